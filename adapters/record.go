@@ -1,0 +1,79 @@
+package adapters
+
+import (
+	"bytes"
+	"slices"
+)
+
+// Record is one row, object, node, edge or key.
+type Record struct {
+	// Key finds the record again, exactly. A key of one column is that column's text, and one of
+	// several is a JSON array of their texts, as JoinKey writes it.
+	Key string
+	// Fields are all that the record holds but its nulls and vectors, in a stable order. Whatever
+	// in the key can hold a name is among them, as a column or as FieldKey or FieldTenant.
+	Fields []Field
+	// Ends are the keys of an edge's start and end nodes.
+	Ends []string
+	// Vectors are all the record's vectors, whether or not the config knows them.
+	Vectors []Vector
+}
+
+// Names of fields that a store holds outside a record's own properties.
+const (
+	FieldKey    = "$key"    // a Redis key or a Weaviate object's UUID
+	FieldValue  = "$value"  // the value of a Redis key that is not a hash
+	FieldTenant = "$tenant" // a Weaviate tenant
+	FieldLabels = "$labels" // a node's labels, as a sorted JSON array
+	FieldType   = "$type"   // a relationship's type
+)
+
+// Field is a named value.
+type Field struct {
+	Name  string
+	Kind  Kind
+	Value []byte
+	// Dynamic is true where the name is data and not schema, as in a Redis hash, so it is searched too.
+	Dynamic bool
+	// Required is true if Rewrite cannot clear the field, and Fixed if it cannot change it at all.
+	Required, Fixed bool
+}
+
+// Kind says how to read a field's bytes.
+type Kind uint8
+
+// The kinds of field.
+const (
+	Text   Kind = iota // a string, a UUID, an enum
+	JSON               // a document; also any array, list or map
+	Binary             // bytes that may be anything
+	Scalar             // a number, a boolean or a time, as text
+)
+
+// Vector is an embedding.
+type Vector struct {
+	// Name is the column, property, hash field or named vector. Weaviate's unnamed vector has none.
+	Name   string
+	Values []float32
+	// Auto is true if the store makes this vector again by itself whenever the record is rewritten.
+	Auto bool
+}
+
+// Field returns the field of that name, or nil.
+func (r *Record) Field(name string) *Field {
+	for i := range r.Fields {
+		if r.Fields[i].Name == name {
+			return &r.Fields[i]
+		}
+	}
+	return nil
+}
+
+// Clone returns a record that outlives the scan that gave it.
+func (r *Record) Clone() Record {
+	c := Record{Key: r.Key, Fields: slices.Clone(r.Fields), Ends: slices.Clone(r.Ends), Vectors: slices.Clone(r.Vectors)}
+	for i := range c.Fields {
+		c.Fields[i].Value = bytes.Clone(c.Fields[i].Value)
+	}
+	return c
+}

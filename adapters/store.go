@@ -1,0 +1,153 @@
+// Package adapters is the contract between Unrecall and the stores it erases from.
+//
+// An adapter knows records, never subjects, cases or Temporal. It streams everything and leaves
+// matching to the caller, because the stores' own filters both miss and over-match.
+package adapters
+
+import "context"
+
+// Store is one destination. It is safe for concurrent use, and opening one makes no connection,
+// so that a worker starts while a store is down.
+//
+// Collections are named as in Options.Collections. A record that several of them cover (two labels,
+// two key patterns) belongs to the first alone. A listed table or class that does not exist is a
+// Fault, never an empty collection, unless it is Optional.
+type Store interface {
+	// Catalog describes everything that the store holds, listed or not. It changes nothing.
+	Catalog(ctx context.Context) ([]Holding, error)
+
+	// Split divides a collection into at most n ranges that together cover it, records written
+	// later included. A small collection gives one. Ranges are opaque and may hold keys.
+	Split(ctx context.Context, collection string, n int) ([]string, error)
+
+	// Scan streams a range. It is complete or it fails: it never returns nil after passing over
+	// a record. It may repeat one. An error from a callback stops it and is returned as it is.
+	Scan(ctx context.Context, collection string, scan Scan) error
+
+	// Read returns the records that exist at these keys, vectors included, in any order.
+	// Their fields are byte for byte those that Scan gives.
+	Read(ctx context.Context, collection string, keys []string) ([]Record, error)
+
+	// Delete rereads each key, under a lock where the store has one, and deletes the record if
+	// the guard accepts it. It removes nothing else: a delete that would is Refused. It returns one
+	// result for each key, in order. Deleting what is absent succeeds, so a retry is safe.
+	Delete(ctx context.Context, collection string, keys []string, guard Guard) ([]Result, error)
+
+	// Rewrite rereads one key in the same way and applies the change whole or not at all. What the
+	// change does not name (fields, vectors, an expiry) stays. It never creates a record.
+	Rewrite(ctx context.Context, collection, key string, guard Guard, change Change) (Result, error)
+
+	// Close releases the connections.
+	Close() error
+}
+
+// Scan says what to stream, and to whom.
+type Scan struct {
+	// Range is one of Split's. Empty means the whole collection.
+	Range string
+	// Resume is a position that an earlier scan of this range gave to Checkpoint.
+	Resume string
+	// Owners, if set, allows the store to leave out records that have none of these values in a
+	// Collection.Owner field. It may return more than those, never fewer.
+	Owners []string
+	// Visit receives each record, without vectors. The record and its bytes are only valid until
+	// Visit returns. Calls are never concurrent.
+	Visit func(*Record) error
+	// Checkpoint, if set, is called now and then with a position from which the scan can resume
+	// and miss nothing that it has not yet visited. A position may hold a key.
+	Checkpoint func(position string) error
+}
+
+// Guard reports whether a record, as it now stands, is still the one that the caller means.
+// It may be given a record without vectors.
+type Guard func(*Record) bool
+
+// Change is a rewrite of one record.
+type Change struct {
+	// Set gives fields their new values, in the form in which Read gave them.
+	Set []Field
+	// Clear names fields to remove or set to null.
+	Clear []string
+	// Vectors replace the vectors of the same names.
+	Vectors []Vector
+}
+
+// Outcome is what became of one key.
+type Outcome int
+
+// The outcomes of Delete and Rewrite.
+const (
+	Done    Outcome = iota + 1 // the record was deleted or rewritten by this call
+	Absent                     // there was no such record
+	Changed                    // the guard said no
+	Refused                    // it cannot be done safely as things stand; nothing changed
+)
+
+// Result is an outcome and, for Refused, the cause and the mend. The reason goes on receipts:
+// like a Fault's hint, it may name schema objects and never quotes a key or a value.
+type Result struct {
+	Outcome Outcome
+	Reason  string
+}
+
+// Nearest is a store that searches by vector.
+type Nearest interface {
+	// Nearest returns the keys of up to n records closest to the vector, through the index that an
+	// app would query. It looks where the record at key lives or lived (its tenant).
+	Nearest(ctx context.Context, collection, key string, vector Vector, n int) ([]string, error)
+}
+
+// Graph is a store whose records are joined by typed relationships.
+type Graph interface {
+	// Related streams the two nodes of every relationship of these types.
+	Related(ctx context.Context, types []string, visit func(from, to *Record) error) error
+}
+
+// Querier is a store that can hold the directory.
+type Querier interface {
+	// Query runs a configured query, read-only, and streams its rows as records without keys.
+	Query(ctx context.Context, query string, visit func(*Record) error) error
+}
+
+// Tidier is a store that keeps values outside its records, such as planner statistics.
+type Tidier interface {
+	// Tidy renews them after records of the collection were deleted or rewritten.
+	Tidy(ctx context.Context, collection string) error
+}
+
+// Examiner is a store that can tell, without changing anything, what would obstruct an erasure.
+type Examiner interface {
+	// Examine checks rights, triggers, cascades and the like for the listed collections.
+	Examine(ctx context.Context) ([]Finding, error)
+}
+
+// Finding is one result of Examine.
+type Finding struct {
+	Collection string
+	Blocks     bool   // an erasure would fail; otherwise this is a warning
+	Problem    string // what is the matter
+	Mend       string // what to do, such as the GRANT to run
+}
+
+// Holding is a table, class, label, relationship type or family of keys that a store holds.
+type Holding struct {
+	// Name is what a config would list. For a graph or a cache it comes from data and can hold a name.
+	Name string
+	// Kind is the store's word for it: table, materialized view, class, label, relationship type, keys.
+	Kind string
+	// Covered is true if a listed collection or Options.Exclude accounts for it.
+	Covered bool
+	// Records is an estimate, or -1.
+	Records int64
+	// Key, Fields and Vectors are the names that the schema declares, or that a sample shows.
+	Key, Fields, Vectors []string
+	// References are its foreign keys.
+	References []Reference
+}
+
+// Reference is a foreign key.
+type Reference struct {
+	Fields   []string
+	To       string
+	ToFields []string
+}

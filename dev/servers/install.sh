@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# Downloads the servers and the linters into a cache that all checkouts share.
+
+conda_packages=(postgresql=18 pgvector redis-server=8 temporalio-cli=1.7 openjdk=21 maven
+	golangci-lint=2.12 docker-compose shellcheck ruff)
+weaviate_version=1.35.2
+neo4j_version=5.26.30
+
+if [ -n "${UNRECALL_CACHE:-}" ]; then
+	cache=$UNRECALL_CACHE
+elif [ "$(id -u)" = 0 ]; then
+	cache=/var/cache/unrecall # Postgres runs as nobody, who cannot enter root's home
+else
+	cache=${XDG_CACHE_HOME:-$HOME/.cache}/unrecall
+fi
+conda=$cache/conda-$(printf %s "${conda_packages[*]}" | cksum | cut -d' ' -f1)
+weaviate=$cache/weaviate-$weaviate_version
+neo4j=$cache/neo4j-$neo4j_version
+java=$conda/lib/jvm/bin/java
+
+say() { echo "$*" >&2; }
+die() {
+	say "error: $*"
+	exit 1
+}
+
+conda_program() { command -v micromamba || command -v mamba || command -v conda; }
+
+use_compose() { [ ! -f "$conda/installed" ] && ! conda_program >/dev/null && docker info >/dev/null 2>&1; }
+
+install_conda() {
+	local program
+	[ ! -f "$conda/installed" ] || return 0
+	program=$(conda_program) || die "this needs micromamba, mamba or conda (or, for the servers alone, a running Docker engine).
+Install micromamba from https://mamba.readthedocs.io and try again."
+	say "Installing Postgres, Redis, Temporal and Java from conda-forge into $conda"
+	rm -rf "$conda"
+	"$program" create --yes --quiet --prefix "$conda" --override-channels --channel conda-forge "${conda_packages[@]}" >&2
+	touch "$conda/installed"
+}
+
+install_neo4j() {
+	local mvn=(mvn)
+	[ ! -f "$neo4j/installed" ] || return 0
+	say "Fetching Neo4j $neo4j_version with Maven"
+	# A Maven that is already here knows this machine's mirrors and certificates.
+	command -v mvn >/dev/null || mvn=(env JAVA_HOME="$conda/lib/jvm" "$conda/bin/mvn")
+	"${mvn[@]}" --quiet --batch-mode --file "$(dirname "${BASH_SOURCE[0]}")/neo4j.pom.xml" -Dneo4j.version=$neo4j_version \
+		-Dmaven.repo.local="$cache/maven" -DoutputDirectory="$neo4j" dependency:copy-dependencies >&2
+	touch "$neo4j/installed"
+}
+
+install_weaviate() {
+	[ ! -x "$weaviate/weaviate-server" ] || return 0
+	say "Building Weaviate $weaviate_version; this takes about five minutes, once"
+	(cd "$cache" && GOBIN=$weaviate go install "github.com/weaviate/weaviate/cmd/weaviate-server@v$weaviate_version" 2>"$cache/weaviate.log") ||
+		die "Weaviate did not build; see $cache/weaviate.log"
+}
+
+install_servers() {
+	install_conda
+	install_neo4j
+	install_weaviate
+}

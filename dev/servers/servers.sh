@@ -1,0 +1,244 @@
+#!/usr/bin/env bash
+# Runs Temporal, Postgres, Weaviate, Neo4j and Redis for one checkout, on loopback.
+#
+#   servers.sh up              install what is missing, start what is stopped, write .dev/env
+#   servers.sh down            stop everything, keeping the data
+#   servers.sh wipe            stop everything and delete the data
+#   servers.sh restart NAME    kill one server and start it again
+#   servers.sh tool NAME ARG…  run a program from the conda-forge environment (psql, temporal, …)
+set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+root=$(cd "$here/../.." && pwd)
+# shellcheck source=dev/servers/install.sh
+. "$here/install.sh"
+
+servers=(neo4j weaviate postgres redis temporal)
+# Data lives beside the downloads: Postgres will not run as root, and the user it runs as
+# instead may have no way into the checkout.
+state=$cache/run/$(printf %s "$root" | cksum | cut -d' ' -f1)
+password=unrecall-dev
+
+listening() { (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
+
+running() {
+	local pid
+	pid=$(cat "$state/$1.pid" 2>/dev/null) || return 1
+	# The command line guards against a pid that was reused; Redis rewrites its own.
+	ps -ww -o args= -p "$pid" 2>/dev/null | grep -qF -e "$state" -e "redis-server 127.0.0.1:${redis_port:-}"
+}
+
+block_is_free() {
+	local port
+	for port in $(seq "$1" $(($1 + 15))); do
+		! listening "$port" || return 1
+	done
+}
+
+name_ports() {
+	postgres_port=$1 redis_port=$(($1 + 1)) neo4j_port=$(($1 + 2))
+	temporal_port=$(($1 + 3)) temporal_ui_port=$(($1 + 4)) web_port=$(($1 + 5))
+	weaviate_port=$(($1 + 6)) weaviate_grpc_port=$(($1 + 7))
+	base=$1
+}
+
+# Each checkout gets its own block of ports, away from the servers' usual ones. It keeps the
+# block from one start to the next, since Weaviate stores its own address.
+choose_ports() {
+	local first name
+	if [ -f "$state/ports" ]; then
+		name_ports "$(cat "$state/ports")"
+		for name in "${servers[@]}"; do ! running "$name" || return 0; done
+		block_is_free "$base" || die "ports $base to $((base + 15)) are now in use. Free them, or start afresh with: make clean up"
+		return
+	fi
+	for first in $(seq 21000 20 29000); do
+		if ! grep -qsx "$first" "$cache"/run/*/ports && block_is_free "$first"; then
+			echo "$first" >"$state/ports"
+			name_ports "$first"
+			return
+		fi
+	done
+	die "no free block of ports between 21000 and 29000"
+}
+
+launch() {
+	local name=$1
+	shift
+	# Job control gives the server a process group of its own, out of reach of the terminal's ^C.
+	(set -m; cd "$state"; nohup "$@" </dev/null >>"$state/$name.log" 2>&1 & echo $! >"$state/$name.pid")
+}
+
+start_postgres() {
+	local as=()
+	mkdir -p "$state/postgres"
+	if [ "$(id -u)" = 0 ]; then
+		chown nobody "$state/postgres"
+		as=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups)
+	fi
+	if [ ! -f "$state/postgres/PG_VERSION" ]; then
+		echo "$password" >"$state/postgres.password"
+		chmod 644 "$state/postgres.password"
+		(cd "$state" && ${as[@]+"${as[@]}"} "$conda/bin/initdb" -D "$state/postgres" -U unrecall -E UTF8 --no-locale \
+			-A scram-sha-256 --pwfile "$state/postgres.password" >>"$state/postgres.log")
+	fi
+	launch postgres ${as[@]+"${as[@]}"} "$conda/bin/postgres" -D "$state/postgres" -p "$postgres_port" \
+		-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=400 -c shared_buffers=512MB
+}
+
+start_redis() {
+	mkdir -p "$state/redis"
+	launch redis "$conda/bin/redis-server" --bind 127.0.0.1 --port "$redis_port" --dir "$state/redis" \
+		--save '' --appendonly yes --appendfsync everysec --databases 64
+}
+
+start_temporal() {
+	# The two dynamic settings and the pragmas take an activity from about 100 ms to about 20 ms.
+	launch temporal "$conda/bin/temporal" server start-dev --ip 127.0.0.1 --port "$temporal_port" \
+		--ui-port "$temporal_ui_port" --http-port $((base + 12)) --metrics-port $((base + 13)) \
+		--db-filename "$state/temporal.db" --log-level error \
+		--dynamic-config-value history.transferProcessorMaxPollRPS=2000 \
+		--dynamic-config-value system.enableActivityEagerExecution=true \
+		--sqlite-pragma journal_mode=WAL --sqlite-pragma synchronous=NORMAL
+}
+
+start_weaviate() {
+	launch weaviate env DISABLE_TELEMETRY=true GO_PROFILING_DISABLE=true LOG_LEVEL=warning \
+		AUTHENTICATION_ANONYMOUS_ACCESS_ENABLED=true DEFAULT_VECTORIZER_MODULE=none \
+		PERSISTENCE_DATA_PATH="$state/weaviate" DISK_USE_WARNING_PERCENTAGE=99 DISK_USE_READONLY_PERCENTAGE=100 \
+		CLUSTER_IN_LOCALHOST=true CLUSTER_HOSTNAME=unrecall CLUSTER_ADVERTISE_ADDR=127.0.0.1 CLUSTER_BIND_ADDR=127.0.0.1 \
+		RAFT_BOOTSTRAP_EXPECT=1 GRPC_PORT="$weaviate_grpc_port" RAFT_PORT=$((base + 8)) RAFT_INTERNAL_RPC_PORT=$((base + 9)) \
+		CLUSTER_GOSSIP_BIND_PORT=$((base + 10)) CLUSTER_DATA_BIND_PORT=$((base + 11)) \
+		bash -c 'exec -a "$0" "$@"' "$state/weaviate-server" "$weaviate/weaviate-server" \
+		--host 127.0.0.1 --port "$weaviate_port" --scheme http
+	say "Weaviate's ports $weaviate_grpc_port and $((base + 11)) listen on every interface; it has no setting for that."
+}
+
+start_neo4j() {
+	mkdir -p "$state/neo4j/conf"
+	cat >"$state/neo4j/conf/neo4j.conf" <<-CONF
+		server.default_listen_address=127.0.0.1
+		server.bolt.enabled=true
+		server.bolt.listen_address=127.0.0.1:$neo4j_port
+		server.bolt.advertised_address=127.0.0.1:$neo4j_port
+		server.bolt.telemetry.enabled=false
+		server.http.enabled=false
+		server.memory.pagecache.size=512m
+		dbms.usage_report.enabled=false
+		dbms.security.auth_enabled=true
+		db.tx_log.preallocate=false
+	CONF
+	[ -d "$state/neo4j/data/databases" ] || NEO4J_HOME=$state/neo4j NEO4J_CONF=$state/neo4j/conf \
+		"$java" -cp "$neo4j/*" org.neo4j.cli.AdminTool dbms set-initial-password "$password" >/dev/null
+	launch neo4j "$java" -Xmx1500m -XX:+UseSerialGC -cp "$neo4j/*" org.neo4j.server.CommunityEntryPoint \
+		--home-dir="$state/neo4j" --config-dir="$state/neo4j/conf"
+}
+
+psql_admin() { PGPASSWORD=$password "$conda/bin/psql" -qAtX -h 127.0.0.1 -p "$postgres_port" -U unrecall -d "$1" -c "$2"; }
+
+ready_postgres() {
+	local db
+	for db in app casefile; do
+		psql_admin "$db" 'SELECT 1' || psql_admin postgres "CREATE DATABASE $db" || return 1
+	done
+	psql_admin app 'CREATE EXTENSION IF NOT EXISTS vector'
+}
+ready_redis() { [ "$("$conda/bin/redis-cli" -p "$redis_port" ping)" = PONG ]; }
+ready_temporal() { "$conda/bin/temporal" operator namespace describe -n default --address "127.0.0.1:$temporal_port" && listening "$temporal_ui_port"; }
+ready_weaviate() { curl -fsS --noproxy '*' "http://127.0.0.1:$weaviate_port/v1/.well-known/ready"; }
+ready_neo4j() { listening "$neo4j_port"; } # Bolt opens last, once the databases are online
+
+await() {
+	local deadline=$((SECONDS + 240))
+	until "ready_$1" >/dev/null 2>&1; do
+		sleep 0.5
+		if ! running "$1" || [ $SECONDS -gt $deadline ]; then
+			tail -n 20 "$state/$1.log" >&2
+			die "$1 did not start; its log is $state/$1.log"
+		fi
+	done
+}
+
+stop() {
+	local signal=$2 waited=0
+	running "$1" || return 0
+	while running "$1"; do
+		[ $waited != 0 ] || kill -s "$signal" "$(cat "$state/$1.pid")"
+		[ $waited != 150 ] || kill -s KILL "$(cat "$state/$1.pid")"
+		waited=$((waited + 1))
+		sleep 0.2
+	done
+}
+
+write_env() {
+	[ -f "$state/key" ] || (umask 077 && head -c 32 /dev/urandom | base64 >"$state/key")
+	mkdir -p "$root/.dev"
+	cat >"$root/.dev/env.new" <<-ENV
+		POSTGRES_URL=postgres://unrecall:$password@127.0.0.1:$postgres_port/app
+		CASEFILE_URL=postgres://unrecall:$password@127.0.0.1:$postgres_port/casefile
+		WEAVIATE_URL=http://127.0.0.1:$weaviate_port
+		WEAVIATE_GRPC=127.0.0.1:$weaviate_grpc_port
+		NEO4J_URL=bolt://127.0.0.1:$neo4j_port
+		NEO4J_USER=neo4j
+		NEO4J_PASSWORD=$password
+		REDIS_URL=redis://127.0.0.1:$redis_port
+		TEMPORAL_ADDRESS=127.0.0.1:$temporal_port
+		TEMPORAL_UI_URL=http://127.0.0.1:$temporal_ui_port
+		UNRECALL_LISTEN=127.0.0.1:$web_port
+		UNRECALL_KEY=$(cat "$state/key")
+	ENV
+	chmod 600 "$root/.dev/env.new"
+	mv "$root/.dev/env.new" "$root/.dev/env"
+}
+
+compose() { docker compose --project-directory "$root" --env-file "$root/.dev/env" "$@"; }
+
+up() {
+	local name
+	mkdir -p "$state"
+	if use_compose; then
+		name_ports 21000 # the ports that docker-compose.yml publishes
+		write_env
+		compose up --detach --wait "${servers[@]}"
+	else
+		install_servers
+		choose_ports
+		for name in "${servers[@]}"; do running "$name" || "start_$name"; done
+		for name in "${servers[@]}"; do await "$name"; done
+		write_env
+	fi
+	say "Five servers are up. Their addresses are in .dev/env; Temporal's UI is at http://127.0.0.1:$temporal_ui_port"
+}
+
+down() {
+	local name
+	[ -d "$state" ] || return 0
+	if use_compose; then
+		compose down "$@"
+		return
+	fi
+	[ ! -f "$state/ports" ] || name_ports "$(cat "$state/ports")"
+	for name in "${servers[@]}"; do stop "$name" INT & done
+	wait
+}
+
+case ${1:-} in
+up) up ;;
+down) down ;;
+wipe)
+	down --volumes
+	rm -rf "$state" "$root/.dev"
+	;;
+restart)
+	choose_ports
+	# QUIT is Postgres's crash: KILL would leave its backends holding the data directory.
+	if [ "$2" = postgres ]; then stop postgres QUIT; else stop "$2" KILL; fi
+	"start_$2"
+	await "$2"
+	;;
+tool)
+	install_conda
+	PATH=$conda/bin:$PATH exec "$conda/bin/$2" "${@:3}"
+	;;
+*) die "usage: servers.sh up | down | wipe | restart NAME | tool NAME ARG…" ;;
+esac

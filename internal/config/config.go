@@ -1,0 +1,223 @@
+// Package config reads and checks unrecall.yaml.
+package config
+
+import (
+	"regexp"
+	"time"
+)
+
+// Config is a checked configuration, with presets expanded and defaults filled in.
+type Config struct {
+	Casefile  Casefile
+	TaskQueue string
+	Limits    Limits
+	HTTP      HTTP
+	Embedder  *Embedder
+	Directory *Directory
+	// Destinations are in the file's order.
+	Destinations []*Destination
+	Retained     []Retained
+	Webhook      *Webhook
+	Drill        *Drill
+	Evidence     Evidence
+}
+
+// Casefile locates Unrecall's own database.
+type Casefile struct {
+	URL string
+}
+
+// Limits are the thresholds of a case.
+type Limits struct {
+	ApproveAbove   int           // default 10,000
+	AttentionAfter time.Duration // default 1m
+	KeepDigests    time.Duration // how long a closed case can be rechecked and found; default 1095d
+}
+
+// HTTP configures the worker's server. It is off without Listen.
+type HTTP struct {
+	Listen string
+	// PublicURL is where people reach the server, for links. It defaults to http://<Listen>.
+	PublicURL string
+	Tokens    []Token
+	Proxy     *Proxy
+}
+
+// Token is a named secret with roles: requester, reviewer or both.
+type Token struct {
+	Name, Token string
+	Roles       []string
+}
+
+// Proxy is a sign-on proxy whose header names the person.
+type Proxy struct {
+	Header string
+	From   []string // the proxy's addresses, as CIDR prefixes; the header counts from these alone
+	Roles  []string
+}
+
+// Embedder is an OpenAI-compatible embeddings endpoint.
+type Embedder struct {
+	URL, Model, Token string
+	Dimensions        int
+}
+
+// Directory is the query that lists known customers and their contacts.
+type Directory struct {
+	Destination, Query string
+}
+
+// Retained is a copy that Unrecall does not reach, such as a backup.
+type Retained struct {
+	Name, Kind, Note string
+	ExpiresAfter     time.Duration
+}
+
+// Webhook is told when a case needs a person, is nearly due, or closes.
+type Webhook struct {
+	URL, Secret string
+}
+
+// Evidence says which keys may have signed evidence.
+type Evidence struct {
+	PublicKeys []string
+}
+
+// Drill gives the app's own calls. Delete is optional.
+type Drill struct {
+	Ingest, Retrieve, Chat, Delete *Call
+	Wait                           time.Duration // for the canary to arrive; default 1m
+}
+
+// Call is an HTTP request with {placeholders} in its URL and body.
+type Call struct {
+	Method, URL string
+	Headers     map[string]string
+	Body        string
+}
+
+// Destination is one place that holds user content.
+type Destination struct {
+	Name string
+	Kind string // postgres, weaviate, neo4j, redis, sqlite or http
+
+	URL, GRPC, User, Password, Token, Database string
+	TLS                                        *TLS
+
+	Timeout     time.Duration
+	Concurrency int     // calls at once from one worker; default 4
+	Rate        float64 // records a second from one worker; 0 is no limit
+
+	Collections []*Collection
+	Exclude     []string
+	ContactsVia []string
+
+	// Unverified is true of an http destination that has no check call.
+	Unverified bool
+	// By is what an http destination knows customers by: "id" (default) or "email".
+	By string
+}
+
+// TLS names the files of a private authority and a client certificate.
+type TLS struct {
+	CA, Cert, Key string
+}
+
+// Layer is a collection's place in the order of deletion.
+type Layer string
+
+// The layers, in the order of deletion.
+const (
+	Cache     Layer = "cache"
+	Edge      Layer = "edge"
+	Node      Layer = "node"
+	Embedding Layer = "embedding"
+	Content   Layer = "content"
+)
+
+// Collection is a table, class, label, relationship type or key pattern, and how to read its records.
+type Collection struct {
+	Destination string
+	Name        string
+	Layer       Layer
+	Key         []string
+	Optional    bool
+
+	Owner        []Selector
+	Conversation []Selector
+	// WholeConversation is true if records cannot be edited or deleted singly. All that share a
+	// conversation, in every such collection of the destination, go or stay together.
+	WholeConversation bool
+	Source            *Source
+	Vectors           []Vector
+	Twins             []Twin
+	// Ignore holds paths that are not searched.
+	Ignore []string
+	// Flush deletes every entry of a cache.
+	Flush bool
+	// OwnerOnly is `search: owner`: the store is asked for the subject's own records alone.
+	OwnerOnly bool
+}
+
+// Ref names the collection as `source.of` does: destination/name.
+func (c *Collection) Ref() string { return c.Destination + "/" + c.Name }
+
+// Selector picks values from a record. Path is a field, or a dotted path into its JSON; a list there
+// gives each element. Pattern, if set, has one group, and picks that part of each value.
+type Selector struct {
+	Path    string
+	Pattern *regexp.Regexp
+}
+
+// Source links a record to those it derives from.
+type Source struct {
+	// Field holds the source's key, or a list of keys. Several fields make one composite key.
+	Field []Selector
+	// Of is the source's collection.
+	Of *Collection
+	// Key holds the paths in the source that Field refers to. Empty means the source's own key.
+	Key []string
+}
+
+// Vector says that a record's vector embeds the field Of: its own, or else its source's.
+type Vector struct {
+	// Name is the column, property, hash field or named vector. Empty means the record's only vector.
+	Name string
+	Of   string
+}
+
+// Twin is a field that is computed from another, and renewed when that one is rewritten.
+type Twin struct {
+	Field, Of string
+	// As is copy (also right for a tsvector column), words (lower-case words), md5 or sha256.
+	As string
+}
+
+// Destination returns the destination of that name, or nil.
+func (c *Config) Destination(name string) *Destination {
+	for _, d := range c.Destinations {
+		if d.Name == name {
+			return d
+		}
+	}
+	return nil
+}
+
+// Collections returns every destination's collections.
+func (c *Config) Collections() []*Collection {
+	var all []*Collection
+	for _, d := range c.Destinations {
+		all = append(all, d.Collections...)
+	}
+	return all
+}
+
+// Collection returns a destination's collection of that name, or nil.
+func (c *Config) Collection(destination, name string) *Collection {
+	for _, col := range c.Collections() {
+		if col.Destination == destination && col.Name == name {
+			return col
+		}
+	}
+	return nil
+}
