@@ -112,11 +112,19 @@ type Destination struct {
 	Exclude     []string
 	ContactsVia []string
 
+	// Presets names those that gave Collections and Exclude their first entries.
+	Presets []string
+
+	// Check is the URL of an http destination's check call.
+	Check string
 	// Unverified is true of an http destination that has no check call.
 	Unverified bool
 	// By is what an http destination knows customers by: "id" (default) or "email".
 	By string
 }
+
+// HTTPCollection is the name of an http destination's one collection.
+const HTTPCollection = "customers"
 
 // TLS names the files of a private authority and a client certificate.
 type TLS struct {

@@ -1,0 +1,245 @@
+package config
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"unrecall/adapters"
+)
+
+var (
+	collectionKeys = []string{
+		"name", "layer", "key", "optional", "owner", "conversation", "whole_conversation",
+		"source", "vector", "twins", "ignore", "flush", "search",
+	}
+	// Redis has no default: a cache is erased without review, and that must be a choice.
+	defaultLayers = map[string]Layer{"postgres": Content, "sqlite": Content, "weaviate": Embedding, "neo4j": Node}
+	pseudoFields  = []string{adapters.FieldKey, adapters.FieldValue, adapters.FieldTenant, adapters.FieldLabels, adapters.FieldType}
+)
+
+// link is a source.of that waits for every collection to be known.
+type link struct {
+	at   value
+	from *Collection
+	of   string
+}
+
+// readCollections lays the file's own collections over the presets', key by key.
+func readCollections(m mapping, uses []*presetUse, d *Destination) {
+	var entries []mapping
+	index := func(entry mapping) int {
+		name := collectionName(entry, d.Kind)
+		return slices.IndexFunc(entries, func(e mapping) bool { return sameName(d.Kind, collectionName(e, d.Kind), name) })
+	}
+	for _, use := range uses {
+		d.Exclude = append(d.Exclude, use.body.get("exclude").texts()...)
+		for _, item := range use.body.get("collections").list() {
+			if entry := item.mapping(collectionKeys...); index(entry) < 0 {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	seen := map[int]bool{}
+	for _, item := range m.get("collections").list() {
+		entry := item.mapping(collectionKeys...)
+		switch i := index(entry); {
+		case i < 0:
+			seen[len(entries)] = true
+			entries = append(entries, entry)
+		case seen[i]:
+			item.fail("%s is listed twice; merge the two entries", collectionName(entry, d.Kind))
+		default:
+			seen[i], entries[i] = true, entry.over(entries[i])
+		}
+	}
+	for _, entry := range entries {
+		d.Collections = append(d.Collections, readCollection(entry, d))
+	}
+	if d.Kind == "neo4j" {
+		completeGraph(d)
+	}
+	if len(d.Collections) == 0 && !m.get("preset").set() {
+		m.fail("has nothing to search; give it `collections` or a `preset`")
+	}
+}
+
+// completeGraph makes sure that a deleted node's edges are known, and puts the catch-alls last,
+// because a record belongs to the first collection that covers it.
+func completeGraph(d *Destination) {
+	if len(d.Collections) == 0 {
+		d.Collections = []*Collection{{Destination: d.Name, Name: adapters.AllNodes, Layer: Node}}
+	}
+	if !slices.ContainsFunc(d.Collections, func(c *Collection) bool { return c.Name == adapters.AllEdges }) {
+		d.Collections = append(d.Collections, &Collection{Destination: d.Name, Name: adapters.AllEdges, Layer: Edge})
+	}
+	rank := map[string]int{adapters.AllNodes: 1, adapters.AllEdges: 2}
+	slices.SortStableFunc(d.Collections, func(a, b *Collection) int { return rank[a.Name] - rank[b.Name] })
+}
+
+func collectionName(m mapping, kind string) string {
+	name := m.get("name").required()
+	switch {
+	case kind == "neo4j" && name == "*" && m.get("layer").text() == string(Edge):
+		return adapters.AllEdges
+	case kind == "neo4j" && name == "*":
+		return adapters.AllNodes
+	case kind == "weaviate":
+		return className(name)
+	}
+	return name
+}
+
+// className capitalizes a name, as Weaviate does when it creates a class.
+func className(name string) string {
+	if name == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(name)
+	return string(unicode.ToUpper(first)) + name[size:]
+}
+
+func sameName(kind, a, b string) bool {
+	switch kind {
+	case "postgres":
+		return strings.TrimPrefix(a, "public.") == strings.TrimPrefix(b, "public.")
+	case "weaviate":
+		return className(a) == className(b)
+	case "sqlite":
+		return strings.EqualFold(a, b)
+	}
+	return a == b
+}
+
+func readCollection(m mapping, d *Destination) *Collection {
+	c := &Collection{
+		Destination: d.Name, Name: collectionName(m, d.Kind),
+		Layer:    Layer(m.get("layer").oneOf(string(defaultLayers[d.Kind]), "cache", "edge", "node", "embedding", "content")),
+		Key:      m.get("key").texts(),
+		Optional: m.get("optional").flag(),
+		Owner:    m.get("owner").selectors(), Conversation: m.get("conversation").selectors(),
+		WholeConversation: m.get("whole_conversation").flag(),
+		Ignore:            m.get("ignore").paths(),
+		Flush:             m.get("flush").flag(),
+		OwnerOnly:         m.get("search").oneOf("all", "all", "owner") == "owner",
+	}
+	if v := m.get("source"); v.set() {
+		source := v.mapping("field", "of", "key")
+		c.Source = &Source{Field: source.get("field").selectors(), Key: source.get("key").paths()}
+		v.r.links = append(v.r.links, link{at: source.get("of"), from: c, of: source.get("of").required()})
+		if len(c.Source.Field) == 0 {
+			source.get("field").fail("is required: the field that holds the source's key")
+		} else if len(c.Source.Key) > 0 && len(c.Source.Key) != len(c.Source.Field) {
+			source.get("key").fail("must name as many fields as `field` does")
+		}
+	}
+	for _, item := range m.get("vector").list() {
+		v := item.mapping("of", "column", "name")
+		vector := Vector{Of: v.get("of").fieldPath(), Name: cmp.Or(v.get("column").text(), v.get("name").text())}
+		if v.get("column").set() && v.get("name").set() {
+			item.fail("give `column` or `name`, not both")
+		}
+		if vector.Name == "" && (d.Kind == "redis" || d.Kind == "sqlite") {
+			item.fail("add `name`: %s does not tell a vector from other bytes", d.Kind)
+		}
+		if slices.ContainsFunc(c.Vectors, func(o Vector) bool { return o.Name == vector.Name }) {
+			item.fail("each of several vectors needs a `column` or `name` of its own")
+		}
+		c.Vectors = append(c.Vectors, vector)
+	}
+	for _, item := range m.get("twins").list() {
+		t := item.mapping("field", "of", "as")
+		twin := Twin{Field: t.get("field").fieldPath(), Of: t.get("of").fieldPath(), As: t.get("as").oneOf("copy", "copy", "words", "md5", "sha256")}
+		if twin.Field == twin.Of && twin.Of != "" {
+			item.fail("a field cannot be its own twin")
+		}
+		c.Twins = append(c.Twins, twin)
+	}
+	checkCollection(m, c, d.Kind)
+	return c
+}
+
+func checkCollection(m mapping, c *Collection, kind string) {
+	if c.Flush && c.Layer != Cache {
+		m.get("flush").fail("deletes everyone's entries, so it is only for `layer: cache`")
+	}
+	if c.OwnerOnly && len(c.Owner) == 0 {
+		m.get("search").fail("a search by owner needs an `owner` field")
+	}
+	if c.WholeConversation && len(c.Conversation) == 0 {
+		m.get("whole_conversation").fail("needs a `conversation` field")
+	}
+	if len(c.Key) > 0 && kind != "postgres" && kind != "sqlite" {
+		m.get("key").fail("is for tables; %s has keys of its own", kind)
+	}
+	if kind == "neo4j" && c.Layer == Cache {
+		m.get("layer").fail("a node goes after its edges; use edge, node, embedding or content")
+	}
+	if c.Name == adapters.AllEdges && c.Layer != Edge || c.Name == adapters.AllNodes && c.Layer == Edge {
+		m.get("layer").fail(`does not fit %s; write name: "*" with layer node or edge`, c.Name)
+	}
+}
+
+func resolveLinks(links []link, cfg *Config) {
+	for _, l := range links {
+		d, name := cfg.Destination(l.from.Destination), l.of
+		if before, after, ok := strings.Cut(l.of, "/"); ok && cfg.Destination(before) != nil {
+			d, name = cfg.Destination(before), after
+		}
+		i := slices.IndexFunc(d.Collections, func(c *Collection) bool { return sameName(d.Kind, c.Name, name) })
+		if i < 0 {
+			var refs []string
+			for _, c := range cfg.Collections() {
+				refs = append(refs, c.Ref())
+			}
+			l.at.fail("names no listed collection; %s", suggest(l.of, refs))
+			continue
+		}
+		l.from.Source.Of = d.Collections[i]
+	}
+}
+
+func (v value) selectors() []Selector {
+	var all []Selector
+	for _, item := range v.list() {
+		if !item.set() || item.isScalar() {
+			all = append(all, Selector{Path: item.fieldPath()})
+			continue
+		}
+		m := item.mapping("field", "pattern")
+		s := Selector{Path: m.get("field").fieldPath()}
+		if pattern := m.get("pattern"); pattern.set() {
+			var err error
+			if s.Pattern, err = regexp.Compile(pattern.text()); err != nil || s.Pattern.NumSubexp() != 1 {
+				pattern.fail("expected a regular expression with one (group), round the part to pick")
+			}
+		}
+		all = append(all, s)
+	}
+	return all
+}
+
+func (v value) paths() []string {
+	var all []string
+	for _, item := range v.list() {
+		all = append(all, item.fieldPath())
+	}
+	return all
+}
+
+// fieldPath refuses what could never select anything, since such an owner would find nothing, quietly.
+func (v value) fieldPath() string {
+	path := v.required()
+	parts := strings.Split(path, ".")
+	switch {
+	case path == "":
+	case strings.HasPrefix(path, "$") && !slices.Contains(pseudoFields, parts[0]):
+		v.fail("unknown pseudo-field; %s", suggest(parts[0], pseudoFields))
+	case slices.Contains(parts, "") || strings.Contains(path, "->") || strings.Contains(path, ","):
+		v.fail("expected a field or a dotted path, such as meta.user_id; write several as [a, b]")
+	}
+	return path
+}

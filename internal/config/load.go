@@ -1,0 +1,98 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+
+	"go.yaml.in/yaml/v4"
+)
+
+const maxSize = 1 << 20
+
+// Path returns the file that Load would read: path, else $UNRECALL_CONFIG, else unrecall.yaml.
+func Path(path string) string { return cmp.Or(path, os.Getenv("UNRECALL_CONFIG"), "unrecall.yaml") }
+
+// Load reads the file at Path(path), with the process's environment.
+func Load(path string) (*Config, error) {
+	path = Path(path)
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("no config: %w; write one with `starter init`, or name yours with --config", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := Parse(data, os.Getenv)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return cfg, nil
+}
+
+// Parse checks a config and expands its presets. Its error has a line for each problem.
+func Parse(data []byte, getenv func(string) string) (*Config, error) {
+	if len(data) > maxSize {
+		return nil, errors.New("the config is over 1 MB, which is the limit")
+	}
+	root, err := parseYAML(data)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{getenv: getenv}
+	cfg := readConfig(value{r: r}.child("", root))
+	if err := r.err(); err != nil {
+		return nil, err
+	}
+	return cfg, nil
+}
+
+func parseYAML(data []byte) (*yaml.Node, error) {
+	var root *yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for {
+		var doc yaml.Node
+		switch err := decoder.Decode(&doc); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, errors.New("the config is empty; write one with `starter init`")
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, syntaxError(err)
+		case len(doc.Content) == 0 || doc.Content[0].ShortTag() == "!!null":
+		case root != nil:
+			return nil, fmt.Errorf("line %d: a second document starts here; remove the ---", doc.Line)
+		default:
+			root = doc.Content[0]
+		}
+	}
+}
+
+// quotation finds what the parser quotes from the file, such as a password that it took for an anchor.
+var quotation = regexp.MustCompile(` ?('[^']{2,}'|"[^"]{2,}")`)
+
+func syntaxError(err error) error {
+	load, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return errors.New("the config is not YAML")
+	}
+	if load.Stage == yaml.ReaderStage {
+		return fmt.Errorf("the config is not UTF-8 text (%s); save it as UTF-8", load.Message)
+	}
+	message := load.Message
+	if load.Stage != yaml.ParserStage {
+		message = quotation.ReplaceAllString(message, "")
+	}
+	return fmt.Errorf("line %d: not YAML: %s; indent with spaces, and put quotes round a value that "+
+		"starts with *, or that has ${VAR} inside {…} or […]", load.Mark.Line, message)
+}

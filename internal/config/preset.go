@@ -1,0 +1,125 @@
+package config
+
+import (
+	"embed"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A preset's file has a section for each kind of store, in the ordinary config language, and in it:
+//
+//	names:  what ${name} stands for, unless the destination's own `names` says otherwise
+//	offers: collections that fill the same preset's empty names in other destinations
+//
+//go:embed presets/*.yaml
+var presetFiles embed.FS
+
+// presetUse is a preset as one destination uses it.
+type presetUse struct {
+	preset string
+	at     value
+	body   mapping
+	names  map[string]string
+}
+
+type offer struct{ preset, name, ref string }
+
+// Presets returns the names of the presets.
+func Presets() []string {
+	entries, _ := presetFiles.ReadDir("presets") // embedded, so it is there
+	var names []string
+	for _, entry := range entries {
+		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
+	}
+	return names
+}
+
+// openPresets reads `preset`, which is one or a list, each a name or {name, names}.
+func openPresets(m mapping, d *Destination) []*presetUse {
+	var uses []*presetUse
+	var known []string
+	shared := m.get("names").mapping()
+	for _, item := range m.get("preset").list() {
+		name, own := item, mapping{}
+		if !item.isScalar() {
+			entry := item.mapping("name", "names")
+			name, own = entry.get("name"), entry.get("names").mapping()
+		}
+		use := openPreset(name, d.Kind)
+		if use == nil {
+			return nil
+		}
+		names := slices.Sorted(maps.Keys(use.names))
+		checkNames(own, names)
+		for key, v := range own.over(shared).entries {
+			if slices.Contains(names, key) {
+				use.names[key] = v.required()
+			}
+		}
+		for key, v := range use.body.get("offers").mapping().entries {
+			m.r.offers = append(m.r.offers, offer{use.preset, key, d.Name + "/" + v.text()})
+		}
+		uses, known = append(uses, use), append(known, names...)
+		d.Presets = append(d.Presets, use.preset)
+	}
+	checkNames(shared, known)
+	return uses
+}
+
+func checkNames(given mapping, known []string) {
+	for _, key := range given.keys {
+		at := given.get(key)
+		at.path = given.path
+		if len(known) == 0 {
+			at.fail("no preset here has names to change; remove them")
+		} else if !slices.Contains(known, key) {
+			at.fail("the preset has no name%s; %s", quoted(key), suggest(key, known))
+		}
+	}
+}
+
+func openPreset(at value, kind string) *presetUse {
+	use := &presetUse{preset: at.oneOf("", Presets()...), at: at, names: map[string]string{}}
+	if use.preset == "" {
+		return nil
+	}
+	data, _ := presetFiles.ReadFile("presets/" + use.preset + ".yaml") // its name came from the directory
+	root, err := parseYAML(data)
+	if err != nil {
+		at.fail("%v", err)
+		return nil
+	}
+	file := value{r: at.r, node: root, path: at.path, line: at.line, preset: use}.mapping(kinds...)
+	if !file.get(kind).set() {
+		at.fail("%s has no layout for %s, only for %s", use.preset, kind, strings.Join(file.keys, ", "))
+		return nil
+	}
+	use.body = file.get(kind).mapping("names", "offers", "collections", "exclude")
+	for key, v := range use.body.get("names").mapping().entries {
+		use.names[key] = v.text()
+	}
+	return use
+}
+
+// name returns what ${key} stands for. One with no default must be given, or offered exactly once.
+func (u *presetUse) name(key string) string {
+	if u.names[key] != "" {
+		return u.names[key]
+	}
+	var refs []string
+	for _, o := range u.at.r.offers {
+		if o.preset == u.preset && o.name == key {
+			refs = append(refs, o.ref)
+		}
+	}
+	switch len(refs) {
+	case 1:
+		return refs[0]
+	case 0:
+		u.at.fail("%s cannot tell its %s by itself; add `names: {%s: ...}` to this destination", u.preset, key, key)
+	default:
+		u.at.fail("%s could take its %s from %s; choose with `names: {%s: ...}`", u.preset, key, strings.Join(refs, " or "), key)
+	}
+	return key
+}
