@@ -4,7 +4,7 @@ SERVERS := dev/servers/servers.sh
 .PHONY: build up down clean test
 
 build:
-	CGO_ENABLED=0 go build -o bin/ ./worker ./starter
+	go build -o bin/ ./worker ./starter
 
 up:
 	@$(SERVERS) up

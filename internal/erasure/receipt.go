@@ -1,0 +1,93 @@
+package erasure
+
+import "time"
+
+// ReceiptFormat is the version of the receipt's JSON.
+const ReceiptFormat = 1
+
+// Receipt is the record of one run of a case, and its entry in the audit log.
+// It holds no name, text or record key.
+type Receipt struct {
+	Format int    `json:"format"`
+	Case   string `json:"case"`
+	// Runs are the Temporal runs of the case so far, oldest first.
+	Runs  []string `json:"runs"`
+	State State    `json:"state"`
+	Why   string   `json:"why,omitempty"`
+	// Subject is a keyed digest. It is pseudonymous: whoever has the key can test a guess against it.
+	Subject     string `json:"subject"`
+	RequestedBy string `json:"requested_by"`
+	Trigger     string `json:"trigger"`
+	// RecheckOf names the earlier case whose subject had come back.
+	RecheckOf  string    `json:"recheck_of,omitempty"`
+	ReceivedAt time.Time `json:"received_at"`
+	DueAt      time.Time `json:"due_at,omitzero"`
+	StartedAt  time.Time `json:"started_at"`
+	ClosedAt   time.Time `json:"closed_at"`
+	// Approved is true if someone approved a very large plan.
+	Approved bool `json:"approved,omitempty"`
+	// FollowUps counts the passes that verification started.
+	FollowUps int `json:"follow_ups"`
+	// PassedOver counts records whose only match was a possible form that is common in the stores.
+	PassedOver   int                  `json:"passed_over"`
+	Destinations []ReceiptDestination `json:"destinations"`
+	Decisions    []Decided            `json:"decisions"`
+	Exceptions   []Exception          `json:"exceptions"`
+	// Notes are the limits that hold for the whole receipt, in plain words.
+	Notes []string `json:"notes"`
+}
+
+// ReceiptDestination says what was done in one destination and how it was checked.
+type ReceiptDestination struct {
+	Destination
+	Kind   string `json:"kind"`
+	Checks Checks `json:"checks"`
+	// Summary says the same in plain words.
+	Summary string `json:"summary"`
+}
+
+// Checks are the figures of a destination's last verification.
+type Checks struct {
+	// Searched counts the records that the last search read, and Unreadable those it could not decode.
+	Searched   int `json:"searched"`
+	Unreadable int `json:"unreadable"`
+	// ReadBack counts the deleted and rewritten keys that were read again.
+	ReadBack int `json:"read_back"`
+	// VectorsRecalled counts erased vectors used as queries, and VectorsCompared rewritten
+	// records whose vector was compared with that of their new text.
+	VectorsRecalled int `json:"vectors_recalled"`
+	VectorsCompared int `json:"vectors_compared"`
+	// Control is intact, lost or no_control, for other people's records noted before deleting.
+	Control string `json:"control,omitempty"`
+}
+
+// The values of Checks.Control.
+const (
+	ControlIntact = "intact"
+	ControlLost   = "lost"
+	NoControl     = "no_control"
+)
+
+// Decided counts the items to which one reviewer gave one decision.
+type Decided struct {
+	// Reviewer is "policy" where the request decided beforehand.
+	Reviewer string `json:"reviewer"`
+	// Authenticated is false for a reviewer who only gave a name.
+	Authenticated bool     `json:"authenticated"`
+	Decision      Decision `json:"decision"`
+	Items         int      `json:"items"`
+	AcceptRisk    bool     `json:"accept_risk,omitempty"`
+}
+
+// Exception is a place where the subject may remain, and why.
+type Exception struct {
+	// Kind is retained, hold, unlisted, unreadable, cache, owner_only, unverified or typed_input.
+	Kind        string `json:"kind"`
+	Destination string `json:"destination,omitempty"`
+	Name        string `json:"name,omitempty"`
+	Count       int    `json:"count,omitempty"`
+	// Until is when a retained copy expires or a hold is reviewed.
+	Until time.Time `json:"until,omitzero"`
+	// Text is the whole exception as a sentence.
+	Text string `json:"text"`
+}

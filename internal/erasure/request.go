@@ -1,0 +1,148 @@
+// Package erasure holds what a case is asked and what it answers: the request, the signals, the
+// status and the receipt. Their JSON is the product's interface.
+package erasure
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"unrecall/internal/match"
+)
+
+// Names by which Temporal knows the workflow, its signals and its query.
+const (
+	Workflow      = "ErasureWorkflow"
+	SignalReview  = "review"
+	SignalApprove = "approve"
+	SignalRetry   = "retry"
+	SignalSkip    = "skip"
+	QueryStatus   = "status"
+)
+
+// The triggers.
+const (
+	GDPR     = "gdpr"
+	CCPA     = "ccpa"
+	Business = "business"
+)
+
+// MaxInput is the size limit of a request or a signal, in bytes.
+const MaxInput = 1 << 20
+
+// maxLabel is the length limit of a requester, a reviewer or a ground, which go on the receipt.
+const maxLabel = 200
+
+// Request asks for one subject to be erased. It is personal, and is only ever stored sealed.
+type Request struct {
+	Subject     match.Party `json:"subject"`
+	Trigger     string      `json:"trigger"`
+	RequestedBy string      `json:"requested_by"`
+	// Mixed is the policy for mixed items: review (the default), delete, redact or anonymize.
+	Mixed      Decision `json:"mixed,omitempty"`
+	AcceptRisk bool     `json:"accept_risk,omitempty"`
+	DryRun     bool     `json:"dry_run,omitempty"`
+	// ReceivedAt is a date or an RFC 3339 time. It defaults to the start of the case.
+	ReceivedAt string `json:"received_at,omitempty"`
+}
+
+// Validate says what is wrong with a request, without quoting it.
+func (r Request) Validate(now time.Time) error {
+	if err := r.Subject.Validate(); err != nil {
+		return fmt.Errorf("subject: %w", err)
+	}
+	if !slices.Contains([]string{GDPR, CCPA, Business}, r.Trigger) {
+		return errors.New("trigger must be gdpr, ccpa or business")
+	}
+	if err := checkLabel("requested_by", r.RequestedBy); err != nil {
+		return err
+	}
+	if !slices.Contains([]Decision{"", "review", Delete, Redact, Anonymize}, r.Mixed) {
+		return errors.New("mixed must be review, delete, redact or anonymize")
+	}
+	if r.Mixed == Anonymize && r.Trigger != Business && !r.AcceptRisk {
+		return errAcceptRisk
+	}
+	received, err := r.Received(now)
+	if err == nil && received.After(now.Add(24*time.Hour)) {
+		return errors.New("received_at is in the future")
+	}
+	return err
+}
+
+// Policy is the decision that mixed items get without review, or none.
+func (r Request) Policy() Decision {
+	if r.Mixed == "review" {
+		return ""
+	}
+	return r.Mixed
+}
+
+// Received is when the request reached the company.
+func (r Request) Received(now time.Time) (time.Time, error) {
+	if r.ReceivedAt == "" {
+		return now, nil
+	}
+	return parseTime("received_at", r.ReceivedAt)
+}
+
+// Due is when the law wants a request met. A business request has no due date.
+func Due(trigger string, received time.Time) time.Time {
+	switch trigger {
+	case GDPR:
+		due := received.AddDate(0, 1, 0)
+		if due.Day() != received.Day() { // the next month is shorter: its last day counts
+			due = due.AddDate(0, 0, -due.Day())
+		}
+		return due
+	case CCPA:
+		return received.AddDate(0, 0, 45)
+	}
+	return time.Time{}
+}
+
+func parseTime(field, text string) (time.Time, error) {
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%s must be a date such as 2026-03-31, or an RFC 3339 time", field)
+}
+
+func checkLabel(field, text string) error {
+	switch {
+	case strings.TrimSpace(text) == "":
+		return fmt.Errorf("%s is missing", field)
+	case len(text) > maxLabel || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r >= 0x7f && r < 0xa0 }):
+		return fmt.Errorf("%s must be one line of at most %d bytes", field, maxLabel)
+	}
+	return nil
+}
+
+// Decode reads one JSON value and refuses unknown fields. Its errors name a field, never a value.
+func Decode(data []byte, into any) error {
+	if len(data) > MaxInput {
+		return fmt.Errorf("the JSON is over %d bytes", MaxInput)
+	}
+	if !json.Valid(data) {
+		return errors.New("expected one JSON object, and this is not valid JSON")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if wrong.Field == "" {
+			return errors.New("expected a JSON object")
+		}
+		return fmt.Errorf("%s has the wrong type: expected %s", wrong.Field, wrong.Type)
+	}
+	if err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return nil
+}

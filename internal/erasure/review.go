@@ -1,0 +1,131 @@
+package erasure
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Class is what an item is to the subject.
+type Class string
+
+// The classes.
+const (
+	Sole      Class = "sole"
+	Mixed     Class = "mixed"
+	Uncertain Class = "uncertain"
+)
+
+// Decision is what a reviewer chooses for an item, and the action that an item gets.
+type Decision string
+
+// The decisions.
+const (
+	Delete    Decision = "delete"
+	Redact    Decision = "redact"
+	Anonymize Decision = "anonymize"
+	Keep      Decision = "keep"
+	Hold      Decision = "hold"
+)
+
+// Rewrites reports whether the record stays, changed.
+func (d Decision) Rewrites() bool { return d == Redact || d == Anonymize }
+
+// MaxItems is the most items that one review may list.
+const MaxItems = 50_000
+
+var errAcceptRisk = errors.New(`under gdpr and ccpa, anonymize needs "accept_risk": true (--accept-risk), ` +
+	"since a nameless sentence can still single someone out")
+
+// Review is the review signal. It never carries a memory's text.
+type Review struct {
+	Reviewer string   `json:"reviewer"`
+	Decision Decision `json:"decision"`
+	Items    []string `json:"items,omitempty"`
+	// All takes the place of Items, and covers the items of that class already announced as waiting.
+	All        Class  `json:"all,omitempty"`
+	AcceptRisk bool   `json:"accept_risk,omitempty"`
+	Ground     string `json:"ground,omitempty"`
+	ReviewBy   string `json:"review_by,omitempty"`
+	// Ticket refers to what the sender left in the casefile: who signed in, and their own wording.
+	// The outcome is written there for the sender to read.
+	Ticket string `json:"ticket,omitempty"`
+}
+
+// Validate says what is wrong with a review of a case with this trigger, without quoting it.
+func (r Review) Validate(trigger string, now time.Time) error {
+	if err := checkLabel("reviewer", r.Reviewer); err != nil {
+		return err
+	}
+	switch {
+	case !slices.Contains([]Decision{Delete, Redact, Anonymize, Keep, Hold}, r.Decision):
+		return errors.New("decision must be delete, redact, anonymize, keep or hold")
+	case (r.All == "") == (len(r.Items) == 0):
+		return errors.New(`give either "items" or "all"`)
+	case r.All != "" && r.All != Mixed && r.All != Uncertain:
+		return errors.New("all must be mixed or uncertain")
+	case len(r.Items) > MaxItems:
+		return fmt.Errorf("a review lists at most %d items", MaxItems)
+	case r.Decision == Anonymize && trigger != Business && !r.AcceptRisk:
+		return errAcceptRisk
+	case r.Decision != Hold && (r.Ground != "" || r.ReviewBy != ""):
+		return errors.New("ground and review_by go with the decision hold alone")
+	}
+	for i, id := range r.Items {
+		if ItemNumber(id) == 0 {
+			return fmt.Errorf("items[%d] is not an item id, such as m3", i)
+		}
+	}
+	if r.Decision != Hold {
+		return nil
+	}
+	if err := checkLabel("a hold's ground", r.Ground); err != nil {
+		return err
+	}
+	until, err := r.Until()
+	if err == nil && until.Before(now.Add(-24*time.Hour)) {
+		return errors.New("review_by is in the past")
+	}
+	return err
+}
+
+// Until is the date by which a hold must be looked at again.
+func (r Review) Until() (time.Time, error) { return parseTime("a hold's review_by", r.ReviewBy) }
+
+// Outcome is what became of a review.
+type Outcome struct {
+	// Taken counts the items that now have the decision, repeats included.
+	Taken int `json:"taken"`
+	// Stale lists items whose record changed while they waited. They return under new ids if they still match.
+	Stale []string `json:"stale,omitempty"`
+	// Refused lists what was not taken.
+	Refused []Refusal `json:"refused,omitempty"`
+}
+
+// Refusal is a signal, or one item of it, that changed nothing.
+type Refusal struct {
+	Signal string `json:"signal"`
+	Item   string `json:"item,omitempty"`
+	Why    string `json:"why"`
+}
+
+// Skip is the skip signal.
+type Skip struct {
+	Destination string `json:"destination"`
+}
+
+// ItemID is the short id of a case's nth item.
+func ItemID(n int) string { return "m" + strconv.Itoa(n) }
+
+// ItemNumber undoes ItemID. It gives 0 for anything else.
+func ItemNumber(id string) int {
+	digits, ok := strings.CutPrefix(id, "m")
+	n, err := strconv.ParseUint(digits, 10, 31)
+	if !ok || err != nil {
+		return 0
+	}
+	return int(n)
+}

@@ -1,0 +1,104 @@
+package erasure
+
+import "time"
+
+// State is where a case stands.
+type State string
+
+// The states of a case.
+const (
+	Running              State = "running"
+	AwaitingApproval     State = "awaiting_approval"
+	AwaitingReview       State = "awaiting_review"
+	NeedsAttention       State = "needs_attention"
+	Planned              State = "planned"
+	Erased               State = "erased"
+	ErasedWithExceptions State = "erased_with_exceptions"
+	NothingFound         State = "nothing_found"
+	Incomplete           State = "incomplete"
+	Cancelled            State = "cancelled"
+	// Refused ends a case whose subject is ambiguous in the directory, before anything is searched.
+	Refused State = "refused"
+)
+
+// NeedsPerson reports whether the case waits for someone.
+func (s State) NeedsPerson() bool {
+	return s == AwaitingApproval || s == AwaitingReview || s == NeedsAttention
+}
+
+// Closed reports whether the case's run has ended.
+func (s State) Closed() bool { return s != Running && !s.NeedsPerson() }
+
+// Status is the answer to the status query. It holds references and counts only.
+type Status struct {
+	Case  string `json:"case"`
+	State State  `json:"state"`
+	// Step is identify, classify, delete, review, verify or audit while the case is open.
+	Step string `json:"step,omitempty"`
+	// Why explains awaiting_approval, incomplete and refused.
+	Why       string    `json:"why,omitempty"`
+	Trigger   string    `json:"trigger"`
+	StartedAt time.Time `json:"started_at"`
+	DueAt     time.Time `json:"due_at,omitzero"`
+	Overdue   bool      `json:"overdue"`
+	// Pending counts the items that wait for review, and Waiting lists the first 100.
+	Pending int       `json:"pending"`
+	Waiting []Waiting `json:"waiting,omitempty"`
+	// ReadAt says where a reviewer can read the waiting items.
+	ReadAt       string        `json:"read_at,omitempty"`
+	Destinations []Destination `json:"destinations"`
+	Attention    []Attention   `json:"attention,omitempty"`
+	// Refused holds the latest signals that changed nothing.
+	Refused    []Refusal   `json:"refused,omitempty"`
+	Exceptions []Exception `json:"exceptions,omitempty"`
+}
+
+// At returns the status with Overdue worked out for that time.
+func (s Status) At(now time.Time) Status {
+	s.Overdue = !s.DueAt.IsZero() && now.After(s.DueAt) && (!s.State.Closed() || s.State == Incomplete)
+	return s
+}
+
+// Waiting is an item that waits for review.
+type Waiting struct {
+	ID    string `json:"id"`
+	Class Class  `json:"class"`
+	// Why holds reason codes.
+	Why []string `json:"why"`
+	// Refusal says why the last decision on it could not be carried out.
+	Refusal string `json:"refusal,omitempty"`
+}
+
+// DestinationState is how far a destination has got.
+type DestinationState string
+
+// The states of a destination.
+const (
+	Pending      DestinationState = "pending"
+	Verified     DestinationState = "verified"
+	Failed       DestinationState = "failed"
+	Skipped      DestinationState = "skipped"
+	Inconclusive DestinationState = "inconclusive"
+)
+
+// Destination is a case's work in one destination. The counts are of distinct records, over all passes.
+type Destination struct {
+	Name      string           `json:"name"`
+	State     DestinationState `json:"state"`
+	Found     int              `json:"found"`
+	Deleted   int              `json:"deleted"`
+	Rewritten int              `json:"rewritten"`
+	Kept      int              `json:"kept"`
+	Held      int              `json:"held"`
+	// Left counts what is still to be decided, deleted or rewritten.
+	Left int `json:"left"`
+	// Problems say why the destination is failed or inconclusive.
+	Problems []string `json:"problems,omitempty"`
+}
+
+// Attention is something that keeps failing: a destination, or the casefile.
+type Attention struct {
+	Destination string `json:"destination"`
+	Code        string `json:"code"`
+	Cause       string `json:"cause"`
+}

@@ -1,0 +1,104 @@
+// Package keyring holds UNRECALL_KEY, and the sealing and keyed digests that rest on it.
+package keyring
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// minSecret is the least length of UNRECALL_KEY, in characters.
+const minSecret = 32
+
+// ErrWrongKey means that something was sealed under a key that the ring does not hold.
+var ErrWrongKey = errors.New("UNRECALL_KEY is not the key that sealed this casefile; " +
+	"set the right one, or list the earlier one in UNRECALL_OLD_KEYS")
+
+// Key is 32 secret bytes.
+type Key []byte
+
+// NewKey returns a random key.
+func NewKey() Key {
+	key := make(Key, 32)
+	_, _ = rand.Read(key) // never fails
+	return key
+}
+
+// Derive returns the key for one purpose.
+func (k Key) Derive(purpose string) Key {
+	derived, err := hkdf.Key(sha256.New, k, nil, "unrecall "+purpose, 32)
+	if err != nil {
+		panic(err) // only for an impossible length
+	}
+	return derived
+}
+
+// Digest is a keyed digest of the parts.
+func (k Key) Digest(parts ...string) Digest {
+	mac := hmac.New(sha256.New, k)
+	var buf []byte
+	for _, part := range parts {
+		buf = append(binary.AppendUvarint(buf[:0], uint64(len(part))), part...)
+		mac.Write(buf)
+	}
+	return Digest(mac.Sum(buf[:0]))
+}
+
+// Digest is HMAC-SHA-256, cut to 128 bits.
+type Digest [16]byte
+
+// Sealer returns AES-256-GCM under the key. It chooses its own nonces: pass nil for them.
+func (k Key) Sealer() cipher.AEAD {
+	block, err := aes.NewCipher(k)
+	if err != nil {
+		panic(err) // only for a key that is not 32 bytes
+	}
+	aead, err := cipher.NewGCMWithRandomNonce(block)
+	if err != nil {
+		panic(err)
+	}
+	return aead
+}
+
+// Ring is the current key and those that it replaced.
+type Ring struct {
+	Current Key
+	Old     []Key
+}
+
+// FromEnv reads UNRECALL_KEY, and the comma-separated UNRECALL_OLD_KEYS.
+func FromEnv(getenv func(string) string) (Ring, error) {
+	secret := strings.TrimSpace(getenv("UNRECALL_KEY"))
+	if len(secret) < minSecret {
+		return Ring{}, fmt.Errorf("UNRECALL_KEY must be set to %d or more random characters; make one with: openssl rand -base64 32", minSecret)
+	}
+	ring := Ring{Current: Key(secret).Derive("root")}
+	for old := range strings.SplitSeq(getenv("UNRECALL_OLD_KEYS"), ",") {
+		if old = strings.TrimSpace(old); old != "" {
+			ring.Old = append(ring.Old, Key(old).Derive("root"))
+		}
+	}
+	return ring, nil
+}
+
+// Wrap seals a key under the current key. The label says what it is the key of.
+func (r Ring) Wrap(key Key, label string) []byte {
+	return r.Current.Derive("wrap").Sealer().Seal(nil, nil, key, []byte(label))
+}
+
+// Unwrap undoes Wrap, with whichever key did it.
+func (r Ring) Unwrap(wrapped []byte, label string) (Key, error) {
+	for _, root := range append([]Key{r.Current}, r.Old...) {
+		if key, err := root.Derive("wrap").Sealer().Open(nil, nil, wrapped, []byte(label)); err == nil {
+			return key, nil
+		}
+	}
+	return nil, ErrWrongKey
+}

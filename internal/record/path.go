@@ -1,0 +1,171 @@
+// Package record reads records as the config describes them: values by path, the text that is
+// searched, and the version. It does no I/O.
+package record
+
+import (
+	"net/url"
+	"strings"
+	"unsafe"
+
+	"github.com/tidwall/gjson"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+)
+
+// Locate returns the field that a dotted path starts in, and the rest as a gjson path.
+// The field is nil if the record has none.
+func Locate(r *adapters.Record, path string) (field *adapters.Field, inner string) {
+	// A field's own name may hold dots, so the longest name wins.
+	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], '.') {
+		if f := r.Field(path[:end]); f != nil {
+			return f, escape(strings.TrimPrefix(path[end:], "."))
+		}
+	}
+	return r.Field(adapters.FieldValue), escape(path)
+}
+
+func escape(path string) string {
+	if !strings.ContainsAny(path, `\*?#@|!{[:`) {
+		return path
+	}
+	parts := strings.Split(path, ".")
+	for i, part := range parts {
+		parts[i] = gjson.Escape(part)
+	}
+	return strings.Join(parts, ".")
+}
+
+// get is gjson.Get, but that it also steps into JSON held in a string.
+func get(json, path string) gjson.Result {
+	if result := gjson.Get(json, path); result.Exists() {
+		return result
+	}
+	for i := range len(path) {
+		if path[i] == '.' {
+			if outer := gjson.Get(json, path[:i]); outer.Type == gjson.String {
+				return get(outer.Str, path[i+1:])
+			}
+		}
+	}
+	return gjson.Result{}
+}
+
+// view reads bytes as a string without copying: a scan does this for every row.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// Each visits the non-empty values at a path: each element, if it is a list. Like the record's
+// bytes, the strings are only valid until the scan moves on.
+func Each(r *adapters.Record, path string, visit func(value string)) {
+	f, inner := Locate(r, path)
+	if f == nil || len(f.Value) == 0 {
+		return
+	}
+	var result gjson.Result
+	switch text := view(f.Value); {
+	case inner != "":
+		result = get(text, inner)
+	case f.Kind == adapters.JSON || text[0] == '[' && gjson.Valid(text):
+		result = gjson.Parse(text)
+	default:
+		visit(text)
+		return
+	}
+	one := func(_, element gjson.Result) bool {
+		if value := element.String(); value != "" {
+			visit(value)
+		}
+		return true
+	}
+	if result.IsArray() {
+		result.ForEach(one)
+	} else {
+		one(result, result)
+	}
+}
+
+// Values returns copies of the values at a path.
+func Values(r *adapters.Record, path string) []string {
+	return Select(r, []config.Selector{{Path: path}})
+}
+
+// Text returns the text at a path, and whether the record has the path at all. JSON that is not a
+// string is given as it is written.
+func Text(r *adapters.Record, path string) (string, bool) {
+	f, inner := Locate(r, path)
+	switch {
+	case f == nil:
+		return "", false
+	case inner != "":
+		result := get(string(f.Value), inner)
+		return result.String(), result.Exists()
+	case f.Kind == adapters.JSON:
+		return gjson.ParseBytes(f.Value).String(), true
+	}
+	return string(f.Value), true
+}
+
+// EachSelected is Each, for selectors.
+func EachSelected(r *adapters.Record, selectors []config.Selector, visit func(value string)) {
+	for _, s := range selectors {
+		Each(r, s.Path, func(value string) {
+			if value = Pick(s, value); value != "" {
+				visit(value)
+			}
+		})
+	}
+}
+
+// Pick returns the part of a value that the selector's pattern captures, or all of it if there is none.
+func Pick(s config.Selector, value string) string {
+	if s.Pattern == nil {
+		return value
+	}
+	groups := s.Pattern.FindStringSubmatch(value)
+	if groups == nil {
+		return ""
+	}
+	// A part of a compound string is often escaped, so that it cannot hold the separator.
+	if decoded, err := url.PathUnescape(groups[1]); err == nil {
+		return decoded
+	}
+	return groups[1]
+}
+
+// Select returns copies of the selected values.
+func Select(r *adapters.Record, selectors []config.Selector) []string {
+	var values []string
+	EachSelected(r, selectors, func(value string) { values = append(values, strings.Clone(value)) })
+	return values
+}
+
+// Sources returns the keys of the records that this one derives from.
+func Sources(r *adapters.Record, c *config.Collection) []string {
+	if c.Source == nil {
+		return nil
+	}
+	return compound(Select(r, c.Source.Field), len(c.Source.Field))
+}
+
+// Links returns the values by which records with this source refer to r.
+func Links(r *adapters.Record, source *config.Source) []string {
+	if len(source.Key) == 0 {
+		return []string{r.Key}
+	}
+	var parts []string
+	for _, path := range source.Key {
+		parts = append(parts, Values(r, path)...)
+	}
+	return compound(parts, len(source.Key))
+}
+
+// compound joins the values of several fields into one key. One field's values are each a key.
+func compound(values []string, fields int) []string {
+	switch {
+	case fields == 1:
+		return values
+	case len(values) != fields:
+		return nil
+	}
+	return []string{adapters.JoinKey(values)}
+}

@@ -1,0 +1,80 @@
+package record
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/keyring"
+)
+
+// maxDepth is how far into JSON a version looks for counters. Deeper values count as they are written.
+const maxDepth = 32
+
+var counterOrTime = regexp.MustCompile(`^(-?\d+(\.\d+)?|\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*( ?(Z|UTC|[+-][\d:]+))?)$`)
+
+// Searched returns a field's value without what the collection ignores. It is nil if all is ignored.
+func Searched(r *adapters.Record, f *adapters.Field, c *config.Collection) []byte {
+	value := f.Value
+	for _, path := range c.Ignore {
+		switch ignored, inner := Locate(r, path); {
+		case ignored != f:
+		case inner == "":
+			return nil
+		case gjson.GetBytes(value, inner).Exists():
+			value, _ = sjson.DeleteBytes(value, inner) // the path was just found
+		}
+	}
+	return value
+}
+
+// Ref is the keyed digest of where a record is.
+func Ref(key keyring.Key, c *config.Collection, recordKey string) keyring.Digest {
+	return key.Digest("ref", c.Destination, c.Name, recordKey)
+}
+
+// Version is the keyed digest of a record's owners, sources and text. Counters and timestamps are
+// no part of it, nor is the order of JSON, which stores change.
+func Version(key keyring.Key, r *adapters.Record, c *config.Collection) keyring.Digest {
+	var parts []string
+	add := func(label string, values ...string) {
+		for _, value := range values {
+			parts = append(parts, label+"\x00"+value)
+		}
+	}
+	add("$owner", Select(r, c.Owner)...)
+	add("$conversation", Select(r, c.Conversation)...)
+	add("$source", Sources(r, c)...)
+	add("$ends", r.Ends...)
+
+	var walk func(path string, value gjson.Result, depth int)
+	walk = func(path string, value gjson.Result, depth int) {
+		switch {
+		case slices.ContainsFunc(c.Twins, func(t config.Twin) bool { return t.Field == path }):
+		case value.Type == gjson.JSON && depth < maxDepth:
+			value.ForEach(func(name, member gjson.Result) bool {
+				walk(path+"."+name.Str, member, depth+1)
+				return true
+			})
+		case value.Type == gjson.JSON, value.Type == gjson.String && !counterOrTime.MatchString(value.Str):
+			add(path, value.String())
+		}
+	}
+	for i := range r.Fields {
+		f := &r.Fields[i]
+		text := view(Searched(r, f, c))
+		switch {
+		case f.Kind == adapters.Scalar || text == "":
+		case f.Kind == adapters.JSON || text[0] == '{' && gjson.Valid(text):
+			walk(f.Name, gjson.Parse(text), 0)
+		default:
+			walk(f.Name, gjson.Result{Type: gjson.String, Str: text}, 0)
+		}
+	}
+	slices.Sort(parts)
+	return key.Digest(append(parts, "version")...)
+}
