@@ -38,7 +38,10 @@ func readCollections(m mapping, uses []*presetUse, d *Destination) {
 	for _, use := range uses {
 		d.Exclude = append(d.Exclude, use.body.get("exclude").texts()...)
 		for _, item := range use.body.get("collections").list() {
-			if entry := item.mapping(collectionKeys...); index(entry) < 0 {
+			entry := item.mapping(collectionKeys...)
+			if i := index(entry); i >= 0 {
+				entries[i].join(entry)
+			} else {
 				entries = append(entries, entry)
 			}
 		}
@@ -138,6 +141,9 @@ func readCollection(m mapping, d *Destination) *Collection {
 	}
 	for _, item := range m.get("vector").list() {
 		v := item.mapping("of", "column", "name")
+		if v.get("of").leftOut() {
+			continue
+		}
 		vector := Vector{Of: v.get("of").fieldPath(), Name: cmp.Or(v.get("column").text(), v.get("name").text())}
 		if v.get("column").set() && v.get("name").set() {
 			item.fail("give `column` or `name`, not both")
@@ -211,7 +217,7 @@ func (v value) selectors() []Selector {
 		}
 		m := item.mapping("field", "pattern")
 		s := Selector{Path: m.get("field").fieldPath()}
-		if pattern := m.get("pattern"); pattern.set() {
+		if pattern := m.get("pattern"); pattern.set() && !pattern.leftOut() {
 			var err error
 			if s.Pattern, err = regexp.Compile(pattern.text()); err != nil || s.Pattern.NumSubexp() != 1 {
 				pattern.fail("expected a regular expression with one (group), round the part to pick")

@@ -9,8 +9,9 @@ import (
 
 // A preset's file has a section for each kind of store, in the ordinary config language, and in it:
 //
-//	names:  what ${name} stands for, unless the destination's own `names` says otherwise
-//	offers: collections that fill the same preset's empty names in other destinations
+//	names:  what ${name} stands for, unless the destination's own `names` says otherwise;
+//	        null must be given, and "" leaves out the setting that uses it
+//	offers: values for the same preset's names in other destinations, which links them
 //
 //go:embed presets/*.yaml
 var presetFiles embed.FS
@@ -21,9 +22,10 @@ type presetUse struct {
 	at     value
 	body   mapping
 	names  map[string]string
+	needed map[string]bool // the names with no default
 }
 
-type offer struct{ preset, name, ref string }
+type offer struct{ preset, name, text string }
 
 // Presets returns the names of the presets.
 func Presets() []string {
@@ -57,8 +59,9 @@ func openPresets(m mapping, d *Destination) []*presetUse {
 				use.names[key] = v.required()
 			}
 		}
+		use.names["destination"] = d.Name
 		for key, v := range use.body.get("offers").mapping().entries {
-			m.r.offers = append(m.r.offers, offer{use.preset, key, d.Name + "/" + v.text()})
+			m.r.offers = append(m.r.offers, offer{use.preset, key, v.text()})
 		}
 		uses, known = append(uses, use), append(known, names...)
 		d.Presets = append(d.Presets, use.preset)
@@ -80,7 +83,7 @@ func checkNames(given mapping, known []string) {
 }
 
 func openPreset(at value, kind string) *presetUse {
-	use := &presetUse{preset: at.oneOf("", Presets()...), at: at, names: map[string]string{}}
+	use := &presetUse{preset: at.oneOf("", Presets()...), at: at, names: map[string]string{}, needed: map[string]bool{}}
 	if use.preset == "" {
 		return nil
 	}
@@ -97,7 +100,7 @@ func openPreset(at value, kind string) *presetUse {
 	}
 	use.body = file.get(kind).mapping("names", "offers", "collections", "exclude")
 	for key, v := range use.body.get("names").mapping().entries {
-		use.names[key] = v.text()
+		use.names[key], use.needed[key] = v.text(), !v.set()
 	}
 	return use
 }
@@ -107,19 +110,34 @@ func (u *presetUse) name(key string) string {
 	if u.names[key] != "" {
 		return u.names[key]
 	}
-	var refs []string
+	var offered []string
 	for _, o := range u.at.r.offers {
 		if o.preset == u.preset && o.name == key {
-			refs = append(refs, o.ref)
+			offered = append(offered, o.text)
 		}
 	}
-	switch len(refs) {
-	case 1:
-		return refs[0]
-	case 0:
+	switch {
+	case len(offered) == 1:
+		return offered[0]
+	case !u.needed[key]:
+		return ""
+	case len(offered) == 0:
 		u.at.fail("%s cannot tell its %s by itself; add `names: {%s: ...}` to this destination", u.preset, key, key)
 	default:
-		u.at.fail("%s could take its %s from %s; choose with `names: {%s: ...}`", u.preset, key, strings.Join(refs, " or "), key)
+		u.at.fail("%s could take its %s from %s; choose with `names: {%s: ...}`", u.preset, key, strings.Join(offered, " or "), key)
 	}
 	return key
+}
+
+// leftOut is true of a preset's setting whose name is empty.
+func (v value) leftOut() bool { return v.preset != nil && v.isScalar() && v.text() == "" }
+
+// join adds the owners and vectors of other to m, where two presets describe one collection,
+// as both of a graph's do with its catch-all.
+func (m mapping) join(other mapping) {
+	for _, key := range []string{"owner", "vector"} {
+		v := m.get(key)
+		v.more = append(v.more, other.get(key).list()...)
+		m.entries[key] = v
+	}
 }

@@ -45,6 +45,8 @@ type value struct {
 	line int
 	// preset is set for a value that came from one: its ${names} are not the environment's.
 	preset *presetUse
+	// more holds items that another preset adds to this list.
+	more []value
 }
 
 func (v value) set() bool { return v.node != nil }
@@ -156,17 +158,17 @@ func (m mapping) over(base mapping) mapping {
 
 // list reads a sequence. A single value is a list of one.
 func (v value) list() []value {
-	if !v.set() {
-		return nil
+	if !v.set() || v.leftOut() {
+		return v.more
 	}
 	if v.node.Kind != yaml.SequenceNode {
-		return []value{v}
+		return append([]value{v}, v.more...)
 	}
 	var items []value
 	for _, node := range v.node.Content {
 		items = append(items, v.child("", node))
 	}
-	return items
+	return append(items, v.more...)
 }
 
 var (
