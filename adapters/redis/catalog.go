@@ -1,0 +1,86 @@
+package redis
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"unicode/utf8"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"unrecall/adapters"
+)
+
+const (
+	// maxFamilies bounds the catalog where keys share no prefix. The keys past it are counted under *.
+	maxFamilies = 200
+	sampleKeys  = 3
+	// minVectorBytes keeps a binary id or digest from being taken for a vector.
+	minVectorBytes = 128
+)
+
+// Catalog counts the keys under each listed and excluded pattern, and the rest by their first segment.
+func (s *Store) Catalog(ctx context.Context) ([]adapters.Holding, error) {
+	var known []pattern
+	for _, c := range s.collections {
+		known = append(known, c.pattern)
+	}
+	known = append(known, s.exclude...)
+	covered := make([]adapters.Holding, len(known))
+	for i, p := range known {
+		covered[i] = adapters.Holding{Name: p.text, Kind: "keys", Covered: true}
+	}
+	families := map[string]*adapters.Holding{}
+	holding := func(key string) *adapters.Holding {
+		if i := slices.IndexFunc(known, func(p pattern) bool { return p.covers(key) }); i >= 0 {
+			return &covered[i]
+		}
+		name := family(key)
+		if families[name] == nil && len(families) >= maxFamilies {
+			name = "*"
+		}
+		if families[name] == nil {
+			families[name] = &adapters.Holding{Name: name, Kind: "keys"}
+		}
+		return families[name]
+	}
+	err := s.walk(ctx, "*", "", nil, func(node server, keys []string) error {
+		for _, key := range keys {
+			h := holding(key)
+			if h.Records++; h.Records <= sampleKeys {
+				if err := sample(ctx, node, key, h); err != nil {
+					return fault(err)
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(families)) {
+		covered = append(covered, *families[name])
+	}
+	return covered, nil
+}
+
+// sample adds the first fields of a hash to its holding. Keys of other types have none to name,
+// and a user may be able to list a key but not to read it.
+func sample(ctx context.Context, node server, key string, h *adapters.Holding) error {
+	v, pipe := value{key: key}, node.Pipeline()
+	take := shapes[kindHash](ctx, pipe, &v)
+	_, _ = pipe.Exec(ctx) // the page holds the error
+	if err := take(); err != nil && !wrongType(err) && !goredis.IsPermissionError(err) {
+		return err
+	}
+	for pair := range slices.Chunk(v.items, 2) {
+		names, content := &h.Fields, pair[1]
+		if len(content) >= minVectorBytes && len(content)%4 == 0 && !utf8.ValidString(content) {
+			names = &h.Vectors
+		}
+		if at, found := slices.BinarySearch(*names, pair[0]); !found {
+			*names = slices.Insert(*names, at, pair[0])
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package redis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"unrecall/adapters"
+)
+
+// rights are the ACL rules for every command that the adapter sends.
+const rights = "+@read +@write +@transaction +@connection -@dangerous +info +cluster|slots +cluster|nodes"
+
+// probes are a command of each kind that an erasure needs. Without the first ones it fails.
+var probes = []struct {
+	command command
+	blocks  bool
+}{
+	{command{"type"}, true},
+	{command{"getrange", 0, 0}, true},
+	{command{"hscan", 0}, true},
+	{command{"unlink"}, true},
+	{command{"set", "", "xx", "keepttl"}, false},
+	{command{"hset", "", ""}, false},
+}
+
+// Examine checks the server's role, the user's rights, the types of the listed keys, and other databases.
+func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
+	nodes, err := s.primaries(ctx)
+	if err != nil {
+		return nil, fault(err)
+	}
+	role, err := hello(ctx, nodes[0], "role")
+	if err != nil {
+		return nil, fault(err)
+	}
+	if role != "master" {
+		return []adapters.Finding{{Blocks: true, Problem: "the Redis server is a replica", Mend: "give the primary's address as the url"}}, nil
+	}
+	var findings []adapters.Finding
+	for _, c := range s.collections {
+		found, err := s.examineRights(ctx, nodes[0], c)
+		if err == nil && !slices.ContainsFunc(found, func(f adapters.Finding) bool { return f.Blocks }) {
+			findings = append(findings, found...)
+			found, err = s.examineKeys(ctx, c)
+		}
+		if goredis.IsPermissionError(err) {
+			found, err = []adapters.Finding{s.lacks(c, true, "scan and watch these keys")}, nil
+		}
+		if err != nil {
+			return nil, fault(err)
+		}
+		findings = append(findings, found...)
+	}
+	found, err := s.examineDatabases(ctx)
+	return append(findings, found...), fault(err)
+}
+
+func (s *Store) lacks(c *collection, blocks bool, what string) adapters.Finding {
+	return adapters.Finding{Collection: c.pattern.text, Blocks: blocks, Problem: "the Redis user may not " + what,
+		Mend: fmt.Sprintf("run: ACL SETUSER %s %s %s", cmp.Or(s.seed.Options().Username, "default"), strconv.Quote("~"+c.pattern.text), rights)}
+}
+
+// examineRights queues commands in a transaction that it then discards: the server checks rights as it queues.
+func (s *Store) examineRights(ctx context.Context, node *goredis.Client, c *collection) (_ []adapters.Finding, err error) {
+	conn := node.Conn()
+	defer func() { _ = conn.Close() }()
+	if err := do(ctx, conn, "multi").Err(); err != nil {
+		return nil, err
+	}
+	// The connection must not go back to the pool in a transaction, even if DISCARD is denied.
+	defer func() {
+		if discard := do(context.WithoutCancel(ctx), conn, "discard").Err(); discard != nil {
+			err = errors.Join(discard, do(context.WithoutCancel(ctx), conn, "quit").Err())
+		}
+	}()
+	var denied []string
+	blocks := false
+	for _, probe := range probes {
+		err := do(ctx, conn, slices.Insert(slices.Clone(probe.command), 1, any(c.pattern.example()))...).Err()
+		if goredis.IsPermissionError(err) {
+			denied, blocks = append(denied, strings.ToUpper(fmt.Sprint(probe.command[0]))), blocks || probe.blocks
+		} else if _, moved := goredis.IsMovedError(err); err != nil && !moved {
+			return nil, err
+		}
+	}
+	if len(denied) == 0 {
+		return nil, nil
+	}
+	return []adapters.Finding{s.lacks(c, blocks, "run "+strings.Join(denied, ", ")+" on these keys")}, nil
+}
+
+// examineKeys asks the type of every key of the collection.
+func (s *Store) examineKeys(ctx context.Context, c *collection) ([]adapters.Finding, error) {
+	kinds := map[string]bool{}
+	err := s.walk(ctx, c.pattern.filter, "", nil, func(node server, keys []string) error {
+		pipe := node.Pipeline()
+		var cmds []*goredis.StatusCmd
+		for _, key := range keys {
+			if c.holds(key) {
+				cmds = append(cmds, pipe.Type(ctx, key))
+			}
+		}
+		_, err := pipe.Exec(ctx)
+		for _, cmd := range cmds {
+			kinds[cmd.Val()] = true
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	delete(kinds, kindNone)
+	if len(kinds) == 0 {
+		return []adapters.Finding{{Collection: c.pattern.text, Problem: "no key belongs to this pattern now",
+			Mend: "check its spelling, its place after any wider pattern, and the database number in the url"}}, nil
+	}
+	var findings []adapters.Finding
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		if shapes[kind] == nil {
+			findings = append(findings, adapters.Finding{Collection: c.pattern.text, Blocks: true, Problem: unreadable(c.pattern.text, kind), Mend: narrowHint})
+		}
+	}
+	return findings, nil
+}
+
+func (s *Store) examineDatabases(ctx context.Context) ([]adapters.Finding, error) {
+	info, err := s.seed.InfoMap(ctx, "keyspace").Result()
+	if goredis.IsPermissionError(err) {
+		return []adapters.Finding{{Problem: "the Redis user may not run INFO, so other databases go unnoticed and a stopped scan starts over",
+			Mend: "add +info to the user's rules"}}, nil
+	}
+	delete(info["Keyspace"], "db"+strconv.Itoa(s.seed.Options().DB))
+	if others := slices.Sorted(maps.Keys(info["Keyspace"])); len(others) > 0 {
+		return []adapters.Finding{{Problem: "other databases of this Redis server hold keys, and are not searched: " + strings.Join(others, ", "),
+			Mend: "add a destination for each that holds user content, with its number at the end of the url"}}, nil
+	}
+	return nil, err
+}

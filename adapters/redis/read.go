@@ -1,0 +1,188 @@
+package redis
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"unrecall/adapters"
+)
+
+const (
+	// keysPerTrip bounds memory: one round trip brings the first page of this many values.
+	keysPerTrip   = 500
+	maxValueBytes = 64 << 20
+	typeAttempts  = 5
+)
+
+// value is a key's content, flattened as its shape describes.
+type value struct {
+	key, kind string
+	items     []string
+	next      string // where the next page starts; empty when the value is whole
+}
+
+// Read returns the keys of the collection that exist.
+func (s *Store) Read(ctx context.Context, collection string, keys []string) ([]adapters.Record, error) {
+	c, client, err := s.use(ctx, collection)
+	if err != nil {
+		return nil, err
+	}
+	var records []adapters.Record
+	r := reader{collection: c, withVectors: true}
+	err = r.read(ctx, client, keys, func(v *value) error {
+		records = append(records, r.record(v).Clone())
+		return nil
+	})
+	if err != nil {
+		return nil, fault(err)
+	}
+	return records, nil
+}
+
+// reader turns keys into records, in few round trips.
+type reader struct {
+	*collection
+	withVectors bool
+	// usual is the type of most keys lately. Asking for it at once saves a TYPE for each key.
+	usual string
+	// The last record, and the bytes of its fields, are written over by the next.
+	last  adapters.Record
+	bytes []byte
+}
+
+// read visits those of the keys that exist and belong to the collection.
+func (r *reader) read(ctx context.Context, srv server, keys []string, visit func(*value) error) error {
+	for some := range slices.Chunk(keys, keysPerTrip) {
+		values := make([]value, 0, len(some))
+		for _, key := range some {
+			if r.holds(key) {
+				values = append(values, value{key: key, kind: r.usual})
+			}
+		}
+		counts := map[string]int{}
+		err := r.fetch(ctx, srv, values, func(v *value) error {
+			counts[v.kind]++
+			return visit(v)
+		})
+		if err != nil {
+			return err
+		}
+		for _, kind := range []string{kindString, kindHash} {
+			if 2*counts[kind] > len(values) {
+				r.usual = kind
+			}
+		}
+		if 2*counts[r.usual] < len(values) {
+			r.usual = ""
+		}
+	}
+	return nil
+}
+
+func (r *reader) fetch(ctx context.Context, srv server, values []value, visit func(*value) error) error {
+	for attempt := 0; len(values) > 0; attempt++ {
+		if attempt == typeAttempts {
+			return adapters.Faultf(adapters.Failed, nil, "a key in %s keeps changing its type; try again when it is quieter", r.pattern.text)
+		}
+		guessed := attempt == 0 && r.usual != ""
+		if !guessed {
+			var err error
+			if values, err = r.withKinds(ctx, srv, values); err != nil {
+				return err
+			}
+		}
+		pipe := srv.Pipeline()
+		pages := make([]page, len(values))
+		for i := range values {
+			pages[i] = shapes[values[i].kind](ctx, pipe, &values[i])
+		}
+		if err := exec(ctx, pipe); err != nil {
+			return err
+		}
+		var again []value
+		for i := range values {
+			v := &values[i]
+			err := r.finish(ctx, srv, v, pages[i])
+			empty := len(v.items) == 0
+			switch {
+			case wrongType(err), err == nil && empty && guessed:
+				again = append(again, value{key: v.key})
+			case err != nil:
+				return err
+			case !empty || v.kind == kindString || v.kind == kindStream: // only these two can exist and be empty
+				if err := visit(v); err != nil {
+					return err
+				}
+			}
+			v.items = nil
+		}
+		values = again
+	}
+	return nil
+}
+
+// exec fails if the connection did. What the server answered is left with each command.
+func exec(ctx context.Context, pipe goredis.Pipeliner) error {
+	_, err := pipe.Exec(ctx)
+	if wrongType(err) || errors.Is(err, goredis.Nil) {
+		return nil
+	}
+	return err
+}
+
+// withKinds asks for each key's type, and drops the keys that do not exist.
+func (r *reader) withKinds(ctx context.Context, srv server, values []value) ([]value, error) {
+	pipe := srv.Pipeline()
+	kinds := make([]*goredis.StatusCmd, len(values))
+	for i, v := range values {
+		kinds[i] = pipe.Type(ctx, v.key)
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, err
+	}
+	present := values[:0]
+	for i, v := range values {
+		if v.kind = kinds[i].Val(); v.kind == kindNone {
+			continue
+		}
+		if shapes[v.kind] == nil {
+			return nil, adapters.Faultf(adapters.Unsupported, nil, "%s; %s", unreadable(r.pattern.text, v.kind), narrowHint)
+		}
+		present = append(present, v)
+	}
+	return present, nil
+}
+
+const narrowHint = "narrow the pattern so that it leaves them out, and receipts will list them as unchecked"
+
+func unreadable(pattern, kind string) string {
+	return pattern + " covers keys of the type " + kind + ", which Unrecall cannot read"
+}
+
+// finish takes a value's first page and fetches the rest, so that one large value is held at a time.
+func (r *reader) finish(ctx context.Context, srv server, v *value, take page) error {
+	const itemOverhead = 16
+	size, counted := 0, 0
+	for {
+		if err := take(); err != nil {
+			return err
+		}
+		for _, item := range v.items[min(counted, len(v.items)):] {
+			size += len(item) + itemOverhead
+		}
+		if counted = len(v.items); size > maxValueBytes {
+			return adapters.Faultf(adapters.Unsupported, nil, "%s covers keys of over %d MiB, which Unrecall does not read; %s", r.pattern.text, maxValueBytes>>20, narrowHint)
+		}
+		if v.next == "" {
+			return nil
+		}
+		pipe := srv.Pipeline()
+		take = shapes[v.kind](ctx, pipe, v)
+		if err := exec(ctx, pipe); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,173 @@
+package redis
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"unrecall/adapters"
+)
+
+const (
+	keysPerPage  = 1000
+	clusterSlots = 16384
+)
+
+// Split gives one range: SCAN cannot be told where to stop, and a cluster's nodes can change.
+func (s *Store) Split(ctx context.Context, collection string, _ int) ([]string, error) {
+	if _, _, err := s.use(ctx, collection); err != nil {
+		return nil, err
+	}
+	return []string{""}, nil
+}
+
+// Scan streams every key of the collection, from every primary.
+func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan) error {
+	c, _, err := s.use(ctx, collection)
+	if err != nil {
+		return err
+	}
+	r := reader{collection: c}
+	return s.walk(ctx, c.pattern.filter, scan.Resume, scan.Checkpoint, func(node server, keys []string) error {
+		var stopped error
+		err := r.read(ctx, node, keys, func(v *value) error {
+			stopped = scan.Visit(r.record(v))
+			return stopped
+		})
+		if stopped != nil {
+			return stopped
+		}
+		return fault(err)
+	})
+}
+
+// walk gives every key that passes the filter to visit, a page at a time, with the node that holds it.
+func (s *Store) walk(ctx context.Context, filter, resume string, checkpoint func(string) error, visit func(server, []string) error) error {
+	nodes, err := s.primaries(ctx)
+	if err != nil {
+		return fault(err)
+	}
+	// A cursor means nothing to another process, even the same server restarted. So each node is
+	// read over one connection, and a position counts only while the same processes hold the same slots.
+	conns := make([]*goredis.Conn, len(nodes))
+	for i, node := range nodes {
+		conns[i] = node.Conn()
+		defer func() { _ = conns[i].Close() }()
+	}
+	clustered := nodes[0] != s.seed
+	before, resumable, err := layout(ctx, conns, clustered)
+	if err != nil {
+		return fault(err)
+	}
+	var first int
+	var cursor uint64
+	if _, err := fmt.Sscanf(resume, before+" %d %d", &first, &cursor); err != nil || !resumable || first < 0 || first >= len(conns) {
+		first, cursor = 0, 0
+	}
+	for i := first; i < len(conns); {
+		var keys []string
+		if keys, cursor, err = conns[i].Scan(ctx, cursor, filter, keysPerPage).Result(); err != nil {
+			return fault(err)
+		}
+		if err := visit(conns[i], keys); err != nil {
+			return err
+		}
+		// Only the cursor ends a node's scan: a page can be empty long before.
+		if cursor == 0 {
+			i++
+		}
+		if checkpoint != nil && i < len(conns) {
+			if err := checkpoint(fmt.Sprint(before, " ", i, " ", cursor)); err != nil {
+				return err
+			}
+		}
+	}
+	if !clustered {
+		return nil
+	}
+	after, _, err := layout(ctx, conns, clustered)
+	if err == nil && after != before {
+		return adapters.Faultf(adapters.Failed, nil, reshardingHint)
+	}
+	return fault(err)
+}
+
+// primaries returns at least one node, in a stable order.
+func (s *Store) primaries(ctx context.Context) ([]*goredis.Client, error) {
+	client, err := s.connect(ctx)
+	if err != nil || client == s.seed {
+		return []*goredis.Client{s.seed}, err
+	}
+	var mu sync.Mutex
+	var nodes []*goredis.Client
+	err = s.cluster.ForEachMaster(ctx, func(_ context.Context, node *goredis.Client) error {
+		mu.Lock()
+		defer mu.Unlock()
+		nodes = append(nodes, node)
+		return nil
+	})
+	if err == nil && len(nodes) == 0 {
+		err = adapters.Faultf(adapters.Failed, nil, reshardingHint)
+	}
+	slices.SortFunc(nodes, func(a, b *goredis.Client) int { return strings.Compare(a.Options().Addr, b.Options().Addr) })
+	return nodes, err
+}
+
+// layout digests which processes hold which slots. It cannot tell a restart, and so is not
+// resumable, where the user may not run INFO.
+func layout(ctx context.Context, conns []*goredis.Conn, clustered bool) (digest string, resumable bool, err error) {
+	var parts []string
+	served := 0
+	resumable = true
+	for _, conn := range conns {
+		info, err := conn.InfoMap(ctx, "server").Result()
+		if err != nil && !goredis.IsPermissionError(err) {
+			return "", false, err
+		}
+		run := info["Server"]["run_id"]
+		parts, resumable = append(parts, run), resumable && run != ""
+		if clustered {
+			table, err := conn.ClusterNodes(ctx).Result()
+			if err != nil {
+				return "", false, err
+			}
+			slots, n := ownSlots(table)
+			parts, served = append(parts, slots...), served+n
+		}
+	}
+	if clustered && served != clusterSlots {
+		return "", false, adapters.Faultf(adapters.Failed, nil, reshardingHint)
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(parts, " ")))), resumable, nil
+}
+
+// ownSlots reads a node's own line of CLUSTER NODES. A node with a slot on the move counts as
+// serving none, since a key could leave it for a node that was already scanned.
+func ownSlots(table string) (ranges []string, n int) {
+	const flagsAt, slotsAt = 2, 8
+	for line := range strings.Lines(table) {
+		words := strings.Fields(line)
+		if len(words) > slotsAt && strings.Contains(words[flagsAt], "myself") {
+			ranges = words[slotsAt:]
+		}
+	}
+	for _, r := range ranges {
+		from, to, isRange := strings.Cut(r, "-")
+		if !isRange {
+			to = from
+		}
+		low, errLow := strconv.Atoi(from)
+		high, errHigh := strconv.Atoi(to)
+		if errLow != nil || errHigh != nil {
+			return nil, 0
+		}
+		n += high - low + 1
+	}
+	return ranges, n
+}
