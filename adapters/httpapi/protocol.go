@@ -1,0 +1,84 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"unrecall/adapters"
+	"unrecall/adapters/httpapi/call"
+)
+
+// pollEvery is the wait after a 202 that names none.
+const pollEvery = time.Second
+
+type request struct {
+	// Action lets a service refuse a check that was sent to its delete call by mistake.
+	Action string `json:"action"`
+	ID     string `json:"id"`
+}
+
+// answer has no usable zero value: only a service that speaks the protocol can say "gone".
+type answer struct {
+	Status  string `json:"status"`
+	Present *bool  `json:"present"`
+}
+
+func (s *Store) check(ctx context.Context, id string) (bool, error) {
+	if s.checkURL == "" {
+		return true, nil
+	}
+	got, err := s.ask(ctx, s.checkURL, nil, request{"check", id})
+	if err != nil {
+		return false, err
+	}
+	if got.Present == nil {
+		return false, adapters.Faultf(adapters.Failed, nil, `the check call did not answer 200 with {"present": true} or {"present": false}; check its URL`)
+	}
+	return *got.Present, nil
+}
+
+func (s *Store) delete(ctx context.Context, id string) (adapters.Result, error) {
+	// The key is random, and so tells nothing of the id. It is new for each erasure too: a key made
+	// from the id would have the service replay its old answer when a restore has brought the data back.
+	got, err := s.ask(ctx, s.deleteURL, http.Header{"Idempotency-Key": {rand.Text()}}, request{"delete", id})
+	if err != nil {
+		return adapters.Result{}, err
+	}
+	switch got.Status {
+	case "deleted":
+		return adapters.Result{Outcome: adapters.Done}, nil
+	case "absent":
+		return adapters.Result{Outcome: adapters.Absent}, nil
+	case "refused":
+		return adapters.Result{Outcome: adapters.Refused, Reason: "the service refused to delete the customer; ask those who run it why, then retry"}, nil
+	}
+	return adapters.Result{}, adapters.Faultf(adapters.Failed, nil, `the delete call did not answer 200 with a "status" of "deleted", "absent" or "refused"; check its URL`)
+}
+
+// ask repeats a request for as long as it is briefly worth waiting for. What is not the protocol's
+// JSON gives an empty answer.
+func (s *Store) ask(ctx context.Context, url string, header http.Header, req request) (answer, error) {
+	giveUp := time.Now().Add(call.Patience)
+	for {
+		reply, err := s.caller.Post(ctx, url, header, req)
+		if err != nil {
+			return answer{}, err
+		}
+		if reply.Status != http.StatusAccepted {
+			var got answer
+			if readable := reply.Status == http.StatusOK && json.Unmarshal(reply.Body, &got) == nil; !readable {
+				got = answer{}
+			}
+			return got, nil
+		}
+		if wait := cmp.Or(reply.RetryAfter, pollEvery); !call.Wait(ctx, wait, giveUp) {
+			fault := adapters.Faultf(adapters.Timeout, ctx.Err(), "the service accepted the %s call and has not finished; it will be asked again", req.Action)
+			fault.RetryAfter = wait
+			return answer{}, fault
+		}
+	}
+}
