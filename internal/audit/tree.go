@@ -1,0 +1,126 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
+)
+
+// origin is a checkpoint's first line. It keeps any other signed text from passing as one.
+const origin = "unrecall audit log"
+
+// leaf binds the id to the entry, so that two cases cannot swap receipts.
+func leaf(id string, entry []byte) tlog.Hash {
+	return tlog.RecordHash(append([]byte(id+"\n"), entry...))
+}
+
+func checkpointText(head tlog.Tree) string {
+	return fmt.Sprintf("%s\n%d\n%s\n", origin, head.N, head.Hash)
+}
+
+func openCheckpoint(signed []byte, keys []PublicKey) (tlog.Tree, []PublicKey, error) {
+	opened, by, err := Open(signed, keys)
+	if err != nil {
+		return tlog.Tree{}, nil, err
+	}
+	var head tlog.Tree
+	if lines := strings.Split(opened.Text, "\n"); len(lines) == 4 {
+		// What does not parse fails the comparison below.
+		head.N, _ = strconv.ParseInt(lines[1], 10, 64)
+		head.Hash, _ = tlog.ParseHash(lines[2])
+	}
+	if head.N < 0 || checkpointText(head) != opened.Text {
+		return tlog.Tree{}, nil, errors.New("the signed text is not a checkpoint")
+	}
+	return head, by, nil
+}
+
+// tree is the Merkle tree as one transaction sees it, under a checkpoint whose signature was good.
+type tree struct {
+	tlog.Tree
+	signedBy []PublicKey
+	ctx      context.Context // tlog.HashReader takes none
+	tx       pgx.Tx
+	// rows holds each row's hashes as first read, so that those checked are those built on.
+	rows map[int64][]byte
+}
+
+// readTree reads the latest checkpoint, and checks its signature.
+func (l *Log) readTree(ctx context.Context, tx pgx.Tx) (*tree, error) {
+	t := &tree{ctx: ctx, tx: tx, rows: map[int64][]byte{}}
+	var position int64
+	var signed []byte
+	err := tx.QueryRow(ctx, `SELECT position, checkpoint FROM audit_log ORDER BY position DESC LIMIT 1`).Scan(&position, &signed)
+	if errors.Is(err, pgx.ErrNoRows) {
+		t.Hash, err = tlog.TreeHash(0, t)
+		return t, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.Tree, t.signedBy, err = openCheckpoint(signed, l.trusted)
+	if _, unknown := errors.AsType[*note.UnverifiedNoteError](err); unknown {
+		return nil, ErrUnknownSigner
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: its latest checkpoint is bad: %w", ErrTampered, err)
+	}
+	if t.N != position+1 {
+		return nil, fmt.Errorf("%w: it ends at entry %d, and %d were signed", ErrTampered, position+1, t.N)
+	}
+	return t, nil
+}
+
+// ReadHashes implements tlog.HashReader.
+func (t *tree) ReadHashes(indexes []int64) ([]tlog.Hash, error) {
+	hashes := make([]tlog.Hash, len(indexes))
+	for i, index := range indexes {
+		level, n := tlog.SplitStoredHashIndex(index)
+		position := (n+1)<<level - 1 // the last leaf under a node is the one that completed it
+		row, ok := t.rows[position]
+		if !ok {
+			err := t.tx.QueryRow(t.ctx, `SELECT hashes FROM audit_log WHERE position = $1`, position).Scan(&row)
+			if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+				return nil, err
+			}
+			t.rows[position] = row
+		}
+		if len(row) < (level+1)*tlog.HashSize {
+			return nil, fmt.Errorf("%w: entry %d or its hashes are missing", ErrTampered, position+1)
+		}
+		hashes[i] = tlog.Hash(row[level*tlog.HashSize:])
+	}
+	return hashes, nil
+}
+
+// checkRoot checks the stored hashes that the next entry builds on. Without it, the next
+// signature would bless whatever had been put in the table.
+func (t *tree) checkRoot() error {
+	root, err := tlog.TreeHash(t.N, t)
+	if err == nil && root != t.Hash {
+		return fmt.Errorf("%w: its hashes are not those that were signed", ErrTampered)
+	}
+	return err
+}
+
+// grow adds an entry to the tree in memory, and returns the hashes to store with it.
+func (t *tree) grow(id string, entry []byte) ([]byte, error) {
+	hashes, err := tlog.StoredHashesForRecordHash(t.N, leaf(id, entry), t)
+	if err != nil {
+		return nil, err
+	}
+	var row []byte
+	for _, hash := range hashes {
+		row = append(row, hash[:]...)
+	}
+	t.rows[t.N] = row
+	t.N++
+	t.Hash, err = tlog.TreeHash(t.N, t)
+	return row, err
+}

@@ -1,0 +1,105 @@
+package audit
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/mod/sumdb/tlog"
+)
+
+// Report describes a log that was verified.
+type Report struct {
+	Entries int64
+	// Checkpoint is the signed size and root. Kept elsewhere, it lets a later check see truncation.
+	Checkpoint []byte
+	// Earlier are the retired keys that the signed entries vouch for.
+	Earlier []PublicKey
+	// RotationDue is true while only an earlier key has signed the log; see Rotate.
+	RotationDue bool
+}
+
+// Verify reads every entry, and checks that together they are the tree that was signed. A log cut
+// back to an earlier state is still such a tree: to see that, give since, a checkpoint kept from before.
+func (l *Log) Verify(ctx context.Context, since []byte) (report Report, err error) {
+	err = l.read(ctx, func(signed *tree) error {
+		rebuilt, replaced, err := rebuild(ctx, signed.tx)
+		if err != nil {
+			return err
+		}
+		if rebuilt.Tree != signed.Tree {
+			return fmt.Errorf("%w: its entries are not those that were signed", ErrTampered)
+		}
+		current := l.signers[0].public
+		report.Entries = signed.N
+		report.RotationDue = signed.N > 0 && !slices.Contains(signed.signedBy, current)
+		for _, key := range slices.Concat(replaced, signed.signedBy) {
+			if key != current && !slices.Contains(report.Earlier, key) {
+				report.Earlier = append(report.Earlier, key)
+			}
+		}
+		if since != nil {
+			if err := rebuilt.extends(since, slices.Concat(l.trusted, report.Earlier)); err != nil {
+				return err
+			}
+		}
+		report.Checkpoint, err = l.Sign(checkpointText(signed.Tree))
+		return err
+	})
+	if err != nil {
+		return Report{}, err
+	}
+	return report, nil
+}
+
+// rebuild makes the tree again from the entries alone, and collects the keys that rotations replaced.
+func rebuild(ctx context.Context, tx pgx.Tx) (*tree, []PublicKey, error) {
+	rows, err := tx.Query(ctx, `SELECT position, id, entry, hashes, checkpoint FROM audit_log ORDER BY position`)
+	if err != nil {
+		return nil, nil, err
+	}
+	t := &tree{rows: map[int64][]byte{}} // it holds every row it reads, so it needs no transaction
+	t.Hash, _ = tlog.TreeHash(0, t)
+	var (
+		replaced                  []PublicKey
+		position                  int64
+		id                        string
+		entry, hashes, checkpoint []byte
+	)
+	_, err = pgx.ForEachRow(rows, []any{&position, &id, &entry, &hashes, &checkpoint}, func() error {
+		if position != t.N {
+			return fmt.Errorf("%w: entry %d is missing", ErrTampered, t.N+1)
+		}
+		want, err := t.grow(id, entry)
+		if err != nil {
+			return err
+		}
+		if !bytes.Equal(hashes, want) || !bytes.HasPrefix(checkpoint, []byte(checkpointText(t.Tree))) {
+			return fmt.Errorf("%w: entry %d is not what was signed", ErrTampered, t.N)
+		}
+		var r rotation
+		if id == rotationID(position) && json.Unmarshal(entry, &r) == nil {
+			replaced = append(replaced, r.Replaces...)
+		}
+		return nil
+	})
+	return t, replaced, err
+}
+
+func (t *tree) extends(checkpoint []byte, keys []PublicKey) error {
+	earlier, _, err := openCheckpoint(checkpoint, keys)
+	if err != nil {
+		return fmt.Errorf("the earlier checkpoint is damaged, or from a log with other keys: %w", err)
+	}
+	if earlier.N > t.N {
+		return fmt.Errorf("%w: it was cut from %d entries to %d", ErrTampered, earlier.N, t.N)
+	}
+	root, err := tlog.TreeHash(earlier.N, t)
+	if err == nil && root != earlier.Hash {
+		return fmt.Errorf("%w: its first %d entries are not those of the earlier checkpoint", ErrTampered, earlier.N)
+	}
+	return err
+}
