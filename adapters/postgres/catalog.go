@@ -1,0 +1,75 @@
+package postgres
+
+import (
+	"context"
+
+	"unrecall/adapters"
+)
+
+// information_schema would leave out materialized views, and tables that the role cannot read.
+const catalogQuery = `
+	SELECT c.oid, n.nspname, c.relname, coalesce(pg_table_is_visible(c.oid), false),
+		CASE c.relkind WHEN 'm' THEN 'materialized view' WHEN 'f' THEN 'foreign table' ELSE 'table' END,
+		c.reltuples::int8, (` + uniqueKeys + ` LIMIT 1), a.fields, a.vectors
+	FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace, LATERAL (
+		SELECT array_agg(attname::text ORDER BY attnum) FILTER (WHERE typname <> ALL($1)) AS fields,
+			array_agg(attname::text ORDER BY attnum) FILTER (WHERE typname = ANY($1)) AS vectors
+		FROM pg_attribute JOIN pg_type y ON y.oid = atttypid WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) a
+	WHERE c.relkind IN ('r', 'p', 'm', 'f') AND NOT c.relispartition AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+		AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+	ORDER BY n.nspname, c.relname`
+
+type foreignKey struct {
+	Name, OnDelete   string
+	From, To         uint32
+	Schema, Table    string
+	Visible          bool
+	ToSchema, ToName string
+	Fields, ToFields []string
+}
+
+const foreignKeysQuery = `
+	SELECT k.conname, k.confdeltype::text, k.conrelid, k.confrelid, fn.nspname, f.relname, coalesce(pg_table_is_visible(f.oid), false),
+		tn.nspname, t.relname,
+		ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = f.oid AND attnum = ANY(k.conkey) ORDER BY array_position(k.conkey, attnum)),
+		ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = t.oid AND attnum = ANY(k.confkey) ORDER BY array_position(k.confkey, attnum))
+	FROM pg_constraint k
+	JOIN pg_class f ON f.oid = k.conrelid JOIN pg_namespace fn ON fn.oid = f.relnamespace
+	JOIN pg_class t ON t.oid = k.confrelid JOIN pg_namespace tn ON tn.oid = t.relnamespace
+	WHERE k.contype = 'f' AND k.conparentid = 0 ORDER BY k.conname`
+
+// Catalog lists the tables, materialized views and foreign tables outside the system's schemas.
+func (s *Store) Catalog(ctx context.Context) ([]adapters.Holding, error) {
+	var holdings []adapters.Holding
+	err := s.transact(ctx, reading, "the catalog", func(tx *session) error {
+		listed, err := tx.members(ctx)
+		if err != nil {
+			return err
+		}
+		keys, err := lookUp[foreignKey](ctx, tx, foreignKeysQuery)
+		if err != nil {
+			return err
+		}
+		references := map[uint32][]adapters.Reference{}
+		for _, k := range keys {
+			references[k.From] = append(references[k.From], adapters.Reference{Fields: k.Fields, To: configName(k.ToSchema, k.ToName), ToFields: k.ToFields})
+		}
+		relations, err := lookUp[struct {
+			OID                  uint32
+			Schema, Name         string
+			Visible              bool
+			Kind                 string
+			Records              int64
+			Key, Fields, Vectors []string
+		}](ctx, tx, catalogQuery, vectorTypes)
+		for _, r := range relations {
+			holdings = append(holdings, adapters.Holding{
+				Name: configName(r.Schema, r.Name), Kind: r.Kind, Records: r.Records,
+				Covered: holds(listed, r.OID) || tx.excluded(r.Schema, r.Name, r.Visible),
+				Key:     r.Key, Fields: r.Fields, Vectors: r.Vectors, References: references[r.OID],
+			})
+		}
+		return err
+	})
+	return holdings, err
+}

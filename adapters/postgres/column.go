@@ -1,0 +1,102 @@
+package postgres
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"unrecall/adapters"
+)
+
+// dataType is a column's type with its domains unwrapped.
+type dataType struct {
+	Base     string // such as int4 or vector; an array's starts with _
+	Cast     string // the name to cast to; it has no length, which a cast would silently cut to
+	Schema   string
+	Category string // pg_type.typcategory
+	NotNull  bool
+}
+
+const typesQuery = `
+	WITH RECURSIVE chain(i, oid, required) AS (
+		SELECT i, oid, false FROM unnest($1::oid[]) WITH ORDINALITY u(oid, i)
+		UNION ALL
+		SELECT i, typbasetype, required OR typnotnull FROM chain JOIN pg_type USING (oid) WHERE typtype = 'd')
+	SELECT t.typname, format_type(t.oid, -1), n.nspname, t.typcategory::text, required
+	FROM chain JOIN pg_type t USING (oid) JOIN pg_namespace n ON n.oid = t.typnamespace
+	WHERE t.typtype <> 'd' ORDER BY i`
+
+func (s *session) types(ctx context.Context, oids []uint32) ([]dataType, error) {
+	types, err := lookUp[dataType](ctx, s, typesQuery, oids)
+	if err == nil && len(types) != len(oids) {
+		return nil, adapters.Faultf(adapters.Failed, nil, "a type was dropped while in use; try again")
+	}
+	return types, err
+}
+
+// column is a column of a table or of a query, which every statement calls t.
+type column struct {
+	dataType
+	name            string
+	sql             string
+	required, fixed bool
+	generated       bool
+	vector          bool
+}
+
+var vectorTypes = []string{"vector", "halfvec", "sparsevec"}
+
+// nested is true for the types that are read and written as JSON without being JSON.
+func (d dataType) nested() bool {
+	return d.Category == "A" || d.Category == "C" || d.Base == "hstore" || d.Base == "record" || d.Base == "_record"
+}
+
+func (d dataType) kind() adapters.Kind {
+	switch {
+	case d.Base == "bytea", d.Base == "_bytea":
+		return adapters.Binary
+	case d.Base == "json", d.Base == "jsonb", d.nested():
+		return adapters.JSON
+	case strings.Contains("NBDT", d.Category):
+		return adapters.Scalar
+	}
+	return adapters.Text
+}
+
+// value is the expression that gives the column's field.
+func (c *column) value() string {
+	switch {
+	case c.Base == "_bytea": // as JSON its elements would be hex, in which no name is found
+		return "(SELECT string_agg(e, decode('0a', 'hex')) FROM unnest(" + c.sql + ") e)"
+	case c.nested():
+		return "to_json(" + c.sql + ")"
+	case c.Base == "bool":
+		return c.sql + "::text"
+	}
+	return c.sql
+}
+
+var uuidPattern = regexp.MustCompile(`^[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}$`)
+
+// admits is false for a text that the column certainly cannot hold. Sending it would fail the
+// whole statement.
+func (d dataType) admits(text string) bool {
+	if bits, ok := map[string]int{"int2": 16, "int4": 32, "int8": 64}[d.Base]; ok {
+		_, err := strconv.ParseInt(text, 10, bits)
+		return err == nil
+	}
+	if d.Base == "uuid" {
+		return uuidPattern.MatchString(text)
+	}
+	return utf8.ValidString(text) && !strings.Contains(text, "\x00")
+}
+
+func findColumn(columns []*column, name string) *column {
+	if i := slices.IndexFunc(columns, func(c *column) bool { return c.name == name }); i >= 0 {
+		return columns[i]
+	}
+	return nil
+}

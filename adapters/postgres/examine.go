@@ -1,0 +1,188 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"unrecall/adapters"
+)
+
+// examination gathers the findings on one collection.
+type examination struct {
+	*session
+	table    *table
+	findings []adapters.Finding
+}
+
+func (e *examination) block(problem, mend string) {
+	e.findings = append(e.findings, adapters.Finding{Collection: e.table.name, Blocks: true, Problem: problem, Mend: mend})
+}
+
+func (e *examination) warn(problem, mend string) {
+	e.findings = append(e.findings, adapters.Finding{Collection: e.table.name, Problem: problem, Mend: mend})
+}
+
+// Examine checks each collection's rights, key, triggers, rules and foreign keys.
+func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
+	// Asked first, so that a refused login is not taken for a finding on each table.
+	var keys []foreignKey
+	err := s.transact(ctx, reading, "the catalog", func(tx *session) (err error) {
+		keys, err = lookUp[foreignKey](ctx, tx, foreignKeysQuery)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var findings []adapters.Finding
+	for _, collection := range s.options.Collections {
+		var e examination
+		err := s.inTable(ctx, reading, collection.Name, func(tx *session, t *table) error {
+			e.session, e.table = tx, t
+			e.columns(collection)
+			e.references(keys)
+			if err := e.reactions(ctx); err != nil {
+				return err
+			}
+			if readable, err := e.rights(ctx); !readable {
+				return err
+			}
+			// The catalogs do not show what a view's own tables would deny.
+			if _, err := tx.exec(ctx, "SELECT t.* "+t.from()+" LIMIT 0", nil); err != nil {
+				return err
+			}
+			return tx.checkKey(ctx, t)
+		})
+		findings = append(findings, e.findings...)
+		if f, ok := errors.AsType[*adapters.Fault](err); ok && (f.Code == adapters.Missing || f.Code == adapters.Unsupported || f.Code == adapters.Denied) {
+			problem, mend, _ := strings.Cut(f.Hint, "; ")
+			findings = append(findings, adapters.Finding{Collection: collection.Name, Blocks: true, Problem: problem, Mend: mend})
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return findings, nil
+}
+
+func (e *examination) columns(collection adapters.Collection) {
+	t := e.table
+	if t.key == nil && t.kind != "m" {
+		e.warn("it has no key, so its rows can be deleted but not rewritten, and each batch reads the whole table",
+			"set its key to columns that identify one row")
+	}
+	for _, path := range collection.Owner {
+		if c, _ := t.ownerColumn(path); c == nil {
+			e.warn("it has no column for the owner "+path, "correct its owner")
+		}
+	}
+	for _, name := range collection.Vectors {
+		if findColumn(t.columns, name) == nil {
+			e.block("it has no vector column "+name, "correct its vector")
+		}
+	}
+	for _, c := range t.columns {
+		if c.Base == "oid" {
+			e.warn("the column "+c.name+" may point to large objects, which are neither searched nor deleted", "list them under retained")
+		}
+	}
+}
+
+func (e *examination) references(keys []foreignKey) {
+	for _, k := range keys {
+		if !holds(e.table.tree, k.To) || k.OnDelete == "n" || k.OnDelete == "d" { // SET NULL and SET DEFAULT delete nothing
+			continue
+		}
+		from, listed := configName(k.Schema, k.Table), holds(e.table.listed, k.From)
+		problem := "rows of " + from + " refer to it by " + k.Name + ", so a delete is refused while they remain"
+		if k.OnDelete == "c" {
+			problem = "a delete cascades to " + from + " by " + k.Name + ", so it is refused while rows there depend on it"
+		}
+		switch {
+		case listed:
+			e.warn(problem, "give "+from+" an owner or a source that finds those rows, so that they go first")
+		case k.OnDelete != "c":
+			e.warn(problem, "list "+from)
+		case !e.excluded(k.Schema, k.Table, k.Visible):
+			e.warn(problem, "list "+from+", or exclude it if it holds no user content")
+		}
+	}
+}
+
+func (e *examination) reactions(ctx context.Context) error {
+	obstacle, err := e.obstacle(ctx, e.table)
+	if err != nil {
+		return err
+	}
+	if problem, mend, ok := strings.Cut(obstacle, "; "); ok {
+		e.block(problem, mend)
+	}
+	// In tgtype, 8 is DELETE and 16 is UPDATE. In ev_type, 2 is UPDATE and 4 is DELETE.
+	reactions, err := lookUp[struct{ Kind, Name, Event string }](ctx, e.session, `
+		SELECT 'trigger', tgname, CASE tgtype & 24 WHEN 8 THEN 'delete' WHEN 16 THEN 'update' ELSE 'delete and update' END
+		FROM pg_trigger WHERE tgrelid = ANY($1) AND NOT tgisinternal AND tgenabled <> 'D' AND tgtype & 24 <> 0
+		UNION
+		SELECT 'rule', rulename, CASE ev_type WHEN '4' THEN 'delete' ELSE 'update' END
+		FROM pg_rewrite WHERE ev_class = ANY($1) AND ev_enabled <> 'D' AND ev_type IN ('2', '4')
+		ORDER BY 1, 2`, e.table.oids())
+	for _, r := range reactions {
+		e.warn(fmt.Sprintf("the %s %s runs on %s", r.Kind, r.Name, r.Event),
+			"check that it neither keeps the old row nor deletes others, and list any table that it copies to")
+	}
+	return err
+}
+
+const rightsQuery = `
+	SELECT quote_ident(current_user), quote_ident(n.nspname), format('%I.%I', n.nspname, c.relname),
+		has_schema_privilege(n.oid, 'USAGE'),
+		ARRAY(SELECT p FROM unnest(ARRAY['SELECT', 'UPDATE', 'DELETE']) p
+			WHERE NOT has_table_privilege(c.oid, p) AND (p = 'SELECT' OR c.relkind <> 'm')),
+		row_security_active(c.oid), v.modern,
+		pg_has_role(c.relowner, 'USAGE') OR CASE WHEN v.modern THEN has_table_privilege(c.oid, 'MAINTAIN') ELSE false END,
+		c.relkind = 'v' AND pg_relation_is_updatable(c.oid, true) & 16 = 0,
+		pg_is_in_recovery() OR current_setting('default_transaction_read_only')::bool
+	FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace,
+		(SELECT current_setting('server_version_num')::int >= 170000 AS modern) v
+	WHERE c.oid = $1`
+
+// rights reports whether the table can be read at all.
+func (e *examination) rights(ctx context.Context) (bool, error) {
+	rows, err := lookUp[struct {
+		Role, Schema, Table                             string
+		Usage                                           bool
+		Lacking                                         []string
+		Hidden, Modern, Maintain, Undeletable, ReadOnly bool
+	}](ctx, e.session, rightsQuery, e.table.tree[0].OID)
+	if len(rows) == 0 {
+		return false, err
+	}
+	r := rows[0]
+	if !r.Usage {
+		e.block("the role cannot use its schema", fmt.Sprintf("GRANT USAGE ON SCHEMA %s TO %s;", r.Schema, r.Role))
+	}
+	if lacking := strings.Join(r.Lacking, ", "); lacking != "" {
+		e.block("the role lacks "+lacking, fmt.Sprintf("GRANT %s ON %s TO %s;", lacking, r.Table, r.Role))
+	}
+	if r.Hidden {
+		e.block("row-level security would hide rows from the role", fmt.Sprintf("ALTER ROLE %s BYPASSRLS;", r.Role))
+	}
+	if r.Undeletable {
+		e.block("rows cannot be deleted through this view", "list the tables behind it instead")
+	}
+	if r.ReadOnly {
+		e.block("the connection is read-only", "connect to the primary server, as a role that may write")
+	}
+	maintain := fmt.Sprintf("GRANT MAINTAIN ON %s TO %s;", r.Table, r.Role)
+	if !r.Modern {
+		maintain = fmt.Sprintf("ALTER TABLE %s OWNER TO %s;", r.Table, r.Role)
+	}
+	switch {
+	case r.Maintain, e.table.kind == "v", e.table.kind == "f":
+	case e.table.kind == "m":
+		e.block("the role cannot refresh it", maintain)
+	default:
+		e.warn("the role cannot run ANALYZE, so pg_stats may keep erased values until autovacuum does", maintain)
+	}
+	return r.Usage && !r.Hidden && !slices.Contains(r.Lacking, "SELECT"), nil
+}

@@ -1,0 +1,143 @@
+// Package postgres erases from Postgres tables, with or without pgvector.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"unrecall/adapters"
+)
+
+const (
+	connectTimeout = 5 * time.Second
+	maxConnections = 16
+	// grace lets the server's own timeout fire first, which keeps the connection.
+	grace = 5 * time.Second
+)
+
+// Store is one Postgres database.
+type Store struct {
+	pool    *pgxpool.Pool
+	options adapters.Options
+}
+
+var _ interface {
+	adapters.Store
+	adapters.Querier
+	adapters.Tidier
+	adapters.Nearest
+	adapters.Examiner
+} = (*Store)(nil)
+
+// Open checks the options and makes no connection.
+func Open(options adapters.Options) (*Store, error) {
+	config, err := pgxpool.ParseConfig(options.URL)
+	if err != nil || options.URL == "" {
+		return nil, adapters.Faultf(adapters.Unsupported, err,
+			"the Postgres URL, or a file that it names, cannot be read; write postgres://USER:PASSWORD@HOST:5432/DATABASE")
+	}
+	for _, c := range options.Collections {
+		if !namePattern.MatchString(c.Name) {
+			return nil, adapters.Faultf(adapters.Unsupported, nil,
+				"%q is not a table's name; write table or schema.table, with double quotes around a part that holds a dot", c.Name)
+		}
+	}
+	options.Timeout = cmp.Or(options.Timeout, adapters.DefaultTimeout)
+	config.MinConns, config.MinIdleConns = 0, 0
+	if !strings.Contains(options.URL, "pool_max_conns") {
+		config.MaxConns = maxConnections
+	}
+	conn := config.ConnConfig
+	conn.User, conn.Password = cmp.Or(options.User, conn.User), cmp.Or(options.Password, conn.Password)
+	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
+	conn.RuntimeParams["client_encoding"] = "UTF8"
+	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "unrecall")
+	if options.TLS != nil {
+		// The fallbacks too: under the default sslmode, one of them is in the clear.
+		conn.TLSConfig = tlsFor(options.TLS, conn.Host)
+		for _, fallback := range conn.Fallbacks {
+			fallback.TLSConfig = tlsFor(options.TLS, fallback.Host)
+		}
+	}
+	pool, err := pgxpool.NewWithConfig(context.Background(), config)
+	if err != nil {
+		return nil, adapters.Faultf(adapters.Unsupported, err, "the pool settings in the Postgres URL are not valid; remove them")
+	}
+	return &Store{pool: pool, options: options}, nil
+}
+
+func tlsFor(config *tls.Config, host string) *tls.Config {
+	config = config.Clone()
+	config.ServerName = cmp.Or(config.ServerName, host)
+	return config
+}
+
+// Close releases the connections.
+func (s *Store) Close() error {
+	s.pool.Close()
+	return nil
+}
+
+// Settings are local to each transaction, so that a pooler neither drops them nor hands them on.
+// Without row_security, rows that a policy hides are an error instead of silence. The formats are
+// pinned because keys and versions are made from text.
+const settings = `; SET LOCAL row_security = off; SET LOCAL statement_timeout = %d; SET LOCAL jit = off;
+	SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL IntervalStyle = postgres;
+	SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3`
+
+const (
+	reading = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"
+	// A deferred constraint or trigger would otherwise act at commit, after the checks.
+	writing = "BEGIN ISOLATION LEVEL READ COMMITTED; SET CONSTRAINTS ALL IMMEDIATE"
+)
+
+// transact runs do in a transaction, and turns what goes wrong into a Fault about subject.
+func (s *Store) transact(ctx context.Context, begin, subject string, do func(*session) error) error {
+	err := func() error {
+		limit := s.options.Timeout + grace
+		bounded, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
+		tx, err := s.pool.BeginTx(bounded, pgx.TxOptions{BeginQuery: begin + fmt.Sprintf(settings, max(1, s.options.Timeout.Milliseconds()))})
+		if err != nil {
+			return err
+		}
+		defer func() {
+			bounded, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+			defer cancel()
+			_ = tx.Rollback(bounded) // on failure pgx closes the connection, which also rolls back
+		}()
+		if err := do(&session{tx: tx, options: &s.options, limit: limit}); err != nil {
+			return err
+		}
+		bounded, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+		return tx.Commit(bounded)
+	}()
+	if err == nil {
+		return nil
+	}
+	if caller, ok := errors.AsType[callerError](err); ok {
+		return caller.error
+	}
+	return fault(err, subject)
+}
+
+// inTable runs do on a collection as it is defined at this moment. For an optional collection that
+// does not exist, it does nothing.
+func (s *Store) inTable(ctx context.Context, begin, collection string, do func(*session, *table) error) error {
+	return s.transact(ctx, begin, collection, func(tx *session) error {
+		t, err := tx.describe(ctx, collection)
+		if err != nil || t == nil {
+			return err
+		}
+		return do(tx, t)
+	})
+}

@@ -1,0 +1,41 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"unrecall/adapters"
+)
+
+// Query streams the rows of one SELECT, with the same kinds of field as a table's.
+func (s *Store) Query(ctx context.Context, query string, visit func(*adapters.Record) error) error {
+	query = strings.TrimRight(query, "; \t\r\n")
+	return s.transact(ctx, reading, "the directory query", func(tx *session) error {
+		bounded, cancel := context.WithTimeout(ctx, tx.limit)
+		defer cancel()
+		statement, err := tx.tx.Conn().PgConn().Prepare(bounded, "", "SELECT * FROM (\n"+query+"\n) t", nil)
+		// No row has been read yet, so the message can quote nothing but the config.
+		if bad, ok := errors.AsType[*pgconn.PgError](err); ok && strings.HasPrefix(bad.Code, "42") && bad.Code != "42501" {
+			return adapters.Faultf(fault(err, "").Code, err, "the directory query is not a valid SELECT: %s; correct it", bad.Message)
+		} else if err != nil {
+			return err
+		}
+		oids, aliases := make([]uint32, len(statement.Fields)), make([]string, len(statement.Fields))
+		for i, field := range statement.Fields {
+			oids[i], aliases[i] = field.DataTypeOID, fmt.Sprint("c", i)
+		}
+		types, err := tx.types(ctx, oids)
+		if err != nil {
+			return err
+		}
+		var l layout
+		for i, field := range statement.Fields {
+			l.addField(&column{dataType: types[i], name: field.Name, sql: "t." + aliases[i]})
+		}
+		return tx.cursor(ctx, l.selection()+"FROM (\n"+query+"\n) t("+strings.Join(aliases, ", ")+")", nil, &l, visit)
+	})
+}

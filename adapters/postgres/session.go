@@ -1,0 +1,81 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"unrecall/adapters"
+)
+
+// session is one transaction. Each statement has a deadline, in case the server stops answering.
+type session struct {
+	tx      pgx.Tx
+	options *adapters.Options
+	limit   time.Duration
+}
+
+// params are a statement's parameters, all in text form.
+type params [][]byte
+
+// add returns the placeholder of a new text parameter.
+func (p *params) add(value string) string {
+	*p = append(*p, append([]byte{}, value...)) // never nil, which is NULL
+	return fmt.Sprintf("$%d::text", len(*p))
+}
+
+// list returns the placeholder of a new text[] parameter.
+func (p *params) list(values []string) string {
+	quoted := make([]string, len(values))
+	for i, value := range values {
+		quoted[i] = quoteElement(value)
+	}
+	return p.add("{"+strings.Join(quoted, ",")+"}") + "[]"
+}
+
+var elementEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// quoteElement quotes a string inside the text form of an array or an hstore.
+func quoteElement(s string) string { return `"` + elementEscaper.Replace(s) + `"` }
+
+func quote(parts ...string) string { return pgx.Identifier(parts).Sanitize() }
+
+// stream runs a statement on users' data and returns how many rows it gave or changed. It goes
+// below pgx's decoding, for speed: values point into the connection's buffer.
+func (s *session) stream(ctx context.Context, sql string, args params, formats []int16, row func(values [][]byte) error) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.limit)
+	defer cancel()
+	reader := s.tx.Conn().PgConn().ExecParams(ctx, sql, args, nil, nil, formats)
+	for reader.NextRow() {
+		if err := row(reader.Values()); err != nil {
+			_, _ = reader.Close() // the first error is the one that matters
+			return 0, err
+		}
+	}
+	tag, err := reader.Close()
+	return int(tag.RowsAffected()), err
+}
+
+func (s *session) exec(ctx context.Context, sql string, args params) (int, error) {
+	return s.stream(ctx, sql, args, nil, func([][]byte) error { return nil })
+}
+
+// exists reports whether a query gives a row.
+func (s *session) exists(ctx context.Context, sql string, args params) (bool, error) {
+	n, err := s.exec(ctx, sql+" LIMIT 1", args)
+	return n > 0, err
+}
+
+// lookUp runs a query on the system catalogs, and fills one T's fields, in order, from each row.
+func lookUp[T any](ctx context.Context, s *session, sql string, args ...any) ([]T, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.limit)
+	defer cancel()
+	rows, err := s.tx.Query(ctx, sql, args...)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+}
