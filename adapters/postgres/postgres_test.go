@@ -27,8 +27,13 @@ type database struct {
 
 func newDatabase(t *testing.T, setup string) *database {
 	t.Helper()
+	return newDatabaseAt(t, testenv.Get(t, "POSTGRES_URL")+"?connect_timeout=30", setup)
+}
+
+func newDatabaseAt(t *testing.T, server, setup string) *database {
+	t.Helper()
 	d := &database{t: t, schema: testenv.Name()}
-	d.url = testenv.Get(t, "POSTGRES_URL") + "?search_path=" + d.schema + ",public"
+	d.url = server + "&search_path=" + d.schema + ",public"
 	var err error
 	if d.conn, err = pgx.Connect(t.Context(), d.url); err != nil {
 		t.Fatal(err)
