@@ -1,0 +1,95 @@
+package neo4j
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+
+	"unrecall/adapters"
+)
+
+// sampleSize is about how many nodes, and how many relationships, Catalog reads property names from.
+const sampleSize = 5000
+
+// Catalog lists the labels and relationship types in use. Nodes with no label are AllNodes.
+func (s *Store) Catalog(ctx context.Context) ([]adapters.Holding, error) {
+	nodes, err := s.holdings(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	edges, err := s.holdings(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	return append(nodes, edges...), nil
+}
+
+// holdings counts every combination of labels in one pass. A query for each label would be slow
+// where a model invents thousands, and could not tell whether other labels cover its nodes.
+func (s *Store) holdings(ctx context.Context, edges bool) ([]adapters.Holding, error) {
+	match, kind, covers := "MATCH "+pattern(edges, ""), "label", s.coverage(edges)
+	if edges {
+		match, kind = "MATCH ()-[x]->()", "relationship type"
+	}
+	found := map[string]*adapters.Holding{}
+	var sample []any
+	count := match + " WITH count(x) / $size + 1 AS step " + match + " RETURN " + tokens(edges) +
+		", count(*), [min(id(x)), max(id(x))] + collect(CASE WHEN id(x) % step = 0 THEN id(x) END)"
+	err := s.stream(ctx, count, params{"size": sampleSize}, func(row []any) error {
+		for _, name := range holders(row[0]) {
+			if found[name] == nil {
+				found[name] = &adapters.Holding{Name: name, Kind: kind, Covered: true}
+			}
+			found[name].Records += row[1].(int64)
+			found[name].Covered = found[name].Covered && covers(texts(row[0]))
+		}
+		sample = append(sample, row[2].([]any)...)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	describe := "UNWIND $ids AS id " + match + " WHERE id(x) = id UNWIND keys(x) AS name WITH x, name, x[name] AS value" +
+		" RETURN DISTINCT " + tokens(edges) + ", name, " + isVector("value", vectorLength)
+	err = s.stream(ctx, describe, params{"ids": sample}, func(row []any) error {
+		for _, name := range holders(row[0]) {
+			if h := found[name]; h != nil && row[2] == true {
+				h.Vectors = append(h.Vectors, row[1].(string))
+			} else if h != nil {
+				h.Fields = append(h.Fields, row[1].(string))
+			}
+		}
+		return nil
+	})
+	var list []adapters.Holding
+	for _, name := range slices.Sorted(maps.Keys(found)) {
+		h := found[name]
+		slices.Sort(h.Fields)
+		slices.Sort(h.Vectors)
+		h.Fields, h.Vectors = slices.Compact(h.Fields), slices.Compact(h.Vectors)
+		list = append(list, *h)
+	}
+	return list, err
+}
+
+// holders names the holdings that a record with these labels counts towards.
+func holders(labels any) []string {
+	if names := texts(labels); len(names) > 0 {
+		return names
+	}
+	return []string{adapters.AllNodes}
+}
+
+// coverage returns a test of whether a record with these labels, or this type, is accounted for.
+func (s *Store) coverage(edges bool) func(tokens []string) bool {
+	excluded := regexp.MustCompile(expression(s.exclude))
+	return func(tokens []string) bool {
+		for _, c := range s.collections {
+			if c.Edges == edges && (c.all || slices.Contains(tokens, c.Name)) {
+				return true
+			}
+		}
+		return len(s.exclude) > 0 && len(tokens) > 0 && !slices.ContainsFunc(tokens, func(t string) bool { return !excluded.MatchString(t) })
+	}
+}

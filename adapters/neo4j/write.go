@@ -1,0 +1,124 @@
+package neo4j
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"unrecall/adapters"
+)
+
+// lock takes the write lock on x and changes nothing: Cypher locks an element before it evaluates
+// a SET that depends on one of the element's own properties.
+const lock = " SET x += {name: x.name}"
+
+const stillJoined = "it still has relationships that are not being erased; erase or remove those first"
+
+// Delete deletes in batches, each in a transaction that holds its records' locks from before the
+// guard sees them. It never detaches a node: that would take relationships that nobody classified,
+// and runs out of memory on a large one.
+func (s *Store) Delete(ctx context.Context, collection string, keys []string, guard adapters.Guard) ([]adapters.Result, error) {
+	c, err := s.collection(collection)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]adapters.Result, 0, len(keys))
+	for batch := range slices.Chunk(keys, batchSize) {
+		var outcomes map[string]adapters.Result
+		err := s.write(ctx, func(run run) (err error) {
+			outcomes, err = c.delete(run, batch, guard)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, key := range batch {
+			result, found := outcomes[key]
+			if !found {
+				result.Outcome = adapters.Absent
+			} else if result.Outcome == adapters.Done {
+				delete(outcomes, key) // a key given twice is deleted once
+			}
+			results = append(results, result)
+		}
+	}
+	return results, nil
+}
+
+func (c *collection) delete(run run, keys []string, guard adapters.Guard) (map[string]adapters.Result, error) {
+	// Locking in one order keeps two cases from deadlocking.
+	args := c.args(params{"keys": slices.Compact(slices.Sorted(slices.Values(keys)))})
+	if _, err := run(c.seek()+lock, args); err != nil {
+		return nil, err
+	}
+	joined := "EXISTS { (x)--() }"
+	if c.Edges {
+		joined = "false"
+	}
+	rows, err := run(c.seek()+" RETURN "+c.lean()+", "+joined, args)
+	if err != nil {
+		return nil, err
+	}
+	outcomes := make(map[string]adapters.Result, len(rows))
+	var doomed []string
+	b := builder{vectors: c.Vectors}
+	for _, row := range rows {
+		record := b.build(newElement(row.Values[0]))
+		switch {
+		case !guard(record):
+			outcomes[record.Key] = adapters.Result{Outcome: adapters.Changed}
+		case row.Values[1] == true:
+			outcomes[record.Key] = adapters.Result{Outcome: adapters.Refused, Reason: stillJoined}
+		default:
+			outcomes[record.Key] = adapters.Result{Outcome: adapters.Done}
+			doomed = append(doomed, record.Key)
+		}
+	}
+	if len(doomed) > 0 {
+		_, err = run(c.seek()+" DELETE x", c.args(params{"keys": doomed}))
+	}
+	return outcomes, err
+}
+
+// Rewrite sets and removes properties under the record's lock.
+func (s *Store) Rewrite(ctx context.Context, collection, key string, guard adapters.Guard, change adapters.Change) (adapters.Result, error) {
+	c, err := s.collection(collection)
+	if err != nil {
+		return adapters.Result{}, err
+	}
+	var result adapters.Result
+	err = s.write(ctx, func(run run) (err error) {
+		result, err = c.rewrite(run, key, guard, change)
+		return err
+	})
+	if strings.Contains(status(err), ".Constraint") {
+		return adapters.Result{Outcome: adapters.Refused, Reason: "the new values would break a constraint (see SHOW CONSTRAINTS); delete the record, or word it differently"}, nil
+	}
+	if err != nil {
+		return adapters.Result{}, err
+	}
+	return result, nil
+}
+
+func (c *collection) rewrite(run run, key string, guard adapters.Guard, change adapters.Change) (adapters.Result, error) {
+	args := c.args(params{"keys": []string{key}})
+	if _, err := run(c.seek()+lock, args); err != nil {
+		return adapters.Result{}, err
+	}
+	rows, err := run(c.seek()+" RETURN x", args)
+	if err != nil || len(rows) == 0 {
+		return adapters.Result{Outcome: adapters.Absent}, err
+	}
+	e, b := newElement(rows[0].Values[0]), builder{vectors: c.Vectors}
+	record := b.build(e)
+	if !guard(record) {
+		return adapters.Result{Outcome: adapters.Changed}, nil
+	}
+	properties, refusal := newProperties(e, record, change)
+	if refusal != "" {
+		return adapters.Result{Outcome: adapters.Refused, Reason: refusal}, nil
+	}
+	args["properties"] = properties
+	_, err = run(c.seek()+" SET x += $properties", args)
+	return adapters.Result{Outcome: adapters.Done}, err
+}

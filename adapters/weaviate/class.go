@@ -1,0 +1,142 @@
+package weaviate
+
+import (
+	"context"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/weaviate/weaviate/entities/models"
+
+	"unrecall/adapters"
+)
+
+// These are Weaviate's own rules. What passes them is safe in a URL and in GraphQL.
+var (
+	identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	tenantName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+)
+
+// className capitalizes a name as Weaviate does: an app that writes to mem0 has a class Mem0.
+func className(name string) string {
+	if name == "" {
+		return ""
+	}
+	return strings.ToUpper(name[:1]) + name[1:]
+}
+
+// class is a class's schema. It is fetched for each call, since any write may add a property.
+type class struct {
+	*models.Class
+	name     string
+	tenanted bool
+	types    map[string]string // of each property
+}
+
+// reference is the type of a cross-reference, which the schema gives as the target's class name.
+const reference = "reference"
+
+func newClass(schema *models.Class) *class {
+	c := &class{Class: schema, name: schema.Class, types: map[string]string{}}
+	c.tenanted = schema.MultiTenancyConfig != nil && schema.MultiTenancyConfig.Enabled
+	for _, p := range schema.Properties {
+		c.types[p.Name] = p.DataType[0]
+		if p.DataType[0] == className(p.DataType[0]) {
+			c.types[p.Name] = reference
+		}
+	}
+	return c
+}
+
+// class returns a listed class, or nil if it is optional and does not exist.
+func (s *Store) class(ctx context.Context, collection string) (*class, error) {
+	i := slices.IndexFunc(s.options.Collections, func(c adapters.Collection) bool { return c.Name == collection })
+	if i < 0 {
+		return nil, adapters.Faultf(adapters.Missing, nil, "the config does not list that class; add it to the collections")
+	}
+	c, err := s.lookUp(ctx, collection)
+	if c == nil && err == nil && !s.options.Collections[i].Optional {
+		return nil, adapters.Faultf(adapters.Missing, nil, "Weaviate has no class %s; correct its name in the config", className(collection))
+	}
+	return c, err
+}
+
+// lookUp returns the class of a name or an alias, or nil if there is none.
+func (s *Store) lookUp(ctx context.Context, name string) (*class, error) {
+	schema, err := s.schema.ClassGetter().WithClassName(className(name)).Do(ctx)
+	if notFound(err) {
+		// Any web server answers 404. Only Weaviate's means that there is nothing to erase.
+		return nil, s.identify(ctx)
+	}
+	if err != nil {
+		return nil, fault(err)
+	}
+	if schema.Class == "" {
+		return nil, notWeaviate(nil)
+	}
+	return newClass(schema), nil
+}
+
+func (s *Store) identify(ctx context.Context) error {
+	var meta struct{ Version string }
+	err := s.call(ctx, http.MethodGet, "/meta", nil, &meta)
+	if notFound(err) || err == nil && meta.Version == "" {
+		return notWeaviate(nil)
+	}
+	return err
+}
+
+// vectorizer returns the module that makes the named vector and its settings, or "" if the app
+// supplies the vector.
+func (c *class) vectorizer(vector string) (module string, settings map[string]any) {
+	modules, _ := c.VectorConfig[vector].Vectorizer.(map[string]any)
+	for name := range modules {
+		module = name
+	}
+	if vector == "" {
+		module = c.Vectorizer
+		modules, _ = c.ModuleConfig.(map[string]any)
+	}
+	if module == "none" {
+		return "", nil
+	}
+	settings, _ = modules[module].(map[string]any)
+	return module, settings
+}
+
+// index returns the settings of the named vector's index.
+func (c *class) index(vector string) map[string]any {
+	config := c.VectorIndexConfig
+	if vector != "" {
+		config = c.VectorConfig[vector].VectorIndexConfig
+	}
+	settings, _ := config.(map[string]any)
+	return settings
+}
+
+// place is where an object is. Places are ordered by tenant, then UUID.
+type place struct{ Tenant, ID string }
+
+func (c *class) key(p place) string {
+	if c.tenanted {
+		return adapters.JoinKey([]string{p.Tenant, p.ID})
+	}
+	return p.ID
+}
+
+// place undoes key. It reports false for a key that no object of the class can have.
+func (c *class) place(key string) (place, bool) {
+	p := place{ID: key}
+	if c.tenanted {
+		parts, err := adapters.SplitKey(key, 2)
+		if err != nil || !tenantName.MatchString(parts[0]) {
+			return p, false
+		}
+		p = place{parts[0], parts[1]}
+	}
+	id, err := uuid.Parse(p.ID)
+	p.ID = id.String()
+	return p, err == nil
+}

@@ -1,0 +1,86 @@
+package weaviate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"unrecall/adapters"
+)
+
+// errGraphQL marks a query that the server took and could not answer.
+var errGraphQL = errors.New("the GraphQL query failed")
+
+// query runs `{verb{Class(arguments){selection}}}` and decodes the rows.
+func (s *Store) query(ctx context.Context, verb string, c *class, arguments, selection string, rows any) error {
+	if arguments != "" {
+		arguments = "(" + arguments + ")"
+	}
+	response, err := s.graphql.Raw().WithQuery(fmt.Sprintf("{%s{%s%s{%s}}}", verb, c.name, arguments, selection)).Do(ctx)
+	if err != nil {
+		return fault(err)
+	}
+	// A failed query comes back as a success with no rows.
+	if len(response.Errors) > 0 {
+		return adapters.Faultf(adapters.Failed, errGraphQL, "a GraphQL query on %s failed: %s", c.name, explain(response.Errors[0].Message))
+	}
+	classes, _ := response.Data[verb].(map[string]any)
+	if classes[c.name] == nil {
+		return notWeaviate(nil)
+	}
+	return fault(json.Unmarshal([]byte(marshal(classes[c.name])), rows))
+}
+
+func tenantArgument(tenant string) string {
+	if tenant == "" {
+		return ""
+	}
+	return " tenant:" + marshal(tenant)
+}
+
+// count returns the number of objects, or -1 if GraphQL is off or will not say.
+func (s *Store) count(ctx context.Context, c *class, tenant string) (int64, error) {
+	var rows []struct{ Meta struct{ Count int64 } }
+	err := s.query(ctx, "Aggregate", c, tenantArgument(tenant), "meta{count}", &rows)
+	if code, _ := answer(err); code != 0 || errors.Is(err, errGraphQL) {
+		return -1, nil
+	}
+	if len(rows) == 0 {
+		return -1, err
+	}
+	return rows[0].Meta.Count, nil
+}
+
+// Nearest asks the vector's index, in the tenant of key.
+func (s *Store) Nearest(ctx context.Context, collection, key string, vector adapters.Vector, n int) ([]string, error) {
+	c, err := s.class(ctx, collection)
+	if c == nil || n < 1 {
+		return nil, err
+	}
+	at, ok := c.place(key)
+	if c.tenanted && !ok {
+		return nil, adapters.Faultf(adapters.Failed, nil, "a search of %s needs a key that names a tenant", c.name)
+	}
+	if c.index(vector.Name)["skip"] == true {
+		return nil, nil // there is no index that could return anything
+	}
+	near := "vector:" + marshal(vector.Values)
+	if vector.Name != "" {
+		near += " targetVectors:" + marshal([]string{vector.Name})
+	}
+	var rows []struct {
+		Additional struct{ ID string } `json:"_additional"`
+	}
+	err = s.inTenant(ctx, c, at.Tenant, func() error {
+		return s.query(ctx, "Get", c, fmt.Sprintf("nearVector:{%s} limit:%d%s", near, n, tenantArgument(at.Tenant)), "_additional{id}", &rows)
+	})
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]string, len(rows))
+	for i, row := range rows {
+		keys[i] = c.key(place{at.Tenant, row.Additional.ID})
+	}
+	return keys, nil
+}

@@ -1,0 +1,151 @@
+package weaviate
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"math"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	pb "github.com/weaviate/weaviate/grpc/generated/protocol/v1"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+
+	"unrecall/adapters"
+)
+
+// newGRPCClient stands in for the client's own, which does not verify certificates.
+func newGRPCClient(o adapters.Options) (*grpc.ClientConn, error) {
+	security := insecure.NewCredentials()
+	if o.TLS != nil {
+		security = credentials.NewTLS(o.TLS)
+	}
+	reconnect := backoff.DefaultConfig
+	reconnect.BaseDelay, reconnect.MaxDelay = 100*time.Millisecond, time.Second
+	if _, _, err := net.SplitHostPort(o.GRPC); err == nil && !strings.Contains(o.GRPC, "/") {
+		conn, err := grpc.NewClient("passthrough:///"+o.GRPC,
+			grpc.WithTransportCredentials(security),
+			grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: connectTimeout}),
+			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(8*pageBytes)))
+		if err == nil {
+			return conn, nil
+		}
+	}
+	return nil, errors.New("the Weaviate grpc address is not valid; write it as HOST:PORT")
+}
+
+// flat reports whether gRPC gives all of the class's properties as REST does. It leaves out blobs
+// and references, and reshapes objects, places and phone numbers.
+func (c *class) flat() bool {
+	for _, dataType := range c.types {
+		if !slices.Contains([]string{"text", "int", "number", "boolean", "date", "uuid"}, strings.TrimSuffix(dataType, "[]")) {
+			return false
+		}
+	}
+	return len(c.types) > 0
+}
+
+// errNeedsREST says that gRPC cannot give a page exactly.
+var errNeedsREST = errors.New("this page needs REST")
+
+func (s *Store) grpcPage(ctx context.Context, c *class, after place, limit int) ([]object, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
+	defer cancel()
+	if s.options.Token != "" {
+		ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+s.options.Token)
+	}
+	reply, err := pb.NewWeaviateClient(s.grpc).Search(ctx, &pb.SearchRequest{
+		Collection:  c.name,
+		Tenant:      after.Tenant,
+		After:       after.ID,
+		Limit:       uint32(limit), //nolint:gosec // at most largestPage
+		Properties:  &pb.PropertiesRequest{ReturnAllNonrefProperties: true},
+		Metadata:    &pb.MetadataRequest{Uuid: true},
+		Uses_127Api: true,
+	})
+	if status.Code(err) == codes.ResourceExhausted {
+		return nil, errNeedsREST // the page is larger than a message may be
+	}
+	if err != nil {
+		return nil, grpcFault(err)
+	}
+	objects := make([]object, len(reply.Results))
+	for i, result := range reply.Results {
+		fields := result.GetProperties().GetNonRefProps().GetFields()
+		if len(fields) == 0 {
+			return nil, errNeedsREST // even nulls are sent, so the server speaks another version
+		}
+		objects[i] = object{ID: result.GetMetadata().GetId(), Properties: make(map[string]any, len(fields))}
+		for name, field := range fields {
+			value, exact := fromProto(field)
+			if !exact {
+				return nil, errNeedsREST
+			}
+			objects[i].Properties[name] = value
+		}
+	}
+	return objects, nil
+}
+
+// fromProto returns a value as REST would give it, and whether it is sure to be the same.
+func fromProto(value *pb.Value) (v any, exact bool) {
+	switch v := value.GetKind().(type) {
+	case *pb.Value_NullValue:
+		return nil, true
+	case *pb.Value_TextValue:
+		return v.TextValue, true
+	case *pb.Value_UuidValue:
+		return v.UuidValue, true
+	case *pb.Value_DateValue:
+		return v.DateValue, true
+	case *pb.Value_BoolValue:
+		return v.BoolValue, true
+	case *pb.Value_NumberValue:
+		return v.NumberValue, true
+	case *pb.Value_IntValue:
+		return fromInt(v.IntValue)
+	case *pb.Value_ListValue:
+		return fromList(v.ListValue)
+	}
+	return nil, false
+}
+
+// fromInt undoes the server's conversion. It keeps integers as floats, and the largest overflow.
+func fromInt(n int64) (f float64, exact bool) { return float64(n), n != math.MinInt64 }
+
+func fromList(list *pb.ListValue) (v any, exact bool) {
+	numbers := []float64{}
+	switch l := list.GetKind().(type) {
+	case *pb.ListValue_TextValues:
+		return append([]string{}, l.TextValues.GetValues()...), true
+	case *pb.ListValue_UuidValues:
+		return append([]string{}, l.UuidValues.GetValues()...), true
+	case *pb.ListValue_DateValues:
+		return append([]string{}, l.DateValues.GetValues()...), true
+	case *pb.ListValue_BoolValues:
+		return append([]bool{}, l.BoolValues.GetValues()...), true
+	case *pb.ListValue_NumberValues:
+		for word := range slices.Chunk(l.NumberValues.GetValues(), 8) {
+			numbers = append(numbers, math.Float64frombits(binary.LittleEndian.Uint64(word)))
+		}
+		return numbers, true
+	case *pb.ListValue_IntValues:
+		for word := range slices.Chunk(l.IntValues.GetValues(), 8) {
+			f, exact := fromInt(int64(binary.LittleEndian.Uint64(word))) //nolint:gosec // two's complement
+			if !exact {
+				return nil, false
+			}
+			numbers = append(numbers, f)
+		}
+		return numbers, true
+	}
+	return nil, false
+}

@@ -1,0 +1,86 @@
+package weaviate
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/weaviate/weaviate-go-client/v4/weaviate/data/replication"
+	"golang.org/x/sync/errgroup"
+
+	"unrecall/adapters"
+)
+
+const (
+	readers = 4
+	// batchSize is small because Weaviate has no locks: a write can slip in between a batch's
+	// reread and its delete. It is also far below the server's silent cap on one delete.
+	batchSize = 100
+)
+
+// Read asks every replica for each key.
+func (s *Store) Read(ctx context.Context, collection string, keys []string) ([]adapters.Record, error) {
+	c, err := s.class(ctx, collection)
+	if c == nil {
+		return nil, err
+	}
+	var records []adapters.Record
+	b := builder{class: c}
+	err = s.byTenant(ctx, c, keys, func(tenant string, ids []string) error {
+		objects, err := s.getAll(ctx, c, tenant, ids, true)
+		for _, o := range objects {
+			record := b.build(tenant, o).Clone()
+			record.Vectors, _ = o.vectors(c)
+			records = append(records, record)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return records, nil
+}
+
+// getAll returns those of the objects that exist.
+func (s *Store) getAll(ctx context.Context, c *class, tenant string, ids []string, vectors bool) ([]*object, error) {
+	objects := make([]*object, len(ids))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(readers)
+	for i, id := range ids {
+		group.Go(func() (err error) {
+			objects[i], err = s.get(ctx, c, place{tenant, id}, vectors)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(objects, func(o *object) bool { return o == nil }), nil
+}
+
+// get returns an object, or nil if there is none.
+func (s *Store) get(ctx context.Context, c *class, at place, vectors bool) (*object, error) {
+	path := c.path(at)
+	if vectors {
+		path += "&include=vector"
+	}
+	var o object
+	err := s.call(ctx, http.MethodGet, path, nil, &o)
+	if code, body := answer(err); code == http.StatusNotFound && body != "" {
+		return nil, notWeaviate(nil) // Weaviate's own 404 is empty; this is a proxy that lost its route
+	} else if code == http.StatusNotFound {
+		return nil, nil
+	}
+	o.ID = at.ID
+	return &o, err
+}
+
+// path is an object's URL. It always names the class, and asks for all replicas.
+func (c *class) path(at place) string {
+	query := url.Values{"consistency_level": {replication.ConsistencyLevel.ALL}}
+	if c.tenanted {
+		query.Set("tenant", at.Tenant)
+	}
+	return "/objects/" + c.name + "/" + at.ID + "?" + query.Encode()
+}
