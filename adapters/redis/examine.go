@@ -51,8 +51,8 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 			findings = append(findings, found...)
 			found, err = s.examineKeys(ctx, c)
 		}
-		if goredis.IsPermissionError(err) {
-			found, err = []adapters.Finding{s.lacks(c, true, "scan and watch these keys")}, nil
+		if f, ok := errors.AsType[*adapters.Fault](fault(err)); ok && f.Code == adapters.Denied {
+			found, err = []adapters.Finding{s.lacks(c, true, "scan these keys or use them in a transaction")}, nil
 		}
 		if err != nil {
 			return nil, fault(err)
@@ -72,8 +72,11 @@ func (s *Store) lacks(c *collection, blocks bool, what string) adapters.Finding 
 func (s *Store) examineRights(ctx context.Context, node *goredis.Client, c *collection) (_ []adapters.Finding, err error) {
 	conn := node.Conn()
 	defer func() { _ = conn.Close() }()
-	if err := do(ctx, conn, "multi").Err(); err != nil {
-		return nil, err
+	// An empty transaction comes first, to try the commands that cannot be queued.
+	for _, args := range []command{{"watch", c.pattern.example()}, {"multi"}, {"exec"}, {"multi"}} {
+		if err := do(ctx, conn, args...).Err(); err != nil && !moved(err) && !errors.Is(err, goredis.Nil) {
+			return nil, err
+		}
 	}
 	// The connection must not go back to the pool in a transaction, even if DISCARD is denied.
 	defer func() {
@@ -87,7 +90,7 @@ func (s *Store) examineRights(ctx context.Context, node *goredis.Client, c *coll
 		err := do(ctx, conn, slices.Insert(slices.Clone(probe.command), 1, any(c.pattern.example()))...).Err()
 		if goredis.IsPermissionError(err) {
 			denied, blocks = append(denied, strings.ToUpper(fmt.Sprint(probe.command[0]))), blocks || probe.blocks
-		} else if _, moved := goredis.IsMovedError(err); err != nil && !moved {
+		} else if err != nil && !moved(err) {
 			return nil, err
 		}
 	}

@@ -18,7 +18,7 @@ var refusals = []struct {
 	hint  string
 }{
 	{[]string{"NOAUTH", "WRONGPASS", "AUTH"}, adapters.Denied, "Redis refused the credentials; check the destination's user and password"},
-	{[]string{"NOPERM"}, adapters.Denied, "the Redis user lacks a right to a command or a key; `starter doctor` prints the rule to add"},
+	{[]string{"NOPERM", "EXECABORT Transaction discarded because of: NOPERM"}, adapters.Denied, "the Redis user lacks a right to a command or a key; `starter doctor` prints the rule to add"},
 	{[]string{"READONLY"}, adapters.Denied, "the Redis server is a replica; give the primary's address"},
 	{[]string{"DB index", "SELECT is not allowed"}, adapters.Missing, "Redis has no database of that number, and a cluster has only 0; check the URL"},
 	{[]string{"unknown command"}, adapters.Unsupported, "the server lacks a command that is needed; use Redis 6.2 or later, with no command renamed"},
@@ -54,6 +54,7 @@ func fault(err error) error {
 	return adapters.Faultf(adapters.Unreachable, err, "no connection to Redis; check that it is running, and the destination's url and tls")
 }
 
+func moved(err error) bool     { return goredis.HasErrorPrefix(err, "MOVED") }
 func wrongType(err error) bool { return goredis.HasErrorPrefix(err, "WRONGTYPE") }
 
 var errUnexpected = adapters.Faultf(adapters.Unsupported, nil, "the server's reply is not one that Redis gives; connect to Redis itself, not to a proxy")

@@ -132,12 +132,12 @@ func rewriteValue(v *value, content []byte) ([]command, error) {
 			add, kept[member] = append(add, score, member), true
 		}
 	} else {
-		var members []string
-		if json.Unmarshal(content, &members) != nil {
+		var members []*string
+		if json.Unmarshal(content, &members) != nil || slices.Contains(members, nil) {
 			return nil, errWrongShape
 		}
 		for _, member := range members {
-			add, kept[member] = append(add, member), true
+			add, kept[*member] = append(add, *member), true
 		}
 	}
 	if len(add) == 0 {

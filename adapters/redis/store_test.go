@@ -148,5 +148,3 @@ func conform(t *testing.T, at func(testing.TB) *place) {
 }
 
 func TestConformance(t *testing.T) { conform(t, shared) }
-
-const clusterNodes = 3

@@ -1,0 +1,161 @@
+package redis_test
+
+import (
+	"fmt"
+	"testing"
+
+	"unrecall/adapters"
+	"unrecall/adapters/redis"
+)
+
+func set(name, value string) adapters.Change {
+	return adapters.Change{Set: []adapters.Field{{Name: name, Value: []byte(value)}}}
+}
+
+func (p *place) rewrite(store *redis.Store, name string, change adapters.Change, want adapters.Outcome) {
+	p.t.Helper()
+	result, err := store.Rewrite(p.t.Context(), p.all(), p.prefix+name, accept, change)
+	if err != nil || result.Outcome != want || (result.Reason != "") != (want == adapters.Refused) {
+		p.t.Fatalf("Rewrite of %s gave %+v, %v; want outcome %d", name, result, err, want)
+	}
+}
+
+func (p *place) answers(want string, command, name string, args ...any) {
+	p.t.Helper()
+	if got := fmt.Sprint(p.do(command, name, args...)); got != want {
+		p.t.Errorf("%s %s gave %s, want %s", command, name, got, want)
+	}
+}
+
+const expiry = "4102444800000"
+
+func TestDeleteTakesNoKeyAsAPatternOrAPrefix(t *testing.T) {
+	p := shared(t)
+	var hers, his []string
+	for name, other := range map[string]string{"u[12]": "u1", "u*": "u2", "checkpoint:th-ilsa:1": "checkpoint:th-ilsa2:1", "latest:th-ilsa": "latest:th-ilsa:b"} {
+		p.do("set", name, "x")
+		p.do("set", other, "x")
+		hers, his = append(hers, p.prefix+name), append(his, p.prefix+other)
+	}
+	_, err := p.open().Delete(t.Context(), p.all(), hers, accept)
+	must(t, err)
+	p.holds(his...)
+}
+
+func TestAKeyOfAnotherCollectionIsAbsent(t *testing.T) {
+	p := shared(t)
+	keys := p.fill("tobin", 1)
+	opts := adapters.Options{URL: p.url, Collections: []adapters.Collection{{Name: p.prefix + "tobin*"}, {Name: p.all()}}}
+	results, err := open(t, opts).Delete(t.Context(), p.all(), keys, accept)
+	if err != nil || results[0].Outcome != adapters.Absent {
+		t.Errorf("Delete gave %+v, %v", results, err)
+	}
+	p.holds(keys...)
+}
+
+func TestAWriteAfterTheGuardIsSeen(t *testing.T) {
+	p := shared(t)
+	store, key := p.open(), p.prefix+"k"
+	takenOver := func(r *adapters.Record) bool {
+		hers := string(r.Field(adapters.FieldValue).Value) == "hers"
+		p.do("set", "k", "his")
+		return hers
+	}
+	p.do("set", "k", "hers")
+	results, err := store.Delete(t.Context(), p.all(), []string{key}, takenOver)
+	if err != nil || results[0].Outcome != adapters.Changed {
+		t.Errorf("Delete gave %+v, %v", results, err)
+	}
+	p.answers("his", "get", "k")
+
+	p.do("set", "k", "hers")
+	result, err := store.Rewrite(t.Context(), p.all(), key, takenOver, set(adapters.FieldValue, "new"))
+	if err != nil || result.Outcome != adapters.Changed {
+		t.Errorf("Rewrite gave %+v, %v", result, err)
+	}
+	p.answers("his", "get", "k")
+}
+
+func TestABusyKeyHoldsBackNoOther(t *testing.T) {
+	p := shared(t)
+	keys := p.fill("ilsa", 300)
+	results, err := p.open().Delete(t.Context(), p.all(), keys, func(r *adapters.Record) bool {
+		if r.Key == keys[70] {
+			p.do("append", "ilsa70", ".")
+		}
+		return true
+	})
+	must(t, err)
+	for i, result := range results {
+		if want := map[bool]adapters.Outcome{true: adapters.Refused, false: adapters.Done}[i == 70]; result.Outcome != want {
+			t.Errorf("key %d gave %+v", i, result)
+		}
+	}
+	p.holds(keys[70])
+}
+
+func TestRewriteKeepsExpiries(t *testing.T) {
+	p := shared(t)
+	store := p.open()
+	for _, test := range []struct {
+		write, read []any
+		change      adapters.Change
+		want        string
+	}{
+		{[]any{"set", "Ilsa"}, []any{"get"}, set(adapters.FieldValue, "new"), "new"},
+		{[]any{"hset", "f", "Ilsa"}, []any{"hvals"}, adapters.Change{Set: set("g", "new").Set, Clear: []string{"f"}}, "[new]"},
+		{[]any{"rpush", "Ilsa", "a", "b"}, []any{"lrange", 0, -1}, set(adapters.FieldValue, `["b","a"]`), "[b a]"},
+		{[]any{"sadd", "Ilsa"}, []any{"smembers"}, set(adapters.FieldValue, `["new"]`), "[new]"},
+		{[]any{"zadd", 1, "Ilsa", 2, "a"}, []any{"zrange", 1.5, "+inf", "byscore"}, set(adapters.FieldValue, `{"new":"inf","a":2}`), "[a new]"},
+	} {
+		name := fmt.Sprint(test.write[0])
+		p.do(name, name, test.write[1:]...)
+		p.do("pexpireat", name, expiry)
+		p.rewrite(store, name, test.change, adapters.Done)
+		p.answers(test.want, fmt.Sprint(test.read[0]), name, test.read[1:]...)
+		p.answers(expiry, "pexpiretime", name)
+	}
+	p.answers("2", "zcard", "zadd")
+
+	p.do("hpexpireat", "hset", expiry, "fields", 1, "g")
+	p.rewrite(store, "hset", set("g", "newer"), adapters.Done)
+	p.answers("["+expiry+"]", "hpexpiretime", "hset", "fields", 1, "g")
+}
+
+func TestRewriteDoesNotReviveAKeyThatExpires(t *testing.T) {
+	p := shared(t)
+	p.do("hset", "k", "text", "Ilsa")
+	result, err := p.open().Rewrite(t.Context(), p.all(), p.prefix+"k", func(*adapters.Record) bool {
+		p.do("pexpireat", "k", 1)
+		return true
+	}, set("text", "new"))
+	if err != nil || result.Outcome != adapters.Absent {
+		t.Errorf("Rewrite gave %+v, %v", result, err)
+	}
+	p.holds()
+}
+
+func TestARefusedRewriteChangesNothing(t *testing.T) {
+	p := shared(t)
+	store := p.open()
+	p.do("set", "string", "Ilsa")
+	p.do("hset", "hash", "f", "Ilsa")
+	p.do("rpush", "list", "Ilsa")
+	p.do("sadd", "binary", "\xff")
+	p.do("zadd", "zset", 1, "Ilsa")
+	p.do("xadd", "stream", "*", "f", "Ilsa")
+	for name, changes := range map[string][]adapters.Change{
+		"string": {set(adapters.FieldKey, "x"), set("f", "x"), {Clear: []string{adapters.FieldValue}}, {Vectors: []adapters.Vector{{Name: "embedding", Values: []float32{1}}}}},
+		"hash":   {set(adapters.FieldKey, "x"), {Clear: []string{"f"}}, {Set: set("f", "x").Set, Vectors: []adapters.Vector{{Name: "other", Values: []float32{1}}}}},
+		"list":   {set(adapters.FieldValue, "[]"), set(adapters.FieldValue, `{"a":1}`), set(adapters.FieldValue, `["a",null]`)},
+		"binary": {set(adapters.FieldValue, `["a"]`)},
+		"zset":   {set(adapters.FieldValue, `{"a":"high"}`), set(adapters.FieldValue, `{"a":"nan"}`)},
+		"stream": {set(adapters.FieldValue, "[]")},
+	} {
+		before := fmt.Sprint(p.do("dump", name))
+		for _, change := range changes {
+			p.rewrite(store, name, change, adapters.Refused)
+			p.answers(before, "dump", name)
+		}
+	}
+}
