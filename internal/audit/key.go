@@ -16,17 +16,23 @@ import (
 
 const keyName = "unrecall"
 
+var errNoKey = errors.New("signing needs UNRECALL_KEY")
+
 // PublicKey checks signatures, and is safe to publish. It is a verifier key of
 // golang.org/x/mod/sumdb/note, on one line: unrecall+<8 hex digits>+<base64>.
 type PublicKey string
 
-// ParsePublicKey reads a public key. Its error does not quote the text, which may be a secret given by mistake.
-func ParsePublicKey(text string) (PublicKey, error) {
-	text = strings.TrimSpace(text)
-	if _, err := note.NewVerifier(text); err != nil {
-		return "", errors.New("not a public key; one starts with \"unrecall+\", and `starter check --log` prints it")
+// ParsePublicKeys reads public keys. Its error quotes no text, which may be a secret given by mistake.
+func ParsePublicKeys(texts []string) ([]PublicKey, error) {
+	var keys []PublicKey
+	for _, text := range texts {
+		text = strings.TrimSpace(text)
+		if _, err := note.NewVerifier(text); err != nil {
+			return nil, errors.New("not a public key; one starts with \"unrecall+\", and `starter check --log` prints it")
+		}
+		keys = append(keys, PublicKey(text))
 	}
-	return PublicKey(text), nil
+	return keys, nil
 }
 
 // Fingerprint is the SHA-256 of the key's line, for people to compare.
@@ -56,6 +62,9 @@ func (s signer) Sign(message []byte) ([]byte, error) { return ed25519.Sign(s.pri
 func signers(ring keyring.Ring) []signer {
 	var all []signer
 	for _, root := range append([]keyring.Key{ring.Current}, ring.Old...) {
+		if len(root) == 0 {
+			continue // anyone could derive from it
+		}
 		private := ed25519.NewKeyFromSeed(root.Derive("audit signature"))
 		// Neither call can fail on a fixed name and a key of the right size.
 		public, _ := note.NewEd25519VerifierKey(keyName, private.Public().(ed25519.PublicKey))
@@ -70,6 +79,9 @@ func signers(ring keyring.Ring) []signer {
 // Sign returns the text, which must end in a newline, as a note signed by each of Keys.
 // The old keys sign too, so that during a rotation a worker or reader with only the old key can follow.
 func (l *Log) Sign(text string) ([]byte, error) {
+	if len(l.signers) == 0 {
+		return nil, errNoKey
+	}
 	all := make([]note.Signer, len(l.signers))
 	for i, s := range l.signers {
 		all[i] = s

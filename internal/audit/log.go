@@ -39,7 +39,7 @@ type Log struct {
 }
 
 // New returns the log in a migrated casefile. It signs with the ring. It also accepts signatures by
-// the earlier keys, which is how a log goes on after its secret was lost.
+// the earlier keys, which is how a log goes on after its secret was lost. With an empty ring, it can only Verify.
 func New(pool *pgxpool.Pool, ring keyring.Ring, earlier ...PublicKey) *Log {
 	return &Log{pool: pool, signers: signers(ring), trusted: append(PublicKeys(ring), earlier...)}
 }
@@ -89,6 +89,9 @@ func rotationID(position int64) string { return fmt.Sprintf("key rotation at %d"
 
 // write runs f as the only writer, on a tree that was checked and is signed by the current key.
 func (l *Log) write(ctx context.Context, f func(*tree) error) error {
+	if len(l.signers) == 0 {
+		return errNoKey
+	}
 	// Read committed, whatever the server's default: the reads must see what the lock waited for.
 	return pgx.BeginTxFunc(ctx, l.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock('audit_log'::regclass::oid::int, 0)`); err != nil {

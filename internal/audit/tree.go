@@ -44,9 +44,10 @@ func openCheckpoint(signed []byte, keys []PublicKey) (tlog.Tree, []PublicKey, er
 // tree is the Merkle tree as one transaction sees it, under a checkpoint whose signature was good.
 type tree struct {
 	tlog.Tree
-	signedBy []PublicKey
-	ctx      context.Context // tlog.HashReader takes none
-	tx       pgx.Tx
+	checkpoint []byte
+	signedBy   []PublicKey
+	ctx        context.Context // tlog.HashReader takes none
+	tx         pgx.Tx
 	// rows holds each row's hashes as first read, so that those checked are those built on.
 	rows map[int64][]byte
 }
@@ -55,8 +56,7 @@ type tree struct {
 func (l *Log) readTree(ctx context.Context, tx pgx.Tx) (*tree, error) {
 	t := &tree{ctx: ctx, tx: tx, rows: map[int64][]byte{}}
 	var position int64
-	var signed []byte
-	err := tx.QueryRow(ctx, `SELECT position, checkpoint FROM audit_log ORDER BY position DESC LIMIT 1`).Scan(&position, &signed)
+	err := tx.QueryRow(ctx, `SELECT position, checkpoint FROM audit_log ORDER BY position DESC LIMIT 1`).Scan(&position, &t.checkpoint)
 	if errors.Is(err, pgx.ErrNoRows) {
 		t.Hash, err = tlog.TreeHash(0, t)
 		return t, err
@@ -64,7 +64,7 @@ func (l *Log) readTree(ctx context.Context, tx pgx.Tx) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.Tree, t.signedBy, err = openCheckpoint(signed, l.trusted)
+	t.Tree, t.signedBy, err = openCheckpoint(t.checkpoint, l.trusted)
 	if _, unknown := errors.AsType[*note.UnverifiedNoteError](err); unknown {
 		return nil, ErrUnknownSigner
 	}

@@ -16,10 +16,10 @@ type Report struct {
 	Entries int64
 	// Checkpoint is the signed size and root. Kept elsewhere, it lets a later check see truncation.
 	Checkpoint []byte
-	// Earlier are the retired keys that the signed entries vouch for.
+	// SignedBy are the trusted keys that signed the latest entry.
+	SignedBy []PublicKey
+	// Earlier are the keys that were replaced, as the signed entries record.
 	Earlier []PublicKey
-	// RotationDue is true while only an earlier key has signed the log; see Rotate.
-	RotationDue bool
 }
 
 // Verify reads every entry, and checks that together they are the tree that was signed. A log cut
@@ -33,20 +33,16 @@ func (l *Log) Verify(ctx context.Context, since []byte) (report Report, err erro
 		if rebuilt.Tree != signed.Tree {
 			return fmt.Errorf("%w: its entries are not those that were signed", ErrTampered)
 		}
-		current := l.signers[0].public
-		report.Entries = signed.N
-		report.RotationDue = signed.N > 0 && !slices.Contains(signed.signedBy, current)
-		for _, key := range slices.Concat(replaced, signed.signedBy) {
-			if key != current && !slices.Contains(report.Earlier, key) {
-				report.Earlier = append(report.Earlier, key)
-			}
-		}
+		report = Report{Entries: signed.N, Checkpoint: signed.checkpoint, SignedBy: signed.signedBy,
+			Earlier: slices.Compact(slices.Sorted(slices.Values(replaced)))}
 		if since != nil {
-			if err := rebuilt.extends(since, slices.Concat(l.trusted, report.Earlier)); err != nil {
+			if err := rebuilt.extends(since, slices.Concat(l.trusted, replaced)); err != nil {
 				return err
 			}
 		}
-		report.Checkpoint, err = l.Sign(checkpointText(signed.Tree))
+		if signed.N == 0 && len(l.signers) > 0 { // an empty log has stored none
+			report.Checkpoint, err = l.Sign(checkpointText(signed.Tree))
+		}
 		return err
 	})
 	if err != nil {
