@@ -131,11 +131,9 @@ func (a *App) empty(ctx context.Context) error {
 			return err
 		}
 	}
-	keys := a.cache.Scan(ctx, 0, a.Names.CachePrefix+"*", 1000).Iterator()
-	for keys.Next(ctx) {
-		if err := a.cache.Del(ctx, keys.Val()).Err(); err != nil {
-			return err
-		}
+	keys, err := a.cache.Keys(ctx, a.Names.CachePrefix+"*").Result()
+	if err != nil || len(keys) == 0 {
+		return err
 	}
-	return keys.Err()
+	return a.cache.Del(ctx, keys...).Err()
 }
