@@ -1,142 +1,183 @@
-// Package match decides whether a value mentions the subject of an erasure.
+// Package match decides whether a value mentions the subject of an erasure, how surely, and who
+// else it tells of. It does no I/O. docs/matching.md has the rules.
 package match
 
 import (
-	"errors"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"unsafe"
+
+	"unrecall/internal/decode"
 )
 
-// The kinds of party.
-const (
-	Person       = "person"
-	Organization = "organization"
-)
+// Matcher looks for one subject. It does not change after New, and is safe for concurrent use.
+type Matcher struct {
+	subject      *finder
+	organization bool
+	ids          map[string]bool // the subject's and its contacts', however short
+	words        map[string]bool // the folded words of their names; true if another party has one too
+	foreignIDs   map[string]bool // other parties' ids that read like one of the subject's names
 
-// Party is the subject, one of its contacts, or an entry of the directory.
-type Party struct {
-	ID            string   `json:"id,omitempty"`
-	Kind          string   `json:"kind,omitempty"`
-	Name          string   `json:"name,omitempty"`
-	Aliases       []string `json:"aliases,omitempty"`
-	Emails        []string `json:"emails,omitempty"`
-	Phones        []string `json:"phones,omitempty"`
-	Conversations []string `json:"conversations,omitempty"`
-	Contacts      []Party  `json:"contacts,omitempty"`
+	directory  *index
+	phones     map[string][]phoneNeedle // other parties'
+	theirWords map[string]bool          // the telling words of other parties' names
 }
 
-func (p Party) Validate() error {
-	if p.ID == "" && p.Name == "" && len(p.Emails) == 0 {
-		return errors.New("give an id, a name or an e-mail")
-	}
-	return nil
-}
-
-func Fold(s string) string  { return strings.ToLower(strings.Join(strings.Fields(s), " ")) }
-func Same(a, b string) bool { return Fold(a) == Fold(b) }
-
-type Term struct{ Role, Canonical string }
-
-func Terms(p Party) (terms []Term) {
-	for role, list := range map[string][]string{"id": {p.ID}, "name": {p.Name}, "alias": p.Aliases, "email": p.Emails, "phone": p.Phones, "conversation": p.Conversations} {
-		for _, s := range list {
-			if s != "" {
-				terms = append(terms, Term{role, Fold(s)})
-			}
-		}
-	}
-	for _, c := range p.Contacts {
-		terms = append(terms, Terms(c)...)
-	}
-	return terms
-}
-
-func Candidates(value []byte, visit func(canonical, written []byte)) {
-	words := strings.Fields(string(value))
-	for i := range words {
-		for j := i + 1; j <= min(i+4, len(words)); j++ {
-			w := strings.Join(words[i:j], " ")
-			visit([]byte(Fold(w)), []byte(w))
-		}
-	}
-}
-
-type Matcher struct{ terms, others []Term }
-
+// New returns a matcher for subject and its contacts, with others as the directory. It skips
+// terms that Validate would refuse, and entries of others that have the id of the subject or a contact.
 func New(subject Party, others []Party) *Matcher {
-	return &Matcher{Terms(subject), Terms(Party{Contacts: others})}
-}
-
-func (m *Matcher) Owns(value string) bool { return m.Is(value) }
-func (m *Matcher) Is(value string) bool {
-	return slices.ContainsFunc(m.terms, func(t Term) bool { return t.Canonical == Fold(value) })
-}
-
-func (m *Matcher) Screen(value []byte) (hit, unreadable bool) {
-	return len(m.Find(string(value))) > 0, !utf8.Valid(value)
-}
-
-type Reading struct {
-	Certain                    bool
-	Forms, Why, Others         []string
-	Prose, General, Unreadable bool
-}
-
-func (m *Matcher) Read(value []byte) (r Reading) {
-	text := string(value)
-	for _, s := range m.Find(text) {
-		r.Certain, r.Why = true, []string{s.Why}
+	m := &Matcher{
+		organization: subject.Kind == Organization,
+		ids:          map[string]bool{}, words: map[string]bool{}, foreignIDs: map[string]bool{},
+		phones: map[string][]phoneNeedle{}, theirWords: map[string]bool{},
 	}
-	for _, t := range m.others {
-		if strings.Contains(Fold(text), t.Canonical) {
-			r.Others = append(r.Others, t.Canonical)
+	var mine []needle
+	phones := map[string][]phoneNeedle{}
+	for i, p := range family(subject) {
+		for _, id := range idSpellings(p.ID) {
+			m.ids[id] = true
 		}
-	}
-	for s := range strings.SplitSeq(text, ". ") {
-		if len(strings.Fields(s)) > 2 {
-			r.Prose = true
-			r.General = r.General || len(m.Find(s)) == 0
+		for _, n := range needles(p, true) {
+			n.party = i
+			mine = append(mine, n)
+			if n.shape == nameShape {
+				for _, w := range splitWords(n.text) {
+					m.words[w.fold] = false
+				}
+			}
 		}
+		addPhones(phones, p, i)
 	}
-	r.Unreadable = !utf8.Valid(value)
-	return r
+	m.subject = newFinder(mine, phones, newTypos(mine))
+	m.addDirectory(others)
+	m.markShared()
+	return m
 }
 
-func (r Reading) Class() string {
-	switch {
-	case r.Certain && (r.General || len(r.Others) > 0):
-		return "mixed"
-	case r.Certain:
-		return "sole"
-	case len(r.Forms) > 0:
-		return "uncertain"
+// family returns a party and then its contacts.
+func family(p Party) []Party {
+	all := []Party{p}
+	for _, contact := range p.Contacts {
+		all = append(all, family(contact)...)
 	}
-	return "none"
+	return all
 }
 
-type Span struct {
-	Start, End int
-	Certain    bool
-	Why        string
-}
-
-func (m *Matcher) Find(text string) (spans []Span) {
-	for i := 0; i < len(text); i++ {
-		for _, t := range m.terms {
-			if end := i + len(t.Canonical); end <= len(text) && strings.EqualFold(text[i:end], t.Canonical) {
-				spans = append(spans, Span{i, end, true, t.Role})
-				i = end - 1
-				break
+func (m *Matcher) addDirectory(others []Party) {
+	theirs := make([]needle, 0, 3*len(others))
+	for _, other := range others {
+		if m.ids[other.ID] {
+			continue
+		}
+		for _, p := range family(other) {
+			if m.ids[p.ID] {
+				continue
+			}
+			theirs = append(theirs, needles(p, false)...)
+			addPhones(m.phones, p, 0)
+			if len(m.subject.withKey(key(p.ID))) > 0 {
+				m.foreignIDs[p.ID] = true
+			}
+			for _, s := range append([]string{p.Name}, p.Aliases...) {
+				m.addWords(parseName(s, p.Kind != Organization))
 			}
 		}
 	}
-	return spans
+	m.directory = newIndex(theirs)
 }
 
-func Texts(value []byte) []string { return []string{string(value)} }
+func (m *Matcher) addWords(n name) {
+	for _, w := range n.core {
+		if _, mine := m.words[w.fold]; mine {
+			m.words[w.fold] = true
+		} else if n.telling(w) && !is(w.fold, common) {
+			m.theirWords[w.fold] = true
+		}
+	}
+}
 
-func Walk(value []byte, visit func(text []byte)) (unreadable bool) {
-	visit(value)
-	return !utf8.Valid(value)
+func (m *Matcher) markShared() {
+	for i := range m.subject.needles {
+		n := &m.subject.needles[i]
+		n.shared = n.certain() && n.shape != idShape && slices.ContainsFunc(m.directory.withKey(n.key), func(o needle) bool {
+			return o.shape == n.shape && o.spelled(n.text)
+		})
+	}
+	for _, found := range m.subject.phones {
+		for i := range found {
+			p := &found[i]
+			p.shared = slices.ContainsFunc(m.phones[p.national], func(o phoneNeedle) bool {
+				return o.country == p.country || o.country == "" || p.country == ""
+			})
+		}
+	}
+}
+
+// Owns reports whether the value of an owner field stands for the subject or a contact: it is one
+// of their ids, or an e-mail or a full name that nobody else has.
+func (m *Matcher) Owns(value string) bool {
+	if m.ids[value] {
+		return true
+	}
+	value = strings.TrimSpace(value)
+	start, owns := leadingSigns(value), false
+	m.subject.probe(value, start, func(h hit) bool {
+		owns = (h.shape == emailShape && h.end-h.start == len(value) || h.shape == nameShape && onlySigns(value[h.end:]) && !strings.Contains(value[start:], "@")) &&
+			!h.shared && !m.foreignIDs[value] && h.spelled(value) && !m.miswrittenID(value, h.needle)
+		return !owns
+	})
+	return owns
+}
+
+// miswrittenID reports whether value is the subject's id in another case, and so someone else's id.
+func (m *Matcher) miswrittenID(value string, n *needle) bool {
+	for id := range m.ids {
+		if value != n.text && strings.EqualFold(id, value) {
+			return true
+		}
+	}
+	return false
+}
+
+// onlySigns is true of a string with no letter or digit.
+func onlySigns(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return glyphOf(r).class > mark })
+}
+
+// Is reports whether the whole value is one certain term, as a graph node's name may be.
+func (m *Matcher) Is(value string) bool {
+	if !m.hits(value) {
+		return false
+	}
+	return slices.ContainsFunc(m.examine(value).mentions, func(s Mention) bool {
+		return s.Certain && onlySigns(value[:s.Start]) && onlySigns(value[s.End:])
+	})
+}
+
+// Screen reports whether value may mention the subject, and whether some of it could not be read.
+// It never misses what Read finds, and does not allocate for a value that is not compressed.
+func (m *Matcher) Screen(value []byte) (hit, unreadable bool) {
+	unreadable = decode.Walk(value, func(text []byte) {
+		// The text is only read, and not kept, so it need not be copied.
+		hit = hit || m.hits(unsafe.String(unsafe.SliceData(text), len(text)))
+	})
+	return hit, unreadable
+}
+
+func (m *Matcher) hits(text string) (found bool) {
+	m.subject.scan(text, func(hit) bool {
+		found = true
+		return false
+	})
+	return found
+}
+
+// Walk calls visit with each text inside value, and reports whether some of it could not be read.
+// A text is valid only during the call.
+func Walk(value []byte, visit func(text []byte)) (unreadable bool) { return decode.Walk(value, visit) }
+
+// Texts returns the texts inside value, decoded for a person to read.
+func Texts(value []byte) (texts []string) {
+	decode.Walk(value, func(text []byte) { texts = append(texts, string(text)) })
+	return texts
 }

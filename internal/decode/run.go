@@ -1,0 +1,173 @@
+package decode
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/hex"
+)
+
+// The fewest characters that are tried as base64 or hex. Shorter runs are mostly words.
+const (
+	minRun    = 12 // inside a text
+	minWhole  = 8  // as a whole value
+	minHexRun = 14 // inside a text: longer than the last group of a UUID
+)
+
+// Run is a stretch of base64 or hex in a text.
+type Run struct {
+	Start, End int
+	Data       []byte
+	base64     *base64.Encoding // nil for hex
+}
+
+// Encode writes data the way the run was written.
+func (r Run) Encode(data []byte) string {
+	if r.base64 == nil {
+		return hex.EncodeToString(data)
+	}
+	return r.base64.EncodeToString(data)
+}
+
+// Runs returns the stretches of text that are base64 or hex of something readable.
+func Runs(text []byte) (runs []Run) {
+	eachRun(text, new([]byte), func(run Run) bool {
+		w := walker{visit: func([]byte) {}}
+		if !w.known(run.Data, 1) {
+			return false
+		}
+		run.Data = bytes.Clone(run.Data)
+		runs = append(runs, run)
+		return true
+	})
+	return runs
+}
+
+// looksEncrypted tells a whole value of well-formed base64 noise from a hash, a token or filler.
+func (r Run) looksEncrypted(text []byte) bool {
+	return r.base64 != nil && len(r.Data) > maxDigest && bytes.ContainsAny(text, "0123456789") &&
+		(len(text)%4 == 0 || text[len(text)-1] == '=')
+}
+
+// eachRun offers take every stretch that decodes, using buf for the data. If take declines one,
+// its pieces are offered, since a path or a key prefix is made of base64's letters too.
+func eachRun(text []byte, buf *[]byte, take func(Run) bool) {
+	try := func(start, end int) bool {
+		if end-start < minRun && (end-start < minWhole || end-start < len(text)) {
+			return false
+		}
+		run, ok := decodeRun(text, start, end, buf)
+		return ok && take(run)
+	}
+	for i := 0; i < len(text); {
+		start := i
+		i = runEnd(text, i)
+		if i-start >= minWhole && !try(start, i) {
+			piece, first := start, true
+			for j := start; j < i; j++ {
+				if c := text[j]; c != '/' && c != '_' && c != '-' {
+					continue
+				}
+				if first && try(j+1, i) {
+					piece = start
+					break
+				}
+				try(piece, j)
+				piece, first = j+1, false
+			}
+			if piece > start {
+				try(piece, i)
+			}
+		}
+		i = max(i, start+1)
+	}
+}
+
+// runEnd follows a run across the line breaks of PEM and MIME, and through its padding.
+func runEnd(text []byte, i int) int {
+	for {
+		line := i
+		for i < len(text) && byteTraits[text[i]] == 0 && text[i] != '=' {
+			i++
+		}
+		next := i
+		if next < len(text) && text[next] == '\r' {
+			next++
+		}
+		if width := i - line; width != 64 && width != 76 || next+1 >= len(text) || text[next] != '\n' || byteTraits[text[next+1]] != 0 {
+			break
+		}
+		i = next + 1
+	}
+	for i < len(text) && text[i] == '=' {
+		i++
+	}
+	return i
+}
+
+const (
+	hasUpper = 1 << iota
+	hasLower
+	hasNonHex
+	hasURLSign
+)
+
+var alphabet = func() (t [256]uint8) {
+	for i := range t {
+		c := byte(i)
+		switch {
+		case isLower(c):
+			t[c] = hasLower
+		case isLower(c | 0x20):
+			t[c] = hasUpper
+		case c == '-' || c == '_':
+			t[c] = hasURLSign
+		}
+		if !isHex(c) {
+			t[c] |= hasNonHex
+		}
+	}
+	return t
+}()
+
+func decodeRun(text []byte, start, end int, buf *[]byte) (Run, bool) {
+	whole := end-start == len(text)
+	if text[start+1] == 'x' && text[start] == '0' {
+		start += 2
+	} else if text[start] == 'x' && start > 0 && text[start-1] == '\\' { // Postgres's bytea
+		start++
+	}
+	src := text[start:end]
+	var has uint8
+	for _, c := range src {
+		has |= alphabet[c]
+	}
+	run := Run{Start: start, End: end}
+	var err error
+	switch padded := src[len(src)-1] == '=' || len(src)%4 == 0; {
+	case has&hasNonHex == 0:
+		if len(src)%2 != 0 || len(src) < minHexRun && !whole {
+			return run, false
+		}
+		*buf, err = hex.AppendDecode((*buf)[:0], src)
+		run.Data = *buf
+		return run, err == nil
+	case has&hasUpper == 0 || has&hasLower == 0:
+		return run, false
+	case has&hasURLSign != 0 && padded:
+		run.base64 = base64.URLEncoding
+	case has&hasURLSign != 0:
+		run.base64 = base64.RawURLEncoding
+	case padded:
+		run.base64 = base64.StdEncoding
+	default:
+		run.base64 = base64.RawStdEncoding
+	}
+	// Padding is dropped and not checked: in a query string the sign may belong to what follows.
+	raw := base64.RawStdEncoding
+	if has&hasURLSign != 0 {
+		raw = base64.RawURLEncoding
+	}
+	*buf, err = raw.AppendDecode((*buf)[:0], bytes.TrimRight(src, "="))
+	run.Data = *buf
+	return run, err == nil
+}

@@ -1,0 +1,231 @@
+// Package decode finds the text inside a stored value: JSON, escapes, base64, hex, gzip, zlib and
+// msgpack, nested in any order. It recognizes each by its shape, and does no I/O.
+package decode
+
+import (
+	"bytes"
+	"compress/gzip"
+	"compress/zlib"
+	"io"
+	"sync"
+	"unicode/utf8"
+)
+
+// The limits of a walk. A value past one of them is unreadable.
+const (
+	MaxLayers   = 12       // encodings inside one another
+	MaxNesting  = 256      // levels of one JSON or msgpack document
+	MaxInflated = 32 << 20 // bytes decompressed from one value, in all
+)
+
+const (
+	// maxDigest is the size of the longest common hash. Encoded noise that is longer is ciphertext.
+	maxDigest = 64
+	// minFragment is the shortest stretch of text in unknown binary that is unlikely to be chance.
+	minFragment = 6
+)
+
+// Walk calls visit with each text inside value, and reports whether some part could not be read.
+// A text is valid only during the call.
+func Walk(value []byte, visit func(text []byte)) (unreadable bool) {
+	w := walker{visit: visit}
+	w.value(value, 0)
+	return w.unreadable
+}
+
+type walker struct {
+	visit      func([]byte)
+	inflated   int
+	unreadable bool
+}
+
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+func (w *walker) value(b []byte, layer int) {
+	if !w.known(b, layer) {
+		w.unreadable = true
+		w.fragments(b, layer)
+	}
+}
+
+// known reads b if it is text or in a known binary format.
+func (w *walker) known(b []byte, layer int) bool {
+	if len(b) == 0 {
+		return true
+	}
+	if layer > MaxLayers {
+		w.unreadable = true
+		return true
+	}
+	if IsJSON(b) {
+		w.json(b, layer)
+		return true
+	}
+	traits := survey(b)
+	switch {
+	case isText(b, traits):
+		w.unreadable = w.unreadable || overNested(b)
+		w.text(b, traits, layer)
+	case w.inflate(b, layer):
+	case isMsgpack(b):
+		w.msgpack(b, layer)
+	default:
+		return false
+	}
+	return true
+}
+
+func (w *walker) text(b []byte, traits trait, layer int) {
+	if traits&escapeByte != 0 && w.escaped(b, layer) {
+		return
+	}
+	w.visit(b)
+	if traits&longRun == 0 && (len(b) < minWhole || len(b) >= minRun || traits&otherByte != 0) {
+		return
+	}
+	buf := scratch.Get().(*[]byte)
+	eachRun(b, buf, func(run Run) bool {
+		if w.known(run.Data, layer+1) {
+			return true
+		}
+		if len(run.Data) > maxDigest/2 {
+			w.fragments(run.Data, layer+1)
+		}
+		if run.End-run.Start == len(b) && run.looksEncrypted(b) {
+			w.unreadable = true
+		}
+		return false
+	})
+	scratch.Put(buf)
+}
+
+// escaped reads what b's escapes stand for, if it has any. The escaped spelling itself is not
+// visited, since cus_42%5Fb would pass for cus_42.
+func (w *walker) escaped(b []byte, layer int) bool {
+	buf := scratch.Get().(*[]byte)
+	defer scratch.Put(buf)
+	u := unescaper{out: (*buf)[:0]}
+	u.run(b)
+	*buf = u.out
+	if !u.changed {
+		return false
+	}
+	w.value(u.out, layer+1)
+	if u.ambiguous {
+		u = unescaper{out: u.out[:0], paths: true}
+		u.run(b)
+		*buf = u.out
+		w.visit(u.out)
+	}
+	return true
+}
+
+// inflate reads b if it is gzip or zlib. What comes before a fault or the limit is still read.
+func (w *walker) inflate(b []byte, layer int) bool {
+	var r io.Reader
+	var err error
+	switch {
+	case len(b) < 8:
+		return false
+	case b[0] == 0x1f && b[1] == 0x8b:
+		r, err = gzip.NewReader(bytes.NewReader(b))
+	case b[0] == 0x78 && (0x7800+int(b[1]))%31 == 0:
+		r, err = zlib.NewReader(bytes.NewReader(b))
+	default:
+		return false
+	}
+	if err != nil {
+		return false
+	}
+	data, err := io.ReadAll(io.LimitReader(r, int64(MaxInflated-w.inflated)+1))
+	w.inflated += len(data)
+	if w.inflated > MaxInflated {
+		w.unreadable = true
+		return true
+	}
+	w.value(data, layer+1)
+	return err == nil
+}
+
+// fragments visits the stretches of text in unknown binary, such as a pickle or a protobuf, so
+// that a name in plain sight is found even though the value as a whole is unreadable.
+func (w *walker) fragments(b []byte, layer int) {
+	start := 0
+	for i := 0; i <= len(b); {
+		r, size := utf8.DecodeRune(b[i:])
+		if r == utf8.RuneError || r < utf8.RuneSelf && byteTraits[r]&controlByte != 0 {
+			if i-start >= minFragment {
+				w.known(b[start:i], layer+1)
+			}
+			size = max(size, 1)
+			start = i + size
+		}
+		i += size
+	}
+}
+
+// trait is a set of facts about bytes, gathered in one pass so that plain text needs no other.
+type trait uint8
+
+const (
+	controlByte trait = 1 << iota
+	highByte
+	escapeByte
+	otherByte // outside the alphabets of base64 and hex
+	longRun   // minRun bytes in a row inside them
+)
+
+var byteTraits = func() (t [256]trait) {
+	for i := range t {
+		switch c := byte(i); {
+		case isAlnum(c) || c == '+' || c == '/' || c == '-' || c == '_' || c == '=':
+		case c >= utf8.RuneSelf:
+			t[c] = otherByte | highByte
+		case c == '\\' || c == '%' || c == '&':
+			t[c] = otherByte | escapeByte
+		case c < ' ' && (c < '\t' || c > '\r') && c != 0x1b:
+			t[c] = otherByte | controlByte
+		default:
+			t[c] = otherByte
+		}
+	}
+	return t
+}()
+
+func survey(b []byte) trait {
+	var all trait
+	// A bit of recent for each of the last bytes, set if it ends a run. There is no branch to mispredict.
+	recent, long := ^uint32(0), uint32(0)
+	for _, c := range b {
+		t := byteTraits[c]
+		all |= t
+		recent = recent<<1 | uint32(t&otherByte)
+		long |= recent&((1<<minRun-1)*uint32(otherByte)) - 1
+	}
+	if long>>31 != 0 {
+		all |= longRun
+	}
+	return all
+}
+
+// IsText reports whether b is UTF-8 with no more than stray control characters.
+func IsText(b []byte) bool { return isText(b, survey(b)) }
+
+func isText(b []byte, traits trait) bool {
+	if traits&highByte != 0 && !utf8.Valid(b) {
+		return false
+	}
+	if traits&controlByte == 0 {
+		return true
+	}
+	controls := 0
+	for _, c := range b {
+		controls += int(byteTraits[c] & controlByte)
+	}
+	return controls*8 <= len(b)
+}
+
+func isAlnum(c byte) bool { return isDigit(c) || isLower(c|0x20) }
+func isDigit(c byte) bool { return c-'0' < 10 }
+func isLower(c byte) bool { return c-'a' < 26 }
+func isHex(c byte) bool   { return isDigit(c) || (c|0x20)-'a' < 6 }

@@ -1,0 +1,169 @@
+package match
+
+import "strings"
+
+// plausible weighs a part of a name, an acronym or a typo by the words around it.
+func (e *examination) plausible(h hit) bool {
+	written := e.text[h.start:h.end]
+	if e.inForeignID(h) || e.contraction(h) || e.inPlaceholder(h.start, h.end) {
+		return false
+	}
+	before, after := e.neighbours(h.start, h.end)
+	switch h.shape {
+	case typoShape:
+		return !is(plain(written), everyday) && !e.m.theirWords[plain(written)]
+	case capitalsShape:
+		// Two capitals are too often something else: IV, US, OK, or the initials of a longer name.
+		if h.person || len(h.text) == 2 {
+			return after == nil && (before == nil || !before.isInitial()) && !is(h.text, everyday|suffix) ||
+				h.person && strings.Contains(written, ".") && after == nil && before == nil
+		}
+		return !is(h.text, everyday) || !allCaps(e.text)
+	}
+	if h.capital && !e.capitalized(h) {
+		return false
+	}
+	if h.weak {
+		first := e.wordAt(h.start)
+		return !e.foreign(before) && !e.foreign(after) && (!e.opens(first) || !is(plain(written), common))
+	}
+	// A given name with another surname is someone else.
+	if h.given && e.foreign(after) && !is(after.fold, everyday) && !after.isInitial() && e.opensOrFollowsSmall(h.start) {
+		_, next := e.neighbours(after.start, after.end)
+		return next != nil && !e.foreign(next) || e.typoAt(after.start)
+	}
+	return true
+}
+
+func (e *examination) opensOrFollowsSmall(start int) bool {
+	return classAt(e.text, start) == upper && !allCaps(e.text)
+}
+
+func (e *examination) typoAt(start int) bool {
+	return !e.m.subject.typos.probe(e.text, start, func(hit) bool { return false })
+}
+
+// foreign is true of a capitalized word that is in none of the subject's names.
+func (e *examination) foreign(w *word) bool {
+	if w == nil {
+		return false
+	}
+	_, mine := e.m.words[w.fold]
+	return !mine
+}
+
+// neighbours returns the capitalized words that touch a span, and so may make one name with it.
+func (e *examination) neighbours(start, end int) (before, after *word) {
+	if k := e.wordAt(start) - 1; k >= 0 && e.words[k].class == upper && e.joined(e.words[k].end, start) && !is(e.words[k].fold, common) {
+		before = &e.words[k]
+	}
+	if k := e.wordAt(end); k < len(e.words) && e.words[k].start >= end && e.words[k].class == upper && e.joined(end, e.words[k].start) &&
+		(!is(e.words[k].fold, common) || is(e.words[k].fold, body)) {
+		after = &e.words[k]
+	}
+	return before, after
+}
+
+// inLongerName reports whether a full name goes on: Ilsa Varnhagen-Roth, Acme Corp Holdings.
+func (e *examination) inLongerName(h hit) bool {
+	written := e.text[h.start:h.end]
+	if classAt(e.text, h.start) != upper || !strings.Contains(written, " ") && len(splitWords(h.text)) > 1 {
+		return false
+	}
+	before, after := e.neighbours(h.start, h.end)
+	shouted := func(w *word) bool { return allCaps(w.text) && !is(w.fold, body|suffix) }
+	if e.foreign(after) && !shouted(after) && !hasDigit(after.text) {
+		last := e.words[e.wordAt(h.end)-1].fold
+		if is(after.fold, body) || after.fold == "jr" || after.fold == "sr" || !is(after.fold, notSurname|suffix) && legalSpellings[last] == nil {
+			return true
+		}
+	}
+	// Any word may open a sentence with a capital, so there only a hyphen makes it part of the name.
+	return e.foreign(before) && !shouted(before) && !hasDigit(before.text) && !is(before.fold, title|particle|body) &&
+		(e.text[before.end] == '-' || !e.opens(e.wordAt(before.start)) && (!h.person || !is(before.fold, broad)))
+}
+
+// inForeignID reports whether one word of a name lies in what looks like another's id: ilsa2, ilsa-b.
+func (e *examination) inForeignID(h hit) bool {
+	from, to := token(e.text, h.start, h.end)
+	if from == h.start && to == h.end {
+		return false
+	}
+	written := e.text[h.start:h.end]
+	if e.m.ids[written] && !allCaps(written) && classAt(written, 0) == lower || edgeAt(e.text, h.end) == softEdge && classAt(e.text, h.end) == digit {
+		return true
+	}
+	if classAt(written, 0) != lower {
+		return false
+	}
+	for _, w := range splitWords(e.text[from:h.start] + " " + e.text[h.end:to]) {
+		// A year or a date is more likely in the name of a file.
+		if w.letters() <= 2 || hasDigit(w.text) && w.letters() != 4 && w.letters() != 8 {
+			return true
+		}
+	}
+	return false
+}
+
+// contraction is true of the Don in "Don't" and the Brien in "O'Brien".
+func (e *examination) contraction(h hit) bool {
+	for _, apostrophe := range [...]string{"'", "’"} {
+		if rest, ok := strings.CutPrefix(e.text[h.end:], apostrophe+"t"); ok && classAt(rest, 0) == gap {
+			return true
+		}
+		if _, mine := e.m.words["o"]; !mine && strings.HasSuffix(e.text[:h.start], "O"+apostrophe) {
+			return true
+		}
+	}
+	return false
+}
+
+// inPlaceholder reports whether a span lies in what a rewrite puts in a mention's place.
+func (e *examination) inPlaceholder(start, end int) bool {
+	if strings.HasSuffix(e.text[:start], "[") && strings.HasPrefix(e.text[start:], "removed]") {
+		return true
+	}
+	k := e.wordAt(start)
+	for _, k := range [...]int{k, k - 1} {
+		if k >= 0 && k+1 < len(e.words) && end <= e.words[k+1].end && (e.words[k].text == "Customer" || e.words[k].text == "Contact") &&
+			len(e.words[k+1].text) <= 2 && allCaps(e.words[k+1].text) && e.text[e.words[k].end:e.words[k+1].start] == " " {
+			return true
+		}
+	}
+	return false
+}
+
+// capitalized reports whether each main word of a hit has a capital, where its script has any.
+func (e *examination) capitalized(h hit) bool {
+	for _, w := range e.words[e.wordAt(h.start):] {
+		if w.start >= h.end {
+			break
+		}
+		if w.class == lower && (w.start == h.start || w.end == h.end || !is(w.fold, particle|common) && w.letters() > 2) {
+			return false
+		}
+	}
+	return true
+}
+
+// joined reports whether text[from:to] is what may lie between two words of one name.
+func (e *examination) joined(from, to int) bool {
+	switch e.text[from:to] {
+	case " ", "\u00a0", "-", "'", "’":
+		return true
+	case ". ", ".":
+		k := e.wordAt(from) - 1
+		return k >= 0 && (e.words[k].isInitial() || is(e.words[k].fold, shortened))
+	}
+	return false
+}
+
+// dotted reports whether word k is an initial with its full stop.
+func (e *examination) dotted(k int) bool {
+	return e.words[k].isInitial() && strings.HasPrefix(e.text[e.words[k].end:], ".")
+}
+
+// opens reports whether word k may have its capital only for being first.
+func (e *examination) opens(k int) bool {
+	return k == 0 || strings.ContainsAny(e.text[e.words[k-1].end:e.words[k].start], ".!?:\n\"“>|") && !e.joined(e.words[k-1].end, e.words[k].start)
+}

@@ -1,0 +1,201 @@
+package match
+
+import (
+	"strings"
+	"sync/atomic"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// class is the part that a character plays in a word.
+type class uint8
+
+const (
+	gap  class = iota // space, punctuation and symbols
+	mark              // belongs to the character before it
+	lower
+	upper
+	caseless // a letter of Arabic, Hebrew, Devanagari and so on
+	digit
+	unspaced // a letter of a script that puts no space between words
+)
+
+// glyph is what matching knows of one character.
+type glyph struct {
+	fold  string // without case, accent or compatibility form
+	class class
+	long  byte // the letter that spells its accent out: the e of ü, the a of å
+}
+
+type page [256]glyph
+
+var (
+	// pages are filled on first use: all of Unicode would slow the start of every command.
+	pages [(unicode.MaxRune + 1) / 256]atomic.Pointer[page]
+	latin = newPage(0)
+)
+
+func glyphOf(r rune) *glyph {
+	if r < 256 {
+		return &latin[r]
+	}
+	p := pages[r>>8].Load()
+	if p == nil {
+		p = newPage(r &^ 0xff)
+		pages[r>>8].Store(p)
+	}
+	return &p[r&0xff]
+}
+
+// glyphAt returns the character at text[i] and its size. The end of the text is a gap.
+func glyphAt(text string, i int) (*glyph, int) {
+	if i < len(text) && text[i] < utf8.RuneSelf {
+		return &latin[text[i]], 1
+	}
+	r, size := utf8.DecodeRuneInString(text[i:])
+	return glyphOf(r), size
+}
+
+// classAt returns the class of the character at text[i].
+func classAt(text string, i int) class {
+	g, _ := glyphAt(text, i)
+	return g.class
+}
+
+// classBefore returns the class of the character that ends at text[i], looking past its accents.
+func classBefore(text string, i int) class {
+	for i > 0 {
+		r, size := utf8.DecodeLastRuneInString(text[:i])
+		if c := glyphOf(r).class; c != mark {
+			return c
+		}
+		i -= size
+	}
+	return gap
+}
+
+func newPage(first rune) *page {
+	// Letters that Unicode does not take apart, though people write them without the stroke.
+	plain := strings.NewReplacer("ł", "l", "ø", "o", "đ", "d", "ð", "d", "ħ", "h", "ŧ", "t", "ı", "i", "þ", "th", "æ", "ae", "œ", "oe")
+	folder := cases.Fold()
+	p := new(page)
+	for i := range p {
+		r := first + rune(i)
+		g := &p[i]
+		if g.class = classify(r); g.class == gap {
+			continue
+		}
+		parts := norm.NFKD.String(folder.String(norm.NFKD.String(string(r))))
+		switch {
+		case strings.ContainsAny(parts, "\u0308ø"):
+			g.long = 'e'
+		case strings.Contains(parts, "\u030a"):
+			g.long = 'a'
+		}
+		g.fold = strings.Map(func(r rune) rune {
+			if isAccent(r) || classify(r) == gap {
+				return -1
+			}
+			return r
+		}, plain.Replace(parts))
+	}
+	return p
+}
+
+func classify(r rune) class {
+	switch {
+	case r == 0x200b, r >= 0x2b9 && r <= 0x2bf: // a space of no width; apostrophes that count as letters
+		return gap
+	case unicode.In(r, unicode.M, unicode.Cf), r >= 0x1160 && r <= 0x11ff, r == 0xff9e, r == 0xff9f:
+		return mark // with the vowels and finals of decomposed Hangul, and half-width voicing marks
+	case unicode.IsDigit(r):
+		return digit
+	case !unicode.IsLetter(r) && !unicode.Is(unicode.Nl, r):
+		return gap
+	case r == 'ー', r == 'ｰ', unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
+		return unspaced
+	case unicode.IsUpper(r) || unicode.IsTitle(r):
+		return upper
+	case unicode.IsLower(r):
+		return lower
+	}
+	return caseless
+}
+
+// isAccent is true of marks that writers leave out at will. The vowel signs of Indic scripts and
+// the voicing marks of kana are not among them: they tell names apart.
+func isAccent(r rune) bool {
+	return unicode.In(r, unicode.Cf, unicode.Variation_Selector) ||
+		unicode.Is(unicode.Mn, r) && (r < 0x700 || r >= 0x1ab0 && r < 0x2100)
+}
+
+// plain returns the letters and digits of s, folded.
+func plain(s string) string {
+	var b strings.Builder
+	b.Grow(len(s))
+	for _, r := range s {
+		b.WriteString(glyphOf(r).fold)
+	}
+	return b.String()
+}
+
+// spelledOut is plain with ue for ü, oe for ø and aa for å.
+func spelledOut(s string) string {
+	var b []byte
+	for _, r := range s {
+		g := glyphOf(r)
+		b = append(b, g.fold...)
+		if g.long != 0 && len(b) > 0 && silent(b[len(b)-1], g.long) {
+			b = append(b, g.long)
+		}
+	}
+	return string(b)
+}
+
+// silent reports whether c after prev may only spell out an accent.
+func silent(prev, c byte) bool {
+	return c == 'e' && (prev == 'a' || prev == 'o' || prev == 'u') || c == 'a' && prev == 'a'
+}
+
+// key is what a term is looked up by: plain, less the letters that may be silent. Müller, Mueller
+// and Muller have one key. So have Michael and Michal, which alike then tells apart.
+func key(s string) string { return string(appendKey(nil, plain(s))) }
+
+func appendKey(dst []byte, folded string) []byte {
+	for i := range len(folded) {
+		if len(dst) == 0 || !silent(dst[len(dst)-1], folded[i]) {
+			dst = append(dst, folded[i])
+		}
+	}
+	return dst
+}
+
+// alike reports whether a and b have the same letters.
+func alike(a, b string) bool {
+	return a == b || plain(a) == plain(b) || spelledOut(a) == spelledOut(b)
+}
+
+// Fold returns the canonical form of a name or an e-mail. Strings that are the Same have one
+// form. A few that are not share one too (Michael, Michal), so confirm a lookup with Same.
+func Fold(s string) string {
+	if checkEmail(s) == nil {
+		return foldEmail(s)
+	}
+	return key(strings.Join(canonicalWords(s), " "))
+}
+
+// Same reports whether two names or e-mails are equal but for case, accents, spacing, punctuation,
+// "Surname, Given" and the spelling of a legal form.
+func Same(a, b string) bool {
+	if checkEmail(a) == nil || checkEmail(b) == nil {
+		return foldEmail(a) == foldEmail(b)
+	}
+	x, y := canonicalWords(a), canonicalWords(b)
+	joined := strings.Join(x, " ")
+	return len(x) > 0 && alike(joined, strings.Join(y, " ")) && sameBreaks(joined, strings.Join(y, " "))
+}
+
+func foldEmail(s string) string { return strings.ToLower(norm.NFKC.String(strings.TrimSpace(s))) }

@@ -1,0 +1,101 @@
+package match
+
+import (
+	"slices"
+	"sort"
+	"strings"
+)
+
+// maxGap is the most bytes of spacing and punctuation that may lie between two words of a term.
+const maxGap = 256
+
+// index is a list of needles sorted by key, which serves as a trie and takes no more memory than
+// the list. A lookup costs the same few steps for ten needles as for a million.
+type index struct {
+	needles []needle
+	first   [257]int32 // where the keys that start with each byte begin
+}
+
+func newIndex(needles []needle) *index {
+	needles = slices.DeleteFunc(needles, func(n needle) bool { return n.key == "" })
+	slices.SortStableFunc(needles, func(a, b needle) int { return strings.Compare(a.key, b.key) })
+	x := &index{needles: slices.Compact(needles)}
+	for c := range x.first {
+		x.first[c] = int32(sort.Search(len(x.needles), func(i int) bool { return int(x.needles[i].key[0]) >= c }))
+	}
+	return x
+}
+
+// withKey returns the needles that have exactly this key.
+func (x *index) withKey(key string) []needle {
+	lo := sort.Search(len(x.needles), func(i int) bool { return x.needles[i].key >= key })
+	hi := lo
+	for hi < len(x.needles) && x.needles[hi].key == key {
+		hi++
+	}
+	return x.needles[lo:hi]
+}
+
+// narrow keeps those of the needles that have c at depth. They agree before it.
+func narrow(needles []needle, depth int, c byte) []needle {
+	from := func(c int) int {
+		lo, hi := 0, len(needles)
+		for lo < hi {
+			if mid := (lo + hi) / 2; len(needles[mid].key) <= depth || int(needles[mid].key[depth]) < c {
+				lo = mid + 1
+			} else {
+				hi = mid
+			}
+		}
+		return lo
+	}
+	needles = needles[from(int(c)):]
+	return needles[:from(int(c)+1)]
+}
+
+// hit is a needle found in a text.
+type hit struct {
+	start, end int
+	*needle
+}
+
+// probe yields the needles that start at text[start], until yield returns false.
+func (x *index) probe(text string, start int, yield func(hit) bool) bool {
+	var left []needle
+	var prev byte
+	for i, depth, wordEnd := start, 0, start; i < len(text) && i-wordEnd <= maxGap; {
+		g, size := glyphAt(text, i)
+		if i += size; g.class == gap {
+			continue
+		}
+		wordEnd = i
+		for j := range len(g.fold) {
+			c := g.fold[j]
+			switch {
+			case depth == 0:
+				left = x.needles[x.first[c]:x.first[int(c)+1]]
+			case silent(prev, c):
+				continue
+			default:
+				left = narrow(left, depth, c)
+			}
+			if len(left) == 0 {
+				return true
+			}
+			prev = c
+			depth++
+		}
+		if depth == 0 {
+			return true
+		}
+		if len(left[0].key) > depth || edgeAt(text, i) == noEdge {
+			continue
+		}
+		for k := 0; k < len(left) && len(left[k].key) == depth; k++ {
+			if from, to, ok := left[k].fit(text, start, i); ok && !yield(hit{from, to, &left[k]}) {
+				return false
+			}
+		}
+	}
+	return true
+}

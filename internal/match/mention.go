@@ -1,0 +1,209 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+)
+
+// Span is a mention's place in a text, in bytes.
+type Span struct {
+	Start, End int
+	Certain    bool
+	Why        string
+}
+
+// Mention is a span, and what a rewrite needs to know of it.
+type Mention struct {
+	Span
+	Contact int  // n if it is of the subject's nth contact, else 0
+	Address bool // it is an e-mail address or a phone number
+}
+
+// examination is the close reading of one text.
+type examination struct {
+	m        *Matcher
+	text     string
+	words    []word
+	listed   []hit     // terms of the directory, in order
+	mentions []Mention // in order, and not overlapping
+	others   []Span    // other parties, in order
+}
+
+// minHandle is the fewest letters at which a name run together in small letters cannot be an
+// everyday word, as "timely" is for Tim Ely.
+const minHandle = 8
+
+func (m *Matcher) examine(text string) *examination {
+	e := &examination{m: m, text: text, words: splitWords(text)}
+	e.findListed()
+	var found []Mention
+	m.subject.scan(text, func(h hit) bool {
+		if why, certain := e.judge(h); why != "" {
+			address := h.shape == emailShape || h.shape == taggedShape || h.shape == phoneShape
+			found = append(found, Mention{Span{h.start, h.end, certain, why}, h.party, address})
+		}
+		return true
+	})
+	e.merge(found)
+	e.findOthers()
+	e.widen()
+	return e
+}
+
+// spelled reports whether written, which has the needle's key, is the needle.
+func (n *needle) spelled(written string) bool {
+	switch n.shape {
+	case nameShape:
+		return alike(written, n.text) && breaksWithin(written, n.text)
+	case partShape:
+		return alike(written, n.text) && breaksWithin(written, n.text) && closelySet(written, n.person)
+	case capitalsShape:
+		return plain(written) == n.text
+	case emailShape:
+		return foldEmail(written) == foldEmail(n.text)
+	}
+	return true
+}
+
+// closelySet is true of words with no more between them than a name usually has.
+func closelySet(s string, person bool) bool {
+	return !strings.ContainsAny(s, ";:!?()") && (!person || !strings.Contains(s, ","))
+}
+
+// judge returns why a hit is a mention, or nothing if it is none.
+func (e *examination) judge(h hit) (why string, certain bool) {
+	written := e.text[h.start:h.end]
+	if !h.spelled(written) {
+		// "Wal Mart" may be Walmart, but "just in time" is not Justin Time.
+		if h.shape == nameShape && alike(written, h.text) && e.capitalized(h) {
+			return whyTypo, false
+		}
+		return "", false
+	}
+	inside, equal := e.listedAround(h)
+	switch {
+	case inside != nil && (h.shape != nameShape || inside.shape != nameShape), equal != nil && equal.shape == idShape && h.shape != idShape:
+		return "", false
+	case h.shape == nameShape:
+		return e.judgeName(h, inside != nil)
+	case h.shared:
+		return whyShared, false
+	case h.shape == idShape:
+		return e.judgeID(h)
+	case h.shape == phoneShape:
+		return h.why, len(written) >= minBarePhone || len(plain(written)) < len(written)
+	case h.certain() || h.shape == taggedShape:
+		return h.why, h.certain()
+	case equal != nil && (h.shape != partShape || !h.person), !e.plausible(h):
+		return "", false
+	}
+	return h.why, false
+}
+
+// judgeID doubts an id that stands in a sentence and may as well be a word or another's name.
+func (e *examination) judgeID(h hit) (why string, certain bool) {
+	inSentence := h.start > 0 && e.text[h.start-1] == ' ' && classBefore(e.text, h.start-1) != gap || strings.HasPrefix(e.text[h.end:], " ")
+	switch fold := strings.ToLower(h.text); {
+	case inSentence && e.m.words[fold]:
+		return whyShared, false
+	case is(fold, everyday) && (inSentence || is(fold, common)):
+		return whyWord, false
+	}
+	return h.why, true
+}
+
+func (e *examination) judgeName(h hit, insideListed bool) (why string, certain bool) {
+	written := e.text[h.start:h.end]
+	oneWord := len(splitWords(h.text)) == 1
+	softStart, softEnd := edgeAt(e.text, h.start) == softEdge, edgeAt(e.text, h.end) == softEdge
+	from, to := token(e.text, h.start, h.end)
+	inToken := from != h.start || to != h.end
+	small := classAt(e.text, h.start) == lower
+	switch {
+	case softStart && (oneWord || strings.Contains(written, " ")), oneWord && e.inForeignID(h), oneWord && e.contraction(h):
+		return "", false
+	case h.shared:
+		return whyShared, false
+	case insideListed, softEnd && (oneWord || classAt(e.text, h.end) == digit || strings.Contains(written, " ")),
+		inToken && small && (oneWord || e.m.ids[written]), e.inLongerName(h):
+		return whyLonger, false
+	case oneWord && small && written != h.text && (is(plain(written), everyday) || len(written) < 3):
+		return whyWord, false
+	case !oneWord && len(written) < minHandle && len(breaks(written, true)) == 0 && !strings.HasSuffix(e.text[:h.start], "@"):
+		return whyWord, false
+	}
+	return h.why, true
+}
+
+// merge keeps one mention of each stretch of text: the certain one, or else the longest.
+func (e *examination) merge(found []Mention) {
+	slices.SortStableFunc(found, func(a, b Mention) int {
+		return cmp.Or(a.Start-b.Start, b.End-a.End, rank(b)-rank(a), a.Contact-b.Contact)
+	})
+	for _, next := range found {
+		if len(e.mentions) == 0 {
+			e.mentions = append(e.mentions, next)
+			continue
+		}
+		last := &e.mentions[len(e.mentions)-1]
+		if next.Start >= last.End && !e.oneName(*last, next) {
+			e.mentions = append(e.mentions, next)
+			continue
+		}
+		// What lies within a shared or a longer name is no surer than that name.
+		if next.Certain && !last.Certain && (next.End > last.End || last.Why != whyShared && last.Why != whyLonger) {
+			last.Certain, last.Why = true, next.Why
+		}
+		last.End = max(last.End, next.End)
+	}
+}
+
+func rank(m Mention) int {
+	switch {
+	case m.Certain && (m.Why == whyID || m.Why == whyConversation):
+		return 2
+	case m.Certain:
+		return 3
+	case m.Why == whyShared || m.Why == whyLonger || m.Why == whyWord:
+		return 1
+	}
+	return 0
+}
+
+// oneName reports whether two parts make one name, with at most a middle name between them.
+func (e *examination) oneName(a, b Mention) bool {
+	if a.Contact != b.Contact || a.Address || b.Address || a.Certain && b.Certain || b.Start-a.End > maxTermBytes {
+		return false
+	}
+	between := e.words[min(e.wordAt(a.End), e.wordAt(b.Start)):e.wordAt(b.Start)]
+	at := a.End
+	for _, w := range between {
+		if w.start < at || !e.joined(at, w.start) || w.class != upper && !is(w.fold, particle) || is(w.fold, common) && !w.isInitial() {
+			return false
+		}
+		at = w.end
+	}
+	return len(between) <= 2 && e.joined(at, b.Start) && (len(between) == 0 || !a.Certain && !b.Certain)
+}
+
+// widen takes into each mention the initials before it, and the full stop of a last initial.
+func (e *examination) widen() {
+	floor := 0
+	for i := range e.mentions {
+		s := &e.mentions[i]
+		for k := e.wordAt(s.Start) - 1; s.Why == whyPart && k >= 0 && e.words[k].start >= floor && e.dotted(k) && e.joined(e.words[k].end, s.Start); k-- {
+			s.Start = e.words[k].start
+		}
+		if k := e.wordAt(s.End) - 1; k >= 0 && e.words[k].end == s.End && strings.HasPrefix(e.text[s.End:], ".") && e.abbreviated(k) && !e.stops(k, s.End+1) {
+			s.End++
+		}
+		floor = s.End
+	}
+}
+
+// wordAt returns the index of the first word that ends after offset i.
+func (e *examination) wordAt(i int) int {
+	return sort.Search(len(e.words), func(k int) bool { return e.words[k].end > i })
+}

@@ -1,0 +1,134 @@
+package match
+
+import "unicode/utf8"
+
+// finder finds a set of terms in one pass. It may yield more than is a mention; judging its hits
+// takes allocation and context, which only a text with a hit has to pay for.
+type finder struct {
+	*index
+	typos  typos
+	phones map[string][]phoneNeedle
+	// gate says, for two bytes, after which kinds of byte a term can start with them.
+	gate [256][256]uint8
+}
+
+const (
+	afterGap = 1 << iota
+	afterLetter
+	afterCapital
+)
+
+var after = func() (t [256]uint8) {
+	for c := range t {
+		switch {
+		case c >= utf8.RuneSelf || latin[c].class == gap:
+			t[c] = afterGap
+		case latin[c].class == upper:
+			t[c] = afterCapital
+		default:
+			t[c] = afterLetter
+		}
+	}
+	return t
+}()
+
+func newFinder(needles []needle, phones map[string][]phoneNeedle, typos typos) *finder {
+	f := &finder{index: newIndex(needles), typos: typos, phones: phones}
+	var opened [256][256]bool
+	admit := func(key string) {
+		if len(key) == 1 {
+			key += " "
+		}
+		if !opened[key[0]][key[1]] {
+			opened[key[0]][key[1]] = true
+			f.admit(key[0], key[1])
+		}
+	}
+	for i := range f.needles {
+		admit(f.needles[i].key)
+	}
+	for _, n := range typos.needles {
+		admit(string(n.letters))
+	}
+	for c := range f.gate {
+		var always uint8
+		switch {
+		case c >= 0xc0: // the first byte of a longer character
+			always = afterGap | afterLetter | afterCapital
+		case c >= utf8.RuneSelf:
+		case latin[c].class == upper && len(typos.needles) > 0, latin[c].class == digit && len(phones) > 0:
+			always = afterGap
+		}
+		for next := range f.gate[c] {
+			f.gate[c][next] |= always
+		}
+	}
+	return f
+}
+
+// admit opens the gate to every way of writing the start of a key.
+func (f *finder) admit(first, second byte) {
+	if first >= utf8.RuneSelf {
+		return
+	}
+	for next := range 256 {
+		g := &latin[next]
+		if next < utf8.RuneSelf && g.class != gap && g.fold[0] != second && !silent(first, g.fold[0]) {
+			continue
+		}
+		f.gate[first][next] |= afterGap
+		if latin[first].class == lower {
+			f.gate[first-'a'+'A'][next] |= afterGap | afterLetter | afterCapital
+		}
+	}
+}
+
+// scan yields every hit in text, until yield returns false.
+func (f *finder) scan(text string, yield func(hit) bool) {
+	for i := f.skip(text, 0); i < len(text); i = f.skip(text, i+1) {
+		if !f.at(text, i, yield) {
+			return
+		}
+	}
+}
+
+// skip returns the first offset from i on that passes the gate. Nearly all of a scan is spent here.
+func (f *finder) skip(text string, i int) int {
+	if i >= len(text) {
+		return len(text)
+	}
+	prev, c := byte(' '), text[i]
+	if i > 0 {
+		prev = text[i-1]
+	}
+	for ; i+1 < len(text); i++ {
+		next := text[i+1]
+		if f.gate[c][next]&after[prev] != 0 {
+			return i
+		}
+		prev, c = c, next
+	}
+	return len(text) // no term is one byte long
+}
+
+func (f *finder) at(text string, i int, yield func(hit) bool) bool {
+	c, edge := classAt(text, i), hardEdge
+	if c <= mark {
+		return true
+	}
+	if i > 0 && text[i-1] != ' ' {
+		if edge = edgeAt(text, i); edge == noEdge {
+			return true
+		}
+	}
+	if !f.probe(text, i, yield) {
+		return false
+	}
+	switch {
+	case edge != hardEdge || c == unspaced:
+		return true
+	case c == digit:
+		return len(f.phones) == 0 || probePhones(f.phones, text, i, yield)
+	}
+	return f.typos.probe(text, i, yield)
+}

@@ -1,0 +1,131 @@
+package match
+
+import "slices"
+
+// The fewest letters in which one typo still leaves a name recognizable.
+const (
+	minTypoWord      = 6
+	minTypoLowercase = 8 // with no capital to show that it is a name
+	maxTypoLetters   = 48
+)
+
+// typos finds names that are written with one letter wrong, missing, added or swapped.
+type typos struct {
+	needles []typoNeedle
+	// One edit spares either the first two letters or the fourth and fifth, which it may shift by
+	// one. These hold the hashes of both pairs.
+	heads, tails [1024]bool
+}
+
+type typoNeedle struct {
+	needle
+	letters []rune
+	words   int
+}
+
+func pair(letters []rune) int { return int(letters[0]*32+letters[1]) & 1023 }
+
+func newTypos(needles []needle) (t typos) {
+	seen := map[string]bool{}
+	for _, n := range needles {
+		folded := plain(n.text)
+		letters, words := []rune(folded), splitWords(n.text)
+		if n.shape != nameShape && (n.why != whyPart || n.weak || len(words) > 1) || seen[folded] || hasDigit(folded) ||
+			len(letters) < minTypoWord || len(letters) >= maxTypoLetters || is(folded, everyday) {
+			continue
+		}
+		seen[folded] = true
+		n.shape, n.why = typoShape, whyTypo
+		t.needles = append(t.needles, typoNeedle{n, letters, len(words)})
+		t.heads[pair(letters)], t.tails[pair(letters[3:])] = true, true
+	}
+	return t
+}
+
+// speller reads the folded letters of a text across its gaps.
+type speller struct {
+	text    string
+	at, n   int
+	word    uint8
+	letters [maxTypoLetters + 1]rune
+	ends    [maxTypoLetters + 1]uint16 // the offset after each letter
+	words   [maxTypoLetters + 1]uint8  // the gaps before each letter
+}
+
+func (s *speller) read(n int) {
+	const widestGap = 3
+	for gaps := 0; s.n < n && s.at < len(s.text) && s.at < 1024; {
+		g, size := glyphAt(s.text, s.at)
+		if g.class == digit || gaps > widestGap {
+			s.text = s.text[:s.at]
+			return
+		}
+		s.at += size
+		if g.class == gap {
+			gaps++
+			continue
+		}
+		if gaps > 0 {
+			s.word, gaps = s.word+1, 0
+		}
+		for _, r := range g.fold {
+			if s.n < len(s.letters) {
+				s.letters[s.n], s.words[s.n] = r, s.word
+				s.n++
+			}
+		}
+		if s.n > 0 {
+			s.ends[s.n-1] = uint16(s.at)
+		}
+	}
+}
+
+func (t *typos) probe(text string, start int, yield func(hit) bool) bool {
+	if len(t.needles) == 0 {
+		return true
+	}
+	s := speller{text: text[start:]}
+	if s.read(minTypoWord); s.n < minTypoWord-1 {
+		return true
+	}
+	small := classAt(text, start) == lower
+	head := pair(s.letters[:])
+	if !t.heads[head] && (small || !t.tails[pair(s.letters[2:])] && !t.tails[pair(s.letters[3:])] && !t.tails[pair(s.letters[4:])]) {
+		return true
+	}
+	for i := range t.needles {
+		n := &t.needles[i]
+		if small && (len(n.letters) < minTypoLowercase || pair(n.letters) != head) ||
+			n.letters[0] != s.letters[0] && n.letters[3] != s.letters[2] && n.letters[3] != s.letters[3] && n.letters[3] != s.letters[4] {
+			continue
+		}
+		s.read(len(n.letters) + 2)
+		for size := len(n.letters) - 1; size <= min(s.n, len(n.letters)+1); size++ {
+			end := start + int(s.ends[size-1])
+			if end > start && int(s.words[size-1])+1 == n.words && oneEdit(s.letters[:size], n.letters) &&
+				edgeAt(text, end) == hardEdge && !yield(hit{start, end, &n.needle}) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// oneEdit reports whether written is name with one typo. A letter added at either end makes
+// another word (Martin, Martina), unless it is the s of a plural or a possessive.
+func oneEdit(written, name []rune) bool {
+	i := 0
+	for i < len(written) && i < len(name) && written[i] == name[i] {
+		i++
+	}
+	a, b := written[i:], name[i:]
+	switch {
+	case len(a) > len(b):
+		return i > 0 && slices.Equal(a[1:], b) && (len(b) > 0 || a[0] == 's' || a[0] == name[i-1])
+	case len(a) < len(b):
+		return slices.Equal(a, b[1:])
+	case len(a) == 0:
+		return false
+	}
+	return slices.Equal(a[1:], b[1:]) || len(a) > 1 && a[0] == b[1] && a[1] == b[0] && slices.Equal(a[2:], b[2:])
+}

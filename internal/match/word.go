@@ -1,0 +1,128 @@
+package match
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// edge is how clearly one word ends and the next begins.
+type edge uint8
+
+const (
+	noEdge   edge = iota
+	softEdge      // inside CamelCase, or between letters and digits
+	hardEdge
+)
+
+func edgeAt(text string, i int) edge {
+	before, after := classBefore(text, i), classAt(text, i)
+	switch {
+	case after == mark:
+		return noEdge
+	case before == gap || after == gap || before == unspaced || after == unspaced:
+		return hardEdge
+	case (before == digit) != (after == digit), before == lower && after == upper:
+		return softEdge
+	case before == upper && after == upper:
+		if _, size := glyphAt(text, i); classAt(text, i+size) == lower { // HTMLPage
+			return softEdge
+		}
+	}
+	return noEdge
+}
+
+// word is a run of letters and digits.
+type word struct {
+	start, end int
+	text       string
+	fold       string
+	class      class // of its first character
+}
+
+func splitWords(text string) []word {
+	words := make([]word, 0, len(text)/6+1)
+	for i := 0; i < len(text); {
+		first, size := glyphAt(text, i)
+		start := i
+		i += size
+		if first.class == gap || first.class == mark {
+			continue
+		}
+		for i < len(text) {
+			g, size := glyphAt(text, i)
+			if g.class == gap || g.class != mark && (g.class == unspaced) != (first.class == unspaced) {
+				break
+			}
+			i += size
+		}
+		words = append(words, word{start, i, text[start:i], plain(text[start:i]), first.class})
+	}
+	return words
+}
+
+func (w word) letters() int { return utf8.RuneCountInString(w.fold) }
+
+// isInitial is true of a lone capital.
+func (w word) isInitial() bool { return w.class == upper && w.letters() == 1 }
+
+func allCaps(s string) bool { return !strings.ContainsFunc(s, unicode.IsLower) }
+
+func hasDigit(s string) bool { return strings.ContainsFunc(s, unicode.IsDigit) }
+
+// breaks lists where s has a space between words, as offsets into its key. With all set, it also
+// lists where it has punctuation or a change of case.
+func breaks(s string, all bool) (at []int) {
+	var k []byte
+	for i, r := range s {
+		if len(k) > 0 && (unicode.IsSpace(r) || all && edgeAt(s, i) != noEdge) {
+			at = append(at, len(k))
+		}
+		k = appendKey(k, glyphOf(r).fold)
+	}
+	return slices.Compact(slices.DeleteFunc(at, func(n int) bool { return n == len(k) }))
+}
+
+// sameBreaks reports whether two spellings of one key divide it into the same words, though one
+// may run some together. "Ann Ashe" and "Anna She" do not.
+func sameBreaks(a, b string) bool { return breaksWithin(a, b) || breaksWithin(b, a) }
+
+// breaksWithin reports whether text has a space only where name has some break.
+func breaksWithin(text, name string) bool {
+	allowed := breaks(name, true)
+	return !slices.ContainsFunc(breaks(text, false), func(n int) bool { return !slices.Contains(allowed, n) })
+}
+
+// isJoiner is true of the signs that hold an identifier together.
+func isJoiner(c byte) bool { return c == '_' || c == '-' }
+
+func inWord(c class) bool { return c != gap && c != unspaced }
+
+// token widens a span to the identifier that it lies in: user-1 to user-1-b.
+func token(text string, start, end int) (from, to int) {
+	from, to = start, end
+	for i := start; i > 0 && start-i < maxTermBytes; {
+		r, size := utf8.DecodeLastRuneInString(text[:i])
+		if i -= size; inWord(glyphOf(r).class) {
+			from = i
+		} else if !isJoiner(text[i]) || isDash(text, i) {
+			break
+		}
+	}
+	for i := end; i < len(text) && i-end < maxTermBytes; {
+		g, size := glyphAt(text, i)
+		if inWord(g.class) {
+			to = i + size
+		} else if !isJoiner(text[i]) || isDash(text, i) {
+			break
+		}
+		i += size
+	}
+	return from, to
+}
+
+// isDash is true of a double hyphen, which is punctuation.
+func isDash(text string, i int) bool {
+	return text[i] == '-' && (i > 0 && text[i-1] == '-' || i+1 < len(text) && text[i+1] == '-')
+}
