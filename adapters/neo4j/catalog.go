@@ -50,7 +50,7 @@ func (s *Store) holdings(ctx context.Context, edges bool) ([]adapters.Holding, e
 	if err != nil {
 		return nil, err
 	}
-	describe := "UNWIND $ids AS id " + match + " WHERE id(x) = id UNWIND keys(x) AS name WITH x, name, x[name] AS value" +
+	describe := match + " WHERE id(x) IN $ids UNWIND keys(x) AS name WITH x, name, x[name] AS value" +
 		" RETURN DISTINCT " + tokens(edges) + ", name, " + isVector("value", vectorLength)
 	err = s.stream(ctx, describe, params{"ids": sample}, func(row []any) error {
 		for _, name := range holders(row[0]) {

@@ -99,9 +99,10 @@ func (c *collection) match() string {
 }
 
 // seek is match for the records at $keys. The label is tested as a value: in the pattern, it
-// would tempt the planner to scan the label.
+// would tempt the planner to scan the label. With UNWIND in place of IN, a plan cached while the
+// graph was tiny would scan it once for every key.
 func (c *collection) seek() string {
-	query := "UNWIND $keys AS key MATCH " + pattern(c.Edges, "") + " WHERE elementId(x) = key"
+	query := "MATCH " + pattern(c.Edges, "") + " WHERE elementId(x) IN $keys"
 	if !c.all {
 		query += " AND any(t IN " + tokens(c.Edges) + " WHERE t = $name)"
 	}

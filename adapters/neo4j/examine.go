@@ -115,11 +115,11 @@ func judgePrivileges(commands []string) (findings []adapters.Finding) {
 			break
 		}
 	}
-	if !granted("WRITE", "DELETE", "ALL GRAPH") {
+	if !granted("WRITE", "ALL GRAPH") {
 		findings = append(findings, adapters.Finding{
 			Blocks:  true,
-			Problem: "the user may not delete",
-			Mend:    "GRANT MATCH {*} ON HOME GRAPH TO role; GRANT WRITE ON HOME GRAPH TO role",
+			Problem: "the user may not write",
+			Mend:    "GRANT MATCH {*} ON HOME GRAPH TO role; GRANT WRITE ON HOME GRAPH TO role; GRANT CREATE NEW PROPERTY NAME ON HOME DATABASE TO role",
 		})
 	}
 	return findings

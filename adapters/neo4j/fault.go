@@ -22,7 +22,7 @@ func fault(err error) error {
 	code, text := status(cause), err.Error()
 	switch {
 	case strings.Contains(code, ".Security.Forbidden"), strings.Contains(code, "ReadOnly"):
-		return adapters.Faultf(adapters.Denied, cause, "Neo4j does not allow this (%s); give the user MATCH and WRITE on a writable database", code)
+		return adapters.Faultf(adapters.Denied, cause, "Neo4j does not allow this (%s); give the user MATCH, WRITE and CREATE NEW PROPERTY NAME on a writable database", code)
 	case strings.Contains(code, ".Security."):
 		return adapters.Faultf(adapters.Denied, cause, "Neo4j refused the credentials (%s); check user and password", code)
 	case strings.HasSuffix(code, ".DatabaseNotFound"):

@@ -66,11 +66,11 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 	for {
 		from := cur.after
 		cur.rows = 0
-		args := c.args(params{"after": from, "last": cur.last, "limit": pageSize, "owners": scan.Owners})
+		args := c.args(params{"after": from, "last": cur.last, "limit": s.pageSize, "owners": scan.Owners})
 		err := s.stream(ctx, cur.query(), args, cur.visit)
 		switch {
 		case errors.Is(err, errLeaner), lostRace(err) && cur.after > from:
-		case err != nil || cur.rows < pageSize:
+		case err != nil || cur.rows < s.pageSize:
 			return err
 		}
 	}

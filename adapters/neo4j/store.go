@@ -25,6 +25,7 @@ type Store struct {
 	driver      bolt.DriverWithContext
 	database    string
 	timeout     time.Duration
+	pageSize    int
 	collections []*collection
 	exclude     []string
 }
@@ -50,7 +51,7 @@ func Open(o adapters.Options) (*Store, error) {
 		protocol, _, _ := strings.Cut(u.Scheme, "+")
 		u.Scheme = protocol + "+s"
 	}
-	s := &Store{database: o.Database, timeout: o.Timeout, exclude: o.Exclude}
+	s := &Store{database: o.Database, timeout: o.Timeout, pageSize: pageSize, exclude: o.Exclude}
 	if s.timeout == 0 {
 		s.timeout = adapters.DefaultTimeout
 	}

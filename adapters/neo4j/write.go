@@ -8,9 +8,19 @@ import (
 	"unrecall/adapters"
 )
 
-// lock takes the write lock on x and changes nothing: Cypher locks an element before it evaluates
-// a SET that depends on one of the element's own properties.
-const lock = " SET x += {name: x.name}"
+// lock takes the write lock on x in the way that Neo4j documents, and leaves x as it was. Setting
+// a real property to itself would not do: that can write back a value from before the lock.
+const lock = " SET x._unrecall_lock = true REMOVE x._unrecall_lock"
+
+// lock locks the records at these keys, and returns the parameters that seek just those.
+func (c *collection) lock(run run, keys []string) (params, error) {
+	// Seeking, and so locking, in one order keeps two cases from deadlocking.
+	rows, err := run(c.seek()+lock+" RETURN collect(elementId(x))", c.args(params{"keys": slices.Sorted(slices.Values(keys))}))
+	if err != nil {
+		return nil, err
+	}
+	return c.args(params{"keys": rows[0].Values[0]}), nil
+}
 
 const stillJoined = "it still has relationships that are not being erased; erase or remove those first"
 
@@ -46,9 +56,8 @@ func (s *Store) Delete(ctx context.Context, collection string, keys []string, gu
 }
 
 func (c *collection) delete(run run, keys []string, guard adapters.Guard) (map[string]adapters.Result, error) {
-	// Locking in one order keeps two cases from deadlocking.
-	args := c.args(params{"keys": slices.Compact(slices.Sorted(slices.Values(keys)))})
-	if _, err := run(c.seek()+lock, args); err != nil {
+	args, err := c.lock(run, keys)
+	if err != nil {
 		return nil, err
 	}
 	joined := "EXISTS { (x)--() }"
@@ -101,8 +110,8 @@ func (s *Store) Rewrite(ctx context.Context, collection, key string, guard adapt
 }
 
 func (c *collection) rewrite(run run, key string, guard adapters.Guard, change adapters.Change) (adapters.Result, error) {
-	args := c.args(params{"keys": []string{key}})
-	if _, err := run(c.seek()+lock, args); err != nil {
+	args, err := c.lock(run, []string{key})
+	if err != nil {
 		return adapters.Result{}, err
 	}
 	rows, err := run(c.seek()+" RETURN x", args)
