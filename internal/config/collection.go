@@ -181,8 +181,8 @@ func checkCollection(m mapping, c *Collection, kind string) {
 	if len(c.Key) > 0 && kind != "postgres" && kind != "sqlite" {
 		m.get("key").fail("is for tables; %s has keys of its own", kind)
 	}
-	if kind == "neo4j" && c.Layer == Cache {
-		m.get("layer").fail("a node goes after its edges; use edge, node, embedding or content")
+	if kind == "neo4j" && c.Layer != Node && c.Layer != Edge && c.Layer != "" {
+		m.get("layer").fail("use node for a label, and edge for a relationship type")
 	}
 	if c.Name == adapters.AllEdges && c.Layer != Edge || c.Name == adapters.AllNodes && c.Layer == Edge {
 		m.get("layer").fail(`does not fit %s; write name: "*" with layer node or edge`, c.Name)

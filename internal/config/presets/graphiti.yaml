@@ -3,7 +3,7 @@ neo4j:
   names: {owner_pattern: ""}
   collections:
     - name: Episodic
-      layer: content
+      layer: node
       optional: true
       owner: &group {field: group_id, pattern: "${owner_pattern}"}
     - name: Entity # its summary repeats the facts about its neighbours, and is searched as any field is

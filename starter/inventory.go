@@ -1,0 +1,33 @@
+package main
+
+import (
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"unrecall/internal/config"
+	"unrecall/internal/inventory"
+)
+
+func newInventoryCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "inventory",
+		Short: "Say what delete does in each destination, and what is kept",
+		Long: "Prints, as Markdown or JSON, what a delete does in each destination, and what is retained, why and until when.\n" +
+			"It is written to be shown beside a delete button. It reads the config alone.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := config.Load(a.configPath)
+			if err != nil {
+				return badInput(err)
+			}
+			inv := inventory.Of(cfg, time.Now())
+			if a.json {
+				return printJSON(cmd.OutOrStdout(), inv)
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), inv.Markdown())
+			return err
+		},
+	}
+}
