@@ -45,13 +45,15 @@ type signing struct {
 func HTML(receipt erasure.Receipt) ([]byte, error) { return render(receipt, nil) }
 
 func render(r erasure.Receipt, signed *signing) ([]byte, error) {
+	// The law counts in days: closing on the due date is in time.
+	late := !r.DueAt.IsZero() && r.ClosedAt.Truncate(24*time.Hour).After(r.DueAt)
 	var page bytes.Buffer
 	err := pageTemplate.Execute(&page, struct {
 		erasure.Receipt
 		Outcome outcome
 		Late    bool
 		Signed  *signing
-	}{r, cmp.Or(outcomes[r.State], outcome{Title: string(r.State)}), !r.DueAt.IsZero() && r.ClosedAt.After(r.DueAt), signed})
+	}{r, cmp.Or(outcomes[r.State], outcome{Title: string(r.State)}), late, signed})
 	return page.Bytes(), err
 }
 

@@ -55,6 +55,9 @@ func Write(ctx context.Context, dir string, b Bundle) (Checked, error) {
 		files[historyFile(run)] = history
 	}
 
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return Checked{}, fmt.Errorf("%s is a file; %w", dir, ErrOccupied)
+	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return Checked{}, err
 	}
