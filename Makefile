@@ -1,10 +1,15 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PREFIX ?= $(HOME)/.local
 SERVERS := dev/servers/servers.sh
+GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)"
+GOOS ?= $(shell go env GOOS)
+GOARCH ?= $(shell go env GOARCH)
+ARCHIVE = unrecall-$(VERSION)-$(GOOS)-$(GOARCH)
 
-.PHONY: build up down clean test
+.PHONY: build up down clean test lint demo interop bench chaos dist install
 
 build:
-	go build -o bin/ ./worker ./starter
+	$(GO_BUILD) -o bin/ ./worker ./starter
 
 up:
 	@$(SERVERS) up
@@ -16,5 +21,35 @@ clean:
 	@$(SERVERS) wipe
 	rm -rf bin dist
 
+# Two packages at a time, since the five servers need the cores too. Nothing comes from Go's
+# test cache, which knows nothing of the servers' state.
 test: up
-	go test ./...
+	@.ci/browser
+	go test -p 2 -count 1 -timeout 20m ./...
+
+lint:
+	@.ci/lint
+
+demo: up build
+	go run ./dev/demo
+
+interop: up build
+	dev/interop/run.sh
+
+bench: up build
+	go run ./dev/bench
+
+chaos: up build
+	go run ./dev/chaos
+
+# For another platform: make dist GOOS=darwin GOARCH=arm64
+dist:
+	rm -rf dist/$(ARCHIVE)
+	$(GO_BUILD) -o dist/$(ARCHIVE)/bin/ ./worker ./starter
+	cp -R README.md LICENSE unrecall.example.yaml docs dist/$(ARCHIVE)/
+	tar -C dist -czf dist/$(ARCHIVE).tar.gz $(ARCHIVE)
+	rm -rf dist/$(ARCHIVE)
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/worker bin/starter "$(DESTDIR)$(PREFIX)/bin"
