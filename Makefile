@@ -1,7 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX ?= $(HOME)/.local
 SERVERS := dev/servers/servers.sh
-GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)"
+STAMP := -ldflags "-X main.version=$(VERSION)"
 GOOS ?= $(shell go env GOOS)
 GOARCH ?= $(shell go env GOARCH)
 ARCHIVE = unrecall-$(VERSION)-$(GOOS)-$(GOARCH)
@@ -9,7 +9,7 @@ ARCHIVE = unrecall-$(VERSION)-$(GOOS)-$(GOARCH)
 .PHONY: build up down clean test lint demo interop bench chaos dist install
 
 build:
-	$(GO_BUILD) -o bin/ ./worker ./starter
+	go build $(STAMP) -o bin/ ./worker ./starter
 
 up:
 	@$(SERVERS) up
@@ -45,7 +45,7 @@ chaos: up build
 # For another platform: make dist GOOS=darwin GOARCH=arm64
 dist:
 	rm -rf dist/$(ARCHIVE)
-	$(GO_BUILD) -o dist/$(ARCHIVE)/bin/ ./worker ./starter
+	CGO_ENABLED=0 go build -trimpath $(STAMP) -o dist/$(ARCHIVE)/bin/ ./worker ./starter
 	cp -R README.md LICENSE unrecall.example.yaml docs dist/$(ARCHIVE)/
 	tar -C dist -czf dist/$(ARCHIVE).tar.gz $(ARCHIVE)
 	rm -rf dist/$(ARCHIVE)
