@@ -14,15 +14,20 @@ const sampleSize = 5000
 
 // Catalog lists the labels and relationship types in use. Nodes with no label are AllNodes.
 func (s *Store) Catalog(ctx context.Context) ([]adapters.Holding, error) {
-	nodes, err := s.holdings(ctx, false)
-	if err != nil {
-		return nil, err
+	var all []adapters.Holding
+	for _, edges := range []bool{false, true} {
+		err := race(func() error {
+			found, err := s.holdings(ctx, edges)
+			if err == nil {
+				all = append(all, found...)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
 	}
-	edges, err := s.holdings(ctx, true)
-	if err != nil {
-		return nil, err
-	}
-	return append(nodes, edges...), nil
+	return all, nil
 }
 
 // holdings counts every combination of labels in one pass. A query for each label would be slow
@@ -76,7 +81,8 @@ func (s *Store) holdings(ctx context.Context, edges bool) ([]adapters.Holding, e
 // holders names the holdings that a record with these labels counts towards.
 func holders(labels any) []string {
 	if names := texts(labels); len(names) > 0 {
-		return names
+		// A relationship that is deleted as it is counted has no type.
+		return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	}
 	return []string{adapters.AllNodes}
 }

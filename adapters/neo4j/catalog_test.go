@@ -60,3 +60,26 @@ func TestJudgePrivileges(t *testing.T) {
 	equal(t, "a reader", blocks(read), []bool{true})
 	equal(t, "a hidden label", blocks(read, write, "DENY TRAVERSE ON GRAPH * NODE Secret TO $role"), []bool{false})
 }
+
+func TestCatalogSurvivesDeletes(t *testing.T) {
+	g := newGraph(t)
+	g.run("UNWIND range(1, 2000) AS i CREATE (:# {i: i})-[:#T {i: i}]->(:#)", nil)
+	s, done := g.open(nil, "#"), make(chan struct{})
+	go func() {
+		defer close(done)
+		for i := range 20 {
+			g.run("MATCH (n:#) WHERE n.i % 20 = $i DETACH DELETE n", params{"i": i})
+		}
+	}()
+	for {
+		holdings, err := s.Catalog(t.Context())
+		if err != nil || slices.ContainsFunc(holdings, func(h adapters.Holding) bool { return h.Name == "" }) {
+			t.Errorf("Catalog gave a nameless holding, or %v", err)
+		}
+		select {
+		case <-done:
+			return
+		default:
+		}
+	}
+}

@@ -109,6 +109,9 @@ func (c *collection) seek() string {
 	return query + c.unclaimed()
 }
 
+// distinct sorts keys and drops repeats, for each of which a seek would give another row.
+func distinct(keys []string) []string { return slices.Compact(slices.Sorted(slices.Values(keys))) }
+
 func (c *collection) unclaimed() string {
 	var where string
 	if len(c.others) > 0 {
@@ -141,18 +144,21 @@ func (c *collection) lean() string {
 	if len(c.Vectors)+len(c.learned) == 0 {
 		return "x"
 	}
+	var absent []string
 	properties := "x{.*"
 	for _, name := range slices.Concat(c.Vectors, c.learned) {
 		value, length := "x."+quote(name), vectorLength
 		if slices.Contains(c.Vectors, name) {
 			length = 1
 		}
+		absent = append(absent, value+" IS NULL")
 		properties += fmt.Sprintf(", %s: CASE WHEN %s THEN null ELSE %s END", quote(name), isVector(value, length), value)
 	}
+	rest := tokens(c.Edges)
 	if c.Edges {
-		return "[id(x), elementId(x), " + properties + "}, [type(x)], elementId(a), elementId(b)]"
+		rest += ", elementId(a), elementId(b)"
 	}
-	return "[id(x), elementId(x), " + properties + "}, labels(x)]"
+	return fmt.Sprintf("CASE WHEN %s THEN x ELSE [id(x), elementId(x), %s}, %s] END", strings.Join(absent, " AND "), properties, rest)
 }
 
 // learn notes a property that held a vector, and reports whether lean has changed.

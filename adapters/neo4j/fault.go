@@ -55,5 +55,16 @@ func status(err error) string {
 // lostRace reports whether another transaction's write made this one fail.
 func lostRace(err error) bool {
 	code := status(err)
-	return strings.HasSuffix(code, ".DeadlockDetected") || strings.HasSuffix(code, ".EntityNotFound")
+	return strings.HasSuffix(code, ".DeadlockDetected") || strings.HasSuffix(code, ".EntityNotFound") || strings.HasSuffix(code, ".Outdated")
+}
+
+// race starts work over, twice at most, when it lost a race: even a read fails if a record is
+// deleted under it. Anything longer is for the caller to retry.
+func race(work func() error) (err error) {
+	for range 3 {
+		if err = work(); !lostRace(err) {
+			break
+		}
+	}
+	return err
 }

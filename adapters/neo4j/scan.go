@@ -65,9 +65,11 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 	}
 	for {
 		from := cur.after
-		cur.rows = 0
-		args := c.args(params{"after": from, "last": cur.last, "limit": s.pageSize, "owners": scan.Owners})
-		err := s.stream(ctx, cur.query(), args, cur.visit)
+		err := race(func() error {
+			cur.rows = 0
+			args := c.args(params{"after": cur.after, "last": cur.last, "limit": s.pageSize, "owners": scan.Owners})
+			return s.stream(ctx, cur.query(), args, cur.visit)
+		})
 		switch {
 		case errors.Is(err, errLeaner), lostRace(err) && cur.after > from:
 		case err != nil || cur.rows < s.pageSize:
@@ -146,10 +148,14 @@ func (s *Store) Read(ctx context.Context, collection string, keys []string) ([]a
 	}
 	var records []adapters.Record
 	b := builder{vectors: c.Vectors}
-	for batch := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(keys))), batchSize) {
-		err := s.stream(ctx, c.seek()+" RETURN x", c.args(params{"keys": batch}), func(row []any) error {
-			records = append(records, b.build(newElement(row[0])).Clone())
-			return nil
+	for batch := range slices.Chunk(distinct(keys), batchSize) {
+		before := len(records)
+		err := race(func() error {
+			records = records[:before]
+			return s.stream(ctx, c.seek()+" RETURN x", c.args(params{"keys": batch}), func(row []any) error {
+				records = append(records, b.build(newElement(row[0])).Clone())
+				return nil
+			})
 		})
 		if err != nil {
 			return nil, err

@@ -176,10 +176,13 @@ func BenchmarkScan(b *testing.B) {
 				must(b, session.Close(context.Background()))
 			}
 		})
-		b.Run(name+"/scan", func(b *testing.B) {
+		scan := func(b *testing.B) {
 			for b.Loop() {
 				must(b, s.Scan(b.Context(), c.Name, adapters.Scan{Visit: func(*adapters.Record) error { return nil }}))
 			}
-		})
+		}
+		b.Run(name+"/scan", scan)
+		c.learn("embedding") // the worst case: the server looks for vectors, and finds none to leave out
+		b.Run(name+"/lean scan", scan)
 	}
 }

@@ -138,15 +138,9 @@ func (s *Store) stream(ctx context.Context, query string, args params, visit fun
 // run executes one statement of a transaction and returns its rows.
 type run func(query string, args params) ([]*bolt.Record, error)
 
-// write commits work as one transaction. It starts over, twice at most, only when it lost a race
-// with another writer; anything longer is for the caller to retry.
-func (s *Store) write(ctx context.Context, work func(run) error) (err error) {
-	for range 3 {
-		if err = s.writeOnce(ctx, work); !lostRace(err) {
-			break
-		}
-	}
-	return fault(err)
+// write commits work as one transaction. It may call work more than once.
+func (s *Store) write(ctx context.Context, work func(run) error) error {
+	return fault(race(func() error { return s.writeOnce(ctx, work) }))
 }
 
 func (s *Store) writeOnce(ctx context.Context, work func(run) error) error {

@@ -15,7 +15,7 @@ const lock = " SET x._unrecall_lock = true REMOVE x._unrecall_lock"
 // lock locks the records at these keys, and returns the parameters that seek just those.
 func (c *collection) lock(run run, keys []string) (params, error) {
 	// Seeking, and so locking, in one order keeps two cases from deadlocking.
-	rows, err := run(c.seek()+lock+" RETURN collect(elementId(x))", c.args(params{"keys": slices.Sorted(slices.Values(keys))}))
+	rows, err := run(c.seek()+lock+" RETURN collect(elementId(x))", c.args(params{"keys": distinct(keys)}))
 	if err != nil {
 		return nil, err
 	}

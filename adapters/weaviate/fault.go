@@ -56,12 +56,12 @@ func notWeaviate(cause error) error {
 }
 
 func statusFault(err *client.WeaviateClientError) error {
-	switch code := err.StatusCode; {
-	case code == http.StatusUnauthorized:
+	switch code := err.StatusCode; code {
+	case http.StatusUnauthorized:
 		return adapters.Faultf(adapters.Denied, err, "Weaviate refused the API key; check the token")
-	case code == http.StatusForbidden:
+	case http.StatusForbidden:
 		return adapters.Faultf(adapters.Denied, err, "the API key lacks a right; it needs to read collections, read and update tenants, and read, update and delete data")
-	case code == http.StatusBadGateway, code == http.StatusGatewayTimeout:
+	case http.StatusBadGateway, http.StatusGatewayTimeout:
 		return adapters.Faultf(adapters.Unreachable, err, "a proxy cannot reach Weaviate (HTTP %d); start it", code)
 	}
 	return adapters.Faultf(adapters.Failed, err, "Weaviate answered HTTP %d: %s", err.StatusCode, explain(err.Msg))
