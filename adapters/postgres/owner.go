@@ -8,11 +8,14 @@ import (
 
 // ownerColumn resolves an owner path into a column, which may be nil, and the steps within it.
 func (t *table) ownerColumn(path string) (*column, []string) {
-	if c := findColumn(t.columns, path); c != nil {
-		return c, nil
-	}
+	// A column's own name may hold dots, so the longest name wins.
 	steps := strings.Split(path, ".")
-	return findColumn(t.columns, steps[0]), steps[1:]
+	for n := len(steps); n > 0; n-- {
+		if c := findColumn(t.columns, strings.Join(steps[:n], ".")); c != nil {
+			return c, steps[n:]
+		}
+	}
+	return nil, nil
 }
 
 func (t *table) isOwner(c *column) bool {
@@ -55,8 +58,8 @@ func ownerCondition(c *column, steps, owners []string, args *params) string {
 	case c.Base == "jsonb":
 		return jsonCondition(c, steps, values, args)
 	case c.Base == "json":
-		// json may hold escapes, such as that of NUL, on which its operators fail.
-		return fmt.Sprintf("CASE WHEN strpos(%s::text, chr(92) || 'u') > 0 THEN true ELSE %s END", c.sql, jsonCondition(c, steps, values, args))
+		// Its operators fail on some escapes and pass over repeated names, so its text is searched.
+		return fmt.Sprintf("EXISTS (SELECT FROM unnest(%s || chr(92)) u(owner) WHERE strpos(%s::text, u.owner) > 0)", values, c.sql)
 	case len(steps) > 0:
 		return ""
 	case c.Category == "E":
@@ -67,7 +70,11 @@ func ownerCondition(c *column, steps, owners []string, args *params) string {
 		return c.sql + "::" + c.Cast + " && " + values + "::" + c.Cast
 	}
 	// The values are cast, and not the column, so that an index on it can serve.
-	return c.sql + " = ANY(" + values + "::" + c.Cast + "[])"
+	condition := c.sql + " = ANY(" + values + "::" + c.Cast + "[])"
+	if c.Category == "S" { // text may hold a JSON list of owners
+		condition += " OR " + c.sql + " LIKE '[%'"
+	}
+	return condition
 }
 
 // jsonCondition also keeps the rows in which the path meets a list, or a string that may itself be JSON.
@@ -75,10 +82,11 @@ func jsonCondition(c *column, steps []string, values string, args *params) strin
 	var conditions []string
 	at := c.sql
 	for _, step := range steps {
-		conditions = append(conditions, fmt.Sprintf("%s_typeof(%s) IN ('array', 'string')", c.Base, at))
+		conditions = append(conditions, fmt.Sprintf("jsonb_typeof(%s) IN ('array', 'string')", at))
 		at += " -> " + args.add(step)
 	}
 	return strings.Join(append(conditions,
-		fmt.Sprintf("%s_typeof(%s) IN ('array', 'object')", c.Base, at),
+		fmt.Sprintf("jsonb_typeof(%s) IN ('array', 'object')", at),
+		fmt.Sprintf("jsonb_typeof(%s) = 'number' AND (%[1]s)::text LIKE '%%.%%'", at), // 7.0 may be read as 7
 		fmt.Sprintf("(%s) #>> '{}' = ANY(%s)", at, values)), " OR ")
 }

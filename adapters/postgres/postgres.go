@@ -91,10 +91,11 @@ func (s *Store) Close() error {
 // pinned because keys and versions are made from text.
 const settings = `; SET LOCAL row_security = off; SET LOCAL statement_timeout = %d; SET LOCAL jit = off;
 	SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL IntervalStyle = postgres;
-	SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3`
+	SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3; SET LOCAL max_parallel_workers_per_gather = 0`
 
 const (
-	reading = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"
+	reading  = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"
+	snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 	// A deferred constraint or trigger would otherwise act at commit, after the checks.
 	writing = "BEGIN ISOLATION LEVEL READ COMMITTED; SET CONSTRAINTS ALL IMMEDIATE"
 )

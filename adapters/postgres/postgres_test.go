@@ -19,18 +19,18 @@ import (
 
 // database is a schema of a test's own, first on the search path. In SQL and names, @ stands for it.
 type database struct {
-	t      *testing.T
+	t      testing.TB
 	conn   *pgx.Conn
 	schema string
 	url    string
 }
 
-func newDatabase(t *testing.T, setup string) *database {
+func newDatabase(t testing.TB, setup string) *database {
 	t.Helper()
 	return newDatabaseAt(t, testenv.Get(t, "POSTGRES_URL")+"?connect_timeout=30", setup)
 }
 
-func newDatabaseAt(t *testing.T, server, setup string) *database {
+func newDatabaseAt(t testing.TB, server, setup string) *database {
 	t.Helper()
 	d := &database{t: t, schema: testenv.Name()}
 	d.url = server + "&search_path=" + d.schema + ",public"
@@ -90,7 +90,7 @@ func (d *database) list(collections ...adapters.Collection) *postgres.Store {
 	return d.open(adapters.Options{Collections: collections})
 }
 
-func open(t *testing.T, options adapters.Options) *postgres.Store {
+func open(t testing.TB, options adapters.Options) *postgres.Store {
 	t.Helper()
 	store, err := postgres.Open(options)
 	if err != nil {
@@ -100,7 +100,7 @@ func open(t *testing.T, options adapters.Options) *postgres.Store {
 	return store
 }
 
-func equal[T any](t *testing.T, got, want T) {
+func equal[T any](t testing.TB, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)

@@ -1,111 +1,30 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"unrecall/adapters"
 )
 
 const (
-	firstPage     = 1000
-	largestPage   = 256_000
-	smallestRange = 4 << 20 // bytes; less is not worth an activity
-	sampledBytes  = 4 << 20
+	firstPage   = 1000
+	largestPage = 256_000
 )
-
-// span is a range or a position: the keys above After, up to and including Through.
-type span struct {
-	Key            []string
-	After, Through []string `json:",omitempty"`
-}
-
-func (s span) String() string {
-	text, _ := json.Marshal(s) // strings always encode
-	return string(text)
-}
-
-// parseSpan widens a span to the whole table if the table's key has changed since it was made.
-func (t *table) parseSpan(text string) (span, error) {
-	whole := span{Key: t.keyNames()}
-	if text == "" {
-		return whole, nil
-	}
-	var s span
-	err := json.Unmarshal([]byte(text), &s)
-	if n := len(s.Key); err != nil || s.After != nil && len(s.After) != n || s.Through != nil && len(s.Through) != n {
-		return s, adapters.Faultf(adapters.Failed, err, "the range or position is not one of %s; scan it from the start", t.name)
-	}
-	if !slices.Equal(s.Key, whole.Key) {
-		return whole, nil
-	}
-	return s, nil
-}
-
-func (t *table) compare(operator string, parts []string, args *params) string {
-	if parts == nil {
-		return ""
-	}
-	values := make([]string, len(parts))
-	for i, part := range parts {
-		values[i] = args.add(part) + "::" + t.key[i].Cast
-	}
-	return fmt.Sprintf(" AND (%s) %s (%s)", t.keyList(), operator, strings.Join(values, ", "))
-}
-
-// Split cuts a table at keys drawn from a sample of its pages.
-func (s *Store) Split(ctx context.Context, collection string, n int) ([]string, error) {
-	ranges := []string{""}
-	err := s.inTable(ctx, reading, collection, func(tx *session, t *table) error {
-		if !t.unique || n < 2 {
-			return nil
-		}
-		size, err := lookUp[struct{ Bytes int64 }](ctx, tx, "SELECT coalesce(sum(pg_relation_size(o)), 0)::int8 FROM unnest($1::oid[]) o", t.oids())
-		if err != nil {
-			return err
-		}
-		if n = min(n, int(size[0].Bytes/smallestRange)); n < 2 {
-			return nil
-		}
-		sql := fmt.Sprintf(`SELECT DISTINCT ON (t."$tile") %[1]s FROM (
-				SELECT %[1]s, ntile(%[2]d) OVER (ORDER BY %[1]s) AS "$tile" FROM %[3]s t TABLESAMPLE SYSTEM (%[4]g)) t
-			WHERE t."$tile" > 1 ORDER BY t."$tile", %[1]s`, t.keyList(), n, t.sql, 100*sampledBytes/float64(size[0].Bytes))
-		next := span{Key: t.keyNames()}
-		ranges = nil
-		_, err = tx.stream(ctx, sql, nil, nil, func(values [][]byte) error {
-			for _, value := range values {
-				next.Through = append(next.Through, string(value))
-			}
-			ranges = append(ranges, next.String())
-			next.After, next.Through = next.Through, nil
-			return nil
-		})
-		ranges = append(ranges, next.String())
-		return err
-	})
-	return ranges, err
-}
-
-func (t *table) oids() []uint32 {
-	oids := make([]uint32, len(t.tree))
-	for i, m := range t.tree {
-		oids[i] = m.OID
-	}
-	return oids
-}
 
 // Scan streams a table in pages, each a statement of its own and far shorter than the timeout.
 func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan) error {
 	var keyed *table
-	err := s.inTable(ctx, reading, collection, func(tx *session, t *table) error {
+	var stored storage
+	err := s.inTable(ctx, reading, collection, func(tx *session, t *table) (err error) {
 		if t.unique {
 			keyed = t
-			return nil
+			stored, err = tx.storage(ctx, t)
+			return err
 		}
 		// With no unique key to page by, only one snapshot can be sure of seeing every row.
 		if err := tx.checkKey(ctx, t); err != nil {
@@ -119,18 +38,19 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 	if err != nil || keyed == nil {
 		return err
 	}
-	return s.scanByKey(ctx, keyed, scan)
-}
-
-// scanByKey gives each page its own transaction, so that a long scan holds back no vacuum.
-func (s *Store) scanByKey(ctx context.Context, t *table, scan adapters.Scan) error {
-	bounds, err := t.parseSpan(scan.Range)
-	if err == nil && scan.Resume != "" {
-		bounds, err = t.parseSpan(scan.Resume)
-	}
+	bounds, err := keyed.parseSpan(cmp.Or(scan.Resume, scan.Range))
 	if err != nil {
 		return err
 	}
+	whole := bounds.After == nil && bounds.Through == nil
+	if stored.Sweepable && stored.Bytes >= smallestSweep && (whole || !stored.Ordered) {
+		return s.sweep(ctx, keyed, bounds, scan)
+	}
+	return s.scanByKey(ctx, keyed, span{Key: bounds.Key, After: bounds.After, Through: bounds.Through}, scan)
+}
+
+// scanByKey follows the key's index, in a transaction for each page.
+func (s *Store) scanByKey(ctx context.Context, t *table, bounds span, scan adapters.Scan) error {
 	l := t.layout(false)
 	for size := firstPage; ; {
 		var args params
@@ -147,13 +67,12 @@ func (s *Store) scanByKey(ctx context.Context, t *table, scan adapters.Scan) err
 			})
 			return err
 		})
-		f, _ := errors.AsType[*adapters.Fault](err)
 		switch {
 		case err == nil && visited < size:
 			return nil
 		case err == nil:
 			size = nextPage(size, time.Since(began), s.options.Timeout)
-		case !stopped && visited > 0 && f != nil && f.Code == adapters.Timeout && ctx.Err() == nil:
+		case !stopped && visited > 0 && timedOut(ctx, err):
 			size = max(1, visited/2) // slow, but not stuck
 		default:
 			return err
@@ -165,6 +84,12 @@ func (s *Store) scanByKey(ctx context.Context, t *table, scan adapters.Scan) err
 			}
 		}
 	}
+}
+
+// timedOut reports whether a statement ran out of time while the caller has not.
+func timedOut(ctx context.Context, err error) bool {
+	f, ok := errors.AsType[*adapters.Fault](err)
+	return ok && f.Code == adapters.Timeout && ctx.Err() == nil
 }
 
 // nextPage sizes a page to take a second, or a tenth of the timeout if that is less.

@@ -101,6 +101,7 @@ func TestOwnerPushdown(t *testing.T) {
 		other      string // empty where nothing can be left out
 	}{
 		{"varchar(4)", "o", []string{"ilsa"}, "tob"},
+		{"text", "o", []string{`["tobin","ilsa"]`}, "tobin"},
 		{"int", "o", []string{"7"}, "8"},
 		{"uuid", "o", []string{"00000000-0000-0000-0000-00000000000a"}, "00000000-0000-0000-0000-00000000000b"},
 		{"mood", "o", []string{"ilsa"}, "tobin"},
@@ -109,9 +110,9 @@ func TestOwnerPushdown(t *testing.T) {
 		{"numeric", "o", []string{"7"}, ""},
 		{"text", "o.user", []string{`{"user":"ilsa"}`}, ""},
 		{"jsonb", "o", []string{`"ilsa"`, `["ilsa"]`}, `"tobin"`},
-		{"json", "o.user", []string{`{"user":"\u0069lsa"}`, `{"user":"ilsa","x":"\u0000"}`, `{"user":7}`}, `{"user":"tobin"}`},
+		{"json", "o.user", []string{`{"user":"\u0069lsa"}`, `{"user":"ilsa","x":"\u0000"}`, `{"user":7}`, `{"user":"ilsa","user":"x"}`}, `{"user":"tobin"}`},
 		{"jsonb", "o.a.user", []string{
-			`{"a":{"user":"ilsa"}}`, `{"a":{"user":7}}`, `{"a":{"user":["x","ilsa"]}}`, `{"a":[{"user":"ilsa"}]}`, `{"a":"{\"user\":\"ilsa\"}"}`,
+			`{"a":{"user":"ilsa"}}`, `{"a":{"user":7.0}}`, `{"a":{"user":["x","ilsa"]}}`, `{"a":[{"user":"ilsa"}]}`, `{"a":"{\"user\":\"ilsa\"}"}`,
 		}, `{"a":{"user":"tobin"}}`},
 	} {
 		t.Run(c.kind+" "+c.path, func(t *testing.T) {
@@ -133,9 +134,14 @@ func TestOwnerPushdown(t *testing.T) {
 }
 
 func TestSplitAndResumeCoverExactly(t *testing.T) {
+	t.Run("OrderedKeys", func(t *testing.T) { splitAndResume(t, "n / 3000") })
+	t.Run("ScatteredKeys", func(t *testing.T) { splitAndResume(t, "n % 7") })
+}
+
+func splitAndResume(t *testing.T, prefix string) {
 	const rows = 20_000
 	d := newDatabase(t, `CREATE TABLE big (prefix text, n int, body text, PRIMARY KEY (prefix, n));
-		INSERT INTO big SELECT 'p"' || n % 7, n, repeat('x', 1000) FROM generate_series(1, `+strconv.Itoa(rows)+`) n`)
+		INSERT INTO big SELECT 'p"' || `+prefix+`, n, repeat('x', 1000) FROM generate_series(1, `+strconv.Itoa(rows)+`) n; ANALYZE big`)
 	store := d.open(adapters.Options{}, "big")
 	ranges, err := store.Split(t.Context(), "big", 4)
 	if err != nil || len(ranges) != 4 {
@@ -152,6 +158,9 @@ func TestSplitAndResumeCoverExactly(t *testing.T) {
 			return nil
 		}}
 		s.Checkpoint = func(position string) error {
+			if position == s.Resume {
+				return nil
+			}
 			s.Resume = position
 			return killed
 		}
@@ -163,15 +172,65 @@ func TestSplitAndResumeCoverExactly(t *testing.T) {
 		}
 	}
 	slices.Sort(keys)
-	equal(t, []int{len(keys), len(slices.Compact(keys))}, []int{rows + 2, rows + 2})
+	// A resumed scan may repeat rows that were written since the oldest open transaction began.
+	equal(t, len(slices.Compact(keys)), rows+2)
+}
+
+func TestRowsThatMoveAreNotMissed(t *testing.T) {
+	const move = "UPDATE big SET body = repeat('y', 3000) WHERE id > 1100"
+	for name, c := range map[string]struct {
+		change string
+		resume bool
+	}{
+		"DuringTheScan":   {move, false},
+		"BeforeItResumes": {move, true},
+		"TableRewritten":  {"CREATE INDEX backwards ON big (id DESC); CLUSTER big USING backwards", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			// The first pages have room, which the last rows move into.
+			d := newDatabase(t, `CREATE TABLE big (id int PRIMARY KEY, body text); ALTER TABLE big ALTER body SET STORAGE PLAIN;
+				INSERT INTO big SELECT n, repeat('x', CASE WHEN n <= 100 THEN 4100 ELSE 7000 END) FROM generate_series(1, 1200) n`)
+			d.exec("VACUUM big")
+			store, seen, killed := d.open(adapters.Options{}, "big"), map[string]bool{}, errors.New("killed")
+			s := adapters.Scan{Visit: func(r *adapters.Record) error {
+				seen[r.Key] = true
+				return nil
+			}}
+			s.Checkpoint = func(position string) error {
+				switch {
+				case len(seen) < 100 || s.Resume != "":
+				case c.resume:
+					s.Resume = position
+					return killed
+				default:
+					s.Resume = position
+					d.exec(c.change)
+				}
+				return nil
+			}
+			err := store.Scan(t.Context(), "big", s)
+			if c.resume {
+				equal(t, errors.Is(err, killed), true)
+				d.exec(c.change)
+				err = store.Scan(t.Context(), "big", s)
+			}
+			if c.change == move {
+				d.want("SELECT count(*) > 0 FROM big WHERE id > 1100 AND ctid < '(100,0)'", "true")
+			}
+			equal(t, err, nil)
+			equal(t, len(seen), 1200)
+		})
+	}
 }
 
 func TestScanOutlastsTheTimeout(t *testing.T) {
-	for name, key := range map[string]string{"ByKey": "PRIMARY KEY", "ByCursor": ""} {
+	for name, columns := range map[string]string{
+		"ByKey": "(id int PRIMARY KEY, body text)", "ByPage": "(id int PRIMARY KEY, body text) WITH (fillfactor = 10); ALTER TABLE slow ADD pad text DEFAULT repeat('x', 900)", "ByCursor": "(id int, body text)",
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			// The rows overfill the socket's buffers, so the server waits for the slow reader.
-			d := newDatabase(t, "CREATE TABLE slow (id int "+key+", body text); INSERT INTO slow SELECT n, repeat('x', 20000) FROM generate_series(1, 1500) n")
+			d := newDatabase(t, "CREATE TABLE slow "+columns+"; INSERT INTO slow SELECT n, repeat('x', 20000) FROM generate_series(1, 1500) n")
 			seen := map[string]bool{}
 			err := d.open(adapters.Options{Timeout: time.Second}, "slow").Scan(t.Context(), "slow", adapters.Scan{Visit: func(r *adapters.Record) error {
 				seen[r.Key] = true

@@ -1,0 +1,127 @@
+package postgres
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"unrecall/adapters"
+)
+
+const (
+	smallestRange = 4 << 20 // bytes; less is not worth an activity
+	sampledBytes  = 4 << 20
+	// Where keys are scattered, each range passes over every page of the table.
+	mostSweeps = 4
+)
+
+// span is a range or a position: the keys above After, up to and including Through.
+type span struct {
+	Key            []string
+	After, Through []string `json:",omitempty"`
+	Swept          *swept   `json:",omitempty"`
+}
+
+func (s span) String() string {
+	text, _ := json.Marshal(s) // strings always encode
+	return string(text)
+}
+
+// parseSpan widens a span to the whole table if the table's key has changed since it was made.
+func (t *table) parseSpan(text string) (span, error) {
+	whole := span{Key: t.keyNames()}
+	if text == "" {
+		return whole, nil
+	}
+	var s span
+	err := json.Unmarshal([]byte(text), &s)
+	if n := len(s.Key); err != nil || s.After != nil && len(s.After) != n || s.Through != nil && len(s.Through) != n {
+		return s, adapters.Faultf(adapters.Failed, err, "the range or position is not one of %s; scan it from the start", t.name)
+	}
+	if !slices.Equal(s.Key, whole.Key) {
+		return whole, nil
+	}
+	return s, nil
+}
+
+func (t *table) compare(operator string, parts []string, args *params) string {
+	if parts == nil {
+		return ""
+	}
+	values := make([]string, len(parts))
+	for i, part := range parts {
+		values[i] = args.add(part) + "::" + t.key[i].Cast
+	}
+	return fmt.Sprintf(" AND (%s) %s (%s)", t.keyList(), operator, strings.Join(values, ", "))
+}
+
+// storage is how a table with a unique key lies on disk.
+type storage struct {
+	Bytes     int64
+	Pages     int    // of its largest partition
+	Files     string // changes when its rows are moved wholesale, as by VACUUM FULL
+	Ordered   bool   // its rows lie roughly in key order
+	Sweepable bool   // the server can read a range of pages
+	Horizon   string // the oldest transaction whose work the snapshot may not see
+}
+
+func (s *session) storage(ctx context.Context, t *table) (storage, error) {
+	rows, err := lookUp[storage](ctx, s, `
+		SELECT coalesce(sum(pg_relation_size(o)), 0)::int8,
+			coalesce(max(pg_relation_size(o)), 0) / current_setting('block_size')::int,
+			md5(coalesce(string_agg(pg_relation_filepath(o), ' ' ORDER BY o), '')),
+			coalesce((SELECT bool_and(abs(correlation) > 0.9) FROM pg_stats WHERE schemaname = $2 AND tablename = $3 AND attname = $4), $5),
+			current_setting('server_version_num')::int >= 140000,
+			(txid_snapshot_xmin(txid_current_snapshot()) % 4294967296)::text
+		FROM unnest($1::oid[]) o`, t.oids(), t.tree[0].Schema, t.tree[0].Name, t.key[0].name, t.key[0].kind() == adapters.Scalar)
+	if err != nil {
+		return storage{}, err
+	}
+	return rows[0], nil
+}
+
+// Split cuts a table at keys drawn from a sample of its pages.
+func (s *Store) Split(ctx context.Context, collection string, n int) ([]string, error) {
+	ranges := []string{""}
+	err := s.inTable(ctx, reading, collection, func(tx *session, t *table) error {
+		if !t.unique || n < 2 {
+			return nil
+		}
+		stored, err := tx.storage(ctx, t)
+		if err != nil {
+			return err
+		}
+		if stored.Sweepable && !stored.Ordered {
+			n = min(n, mostSweeps)
+		}
+		if n = min(n, int(stored.Bytes/smallestRange)); n < 2 {
+			return nil
+		}
+		sql := fmt.Sprintf(`SELECT DISTINCT ON (t."$tile") %[1]s FROM (
+				SELECT %[1]s, ntile(%[2]d) OVER (ORDER BY %[1]s) AS "$tile" FROM %[3]s t TABLESAMPLE SYSTEM (%[4]g)) t
+			WHERE t."$tile" > 1 ORDER BY t."$tile", %[1]s`, t.keyList(), n, t.sql, 100*sampledBytes/float64(stored.Bytes))
+		next := span{Key: t.keyNames()}
+		ranges = nil
+		_, err = tx.stream(ctx, sql, nil, nil, func(values [][]byte) error {
+			for _, value := range values {
+				next.Through = append(next.Through, string(value))
+			}
+			ranges = append(ranges, next.String())
+			next.After, next.Through = next.Through, nil
+			return nil
+		})
+		ranges = append(ranges, next.String())
+		return err
+	})
+	return ranges, err
+}
+
+func (t *table) oids() []uint32 {
+	oids := make([]uint32, len(t.tree))
+	for i, m := range t.tree {
+		oids[i] = m.OID
+	}
+	return oids
+}
