@@ -1,0 +1,134 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"unrecall/adapters"
+)
+
+// Catalog lists the tables and virtual tables. A shadow table counts as part of its virtual table.
+func (s *Store) Catalog(ctx context.Context) ([]adapters.Holding, error) {
+	var holdings []adapters.Holding
+	err := s.connect(ctx, reading, "the catalog", func(tx *session) error {
+		relations, err := tx.relations(ctx)
+		for _, r := range relations {
+			h := adapters.Holding{Name: r.name, Kind: "table", Records: -1, Covered: tx.listed(r.name) || tx.excluded(r.name)}
+			if r.kind == "virtual" {
+				h.Kind = "virtual table"
+			} else if r.kind != "table" {
+				continue
+			}
+			if r.kind == "table" || r.fullText() { // other modules may not be loaded here
+				if err := tx.fill(ctx, &h); err != nil {
+					return err
+				}
+			}
+			holdings = append(holdings, h)
+		}
+		return err
+	})
+	return holdings, err
+}
+
+func (s *session) fill(ctx context.Context, h *adapters.Holding) (err error) {
+	if h.Key, err = s.declaredKey(ctx, h.Name); err != nil {
+		return err
+	}
+	columns, err := s.rows(ctx, "SELECT name FROM pragma_table_xinfo(?) WHERE hidden <> 1 ORDER BY cid", h.Name)
+	if err != nil {
+		return err
+	}
+	for _, c := range columns {
+		h.Fields = append(h.Fields, c.text(0))
+	}
+	keys, err := s.rows(ctx, `SELECT seq, k."table", "from", coalesce("to", (SELECT name FROM pragma_table_info(k."table") WHERE pk = seq + 1))
+		FROM pragma_foreign_key_list(?) k ORDER BY id, seq`, h.Name)
+	for _, k := range keys {
+		if !k.flag(0) {
+			h.References = append(h.References, adapters.Reference{To: k.text(1)})
+		}
+		last := &h.References[len(h.References)-1]
+		last.Fields, last.ToFields = append(last.Fields, k.text(2)), append(last.ToFields, k.text(3))
+	}
+	return err
+}
+
+// Examine checks that the file can be written, and each collection's key, triggers and foreign keys.
+func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
+	var findings []adapters.Finding
+	for _, c := range s.options.Collections {
+		warn := func(problem, mend string) {
+			findings = append(findings, adapters.Finding{Collection: c.Name, Problem: problem, Mend: mend})
+		}
+		err := s.inTable(ctx, reading, c.Name, func(tx *session, t *table) error { return tx.examine(ctx, t, warn) })
+		if err == nil {
+			// A delete of nothing, never committed, shows whether one could be made.
+			err = s.inTable(ctx, writing, c.Name, func(tx *session, t *table) error {
+				return tx.exec(ctx, "DELETE FROM "+quote(t.name)+" WHERE 0")
+			})
+		}
+		if f, ok := errors.AsType[*adapters.Fault](err); ok && f.Code != adapters.Unreachable && f.Code != adapters.Timeout && ctx.Err() == nil {
+			problem, mend, _ := strings.Cut(f.Hint, "; ")
+			findings = append(findings, adapters.Finding{Collection: c.Name, Blocks: true, Problem: problem, Mend: mend})
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return findings, nil
+}
+
+func (s *session) examine(ctx context.Context, t *table, warn func(problem, mend string)) error {
+	triggers, err := s.rows(ctx, "SELECT name FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE ORDER BY 1", t.name)
+	if err != nil {
+		return err
+	}
+	for _, r := range triggers {
+		warn("it has the trigger "+r.text(0), "check that it neither keeps the old row nor deletes others, and list any table that it copies to")
+	}
+	referrers, err := s.referrers(ctx, t)
+	if err != nil {
+		return err
+	}
+	for _, r := range referrers {
+		if from, action := r.text(0), r.text(1); action != "CASCADE" || !s.excluded(from) {
+			warn("rows of "+from+" refer to it (ON DELETE "+action+"), so a delete is refused while they remain",
+				"list "+from+" with an owner or a source that finds those rows, so that they go first")
+		}
+	}
+	nulls, err := s.rows(ctx, "SELECT 1 FROM "+quote(t.name)+" WHERE ("+t.keyList()+") = ("+t.keyList()+") IS NULL LIMIT 1")
+	if nulls != nil {
+		return t.badKey()
+	} else if err != nil {
+		return err
+	}
+	return s.checkKey(ctx, t)
+}
+
+// Tidy clears the copies that SQLite keeps outside rows: the words in full-text indexes, the
+// planner's samples, and old pages in the write-ahead log.
+func (s *Store) Tidy(ctx context.Context, collection string) error {
+	return s.inTable(ctx, writing, collection, func(tx *session, t *table) error {
+		var statements []string
+		for _, r := range t.schema {
+			if r.fullText() { // any of them, since a trigger can feed any
+				statements = append(statements, "INSERT INTO "+quote(r.name)+"("+quote(r.name)+") VALUES ('optimize')")
+			}
+		}
+		samples, err := tx.rows(ctx, "SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_stat4'")
+		if err != nil {
+			return err
+		}
+		if samples != nil {
+			statements = append(statements, "ANALYZE main."+quote(t.name))
+		}
+		// If the app is reading, the checkpoint does what it can and reports no error.
+		for _, statement := range append(statements, "COMMIT", "PRAGMA busy_timeout = 1000", "PRAGMA wal_checkpoint(TRUNCATE)") {
+			if err := tx.exec(ctx, statement); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

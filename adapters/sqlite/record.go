@@ -1,0 +1,171 @@
+package sqlite
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"unrecall/adapters"
+)
+
+// stored is a row as it was read: its record, its columns' values and its handle.
+type stored struct {
+	adapters.Record
+	values, handle row
+}
+
+func valueText(value any) []byte {
+	switch value := value.(type) {
+	case nil:
+		return nil
+	case []byte:
+		return value
+	case string:
+		return []byte(value)
+	case time.Time:
+		return []byte(value.Format(time.RFC3339Nano))
+	}
+	return fmt.Append(nil, value)
+}
+
+var timePattern = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:[\d:.Z+-]+$`)
+
+// field takes its kind from the value, since a column's declared type binds nothing.
+func field(c column, value any) adapters.Field {
+	f := adapters.Field{Name: c.name, Kind: adapters.Scalar, Value: valueText(value), Required: c.required, Fixed: c.fixed}
+	switch value := value.(type) {
+	case []byte:
+		f.Kind = adapters.Binary
+	case string:
+		if (c.isJSON || strings.HasPrefix(value, "{") || strings.HasPrefix(value, "[")) && json.Valid(f.Value) {
+			f.Kind = adapters.JSON
+		} else if !timePattern.MatchString(value) {
+			f.Kind = adapters.Text
+		}
+	}
+	return f
+}
+
+// read selects rows; rest is the statement from WHERE on.
+func (s *session) read(ctx context.Context, t *table, withVectors bool, rest string, args ...any) ([]stored, error) {
+	// The unary plus hides a column's declared type, for which the driver would reformat times.
+	var list []string
+	for _, c := range t.columns {
+		if c.vector && !withVectors {
+			list = append(list, "NULL")
+		} else {
+			list = append(list, "+"+quote(c.name))
+		}
+	}
+	rows, err := s.rows(ctx, "SELECT "+strings.Join(list, ", ")+", +"+strings.Join(t.handle, ", +")+" FROM "+quote(t.name)+rest, args...)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]stored, len(rows))
+	for i, r := range rows {
+		all[i] = stored{values: r[:len(list)], handle: r[len(list):]}
+		if all[i].Record, err = t.decode(r); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func (t *table) decode(values row) (adapters.Record, error) {
+	r := adapters.Record{Fields: make([]adapters.Field, 0, len(t.columns))}
+	var parts []string
+	for _, i := range t.key {
+		switch value := values[i].(type) {
+		case nil:
+			return r, t.badKey()
+		case []byte:
+			parts = append(parts, `\x`+hex.EncodeToString(value))
+		default:
+			parts = append(parts, values.text(i))
+		}
+	}
+	r.Key = adapters.JoinKey(parts)
+	for i, c := range t.columns {
+		switch {
+		case values[i] == nil:
+		case c.vector:
+			numbers, ok := parseVector(values[i])
+			if !ok {
+				return r, adapters.Faultf(adapters.Unsupported, nil, "%s of %s holds neither packed floats nor a JSON list; correct the collection's vector column", c.name, t.name)
+			}
+			r.Vectors = append(r.Vectors, adapters.Vector{Name: c.name, Values: numbers, Auto: c.generated})
+		// A generated column repeats others and follows them. As a field it would only block rewrites.
+		case !c.generated || slices.Contains(t.key, i) || slices.Contains(t.collection.Owner, c.name):
+			r.Fields = append(r.Fields, field(c, values[i]))
+		}
+	}
+	return r, nil
+}
+
+// parseVector reads little-endian floats in a blob, or a JSON list.
+func parseVector(value any) (numbers []float32, ok bool) {
+	if packed, isBlob := value.([]byte); isBlob {
+		numbers = make([]float32, len(packed)/4)
+		_, err := binary.Decode(packed, binary.LittleEndian, numbers)
+		return numbers, err == nil && len(packed)%4 == 0
+	}
+	err := json.Unmarshal(valueText(value), &numbers)
+	return numbers, err == nil
+}
+
+// fetch returns the rows at a key. There can be several only where no index forbids it.
+func (s *session) fetch(ctx context.Context, t *table, key string, withVectors bool) ([]stored, error) {
+	parts, err := adapters.SplitKey(key, len(t.key))
+	if err != nil {
+		return nil, nil // no row has such a key
+	}
+	// Any column can hold any type, so each reading of the text is tried.
+	var conditions []string
+	var args []any
+	for i, part := range parts {
+		readings := []any{part}
+		if n, err := strconv.ParseInt(part, 10, 64); err == nil {
+			readings = append(readings, n)
+		} else if f, err := strconv.ParseFloat(part, 64); err == nil {
+			readings = append(readings, f)
+		} else if blob, err := hex.DecodeString(strings.TrimPrefix(part, `\x`)); err == nil && strings.HasPrefix(part, `\x`) {
+			readings = append(readings, blob)
+		}
+		conditions = append(conditions, quote(t.columns[t.key[i]].name)+" IN (?"+strings.Repeat(", ?", len(readings)-1)+")")
+		args = append(args, readings...)
+	}
+	rows, err := s.read(ctx, t, withVectors, " WHERE "+strings.Join(conditions, " AND "), args...)
+	// SQLite's own comparison also finds other spellings: 007 for 7, or ana for Ana under NOCASE.
+	return slices.DeleteFunc(rows, func(r stored) bool { return r.Key != key }), err
+}
+
+// Read returns the rows at these keys.
+func (s *Store) Read(ctx context.Context, collection string, keys []string) ([]adapters.Record, error) {
+	var records []adapters.Record
+	for batch := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(keys))), pageSize) {
+		err := s.inTable(ctx, reading, collection, func(tx *session, t *table) error {
+			for _, key := range batch {
+				switch rows, err := tx.fetch(ctx, t, key, true); {
+				case err != nil:
+					return err
+				case len(rows) > 1:
+					return t.badKey()
+				case len(rows) == 1:
+					records = append(records, rows[0].Record)
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return records, nil
+}

@@ -1,0 +1,185 @@
+// Package sqlite erases from an SQLite file, which an app may be using at the same time.
+package sqlite
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"unrecall/adapters"
+)
+
+// Store is one SQLite database.
+type Store struct {
+	db      *sql.DB
+	options adapters.Options
+}
+
+var _ interface {
+	adapters.Store
+	adapters.Querier
+	adapters.Tidier
+	adapters.Examiner
+} = (*Store)(nil)
+
+// Open checks the options. It does not touch the file, and the store never creates it.
+func Open(options adapters.Options) (*Store, error) {
+	path := options.URL
+	if strings.HasPrefix(path, "file:") || strings.Contains(path, "://") {
+		// Parameters are not taken: some would hide the app's writes, or skip its locks.
+		path = ""
+		if u, err := url.Parse(options.URL); err == nil && u.Scheme == "file" && u.RawQuery == "" && (u.Host == "" || u.Host == "localhost") {
+			relative, _ := url.PathUnescape(u.Opaque) // empty if it is malformed
+			path = cmp.Or(u.Path, relative)
+		}
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil || path == "" || path == ":memory:" {
+		return nil, adapters.Faultf(adapters.Unsupported, err, "the SQLite URL does not name a file; give a path, or a file: URL without parameters")
+	}
+	options.Timeout = cmp.Or(options.Timeout, adapters.DefaultTimeout)
+	source := url.URL{Scheme: "file", Path: absolute, RawQuery: url.Values{"mode": {"rw"}, "_pragma": {
+		fmt.Sprintf("busy_timeout(%d)", min(options.Timeout, longestWait).Milliseconds()), "foreign_keys(1)", "secure_delete(1)",
+	}}.Encode()}
+	connector, err := sqlite.NewConnector(source.String())
+	if err != nil {
+		return nil, fault(err, "the file")
+	}
+	db := sql.OpenDB(connector)
+	// A connection kept open would go on reading the old file after a backup is moved into its place.
+	db.SetMaxIdleConns(0)
+	return &Store{db: db, options: options}, nil
+}
+
+// longestWait bounds a wait for the app's lock, which cannot be cancelled.
+const longestWait = 10 * time.Second
+
+// Close releases the store.
+func (s *Store) Close() error { return s.db.Close() }
+
+// session is one connection. Closing it rolls back whatever was not committed.
+type session struct {
+	conn    *sql.Conn
+	options *adapters.Options
+}
+
+const (
+	reading = "PRAGMA query_only = 1; BEGIN"
+	writing = "BEGIN IMMEDIATE"
+)
+
+// connect runs do on a new connection, and turns what goes wrong into a Fault about subject.
+func (s *Store) connect(ctx context.Context, begin, subject string, do func(*session) error) error {
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return fault(err, subject)
+	}
+	defer conn.Close()
+	tx := &session{conn: conn, options: &s.options}
+	if err = tx.exec(ctx, begin); err == nil {
+		err = do(tx)
+	}
+	if err != nil {
+		return fault(err, subject)
+	}
+	return nil
+}
+
+// inTable runs do on a collection as it is defined at this moment. For an optional collection that
+// does not exist, it does nothing.
+func (s *Store) inTable(ctx context.Context, begin, collection string, do func(*session, *table) error) error {
+	return s.connect(ctx, begin, collection, func(tx *session) error {
+		t, err := tx.describe(ctx, collection)
+		if err != nil || t == nil {
+			return err
+		}
+		return do(tx, t)
+	})
+}
+
+func (s *session) exec(ctx context.Context, statement string, args ...any) error {
+	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
+	defer cancel()
+	_, err := s.conn.ExecContext(ctx, statement, args...)
+	return err
+}
+
+// row holds values as SQLite stores them: nil, int64, float64, string or []byte.
+type row []any
+
+func (r row) text(i int) string { return string(valueText(r[i])) }
+func (r row) flag(i int) bool   { return r[i] != nil && r[i] != int64(0) }
+
+// query returns a statement's rows and the names of its columns.
+func (s *session) query(ctx context.Context, statement string, args ...any) ([]row, []string, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
+	defer cancel()
+	rows, err := s.conn.QueryContext(ctx, statement, args...)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer rows.Close()
+	names, err := rows.Columns()
+	if err != nil {
+		return nil, nil, err
+	}
+	var all []row
+	targets := make([]any, len(names))
+	for rows.Next() {
+		r := make(row, len(names))
+		for i := range r {
+			targets[i] = &r[i]
+		}
+		if err := rows.Scan(targets...); err != nil {
+			return nil, nil, err
+		}
+		all = append(all, r)
+	}
+	return all, names, rows.Err()
+}
+
+func (s *session) rows(ctx context.Context, statement string, args ...any) ([]row, error) {
+	rows, _, err := s.query(ctx, statement, args...)
+	return rows, err
+}
+
+func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// code returns an error's extended result code, or zero.
+func code(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code()
+	}
+	return 0
+}
+
+// fault explains an error by its code alone, since a trigger's message can quote values.
+func fault(err error, subject string) *adapters.Fault {
+	if f, ok := errors.AsType[*adapters.Fault](err); ok {
+		return f
+	}
+	switch primary := code(err) & 0xff; {
+	case errors.Is(err, context.Canceled):
+		return adapters.Faultf(adapters.Failed, err, "the work on %s was cancelled", subject)
+	case errors.Is(err, context.DeadlineExceeded), primary == codes.SQLITE_INTERRUPT:
+		return adapters.Faultf(adapters.Timeout, err, "a statement on %s timed out; raise the timeout", subject)
+	case primary == codes.SQLITE_BUSY, primary == codes.SQLITE_LOCKED:
+		return adapters.Faultf(adapters.Timeout, err, "another program keeps the SQLite file locked; end its transaction")
+	case primary == codes.SQLITE_CANTOPEN:
+		return adapters.Faultf(adapters.Unreachable, err, "the SQLite file cannot be opened; check that the worker's machine has it at that path, and may read it")
+	case primary == codes.SQLITE_READONLY, primary == codes.SQLITE_PERM:
+		return adapters.Faultf(adapters.Denied, err, "the SQLite file cannot be written; let the worker write to it and to its directory")
+	case primary == codes.SQLITE_NOTADB, primary == codes.SQLITE_CORRUPT:
+		return adapters.Faultf(adapters.Unsupported, err, "the file is encrypted, damaged or not an SQLite database; check the path")
+	}
+	return adapters.Faultf(adapters.Failed, err, "SQLite answered code %d about %s; check whether its schema needs a function or an extension that only the app loads", code(err), subject)
+}

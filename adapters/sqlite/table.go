@@ -1,0 +1,204 @@
+package sqlite
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"unrecall/adapters"
+)
+
+// relation is an entry in the schema.
+type relation struct {
+	name, kind   string // table, view, virtual or shadow
+	withoutRowid bool
+	definition   string
+}
+
+var (
+	fullTextPattern = regexp.MustCompile(`(?i)\busing\s+["'\[]?fts[345]\b`)
+	contentPattern  = regexp.MustCompile(`(?i)\bcontent\s*=`)
+)
+
+func (r relation) fullText() bool {
+	return r.kind == "virtual" && fullTextPattern.MatchString(r.definition)
+}
+
+func (s *session) relations(ctx context.Context) ([]relation, error) {
+	rows, err := s.rows(ctx, `SELECT l.name, l.type, l.wr, m.sql FROM pragma_table_list l
+		JOIN sqlite_schema m ON m.name = l.name AND m.type IN ('table', 'view')
+		WHERE l.schema = 'main' AND substr(l.name, 1, 7) <> 'sqlite_' ORDER BY l.name`)
+	var relations []relation
+	for _, r := range rows {
+		relations = append(relations, relation{name: r.text(0), kind: r.text(1), withoutRowid: r.flag(2), definition: r.text(3)})
+	}
+	return relations, err
+}
+
+// sameName compares names as SQLite does, which folds only ASCII letters.
+func sameName(a, b string) bool { return lower(a) == lower(b) }
+
+func lower(name string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return r - 'A' + 'a'
+		}
+		return r
+	}, name)
+}
+
+func (s *session) listed(name string) bool {
+	return slices.ContainsFunc(s.options.Collections, func(c adapters.Collection) bool { return sameName(c.Name, name) })
+}
+
+func (s *session) excluded(name string) bool {
+	return !s.listed(name) && slices.ContainsFunc(s.options.Exclude, func(pattern string) bool {
+		matched, _ := regexp.MatchString("(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(lower(pattern)), `\*`, ".*")+"$", lower(name))
+		return matched
+	})
+}
+
+type column struct {
+	name                                       string
+	required, fixed, generated, vector, isJSON bool
+}
+
+// table is a collection as the schema describes it now.
+type table struct {
+	relation
+	collection adapters.Collection
+	schema     []relation
+	columns    []column
+	key        []int // indexes into columns
+	// handle is the rowid, or else the primary key. Unlike a key, it is never null or repeated.
+	handle []string
+}
+
+// describe returns nil for an optional collection that does not exist, and for one listed twice.
+func (s *session) describe(ctx context.Context, name string) (*table, error) {
+	index := slices.IndexFunc(s.options.Collections, func(c adapters.Collection) bool { return sameName(c.Name, name) })
+	if index < 0 {
+		return nil, adapters.Faultf(adapters.Missing, nil, "%s is not among the destination's collections; list it", name)
+	}
+	t := &table{collection: s.options.Collections[index]}
+	var err error
+	if t.schema, err = s.relations(ctx); err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(t.schema, func(r relation) bool { return sameName(r.name, name) })
+	switch {
+	case t.collection.Name != name, i < 0 && t.collection.Optional:
+		return nil, nil
+	case i < 0:
+		return nil, adapters.Faultf(adapters.Missing, nil, "there is no table %s; correct its name, or mark it optional", name)
+	}
+	switch t.relation = t.schema[i]; {
+	case t.kind == "view":
+		return nil, adapters.Faultf(adapters.Unsupported, nil, "%s is a view; list the tables behind it", name)
+	case t.kind == "shadow":
+		return nil, adapters.Faultf(adapters.Unsupported, nil, "%s is a shadow table, which only its virtual table may change; list that one", name)
+	case t.kind == "virtual" && !t.fullText():
+		return nil, adapters.Faultf(adapters.Unsupported, nil, "%s is a virtual table of a kind that cannot be erased here; name it under retained", name)
+	case t.fullText() && contentPattern.MatchString(t.definition):
+		return nil, adapters.Faultf(adapters.Unsupported, nil, "%s indexes text that it does not hold; list the table that does, with triggers that keep the index in step", name)
+	}
+	return t, s.describeColumns(ctx, t)
+}
+
+func (s *session) describeColumns(ctx context.Context, t *table) error {
+	rows, err := s.rows(ctx, `SELECT name, "notnull", hidden, type LIKE 'json' FROM pragma_table_xinfo(?) WHERE hidden <> 1 ORDER BY cid`, t.name)
+	if err != nil {
+		return err
+	}
+	for _, r := range rows {
+		t.columns = append(t.columns, column{
+			name: r.text(0), required: r.flag(1), fixed: r.flag(2), generated: r.flag(2), isJSON: r.flag(3),
+			vector: slices.Contains(t.collection.Vectors, r.text(0)),
+		})
+	}
+	rowid := slices.DeleteFunc([]string{"rowid", "_rowid_", "oid"}, func(name string) bool { return t.find(name) >= 0 })
+	if t.withoutRowid {
+		rows, err := s.rows(ctx, `SELECT x.name, x.coll FROM pragma_index_list(?) l, pragma_index_xinfo(l.name) x
+			WHERE l.origin = 'pk' AND x.key ORDER BY x.seqno`, t.name)
+		if err != nil {
+			return err
+		}
+		for _, r := range rows {
+			t.handle = append(t.handle, quote(r.text(0))+" COLLATE "+quote(r.text(1)))
+		}
+	} else if t.handle = rowid[:min(1, len(rowid))]; len(rowid) == 0 {
+		return adapters.Faultf(adapters.Unsupported, nil, "the columns of %s hide its rowid under every name; rename one", t.name)
+	}
+
+	names := t.collection.Key
+	if len(names) == 0 {
+		if names, err = s.declaredKey(ctx, t.name); err != nil {
+			return err
+		}
+	}
+	if len(names) == 0 {
+		names = t.handle
+	}
+	for _, name := range names {
+		if t.find(name) < 0 && !t.withoutRowid && slices.Contains(rowid, name) {
+			t.columns = append(t.columns, column{name: name, required: true})
+		}
+		i := t.find(name)
+		if i < 0 {
+			return adapters.Faultf(adapters.Missing, nil, "%s has no column %s; correct its key", t.name, name)
+		}
+		t.key, t.columns[i].fixed = append(t.key, i), true
+	}
+	return nil
+}
+
+// declaredKey returns the primary key, or else the columns of a unique index that covers every row.
+func (s *session) declaredKey(ctx context.Context, table string) ([]string, error) {
+	rows, err := s.rows(ctx, "SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", table)
+	if err == nil && rows == nil {
+		rows, err = s.rows(ctx, `SELECT name FROM pragma_index_info((
+			SELECT l.name FROM pragma_index_list(?1) l WHERE l."unique" AND NOT l.partial AND NOT EXISTS (
+				SELECT 1 FROM pragma_index_info(l.name) i LEFT JOIN pragma_table_info(?1) c USING (cid) WHERE c."notnull" IS NOT 1)
+			ORDER BY l.name LIMIT 1)) ORDER BY seqno`, table)
+	}
+	var names []string
+	for _, r := range rows {
+		names = append(names, r.text(0))
+	}
+	return names, err
+}
+
+func (t *table) find(name string) int {
+	return slices.IndexFunc(t.columns, func(c column) bool { return sameName(c.name, name) })
+}
+
+func (t *table) keyList() string {
+	var names []string
+	for _, i := range t.key {
+		names = append(names, quote(t.columns[i].name))
+	}
+	return strings.Join(names, ", ")
+}
+
+// checkKey looks for repeats in a key that the config chose.
+func (s *session) checkKey(ctx context.Context, t *table) error {
+	if len(t.collection.Key) == 0 {
+		return nil
+	}
+	rows, err := s.rows(ctx, "SELECT 1 FROM "+quote(t.name)+" GROUP BY "+t.keyList()+" HAVING count(*) > 1 LIMIT 1")
+	if rows != nil {
+		return t.badKey()
+	}
+	return err
+}
+
+func (t *table) badKey() *adapters.Fault {
+	return adapters.Faultf(adapters.Unsupported, nil,
+		"the key of %s (%s) is null or the same in several rows; set its key to rowid, or to columns that identify one row", t.name, t.keyList())
+}
+
+// compare is the condition that a row's handle stands in this relation to the parameters.
+func (t *table) compare(operator string) string {
+	return " WHERE (" + strings.Join(t.handle, ", ") + ") " + operator + " (?" + strings.Repeat(", ?", len(t.handle)-1) + ")"
+}
