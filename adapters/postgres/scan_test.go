@@ -134,20 +134,22 @@ func TestOwnerPushdown(t *testing.T) {
 }
 
 func TestSplitAndResumeCoverExactly(t *testing.T) {
-	t.Run("OrderedKeys", func(t *testing.T) { splitAndResume(t, "n / 3000") })
-	t.Run("ScatteredKeys", func(t *testing.T) { splitAndResume(t, "n % 7") })
+	t.Run("OrderedKeys", func(t *testing.T) { splitAndResume(t, "") })
+	t.Run("ScatteredKeys", func(t *testing.T) {
+		splitAndResume(t, "CREATE INDEX shuffle ON big (md5(n::text)); CLUSTER big USING shuffle; ANALYZE big")
+	})
 }
 
-func splitAndResume(t *testing.T, prefix string) {
+func splitAndResume(t *testing.T, afterSplit string) {
 	const rows = 20_000
 	d := newDatabase(t, `CREATE TABLE big (prefix text, n int, body text, PRIMARY KEY (prefix, n));
-		INSERT INTO big SELECT 'p"' || `+prefix+`, n, repeat('x', 1000) FROM generate_series(1, `+strconv.Itoa(rows)+`) n; ANALYZE big`)
+		INSERT INTO big SELECT 'p"' || n / 3000, n, repeat('x', 1000) FROM generate_series(1, `+strconv.Itoa(rows)+`) n; ANALYZE big`)
 	store := d.open(adapters.Options{}, "big")
 	ranges, err := store.Split(t.Context(), "big", 4)
 	if err != nil || len(ranges) != 4 {
 		t.Fatalf("got %d ranges: %v", len(ranges), err)
 	}
-	d.exec("INSERT INTO big VALUES ('', 0), ('z', 0)")
+	d.exec("INSERT INTO big VALUES ('', 0), ('z', 0);" + afterSplit)
 
 	var keys []string
 	killed := errors.New("killed")

@@ -13,8 +13,9 @@ import (
 const (
 	smallestRange = 4 << 20 // bytes; less is not worth an activity
 	sampledBytes  = 4 << 20
-	// Where keys are scattered, each range passes over every page of the table.
-	mostSweeps = 4
+	// Where keys are scattered, each range passes over every page of the table, so few are worth it.
+	smallestScatteredRange = 256 << 20
+	mostScatteredRanges    = 4
 )
 
 // span is a range or a position: the keys above After, up to and including Through.
@@ -94,7 +95,7 @@ func (s *Store) Split(ctx context.Context, collection string, n int) ([]string, 
 			return err
 		}
 		if stored.Sweepable && !stored.Ordered {
-			n = min(n, mostSweeps)
+			n = min(n, mostScatteredRanges, int(stored.Bytes/smallestScatteredRange))
 		}
 		if n = min(n, int(stored.Bytes/smallestRange)); n < 2 {
 			return nil
