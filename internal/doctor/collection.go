@@ -1,0 +1,171 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/record"
+	"unrecall/internal/stores"
+)
+
+const sampleSize = 200
+
+// collection checks every name that the config gives it, against the schema and then against records.
+func (e *exam) collection(ctx context.Context, c *config.Collection) {
+	if c.Layer == config.Cache && len(c.Owner) == 0 && c.Source == nil && !c.Flush {
+		e.add(Warning, c.Name, "a cache can paraphrase, so this one is an exception on every receipt", "give it an `owner`, a `source` or `flush: true`")
+	}
+	h := e.holdings[c]
+	if h != nil && e.hasSchema() && !e.declared(c, h) {
+		return
+	}
+	if h != nil && slices.Contains(h.Key, adapters.FieldTenant) {
+		e.add(OK, c.Name, "has tenants; no object was read, since that would wake the inactive ones", "")
+		return
+	}
+	sample, err := stores.Sample(ctx, e.store, c.Name, sampleSize)
+	switch {
+	case err != nil:
+		e.fail(c.Name, err)
+	case len(sample) == 0 && h == nil && c.Optional:
+		e.add(OK, c.Name, "does not exist yet, and is optional", "")
+	case len(sample) == 0:
+		e.add(OK, c.Name, "is empty", "")
+	default:
+		e.selectors(c, sample)
+		e.source(ctx, c, sample)
+		e.vectors(ctx, c, sample)
+	}
+}
+
+// declared reports whether the schema has the fields without which records would be missed.
+func (e *exam) declared(c *config.Collection, h *adapters.Holding) bool {
+	// Weaviate adds a property when the first object has it, so an empty class proves nothing.
+	if e.destination.Kind == "weaviate" && h.Records == 0 {
+		return true
+	}
+	before := len(e.checks)
+	require := func(h *adapters.Holding, setting string, paths []string, each bool) {
+		missing := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return has(h, path) })
+		if len(missing) > 0 && (each || len(missing) == len(paths)) {
+			e.add(Blocks, c.Name, fmt.Sprintf("%s has no field %s", h.Name, strings.Join(missing, " or ")),
+				fmt.Sprintf("correct `%s`; its fields are %s", setting, strings.Join(h.Fields, ", ")))
+		}
+	}
+	require(h, "owner", pathsOf(c.Owner), false)
+	require(h, "conversation", pathsOf(c.Conversation), false)
+	if c.Source != nil {
+		require(h, "source.field", pathsOf(c.Source.Field), true)
+		if of := e.holdings[c.Source.Of]; of != nil && e.cfg.Destination(c.Source.Of.Destination).Kind == e.destination.Kind {
+			require(of, "source.key", c.Source.Key, true)
+		}
+	}
+	sound := len(e.checks) == before
+	for _, path := range c.Ignore {
+		if !has(h, path) {
+			e.add(Warning, c.Name, "has no field "+path, "correct `ignore`")
+		}
+	}
+	for _, twin := range c.Twins {
+		for _, path := range []string{twin.Field, twin.Of} {
+			if !has(h, path) {
+				e.add(Warning, c.Name, "has no field "+path+", so that twin is not renewed", "correct `twins`, if the field has another name")
+			}
+		}
+	}
+	return sound
+}
+
+func has(h *adapters.Holding, path string) bool {
+	return strings.HasPrefix(path, "$") || slices.ContainsFunc(h.Fields, func(field string) bool {
+		return path == field || strings.HasPrefix(path, field+".")
+	})
+}
+
+func pathsOf(selectors []config.Selector) []string {
+	var paths []string
+	for _, s := range selectors {
+		paths = append(paths, s.Path)
+	}
+	return paths
+}
+
+// selectors shows what the owner and conversation fields pick. A wrong path or pattern picks nothing,
+// or the same word from every record.
+func (e *exam) selectors(c *config.Collection, sample []adapters.Record) {
+	summary := fmt.Sprintf("%d sampled", len(sample))
+	for _, setting := range []struct {
+		name      string
+		selectors []config.Selector
+	}{{"owner", c.Owner}, {"conversation", c.Conversation}} {
+		having, distinct := 0, map[string]bool{}
+		for i := range sample {
+			values := record.Select(&sample[i], setting.selectors)
+			having += min(len(values), 1)
+			for _, value := range values {
+				distinct[value] = true
+			}
+		}
+		switch {
+		case having > 0:
+			summary += fmt.Sprintf(", %d with their %s (%d distinct)", having, setting.name, len(distinct))
+		case len(setting.selectors) > 0:
+			e.add(Warning, c.Name, fmt.Sprintf("no sampled record has a value at %s, so its %s finds nothing there",
+				strings.Join(pathsOf(setting.selectors), " or "), setting.name), "correct `"+setting.name+"`")
+		}
+	}
+	if len(c.Owner)+len(c.Conversation) == 0 && c.Source == nil && !c.Flush {
+		summary += "; with no owner or source, records are found by what they say"
+	}
+	e.add(OK, c.Name, summary, "")
+}
+
+// source checks that the links lead somewhere.
+func (e *exam) source(ctx context.Context, c *config.Collection, sample []adapters.Record) {
+	if c.Source == nil {
+		return
+	}
+	var keys []string
+	for i := range sample {
+		keys = append(keys, record.Sources(&sample[i], c)...)
+	}
+	if len(keys) == 0 {
+		e.add(Warning, c.Name, "no sampled record has a value at "+strings.Join(pathsOf(c.Source.Field), " and "), "correct `source.field`")
+		return
+	}
+	sources, complete, err := e.sources(ctx, c, keys)
+	switch {
+	case err != nil: // the source's own destination reports it
+	case slices.ContainsFunc(keys, func(key string) bool { return sources[key] != nil }):
+		e.add(OK, c.Name, "links to "+c.Source.Of.Ref(), "")
+	case complete || len(sources) == 0:
+		e.add(Warning, c.Name, "no sampled record's source is in "+c.Source.Of.Ref(), "correct `source`, unless these are all orphans")
+	}
+}
+
+// sources returns source records by the values that refer to them. Those not known by their own
+// key cannot be looked up, and come from a sample, which may not be complete.
+func (e *exam) sources(ctx context.Context, c *config.Collection, keys []string) (found map[string]*adapters.Record, complete bool, err error) {
+	of := c.Source.Of
+	if h := e.holdings[of]; h != nil && slices.Contains(h.Key, adapters.FieldTenant) {
+		return nil, false, fmt.Errorf("reading %s would wake its tenants", of.Name)
+	}
+	var records []adapters.Record
+	if complete = len(c.Source.Key) == 0; complete {
+		records, err = e.set.Get(of.Destination).Read(ctx, of.Name, keys[:min(len(keys), sampleSize)])
+	} else {
+		records, err = stores.Sample(ctx, e.set.Get(of.Destination), of.Name, 10*sampleSize)
+		complete = len(records) < 10*sampleSize
+	}
+	found = map[string]*adapters.Record{}
+	for i := range records {
+		for _, link := range record.Links(&records[i], c.Source) {
+			found[link] = &records[i]
+		}
+	}
+	return found, complete, err
+}

@@ -1,0 +1,178 @@
+// Package doctor checks, without changing anything, whether an erasure would work on the
+// configured destinations, and what it would miss.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/embed"
+	"unrecall/internal/stores"
+)
+
+// Level is how much a check's result matters.
+type Level string
+
+// The levels.
+const (
+	OK      Level = "ok"
+	Warning Level = "warning" // an erasure would run, and might need review or end with an exception
+	Blocks  Level = "blocks"  // an erasure would fail, or miss what the config means it to find
+)
+
+// Check is one result. It may name what a store's catalog shows, and never quotes a record.
+type Check struct {
+	// Part is a destination, or casefile, key, temporal, embedder or directory.
+	Part       string `json:"part"`
+	Collection string `json:"collection,omitempty"`
+	Level      Level  `json:"level"`
+	Text       string `json:"text"`
+	Mend       string `json:"mend,omitempty"`
+}
+
+// Failed is the check for an error, whose text is its cause and, after a semicolon, its mend.
+func Failed(part string, err error) Check {
+	text, mend, _ := strings.Cut(err.Error(), "; ")
+	return Check{Part: part, Level: Blocks, Text: text, Mend: mend}
+}
+
+// Examine checks the embedder, the directory and every destination.
+func Examine(ctx context.Context, cfg *config.Config, set *stores.Set) []Check {
+	var checks []Check
+	embedder := stores.Embedder(cfg)
+	if embedder != nil {
+		if vectors, err := embedder.Embed(ctx, []string{"A test sentence."}); err != nil {
+			checks, embedder = append(checks, Failed("embedder", err)), nil
+		} else {
+			checks = append(checks, Check{Part: "embedder", Level: OK, Text: fmt.Sprintf("answers with %d dimensions", len(vectors[0]))})
+		}
+	}
+	exams := make([]exam, len(cfg.Destinations))
+	var wg sync.WaitGroup
+	for i, d := range cfg.Destinations {
+		exams[i] = exam{cfg: cfg, set: set, destination: d, store: set.Get(d.Name), embedder: embedder}
+		wg.Go(func() { exams[i].connect(ctx) })
+	}
+	wg.Wait()
+	// A source is looked up in its own destination's catalog, so all are read first.
+	holdings := map[*config.Collection]*adapters.Holding{}
+	for _, e := range exams {
+		for _, c := range e.destination.Collections {
+			holdings[c] = e.holding(c)
+		}
+	}
+	for i := range exams {
+		if exams[i].holdings = holdings; exams[i].connected {
+			wg.Go(func() { exams[i].run(ctx) })
+		}
+	}
+	wg.Wait()
+	for _, e := range exams {
+		checks = append(checks, e.checks...)
+	}
+	return checks
+}
+
+// exam gathers the checks of one destination.
+type exam struct {
+	cfg         *config.Config
+	set         *stores.Set
+	destination *config.Destination
+	store       adapters.Store
+	embedder    *embed.Client
+
+	connected bool
+	catalog   []adapters.Holding
+	holdings  map[*config.Collection]*adapters.Holding
+	checks    []Check
+}
+
+func (e *exam) add(level Level, collection, text, mend string) {
+	e.checks = append(e.checks, Check{Part: e.destination.Name, Collection: collection, Level: level, Text: text, Mend: mend})
+}
+
+func (e *exam) fail(collection string, err error) {
+	check := Failed(e.destination.Name, err)
+	check.Collection = collection
+	e.checks = append(e.checks, check)
+}
+
+func (e *exam) connect(ctx context.Context) {
+	var err error
+	var findings []adapters.Finding
+	if examiner, ok := e.store.(adapters.Examiner); ok {
+		findings, err = examiner.Examine(ctx)
+	}
+	if err == nil {
+		e.catalog, err = e.store.Catalog(ctx)
+	}
+	if e.connected = err == nil; !e.connected {
+		e.fail("", err)
+	} else if !e.destination.Unverified {
+		e.add(OK, "", "connected to "+e.destination.Kind, "")
+	}
+	for _, f := range findings {
+		if f.Blocks {
+			e.add(Blocks, f.Collection, f.Problem, f.Mend)
+		} else if !e.followed(f) {
+			e.add(Warning, f.Collection, f.Problem, f.Mend)
+		}
+	}
+}
+
+// followed is true of a warning about a foreign key that the config already has as a source link.
+// Adapters know nothing of links, so they ask for one in any case.
+func (e *exam) followed(f adapters.Finding) bool {
+	return slices.ContainsFunc(e.destination.Collections, func(c *config.Collection) bool {
+		h := e.holding(c)
+		return h != nil && c.Source != nil && c.Source.Of.Name == f.Collection && strings.HasPrefix(f.Mend, "give "+h.Name+" an owner or a source")
+	})
+}
+
+func (e *exam) run(ctx context.Context) {
+	d := e.destination
+	if d.Kind == "http" {
+		return
+	}
+	for _, c := range d.Collections {
+		if !slices.ContainsFunc(e.checks, func(k Check) bool { return k.Collection == c.Name && k.Level == Blocks }) {
+			e.collection(ctx, c)
+		}
+	}
+	if e.hasSchema() && !slices.ContainsFunc(d.Collections, func(c *config.Collection) bool { return !c.Optional || e.holdings[c] != nil }) {
+		e.add(Blocks, "", "none of the listed collections exists, so nothing would be found", "check the database in `url`, and the preset's `names`")
+	}
+	for _, via := range d.ContactsVia {
+		if !slices.ContainsFunc(e.catalog, func(h adapters.Holding) bool { return h.Name == via }) {
+			e.add(Warning, "", "no relationship has the type "+via+", so it finds no contacts", "check its spelling in contacts_via")
+		}
+	}
+	for _, h := range e.catalog {
+		if !h.Covered {
+			e.add(Warning, h.Name, "is not mapped ("+h.Kind+"), so it is never searched and is an exception on every receipt",
+				"list it under `collections`, or under `exclude` if it holds no user content")
+		}
+	}
+	if dir := e.cfg.Directory; dir != nil && dir.Destination == d.Name {
+		e.checks = append(e.checks, directory(ctx, e.store, dir.Query)...)
+	}
+}
+
+// hasSchema is true where the catalog's names are declared, and not sampled.
+func (e *exam) hasSchema() bool { return e.destination.Kind != "neo4j" && e.destination.Kind != "redis" }
+
+// holding finds a collection in the catalog. A view, an alias and a catch-all are not there.
+func (e *exam) holding(c *config.Collection) *adapters.Holding {
+	i := slices.IndexFunc(e.catalog, func(h adapters.Holding) bool {
+		return h.Covered && (h.Name == c.Name || e.destination.Kind == "postgres" && strings.HasSuffix(h.Name, "."+c.Name))
+	})
+	if i < 0 {
+		return nil
+	}
+	return &e.catalog[i]
+}

@@ -1,0 +1,65 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+
+	"unrecall/internal/keyring"
+)
+
+const patience = 10 * time.Second
+
+// Key checks UNRECALL_KEY.
+func Key(getenv func(string) string) Check {
+	if _, err := keyring.FromEnv(getenv); err != nil {
+		return Failed("key", err)
+	}
+	return Check{Part: "key", Level: OK, Text: "UNRECALL_KEY is well formed"}
+}
+
+// Casefile checks that Unrecall could make and write its tables. It does not make them.
+func Casefile(ctx context.Context, url string) Check {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	blocks := func(text, mend string) Check { return Check{Part: "casefile", Level: Blocks, Text: text, Mend: mend} }
+	var role, schema string
+	var mayCreate, readOnly bool
+	conn, err := pgx.Connect(ctx, url)
+	if err == nil {
+		defer func() { _ = conn.Close(ctx) }()
+		err = conn.QueryRow(ctx, `SELECT quote_ident(current_user), quote_ident(coalesce(current_schema(), 'public')),
+			coalesce(has_schema_privilege(current_schema(), 'CREATE'), false), current_setting('transaction_read_only')::bool`,
+		).Scan(&role, &schema, &mayCreate, &readOnly)
+	}
+	switch refusal, refused := errors.AsType[*pgconn.PgError](err); {
+	case refused:
+		return blocks("Postgres refused: "+refusal.Message, "correct casefile.url, or create its database")
+	case err != nil:
+		return blocks("Postgres cannot be reached", "start it, or correct casefile.url")
+	case readOnly:
+		return blocks("the connection is read-only", "connect to the primary server, as a role that may write")
+	case !mayCreate:
+		return blocks("the role cannot create Unrecall's tables", fmt.Sprintf("GRANT USAGE, CREATE ON SCHEMA %s TO %s;", schema, role))
+	}
+	return Check{Part: "casefile", Level: OK, Text: "connected, and may create its tables"}
+}
+
+// Temporal checks the namespace, and whether a worker is polling the task queue.
+func Temporal(ctx context.Context, c client.Client, queue string) Check {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	switch found, err := c.DescribeTaskQueue(ctx, queue, enums.TASK_QUEUE_TYPE_WORKFLOW); {
+	case err != nil:
+		return Check{Part: "temporal", Level: Blocks, Text: err.Error(), Mend: "check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and the credentials"}
+	case len(found.GetPollers()) == 0:
+		return Check{Part: "temporal", Level: Warning, Text: "connected, but no worker is polling the task queue " + queue, Mend: "start `worker` with this config"}
+	}
+	return Check{Part: "temporal", Level: OK, Text: "connected, and a worker has lately polled " + queue}
+}

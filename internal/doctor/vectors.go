@@ -1,0 +1,77 @@
+package doctor
+
+import (
+	"context"
+	"slices"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/embed"
+	"unrecall/internal/record"
+	"unrecall/internal/rewrite"
+)
+
+// compared is how many stored vectors are tried. One that the app left stale does not condemn the model.
+const compared = 3
+
+// vectors checks that a rewrite could make the collection's vectors again, with the model that made them.
+func (e *exam) vectors(ctx context.Context, c *config.Collection, sample []adapters.Record) {
+	if c.Layer == config.Cache || c.WholeConversation {
+		return // never rewritten
+	}
+	var keys, sourceKeys []string
+	for i := range sample[:min(len(sample), 20)] {
+		keys, sourceKeys = append(keys, sample[i].Key), append(sourceKeys, record.Sources(&sample[i], c)...)
+	}
+	records, err := e.store.Read(ctx, c.Name, keys)
+	if err != nil {
+		e.fail(c.Name, err)
+		return
+	}
+	var sources map[string]*adapters.Record
+	if len(sourceKeys) > 0 {
+		sources, _, _ = e.sources(ctx, c, sourceKeys) // without them, there is less to compare
+	}
+	var stored []rewrite.Embedding
+	for i := range records {
+		var source *adapters.Record
+		if links := record.Sources(&records[i], c); len(links) == 1 {
+			source = sources[links[0]]
+		}
+		embeddings, err := rewrite.Embeddings(&records[i], source, c)
+		if err != nil {
+			check := Failed(e.destination.Name, err)
+			e.add(Warning, c.Name, "a record can be deleted but not redacted: "+check.Text, check.Mend)
+			return
+		}
+		stored = append(stored, slices.DeleteFunc(embeddings, func(s rewrite.Embedding) bool { return s.Text == "" })...)
+	}
+	switch {
+	case len(stored) == 0:
+	case e.cfg.Embedder == nil:
+		e.add(Warning, c.Name, "has vectors and there is no embedder, so a record can be deleted but not redacted",
+			"add `embedder: {url, model}`, with the model that the app uses")
+	case e.embedder != nil:
+		e.compare(ctx, c, stored[:min(len(stored), compared)])
+	}
+}
+
+func (e *exam) compare(ctx context.Context, c *config.Collection, stored []rewrite.Embedding) {
+	var texts []string
+	for _, s := range stored {
+		texts = append(texts, s.Text)
+	}
+	made, err := e.embedder.Embed(ctx, texts)
+	if err != nil {
+		e.fail(c.Name, err)
+		return
+	}
+	for i, s := range stored {
+		if embed.Same(made[i], s.Vector.Values) {
+			e.add(OK, c.Name, "the embedder gives the stored vector for its text", "")
+			return
+		}
+	}
+	e.add(Blocks, c.Name, "the embedder does not give the stored vectors for their texts",
+		"set embedder.model to the app's model, and `vector.of` to the field that the app embeds")
+}

@@ -1,0 +1,131 @@
+package survey
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"unrecall/internal/record"
+)
+
+type presetUse struct {
+	name  string
+	names map[string]string
+}
+
+// layout is how a framework's collection looks in a catalog.
+type layout struct {
+	preset, kind string
+	// name's named groups are the preset's names.
+	name   string
+	fields []string
+	// owner is true if the app chooses the owner's key, which is then guessed.
+	owner bool
+}
+
+const schema = `^(?P<schema>[^.]+)\.`
+
+var layouts = []layout{
+	{"mem0", "postgres", schema + `(?P<collection>[^."]+)$`, []string{"id", "vector", "payload"}, false},
+	{"mem0", "weaviate", `^(?P<collection>.+)$`, []string{"data", "hash", "user_id", "agent_id", "run_id"}, false},
+	{"mem0", "sqlite", `^(?P<history>history|memory_history)$`, []string{"memory_id", "is_deleted"}, false},
+	{"mem0", "neo4j", `^\(\*\)$`, []string{"name", "user_id", "mentions", "embedding"}, false},
+	{"graphiti", "neo4j", `^(Episodic|Entity)$`, []string{"uuid", "group_id", "created_at"}, false},
+	{"langgraph", "postgres", schema + `store$`, []string{"prefix", "key", "value"}, false},
+	{"langgraph", "postgres", schema + `checkpoints$`, []string{"thread_id", "checkpoint_ns", "metadata"}, true},
+	{"langgraph", "redis", `^(checkpoint_latest|write_keys_zset|langgraph):\*$`, nil, false},
+	{"langchain", "postgres", schema + `langchain_pg_embedding$`, []string{"document", "cmetadata"}, true},
+	{"langchain", "weaviate", `^(?P<class>LangChain_.+)$`, []string{"text"}, true},
+	{"langchain", "redis", `^(llmcache|embedcache):\*$`, nil, false},
+	{"langchain-chat", "postgres", schema + `(?P<table>.+)$`, []string{"id", "session_id", "message.data", "message.type"}, false},
+	{"langchain-chat", "redis", `^(?P<prefix>.+):\*$`, []string{"session_id", "message_id", "data"}, false},
+	{"langchain-vectorstore", "postgres", schema + `(?P<table>.+)$`, []string{"langchain_id", "content", "embedding"}, true},
+	{"langchain-vectorstore", "redis", `^(?P<prefix>.+):\*$`, []string{"text", "_metadata_json"}, true},
+}
+
+var (
+	// mem0Satellite has the shape of Mem0's memories, and is covered by their preset.
+	mem0Satellite = regexp.MustCompile(`(?i)(_entities|mem0migrations)$`)
+	mem0Key       = regexp.MustCompile(`^mem0:([\w-]+):`)
+)
+
+func recognize(places []*place) {
+	for _, p := range places {
+		for _, t := range p.tables {
+			for _, l := range layouts {
+				l.try(t)
+			}
+			t.recognizeByRecords()
+		}
+	}
+	// Mem0's history has no owner, and its preset needs to know which memories it belongs to.
+	memories := 0
+	for _, p := range places {
+		for _, use := range p.presets {
+			if use.name == "mem0" && use.names["collection"] != "" {
+				memories++
+			}
+		}
+	}
+	for _, p := range places {
+		if p.Kind == "sqlite" && memories != 1 {
+			p.presets = nil
+		}
+	}
+}
+
+func (l layout) try(t *table) {
+	name := regexp.MustCompile(l.name)
+	groups := name.FindStringSubmatch(t.Name)
+	if l.kind != t.place.Kind || groups == nil || l.preset == "mem0" && mem0Satellite.MatchString(t.Name) ||
+		slices.ContainsFunc(l.fields, func(f string) bool { return !slices.Contains(t.paths, f) && !slices.Contains(t.Vectors, f) }) {
+		return
+	}
+	names := map[string]string{}
+	for i, key := range name.SubexpNames() {
+		if key != "" {
+			names[key] = groups[i]
+		}
+	}
+	use := t.place.use(l.preset, names)
+	if owners := named(t.paths, ownerNames); l.owner && len(owners) > 0 {
+		use.names["owner"] = owners[0]
+	}
+}
+
+// recognizeByRecords finds the names that only the data shows.
+func (t *table) recognizeByRecords() {
+	seen := func(path string) []string {
+		var values []string
+		for i := range t.sample {
+			values = union(values, record.Values(&t.sample[i], path))
+		}
+		return values
+	}
+	if t.Name == "mem0:*" {
+		for _, key := range seen("$key") {
+			if groups := mem0Key.FindStringSubmatch(key); groups != nil && groups[1] != "mem0migrations" {
+				t.place.use("mem0", map[string]string{"collection": strings.TrimSuffix(groups[1], "_entities")})
+			}
+		}
+	}
+	// LangGraph notes beside each vector which field it embeds; $ is the whole value.
+	if in, ok := strings.CutSuffix(t.Name, ".store_vectors"); ok {
+		if fields := seen("field_name"); len(fields) == 1 && fields[0] != "$" {
+			t.place.use("langgraph", map[string]string{"schema": in}).names["embeds"] = "value." + fields[0]
+		}
+	}
+}
+
+// use returns the use of a preset that has these names, adding it if it is new.
+func (p *place) use(preset string, names map[string]string) presetUse {
+	for _, use := range p.presets {
+		merged := maps.Clone(use.names)
+		if maps.Copy(merged, names); use.name == preset && maps.Equal(merged, use.names) {
+			return use
+		}
+	}
+	p.presets = append(p.presets, presetUse{preset, names})
+	return p.presets[len(p.presets)-1]
+}

@@ -1,0 +1,220 @@
+// Package survey looks at stores, recognizes the frameworks' layouts, guesses owners and links,
+// and drafts a config for a person to check.
+package survey
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/stores"
+)
+
+const sampleSize = 100
+
+// Setting is a line of the config, as it is to be written: a secret is a ${VARIABLE}.
+type Setting struct{ Key, Value string }
+
+// Store is a place to look at.
+type Store struct {
+	Name, Kind string
+	Settings   []Setting
+}
+
+// Request says where to look. Getenv gives the values of the variables in it.
+type Request struct {
+	Casefile string
+	Embedder []Setting
+	Stores   []Store
+	Getenv   func(string) string
+}
+
+// Found is what one store turned out to hold.
+type Found struct {
+	Destination string   `json:"destination"`
+	Presets     []string `json:"presets"`
+	// Guessed counts the collections that no preset covers, and Unowned names those with no owner or source.
+	Guessed int      `json:"guessed"`
+	Unowned []string `json:"unowned"`
+	// Empty is true if there was nothing to list, and the destination is commented out.
+	Empty bool `json:"empty"`
+}
+
+// place is a store and what is known of it so far.
+type place struct {
+	Store
+	tables  []*table
+	presets []presetUse
+	exclude []string
+}
+
+// table is a collection of any kind.
+type table struct {
+	adapters.Holding
+	place  *place
+	sample []adapters.Record
+	// paths are its fields and, one level down, the keys of its JSON.
+	paths []string
+	guess
+}
+
+// Draft reads the stores, changing nothing, and returns a commented config that Parse accepts.
+func Draft(ctx context.Context, req Request) (text string, found []Found, err error) {
+	var places []*place
+	for _, s := range req.Stores {
+		p := &place{Store: s}
+		if err := p.look(ctx, req); err != nil {
+			return "", nil, fmt.Errorf("%s: %w", s.Name, err)
+		}
+		places = append(places, p)
+	}
+	recognize(places)
+	if err := markCovered(ctx, req, places); err != nil {
+		return "", nil, err
+	}
+	dir := guessAll(places)
+	if !slices.ContainsFunc(places, func(p *place) bool { return !p.empty() }) {
+		return "", nil, fmt.Errorf("the stores hold nothing to list; check that the connection strings name the app's databases")
+	}
+	text = render(req, places, dir)
+	if _, err := config.Parse([]byte(text), req.Getenv); err != nil {
+		return "", nil, err
+	}
+	for _, p := range places {
+		found = append(found, p.summary())
+	}
+	return text, found, nil
+}
+
+// look reads the catalog, and a sample of everything in it.
+func (p *place) look(ctx context.Context, req Request) error {
+	d, err := p.destination(req)
+	if err != nil {
+		return err
+	}
+	d.Collections = nil
+	holdings, err := catalog(ctx, d)
+	if err != nil {
+		return err
+	}
+	if p.Kind == "neo4j" {
+		holdings = withCatchAlls(holdings)
+	}
+	for _, h := range holdings {
+		t := &table{Holding: h, place: p}
+		p.tables = append(p.tables, t)
+		// A model can invent thousands of labels, and reading a class would wake its inactive tenants.
+		if (p.Kind != "neo4j" || t.catchAll()) && !slices.Contains(h.Key, adapters.FieldTenant) {
+			d.Collections = append(d.Collections, &config.Collection{Name: h.Name, Layer: t.layer()})
+		}
+	}
+	store, err := stores.Adapter(d)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = store.Close() }()
+	for _, t := range p.tables {
+		if slices.ContainsFunc(d.Collections, func(c *config.Collection) bool { return c.Name == t.Name }) {
+			// A table that cannot be read is still listed, and doctor then prints the grant that it needs.
+			t.sample, _ = stores.Sample(ctx, store, t.Name, sampleSize)
+		}
+		t.paths = paths(t)
+	}
+	return ctx.Err()
+}
+
+// destination reads the store's settings as the finished config will.
+func (p *place) destination(req Request) (*config.Destination, error) {
+	var w writer
+	w.line(0, "casefile: {url: %s}", setting(req.Casefile))
+	w.line(0, "destinations:")
+	w.connection(p)
+	w.line(2, "collections: {name: x, layer: node}")
+	cfg, err := config.Parse([]byte(w.String()), req.Getenv)
+	if err != nil {
+		return nil, withoutLines(err)
+	}
+	return cfg.Destinations[0], nil
+}
+
+func catalog(ctx context.Context, d *config.Destination) ([]adapters.Holding, error) {
+	store, err := stores.Adapter(d)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = store.Close() }()
+	return store.Catalog(ctx)
+}
+
+// markCovered asks the stores themselves what the recognized presets account for.
+func markCovered(ctx context.Context, req Request, places []*place) error {
+	var w writer
+	w.line(0, "casefile: {url: %s}", setting(req.Casefile))
+	w.line(0, "destinations:")
+	places = slices.DeleteFunc(slices.Clone(places), func(p *place) bool { return len(p.presets) == 0 })
+	if len(places) == 0 {
+		return nil
+	}
+	for _, p := range places {
+		w.connection(p)
+		w.presets(p)
+	}
+	cfg, err := config.Parse([]byte(w.String()), req.Getenv)
+	if err != nil {
+		return withoutLines(err)
+	}
+	for i, p := range places {
+		holdings, err := catalog(ctx, cfg.Destinations[i])
+		if err != nil {
+			return fmt.Errorf("%s: %w", p.Name, err)
+		}
+		for _, t := range p.tables {
+			// A key family is listed as unmapped, or not at all.
+			t.Covered = !slices.ContainsFunc(holdings, func(h adapters.Holding) bool { return h.Name == t.Name && !h.Covered })
+		}
+	}
+	return nil
+}
+
+// withCatchAlls adds the two collections by which a graph is listed, with all that its labels and types hold.
+func withCatchAlls(holdings []adapters.Holding) []adapters.Holding {
+	nodes, edges := adapters.Holding{Name: adapters.AllNodes}, adapters.Holding{Name: adapters.AllEdges}
+	for _, h := range holdings {
+		all := &nodes
+		if h.Kind == "relationship type" {
+			all = &edges
+		}
+		all.Fields, all.Vectors = union(all.Fields, h.Fields), union(all.Vectors, h.Vectors)
+	}
+	return append(slices.DeleteFunc(holdings, func(h adapters.Holding) bool { return h.Name == adapters.AllNodes }), nodes, edges)
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+func (t *table) catchAll() bool { return t.Name == adapters.AllNodes || t.Name == adapters.AllEdges }
+
+// listed returns the tables that get an entry of their own.
+func (p *place) listed() []*table {
+	return slices.DeleteFunc(slices.Clone(p.tables), func(t *table) bool {
+		return t.Covered || slices.Contains(p.exclude, t.Name) || p.Kind == "neo4j" && !t.catchAll()
+	})
+}
+
+func (p *place) empty() bool { return len(p.presets) == 0 && len(p.listed()) == 0 }
+
+func (p *place) summary() Found {
+	found := Found{Destination: p.Name, Presets: []string{}, Unowned: []string{}, Guessed: len(p.listed()), Empty: p.empty()}
+	for _, use := range p.presets {
+		found.Presets = append(found.Presets, use.name)
+	}
+	for _, t := range p.listed() {
+		if t.unowned() {
+			found.Unowned = append(found.Unowned, t.Name)
+		}
+	}
+	return found
+}

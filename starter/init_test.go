@@ -1,0 +1,70 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"unrecall/dev/testenv"
+)
+
+func TestInitThenDoctorThenInventory(t *testing.T) {
+	address, conn := testenv.Postgres(t, "CREATE TABLE notes (id int PRIMARY KEY, user_id text); INSERT INTO notes VALUES (1, 'a')")
+	for _, in := range initInputs {
+		t.Setenv(in.variable, "")
+	}
+	for _, name := range []string{"POSTGRES_URL", "CASEFILE_URL", "UNRECALL_KEY", "TEMPORAL_ADDRESS", "NEO4J_URL", "NEO4J_USER", "NEO4J_PASSWORD"} {
+		t.Setenv(name, testenv.Get(t, name))
+	}
+	path := filepath.Join(t.TempDir(), "unrecall.yaml")
+	run := func(args ...string) (string, error) {
+		var out bytes.Buffer
+		root := newRootCommand(&app{})
+		root.SetOut(&out)
+		root.SetArgs(append(args, "--config", path))
+		err := root.ExecuteContext(t.Context())
+		return out.String(), err
+	}
+	expect := func(want string, args ...string) {
+		t.Helper()
+		if out, err := run(args...); err != nil || !strings.Contains(out, want) {
+			t.Fatalf("%v: %v; want %q in:\n%s", args, err, want, out)
+		}
+	}
+	refused := func(want string, args ...string) {
+		t.Helper()
+		_, err := run(args...)
+		if _, bad := errors.AsType[badInputError](err); !bad || !strings.Contains(err.Error(), want) {
+			t.Fatalf("%v: got %v, want %q", args, err, want)
+		}
+	}
+
+	refused("no store to look at", "init", "--postgres=", "--neo4j=")
+	refused("also the database", "init", "--postgres", testenv.Get(t, "CASEFILE_URL"))
+	// POSTGRES_URL names another database, so the config must not refer to it.
+	expect("set UNRECALL_POSTGRES_URL", "init", "--postgres", address)
+	written, _ := os.ReadFile(path)
+	if text := string(written); strings.Contains(text, testenv.Get(t, "NEO4J_PASSWORD")) || !strings.Contains(text, "${NEO4J_PASSWORD}") {
+		t.Errorf("the password is not a reference:\n%s", text)
+	}
+	refused("exists", "init")
+	if now, _ := os.ReadFile(path); !bytes.Equal(now, written) {
+		t.Error("the config was overwritten")
+	}
+
+	refused("UNRECALL_POSTGRES_URL is not set", "doctor")
+	t.Setenv("UNRECALL_POSTGRES_URL", address)
+	expect("public.notes: 1 sampled, 1 with their owner", "doctor")
+	expect("| public.notes | Records that are yours or name you are deleted. |", "inventory")
+	expect(`"name":"public.notes"`, "inventory", "--json")
+
+	if _, err := conn.Exec(t.Context(), "ALTER TABLE notes RENAME user_id TO author"); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := run("doctor", "--json"); err == nil || !strings.Contains(out, `"ok":false`) {
+		t.Errorf("a renamed owner column does not block: %v\n%s", err, out)
+	}
+}
