@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -68,7 +69,7 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, syntaxError(err)
+			return nil, syntaxError(err, string(data))
 		case len(doc.Content) == 0 || doc.Content[0].ShortTag() == "!!null":
 		case root != nil:
 			return nil, fmt.Errorf("line %d: a second document starts here; remove the ---", doc.Line)
@@ -81,7 +82,20 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 // quotation finds what the parser quotes from the file, such as a password that it took for an anchor.
 var quotation = regexp.MustCompile(` ?('[^']{2,}'|"[^"]{2,}")`)
 
-func syntaxError(err error) error {
+// slips are the usual causes of a syntax error, which the parser's own words do not name.
+var slips = []struct {
+	sign, mend string
+	// The parser may stumble a line after an invisible slip.
+	invisible bool
+}{
+	{"\u00a0", "replace the non-breaking space with an ordinary one", true},
+	{"```", "remove the Markdown fence", false},
+	{"\t", "indent with spaces, not tabs", true},
+	{"${", "inside {…} or […], put quotes round a value that has a ${VARIABLE}", false},
+	{"*", "put quotes round a value that starts with *", false},
+}
+
+func syntaxError(err error, text string) error {
 	load, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return errors.New("the config is not YAML")
@@ -93,6 +107,13 @@ func syntaxError(err error) error {
 	if load.Stage != yaml.ParserStage {
 		message = quotation.ReplaceAllString(message, "")
 	}
-	return fmt.Errorf("line %d: not YAML: %s; indent with spaces, and put quotes round a value that "+
-		"starts with *, or that has ${VAR} inside {…} or […]", load.Mark.Line, message)
+	lines := strings.Split(text, "\n")
+	for _, slip := range slips {
+		for _, n := range []int{load.Mark.Line, load.ContextMark.Line, load.Mark.Line - 1} {
+			if n >= 1 && n <= len(lines) && (n == load.Mark.Line || slip.invisible) && strings.Contains(lines[n-1], slip.sign) {
+				return fmt.Errorf("line %d: not YAML: %s; %s", n, message, slip.mend)
+			}
+		}
+	}
+	return fmt.Errorf("line %d: not YAML: %s; check the indentation and the quotes", load.Mark.Line, message)
 }
