@@ -61,7 +61,7 @@ func eachRun(text []byte, buf *[]byte, take func(Run) bool) {
 	for i := 0; i < len(text); {
 		start := i
 		i = runEnd(text, i)
-		if i-start >= minWhole && !try(start, i) {
+		if i-start >= minWhole && !isUUID(text[start:i]) && !try(start, i) {
 			piece, first := start, true
 			for j := start; j < i; j++ {
 				if c := text[j]; c != '/' && c != '_' && c != '-' {
@@ -80,6 +80,10 @@ func eachRun(text []byte, buf *[]byte, take func(Run) bool) {
 		}
 		i = max(i, start+1)
 	}
+}
+
+func isUUID(b []byte) bool {
+	return len(b) == 36 && b[8] == '-' && b[13] == '-' && b[18] == '-' && b[23] == '-'
 }
 
 // runEnd follows a run across the line breaks of PEM and MIME, and through its padding.

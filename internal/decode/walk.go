@@ -61,6 +61,10 @@ func (w *walker) known(b []byte, layer int) bool {
 		w.json(b, layer)
 		return true
 	}
+	if isUUID(b) && survey(b) == longRun { // the commonest of keys
+		w.visit(b)
+		return true
+	}
 	traits := survey(b)
 	switch {
 	case isText(b, traits):

@@ -18,29 +18,41 @@ func (e *examination) plausible(h hit) bool {
 			return after == nil && (before == nil || !before.isInitial()) && !is(h.text, everyday|suffix) ||
 				h.person && strings.Contains(written, ".") && after == nil && before == nil
 		}
-		return !is(h.text, everyday) || !allCaps(e.text)
+		return !is(h.text, everyday) || !e.shouted
 	}
 	if h.capital && !e.capitalized(h) {
 		return false
 	}
-	if h.weak {
-		first := e.wordAt(h.start)
-		return !e.foreign(before) && !e.foreign(after) && (!e.opens(first) || !is(plain(written), common))
+	// Louis XIII is not Louis Pasteur, and no more is Pasteur Hall.
+	if e.namesPlace(h, before, after) || h.person && e.foreign(after) && (len(after.text) > 1 && strings.Trim(after.text, "IVXL") == "" ||
+		h.surname && !is(after.fold, body|suffix) && is(after.fold, everyday) && e.text[h.end] == ' ' && !e.shouted) {
+		return false
 	}
-	// A given name with another surname is someone else.
-	if h.given && e.foreign(after) && !is(after.fold, everyday) && !after.isInitial() && e.opensOrFollowsSmall(h.start) {
-		_, next := e.neighbours(after.start, after.end)
-		return next != nil && !e.foreign(next) || e.typoAt(after.start)
+	if after != nil && (hasDigit(after.text) || is(after.fold, title)) {
+		after = nil
 	}
-	return true
+	return !h.weak || !e.foreign(before) && !e.foreign(after) && (!e.opens(e.wordAt(h.start)) || !is(plain(written), common))
 }
 
-func (e *examination) opensOrFollowsSmall(start int) bool {
-	return classAt(e.text, start) == upper && !allCaps(e.text)
-}
-
-func (e *examination) typoAt(start int) bool {
-	return !e.m.subject.typos.probe(e.text, start, func(hit) bool { return false })
+// namesPlace reports whether a part of a name stands for a place here. Places are named after
+// people, and organizations after places.
+func (e *examination) namesPlace(h hit, before, after *word) bool {
+	if e.foreign(after) && is(after.fold, place) && !is(after.fold, alsoName) ||
+		e.foreign(before) && (before.fold == "st" || is(before.fold, place) && !is(before.fold, alsoName) && !h.person) {
+		return true
+	}
+	k := e.wordAt(h.start)
+	if k == 0 || classAt(e.text, h.start) == lower || strings.HasPrefix(e.text[h.end:], "'") || strings.HasPrefix(e.text[h.end:], "’") || h.person {
+		return false
+	}
+	switch prev := e.words[k-1]; prev.text {
+	case "in", "In", "near":
+		return true
+	case "of":
+		return k > 1 && is(e.words[k-2].fold, place)
+	}
+	next := e.wordAt(h.end)
+	return next < len(e.words) && strings.HasPrefix(e.text[h.end:], ", ") && e.words[next].class == upper && is(e.words[next].fold, place)
 }
 
 // foreign is true of a capitalized word that is in none of the subject's names.
@@ -139,7 +151,7 @@ func (e *examination) capitalized(h hit) bool {
 		if w.start >= h.end {
 			break
 		}
-		if w.class == lower && (w.start == h.start || w.end == h.end || !is(w.fold, particle|common) && w.letters() > 2) {
+		if w.class == lower && (w.start == h.start || !is(w.fold, body) && (w.end == h.end || !is(w.fold, particle|common) && w.letters() > 2)) {
 			return false
 		}
 	}
@@ -166,4 +178,15 @@ func (e *examination) dotted(k int) bool {
 // opens reports whether word k may have its capital only for being first.
 func (e *examination) opens(k int) bool {
 	return k == 0 || strings.ContainsAny(e.text[e.words[k-1].end:e.words[k].start], ".!?:\n\"“>|") && !e.joined(e.words[k-1].end, e.words[k].start)
+}
+
+// touched reports whether a mention has a capitalized word against it that is too common, or too
+// early in the sentence, to be taken for more of the name.
+func (e *examination) touched(s Mention) bool {
+	if before, _ := e.neighbours(s.Start, s.End); e.foreign(before) && senseOf(before.fold) == 0 && !allCaps(before.text) {
+		return !inflected(before.fold)
+	}
+	k := e.wordAt(s.End)
+	return k < len(e.words) && e.words[k].class == upper && e.words[k].start == s.End+1 && e.text[s.End] == ' ' && !e.shouted &&
+		!hasDigit(e.words[k].text) && !strings.HasSuffix(e.words[k].fold, "day")
 }

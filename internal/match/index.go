@@ -9,6 +9,9 @@ import (
 // maxGap is the most bytes of spacing and punctuation that may lie between two words of a term.
 const maxGap = 256
 
+// maxSilent is the most silent letters in a row that a name may have.
+const maxSilent = 8
+
 // index is a list of needles sorted by key, which serves as a trie and takes no more memory than
 // the list. A lookup costs the same few steps for ten needles as for a million.
 type index struct {
@@ -63,6 +66,7 @@ type hit struct {
 func (x *index) probe(text string, start int, yield func(hit) bool) bool {
 	var left []needle
 	var prev byte
+	skipped := 0
 	for i, depth, wordEnd := start, 0, start; i < len(text) && i-wordEnd <= maxGap; {
 		g, size := glyphAt(text, i)
 		if i += size; g.class == gap {
@@ -75,8 +79,12 @@ func (x *index) probe(text string, start int, yield func(hit) bool) bool {
 			case depth == 0:
 				left = x.needles[x.first[c]:x.first[int(c)+1]]
 			case silent(prev, c):
+				if skipped++; skipped > maxSilent {
+					return true
+				}
 				continue
 			default:
+				skipped = 0
 				left = narrow(left, depth, c)
 			}
 			if len(left) == 0 {

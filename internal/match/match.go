@@ -14,13 +14,14 @@ import (
 type Matcher struct {
 	subject      *finder
 	organization bool
+	names        []string        // the subject's own, folded
 	ids          map[string]bool // the subject's and its contacts', however short
 	words        map[string]bool // the folded words of their names; true if another party has one too
 	foreignIDs   map[string]bool // other parties' ids that read like one of the subject's names
 
 	directory  *index
 	phones     map[string][]phoneNeedle // other parties'
-	theirWords map[string]bool          // the telling words of other parties' names
+	theirWords map[string]bool          // the telling words of other parties' names, folded, and their ACRONYMS
 }
 
 // New returns a matcher for subject and its contacts, with others as the directory. It skips
@@ -41,6 +42,9 @@ func New(subject Party, others []Party) *Matcher {
 			n.party = i
 			mine = append(mine, n)
 			if n.shape == nameShape {
+				if i == 0 {
+					m.names = append(m.names, plain(n.text))
+				}
 				for _, w := range splitWords(n.text) {
 					m.words[w.fold] = false
 				}
@@ -90,8 +94,15 @@ func (m *Matcher) addWords(n name) {
 	for _, w := range n.core {
 		if _, mine := m.words[w.fold]; mine {
 			m.words[w.fold] = true
-		} else if n.telling(w) && !is(w.fold, common) {
+		} else if n.telling(w) && vocabulary[w.fold]&common == 0 {
 			m.theirWords[w.fold] = true
+		}
+	}
+	if !n.person {
+		for _, acronym := range n.acronyms(n.core) {
+			if !is(acronym.text, everyday) {
+				m.theirWords[strings.ToUpper(acronym.text)] = true
+			}
 		}
 	}
 }

@@ -26,6 +26,7 @@ type examination struct {
 	m        *Matcher
 	text     string
 	words    []word
+	shouted  bool      // it is all in capitals, so they mean nothing
 	listed   []hit     // terms of the directory, in order
 	mentions []Mention // in order, and not overlapping
 	others   []Span    // other parties, in order
@@ -36,7 +37,7 @@ type examination struct {
 const minHandle = 8
 
 func (m *Matcher) examine(text string) *examination {
-	e := &examination{m: m, text: text, words: splitWords(text)}
+	e := &examination{m: m, text: text, words: splitWords(text), shouted: allCaps(text)}
 	e.findListed()
 	var found []Mention
 	m.subject.scan(text, func(h hit) bool {
@@ -46,17 +47,31 @@ func (m *Matcher) examine(text string) *examination {
 		}
 		return true
 	})
+	if !slices.ContainsFunc(found, func(s Mention) bool { return s.Certain }) {
+		found = slices.DeleteFunc(found, e.claimed)
+	}
 	e.merge(found)
+	e.findOtherNames()
 	e.findOthers()
 	e.widen()
 	return e
+}
+
+// claimed reports whether a part of a name is the whole name of a person in the directory. It is
+// theirs, unless the text names the subject too.
+func (e *examination) claimed(s Mention) bool {
+	_, equal := e.listedAround(hit{start: s.Start, end: s.End})
+	return s.Why == whyPart && equal != nil && equal.person && equal.why == whyName
 }
 
 // spelled reports whether written, which has the needle's key, is the needle.
 func (n *needle) spelled(written string) bool {
 	switch n.shape {
 	case nameShape:
-		return alike(written, n.text) && breaksWithin(written, n.text)
+		// "Surname, Given" is too easily made by the end of one phrase and the start of the next.
+		turned := n.person && strings.Contains(n.text, ", ")
+		return alike(written, n.text) && breaksWithin(written, n.text) &&
+			(!turned || closelySet(written, false) && strings.Count(written, ". ") <= strings.Count(n.text, ".")+strings.Count(n.text, " ")-1)
 	case partShape:
 		return alike(written, n.text) && breaksWithin(written, n.text) && closelySet(written, n.person)
 	case capitalsShape:
@@ -96,7 +111,7 @@ func (e *examination) judge(h hit) (why string, certain bool) {
 		return h.why, len(written) >= minBarePhone || len(plain(written)) < len(written)
 	case h.certain() || h.shape == taggedShape:
 		return h.why, h.certain()
-	case equal != nil && (h.shape != partShape || !h.person), !e.plausible(h):
+	case equal != nil && h.shape == typoShape, !e.plausible(h):
 		return "", false
 	}
 	return h.why, false
@@ -129,9 +144,13 @@ func (e *examination) judgeName(h hit, insideListed bool) (why string, certain b
 	case insideListed, softEnd && (oneWord || classAt(e.text, h.end) == digit || strings.Contains(written, " ")),
 		inToken && small && (oneWord || e.m.ids[written]), e.inLongerName(h):
 		return whyLonger, false
-	case oneWord && small && written != h.text && (is(plain(written), everyday) || len(written) < 3):
+	case oneWord && small && written != h.text && (is(plain(written), everyday) || len(written) < 3),
+		oneWord && vocabulary[plain(written)]&(common|body|broad) != 0 && e.opens(e.wordAt(h.start)) && strings.HasPrefix(e.text[h.end:], " "):
 		return whyWord, false
 	case !oneWord && len(written) < minHandle && len(breaks(written, true)) == 0 && !strings.HasSuffix(e.text[:h.start], "@"):
+		if is(plain(written), everyday) {
+			return "", false
+		}
 		return whyWord, false
 	}
 	return h.why, true
@@ -151,6 +170,9 @@ func (e *examination) merge(found []Mention) {
 		if next.Start >= last.End && !e.oneName(*last, next) {
 			e.mentions = append(e.mentions, next)
 			continue
+		}
+		if last.Certain && next.Start < last.End && next.End > last.End && strings.Contains(e.text[last.End:next.End], ",") {
+			continue // the next in a list
 		}
 		// What lies within a shared or a longer name is no surer than that name.
 		if next.Certain && !last.Certain && (next.End > last.End || last.Why != whyShared && last.Why != whyLonger) {

@@ -3,6 +3,7 @@ package match
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // name is a name or an alias, taken apart.
@@ -135,7 +136,7 @@ func (n name) telling(w word) bool {
 	case n.person:
 		return !is(w.fold, particle|suffix) && (!is(w.fold, title) || is(w.fold, alsoName) || w == n.core[len(n.core)-1])
 	}
-	return !is(w.fold, common|title|particle|body|broad)
+	return !is(w.fold, common|title|particle|body|broad|place)
 }
 
 // hints returns needles for the forms that may stand for the name.
@@ -174,6 +175,7 @@ func (n name) unspacedHints() []needle {
 }
 
 func (n name) personHints() (hints []needle) {
+	const shortestNickname = 4
 	var initials string
 	var telling []word
 	for _, w := range n.core {
@@ -185,13 +187,23 @@ func (n name) personHints() (hints []needle) {
 		}
 		telling = append(telling, w)
 		hints = append(hints, needle{
-			shape: partShape, text: w.text, given: len(telling) == 1 && len(n.core) > 1,
-			capital: is(w.fold, everyday) || w.letters() < 3, weak: is(w.fold, common) && w.letters() > 2,
+			shape: partShape, text: w.text, surname: len(telling) > 1 && w == n.core[len(n.core)-1],
+			capital: is(w.fold, everyday) || w.letters() < 3, weak: vocabulary[w.fold]&common != 0 && w.letters() > 2,
 		})
+		if letters := []rune(w.text); len(telling) == 1 && w.class == upper { // Phil, Alex
+			for size := shortestNickname; size < len(letters)-1; size++ {
+				if short := string(letters[:size]); !is(plain(short), everyday) {
+					hints = append(hints, needle{shape: partShape, text: short, capital: true, weak: true})
+				}
+			}
+		}
 	}
 	if len(telling) > 1 {
 		first, last := telling[0], telling[len(telling)-1]
-		hints = append(hints, needle{shape: partShape, text: first.text + " " + last.text})
+		hints = append(hints, needle{shape: partShape, text: first.text + " " + last.text, capital: is(first.fold+last.fold, everyday)})
+		if last.letters() > 3 && last.class == upper && !is(last.fold+"s", everyday) { // the family, or a German genitive
+			hints = append(hints, needle{shape: partShape, text: last.text + "s", capital: true, weak: true})
+		}
 		if last.letters() >= minTypoWord && first.class != unspaced { // user names: ivarnhagen, varnhageni
 			initial := string([]rune(first.text)[0])
 			hints = append(hints,
@@ -217,7 +229,9 @@ func (n name) organizationHints() (hints []needle) {
 	if len(words) < len(splitWords(n.written)) && checkName(join(words)) == nil {
 		hints = append(hints, needle{shape: partShape, text: join(words), capital: !slices.ContainsFunc(words, n.rare)})
 	}
-	qualifier := slices.IndexFunc(words, func(w word) bool { return w.fold == "of" || w.fold == "for" || w.fold == "de" })
+	qualifier := slices.IndexFunc(words, func(w word) bool {
+		return is(w.fold, particle|common) && w.class == lower && w.fold != "and" && w.fold != "s"
+	})
 	head := len(words) - 1 // the noun that the rest describes: "Bank" in "Royal Bank of Ruritania"
 	if qualifier > 0 {
 		head = qualifier - 1
@@ -228,19 +242,30 @@ func (n name) organizationHints() (hints []needle) {
 		}
 		switch {
 		case n.telling(w):
-			hints = append(hints, needle{shape: partShape, text: w.text, capital: i > 0 || !n.rare(w), weak: i > 0})
-		case i == head && is(w.fold, body), i == 0 && w.letters() > 2 && !is(w.fold, broad|body|title) && w.class != digit:
+			hints = append(hints, needle{shape: partShape, text: w.text, capital: i > 0 || !n.rare(w) || !generic(words[1:]), weak: i > 0 && !n.rare(w) || i > head})
+		case i == head && (is(w.fold, body) || strings.HasSuffix(w.fold, "s") && !is(w.fold, place|common)), i == 0 && w.letters() > 2 && !is(w.fold, broad|body|title|place) && w.class != digit:
 			hints = append(hints, needle{shape: partShape, text: w.text, capital: true, weak: true})
 		}
 		for j := i + 1; j < min(len(words), i+longestRun); j++ {
 			run := words[i : j+1]
 			holdsHead := i <= head && head <= j
-			if len(run) < len(words) && !is(words[j].fold, particle) && (holdsHead || slices.ContainsFunc(run, n.telling)) {
-				hints = append(hints, needle{shape: partShape, text: join(run), capital: true, weak: i > 0 || !slices.ContainsFunc(run, n.telling)})
+			holdsHead = holdsHead || i == 0 && is(words[j].fold, body)
+			if len(run) < len(words) && !is(words[j].fold, particle) && (holdsHead || slices.ContainsFunc(run, n.telling)) && (holdsHead || !is(w.fold, place)) {
+				hints = append(hints, needle{shape: partShape, text: join(run), capital: true, weak: !holdsHead && i > 0})
 			}
 		}
 	}
+	for _, country := range [...][2]string{{"United States", "US"}, {"United Kingdom", "UK"}} {
+		if rest, ok := strings.CutPrefix(join(words), country[0]+" "); ok {
+			hints = append(hints, needle{shape: partShape, text: country[1] + " " + rest, capital: true})
+		}
+	}
 	return append(hints, n.acronyms(words)...)
+}
+
+// generic is true of words that only say what kind of organization it is.
+func generic(words []word) bool {
+	return !slices.ContainsFunc(words, func(w word) bool { return !is(w.fold, body|broad|particle) })
 }
 
 func (n name) rare(w word) bool { return n.telling(w) && !is(w.fold, everyday) && w.letters() > 3 }
@@ -265,6 +290,9 @@ func (n name) acronyms(words []word) (hints []needle) {
 	forms := []string{all, main, kept}
 	if n.legal != nil && len(main) > 1 {
 		forms = append(forms, main+n.legal[0][:1])
+	}
+	if len(main) > 3 && utf8.ValidString(main[:len(main)-1]) { // the last word is often a branch or a country
+		forms = append(forms, main[:len(main)-1])
 	}
 	if rest, ok := strings.CutPrefix(main, "us"); ok && len(rest) > 2 { // a federal body goes by both
 		forms = append(forms, rest)

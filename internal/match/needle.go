@@ -24,6 +24,7 @@ const (
 	whyTypo         = "typo"
 	whyShared       = "shared_name"
 	whyLonger       = "longer_name"
+	whyOtherName    = "other_name"
 	whyWord         = "common_word"
 )
 
@@ -49,7 +50,7 @@ type needle struct {
 	shape     shape
 	capital   bool // counts only with a capital, being an everyday word too
 	weak      bool // counts only where it is no part of another name
-	given     bool // is a given name
+	surname   bool // is the last word of a longer name
 	person    bool
 	shared    bool // another party has it too
 }

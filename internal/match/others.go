@@ -75,6 +75,9 @@ func (e *examination) findOthers() {
 			continue
 		}
 		last := e.runEnd(k)
+		if start, end := w.start, e.words[last].end; e.dotted(k) && e.m.theirWords[strings.ToUpper(plain(e.text[start:end]))] {
+			add(start, end)
+		}
 		for _, run := range e.unclaimed(k, last) {
 			if run = e.readName(run); len(run) > 0 {
 				add(run[0].start, run[len(run)-1].end)
@@ -107,9 +110,9 @@ func (e *examination) mentioned(start, end int) bool {
 
 // runEnd returns the last of the capitalized words that follow one another from word k.
 func (e *examination) runEnd(k int) int {
-	const mostParticles = 2
+	const mostParticles, mostWords = 2, 16
 	last := k
-	for j := k + 1; j < len(e.words) && j-last <= mostParticles+1; j++ {
+	for j := k + 1; j < min(len(e.words), k+mostWords) && j-last <= mostParticles+1; j++ {
 		w, between := e.words[j], e.text[e.words[j-1].end:e.words[j].start]
 		if !e.joined(e.words[j-1].end, w.start) && between != " & " && (between != ", " || !is(w.fold, body) || legalSpellings[w.fold] == nil) {
 			break
@@ -152,11 +155,12 @@ func (e *examination) readName(run []word) []word {
 	var organization, located, titled bool
 	for i, w := range run {
 		mine := e.mentionOver(w.start, w.end) != nil
-		if !mine && e.m.theirWords[w.fold] {
+		if !mine && (e.m.theirWords[w.fold] || e.m.theirWords[w.text] && w.class == upper || e.m.theirWords[strings.TrimSuffix(w.fold, "s")]) {
 			return run
 		}
 		s := senseOf(w.fold)
-		organization = organization || s&body != 0 && len(run) > 1 && !mine
+		k := e.wordAt(w.start) // alone, "the Senate" is one and "Service" is not
+		organization = organization || s&body != 0 && !mine && (len(run) > 1 || k > 0 && e.words[k-1].fold == "the" && s&broad == 0)
 		located = located || s&place != 0 && s&alsoName == 0
 		titled = titled || s&title != 0 && i < len(run)-1
 		if w.class == upper && !hasDigit(w.text) && (e.dotted(e.wordAt(w.start)) && i < len(run)-1 || w.letters() > 1 && (s&notSurname == 0 || s&alsoName != 0) && !isAcronym(w, run)) {
@@ -172,7 +176,8 @@ func (e *examination) readName(run []word) []word {
 	if k := e.wordAt(run[0].start); k > 0 && e.words[k-1].text == "in" {
 		located = true
 	}
-	if unknown > 0 && !located && (titled || names > 1) {
+	// A run that holds most of the subject's name is a fuller form of it, not someone else's.
+	if unknown > 0 && names-unknown < 2 && !located && (titled || names > 1) {
 		return run
 	}
 	return nil

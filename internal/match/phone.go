@@ -90,9 +90,22 @@ type number struct {
 	plus       bool
 }
 
+// roomForPhone cheaply rules out most numbers: those that meet a letter, a comma or a colon too soon.
+func roomForPhone(s string) bool {
+	if len(s) < minPhoneDigits {
+		return false
+	}
+	for i := range minPhoneDigits {
+		if c := s[i]; c > '9' && c < utf8.RuneSelf || c == ',' || c == '"' {
+			return false
+		}
+	}
+	return true
+}
+
 // numberAt starts a number at the digit text[i], unless that lies inside one.
 func numberAt(text string, i int) (n number, ok bool) {
-	if i > 1 && (text[i-1] == '-' || text[i-1] == '.') && classBefore(text, i-1) == digit {
+	if i > 1 && (text[i-1] == '-' || text[i-1] == '.') && classBefore(text, i-1) == digit || !roomForPhone(text[i:]) {
 		return n, false
 	}
 	n.start, n.end = i, i

@@ -84,13 +84,12 @@ func Candidates(value []byte, visit func(canonical, written []byte)) {
 				continue
 			}
 			idCandidates(text, i, func(start, end int) {
-				if written := text[start:end]; matchesInText(written) && wholeID(text, start, end) {
+				written := text[start:end]
+				if matchesInText(written) && wholeID(text, start, end) {
 					visit(raw[start:end], raw[start:end])
 				}
-				if written := text[start:end]; strings.Contains(written, "@") && wholeEmail(text, start, end) && foldEmail(written) != written {
+				if strings.Contains(written, "@") && wholeEmail(text, start, end) {
 					visit([]byte(foldEmail(written)), raw[start:end])
-				} else if strings.Contains(written, "@") && !wholeID(text, start, end) && wholeEmail(text, start, end) {
-					visit(raw[start:end], raw[start:end])
 				}
 			})
 			for n, ok := numberAt(text, i); c == digit && ok && n.next(text); {
@@ -105,7 +104,7 @@ func Candidates(value []byte, visit func(canonical, written []byte)) {
 func nameCandidates(buf []byte, text string, start int, visit func(canonical []byte, end int)) []byte {
 	const full = len(namePrefix) + maxCanonical
 	buf = append(buf[:0], namePrefix...)
-	for i, wordEnd := start, start; i < len(text) && i-wordEnd <= maxGap && len(buf) < full+maxTermBytes; {
+	for i, wordEnd := start, start; i < len(text) && i-wordEnd <= maxGap && i-start < 16*maxGap; {
 		g, size := glyphAt(text, i)
 		if i += size; g.class == gap {
 			continue

@@ -80,8 +80,28 @@ func (s *speller) read(n int) {
 	}
 }
 
+// excludes reports whether s starts with six ASCII letters that no typo of a needle starts with.
+func (t *typos) excludes(s string) bool {
+	var letters [minTypoWord]rune
+	for i := range letters {
+		if letters[i] = rune(s[i] | 0x20); letters[i] < 'a' || letters[i] > 'z' {
+			return false
+		}
+	}
+	return !t.admits(letters[:], s[0] >= 'a')
+}
+
+// admits weighs the first six letters of a word. With no capital, the first two must be right.
+func (t *typos) admits(letters []rune, small bool) bool {
+	return t.heads[pair(letters)] || !small && (t.tails[pair(letters[2:])] || t.tails[pair(letters[3:])] || t.tails[pair(letters[4:])])
+}
+
 func (t *typos) probe(text string, start int, yield func(hit) bool) bool {
 	if len(t.needles) == 0 {
+		return true
+	}
+	// Most words are ruled out by their first bytes, before the speller is even set up.
+	if b := text[start:]; len(b) >= minTypoWord && t.excludes(b) {
 		return true
 	}
 	s := speller{text: text[start:]}
@@ -90,7 +110,7 @@ func (t *typos) probe(text string, start int, yield func(hit) bool) bool {
 	}
 	small := classAt(text, start) == lower
 	head := pair(s.letters[:])
-	if !t.heads[head] && (small || !t.tails[pair(s.letters[2:])] && !t.tails[pair(s.letters[3:])] && !t.tails[pair(s.letters[4:])]) {
+	if !t.admits(s.letters[:], small) {
 		return true
 	}
 	for i := range t.needles {

@@ -56,6 +56,11 @@ func senseOf(fold string) sense {
 	return 0
 }
 
+// inflected is true of a word that ends like a verb or an adverb.
+func inflected(fold string) bool {
+	return len(fold) > 5 && (strings.HasSuffix(fold, "ed") || strings.HasSuffix(fold, "ing") || strings.HasSuffix(fold, "ly"))
+}
+
 // legalForms lists the spellings of each legal form, the canonical one first.
 var legalForms = [][]string{
 	{"llc", "limited liability company"}, {"llp", "limited liability partnership"}, {"plc", "public limited company"},
@@ -81,17 +86,30 @@ const (
 		federation union league club council committee commission agency authority administration bureau department ministry office
 		organization organisation party parliament congress senate assembly court army navy force corps police airline airways
 		railway railroad motors records studio pictures press publishing network museum library orchestra band centre center
-		division regiment brigade conference board service`
+		division regiment brigade conference board service government`
 	broadWords = `national international global world united state federal royal general central north south east west northern southern
 		eastern western american america british european europe african africa asian asia canadian canada australian australia
 		french france german germany indian india chinese china japanese japan russian russia english england kingdom us uk
 		new first great grand public social democratic republican liberal people high supreme air marine military health medical
 		science research development education energy financial finance data digital software media music art film television radio
 		news sport football security defense defence communication management engineering electric industrial technical trade
-		business government house city county republic foreign civil economic fc`
+		business government house city county republic foreign civil economic fc
+		enterprise solution service technology system partner capital network studio`
 	placeWords = `new san santa los las fort port mount lake cape city town county province district region island islands valley
 		river bay beach coast ocean sea street road avenue square airport station kingdom states republic north south east west
-		hong kong buenos aires rio sao tel abu kuala costa puerto sri saudi`
+		hong kong buenos aires rio sao tel abu kuala costa puerto sri saudi heights village township highway boulevard drive
+		afghanistan afghan argentina asia austria austrian bangladesh belgium belgian brazil brazilian britain bulgaria chile colombia
+		croatia cuba czech denmark danish egypt egyptian ethiopia finland finnish ghana greece greek hungary hungarian iceland indonesia
+		indonesian iran iranian iraq ireland irish israel israeli italy italian kenya korea korean malaysia mexico mexican morocco
+		netherlands dutch nigeria norway norwegian pakistan pakistani peru philippines philippine poland polish portugal portuguese
+		romania romanian scotland scottish serbia singapore soviet spain spanish sweden swedish switzerland swiss taiwan thailand thai
+		turkey turkish ukraine ukrainian venezuela vietnam wales welsh zealand pacific atlantic
+		alabama alaska arizona arkansas california carolina colorado connecticut dakota delaware florida georgia hampshire hawaii idaho
+		illinois indiana iowa jersey kansas kentucky louisiana maine maryland massachusetts michigan minnesota mississippi missouri
+		montana nebraska nevada ohio oklahoma oregon pennsylvania tennessee texas utah vermont virginia washington wisconsin wyoming
+		ontario quebec alberta york london paris berlin madrid rome vienna amsterdam brussels dublin lisbon munich hamburg zurich moscow
+		warsaw prague stockholm oslo istanbul tokyo beijing shanghai seoul delhi mumbai dubai cairo lagos sydney melbourne toronto
+		montreal vancouver chicago boston seattle houston dallas miami atlanta philadelphia detroit denver francisco angeles`
 	shortenedWords = `mr mrs ms mx dr prof st mt ft gen col capt lt sgt sen rep gov rev hon mme mlle sra vs cf approx dept fig vol
 		jan feb aug sep sept oct nov dec tel ext`
 	alsoNameWords = `mark will bill rose grace hope faith joy may june april august summer autumn dawn frank jack rob sue pat ray
@@ -100,7 +118,8 @@ const (
 		smith baker cook hunter carpenter mason miller porter potter taylor turner walker fisher farmer king knight page price
 		hill wood woods stone field fields brook brooks park hall bell ball bush rice fox wolf bird lamb day west north love case
 		banks waters rivers snow frost winter spring post church bishop cross ward power powers marsh moon star sun chance
-		apple orange amazon shell target square slack zoom box gap visa oracle stripe delta ford`
+		apple orange amazon shell target square slack zoom box gap visa oracle stripe delta ford
+		georgia virginia carolina dakota washington york london paris sydney houston dallas denver francisco israel`
 	commonWords = `a an the this that these those some any each every all both either neither no none other another such same own
 		i me my mine we us our you your he him his she her hers it its they them their who whom whose which what when where why how
 		there here and or but nor so yet if then than because although though while whereas unless until since as once whether
@@ -138,5 +157,6 @@ const (
 		version wife
 		active available bad basic big closed due easy free full happy important internal large low main monthly normal old online
 		overdue pending personal premium primary private pro quick ready real senior junior simple small special standard top
-		true false null unknown urgent`
+		true false null unknown urgent
+		api asap cpu crm csv eta eur faq gbp gdpr gmt hr html http json pdf pm sdk sla sms sql sso url usd utc vat vip`
 )

@@ -17,10 +17,11 @@ const (
 )
 
 func edgeAt(text string, i int) edge {
-	before, after := classBefore(text, i), classAt(text, i)
-	switch {
-	case after == mark:
+	after := classAt(text, i)
+	if after == mark {
 		return noEdge
+	}
+	switch before := classBefore(text, i); {
 	case before == gap || after == gap || before == unspaced || after == unspaced:
 		return hardEdge
 	case (before == digit) != (after == digit), before == lower && after == upper:
