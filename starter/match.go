@@ -93,7 +93,7 @@ func (o matchOptions) matchRequests(cmd *cobra.Command) error {
 		if err := req.Subject.Validate(); err != nil {
 			cmd.PrintErrf("starter: line %d: erase would refuse this subject: %v\n", n, err)
 		}
-		return printJSON(cmd.OutOrStdout(), o.answer(match.New(req.Subject, req.Others), req.Texts))
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(o.answer(match.New(req.Subject, req.Others), req.Texts))
 	})
 }
 
@@ -183,7 +183,7 @@ func (o matchOptions) matchTexts(cmd *cobra.Command, texts []string, asJSON bool
 		}
 	}
 	if asJSON {
-		return printJSON(cmd.OutOrStdout(), o.answer(m, texts))
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(o.answer(m, texts))
 	}
 	for _, text := range texts {
 		if err := o.show(cmd.OutOrStdout(), m, text); err != nil {

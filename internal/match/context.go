@@ -28,7 +28,7 @@ func (e *examination) plausible(h hit) bool {
 		h.surname && !is(after.fold, body|suffix) && is(after.fold, everyday) && e.text[h.end] == ' ' && !e.shouted) {
 		return false
 	}
-	if after != nil && (hasDigit(after.text) || is(after.fold, title)) {
+	if after != nil && (hasDigit(after.text) || is(after.fold, title) || !h.person && allCaps(after.text)) {
 		after = nil
 	}
 	return !h.weak || !e.foreign(before) && !e.foreign(after) && (!e.opens(e.wordAt(h.start)) || !is(plain(written), common))
@@ -73,7 +73,17 @@ func (e *examination) neighbours(start, end int) (before, after *word) {
 		(!is(e.words[k].fold, common) || is(e.words[k].fold, body)) {
 		after = &e.words[k]
 	}
-	return before, after
+	return e.unlisted(before), e.unlisted(after)
+}
+
+// unlisted returns w, unless it is part of a full name in the directory.
+func (e *examination) unlisted(w *word) *word {
+	if w != nil {
+		if inside, _ := e.listedAround(hit{start: w.start, end: w.end}); inside != nil && inside.shape == nameShape {
+			return nil
+		}
+	}
+	return w
 }
 
 // inLongerName reports whether a full name goes on: Ilsa Varnhagen-Roth, Acme Corp Holdings.
@@ -138,7 +148,8 @@ func (e *examination) inPlaceholder(start, end int) bool {
 	k := e.wordAt(start)
 	for _, k := range [...]int{k, k - 1} {
 		if k >= 0 && k+1 < len(e.words) && end <= e.words[k+1].end && (e.words[k].text == "Customer" || e.words[k].text == "Contact") &&
-			len(e.words[k+1].text) <= 2 && allCaps(e.words[k+1].text) && e.text[e.words[k].end:e.words[k+1].start] == " " {
+			len(e.words[k+1].text) <= 2 && e.words[k+1].class == upper && allCaps(e.words[k+1].text) && !hasDigit(e.words[k+1].text) &&
+			e.text[e.words[k].end:e.words[k+1].start] == " " {
 			return true
 		}
 	}
@@ -178,15 +189,4 @@ func (e *examination) dotted(k int) bool {
 // opens reports whether word k may have its capital only for being first.
 func (e *examination) opens(k int) bool {
 	return k == 0 || strings.ContainsAny(e.text[e.words[k-1].end:e.words[k].start], ".!?:\n\"“>|") && !e.joined(e.words[k-1].end, e.words[k].start)
-}
-
-// touched reports whether a mention has a capitalized word against it that is too common, or too
-// early in the sentence, to be taken for more of the name.
-func (e *examination) touched(s Mention) bool {
-	if before, _ := e.neighbours(s.Start, s.End); e.foreign(before) && senseOf(before.fold) == 0 && !allCaps(before.text) {
-		return !inflected(before.fold)
-	}
-	k := e.wordAt(s.End)
-	return k < len(e.words) && e.words[k].class == upper && e.words[k].start == s.End+1 && e.text[s.End] == ' ' && !e.shouted &&
-		!hasDigit(e.words[k].text) && !strings.HasSuffix(e.words[k].fold, "day")
 }

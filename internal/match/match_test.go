@@ -62,8 +62,10 @@ var mentionCases = []struct {
 	{"possible forms", ilsa, []match.Party{tobin}, []string{
 		"‹Ilsa› called", "ask ‹varnhagen›", "‹Ilsa Varnhagan›", "‹Varnhgaen›", "‹Warnhagen›", "‹I. Varnhagen›", "‹I.V.› called",
 		"‹Ilsa M. Varnhagen›", "‹Ilsa Varnhagen›-Roth", "the ‹Ilsa Varnhagen› Foundation", "«Ilsa Varnhagen», née ‹Roth›",
+		"‹Lene Roth› (born «Ilsa Varnhagen»)", "Lene Roth («Ilsa Varnhagen»'s boss)",
 	}},
 	{"inside another word", person("Tim Ely"), nil, []string{"a timely reply", "Timothy Elysium", "optimely", "Fatima"}},
+	{"numbered names", person("Customer 17"), nil, []string{"«Customer 17» paid", "Customer 170", "the Customer paid"}},
 	{"other word breaks", person("Justin Time"), nil, []string{"just in time"}},
 	{"everyday words", person("Will Brown"), nil, []string{"we will paint it brown", "«will brown»", "ask ‹Brown›"}},
 	{"ids that are names", ilsa, nil, []string{
@@ -77,6 +79,10 @@ var mentionCases = []struct {
 	{"numeric id", match.Party{ID: "1234567"}, nil, []string{"order 1234567"}},
 	{"UUID", match.Party{ID: "3f2a8c1e-5b7d-4e09-9a61-0c2d4e6f8a1b"}, nil, []string{
 		"«3F2A8C1E-5B7D-4E09-9A61-0C2D4E6F8A1B»", "t:«3f2a8c1e5b7d4e099a610c2d4e6f8a1b»", "3f2a8c1e5b7d4e099a610c2d4e6f8a1b00",
+		"user_«3f2a8c1e-5b7d-4e09-9a61-0c2d4e6f8a1b»_summary",
+	}},
+	{"awkward ids", match.Party{ID: "team u[12]*", Conversations: []string{"#a%2Fb7", "auth0|5f3c"}}, nil, []string{
+		"k:«team u[12]*»", "team u1", "«#a%2Fb7»", "sub=«auth0|5f3c»", "«auth0%7C5f3c»",
 	}},
 	{"e-mails", ilsa, nil, []string{
 		"<«IV77@Post.example»>.", "«iv77%40post.example»", "‹iv77+news@post.example›", "xiv77@post.example", "a.iv77@post.example", "iv77@post.example.org",
@@ -91,6 +97,7 @@ var mentionCases = []struct {
 	}},
 	{"and", org("Pike & Rowe LLC"), nil, []string{"«Pike and Rowe, L.L.C.» pays", "«Pike & Rowe Limited Liability Company»"}},
 	{"acronyms", org("Northern Widget Alliance"), nil, []string{"the ‹NWA› met", "‹N.W.A.› met", "nwa", "Northern towns"}},
+	{"acronyms of compounds", org("Northwest Railroad"), nil, []string{"‹NWRR› trains"}},
 	{"places", org("Quillmoor City Council"), nil, []string{"born in Quillmoor", "‹Quillmoor› voted"}},
 	{"the directory", ilsa, []match.Party{person("Ilsa Brandt"), org("Ilsa Varnhagen Trading"), {Emails: []string{"ilsa@other.example"}}}, []string{
 		"Ilsa Brandt called", "‹ilsa varnhagen› trading", "ilsa@other.example", "«Ilsa Varnhagen», Ilsa Brandt",
@@ -150,6 +157,8 @@ func TestClass(t *testing.T) {
 		{ilsa, "Ilsa Varnhagen rang 415-555-0132.", "mixed", []string{"415-555-0132"}},
 		{ilsa, "pair:ilsa:tobin", "mixed", []string{"tobin"}},
 		{ilsa, "Ilsa Varnhagen plays chess with Oren.", "mixed", nil},
+		{ilsa, "Tobin Okwuosa Ilsa Varnhagen", "mixed", []string{"Tobin Okwuosa"}},
+		{person("王伟"), "王伟和李娜都续约了。", "mixed", nil},
 		{ilsa, "Varnhagen called.", "uncertain", nil},
 		{acme, "Acme Corp. pays late. They use net-60 terms. Maria Santos signs.", "sole", nil},
 		{acme, "Acme Corp left. It is raining.", "mixed", nil},

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/uuid"
+
+	"unrecall/internal/decode"
 )
 
 // The reasons for a match. They go into history and receipts, so they hold no content.
@@ -77,6 +79,15 @@ func idSpellings(id string) []string {
 	return spellings
 }
 
+// textSpellings adds what an id turns into if it has escapes of its own, since texts are unescaped.
+func textSpellings(id string) []string {
+	spellings := idSpellings(id)
+	if plain := decode.Views([]byte(id))[0].Text; spellings != nil && len(plain) < len(id) {
+		spellings = append(spellings, string(plain))
+	}
+	return spellings
+}
+
 func matchesInText(id string) bool {
 	return utf8.RuneCountInString(id) >= minTextID && (strings.ContainsFunc(id, unicode.IsLetter) || len(id) >= 32 && hasDigit(id))
 }
@@ -84,7 +95,7 @@ func matchesInText(id string) bool {
 // needles returns what to look for of one party, without its contacts, skipping invalid terms.
 func needles(p Party, hints bool) (all []needle) {
 	for i, id := range append([]string{p.ID}, p.Conversations...) {
-		for _, s := range idSpellings(id) {
+		for _, s := range textSpellings(id) {
 			if n := (needle{shape: idShape, text: s, why: whyID}); matchesInText(s) {
 				if i > 0 {
 					n.why = whyConversation
@@ -184,6 +195,10 @@ func writtenAsCapitals(s string) bool {
 
 // wholeID reports whether text[start:end] is no part of a longer id, number or e-mail address.
 func wholeID(text string, start, end int) bool {
+	// No other id holds a UUID by chance, so user_<UUID> is a key made from it.
+	if size := end - start; (size == 32 || size == 36) && uuid.Validate(text[start:end]) == nil {
+		return !inWord(classBefore(text, start)) && !inWord(classAt(text, end))
+	}
 	if from, to := token(text, start, end); from != start || to != end {
 		return false
 	}

@@ -6,20 +6,29 @@ import (
 	"strings"
 )
 
+// reach is how many bytes from a mention another name for it may lie.
+const reach = 120
+
 // What comes between a mention and another name for the same party.
 var (
-	bracketCue  = regexp.MustCompile(`^\.? ?[(<][;,/ ]*(?:or |[A-Z][a-z]+: )?["“]?$`)
+	bracketCue  = regexp.MustCompile(`^(?: (?:of|in|the|\p{Lu}[\pL-]+)){0,5}\.? ?[(<][;,/ ]*(?:or |[A-Z][a-z]+: )?["“]?$`)
 	nicknameCue = regexp.MustCompile(`^(?:,? or|, the| \(|) ?["“]$`)
 	renamedCue  = regexp.MustCompile(`(?:(?:known|referred to)(?: [\pL]+){0,3} as|(?:later|trading|or simply) as|` +
 		`(?:also|later|now) (?:called|named|spelled)|(?:stage|pen|ring|maiden|brand|the) name|` +
 		`pseudonyms?|formerly|née|\baka|a\.k\.a\.|nicknamed|renamed|goes by)(?: the)? ["“]?$`)
+	// The mention may come second: Ilsa Roth (born Ilsa Varnhagen).
+	formerCue = regexp.MustCompile(`^(?: \((?:[^()]*; )?|, )(?:born|née|formerly|now|also known as|aka|a\.k\.a\.) (?:the )?$`)
 )
 
 // findOtherNames adds the names that the text itself gives the subject: "Acme Corp (ACM)", "Ilsa
 // Varnhagen, née Roth". Left beside a placeholder, they would say whom it stands for.
 func (e *examination) findOtherNames() {
 	var found []Mention
+	floor := 0
 	for i, s := range e.mentions {
+		if before, ok := e.nameBefore(s, floor); ok && !s.Address {
+			found = append(found, before)
+		}
 		limit := len(e.text)
 		if i+1 < len(e.mentions) {
 			limit = e.mentions[i+1].Start
@@ -27,14 +36,31 @@ func (e *examination) findOtherNames() {
 		if !s.Address {
 			found = append(found, e.namesAfter(s, limit)...)
 		}
+		if floor = s.End; len(found) > 0 {
+			floor = max(floor, found[len(found)-1].End)
+		}
 	}
 	e.mentions = append(e.mentions, found...)
 	slices.SortFunc(e.mentions, func(a, b Mention) int { return a.Start - b.Start })
 }
 
+// nameBefore returns the name, from offset floor on, that a mention is given as the former name of.
+func (e *examination) nameBefore(s Mention, floor int) (Mention, bool) {
+	for k := e.wordAt(max(floor, s.Start-reach)); k < len(e.words) && e.words[k].end < s.Start; k++ {
+		if w := e.words[k]; w.class == upper && w.start >= floor && !is(w.fold, common) {
+			k = e.runEnd(k)
+			end := e.words[k].end
+			inside, equal := e.listedAround(hit{start: w.start, end: end})
+			if end < s.Start && inside == nil && equal == nil && formerCue.MatchString(e.text[end:s.Start]) {
+				return Mention{Span: Span{w.start, end, false, whyOtherName}, Contact: s.Contact}, true
+			}
+		}
+	}
+	return Mention{}, false
+}
+
 // namesAfter reads on from a mention, up to another party or the end of the sentence.
 func (e *examination) namesAfter(s Mention, limit int) (found []Mention) {
-	const reach = 120
 	from := s.End
 	for k := e.wordAt(from); k < len(e.words) && e.words[k].start < min(limit, from+reach); k++ {
 		w := e.words[k]
@@ -54,7 +80,7 @@ func (e *examination) namesAfter(s Mention, limit int) (found []Mention) {
 		if e.introduced(between, w, from > s.End) {
 			found = append(found, Mention{Span: Span{w.start, end, false, whyOtherName}, Contact: s.Contact})
 			from = end
-		} else if !is(w.fold, everyday) && len(e.readName(e.words[k:last+1])) > 0 {
+		} else if !is(w.fold, everyday) && between != " " && len(e.readName(e.words[k:last+1])) > 0 {
 			break
 		}
 		k = last

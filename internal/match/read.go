@@ -3,7 +3,6 @@ package match
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strings"
 
 	"unrecall/internal/decode"
@@ -66,63 +65,6 @@ func (r *Reading) add(e *examination) {
 		r.Prose = r.Prose || s.prose
 		r.General = r.General || s.prose && (!s.About || s.doubt || e.stranger(s) || slices.ContainsFunc(s.Mentions, e.doubtful))
 	}
-}
-
-// doubtful reports whether a mention is too little to go on for deleting its sentence unreviewed.
-func (e *examination) doubtful(s Mention) bool {
-	switch s.Why {
-	case whyWord, whyLonger, whyTypo, whyOtherName:
-		return true
-	case whyPart:
-		return e.m.words[plain(e.text[s.Start:s.End])] || e.touched(s)
-	}
-	return (s.Why == whyName || s.Why == whyAlias) && (e.touched(s) || e.holdsListed(s))
-}
-
-// holdsListed reports whether another party's name of several words lies within a mention.
-func (e *examination) holdsListed(s Mention) bool {
-	first := sort.Search(len(e.listed), func(i int) bool { return e.listed[i].start >= s.Start })
-	for _, o := range e.listed[first:] {
-		if o.start >= s.End {
-			break
-		}
-		if o.end <= s.End && strings.Contains(o.text, " ") {
-			return true
-		}
-	}
-	return false
-}
-
-// stranger reports whether a sentence has a lone capitalized word where a party would stand:
-// "Tobin met her", "with Tobin", "the Mets". It is no full name, but may be someone all the same.
-func (e *examination) stranger(s Sentence) bool {
-	const longSentence = 20 // words; one so long seldom keeps to one party
-	first := e.wordAt(s.Start)
-	long := e.wordAt(s.End)-first >= longSentence
-	for k := first; k < len(e.words) && e.words[k].end <= s.End; k++ {
-		w := e.words[k]
-		if w.class != upper || w.letters() < 3 || hasDigit(w.text) || e.mentionOver(w.start, w.end) != nil {
-			continue
-		}
-		if long && k > first && vocabulary[w.fold]&(common|place|alsoName|broad) == 0 {
-			return true
-		}
-		if is(w.fold, everyday) {
-			continue
-		}
-		rest := e.text[w.end:]
-		if strings.HasPrefix(rest, "'s") || strings.HasPrefix(rest, "’s") {
-			return true
-		}
-		if k == first {
-			if strings.HasPrefix(rest, " ") && !inflected(w.fold) {
-				return true
-			}
-		} else if slices.Contains([]string{"the", "and", "with", "by", "met", "married", "told", "asked"}, e.words[k-1].fold) {
-			return true
-		}
-	}
-	return false
 }
 
 func addDistinct(list []string, s string) []string {

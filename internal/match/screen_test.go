@@ -64,3 +64,11 @@ func TestMissesDoNotAllocate(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkCandidates(b *testing.B) {
+	value, n := []byte(unrelated["prose"]), 0
+	for b.Loop() {
+		match.Candidates(value, func(_, _ []byte) { n++ })
+	}
+	b.ReportMetric(float64(n)/float64(b.N), "candidates/op")
+}

@@ -20,7 +20,17 @@ type Sentence struct {
 }
 
 // Sentences divides a plain text, with no escapes, into sentences.
-func (m *Matcher) Sentences(text string) []Sentence { return m.examine(text).sentences() }
+// A name in an e-mail address takes the rest of the address with it.
+func (m *Matcher) Sentences(text string) []Sentence {
+	e := m.examine(text)
+	for i := range e.mentions {
+		s := &e.mentions[i]
+		if end := emailEnd(text, s.End); end > s.End && (i+1 == len(e.mentions) || end <= e.mentions[i+1].Start) {
+			s.End, s.Address = end, true
+		}
+	}
+	return e.sentences()
+}
 
 func (e *examination) sentences() []Sentence {
 	all := e.split()

@@ -47,9 +47,12 @@ func Terms(p Party) (terms []Term) {
 			}
 		}
 		for _, n := range needles(member, false) {
-			if n.shape == emailShape {
+			switch {
+			case n.shape == emailShape:
 				add(whyEmail, foldEmail(n.text))
-			} else if n.shape == nameShape {
+			case n.shape == idShape && isCandidate(n.text):
+				add(n.why, n.text)
+			case n.key != "": // a name, or an id with spaces, which only a name's windows reach
 				add(n.why, namePrefix+n.key[:min(len(n.key), maxCanonical)])
 			}
 		}
@@ -139,6 +142,11 @@ func idCandidates(text string, i int, visit func(start, end int)) {
 			visit(start, end)
 		}
 	}
+}
+
+func isCandidate(id string) (ok bool) {
+	idCandidates(id, leadingSigns(id), func(start, end int) { ok = ok || end-start == len(id) })
+	return ok
 }
 
 func isSign(c byte) bool { return c > ' ' && c < 0x7f && latin[c].class == gap }

@@ -118,7 +118,7 @@ const (
 		smith baker cook hunter carpenter mason miller porter potter taylor turner walker fisher farmer king knight page price
 		hill wood woods stone field fields brook brooks park hall bell ball bush rice fox wolf bird lamb day west north love case
 		banks waters rivers snow frost winter spring post church bishop cross ward power powers marsh moon star sun chance
-		apple orange amazon shell target square slack zoom box gap visa oracle stripe delta ford
+		apple orange amazon shell target square slack zoom box gap visa oracle stripe delta ford alpha beta gamma omega
 		georgia virginia carolina dakota washington york london paris sydney houston dallas denver francisco israel`
 	commonWords = `a an the this that these those some any each every all both either neither no none other another such same own
 		i me my mine we us our you your he him his she her hers it its they them their who whom whose which what when where why how
@@ -151,7 +151,7 @@ const (
 		feature feedback file founder friend goal guest guide head history holiday home human husband id info information invoice
 		issue item job key label language legal letter level link list location log login lunch mail manager meeting member memory
 		message method mobile model mother name note number onboarding operation option order overview owner parent password patient
-		payment person policy preference priority problem process product profile program project question quote reason receipt record
+		payment person policy preference priority problem process product profile program project question quote rate fee tax reason receipt record
 		reference reminder renewal response result role room sale session setting shipment source staff status step store subject
 		subscription summary supplier support task tea team term test text thread ticket tier tool topic total type user value vendor
 		version wife

@@ -44,6 +44,7 @@ func TestRedactText(t *testing.T) {
 		{"Maria Santos met Tobin Okwuosa. She has asthma.", "[removed] met Tobin Okwuosa."},
 		{"Tobin Okwuosa met Maria Santos. He likes tea.", "Tobin Okwuosa met [removed]. He likes tea."},
 		{"Acme Corp (ACP) sued Beta Inc.", "[removed] ([removed]) sued Beta Inc."},
+		{"Tobin Okwuosa wrote to maria.santos@home.example today.", "Tobin Okwuosa wrote to [removed] today."},
 		{"Acme Corp or IBM Corp will win.", "[removed] or IBM Corp will win."},
 		{"Due:\n- Acme Corp, Friday\n- Tobin Okwuosa\n- cus_42", "Due:\n- Tobin Okwuosa"},
 		{"1. Acme Corp left. Rates rose.\r\n2. Acme Corp\r\n3. Fees\r\n", "1. Rates rose.\r\n3. Fees\r\n"},

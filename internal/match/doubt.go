@@ -1,0 +1,84 @@
+package match
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"unicode/utf8"
+)
+
+// doubtful reports whether a mention is too little to go on for deleting its sentence unreviewed.
+func (e *examination) doubtful(s Mention) bool {
+	switch s.Why {
+	case whyWord, whyLonger, whyTypo, whyOtherName:
+		return true
+	case whyPart:
+		return e.m.words[plain(e.text[s.Start:s.End])] || e.touched(s)
+	}
+	return (s.Why == whyName || s.Why == whyAlias) && (e.touched(s) || e.holdsListed(s) || e.paired(s))
+}
+
+// holdsListed reports whether another party's name of several words lies within a mention.
+func (e *examination) holdsListed(s Mention) bool {
+	first := sort.Search(len(e.listed), func(i int) bool { return e.listed[i].start >= s.Start })
+	for _, o := range e.listed[first:] {
+		if o.start >= s.End {
+			break
+		}
+		if o.end <= s.End && strings.Contains(o.text, " ") {
+			return true
+		}
+	}
+	return false
+}
+
+// stranger reports whether a sentence has a lone capitalized word where a party would stand:
+// "Tobin met her", "with Tobin", "the Mets". It is no full name, but may be someone all the same.
+func (e *examination) stranger(s Sentence) bool {
+	const longSentence = 20 // words; one so long seldom keeps to one party
+	first := e.wordAt(s.Start)
+	long := e.wordAt(s.End)-first >= longSentence
+	for k := first; k < len(e.words) && e.words[k].end <= s.End; k++ {
+		w := e.words[k]
+		if w.class != upper || w.letters() < 3 || hasDigit(w.text) || e.mentionOver(w.start, w.end) != nil {
+			continue
+		}
+		if long && k > first && vocabulary[w.fold]&(common|place|alsoName|broad) == 0 {
+			return true
+		}
+		if is(w.fold, everyday) {
+			continue
+		}
+		rest := e.text[w.end:]
+		if strings.HasPrefix(rest, "'s") || strings.HasPrefix(rest, "’s") {
+			return true
+		}
+		if k == first {
+			if strings.HasPrefix(rest, " ") && !inflected(w.fold) {
+				return true
+			}
+		} else if slices.Contains([]string{"the", "and", "with", "by", "met", "married", "told", "asked"}, e.words[k-1].fold) {
+			return true
+		}
+	}
+	return false
+}
+
+// touched reports whether a mention has a capitalized word against it that is too common, or too
+// early in the sentence, to be taken for more of the name.
+func (e *examination) touched(s Mention) bool {
+	if before, _ := e.neighbours(s.Start, s.End); e.foreign(before) && senseOf(before.fold) == 0 && !allCaps(before.text) {
+		return !inflected(before.fold)
+	}
+	k := e.wordAt(s.End)
+	return k < len(e.words) && e.words[k].class == upper && e.words[k].start == s.End+1 && e.text[s.End] == ' ' && !e.shouted &&
+		!hasDigit(e.words[k].text) && !strings.HasSuffix(e.words[k].fold, "day")
+}
+
+// paired reports whether a name in unspaced text has "and" beside it. With no capitals, that is
+// the only sign of a second party who is not in the directory.
+func (e *examination) paired(s Mention) bool {
+	before, _ := utf8.DecodeLastRuneInString(e.text[:s.Start])
+	after, _ := utf8.DecodeRuneInString(e.text[s.End:])
+	return strings.ContainsAny(string(before)+string(after), "和与與跟及、と와과")
+}
