@@ -21,8 +21,18 @@ const (
 	SignalApprove = "approve"
 	SignalRetry   = "retry"
 	SignalSkip    = "skip"
+	SignalSearch  = "search"
 	QueryStatus   = "status"
 )
+
+// Workflow inputs that refer to the case sealed in the casefile under the workflow's id.
+const (
+	StartSealed = `{"sealed":{}}`
+	GiveUp      = `{"sealed":{"give_up":true}}`
+)
+
+// CasePrefix begins the case ids that Unrecall chooses itself.
+const CasePrefix = "erase-"
 
 // The triggers.
 const (

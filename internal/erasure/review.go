@@ -34,6 +34,9 @@ const (
 // Rewrites reports whether the record stays, changed.
 func (d Decision) Rewrites() bool { return d == Redact || d == Anonymize }
 
+// ByPolicy stands for the reviewer where the request decided beforehand.
+const ByPolicy = "policy"
+
 // MaxItems is the most items that one review may list.
 const MaxItems = 50_000
 
@@ -61,6 +64,8 @@ func (r Review) Validate(trigger string, now time.Time) error {
 		return err
 	}
 	switch {
+	case r.Reviewer == ByPolicy:
+		return errors.New(`on a receipt the reviewer "policy" means that nobody reviewed; give another name`)
 	case !slices.Contains([]Decision{Delete, Redact, Anonymize, Keep, Hold}, r.Decision):
 		return errors.New("decision must be delete, redact, anonymize, keep or hold")
 	case (r.All == "") == (len(r.Items) == 0):

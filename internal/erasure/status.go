@@ -1,6 +1,10 @@
 package erasure
 
-import "time"
+import (
+	"net/url"
+	"strings"
+	"time"
+)
 
 // State is where a case stands.
 type State string
@@ -101,4 +105,9 @@ type Attention struct {
 	Destination string `json:"destination"`
 	Code        string `json:"code"`
 	Cause       string `json:"cause"`
+}
+
+// Page is a case's address on the review page.
+func Page(publicURL, id string) string {
+	return strings.TrimSuffix(publicURL, "/") + "/cases/" + url.PathEscape(id)
 }

@@ -1,0 +1,113 @@
+// Package receipt puts a case's exceptions and checks into plain words. It does no I/O.
+package receipt
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/erasure"
+)
+
+// maxUnlisted is how many unlisted tables or classes a destination's exceptions name.
+const maxUnlisted = 25
+
+// Known returns the exceptions that follow from the config alone. Given the time of the erasure,
+// it also dates the expiry of what is retained.
+func Known(cfg *config.Config, erased time.Time) []erasure.Exception {
+	var all []erasure.Exception
+	for _, r := range cfg.Retained {
+		all = append(all, retained(r, erased))
+	}
+	for _, d := range cfg.Destinations {
+		if d.Unverified {
+			all = append(all, erasure.Exception{Kind: "unverified", Destination: d.Name,
+				Text: d.Name + ": reported deleted, not verified, since it has no check call."})
+		}
+		for _, c := range d.Collections {
+			switch {
+			case c.Layer == config.Cache && len(c.Owner)+len(c.Conversation) == 0 && c.Source == nil && !c.Flush:
+				all = append(all, erasure.Exception{Kind: "cache", Destination: d.Name, Name: c.Name,
+					Text: c.Ref() + " is a cache with no owner, source or flush: an entry that paraphrases the subject stays until it expires."})
+			case c.OwnerOnly && d.Kind != "http":
+				all = append(all, erasure.Exception{Kind: "owner_only", Destination: d.Name, Name: c.Name,
+					Text: c.Ref() + " is searched by owner alone: mentions in other people's records there are not looked for."})
+			}
+		}
+	}
+	return all
+}
+
+func retained(r config.Retained, erased time.Time) erasure.Exception {
+	e := erasure.Exception{Kind: "retained", Name: r.Name, Text: r.Name}
+	if r.Kind != "" {
+		e.Text += " (" + r.Kind + ")"
+	}
+	switch {
+	case r.ExpiresAfter == 0:
+		e.Text += ": retained, with no expiry"
+	case erased.IsZero():
+		e.Text += ": retained for " + Count(days(r.ExpiresAfter), "day")
+	default:
+		e.Until = erased.Add(r.ExpiresAfter)
+		e.Text += ": retained until " + e.Until.Format(time.DateOnly)
+	}
+	if r.Note != "" {
+		e.Text += "; " + strings.TrimSuffix(r.Note, ".")
+	}
+	e.Text += "."
+	return e
+}
+
+func days(d time.Duration) int { return int((d + 24*time.Hour - 1) / (24 * time.Hour)) }
+
+// Unlisted returns the exceptions for what a destination holds and the config does not account for.
+// A name that is personal is left out, as are Redis prefixes, which are often customers' ids.
+func Unlisted(destination string, holdings []adapters.Holding, personal func(name string) bool) []erasure.Exception {
+	var all []erasure.Exception
+	unnamed, keys := 0, 0
+	for _, h := range holdings {
+		switch {
+		case h.Kind == "keys":
+			keys += int(max(h.Records, 1))
+		case len(all) == maxUnlisted || personal(h.Name):
+			unnamed++
+		default:
+			all = append(all, erasure.Exception{Kind: "unlisted", Destination: destination, Name: h.Name,
+				Text: fmt.Sprintf("%s: the %s %s is neither listed nor excluded in the config, and was not searched.", destination, h.Kind, h.Name)})
+		}
+	}
+	for _, rest := range []struct {
+		n    int
+		noun string
+	}{{keys, "key"}, {unnamed, "further collection"}} {
+		if rest.n > 0 {
+			all = append(all, erasure.Exception{Kind: "unlisted", Destination: destination, Count: rest.n,
+				Text: fmt.Sprintf("%s: %s neither listed nor excluded in the config, and not searched; starter doctor lists them.", destination, Count(rest.n, rest.noun))})
+		}
+	}
+	return all
+}
+
+// Unreadable is the exception for records that the search could not decode.
+func Unreadable(destination string, records int) erasure.Exception {
+	return erasure.Exception{Kind: "unreadable", Destination: destination, Count: records,
+		Text: fmt.Sprintf("%s: %s unreadable (encrypted, or past a limit), and may mention the subject.", destination, Count(records, "record"))}
+}
+
+// Hold is the exception for records kept on a legal ground.
+func Hold(destination, placedBy, ground string, reviewBy time.Time, records int) erasure.Exception {
+	return erasure.Exception{Kind: "hold", Destination: destination, Name: ground, Count: records, Until: reviewBy.UTC(),
+		Text: fmt.Sprintf("%s: %s under a hold placed in case %s, on the ground %q, to be reviewed by %s.",
+			destination, Count(records, "record"), placedBy, ground, reviewBy.UTC().Format(time.DateOnly))}
+}
+
+// Count writes a number with its noun.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,63 @@
+package record
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/match"
+)
+
+// identifier is a token that no person wrote: it has a digit or an underscore, and no space.
+var identifier = regexp.MustCompile(`^[!-~]*[0-9_][!-~]*$|^[0-9a-f]{16,}$`)
+
+// Texts returns the written texts in a record: not its keys, ids, times, owners, sources or twins.
+func Texts(r *adapters.Record, c *config.Collection) []string {
+	skip := slices.Concat(Select(r, c.Owner), Select(r, c.Conversation), Sources(r, c))
+	bare := *c
+	bare.Ignore = slices.Clone(c.Ignore)
+	for _, twin := range c.Twins {
+		bare.Ignore = append(bare.Ignore, twin.Field)
+	}
+	var texts []string
+	for i := range r.Fields {
+		f := &r.Fields[i]
+		if f.Kind == adapters.Scalar || f.Name != adapters.FieldValue && strings.HasPrefix(f.Name, "$") {
+			continue
+		}
+		for _, text := range match.Texts(Searched(r, f, &bare)) {
+			if strings.ContainsFunc(text, unicode.IsLetter) && !identifier.MatchString(text) &&
+				!counterOrTime.MatchString(text) && !slices.Contains(skip, text) {
+				texts = append(texts, text)
+			}
+		}
+	}
+	return texts
+}
+
+// Main returns a record's chief text: the field that its vector embeds, or else the longest of its texts.
+func Main(r *adapters.Record, c *config.Collection, texts []string) string {
+	for _, vector := range c.Vectors {
+		if text, _ := Text(r, vector.Of); text != "" {
+			return text
+		}
+	}
+	main := ""
+	for _, text := range texts {
+		if len(text) > len(main) {
+			main = text
+		}
+	}
+	return main
+}
+
+// EmbedsSource reports whether one of the record's vectors embeds a field that it does not have itself.
+func EmbedsSource(r *adapters.Record, c *config.Collection) bool {
+	return c.Source != nil && slices.ContainsFunc(c.Vectors, func(v config.Vector) bool {
+		_, own := Text(r, v.Of)
+		return !own
+	})
+}

@@ -1,0 +1,51 @@
+package rewrite
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/record"
+)
+
+// Embedding is a stored vector and the text that it stands for.
+type Embedding struct {
+	Vector adapters.Vector
+	Text   string
+	// OfSource is true if the text is the source's.
+	OfSource bool
+}
+
+// Embeddings returns what each of a record's vectors embeds, but for those that the store makes
+// itself. The source may be nil; a vector of the source's text is then left out. It fails for a
+// vector that the config does not describe.
+func Embeddings(r, source *adapters.Record, c *config.Collection) ([]Embedding, error) {
+	var all []Embedding
+	for _, vector := range r.Vectors {
+		if vector.Auto {
+			continue
+		}
+		at := slices.IndexFunc(c.Vectors, func(v config.Vector) bool {
+			return v.Name == vector.Name || v.Name == "" && len(r.Vectors) == 1
+		})
+		if at < 0 {
+			return nil, errors.New("it has a vector, and the config does not say what that embeds; add `vector: {of: FIELD}` to " + c.Ref())
+		}
+		of := c.Vectors[at].Of
+		text, own := record.Text(r, of)
+		switch {
+		case own:
+			all = append(all, Embedding{Vector: vector, Text: text})
+		case c.Source == nil:
+			return nil, fmt.Errorf("its vector embeds %s, a field that it does not have", of)
+		case source != nil:
+			if text, own = record.Text(source, of); !own {
+				return nil, fmt.Errorf("its vector embeds %s, a field that neither it nor its source has", of)
+			}
+			all = append(all, Embedding{Vector: vector, Text: text, OfSource: true})
+		}
+	}
+	return all, nil
+}
