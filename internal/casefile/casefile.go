@@ -1,0 +1,138 @@
+// Package casefile is Unrecall's own database: the working state of each case, sealed under a key
+// that is destroyed when the case closes.
+package casefile
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+
+	"unrecall/internal/keyring"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+const (
+	connectTimeout = 5 * time.Second
+	minConnections = 8
+	digestsSecret  = "digests"
+)
+
+// File is the casefile.
+type File struct {
+	pool *pgxpool.Pool
+	// locks is apart from pool, so that those who hold a lock can always get a connection to work with.
+	locks *pgxpool.Pool
+	ring  keyring.Ring
+
+	mu      sync.Mutex
+	digests keyring.Key
+}
+
+// Open makes no connection, so that a worker starts while the database is down.
+func Open(url string, ring keyring.Ring) (*File, error) {
+	cfg, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, errors.New("casefile.url is not a Postgres connection string")
+	}
+	cfg.MaxConns = max(cfg.MaxConns, minConnections)
+	if cfg.ConnConfig.ConnectTimeout == 0 {
+		cfg.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	// A case's rows arrive in bulk, after a prepared statement's generic plan would have been chosen.
+	cfg.ConnConfig.RuntimeParams["plan_cache_mode"] = "force_custom_plan"
+	f := &File{ring: ring}
+	if f.pool, err = pgxpool.NewWithConfig(context.Background(), cfg); err != nil {
+		return nil, err
+	}
+	if f.locks, err = pgxpool.NewWithConfig(context.Background(), cfg.Copy()); err != nil {
+		f.pool.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+// Close releases the connections.
+func (f *File) Close() {
+	f.locks.Close()
+	f.pool.Close()
+}
+
+// Pool is for the audit log, which lives in the same database.
+func (f *File) Pool() *pgxpool.Pool { return f.pool }
+
+// Ready migrates the database and checks the key, once. It returns the key of the keyed digests.
+func (f *File) Ready(ctx context.Context) (keyring.Key, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.digests != nil {
+		return f.digests, nil
+	}
+	if err := f.migrate(ctx); err != nil {
+		return nil, err
+	}
+	// The digests' key is stored and not derived, so that they stay comparable when UNRECALL_KEY changes.
+	var wrapped []byte
+	err := f.pool.QueryRow(ctx, `INSERT INTO secrets VALUES ($1, $2)
+		ON CONFLICT (name) DO UPDATE SET name = secrets.name RETURNING wrapped`,
+		digestsSecret, f.ring.Wrap(keyring.NewKey(), digestsSecret)).Scan(&wrapped)
+	if err != nil {
+		return nil, err
+	}
+	f.digests, err = f.ring.Unwrap(wrapped, digestsSecret)
+	return f.digests, err
+}
+
+func (f *File) migrate(ctx context.Context) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 120))
+	if err != nil {
+		return err
+	}
+	db := stdlib.OpenDBFromPool(f.pool)
+	defer func() { _ = db.Close() }() // the pool stays open
+	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithSessionLocker(locker))
+	if err != nil {
+		return err
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return fmt.Errorf("migrating the casefile: %w", err)
+	}
+	return nil
+}
+
+// Lock takes a lock on a record that all workers respect, and returns the function that lets go.
+func (f *File) Lock(ctx context.Context, ref keyring.Digest) (unlock func(), err error) {
+	tx, err := f.locks.Begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unlock = func() { _ = tx.Rollback(context.WithoutCancel(ctx)) } // a broken connection lets go too
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1::uuid::text, 0))`, [16]byte(ref)); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
+// uuids gives digests the form that the driver sends as uuid[].
+func uuids(digests []keyring.Digest) [][16]byte {
+	out := make([][16]byte, len(digests))
+	for i, d := range digests {
+		out[i] = d
+	}
+	return out
+}
