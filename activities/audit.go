@@ -1,0 +1,97 @@
+package activities
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+
+	"unrecall/internal/erasure"
+	"unrecall/internal/receipt"
+)
+
+// Ending is how a run ended, as far as the workflow knows.
+type Ending struct {
+	// Status has the state erased for any verified run: the exceptions and counts settle which kind.
+	Status    erasure.Status            `json:"status"`
+	Checks    map[string]erasure.Checks `json:"checks"`
+	Approved  bool                      `json:"approved,omitempty"`
+	FollowUps int                       `json:"follow_ups,omitempty"`
+}
+
+// Audit appends the run's receipt to the audit log, and then closes the case, destroying its key.
+// It returns the final status. A repeat appends nothing.
+func (a *Activities) Audit(ctx context.Context, end Ending) (erasure.Status, error) {
+	status := end.Status
+	entry := status.Case + "/" + activity.GetInfo(ctx).WorkflowExecution.RunID
+	c, err := a.Casefile.Case(ctx, status.Case)
+	if err != nil {
+		return status, err
+	}
+	if c.Entry == entry {
+		return c.Status, nil
+	}
+	o, err := a.open(ctx, status.Case)
+	if err != nil {
+		return status, err
+	}
+	r, err := o.receipt(ctx, end)
+	if err != nil {
+		return status, err
+	}
+	text, err := json.Marshal(r)
+	if err != nil {
+		return status, err
+	}
+	if text, err = a.Log.Append(ctx, entry, text); err != nil {
+		return status, err
+	}
+	r = erasure.Receipt{}
+	if err := json.Unmarshal(text, &r); err != nil {
+		return status, err
+	}
+	status.State, status.Exceptions, status.Destinations = r.State, r.Exceptions, nil
+	for _, d := range r.Destinations {
+		status.Destinations = append(status.Destinations, d.Destination)
+	}
+	a.subjects.Delete(subjectKey{c.ID, c.Revision})
+	return status, c.Close(ctx, status, entry)
+}
+
+func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error) {
+	c, status, now := o.file, end.Status, time.Now().UTC().Truncate(time.Millisecond)
+	r := erasure.Receipt{
+		Format: erasure.ReceiptFormat, Case: c.ID, Runs: c.Runs, State: status.State, Why: status.Why,
+		Subject: fmt.Sprintf("%x", c.Subject), RequestedBy: o.person(o.request.RequestedBy), Trigger: status.Trigger, RecheckOf: c.RecheckOf,
+		ReceivedAt: c.ReceivedAt.UTC(), DueAt: status.DueAt, StartedAt: status.StartedAt, ClosedAt: now,
+		Approved: end.Approved, FollowUps: end.FollowUps,
+	}
+	var err error
+	if r.Decisions, r.PassedOver, err = c.Decisions(ctx); err != nil {
+		return r, err
+	}
+	holdings, err := c.Holdings(ctx)
+	if err != nil {
+		return r, err
+	}
+	// The known exceptions are given again, now with their dates.
+	undated := receipt.Known(o.Config, time.Time{})
+	r.Exceptions = append(receipt.Known(o.Config, now), slices.DeleteFunc(slices.Clone(status.Exceptions), func(e erasure.Exception) bool {
+		return slices.Contains(undated, e)
+	})...)
+	for _, h := range holdings {
+		r.Exceptions = append(r.Exceptions, receipt.Hold(h.Destination, h.Case, h.Ground, h.ReviewBy, h.Records))
+	}
+	tally, err := c.Tally(ctx) // a cancel can come before the workflow has heard of the last batch
+	if err != nil {
+		return r, err
+	}
+	for _, d := range status.Destinations {
+		r.Destinations = append(r.Destinations, erasure.ReceiptDestination{Destination: tally.Into(d), Checks: end.Checks[d.Name]})
+	}
+	receipt.Finish(&r, o.Config)
+	return r, nil
+}

@@ -1,0 +1,86 @@
+package activities
+
+import (
+	"context"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/erasure"
+	"unrecall/internal/receipt"
+)
+
+// Brief is what the workflow needs to know of a case and of the worker's config.
+type Brief struct {
+	Trigger   string    `json:"trigger"`
+	DryRun    bool      `json:"dry_run,omitempty"`
+	StartedAt time.Time `json:"started_at"`
+	DueAt     time.Time `json:"due_at,omitzero"`
+	// Pass and Round are where an earlier run left off.
+	Pass  int `json:"pass,omitempty"`
+	Round int `json:"round,omitempty"`
+
+	Destinations []string `json:"destinations"`
+	// Resolvers are the destinations that tell of the subject: the directory's first, then the graphs.
+	Resolvers      []Resolver          `json:"resolvers,omitempty"`
+	AttentionAfter time.Duration       `json:"attention_after"`
+	Exceptions     []erasure.Exception `json:"exceptions,omitempty"`
+	// Page is the case's address on the review page, if that is served.
+	Page    string         `json:"page,omitempty"`
+	Webhook bool           `json:"webhook,omitempty"`
+	Tally   casefile.Tally `json:"tally"`
+}
+
+// Begin notes the run in the casefile.
+func (a *Activities) Begin(ctx context.Context, step Step) (Brief, error) {
+	o, err := a.open(ctx, step.Case)
+	if err != nil {
+		return Brief{}, err
+	}
+	c := o.file
+	if err := c.Begin(ctx, activity.GetInfo(ctx).WorkflowExecution.RunID); err != nil {
+		return Brief{}, err
+	}
+	brief := Brief{
+		Trigger: o.request.Trigger, DryRun: o.request.DryRun, StartedAt: c.Status.StartedAt, DueAt: c.Status.DueAt,
+		Pass: c.Pass, Round: c.Round, AttentionAfter: a.Config.Limits.AttentionAfter,
+		Exceptions: receipt.Known(a.Config, time.Time{}), Page: a.page(c.ID), Webhook: a.Config.Webhook != nil,
+	}
+	if a.Config.Directory != nil {
+		brief.Resolvers = append(brief.Resolvers, Resolver{Destination: a.Config.Directory.Destination})
+	}
+	for _, d := range a.Config.Destinations {
+		brief.Destinations = append(brief.Destinations, d.Name)
+		if len(d.ContactsVia) > 0 {
+			brief.Resolvers = append(brief.Resolvers, Resolver{Destination: d.Name, Graph: true})
+		}
+	}
+	brief.Tally, err = c.Tally(ctx)
+	return brief, err
+}
+
+func (a *Activities) page(id string) string {
+	if a.Config.HTTP.Listen == "" {
+		return ""
+	}
+	return erasure.Page(a.Config.HTTP.PublicURL, id)
+}
+
+// Publish stores the status in the casefile, where lists of cases are read from.
+func (a *Activities) Publish(ctx context.Context, status erasure.Status) error {
+	c, err := a.Casefile.Case(ctx, status.Case)
+	if err != nil {
+		return err
+	}
+	return c.Publish(ctx, status)
+}
+
+// Count returns the manifest's figures.
+func (a *Activities) Count(ctx context.Context, step Step) (casefile.Tally, error) {
+	c, err := a.Casefile.Case(ctx, step.Case)
+	if err != nil {
+		return casefile.Tally{}, err
+	}
+	return c.Tally(ctx)
+}

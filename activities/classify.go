@@ -1,0 +1,160 @@
+package activities
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/config"
+	"unrecall/internal/erasure"
+	"unrecall/internal/plan"
+	"unrecall/internal/record"
+	"unrecall/internal/rewrite"
+)
+
+// trialTimeout bounds how long planning waits for the stores. What it could not try, the deletion will.
+const trialTimeout = 15 * time.Second
+
+// Plan is the manifest as classified.
+type Plan struct {
+	Tally casefile.Tally `json:"tally"`
+	// Large says why the plan needs approval, if it does.
+	Large string `json:"large,omitempty"`
+}
+
+// Classify gives every item its class and action. Search is the number of the search that it follows.
+func (a *Activities) Classify(ctx context.Context, step Step, search int) (Plan, error) {
+	o, err := a.open(ctx, step.Case)
+	if err != nil {
+		return Plan{}, err
+	}
+	m, err := o.manifest(ctx, step)
+	if err != nil {
+		return Plan{}, err
+	}
+	if err := m.settle(ctx); err != nil {
+		return Plan{}, err
+	}
+	if err := m.save(ctx, nil, nil); err != nil {
+		return Plan{}, err
+	}
+	scans, err := o.file.Scans(ctx, search)
+	if err != nil {
+		return Plan{}, err
+	}
+	sizes := map[string]int{}
+	for _, scan := range latest(scans) {
+		if c := a.Config.Collection(scan.Destination, scan.Collection); c != nil && !c.OwnerOnly {
+			sizes[c.Ref()] += scan.Searched
+		}
+	}
+	tally, err := o.file.Tally(ctx)
+	return Plan{Tally: tally, Large: plan.Large(m.items, sizes, a.Config.Limits.ApproveAbove)}, err
+}
+
+// manifest is a case's items while they are planned.
+type manifest struct {
+	*open
+	step     Step
+	items    []*plan.Item
+	byNumber map[int]*plan.Item
+	before   map[int]standing
+	wordings map[int]*rewrite.Wording
+}
+
+type standing struct {
+	plan.Verdict
+	plan.Review
+}
+
+func (o *open) manifest(ctx context.Context, step Step) (*manifest, error) {
+	if err := o.file.Advance(ctx, step.Pass, step.Round); err != nil {
+		return nil, err
+	}
+	items, err := o.file.Items(ctx, casefile.Filter{})
+	if err != nil {
+		return nil, err
+	}
+	m := &manifest{open: o, step: step, items: items,
+		byNumber: map[int]*plan.Item{}, before: map[int]standing{}, wordings: map[int]*rewrite.Wording{}}
+	for _, it := range items {
+		m.byNumber[it.N], m.before[it.N] = it, standing{it.Verdict, it.Review}
+	}
+	return m, nil
+}
+
+// settle plans the manifest, tries out what was newly decided, and plans again if that changed anything.
+func (m *manifest) settle(ctx context.Context) error {
+	held, err := m.Casefile.Held(ctx, nil)
+	if err != nil {
+		return err
+	}
+	rules := plan.Rules{Pass: m.step.Pass, Round: m.step.Round, Mixed: m.request.Policy(), Held: held}
+	trials, cancel := context.WithTimeout(ctx, trialTimeout)
+	defer cancel()
+	tried := map[int]bool{}
+	for changed := true; changed; {
+		plan.Settle(m.items, rules)
+		changed = m.tryOut(trials, tried)
+	}
+	return nil
+}
+
+// tryOut rereads the records of newly decided items, and works out their rewrites. A decision that
+// is stale or cannot work is thus turned down before any layer has acted on it.
+func (m *manifest) tryOut(ctx context.Context, tried map[int]bool) (changed bool) {
+	byCollection := map[*config.Collection][]*plan.Item{}
+	for _, it := range m.items {
+		decided := it.Decision != "" || it.Action.Rewrites()
+		if it.State != plan.Ready || m.before[it.N].State == plan.Ready || !decided || it.Intended || tried[it.N] {
+			continue
+		}
+		if c := m.Config.Collection(it.Destination, it.Collection); c != nil {
+			tried[it.N], byCollection[c] = true, append(byCollection[c], it)
+		}
+	}
+	for c, items := range byCollection {
+		for batch := range slices.Chunk(items, deleteBatch) {
+			records, err := m.read(ctx, c, batch)
+			if err != nil {
+				break
+			}
+			for _, it := range batch {
+				r := records[it.Facts.Key]
+				switch {
+				case it.State != plan.Ready: // turned down with its lead
+				case r == nil:
+					changed, it.Empty = changed || !it.Empty, true // whatever derives from it has nothing to be rebuilt from
+				case record.Version(m.file.Digests, r, c) != it.Version:
+					changed, it.State = true, plan.Changed
+				case it.Action.Rewrites():
+					changed = m.tryRewrite(ctx, c, it, r) || changed
+				}
+			}
+		}
+	}
+	return changed
+}
+
+func (m *manifest) save(ctx context.Context, holds []casefile.Hold, answer *casefile.Answer) error {
+	var changed []casefile.Planned
+	for _, it := range m.items {
+		if it.DecidedBy == erasure.ByPolicy {
+			it.AcceptRisk = it.Decision == erasure.Anonymize && m.request.AcceptRisk
+		}
+		if was := m.before[it.N]; !was.equal(standing{it.Verdict, it.Review}) {
+			changed = append(changed, casefile.Planned{Item: it, Was: was.State, Wording: m.wordings[it.N]})
+		}
+	}
+	return m.file.SavePlan(ctx, changed, holds, answer)
+}
+
+func (s standing) equal(t standing) bool {
+	if !slices.Equal(s.Why, t.Why) || !slices.Equal(s.Parents, t.Parents) {
+		return false
+	}
+	s.Why, s.Parents, t.Why, t.Parents = nil, nil, nil, nil
+	return reflect.DeepEqual(s, t)
+}

@@ -1,0 +1,183 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"unrecall/adapters"
+	"unrecall/internal/casefile"
+	"unrecall/internal/config"
+	"unrecall/internal/erasure"
+	"unrecall/internal/keyring"
+	"unrecall/internal/plan"
+	"unrecall/internal/record"
+)
+
+const (
+	controlsPerCollection = 3
+	// candidateBatch is how many records are checked against the manifest at once.
+	candidateBatch = 50
+	// maxStays bounds the records in and around mixed items that are watched, per collection.
+	maxStays = 2000
+)
+
+var errEnough = errors.New("enough")
+
+// watched are the keys in one collection that a deletion stage must leave.
+type watched struct {
+	// Controls are other people's records. Stays are in and around mixed items.
+	Controls [][]byte `json:"controls"`
+	Stays    [][]byte `json:"stays"`
+}
+
+// Controls is what became of the records that a deletion stage had to leave.
+type Controls struct {
+	// Control is intact, lost or no_control.
+	Control string `json:"control"`
+	// StaysLost counts the records in and around mixed items that have gone.
+	StaysLost int `json:"stays_lost,omitempty"`
+}
+
+// NoteControls notes, just before a deletion stage, records that must still be there after it.
+func (a *Activities) NoteControls(ctx context.Context, step Step) error {
+	o, release, err := a.at(ctx, step)
+	if err != nil {
+		return err
+	}
+	defer release()
+	d := a.Config.Destination(step.Destination)
+	noted := map[string]watched{}
+	for _, c := range d.Collections {
+		if c.Layer == config.Cache || d.Kind == "http" { // entries expire; a service lists no one else
+			continue
+		}
+		var w watched
+		if w.Controls, err = o.controls(ctx, c); err != nil {
+			return err
+		}
+		if w.Stays, err = o.stays(ctx, c); err != nil {
+			return err
+		}
+		noted[c.Name] = w
+	}
+	return o.file.SetNote(ctx, "controls/"+d.Name, noted)
+}
+
+func (o *open) controls(ctx context.Context, c *config.Collection) (controls [][]byte, err error) {
+	search := o.search(c)
+	var candidates []string
+	sift := func() error {
+		listed, err := o.file.InManifest(ctx, o.refs(c, candidates))
+		for _, key := range candidates {
+			if len(controls) < controlsPerCollection && !listed[record.Ref(o.file.Digests, c, key)] {
+				controls = append(controls, []byte(key))
+			}
+		}
+		if candidates = nil; err == nil && len(controls) == controlsPerCollection {
+			return errEnough
+		}
+		return err
+	}
+	err = o.Stores.Get(c.Destination).Scan(ctx, c.Name, adapters.Scan{Visit: func(r *adapters.Record) error {
+		if hit, _ := search.Screen(r); !hit {
+			candidates = append(candidates, r.Clone().Key)
+		}
+		if len(candidates) == candidateBatch {
+			return sift()
+		}
+		return nil
+	}})
+	if err == nil {
+		err = sift()
+	}
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return controls, err
+}
+
+func (o *open) stays(ctx context.Context, c *config.Collection) (stays [][]byte, err error) {
+	var items []*plan.Item
+	states := []plan.State{plan.Waiting, plan.Following, plan.Kept, plan.Held, plan.Spared, plan.Ready, plan.Done}
+	err = o.file.EachItem(ctx, casefile.Filter{Destination: c.Destination, Collection: c.Name, States: states, Staying: true, Limit: maxStays},
+		func(it *plan.Item) { items = append(items, it) })
+	if err != nil {
+		return nil, err
+	}
+	present, err := o.read(ctx, c, items)
+	for key := range present {
+		stays = append(stays, []byte(key))
+	}
+	return stays, err
+}
+
+func (o *open) refs(c *config.Collection, keys []string) []keyring.Digest {
+	refs := make([]keyring.Digest, len(keys))
+	for i, key := range keys {
+		refs[i] = record.Ref(o.file.Digests, c, key)
+	}
+	return refs
+}
+
+// CheckControls reads back what NoteControls noted.
+func (a *Activities) CheckControls(ctx context.Context, step Step) (Controls, error) {
+	o, release, err := a.at(ctx, step)
+	if err != nil {
+		return Controls{}, err
+	}
+	defer release()
+	return o.checkControls(ctx, step.Destination)
+}
+
+func (o *open) checkControls(ctx context.Context, destination string) (Controls, error) {
+	var noted map[string]watched
+	if err := o.file.Note(ctx, "controls/"+destination, &noted); err != nil {
+		return Controls{}, err
+	}
+	result := Controls{Control: erasure.NoControl}
+	var allPresent, allLost int
+	for name, w := range noted {
+		c, err := o.collection(destination, name)
+		if err != nil {
+			return result, err
+		}
+		present, lost, err := o.lookFor(ctx, c, w.Controls)
+		if err != nil {
+			return result, err
+		}
+		if lost == controlsPerCollection { // one collection emptied is harm enough
+			result.Control = erasure.ControlLost
+		}
+		allPresent, allLost = allPresent+present, allLost+lost
+		if _, lost, err = o.lookFor(ctx, c, w.Stays); err != nil {
+			return result, err
+		}
+		result.StaysLost += lost
+	}
+	switch {
+	case allPresent == 0 && allLost > 0:
+		result.Control = erasure.ControlLost
+	case allPresent > 0 && result.Control == erasure.NoControl:
+		result.Control = erasure.ControlIntact
+	}
+	return result, nil
+}
+
+// lookFor counts the keys that are present, and those that are gone without any case having deleted them.
+func (o *open) lookFor(ctx context.Context, c *config.Collection, noted [][]byte) (present, lost int, err error) {
+	keys := make([]string, len(noted))
+	for i, key := range noted {
+		keys[i] = string(key)
+	}
+	records, err := o.readKeys(ctx, c, keys)
+	if err != nil {
+		return 0, 0, err
+	}
+	missing := slices.DeleteFunc(keys, func(key string) bool { return records[key] != nil })
+	if len(missing) == 0 {
+		return len(records), 0, nil
+	}
+	explained, err := o.Casefile.Deleting(ctx, o.refs(c, missing))
+	return len(records), len(missing) - len(explained), err
+}

@@ -1,0 +1,90 @@
+package activities
+
+import (
+	"context"
+
+	"unrecall/adapters"
+	"unrecall/internal/casefile"
+	"unrecall/internal/directory"
+	"unrecall/internal/match"
+)
+
+// maxDirectory is the most entries that the directory may have. Each case keeps them all in memory.
+const maxDirectory = 1_000_000
+
+// Resolver is a destination that tells of the subject: the directory, or a graph with contacts_via.
+type Resolver struct {
+	Destination string `json:"destination"`
+	Graph       bool   `json:"graph,omitempty"`
+}
+
+// ResolveSubject completes the subject from the directory. It refuses an ambiguous one.
+func (a *Activities) ResolveSubject(ctx context.Context, step Step) error {
+	o, release, err := a.at(ctx, step)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if a.Config.Directory == nil {
+		return adapters.Faultf(adapters.Missing, nil, "this worker's config has no directory; put it back, or skip the destination")
+	}
+	entries, err := a.entries(ctx)
+	if err != nil {
+		return err
+	}
+	return o.file.ChangeParties(ctx, func(p *casefile.Parties) (err error) {
+		if p.Subject, p.Others, err = directory.Resolve(p.Subject, entries); err != nil {
+			return refusal{err}
+		}
+		return nil
+	})
+}
+
+func (a *Activities) entries(ctx context.Context) (entries []directory.Entry, err error) {
+	store, ok := a.Stores.Get(a.Config.Directory.Destination).(adapters.Querier)
+	if !ok {
+		return nil, adapters.Faultf(adapters.Unsupported, nil, "it cannot hold the directory")
+	}
+	err = store.Query(ctx, a.Config.Directory.Query, func(r *adapters.Record) error {
+		entry := directory.Read(r)
+		switch {
+		case entry.ID == "":
+			return adapters.Faultf(adapters.Missing, nil, "the directory's query gave a row with no id; name a column id")
+		case len(entries) == maxDirectory:
+			return adapters.Faultf(adapters.Unsupported, nil, "the directory has over %d entries; narrow its query", maxDirectory)
+		}
+		entries = append(entries, entry)
+		return nil
+	})
+	return entries, err
+}
+
+// ResolveContacts adds the contacts that a graph gives an organization.
+func (a *Activities) ResolveContacts(ctx context.Context, step Step) error {
+	o, release, err := a.at(ctx, step)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if o.party.Kind != match.Organization {
+		return nil
+	}
+	d := a.Config.Destination(step.Destination)
+	graph, ok := a.Stores.Get(d.Name).(adapters.Graph)
+	if !ok {
+		return adapters.Faultf(adapters.Unsupported, nil, "contacts_via needs a graph")
+	}
+	contacts, shared, err := directory.Contacts(o.matcher, d, func(visit func(from, to *adapters.Record) error) error {
+		return graph.Related(ctx, d.ContactsVia, visit)
+	})
+	if err != nil || len(contacts) == 0 {
+		return err
+	}
+	return o.file.ChangeParties(ctx, func(p *casefile.Parties) error {
+		for _, contact := range contacts {
+			p.Subject = directory.AddContact(p.Subject, contact)
+		}
+		p.Others = append(p.Others, shared...)
+		return nil
+	})
+}

@@ -1,0 +1,173 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/embed"
+	"unrecall/internal/keyring"
+	"unrecall/internal/plan"
+	"unrecall/internal/record"
+	"unrecall/internal/rewrite"
+	"unrecall/internal/stores"
+)
+
+const (
+	// recallSample is how many erased vectors are used as queries, and recallDepth how many answers each asks for.
+	recallSample = 20
+	recallDepth  = 10
+	// probeSample is how many other records may vouch for the embedder, where the one at hand does not.
+	probeSample = 10
+)
+
+func (o *open) embed(ctx context.Context, embeddings []rewrite.Embedding) ([]adapters.Vector, error) {
+	if len(embeddings) == 0 {
+		return nil, nil
+	}
+	texts := make([]string, len(embeddings))
+	for i, e := range embeddings {
+		texts[i] = e.Text
+	}
+	values, err := o.Embedder.Embed(ctx, texts)
+	if err != nil {
+		return nil, err
+	}
+	vectors := make([]adapters.Vector, len(embeddings))
+	for i, e := range embeddings {
+		vectors[i] = adapters.Vector{Name: e.Vector.Name, Values: values[i]}
+	}
+	return vectors, nil
+}
+
+// compare embeds a record's texts, and reports how many vectors it has and whether they all agree.
+func (o *open) compare(ctx context.Context, c *config.Collection, r, source *adapters.Record) (n int, same bool, err error) {
+	embeddings, err := rewrite.Embeddings(r, source, c)
+	if err != nil {
+		return 0, false, nil // it could not have been rewritten, and says nothing of the embedder
+	}
+	embeddings = slices.DeleteFunc(embeddings, func(e rewrite.Embedding) bool { return e.Text == "" })
+	vectors, err := o.embed(ctx, embeddings)
+	if err != nil {
+		return 0, false, err
+	}
+	return len(vectors), slices.EqualFunc(embeddings, vectors, func(e rewrite.Embedding, v adapters.Vector) bool {
+		return embed.Same(e.Vector.Values, v.Values)
+	}), nil
+}
+
+// probe checks, before a collection's first rewrite, that the embedder gives an unchanged record
+// the vector that it has. Vectors of another model would make the rewritten records unfindable.
+func (o *open) probe(ctx context.Context, c *config.Collection, unchanged *adapters.Record) error {
+	if _, ok := o.probed.Load(c); ok {
+		return nil
+	}
+	compared := 0
+	vouches := func(r *adapters.Record) (bool, error) {
+		source, err := o.sourceOf(ctx, c, r)
+		if err != nil {
+			return false, err
+		}
+		n, same, err := o.compare(ctx, c, r, source)
+		if compared += n; n > 0 && same {
+			o.probed.Store(c, true)
+		}
+		return n > 0 && same, err
+	}
+	if ok, err := vouches(unchanged); ok || err != nil {
+		return err
+	}
+	// That record's own vector may be stale.
+	sample, err := stores.Sample(ctx, o.Stores.Get(c.Destination), c.Name, probeSample)
+	if err != nil {
+		return err
+	}
+	var keys []string
+	for _, r := range sample {
+		keys = append(keys, r.Key)
+	}
+	records, err := o.readKeys(ctx, c, keys)
+	if err != nil {
+		return err
+	}
+	for _, r := range records {
+		if ok, err := vouches(r); ok || err != nil {
+			return err
+		}
+	}
+	if compared == 0 {
+		return nil
+	}
+	return refusal{errors.New("the embedder does not give the vectors stored in " + c.Ref() + ", so it is not the model that made them; mend embedder.model, or choose delete")}
+}
+
+// sourceOf returns the source whose text a record's vector embeds, where that can be read by key.
+func (o *open) sourceOf(ctx context.Context, c *config.Collection, r *adapters.Record) (*adapters.Record, error) {
+	keys := record.Sources(r, c)
+	if !record.EmbedsSource(r, c) || len(keys) != 1 || len(c.Source.Key) > 0 {
+		return nil, nil
+	}
+	records, err := o.readKeys(ctx, c.Source.Of, keys)
+	return records[keys[0]], err
+}
+
+// erasedVector is a vector that verification will query with.
+type erasedVector struct {
+	Collection string          `json:"collection"`
+	Key        []byte          `json:"key"`
+	Vector     adapters.Vector `json:"vector"`
+}
+
+// sampleVectors keeps the vectors of the first records that are about to be deleted.
+func (o *open) sampleVectors(ctx context.Context, c *config.Collection, records map[string]*adapters.Record, doomed map[string]*plan.Item) error {
+	var more []erasedVector
+	for key := range doomed {
+		if r := records[key]; len(more) < recallSample && len(r.Vectors) > 0 && len(r.Vectors[0].Values) > 0 {
+			more = append(more, erasedVector{c.Name, []byte(key), r.Vectors[0]})
+		}
+	}
+	if _, ok := o.Stores.Get(c.Destination).(adapters.Nearest); !ok || len(more) == 0 {
+		return nil
+	}
+	var sample []erasedVector
+	if err := o.file.Note(ctx, "vectors/"+c.Destination, &sample); err != nil || len(sample) >= recallSample {
+		return err
+	}
+	for _, v := range more {
+		if len(sample) < recallSample && !slices.ContainsFunc(sample, func(w erasedVector) bool { return slices.Equal(v.Key, w.Key) }) {
+			sample = append(sample, v)
+		}
+	}
+	return o.file.SetNote(ctx, "vectors/"+c.Destination, sample)
+}
+
+// recall queries the destination with the sampled vectors. It returns how many, and what came back.
+func (o *open) recall(ctx context.Context, destination string) (queries int, returned []keyring.Digest, err error) {
+	store, ok := o.Stores.Get(destination).(adapters.Nearest)
+	if !ok {
+		return 0, nil, nil
+	}
+	var sample []erasedVector
+	if err := o.file.Note(ctx, "vectors/"+destination, &sample); err != nil {
+		return 0, nil, err
+	}
+	for _, v := range sample {
+		c, err := o.collection(destination, v.Collection)
+		if err != nil {
+			return 0, nil, err
+		}
+		keys, err := store.Nearest(ctx, c.Name, string(v.Key), v.Vector, recallDepth)
+		if fault, ok := errors.AsType[*adapters.Fault](err); ok && fault.Code == adapters.Unsupported {
+			continue // vectors kept as bytes, which the store cannot search either
+		}
+		if queries++; err != nil {
+			return 0, nil, err
+		}
+		for _, key := range keys {
+			returned = append(returned, record.Ref(o.file.Digests, c, key))
+		}
+	}
+	return queries, returned, nil
+}

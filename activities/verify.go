@@ -1,0 +1,127 @@
+package activities
+
+import (
+	"context"
+
+	"unrecall/adapters"
+	"unrecall/internal/casefile"
+	"unrecall/internal/config"
+	"unrecall/internal/erasure"
+	"unrecall/internal/plan"
+	"unrecall/internal/record"
+)
+
+// Verification is what was checked in one destination, besides searching it again.
+type Verification struct {
+	Controls
+	ReadBack        int `json:"read_back"`
+	VectorsRecalled int `json:"vectors_recalled"`
+	VectorsCompared int `json:"vectors_compared"`
+	// Unasked is true if the destination is searched by owner, and the subject has no value to ask it for.
+	Unasked bool `json:"unasked,omitempty"`
+}
+
+// Verify trusts no delete count. It reads every finished item back, queries with erased vectors and
+// reads the controls. What it finds undone, it reopens, and the search that follows plans it again.
+func (a *Activities) Verify(ctx context.Context, step Step) (v Verification, err error) {
+	o, release, err := a.at(ctx, step)
+	if err != nil {
+		return v, err
+	}
+	defer release()
+	d := a.Config.Destination(step.Destination)
+	for _, c := range d.Collections {
+		v.Unasked = v.Unasked || c.OwnerOnly && len(o.owners(d)) == 0
+		if !d.Unverified {
+			if err := o.readBack(ctx, c, &v); err != nil {
+				return v, err
+			}
+		}
+	}
+	queries, returned, err := o.recall(ctx, d.Name)
+	if err != nil {
+		return v, err
+	}
+	if v.VectorsRecalled = queries; len(returned) > 0 {
+		if err := o.file.Reopen(ctx, returned, nil); err != nil {
+			return v, err
+		}
+	}
+	v.Controls, err = o.checkControls(ctx, d.Name)
+	return v, err
+}
+
+func (o *open) readBack(ctx context.Context, c *config.Collection, v *Verification) error {
+	filter := casefile.Filter{Destination: c.Destination, Collection: c.Name, States: []plan.State{plan.Done, plan.Gone}, Limit: deleteBatch}
+	for {
+		items, err := o.file.Items(ctx, filter)
+		if err != nil || len(items) == 0 {
+			return err
+		}
+		filter.After = items[len(items)-1].N
+		if err := o.Stores.Throttle(ctx, c.Destination, len(items)); err != nil {
+			return err
+		}
+		records, err := o.read(ctx, c, items)
+		if err != nil {
+			return err
+		}
+		v.ReadBack += len(items)
+		var undone, reused []int
+		for _, it := range items {
+			r := records[it.Facts.Key]
+			if r == nil || c.Layer == config.Cache && !it.Facts.Certain && !it.Facts.Owned { // others refill their own entries
+				continue
+			}
+			switch version := record.Version(o.file.Digests, r, c); {
+			case it.Action != erasure.Delete && version == it.Expected:
+				stale, err := o.staleVector(ctx, c, it, r, v)
+				if err != nil {
+					return err
+				}
+				if stale {
+					undone = append(undone, it.N)
+				}
+			case version == it.Version:
+				undone = append(undone, it.N)
+			case it.Action == erasure.Delete:
+				reused = append(reused, it.N) // if it is the subject's after all, the search finds it
+			}
+		}
+		if len(undone)+len(reused) == 0 {
+			continue
+		}
+		if err := o.file.MarkReused(ctx, reused); err != nil {
+			return err
+		}
+		if err := o.file.Reopen(ctx, nil, undone); err != nil {
+			return err
+		}
+	}
+}
+
+// staleVector reports whether a rewritten record's stored vector is not that of its new text.
+func (o *open) staleVector(ctx context.Context, c *config.Collection, it *plan.Item, r *adapters.Record, v *Verification) (bool, error) {
+	if o.Embedder == nil || !it.Facts.Embedded {
+		return false, nil
+	}
+	var source *adapters.Record
+	if record.EmbedsSource(r, c) {
+		k, _, err := o.kin(ctx, it)
+		if err != nil {
+			return false, err
+		}
+		for _, p := range k.parents {
+			if p.State == plan.Done && p.Action.Rewrites() {
+				after, err := o.sourceAfter(ctx, p, o.edit(c, it, k))
+				if err != nil || after.Empty {
+					return after.Empty, err
+				}
+				source = &after.After
+			}
+		}
+	}
+	n, same, err := o.compare(ctx, c, r, source)
+	v.VectorsCompared += min(n, 1)
+	return n > 0 && !same, err
+}

@@ -1,0 +1,83 @@
+package cases
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/history/v1"
+	"go.temporal.io/api/temporalproto"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/erasure"
+	"unrecall/internal/evidence"
+)
+
+// ErrNoReceipt means that no run of the case has ended yet.
+var ErrNoReceipt = errors.New("the case has no receipt until it closes")
+
+// Receipt returns the receipt of the case's latest finished run, checked against the audit log's signature.
+func (s *Service) Receipt(ctx context.Context, id string) (receipt erasure.Receipt, err error) {
+	c, err := s.audited(ctx, id)
+	if err != nil {
+		return receipt, err
+	}
+	entry, err := s.Log.Entry(ctx, c.Entry)
+	if err != nil {
+		return receipt, err
+	}
+	err = json.Unmarshal(entry, &receipt)
+	return receipt, err
+}
+
+func (s *Service) audited(ctx context.Context, id string) (*casefile.Case, error) {
+	c, err := s.open(ctx, id)
+	if err == nil && c.Entry == "" {
+		return nil, invalidf("%w; see where it stands with: starter status %s", ErrNoReceipt, id)
+	}
+	return c, err
+}
+
+// Evidence writes the case's signed bundle into a directory, with the history of every run that
+// Temporal still has. The run of a typed request is not among them.
+func (s *Service) Evidence(ctx context.Context, id, dir string) (evidence.Checked, error) {
+	c, err := s.audited(ctx, id)
+	if err != nil {
+		return evidence.Checked{}, err
+	}
+	if c.Closed {
+		s.awaitEnd(ctx, id)
+	}
+	bundle := evidence.Bundle{Log: s.Log, EntryID: c.Entry, Histories: map[string][]byte{}}
+	for _, run := range c.Runs {
+		switch text, err := s.history(ctx, id, run); {
+		case notFound(err):
+			bundle.Gone = append(bundle.Gone, run)
+		case err != nil:
+			return evidence.Checked{}, s.temporalError(err)
+		default:
+			bundle.Histories[run] = text
+		}
+	}
+	checked, err := evidence.Write(ctx, dir, bundle)
+	if errors.Is(err, evidence.ErrOccupied) {
+		return checked, Invalid(err)
+	}
+	return checked, err
+}
+
+func (s *Service) history(ctx context.Context, id, run string) ([]byte, error) {
+	if _, err := s.Temporal.DescribeWorkflowExecution(ctx, id, run); err != nil {
+		return nil, err
+	}
+	var all history.History
+	for events := s.Temporal.GetWorkflowHistory(ctx, id, run, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+		event, err := events.Next()
+		if err != nil {
+			return nil, err
+		}
+		all.Events = append(all.Events, event)
+	}
+	return temporalproto.CustomJSONMarshalOptions{Indent: "  "}.Marshal(&all)
+}

@@ -1,0 +1,68 @@
+package cases
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/erasure"
+)
+
+const temporalTimeout = 10 * time.Second
+
+// Start seals a request and starts its workflow with a reference, so that history never holds it.
+// With an idempotency key that was used before, it returns that case and reports false.
+func (s *Service) Start(ctx context.Context, request erasure.Request, idempotency string) (id string, created bool, err error) {
+	if err := request.Validate(time.Now()); err != nil {
+		return "", false, Invalid(err)
+	}
+	return s.start(ctx, casefile.Opening{Request: request, Idempotency: idempotency})
+}
+
+func (s *Service) start(ctx context.Context, opening casefile.Opening) (id string, created bool, err error) {
+	// Ask first, so that a Temporal that is down leaves no sealed request behind.
+	asking, cancel := context.WithTimeout(ctx, temporalTimeout)
+	defer cancel()
+	if _, err := s.Temporal.DescribeTaskQueue(asking, s.Config.TaskQueue, enums.TASK_QUEUE_TYPE_WORKFLOW); err != nil {
+		return "", false, s.temporalError(err)
+	}
+	c, created, err := s.Casefile.Create(ctx, opening)
+	if err != nil {
+		return "", false, casefileError(err)
+	}
+	if len(c.Runs) > 0 {
+		return c.ID, created, nil
+	}
+	err = s.run(context.WithoutCancel(ctx), c.ID, erasure.StartSealed, enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+	if err != nil {
+		return c.ID, created, fmt.Errorf("%w\nThe request is sealed. Start it with: starter retry %s", err, c.ID)
+	}
+	return c.ID, created, nil
+}
+
+// run starts a run of a case, unless one is under way.
+func (s *Service) run(ctx context.Context, id, input string, reuse enums.WorkflowIdReusePolicy) error {
+	ctx, cancel := context.WithTimeout(ctx, temporalTimeout)
+	defer cancel()
+	_, err := s.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: id, TaskQueue: s.Config.TaskQueue, WorkflowIDReusePolicy: reuse, WorkflowExecutionErrorWhenAlreadyStarted: true,
+		StaticSummary: "Erase one subject",
+	}, erasure.Workflow, json.RawMessage(input))
+	if _, started := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); started {
+		return nil
+	}
+	return s.temporalError(err)
+}
+
+// rerun starts a new run of a case whose last one has ended.
+func (s *Service) rerun(ctx context.Context, id, input string) error {
+	s.awaitEnd(ctx, id)
+	return s.run(ctx, id, input, enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE)
+}

@@ -1,0 +1,186 @@
+package cases
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/temporal"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/erasure"
+	"unrecall/internal/match"
+)
+
+const (
+	// queryTimeout is long enough for a case to move from a dead worker to a live one.
+	queryTimeout = 4 * time.Second
+	firstPoll    = 20 * time.Millisecond
+	slowestPoll  = 250 * time.Millisecond
+	// startGrace is how long a sealed case may be without a workflow before that counts as a fault.
+	startGrace = 2 * temporalTimeout
+)
+
+// Status says where a case stands. Live is false if the case is open and no worker answered, so that
+// the status is the last one published.
+func (s *Service) Status(ctx context.Context, id string) (status erasure.Status, live bool, err error) {
+	status, live, err = s.status(ctx, id)
+	return status.At(time.Now()), live, err
+}
+
+func (s *Service) status(ctx context.Context, id string) (erasure.Status, bool, error) {
+	c, fileErr := s.open(ctx, id)
+	if fileErr == nil && c.Closed && !c.Sealed() {
+		return c.Status, true, nil
+	}
+	asking, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	running, err := s.running(asking, id)
+	switch {
+	case errors.Is(fileErr, casefile.ErrNoCase) && err == nil:
+		return s.typed(ctx, id, running, fileErr)
+	case fileErr != nil && !running:
+		return erasure.Status{}, false, fileErr
+	case err != nil && !notFound(err):
+		return c.Status, c.Closed, nil
+	case !running:
+		return s.ended(ctx, id)
+	}
+	var status erasure.Status
+	answer, err := s.Temporal.QueryWorkflow(asking, id, "", erasure.QueryStatus)
+	if err == nil {
+		err = answer.Get(&status)
+	}
+	switch {
+	case err != nil && fileErr != nil:
+		return status, false, fileErr
+	case err != nil && c.Closed: // a new run that no worker has taken up
+		c.Status.State, c.Status.Why = erasure.Running, ""
+		return c.Status, false, nil
+	case err != nil:
+		return c.Status, false, nil
+	case status.Trigger == "" && c != nil: // the run has yet to read its brief
+		status.Trigger, status.StartedAt, status.DueAt = c.Status.Trigger, c.Status.StartedAt, c.Status.DueAt
+	}
+	return status, true, nil
+}
+
+func (s *Service) running(ctx context.Context, id string) (bool, error) {
+	described, err := s.Temporal.DescribeWorkflowExecution(ctx, id, "")
+	if err != nil {
+		return false, err
+	}
+	info := described.GetWorkflowExecutionInfo()
+	status := info.GetStatus()
+	return info.GetType().GetName() == erasure.Workflow &&
+		(status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW), nil
+}
+
+// ended is the status of a case with no run under way. One that was terminated never closed itself.
+func (s *Service) ended(ctx context.Context, id string) (erasure.Status, bool, error) {
+	c, err := s.open(ctx, id)
+	if err != nil {
+		return erasure.Status{}, false, err
+	}
+	if !c.Closed && (len(c.Runs) > 0 || time.Since(c.StartedAt) > startGrace) {
+		c.Status.State, c.Status.Step = erasure.Incomplete, ""
+		c.Status.Why = "its workflow was terminated or never started, and left no receipt"
+	}
+	return c.Status, true, nil
+}
+
+// typed is the status of a workflow that is no case: its typed input is being sealed, was refused,
+// or became a case under another id.
+func (s *Service) typed(ctx context.Context, id string, running bool, noCase error) (erasure.Status, bool, error) {
+	status := erasure.Status{Case: id, State: erasure.Running, Step: "seal", Destinations: []erasure.Destination{}}
+	if running {
+		return status, true, nil
+	}
+	var moved erasure.Status
+	err := s.Temporal.GetWorkflow(ctx, id, "").Get(ctx, &moved)
+	if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok && failure.Type() == string(erasure.Refused) {
+		status.State, status.Step, status.Why = erasure.Refused, "", failure.Message()
+		return status, true, nil
+	}
+	if _, err := s.open(ctx, cmp.Or(moved.Case, id)); err != nil {
+		return status, false, noCase
+	}
+	return s.status(ctx, cmp.Or(moved.Case, id))
+}
+
+// Watch is told how a case is getting on. Live is false while no worker answers.
+type Watch func(status erasure.Status, progress casefile.Progress, live bool)
+
+// Wait returns when the case closes or needs a person. Watch may be nil.
+func (s *Service) Wait(ctx context.Context, id string, watch Watch) (erasure.Status, error) {
+	began, watched := time.Now(), time.Now()
+	for {
+		status, live, err := s.Status(ctx, id)
+		if err != nil {
+			return status, err
+		}
+		if id = status.Case; live && status.State != erasure.Running {
+			if status.State.Closed() {
+				s.awaitEnd(ctx, id)
+			}
+			return status, nil
+		}
+		if watch != nil && time.Since(watched) >= time.Second {
+			var progress casefile.Progress
+			if c, err := s.open(ctx, id); err == nil {
+				progress, _ = c.Progress(ctx) // only for show
+			}
+			watch(status, progress, live)
+			watched = time.Now()
+		}
+		if err := pause(ctx, began); err != nil {
+			return status, err
+		}
+	}
+}
+
+// pause waits between polls: a tenth of the time waited so far, within bounds.
+func pause(ctx context.Context, began time.Time) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(min(max(time.Since(began)/10, firstPoll), slowestPoll)):
+		return nil
+	}
+}
+
+// awaitEnd gives Temporal a moment to close a run that the casefile already shows as closed.
+func (s *Service) awaitEnd(ctx context.Context, id string) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	if running, _ := s.running(ctx, id); running {
+		_ = s.Temporal.GetWorkflow(ctx, id, "").Get(ctx, nil) // how it ended is known
+	}
+}
+
+// List returns the cases, overdue ones first, then those that need a person, then the newest.
+// Given a subject, it returns that subject's cases, found through their keyed digests.
+func (s *Service) List(ctx context.Context, of *match.Party) ([]erasure.Status, error) {
+	var terms []match.Term
+	if of != nil {
+		if terms = match.Terms(*of); len(terms) == 0 {
+			return nil, invalidf("give a whole id or e-mail address")
+		}
+	}
+	all, err := s.Casefile.Cases(ctx, terms)
+	if err != nil {
+		return nil, casefileError(err)
+	}
+	now := time.Now()
+	for i := range all {
+		all[i] = all[i].At(now)
+	}
+	urgency := func(s erasure.Status) int {
+		return slices.Index([]bool{s.Overdue, s.State.NeedsPerson() || s.State == erasure.Incomplete, true}, true)
+	}
+	slices.SortStableFunc(all, func(a, b erasure.Status) int { return urgency(a) - urgency(b) })
+	return all, nil
+}

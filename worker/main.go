@@ -1,0 +1,48 @@
+// Command worker runs erasures, and serves the review page and the API.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"unrecall/internal/cases"
+	"unrecall/internal/config"
+)
+
+// version is set by the linker.
+var version = "dev"
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	var configPath string
+	started := false
+	command := &cobra.Command{
+		Use:     "worker",
+		Short:   "Run Unrecall's erasures",
+		Long:    "Run Unrecall's erasures. It reads UNRECALL_KEY and Temporal's own TEMPORAL_* variables.",
+		Version: version, Args: cobra.NoArgs, SilenceUsage: true, SilenceErrors: true,
+		RunE: func(*cobra.Command, []string) error {
+			cfg, err := config.Load(configPath)
+			if err != nil {
+				return err
+			}
+			started = true
+			return run(ctx, cfg)
+		},
+	}
+	command.Flags().StringVar(&configPath, "config", "", "config `FILE` (default $UNRECALL_CONFIG, then unrecall.yaml)")
+	if err := command.Execute(); err != nil {
+		fmt.Fprintln(os.Stderr, "worker:", err)
+		if _, bad := errors.AsType[cases.InputError](err); bad || !started {
+			os.Exit(2)
+		}
+		os.Exit(1)
+	}
+}

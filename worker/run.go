@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"unrecall/activities"
+	"unrecall/internal/cases"
+	"unrecall/internal/config"
+	"unrecall/internal/keyring"
+	"unrecall/internal/stores"
+	"unrecall/workflows"
+)
+
+const (
+	reconnectEvery = 2 * time.Second
+	expireEvery    = time.Minute
+)
+
+// run works until the context ends. It starts while a store, the casefile or Temporal is down.
+func run(ctx context.Context, cfg *config.Config) error {
+	slog.SetDefault(newLogger())
+	service, err := cases.Open(cfg, cases.Options{Logger: slog.Default()})
+	if err != nil {
+		return err
+	}
+	defer service.Close()
+	set, err := stores.Open(cfg)
+	if err != nil {
+		return cases.Invalid(err)
+	}
+	defer set.Close()
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return work(ctx, &activities.Activities{
+			Config: cfg, Casefile: service.Casefile, Log: service.Log, Temporal: service.Temporal,
+			Stores: set, Embedder: stores.Embedder(cfg),
+		})
+	})
+	group.Go(func() error { return keepCasefile(ctx, service) })
+	return group.Wait()
+}
+
+func work(ctx context.Context, a *activities.Activities) error {
+	for {
+		w := workflows.NewWorker(a)
+		stop := make(chan any)
+		release := context.AfterFunc(ctx, func() { close(stop) })
+		err := w.Run(stop)
+		release()
+		if ctx.Err() != nil {
+			return nil
+		}
+		slog.Warn("Temporal cannot be used; trying again", "error", err)
+		if !sleep(ctx, reconnectEvery) {
+			return nil
+		}
+	}
+}
+
+// keepCasefile migrates the casefile and moves it to the current key, and then expires what is due.
+func keepCasefile(ctx context.Context, service *cases.Service) error {
+	for rotated := false; ; {
+		err := service.Casefile.Expire(ctx, service.Config.Limits.KeepDigests)
+		if errors.Is(err, keyring.ErrWrongKey) {
+			return cases.Invalid(err)
+		}
+		if err == nil && !rotated {
+			err = errors.Join(service.Casefile.Rewrap(ctx), service.Log.Rotate(ctx))
+			rotated = err == nil
+		}
+		wait := expireEvery
+		if err != nil && ctx.Err() == nil {
+			slog.Warn("the casefile cannot be used; trying again", "error", err)
+			wait = reconnectEvery
+		}
+		if !sleep(ctx, wait) {
+			return nil
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) (awake bool) {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

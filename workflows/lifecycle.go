@@ -1,0 +1,152 @@
+package workflows
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"unrecall/activities"
+	"unrecall/internal/erasure"
+)
+
+// sealTyped is the whole of a run whose input was typed. That input is in history before any worker
+// sees it, so the run only seals it and hands over, and the case deletes the run before its audit.
+func (r *run) sealTyped(ctx workflow.Context, input json.RawMessage) (erasure.Status, error) {
+	r.enter(ctx, "seal")
+	if len(input) == 0 {
+		input = json.RawMessage("null")
+	}
+	// Once the case exists it must be audited, so a cancel waits for the run that can do that.
+	sealing, _ := workflow.NewDisconnectedContext(ctx)
+	var id string
+	if err := r.do(sealing, task{"", "seal the typed request", act.Seal, []any{input}, &id}); err != nil {
+		run := workflow.GetInfo(ctx).WorkflowExecution
+		return erasure.Status{}, temporal.NewNonRetryableApplicationError(fmt.Sprintf(
+			"%s. Nothing was changed. This run's history holds what was typed; delete it with: temporal workflow delete --workflow-id ID --run-id %s",
+			reason(err), run.RunID), activities.ErrorRefused, nil)
+	}
+	if id != r.id {
+		r.final = &erasure.Status{Case: id, State: erasure.Running, Destinations: []erasure.Destination{},
+			Why: "this workflow id names the subject or cannot be used, so the case goes on as workflow " + id}
+		workflow.SetCurrentDetails(ctx, r.final.Why)
+		return *r.final, nil
+	}
+	r.GiveUp = ctx.Err() != nil
+	r.drain(ctx)
+	return erasure.Status{}, workflow.NewContinueAsNewError(ctx, erasure.Workflow, reference{&r.carried})
+}
+
+// begin reads the case's brief, and starts what runs beside the steps.
+func (r *run) begin(ctx workflow.Context) error {
+	r.enter(ctx, "identify")
+	beginning, _ := workflow.NewDisconnectedContext(ctx) // a case that is cancelled at once is still audited
+	if err := r.do(beginning, task{"", "open the case", act.Begin, []any{r.at("")}, &r.brief}); err != nil {
+		return temporal.NewNonRetryableApplicationError(reason(err)+"; to start a case, give a request as the input", activities.ErrorRefused, nil)
+	}
+	r.pass, r.round, r.announced, r.tally = r.brief.Pass, r.brief.Round, r.brief.Round, r.brief.Tally
+	// A destination that has left the config still counts if the manifest has items there.
+	names := r.brief.Destinations
+	for _, d := range r.tally.Destinations {
+		if d.Left > 0 {
+			names = append(names, d.Name)
+		}
+	}
+	for _, name := range names {
+		if r.place(name) == nil {
+			r.Places = append(r.Places, &place{Name: name})
+		}
+	}
+	workflow.Go(ctx, r.decide)
+	workflow.Go(ctx, r.publish)
+	workflow.Go(ctx, r.remind)
+	return nil
+}
+
+// continueAsNew hands a long review to a fresh history, with every signal that is not yet taken.
+func (r *run) continueAsNew(ctx workflow.Context) error {
+	r.stopDeciding(ctx)
+	r.Reviewing, r.GiveUp = true, ctx.Err() != nil
+	r.drain(ctx)
+	return workflow.NewContinueAsNewError(ctx, erasure.Workflow, reference{&r.carried})
+}
+
+func (r *run) stopDeciding(ctx workflow.Context) {
+	r.ending = true
+	always, _ := workflow.NewDisconnectedContext(ctx)
+	if r.planning.Lock(always) == nil {
+		r.planning.Unlock()
+	}
+}
+
+// audit ends every run that had a case, however that went. Failure is the error that ended the steps.
+func (r *run) audit(ctx workflow.Context, failure error) (erasure.Status, error) {
+	r.stopDeciding(ctx)
+	r.enter(ctx, "audit")
+	ctx, _ = workflow.NewDisconnectedContext(ctx)
+	if err := r.do(ctx, task{"", "delete the run of a typed request", act.DeleteTypedRun, []any{r.at("")}, &r.typed}); err != nil {
+		return erasure.Status{}, err
+	}
+	end := activities.Ending{Status: r.status(ctx), Checks: map[string]erasure.Checks{}, Approved: r.Approved, FollowUps: r.FollowUps}
+	end.Status.State, end.Status.Why = r.outcome(end.Status.Destinations, failure)
+	end.Status.Step, end.Status.Attention = "", nil
+	if end.Status.State == erasure.Cancelled {
+		end.Status.Pending, end.Status.Waiting, end.Status.ReadAt = 0, nil, ""
+	}
+	for _, p := range r.Places {
+		end.Checks[p.Name] = p.Checks
+	}
+	var status erasure.Status
+	if err := r.do(ctx, task{"", "audit: sign the receipt, close the case", act.Audit, []any{end}, &status}); err != nil {
+		return status, err
+	}
+	r.final = &status
+	r.show(ctx)
+	r.notify(ctx, "closed")
+
+	switch status.State {
+	case erasure.Cancelled:
+		return status, temporal.NewCanceledError(status)
+	case erasure.Incomplete, erasure.Refused:
+		return status, temporal.NewNonRetryableApplicationError(status.Why, string(status.State), nil, status)
+	}
+	return status, nil
+}
+
+// outcome is the state in which the run ends. Only a run that verified every destination is erased.
+func (r *run) outcome(destinations []erasure.Destination, failure error) (erasure.State, string) {
+	switch {
+	case temporal.IsCanceledError(failure):
+		return erasure.Cancelled, ""
+	case failure != nil && r.pass == 0:
+		return erasure.Refused, reason(failure)
+	case failure != nil:
+		return erasure.Incomplete, reason(failure)
+	case r.brief.DryRun && r.large != "":
+		return erasure.Planned, "a real run would wait for approval: " + r.large
+	case r.brief.DryRun:
+		return erasure.Planned, ""
+	}
+	var unverified []string
+	for _, d := range destinations {
+		if d.State != erasure.Verified {
+			unverified = append(unverified, d.Name+" is "+string(d.State))
+		}
+	}
+	if len(unverified) > 0 {
+		return erasure.Incomplete, strings.Join(unverified, ", ")
+	}
+	return erasure.Erased, ""
+}
+
+// reason is an activity's own message, which the interceptor has made safe.
+func reason(err error) string {
+	var failure *temporal.ApplicationError
+	if errors.As(err, &failure) {
+		return failure.Message()
+	}
+	return "the workflow failed"
+}

@@ -1,0 +1,121 @@
+package workflows
+
+import (
+	"encoding/json"
+
+	"go.temporal.io/sdk/workflow"
+
+	"unrecall/activities"
+	"unrecall/internal/casefile"
+	"unrecall/internal/erasure"
+)
+
+// maxRefused is how many refused signals the status shows.
+const maxRefused = 20
+
+type signal struct {
+	name, description string
+	// take gets the payload undecoded: the SDK would drop a bad one, and tell nobody.
+	take func(payload json.RawMessage)
+}
+
+func (r *run) signals() []signal {
+	return []signal{
+		{erasure.SignalReview, `Decide waiting items: {"reviewer": "…", "decision": "delete|redact|anonymize|keep|hold", "items": ["m3"]}, ` +
+			`or "all": "mixed" or "uncertain" in place of "items". Never put a memory's text here.`, r.takeReview},
+		{erasure.SignalApprove, "Let a very large plan go ahead.", r.takeApprove},
+		{erasure.SignalRetry, "Try a failing destination again at once.", func(json.RawMessage) { r.retries++ }},
+		{erasure.SignalSkip, `Go on without a destination: {"destination": "…"}. The case then ends incomplete at best.`, r.takeSkip},
+		{erasure.SignalSearch, "Search the stores again without waiting for the review to end.", func(json.RawMessage) { r.SearchAgain = true }},
+	}
+}
+
+// listen registers the query and the signals.
+func (r *run) listen(ctx workflow.Context) error {
+	always, _ := workflow.NewDisconnectedContext(ctx)
+	for _, s := range r.signals() {
+		channel := workflow.GetSignalChannelWithOptions(ctx, s.name, workflow.SignalChannelOptions{Description: s.description})
+		workflow.Go(always, func(ctx workflow.Context) {
+			for {
+				var payload json.RawMessage
+				channel.Receive(ctx, &payload)
+				s.take(payload)
+			}
+		})
+	}
+	return workflow.SetQueryHandlerWithOptions(ctx, erasure.QueryStatus, func() (erasure.Status, error) { return r.status(ctx), nil },
+		workflow.QueryHandlerOptions{Description: "Where the case stands, with the ids of the first 100 waiting items."})
+}
+
+// drain takes the signals that have arrived and not yet been read, so that continuing as new loses none.
+func (r *run) drain(ctx workflow.Context) {
+	for _, s := range r.signals() {
+		for channel := workflow.GetSignalChannel(ctx, s.name); channel.Len() > 0; {
+			var payload json.RawMessage
+			channel.ReceiveAsync(&payload)
+			s.take(payload)
+		}
+	}
+}
+
+func (r *run) refuse(refusals ...erasure.Refusal) {
+	r.Refused = append(r.Refused, refusals...)
+	r.Refused = r.Refused[max(0, len(r.Refused)-maxRefused):]
+}
+
+func (r *run) takeReview(payload json.RawMessage) {
+	// What does not decode is kept out of the activity's input, where history would hold it twice.
+	if err := decode(payload, &erasure.Review{}); err != nil {
+		r.refuse(erasure.Refusal{Signal: erasure.SignalReview, Why: err.Error()})
+		return
+	}
+	r.Reviews = append(r.Reviews, activities.Signal{Review: payload, Announced: r.announced})
+}
+
+func (r *run) takeApprove(json.RawMessage) {
+	switch {
+	case r.large != "" && !r.brief.DryRun:
+		r.large = ""
+	case !r.Approved:
+		r.refuse(erasure.Refusal{Signal: erasure.SignalApprove, Why: "no plan was waiting for approval"})
+	}
+}
+
+func (r *run) takeSkip(payload json.RawMessage) {
+	var skip erasure.Skip
+	if err := decode(payload, &skip); err != nil {
+		r.refuse(erasure.Refusal{Signal: erasure.SignalSkip, Why: err.Error()})
+	} else if p := r.place(skip.Destination); p == nil {
+		r.refuse(erasure.Refusal{Signal: erasure.SignalSkip, Why: "the case has no such destination"})
+	} else {
+		p.Skipped = true
+	}
+}
+
+// decide takes reviews in the order of their arrival, also while the case deletes or needs attention.
+func (r *run) decide(ctx workflow.Context) {
+	for workflow.Await(ctx, func() bool { return len(r.Reviews) > 0 && !r.ending }) == nil {
+		err := r.replan(ctx, func() (casefile.Tally, error) {
+			var decided activities.Decided
+			if r.ending {
+				return r.tally, nil
+			}
+			if err := r.do(ctx, task{"", "take a review", act.Decide, []any{r.at(""), r.Reviews[0]}, &decided}); err != nil {
+				return decided.Tally, err
+			}
+			r.Reviews = r.Reviews[1:]
+			r.refuse(decided.Refused...)
+			return decided.Tally, nil
+		})
+		if err != nil {
+			return
+		}
+	}
+}
+
+// await waits for a person.
+func (r *run) await(ctx workflow.Context, state erasure.State, until func() bool) error {
+	r.waitingFor, r.waitOver = state, until
+	defer func() { r.waitingFor = "" }()
+	return workflow.Await(ctx, until)
+}

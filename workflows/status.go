@@ -1,0 +1,193 @@
+package workflows
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"unrecall/activities"
+	"unrecall/internal/erasure"
+	"unrecall/internal/receipt"
+)
+
+const (
+	// nearlyDue is how long before the due date the webhook is told.
+	nearlyDue = 72 * time.Hour
+	// notifyFor is how long the webhook is tried. It never holds a case up for longer.
+	notifyFor = 30 * time.Second
+)
+
+func (r *run) state() erasure.State {
+	switch {
+	case len(r.troubles) > 0:
+		return erasure.NeedsAttention
+	case r.waitingFor == "" || r.waitOver() || len(r.Reviews) > 0:
+		return erasure.Running
+	}
+	return r.waitingFor
+}
+
+func (r *run) status(ctx workflow.Context) erasure.Status {
+	if r.final != nil {
+		return *r.final
+	}
+	s := erasure.Status{
+		Case: r.id, State: r.state(), Step: r.step, Trigger: r.brief.Trigger, StartedAt: r.brief.StartedAt, DueAt: r.brief.DueAt,
+		Pending: r.tally.Pending, Waiting: r.tally.Waiting, Refused: r.Refused,
+		Destinations: []erasure.Destination{}, Exceptions: slices.Concat(r.brief.Exceptions, r.typed),
+	}
+	if s.State == erasure.AwaitingApproval {
+		s.Why = r.large
+	}
+	if s.Pending > 0 {
+		s.ReadAt = "starter items " + r.id + " --pending"
+		if r.brief.Page != "" {
+			s.ReadAt = r.brief.Page + ", or " + s.ReadAt
+		}
+	}
+	for _, t := range r.troubles {
+		if !slices.Contains(s.Attention, t.Attention) {
+			s.Attention = append(s.Attention, t.Attention)
+		}
+	}
+	for _, p := range r.Places {
+		s.Destinations = append(s.Destinations, r.destination(p))
+		s.Exceptions = append(s.Exceptions, p.Unlisted...)
+		if p.Checks.Unreadable > 0 {
+			s.Exceptions = append(s.Exceptions, receipt.Unreadable(p.Name, p.Checks.Unreadable))
+		}
+	}
+	return s.At(workflow.Now(ctx))
+}
+
+func (r *run) destination(p *place) erasure.Destination {
+	d := r.tally.Into(erasure.Destination{Name: p.Name, State: erasure.Pending, Problems: slices.Clone(p.Doubts)})
+	for _, w := range r.tally.Work {
+		if w.Destination == p.Name && p.verified {
+			d.Problems = append(d.Problems, w.Refusals...)
+		}
+	}
+	switch {
+	case p.Skipped:
+		d.State = erasure.Skipped
+	case slices.ContainsFunc(r.troubles, func(t *trouble) bool { return t.Destination == p.Name }):
+		d.State = erasure.Failed
+	case !p.verified:
+	case d.Left > 0 && (r.FollowUps == maxFollowUps || r.ending):
+		d.State = erasure.Failed
+		d.Problems = append(d.Problems, fmt.Sprintf("%s still there after %d follow-up passes", receipt.Count(d.Left, "record"), r.FollowUps))
+	case d.Left > 0:
+	case len(p.Doubts) > 0:
+		d.State = erasure.Inconclusive
+	default:
+		d.State = erasure.Verified
+	}
+	return d
+}
+
+func (r *run) enter(ctx workflow.Context, step string) {
+	r.step = step
+	r.show(ctx)
+}
+
+// show writes the status for the Temporal UI, which passes it in a URL: counts and references only.
+func (r *run) show(ctx workflow.Context) {
+	s := r.status(ctx)
+	lines := []string{strings.TrimSuffix(fmt.Sprintf("**%s** · %s", s.State, s.Step), " · "), "", s.Why, "",
+		"| Destination | State | Found | Deleted | Rewritten | Left |", "|---|---|--:|--:|--:|--:|"}
+	for _, d := range s.Destinations {
+		lines = append(lines, fmt.Sprintf("| %s | %s | %d | %d | %d | %d |", d.Name, d.State, d.Found, d.Deleted, d.Rewritten, d.Left))
+	}
+	for _, a := range s.Attention {
+		lines = append(lines, "", fmt.Sprintf("%s: %s. Signal `retry`, or `skip` with `{\"destination\": %q}`.", a.Destination, a.Cause, a.Destination))
+	}
+	switch s.State {
+	case erasure.AwaitingApproval:
+		lines = append(lines, "", "Signal `approve` to go ahead, or cancel the workflow.")
+	case erasure.AwaitingReview:
+		lines = append(lines, "", fmt.Sprintf("%s waiting. The `status` query lists them; read them at %s.", receipt.Count(s.Pending, "item"), s.ReadAt), "",
+			"Signal `review` with `{\"reviewer\": \"you\", \"decision\": \"redact\", \"items\": [\""+s.Waiting[0].ID+"\"]}`.")
+	}
+	if len(s.Refused) > 0 {
+		last := s.Refused[len(s.Refused)-1]
+		lines = append(lines, "", fmt.Sprintf("Last refused signal: `%s` %s: %s.", last.Signal, last.Item, last.Why))
+	}
+	workflow.SetCurrentDetails(ctx, strings.Join(lines, "\n"))
+}
+
+// publish keeps the casefile's copy of the status current, and tells the webhook when a person is needed.
+func (r *run) publish(ctx workflow.Context) {
+	type view struct {
+		state                      erasure.State
+		pending, troubles, refused int
+	}
+	look := func() view { return view{r.state(), r.tally.Pending, len(r.troubles), len(r.Refused)} }
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{Summary: "publish the status", StartToCloseTimeout: heartbeatTimeout})
+	shown, told := view{state: erasure.Running}, erasure.Running
+	if r.Reviewing {
+		told = erasure.AwaitingReview
+	}
+	// While reviews are being taken, the state flickers; wait for it to come to rest.
+	moved := func() bool {
+		now := look()
+		return now != shown && (now.state != erasure.Running || shown.state != erasure.Running && len(r.Reviews) == 0)
+	}
+	for workflow.Await(ctx, moved) == nil && r.final == nil {
+		shown = look()
+		r.show(ctx)
+		if event := eventOf(shown.state); event != "" && shown.state != told {
+			told = shown.state
+			workflow.Go(ctx, func(ctx workflow.Context) { r.notify(ctx, event) })
+		} else if event == "" && (told != erasure.AwaitingReview || shown.pending == 0) {
+			told = erasure.Running
+		}
+		_ = workflow.ExecuteActivity(ctx, act.Publish, r.status(ctx)).Get(ctx, nil) // the query does not depend on it
+	}
+}
+
+func eventOf(state erasure.State) string {
+	switch state {
+	case erasure.AwaitingApproval:
+		return "approval_needed"
+	case erasure.AwaitingReview:
+		return "review_needed"
+	case erasure.NeedsAttention:
+		return "attention_needed"
+	}
+	return ""
+}
+
+// remind tells the webhook that a waiting case is nearly due, and wakes the case when it is overdue.
+func (r *run) remind(ctx workflow.Context) {
+	due := r.brief.DueAt
+	if due.IsZero() || workflow.Await(ctx, func() bool { return r.state().NeedsPerson() }) != nil {
+		return
+	}
+	if workflow.Sleep(ctx, max(0, due.Add(-nearlyDue).Sub(workflow.Now(ctx)))) == nil && !r.Reminded {
+		r.Reminded = true
+		r.notify(ctx, "nearly_due")
+	}
+	_ = workflow.Sleep(ctx, max(0, due.Sub(workflow.Now(ctx)))) // only so that the query's clock moves on
+}
+
+func (r *run) notify(ctx workflow.Context, event string) {
+	if !r.brief.Webhook {
+		return
+	}
+	r.events++
+	s := r.status(ctx)
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		Summary: "webhook: " + event, ScheduleToCloseTimeout: notifyFor, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 4},
+	})
+	err := workflow.ExecuteActivity(ctx, act.Notify, activities.Event{
+		ID:    fmt.Sprintf("%s-%d", workflow.GetInfo(ctx).WorkflowExecution.RunID, r.events),
+		Event: event, Case: r.id, State: s.State, Pending: s.Pending, DueAt: s.DueAt,
+	}).Get(ctx, nil)
+	if err != nil {
+		workflow.GetLogger(ctx).Warn("the webhook was not told", "event", event)
+	}
+}

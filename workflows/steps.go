@@ -1,0 +1,289 @@
+package workflows
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/workflow"
+
+	"unrecall/activities"
+	"unrecall/internal/casefile"
+	"unrecall/internal/config"
+	"unrecall/internal/erasure"
+)
+
+// gatherFor is how long decided items wait for more decisions, so that a reviewer who works
+// through a queue does not start a staged delete with every key.
+const gatherFor = time.Second
+
+var errLongHistory = errors.New("the history is long")
+
+func (r *run) resolve(ctx workflow.Context) error {
+	r.enter(ctx, "identify")
+	for _, resolver := range r.brief.Resolvers {
+		activity, summary := act.ResolveSubject, "look the subject up in the directory"
+		if resolver.Graph {
+			activity, summary = act.ResolveContacts, "look for contacts"
+		}
+		if err := r.do(ctx, task{resolver.Destination, summary, activity, []any{r.at(resolver.Destination)}, nil}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// identify makes a pass over every store, and classifies the manifest once it is whole.
+func (r *run) identify(ctx workflow.Context, purpose activities.Purpose) error {
+	r.pass++
+	r.SearchAgain = false
+	err := r.everywhere(ctx, func(p *place) task {
+		return task{p.Name, "survey", act.Survey, []any{r.at(p.Name)}, &p.Unlisted}
+	})
+	if err != nil {
+		return err
+	}
+	return r.search(ctx, purpose)
+}
+
+// search reads the stores in waves, each range of a collection as an activity of its own, and classifies.
+func (r *run) search(ctx workflow.Context, purpose activities.Purpose) error {
+	r.round++
+	search := activities.Search{Step: r.at(""), Purpose: purpose}
+	for {
+		var wave activities.Wave
+		search.Skipped = r.skipped()
+		if err := r.do(ctx, task{"", string(purpose) + ": plan the next scans", act.NextWave, []any{search}, &wave}); err != nil {
+			return err
+		}
+		if len(wave.Scans) == 0 {
+			for _, p := range r.Places {
+				if read := wave.Read[p.Name]; purpose != activities.ToSweep {
+					p.Checks.Searched, p.Checks.Unreadable = read.Searched, read.Unreadable
+				}
+			}
+			return r.classify(ctx, search)
+		}
+		var tasks []task
+		for _, scan := range wave.Scans {
+			one := search
+			one.Destination, one.Scan, one.Skipped = scan.Destination, scan.ID, nil
+			tasks = append(tasks, task{scan.Destination, fmt.Sprintf("%s %s", purpose, scan.Collection), act.Identify, []any{one}, nil})
+		}
+		if err := r.together(ctx, tasks); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *run) classify(ctx workflow.Context, search activities.Search) error {
+	if search.Purpose == activities.ToIdentify {
+		r.enter(ctx, "classify")
+	}
+	return r.replan(ctx, func() (casefile.Tally, error) {
+		var plan activities.Plan
+		err := r.do(ctx, task{"", "classify the manifest", act.Classify, []any{r.at(""), search.Round}, &plan})
+		if search.Purpose != activities.ToSweep {
+			r.large = plan.Large
+		}
+		return plan.Tally, err
+	})
+}
+
+// replan starts a new round of planning, and announces its result.
+func (r *run) replan(ctx workflow.Context, plan func() (casefile.Tally, error)) error {
+	if err := r.planning.Lock(ctx); err != nil {
+		return err
+	}
+	defer r.planning.Unlock()
+	r.round++
+	round := r.round
+	tally, err := plan()
+	if err == nil {
+		r.tally, r.announced = tally, round
+	}
+	return err
+}
+
+func (r *run) approval(ctx workflow.Context) error {
+	if r.large == "" {
+		return nil
+	}
+	if err := r.await(ctx, erasure.AwaitingApproval, func() bool { return r.large == "" }); err != nil {
+		return err
+	}
+	r.Approved = true
+	return nil
+}
+
+// stagedDelete deals with what is ready, a layer at a time. The stores in a layer run side by side.
+func (r *run) stagedDelete(ctx workflow.Context) error {
+	r.enter(ctx, "delete")
+	for _, p := range r.Places {
+		p.verified = false
+	}
+	err := r.everywhere(ctx, func(p *place) task {
+		return task{p.Name, "note controls", act.NoteControls, []any{r.at(p.Name)}, nil}
+	})
+	if err != nil || len(r.tally.Work) == 0 {
+		return err
+	}
+	work, round := r.tally.Work, r.announced
+	for _, layer := range []config.Layer{config.Cache, config.Edge, config.Node, config.Embedding, config.Content} {
+		if err := r.deleteLayer(ctx, layer, work, round); err != nil {
+			return err
+		}
+	}
+	if err := r.search(ctx, activities.ToSweep); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(r.tally.Work, func(w casefile.Work) bool { return w.Layer == config.Cache }) {
+		return nil
+	}
+	if err := r.deleteLayer(ctx, config.Cache, r.tally.Work, r.announced); err != nil {
+		return err
+	}
+	return r.replan(ctx, func() (tally casefile.Tally, err error) {
+		err = r.do(ctx, task{"", "count the manifest", act.Count, []any{r.at("")}, &tally})
+		return tally, err
+	})
+}
+
+func (r *run) deleteLayer(ctx workflow.Context, layer config.Layer, work []casefile.Work, round int) error {
+	var tasks []task
+	for _, w := range work {
+		if w.Layer == layer {
+			stage := activities.Stage{Step: r.at(w.Destination), Layer: layer}
+			stage.Round = round
+			tasks = append(tasks, task{w.Destination, fmt.Sprintf("delete layer %s (%d)", layer, w.Ready+w.Blocked), act.StagedDelete, []any{stage}, nil})
+		}
+	}
+	return r.together(ctx, tasks)
+}
+
+// review waits until nothing is pending, and carries out decisions as they come. Silence never means keep.
+func (r *run) review(ctx workflow.Context) error {
+	for r.tally.Pending > 0 || len(r.Reviews) > 0 || r.ready() {
+		if err := r.checkControls(ctx); err != nil {
+			return err
+		}
+		r.enter(ctx, "review")
+		due := func() bool { return r.ready() || r.SearchAgain || r.tally.Pending == 0 && len(r.Reviews) == 0 }
+		long := func() bool { return workflow.GetInfo(ctx).GetContinueAsNewSuggested() }
+		if err := r.await(ctx, erasure.AwaitingReview, func() bool { return due() || long() }); err != nil {
+			return err
+		}
+		if long() {
+			return errLongHistory
+		}
+		if r.SearchAgain {
+			r.enter(ctx, "identify")
+			if err := r.identify(ctx, activities.ToIdentify); err != nil {
+				return err
+			}
+			if err := r.approval(ctx); err != nil {
+				return err
+			}
+		} else if _, err := workflow.AwaitWithTimeout(ctx, gatherFor, func() bool { return r.tally.Pending == 0 }); err != nil {
+			return err
+		}
+		if err := r.stagedDelete(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkControls reads the controls back before a wait, in which their owners may delete them.
+func (r *run) checkControls(ctx workflow.Context) error {
+	results := make([]activities.Controls, len(r.Places))
+	err := r.everywhere(ctx, func(p *place) task {
+		return task{p.Name, "check controls", act.CheckControls, []any{r.at(p.Name)}, &results[slices.Index(r.Places, p)]}
+	})
+	for i, p := range r.Places {
+		p.noteControls(results[i])
+	}
+	return err
+}
+
+func (p *place) noteControls(c activities.Controls) {
+	if p.Checks.Control != erasure.ControlLost {
+		p.Checks.Control = c.Control
+	}
+	if c.Control == erasure.ControlLost {
+		p.doubt("other people's records, noted before deleting, could not be read back")
+	}
+	if c.StaysLost > 0 {
+		p.doubt("records in or around mixed items, which were meant to stay, have gone")
+	}
+}
+
+func (p *place) doubt(why string) {
+	if !slices.Contains(p.Doubts, why) {
+		p.Doubts = append(p.Doubts, why)
+	}
+}
+
+// verify reads back what was done, and then searches every store again.
+func (r *run) verify(ctx workflow.Context) error {
+	r.enter(ctx, "verify")
+	results := make([]activities.Verification, len(r.Places))
+	err := r.everywhere(ctx, func(p *place) task {
+		return task{p.Name, "verify: read back, recall, controls", act.Verify, []any{r.at(p.Name)}, &results[slices.Index(r.Places, p)]}
+	})
+	if err != nil {
+		return err
+	}
+	for i, p := range r.Places {
+		v := results[i]
+		p.noteControls(v.Controls)
+		p.Checks.ReadBack, p.Checks.VectorsRecalled, p.Checks.VectorsCompared = v.ReadBack, v.VectorsRecalled, v.VectorsCompared
+		if v.Unasked {
+			p.doubt("it is searched by owner, and the subject has no id or e-mail to ask it for")
+		}
+	}
+	if err := r.identify(ctx, activities.ToVerify); err != nil {
+		return err
+	}
+	for _, p := range r.Places {
+		p.verified = true
+	}
+	return nil
+}
+
+func (r *run) place(name string) *place {
+	if at := slices.IndexFunc(r.Places, func(p *place) bool { return p.Name == name }); at >= 0 {
+		return r.Places[at]
+	}
+	return nil
+}
+
+func (r *run) isSkipped(destination string) bool {
+	p := r.place(destination)
+	return p != nil && p.Skipped
+}
+
+func (r *run) skipped() (names []string) {
+	for _, p := range r.Places {
+		if p.Skipped {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+// ready reports whether there is anything to delete or rewrite.
+func (r *run) ready() bool {
+	return slices.ContainsFunc(r.tally.Work, func(w casefile.Work) bool { return w.Ready > 0 && !r.isSkipped(w.Destination) })
+}
+
+// left counts the records that another pass could still deal with.
+func (r *run) left() (n int) {
+	for _, d := range r.tally.Destinations {
+		if !r.isSkipped(d.Name) {
+			n += d.Left
+		}
+	}
+	return n
+}

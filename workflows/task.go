@@ -1,0 +1,142 @@
+package workflows
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"unrecall/activities"
+	"unrecall/internal/erasure"
+)
+
+const (
+	// heartbeatTimeout is how long a killed worker's activity takes to move to another.
+	heartbeatTimeout = 10 * time.Second
+	longestActivity  = 7 * 24 * time.Hour
+	quickAttempts    = 3
+	// defaultAttentionAfter applies until the case has read the worker's config.
+	defaultAttentionAfter = time.Minute
+)
+
+// task is one activity. Its destination is empty if it works on the casefile alone.
+type task struct {
+	destination string
+	summary     string
+	activity    any
+	args        []any
+	result      any
+}
+
+// trouble is a task that has been failing for too long.
+type trouble struct{ erasure.Attention }
+
+// do runs a task until it succeeds, is refused, or its destination is skipped. It never gives up:
+// a task that keeps failing puts the case in needs_attention, and goes on being retried slowly.
+func (r *run) do(ctx workflow.Context, t task) error {
+	patience := cmp.Or(r.brief.AttentionAfter, defaultAttentionAfter)
+	var failingSince time.Time
+	failing := &trouble{}
+	defer r.forget(failing)
+	for slowly := false; !r.isSkipped(t.destination); {
+		retries := r.retries
+		interrupted := func() bool { return r.isSkipped(t.destination) || slowly && r.retries != retries }
+		err := r.attempt(ctx, t, retryPolicy(slowly, patience), interrupted)
+		var failure *temporal.ApplicationError
+		switch errors.As(err, &failure); {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err == nil, failure != nil && failure.Type() == activities.ErrorRefused:
+			return err
+		case temporal.IsCanceledError(err) || slowly: // by retry or skip
+			r.forget(failing)
+			slowly = false
+			continue
+		case failingSince.IsZero():
+			failingSince = workflow.Now(ctx)
+		}
+		wait := patience - workflow.Now(ctx).Sub(failingSince)
+		if slowly = wait <= 0; slowly {
+			failing.Attention = attention(t.destination, failure)
+			r.troubles = append(r.troubles, failing)
+			continue
+		}
+		// Back off from a second, so that a blip costs little and a long patience adds few events.
+		wait = min(wait, max(time.Second, patience-wait))
+		if failure != nil {
+			wait = max(wait, failure.NextRetryDelay())
+		}
+		if _, err := workflow.AwaitWithTimeout(ctx, wait, func() bool { return interrupted() || r.retries != retries }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) forget(failing *trouble) {
+	r.troubles = slices.DeleteFunc(r.troubles, func(t *trouble) bool { return t == failing })
+}
+
+// retryPolicy leaves the slow retries to the server, where they add nothing to history.
+func retryPolicy(slowly bool, patience time.Duration) *temporal.RetryPolicy {
+	if slowly {
+		return &temporal.RetryPolicy{InitialInterval: min(max(patience/4, time.Second), 15*time.Second), BackoffCoefficient: 1.5, MaximumInterval: time.Minute}
+	}
+	return &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumAttempts: quickAttempts}
+}
+
+func (r *run) attempt(ctx workflow.Context, t task, policy *temporal.RetryPolicy, interrupted func() bool) error {
+	summary := t.summary
+	if t.destination != "" {
+		summary = t.destination + ": " + summary
+	}
+	attempt, cancel := workflow.WithCancel(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		Summary: summary, StartToCloseTimeout: longestActivity, HeartbeatTimeout: heartbeatTimeout, RetryPolicy: policy,
+		WaitForCancellation: true, // or "cancelled" could be reported while a delete still runs
+	}))
+	defer cancel()
+	future := workflow.ExecuteActivity(attempt, t.activity, t.args...)
+	if workflow.Await(ctx, func() bool { return future.IsReady() || interrupted() }) == nil && !future.IsReady() {
+		cancel()
+	}
+	return future.Get(ctx, t.result)
+}
+
+func attention(destination string, failure *temporal.ApplicationError) erasure.Attention {
+	if failure == nil {
+		return erasure.Attention{Destination: cmp.Or(destination, "worker"), Code: "timeout", Cause: "the worker stopped answering; check that one is running"}
+	}
+	if destination == "" || failure.Type() == activities.ErrorCasefile {
+		destination = "casefile"
+	}
+	return erasure.Attention{Destination: destination, Code: failure.Type(), Cause: failure.Message()}
+}
+
+// together runs tasks side by side. One that fails does not stop the others, and all are waited for.
+func (r *run) together(ctx workflow.Context, tasks []task) error {
+	var first error
+	group := workflow.NewWaitGroup(ctx)
+	for _, t := range tasks {
+		group.Add(1)
+		workflow.Go(ctx, func(ctx workflow.Context) {
+			defer group.Done()
+			if err := r.do(ctx, t); first == nil {
+				first = err
+			}
+		})
+	}
+	group.Wait(ctx)
+	return first
+}
+
+// everywhere runs a task for each destination.
+func (r *run) everywhere(ctx workflow.Context, of func(*place) task) error {
+	var tasks []task
+	for _, p := range r.Places {
+		tasks = append(tasks, of(p))
+	}
+	return r.together(ctx, tasks)
+}
