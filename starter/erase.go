@@ -1,0 +1,117 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"unrecall/internal/erasure"
+	"unrecall/internal/receipt"
+)
+
+type eraseOptions struct {
+	request     erasure.Request
+	subjectFile string
+	detach      bool
+}
+
+func newEraseCommand(a *app) *cobra.Command {
+	var o eraseOptions
+	cmd := &cobra.Command{
+		Use:   "erase (--subject FILE | --id ID --name NAME …) --trigger T --requested-by WHO",
+		Short: "Start a case, and follow it until it closes or needs a person",
+		Example: `  starter erase --id cus_42 --trigger gdpr --requested-by dpo@example.com --dry-run
+  starter erase --name "Acme Corp" --kind organization --alias Acme --trigger business --requested-by support`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, a) },
+	}
+	f, subject := cmd.Flags(), &o.request.Subject
+	f.SortFlags = false
+	f.StringVar(&o.subjectFile, "subject", "", "the subject as JSON in `FILE`, or - for standard input; this keeps it out of the shell's history")
+	f.StringVar(&subject.ID, "id", "", "the subject's id, as owner fields hold it")
+	f.StringVar(&subject.Name, "name", "", "the subject's full name")
+	f.StringVar(&subject.Kind, "kind", "", "person or organization (default: as the directory says, or person)")
+	f.StringArrayVar(&subject.Aliases, "alias", nil, "another `NAME` of the subject; repeatable")
+	f.StringArrayVar(&subject.Emails, "email", nil, "an e-mail `ADDRESS`; repeatable")
+	f.StringArrayVar(&subject.Phones, "phone", nil, "a phone `NUMBER`; repeatable")
+	f.StringArrayVar(&subject.Conversations, "conversation", nil, "the `ID` of one of the subject's conversations; repeatable")
+	f.StringVar(&o.request.Trigger, "trigger", "", "gdpr, ccpa or business")
+	f.StringVar(&o.request.RequestedBy, "requested-by", "", "`WHO` asked, for the receipt")
+	f.StringVar(&o.request.ReceivedAt, "received-at", "", "the `DATE` of the request, from which the due date runs (default: now)")
+	f.StringVar((*string)(&o.request.Mixed), "mixed", "", "what mixed items get: review (default), delete, redact or anonymize")
+	f.BoolVar(&o.request.AcceptRisk, "accept-risk", false, "allow --mixed anonymize under gdpr or ccpa")
+	f.BoolVar(&o.request.DryRun, "dry-run", false, "find and classify, and change nothing")
+	f.BoolVar(&o.detach, "detach", false, "return as soon as the case has started")
+	for _, flag := range []string{"id", "name", "kind", "alias", "email", "phone", "conversation"} {
+		cmd.MarkFlagsMutuallyExclusive("subject", flag)
+	}
+	offer(cmd, "trigger", erasure.GDPR, erasure.CCPA, erasure.Business)
+	offer(cmd, "kind", "person", "organization")
+	offer(cmd, "mixed", "review", "delete", "redact", "anonymize")
+	return cmd
+}
+
+// offer gives a flag's values to shell completion.
+func offer(cmd *cobra.Command, flag string, values ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (o *eraseOptions) run(cmd *cobra.Command, a *app) error {
+	if o.subjectFile != "" {
+		text, err := readInput(cmd, o.subjectFile, erasure.MaxInput)
+		if err == nil {
+			err = erasure.Decode(text, &o.request.Subject)
+		}
+		if err != nil {
+			return badInput(fmt.Errorf("--subject: %w", err))
+		}
+	}
+	if err := o.request.Validate(time.Now()); err != nil {
+		return badInput(err)
+	}
+	service, err := a.cases()
+	if err != nil {
+		return err
+	}
+	var known strings.Builder
+	writeExceptions(&known, "Known exceptions, which this will not erase", receipt.Known(service.Config, time.Time{}))
+	cmd.PrintErr(strings.TrimPrefix(known.String(), "\n"))
+
+	id, _, err := service.Start(cmd.Context(), o.request, "")
+	if err != nil {
+		return err
+	}
+	if o.detach {
+		c, err := service.Casefile.Case(cmd.Context(), id)
+		if err != nil {
+			return err
+		}
+		return a.show(cmd, c.Status.At(time.Now()))
+	}
+	cmd.PrintErrf("Started case %s.\n", id)
+	return a.follow(cmd, service, id)
+}
+
+// readInput reads a file as text, or standard input for "-", and refuses one past the limit.
+func readInput(cmd *cobra.Command, path string, limit int) ([]byte, error) {
+	source := cmd.InOrStdin()
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = file.Close() }() // it was only read
+		source = file
+	}
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
+	if err == nil && len(text) > limit {
+		return nil, fmt.Errorf("the file is over %d bytes", limit)
+	}
+	return text, err
+}

@@ -1,0 +1,94 @@
+// Command starter starts, follows, reviews and proves erasures.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"unrecall/internal/cases"
+)
+
+// version is set by the linker.
+var version = "dev"
+
+// The exit codes.
+const (
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitNeedsPerson = 3
+	exitUnfinished  = 4
+)
+
+// exitCode ends a command that has already said all there is to say.
+type exitCode int
+
+func (e exitCode) Error() string { return fmt.Sprintf("exit %d", int(e)) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	a := &app{}
+	command, err := newRootCommand(a).ExecuteContextC(ctx)
+	a.close()
+	if err == nil {
+		return
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		os.Exit(int(code))
+	}
+	code := exitFailed
+	switch _, bad := errors.AsType[cases.InputError](err); {
+	case !a.running: // cobra refused the command line
+		code, err = exitBadInput, fmt.Errorf("%w\nSee: %s --help", err, command.CommandPath())
+	case bad:
+		code = exitBadInput
+	case ctx.Err() != nil:
+		err = errors.New("interrupted; what was started goes on, and starter status shows it")
+	}
+	fmt.Fprintln(os.Stderr, "starter:", err)
+	os.Exit(code)
+}
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "starter",
+		Short: "Erase one customer from an AI memory system, and prove it",
+		Long: `Erase one customer from an AI memory system, and prove it.
+
+Exit codes: 0 done or under way, 1 error, 2 bad input or config, 3 needs a person, 4 incomplete or cancelled.`,
+		Version: version, SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+			a.running = err == nil
+			return err
+		},
+	}
+	root.PersistentFlags().StringVar(&a.configPath, "config", "", "config `FILE` (default $UNRECALL_CONFIG, then unrecall.yaml)")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value")
+	cobra.EnableCommandSorting = false
+	for _, group := range []struct {
+		title    string
+		commands []func(*app) *cobra.Command
+	}{
+		{"Set up", []func(*app) *cobra.Command{newInitCommand, newDoctorCommand, newInventoryCommand, newMatchCommand}},
+		{"Erase", []func(*app) *cobra.Command{
+			newEraseCommand, newStatusCommand, newItemsCommand, newReviewCommand,
+			newApproveCommand, newRetryCommand, newSkipCommand, newCancelCommand, newReleaseCommand,
+		}},
+		{"Prove", []func(*app) *cobra.Command{newReceiptCommand, newEvidenceCommand, newCheckCommand, newRecheckCommand, newDrillCommand}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, construct := range group.commands {
+			command := construct(a)
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	return root
+}

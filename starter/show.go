@@ -1,0 +1,240 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/cases"
+	"unrecall/internal/erasure"
+	"unrecall/internal/receipt"
+)
+
+// follow waits until a case closes or needs a person, and shows where it then stands.
+func (a *app) follow(cmd *cobra.Command, service *cases.Service, id string) error {
+	watch, done := progress(cmd.ErrOrStderr())
+	status, err := service.Wait(cmd.Context(), id, watch)
+	done()
+	if err != nil {
+		return err
+	}
+	return a.conclude(cmd, status)
+}
+
+// conclude shows a status, and ends the command with the state's exit code.
+func (a *app) conclude(cmd *cobra.Command, status erasure.Status) error {
+	if err := a.show(cmd, status); err != nil {
+		return err
+	}
+	return exitFor(status.State)
+}
+
+func exitFor(state erasure.State) error {
+	switch {
+	case state.NeedsPerson():
+		return exitCode(exitNeedsPerson)
+	case state == erasure.Incomplete, state == erasure.Cancelled:
+		return exitCode(exitUnfinished)
+	case state == erasure.Refused:
+		return exitCode(exitBadInput)
+	}
+	return nil
+}
+
+func (a *app) show(cmd *cobra.Command, s erasure.Status) error {
+	if s.State == erasure.Refused {
+		cmd.PrintErrln("starter:", s.Why)
+	}
+	if a.json {
+		return printJSON(cmd.OutOrStdout(), s)
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "Case %s: %s\n%s\n", s.Case, s.State, headline(s))
+	if !s.DueAt.IsZero() && (!s.State.Closed() || s.State == erasure.Incomplete) {
+		fmt.Fprintf(&out, "Due %s.\n", due(s))
+	}
+	if s.State != erasure.Refused {
+		writeDestinations(&out, s.Destinations)
+	}
+	for _, trouble := range s.Attention {
+		fmt.Fprintf(&out, "\n%s: %s\n", trouble.Destination, trouble.Cause)
+	}
+	for _, waiting := range s.Waiting {
+		if waiting.Refusal != "" {
+			fmt.Fprintf(&out, "\n%s waits again: %s\n", waiting.ID, waiting.Refusal)
+		}
+	}
+	if len(s.Refused) > 0 && !s.State.Closed() {
+		out.WriteString("\nSignals that changed nothing:\n")
+		for _, r := range s.Refused {
+			fmt.Fprintf(&out, "  - %s: %s\n", strings.TrimSpace(r.Signal+" "+r.Item), plain(r.Why))
+		}
+	}
+	writeExceptions(&out, "Exceptions", s.Exceptions)
+	if next := nextSteps(s); len(next) > 0 {
+		fmt.Fprintf(&out, "\nNext:\n  %s\n", strings.Join(next, "\n  "))
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), out.String())
+	return err
+}
+
+func headline(s erasure.Status) string {
+	switch s.State {
+	case erasure.AwaitingApproval:
+		return "Nothing more is deleted until someone approves: " + s.Why + "."
+	case erasure.AwaitingReview:
+		return "Waiting for a decision on " + receipt.Count(s.Pending, "item") + " that may also concern someone else."
+	case erasure.NeedsAttention:
+		return "Something keeps failing. The later layers are held back, and it is being retried."
+	case erasure.Planned:
+		return strings.TrimSpace(fmt.Sprintf("A dry run; nothing was changed. %s would go to review. %s", receipt.Count(s.Pending, "item"), sentence(s.Why)))
+	case erasure.Erased:
+		return "Verified in every destination, with no exceptions."
+	case erasure.ErasedWithExceptions:
+		return "Verified, but for the exceptions below."
+	case erasure.NothingFound:
+		return "Every store was searched, and nothing matched. Check the spelling."
+	case erasure.Incomplete:
+		return "NOT erased: " + s.Why + "."
+	case erasure.Cancelled:
+		return "Stopped on request. What had been deleted by then stays deleted."
+	case erasure.Refused:
+		return "Nothing was changed."
+	}
+	return strings.TrimSpace("Under way. " + sentence(s.Step))
+}
+
+func sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+	return strings.ToUpper(text[:1]) + text[1:] + "."
+}
+
+func due(s erasure.Status) string {
+	switch {
+	case s.DueAt.IsZero():
+		return "-"
+	case s.Overdue:
+		return s.DueAt.Format(time.DateOnly) + " (OVERDUE)"
+	}
+	return s.DueAt.Format(time.DateOnly)
+}
+
+func nextSteps(s erasure.Status) []string {
+	command := func(format string, args ...any) string {
+		return fmt.Sprintf("starter "+format, append([]any{s.Case}, args...)...)
+	}
+	switch s.State {
+	case erasure.Running:
+		return []string{command("status %s --wait")}
+	case erasure.AwaitingApproval:
+		return []string{command("items %s"), command("approve %s"), command("cancel %s")}
+	case erasure.AwaitingReview:
+		next := []string{command("items %s --pending"), command("review %s")}
+		if page, _, served := strings.Cut(s.ReadAt, ", or "); served {
+			next = append(next, "or open "+page)
+		}
+		return next
+	case erasure.NeedsAttention:
+		next := []string{command("retry %s")}
+		for _, d := range s.Destinations {
+			if d.State == erasure.Failed {
+				next = append(next, command("skip %s %s", d.Name))
+			}
+		}
+		return append(next, command("cancel %s"))
+	case erasure.Planned:
+		return []string{command("items %s"), "then erase again without --dry-run"}
+	case erasure.Incomplete:
+		return []string{command("retry %s") + "    once the cause is mended", command("cancel %s") + "   to give it up"}
+	case erasure.Refused:
+		return nil
+	}
+	return []string{command("receipt %s"), command("evidence %s --out DIR")}
+}
+
+func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 3, ' ', 0) }
+
+func writeDestinations(out *strings.Builder, destinations []erasure.Destination) {
+	if len(destinations) == 0 {
+		return
+	}
+	rows := "\nDESTINATION\tSTATE\tFOUND\tDELETED\tREWRITTEN\tKEPT\tHELD\tLEFT\n"
+	for _, d := range destinations {
+		rows += fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\n", d.Name, d.State, d.Found, d.Deleted, d.Rewritten, d.Kept, d.Held, d.Left)
+	}
+	writeTable(out, rows)
+	for _, d := range destinations {
+		for _, problem := range d.Problems {
+			fmt.Fprintf(out, "\n%s: %s\n", d.Name, problem)
+		}
+	}
+}
+
+// writeTable aligns tab-separated rows.
+func writeTable(out *strings.Builder, rows string) {
+	table := newTable(out)
+	_, _ = io.WriteString(table, rows) // a Builder does not fail
+	_ = table.Flush()
+}
+
+func writeExceptions(out *strings.Builder, title string, exceptions []erasure.Exception) {
+	if len(exceptions) > 0 {
+		fmt.Fprintf(out, "\n%s:\n", title)
+	}
+	for _, e := range exceptions {
+		fmt.Fprintf(out, "  - %s\n", plain(e.Text))
+	}
+}
+
+// plain makes text from a store safe to print: a control or bidirectional character in it could drive the terminal.
+func plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// progress returns a watcher that keeps one line current on a terminal, and elsewhere prints a line
+// for each step. Done clears the line.
+func progress(w io.Writer) (watch cases.Watch, done func()) {
+	last, terminal := "", isTerminal(w)
+	watch = func(s erasure.Status, p casefile.Progress, live bool) {
+		step, detail := s.Step, ""
+		switch {
+		case !live:
+			step = "no worker is answering; start one with: worker"
+		case step == "identify" || step == "verify":
+			detail = fmt.Sprintf(": %d records read", p.Searched)
+		case step == "delete":
+			detail = fmt.Sprintf(": %d of %d", p.Done, p.Done+p.Ready)
+		}
+		if terminal {
+			_, _ = fmt.Fprintf(w, "\r\x1b[K%s%s", step, detail)
+		} else if step != last && step != "" {
+			_, _ = fmt.Fprintf(w, "%s%s\n", step, detail)
+		}
+		last = step
+	}
+	return watch, func() {
+		if terminal && last != "" {
+			_, _ = io.WriteString(w, "\r\x1b[K")
+		}
+	}
+}

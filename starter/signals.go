@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"unrecall/internal/cases"
+)
+
+// newSignalCommand is a command that nudges a case and returns at once.
+func newSignalCommand(a *app, use, short, sent string, args int, send func(context.Context, *cases.Service, []string) error) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Args: cobra.ExactArgs(args), ValidArgsFunction: a.completeCase,
+		RunE: a.withCases(func(cmd *cobra.Command, service *cases.Service, args []string) error {
+			if err := send(cmd.Context(), service, args); err != nil {
+				return err
+			}
+			if !a.json {
+				_, err := cmd.OutOrStdout().Write([]byte(sent + "\n\nNext:\n  starter status " + args[0] + " --wait\n"))
+				return err
+			}
+			status, _, err := service.Status(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return printJSON(cmd.OutOrStdout(), status)
+		}),
+	}
+}
+
+func newApproveCommand(a *app) *cobra.Command {
+	return newSignalCommand(a, "approve CASE", "Let a very large plan go ahead", "Approved.", 1,
+		func(ctx context.Context, s *cases.Service, args []string) error { return s.Approve(ctx, args[0]) })
+}
+
+func newRetryCommand(a *app) *cobra.Command {
+	return newSignalCommand(a, "retry CASE", "Try a failing destination now, or finish an incomplete case", "Trying again.", 1,
+		func(ctx context.Context, s *cases.Service, args []string) error { return s.Retry(ctx, args[0]) })
+}
+
+func newSkipCommand(a *app) *cobra.Command {
+	return newSignalCommand(a, "skip CASE DESTINATION", "Go on without a destination; the case then ends incomplete",
+		"Skipped. The case will end incomplete, and starter retry can finish it later.", 2,
+		func(ctx context.Context, s *cases.Service, args []string) error { return s.Skip(ctx, args[0], args[1]) })
+}
+
+func newCancelCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "cancel CASE",
+		Short: "Stop a case after the batch under way, or give up an incomplete one",
+		Args:  cobra.ExactArgs(1), ValidArgsFunction: a.completeCase,
+		RunE: a.withCases(func(cmd *cobra.Command, service *cases.Service, args []string) error {
+			watch, done := progress(cmd.ErrOrStderr())
+			status, err := service.Cancel(cmd.Context(), args[0], watch)
+			done()
+			if err != nil {
+				return err
+			}
+			return a.show(cmd, status)
+		}),
+	}
+}
