@@ -1,0 +1,237 @@
+package cases
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/config"
+	"unrecall/internal/erasure"
+	"unrecall/internal/plan"
+	"unrecall/internal/record"
+	"unrecall/internal/rewrite"
+)
+
+// maxLinked is how many derived records, and how many edges, an Effect lists.
+const maxLinked = 20
+
+// Preview says what each decision that changes a waiting item would do. It is personal data.
+// It rests on the record as it was found: the workflow reads the record again before it acts.
+type Preview struct {
+	Redact    Effect `json:"redact"`
+	Anonymize Effect `json:"anonymize"`
+	Delete    Effect `json:"delete"`
+}
+
+// Effect is what one decision would do.
+type Effect struct {
+	// Text is the record's new text, if it stays. It is empty for a record that is too large to preview.
+	Text string `json:"text,omitempty"`
+	// Deleted is true if the record goes. Under redact and anonymize, that means nothing is left of it.
+	Deleted bool `json:"deleted,omitempty"`
+	// Refusal says why the decision would not be taken.
+	Refusal string `json:"refusal,omitempty"`
+	// Derived are the records that follow the item, and Edges those that touch or derive from it.
+	Derived []Linked `json:"derived,omitempty"`
+	Edges   []Linked `json:"edges,omitempty"`
+	// Unlisted counts, by fate, the derived records and edges past the first 20 of each.
+	Unlisted map[Fate]int `json:"unlisted,omitempty"`
+}
+
+// Linked is a record that a decision on another bears on.
+type Linked struct {
+	Destination string `json:"destination"`
+	Collection  string `json:"collection"`
+	// Text is what it says now, or else its key.
+	Text string `json:"text"`
+	Fate Fate   `json:"fate"`
+}
+
+// Fate is what becomes of a linked record.
+type Fate string
+
+// The fates.
+const (
+	Goes     Fate = "goes"
+	Rebuilt  Fate = "rebuilt"
+	Stays    Fate = "stays"
+	Reviewed Fate = "reviewed" // it waits for a decision of its own
+)
+
+// filed is an item with its record.
+type filed struct {
+	*plan.Item
+	body casefile.Body
+}
+
+// Previews says what redact, anonymize and delete would do to each of these items, by item id.
+// One that no longer waits is left out.
+func (s *Service) Previews(ctx context.Context, id string, items []string) (map[string]Preview, error) {
+	v, err := s.view(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	numbers := make([]int, len(items))
+	for i, item := range items {
+		numbers[i] = erasure.ItemNumber(item)
+	}
+	heads, err := v.load(ctx, numbers, plan.Waiting)
+	if err != nil {
+		return nil, err
+	}
+	return v.previews(ctx, heads)
+}
+
+// load reads the items of these numbers that are in one of these states, or in any if none is given.
+func (v *view) load(ctx context.Context, numbers []int, states ...plan.State) (items []filed, err error) {
+	if len(numbers) == 0 {
+		return nil, nil
+	}
+	err = v.EachBody(ctx, casefile.Filter{Numbers: numbers, States: states}, func(it *plan.Item, body casefile.Body) error {
+		items = append(items, filed{it, body})
+		return nil
+	})
+	return items, casefileError(err)
+}
+
+func (v *view) previews(ctx context.Context, heads []filed) (map[string]Preview, error) {
+	around, err := v.around(ctx, heads)
+	if err != nil {
+		return nil, casefileError(err)
+	}
+	previews := map[string]Preview{}
+	for _, head := range heads {
+		previews[erasure.ItemID(head.N)] = Preview{
+			Redact:    v.effect(head, around[head.N], erasure.Redact),
+			Anonymize: v.effect(head, around[head.N], erasure.Anonymize),
+			Delete:    v.effect(head, around[head.N], erasure.Delete),
+		}
+	}
+	return previews, nil
+}
+
+// around returns, for each head, the items that follow it and the edges of its nodes.
+func (v *view) around(ctx context.Context, heads []filed) (map[int][]filed, error) {
+	leads := make([]int, len(heads))
+	for i, head := range heads {
+		leads[i] = head.N
+	}
+	numbers, err := v.Followers(ctx, leads)
+	if err != nil {
+		return nil, err
+	}
+	followers, err := v.load(ctx, numbers)
+	if err != nil {
+		return nil, err
+	}
+	around := map[int][]filed{}
+	for _, it := range followers {
+		around[it.Lead] = append(around[it.Lead], it)
+	}
+	nodes := map[[2]string]int{} // by destination and key, the head that decides for a node
+	for _, it := range slices.Concat(heads, followers) {
+		if it.Layer == config.Node {
+			nodes[[2]string{it.Destination, it.Facts.Key}] = it.Head()
+		}
+	}
+	if len(nodes) == 0 {
+		return around, nil
+	}
+	// An edge's ends are sealed, so no query can pick the edges of one node.
+	touches := map[int][]int{}
+	numbers = nil
+	err = v.EachItem(ctx, casefile.Filter{Layer: config.Edge}, func(edge *plan.Item) {
+		for _, end := range edge.Facts.Ends {
+			head, ok := nodes[[2]string{edge.Destination, end}]
+			if ok && edge.Lead != head && edge.State != plan.Changed && !slices.Contains(touches[edge.N], head) {
+				touches[edge.N], numbers = append(touches[edge.N], head), append(numbers, edge.N)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	edges, err := v.load(ctx, numbers)
+	for _, edge := range edges {
+		for _, head := range touches[edge.N] {
+			around[head] = append(around[head], edge)
+		}
+	}
+	return around, err
+}
+
+// effect has the planner itself settle a copy of the items around a decided head.
+func (v *view) effect(head filed, around []filed, decision erasure.Decision) (effect Effect) {
+	decided := *head.Item
+	decided.Decision, decided.State, decided.Action, decided.Intended = decision, plan.Ready, decision, true
+	if decision.Rewrites() && !head.Empty && !head.Facts.IsSubject {
+		effect = v.rewritten(head, decision)
+	} else {
+		effect.Deleted = true
+	}
+	if effect.Refusal != "" {
+		return effect
+	}
+	if effect.Deleted {
+		decided.Action = erasure.Delete
+	}
+	copies := make([]*plan.Item, len(around))
+	for i, it := range around {
+		copies[i] = new(*it.Item)
+		copies[i].Intended = it.State == plan.Ready // its own lead is not among these, so leave it as it is
+	}
+	plan.Settle(append([]*plan.Item{&decided}, copies...), plan.Rules{Pass: v.Pass, Round: v.Round})
+	for i, it := range around {
+		fate := fateOf(copies[i])
+		if fate == Rebuilt && it.State == plan.Following {
+			switch copied := v.rewritten(it, copies[i].Action); {
+			case copied.Refusal != "" && decided.Action.Rewrites():
+				return Effect{Refusal: "its copy in " + it.Destination + "/" + it.Collection + ": " + copied.Refusal}
+			case copied.Deleted:
+				fate = Goes
+			}
+		}
+		list := &effect.Derived
+		if it.Layer == config.Edge {
+			list = &effect.Edges
+		}
+		if len(*list) < maxLinked {
+			*list = append(*list, Linked{it.Destination, it.Collection, cmp.Or(v.item(it.Item, it.body).Text, it.Facts.Key), fate})
+			continue
+		}
+		if effect.Unlisted == nil {
+			effect.Unlisted = map[Fate]int{}
+		}
+		effect.Unlisted[fate]++
+	}
+	return effect
+}
+
+func fateOf(it *plan.Item) Fate {
+	switch {
+	case it.State == plan.Waiting || it.State == plan.Following:
+		return Reviewed
+	case it.Action == erasure.Delete || it.State == plan.Gone:
+		return Goes
+	case it.Action.Rewrites():
+		return Rebuilt
+	}
+	return Stays
+}
+
+// rewritten is the effect of a rewrite on the record alone.
+func (v *view) rewritten(it filed, decision erasure.Decision) Effect {
+	c, before := v.collection(it.Item), &it.body.Record
+	result, err := rewrite.Edit{Collection: c, Subject: v.subject, Matcher: v.matcher, Anonymize: decision == erasure.Anonymize}.Apply(before)
+	switch {
+	case err != nil:
+		return Effect{Refusal: err.Error()}
+	case result.Empty:
+		return Effect{Deleted: true}
+	case len(c.Vectors) > 0 && v.config.Embedder == nil &&
+		(record.EmbedsSource(before, c) || !slices.Equal(record.Texts(before, c), record.Texts(&result.After, c))):
+		return Effect{Refusal: "it has a vector and no embedder is configured"}
+	}
+	return Effect{Text: v.text(&result.After, c)}
+}
