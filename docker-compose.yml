@@ -100,6 +100,11 @@ services:
     configs:
       - {source: unrecall, target: /etc/unrecall/unrecall.yaml}
     ports: ["127.0.0.1:21005:8090"]
+    # Longer than the worker takes to finish what it is doing.
+    stop_grace_period: 20s
+    healthcheck:
+      <<: *health
+      test: [CMD, /usr/local/bin/worker, ready]
     depends_on:
       postgres: {condition: service_healthy}
       redis: {condition: service_healthy}

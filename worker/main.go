@@ -23,21 +23,30 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal kills
 	var configPath string
 	started := false
-	command := &cobra.Command{
-		Use:     "worker",
-		Short:   "Run Unrecall's erasures",
-		Long:    "Run Unrecall's erasures. It reads UNRECALL_KEY and Temporal's own TEMPORAL_* variables.",
-		Version: version, Args: cobra.NoArgs, SilenceUsage: true, SilenceErrors: true,
-		RunE: func(*cobra.Command, []string) error {
+	configured := func(do func(*config.Config) error) func(*cobra.Command, []string) error {
+		return func(*cobra.Command, []string) error {
 			cfg, err := config.Load(configPath)
 			if err != nil {
 				return err
 			}
 			started = true
-			return run(ctx, cfg)
-		},
+			return do(cfg)
+		}
 	}
-	command.Flags().StringVar(&configPath, "config", "", "config `FILE` (default $UNRECALL_CONFIG, then unrecall.yaml)")
+	command := &cobra.Command{
+		Use:     "worker",
+		Short:   "Run Unrecall's erasures",
+		Long:    "Run Unrecall's erasures. It reads UNRECALL_KEY and Temporal's own TEMPORAL_* variables.",
+		Version: version, Args: cobra.NoArgs, SilenceUsage: true, SilenceErrors: true,
+		RunE: configured(func(cfg *config.Config) error { return run(ctx, cfg) }),
+	}
+	command.PersistentFlags().StringVar(&configPath, "config", "", "config `FILE` (default $UNRECALL_CONFIG, then unrecall.yaml)")
+	command.AddCommand(&cobra.Command{
+		Use:   "ready",
+		Short: "Exit 0 if the worker at http.listen is ready",
+		Args:  cobra.NoArgs,
+		RunE:  configured(func(cfg *config.Config) error { return askReady(ctx, cfg.HTTP.Listen, os.Stdout) }),
+	})
 	if err := command.Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "worker:", err)
 		if _, bad := errors.AsType[cases.InputError](err); bad || !started {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,7 +25,8 @@ const (
 // run works until the context ends. It starts while a store, the casefile or Temporal is down.
 func run(ctx context.Context, cfg *config.Config) error {
 	slog.SetDefault(newLogger())
-	service, err := cases.Open(cfg, cases.Options{Logger: slog.Default()})
+	sdk := sdkMetrics{series: new(sync.Map)}
+	service, err := cases.Open(cfg, cases.Options{Logger: slog.Default(), Metrics: sdk})
 	if err != nil {
 		return err
 	}
@@ -36,6 +38,14 @@ func run(ctx context.Context, cfg *config.Config) error {
 	defer set.Close()
 
 	group, ctx := errgroup.WithContext(ctx)
+	if cfg.HTTP.Listen != "" {
+		listener, err := listen(ctx, cfg.HTTP.Listen)
+		if err != nil {
+			return err
+		}
+		group.Go(func() error { return serve(ctx, listener, service, newRegistry(service, sdk)) })
+	}
+	slog.Info("starting", "version", version, "temporal", service.Address, "namespace", service.Namespace, "task_queue", cfg.TaskQueue)
 	group.Go(func() error {
 		return work(ctx, &activities.Activities{
 			Config: cfg, Casefile: service.Casefile, Log: service.Log, Temporal: service.Temporal,
@@ -43,6 +53,8 @@ func run(ctx context.Context, cfg *config.Config) error {
 		})
 	})
 	group.Go(func() error { return keepCasefile(ctx, service) })
+	<-ctx.Done()
+	slog.Info("stopping")
 	return group.Wait()
 }
 
@@ -72,7 +84,9 @@ func keepCasefile(ctx context.Context, service *cases.Service) error {
 		}
 		if err == nil && !rotated {
 			err = errors.Join(service.Casefile.Rewrap(ctx), service.Log.Rotate(ctx))
-			rotated = err == nil
+			if rotated = err == nil; rotated {
+				slog.Info("the casefile is ready, under the current key")
+			}
 		}
 		wait := expireEvery
 		if err != nil && ctx.Err() == nil {

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
+	"unrecall/internal/cases"
+	"unrecall/internal/erasure"
+)
+
+var (
+	casefileUp = prometheus.NewDesc("unrecall_casefile_up", "1 if the casefile answered this scrape.", nil, nil)
+	casesIn    = prometheus.NewDesc("unrecall_cases", "Cases in each state.", []string{"state"}, nil)
+	overdue    = prometheus.NewDesc("unrecall_cases_overdue", "Open or incomplete cases past their due date.", nil, nil)
+	pending    = prometheus.NewDesc("unrecall_items_pending", "Items of open cases that wait for review.", nil, nil)
+	failing    = prometheus.NewDesc("unrecall_destination_failing_cases", "Cases that need attention at a destination.", []string{"destination"}, nil)
+)
+
+func newRegistry(service *cases.Service, sdk sdkMetrics) *prometheus.Registry {
+	registry := prometheus.NewRegistry()
+	build := prometheus.NewGauge(prometheus.GaugeOpts{
+		Name: "unrecall_build_info", Help: "The worker's version.", ConstLabels: prometheus.Labels{"version": version},
+	})
+	build.Set(1)
+	registry.MustRegister(build, sdk, caseMetrics{service},
+		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return registry
+}
+
+// caseMetrics reads the casefile at each scrape, so every worker gives the same figures, and a restart loses none.
+type caseMetrics struct{ service *cases.Service }
+
+func (caseMetrics) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{casefileUp, casesIn, overdue, pending, failing} {
+		out <- desc
+	}
+}
+
+func (m caseMetrics) Collect(out chan<- prometheus.Metric) {
+	report := func(desc *prometheus.Desc, value int, labels ...string) {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
+	}
+	c, err := m.count()
+	if err != nil {
+		report(casefileUp, 0)
+		return
+	}
+	report(casefileUp, 1)
+	report(overdue, c.overdue)
+	report(pending, c.pending)
+	for state, n := range c.states {
+		report(casesIn, n, string(state))
+	}
+	for destination, n := range c.failing {
+		report(failing, n, destination)
+	}
+}
+
+type census struct {
+	states           map[erasure.State]int
+	failing          map[string]int
+	overdue, pending int
+}
+
+func (m caseMetrics) count() (census, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
+	defer cancel()
+	// Zeros are given too, since an alert cannot see a series rise that did not exist.
+	c := census{states: map[erasure.State]int{}, failing: map[string]int{}}
+	for _, state := range []erasure.State{
+		erasure.Running, erasure.AwaitingApproval, erasure.AwaitingReview, erasure.NeedsAttention, erasure.Planned, erasure.Erased,
+		erasure.ErasedWithExceptions, erasure.NothingFound, erasure.Incomplete, erasure.Cancelled, erasure.Refused,
+	} {
+		c.states[state] = 0
+	}
+	for _, d := range m.service.Config.Destinations {
+		c.failing[d.Name] = 0
+	}
+
+	var state erasure.State
+	var destinations []string
+	var n, late, items int
+	rows, _ := m.service.Casefile.Pool().Query(ctx, `SELECT status->>'state',
+			ARRAY(SELECT DISTINCT a->>'destination' FROM jsonb_array_elements(status->'attention') a),
+			count(*), count(*) FILTER (WHERE (status->>'due_at')::timestamptz < now()), sum((status->>'pending')::int)
+		FROM cases GROUP BY 1, 2`)
+	_, err := pgx.ForEachRow(rows, []any{&state, &destinations, &n, &late, &items}, func() error {
+		c.states[state] += n
+		if !state.Closed() || state == erasure.Incomplete {
+			c.overdue += late
+		}
+		if !state.Closed() {
+			c.pending += items
+		}
+		for _, destination := range destinations {
+			c.failing[destination] += n
+		}
+		return nil
+	})
+	return c, err
+}
