@@ -91,7 +91,7 @@ func (a *Activities) open(ctx context.Context, id string) (*open, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &subject{request: request, party: parties.Subject, matcher: match.New(parties.Subject, parties.Others)}
+	s := &subject{request: request, party: parties.Subject, matcher: parties.Matcher()}
 	a.subjects.Store(key, s)
 	time.AfterFunc(subjectLasts, func() { a.subjects.Delete(key) })
 	return &open{a, s, c}, nil
@@ -121,17 +121,4 @@ func (o *open) collection(destination, name string) (*config.Collection, error) 
 
 func (o *open) search(c *config.Collection) *find.Search {
 	return &find.Search{Config: o.Config, Collection: c, Subject: o.party, Matcher: o.matcher, Key: o.file.Digests}
-}
-
-// names reports whether a text that is to be kept, such as a reviewer's name, is the subject's.
-func (o *open) names(text string) bool {
-	return o.matcher.Owns(text) || o.matcher.Read([]byte(text)).Certain
-}
-
-// person is how a requester or a reviewer is recorded.
-func (o *open) person(name string) string {
-	if o.names(name) {
-		return "subject"
-	}
-	return name
 }

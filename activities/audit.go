@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
 	"go.temporal.io/sdk/activity"
 
+	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
 	"unrecall/internal/receipt"
 )
@@ -58,14 +60,18 @@ func (a *Activities) Audit(ctx context.Context, end Ending) (erasure.Status, err
 		status.Destinations = append(status.Destinations, d.Destination)
 	}
 	a.subjects.Delete(subjectKey{c.ID, c.Revision})
-	return status, c.Close(ctx, status, entry)
+	if err := c.Close(ctx, status, entry); err != nil {
+		return status, err
+	}
+	slog.InfoContext(ctx, "case closed", "case", c.ID, "state", status.State)
+	return status, nil
 }
 
 func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error) {
 	c, status, now := o.file, end.Status, time.Now().UTC().Truncate(time.Millisecond)
 	r := erasure.Receipt{
 		Format: erasure.ReceiptFormat, Case: c.ID, Runs: c.Runs, State: status.State, Why: status.Why,
-		Subject: fmt.Sprintf("%x", c.Subject), RequestedBy: o.person(o.request.RequestedBy), Trigger: status.Trigger, RecheckOf: c.RecheckOf,
+		Subject: fmt.Sprintf("%x", c.Subject), RequestedBy: receipt.Person(o.matcher, o.request.RequestedBy), Trigger: status.Trigger, RecheckOf: c.RecheckOf,
 		ReceivedAt: c.ReceivedAt.UTC(), DueAt: status.DueAt, StartedAt: status.StartedAt, ClosedAt: now,
 		Approved: end.Approved, FollowUps: end.FollowUps,
 	}
@@ -90,7 +96,11 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 		return r, err
 	}
 	for _, d := range status.Destinations {
-		r.Destinations = append(r.Destinations, erasure.ReceiptDestination{Destination: tally.Into(d), Checks: end.Checks[d.Name]})
+		d = tally.Into(d)
+		r.Destinations = append(r.Destinations, erasure.ReceiptDestination{Destination: d, Checks: end.Checks[d.Name]})
+		if d.Held > 0 && !slices.ContainsFunc(holdings, func(h casefile.Holding) bool { return h.Destination == d.Name }) {
+			r.Exceptions = append(r.Exceptions, receipt.Released(d.Name, c.ID, d.Held))
+		}
 	}
 	receipt.Finish(&r, o.Config)
 	return r, nil

@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -42,6 +43,7 @@ func (a *Activities) Begin(ctx context.Context, step Step) (Brief, error) {
 	if err := c.Begin(ctx, activity.GetInfo(ctx).WorkflowExecution.RunID); err != nil {
 		return Brief{}, err
 	}
+	slog.InfoContext(ctx, "case started", "case", c.ID, "trigger", o.request.Trigger, "dry_run", o.request.DryRun)
 	brief := Brief{
 		Trigger: o.request.Trigger, DryRun: o.request.DryRun, StartedAt: c.Status.StartedAt, DueAt: c.Status.DueAt,
 		Pass: c.Pass, Round: c.Round, AttentionAfter: a.Config.Limits.AttentionAfter,

@@ -91,7 +91,7 @@ func (m *manifest) settle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rules := plan.Rules{Pass: m.step.Pass, Round: m.step.Round, Mixed: m.request.Policy(), Held: held}
+	rules := plan.Rules{Pass: m.step.Pass, Round: m.step.Round, Mixed: m.request.Policy(), Recheck: m.file.RecheckOf != "", Held: held}
 	trials, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
 	tried := map[int]bool{}
@@ -141,8 +141,8 @@ func (m *manifest) tryOut(ctx context.Context, tried map[int]bool) (changed bool
 func (m *manifest) save(ctx context.Context, holds []casefile.Hold, answer *casefile.Answer) error {
 	var changed []casefile.Planned
 	for _, it := range m.items {
-		if it.DecidedBy == erasure.ByPolicy {
-			it.AcceptRisk = it.Decision == erasure.Anonymize && m.request.AcceptRisk
+		if erasure.Automatic(it.DecidedBy) { // whoever chose it accepted the risk
+			it.AcceptRisk = it.Decision == erasure.Anonymize && m.request.Trigger != erasure.Business
 		}
 		if was := m.before[it.N]; !was.equal(standing{it.Verdict, it.Review}) {
 			changed = append(changed, casefile.Planned{Item: it, Was: was.State, Wording: m.wordings[it.N]})

@@ -11,6 +11,7 @@ import (
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
 	"unrecall/internal/plan"
+	"unrecall/internal/receipt"
 )
 
 // maxRefusals is how many of a review's refusals go into history. Its ticket gets them all.
@@ -62,8 +63,11 @@ func (o *open) decide(ctx context.Context, step Step, signal Signal) (erasure.Ou
 		ticket = stored
 	}
 	err := review.Validate(o.request.Trigger, time.Now())
-	if err == nil && o.names(review.Ground) {
-		err = errors.New("the ground goes on the receipt, so it must not name the subject")
+	switch {
+	case o.request.DryRun:
+		err = errors.New("a dry run takes no reviews")
+	case receipt.Names(o.matcher, review.Ground):
+		err = erasure.ErrGround
 	}
 	if err != nil {
 		outcome := refused(err)
@@ -104,6 +108,7 @@ func refusedItem(n int, why string) erasure.Refusal {
 // apply gives the decision to the waiting items that the review covers, and returns them.
 func (m *manifest) apply(ticket *casefile.Ticket, announced int) (taken []*plan.Item, outcome erasure.Outcome) {
 	review := ticket.Review
+	reviewer := receipt.Person(m.matcher, review.Reviewer)
 	var covered []*plan.Item
 	for _, id := range review.Items {
 		it := m.byNumber[erasure.ItemNumber(id)]
@@ -129,7 +134,7 @@ func (m *manifest) apply(ticket *casefile.Ticket, announced int) (taken []*plan.
 		switch {
 		case it.State == plan.Waiting && it.Decision == "":
 			it.Review = plan.Review{
-				Decision: review.Decision, DecidedBy: m.person(review.Reviewer), Authenticated: ticket.Authenticated,
+				Decision: review.Decision, DecidedBy: reviewer, Authenticated: ticket.Authenticated,
 				AcceptRisk: review.AcceptRisk && review.Decision == erasure.Anonymize,
 			}
 			m.wordings[it.N] = ticket.Wording

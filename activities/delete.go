@@ -11,6 +11,7 @@ import (
 	"unrecall/internal/erasure"
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
+	"unrecall/internal/receipt"
 	"unrecall/internal/record"
 )
 
@@ -206,7 +207,7 @@ func stateAfter(outcome adapters.Outcome) plan.State {
 
 // safeReason withholds a store's reason if a table or a constraint in it is named after the subject.
 func (o *open) safeReason(reason string) string {
-	if reason != "" && o.names(reason) {
+	if reason != "" && receipt.Names(o.matcher, reason) {
 		return "the store refused, and its reason names the subject; starter doctor shows what stands in the way"
 	}
 	return reason

@@ -53,6 +53,13 @@ func (a *Activities) Identify(ctx context.Context, s Search) (int, error) {
 	if sc.Seeds, err = o.seeds(ctx, c, s); err != nil {
 		return 0, err
 	}
+	if o.file.RecheckOf != "" {
+		traces, err := o.Casefile.Traces(ctx, o.file.RecheckOf, c)
+		if err != nil {
+			return 0, err
+		}
+		sc.Traces = traces[o.file.RecheckOf]
+	}
 	err = sc.run(ctx)
 	return sc.scan.Searched, err
 }

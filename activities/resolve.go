@@ -33,7 +33,9 @@ func (a *Activities) ResolveSubject(ctx context.Context, step Step) error {
 		return err
 	}
 	return o.file.ChangeParties(ctx, func(p *casefile.Parties) (err error) {
-		if p.Subject, p.Others, err = directory.Resolve(p.Subject, entries); err != nil {
+		if o.file.RecheckOf != "" {
+			p.Subject, p.Others = directory.ResolveByID(p.Subject, entries)
+		} else if p.Subject, p.Others, err = directory.Resolve(p.Subject, entries); err != nil {
 			return refusal{err}
 		}
 		return nil
@@ -84,7 +86,7 @@ func (a *Activities) ResolveContacts(ctx context.Context, step Step) error {
 		for _, contact := range contacts {
 			p.Subject = directory.AddContact(p.Subject, contact)
 		}
-		p.Others = append(p.Others, shared...)
+		p.Shared = append(p.Shared, shared...)
 		return nil
 	})
 }

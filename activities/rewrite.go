@@ -160,6 +160,16 @@ func (o *open) prepare(ctx context.Context, c *config.Collection, it *plan.Item,
 	if result.Empty {
 		return result, nil, nil
 	}
+	if was := it.Facts.Was; was != nil && it.Lead == 0 && k.wording == nil && len(edit.Unlink) == 0 {
+		// A recheck knows only as much of the subject as has come back, which may not be the name.
+		after := record.Version(o.file.Digests, &result.After, c)
+		if after != was.Expected && (after == it.Version || it.DecidedBy == erasure.ByRecheck && o.party.Name == "") {
+			return result, nil, refusal{errors.New("the subject's name is no longer known; add it as an alias, give your own wording, or choose delete")}
+		}
+	}
+	if record.EmbedsSource(before, c) && len(it.Facts.Sources) > 1 {
+		return result, nil, refusal{errors.New("its vector embeds several sources, and cannot be made again; choose delete")}
+	}
 	var source *adapters.Record
 	if at := slices.IndexFunc(k.parents, func(p *plan.Item) bool { return p.Action.Rewrites() }); at >= 0 && record.EmbedsSource(before, c) {
 		after, err := o.sourceAfter(ctx, k.parents[at], edit)
@@ -169,7 +179,7 @@ func (o *open) prepare(ctx context.Context, c *config.Collection, it *plan.Item,
 		source = &after.After
 	}
 	// A record that has its new text already may have been sent back by verification for its vector.
-	if source == nil && !it.Facts.Embedded && slices.Equal(record.Texts(before, c), record.Texts(&result.After, c)) {
+	if source == nil && !it.Facts.Embedded && rewrite.SameText(before, &result.After, c) {
 		return result, nil, nil
 	}
 	embeddings, err := rewrite.Embeddings(&result.After, source, c)

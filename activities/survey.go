@@ -72,16 +72,16 @@ func (a *Activities) Survey(ctx context.Context, step Step) ([]erasure.Exception
 	}
 	holdings = slices.DeleteFunc(holdings, func(h adapters.Holding) bool { return h.Covered })
 	return receipt.Unlisted(d.Name, holdings, func(name string) bool {
-		reading := o.matcher.Read([]byte(name))
-		return reading.Certain || len(reading.Forms) > 0 || o.holdsID(name)
+		return receipt.Names(o.matcher, name) || o.holdsID(name)
 	}), nil
 }
 
 // Wave is the scans that can run side by side now. When there are none, the search is whole.
 type Wave struct {
 	Scans []ScanRef `json:"scans,omitempty"`
-	// Read has the figures of a whole search, by destination.
-	Read map[string]Read `json:"read,omitempty"`
+	// Destinations are those in the config by the end of the search, and Read has their figures.
+	Destinations []string        `json:"destinations,omitempty"`
+	Read         map[string]Read `json:"read,omitempty"`
 }
 
 // ScanRef refers to a scan in the casefile.
@@ -127,6 +127,9 @@ func (a *Activities) NextWave(ctx context.Context, s Search) (Wave, error) {
 		}
 		if len(next) == 0 {
 			wave.Read = map[string]Read{}
+			for _, d := range a.Config.Destinations {
+				wave.Destinations = append(wave.Destinations, d.Name)
+			}
 			for _, scan := range latest(scans) {
 				read := wave.Read[scan.Destination]
 				wave.Read[scan.Destination] = Read{read.Searched + scan.Searched, read.Unreadable + scan.Unreadable}

@@ -78,6 +78,8 @@ func decider(d erasure.Decided) string {
 		who = d.Reviewer + " (authenticated)"
 	case d.Reviewer == erasure.ByPolicy:
 		who = "the request's policy, with no review"
+	case d.Reviewer == erasure.ByRecheck:
+		who = "the earlier case, since the records were back unchanged"
 	}
 	if d.AcceptRisk {
 		who += ", accepting the risk of singling out"

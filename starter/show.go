@@ -101,6 +101,9 @@ func headline(s erasure.Status) string {
 	case erasure.ErasedWithExceptions:
 		return "Verified, but for the exceptions below."
 	case erasure.NothingFound:
+		if len(s.Exceptions) > 0 {
+			return "Nothing matched in what was searched, which leaves out the exceptions below. Check the spelling."
+		}
 		return "Every store was searched, and nothing matched. Check the spelling."
 	case erasure.Incomplete:
 		return "NOT erased: " + s.Why + "."

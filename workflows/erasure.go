@@ -61,7 +61,7 @@ func (r *run) erase(ctx workflow.Context) error {
 		if err := r.review(ctx); err != nil {
 			return err
 		}
-		if err := r.verify(ctx); err != nil || r.left() == 0 || r.FollowUps == maxFollowUps {
+		if err := r.verify(ctx); err != nil || r.finished() || r.FollowUps == maxFollowUps {
 			return err
 		}
 		r.FollowUps++

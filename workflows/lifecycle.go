@@ -48,16 +48,10 @@ func (r *run) begin(ctx workflow.Context) error {
 		return temporal.NewNonRetryableApplicationError(reason(err)+"; to start a case, give a request as the input", activities.ErrorRefused, nil)
 	}
 	r.pass, r.round, r.announced, r.tally = r.brief.Pass, r.brief.Round, r.brief.Round, r.brief.Tally
-	// A destination that has left the config still counts if the manifest has items there.
-	names := r.brief.Destinations
+	r.include(r.brief.Destinations)
 	for _, d := range r.tally.Destinations {
-		if d.Left > 0 {
-			names = append(names, d.Name)
-		}
-	}
-	for _, name := range names {
-		if r.place(name) == nil {
-			r.Places = append(r.Places, &place{Name: name})
+		if d.Left > 0 { // it still counts, though it may have left the config
+			r.include([]string{d.Name})
 		}
 	}
 	workflow.Go(ctx, r.decide)
@@ -125,6 +119,8 @@ func (r *run) outcome(destinations []erasure.Destination, failure error) (erasur
 		return erasure.Refused, reason(failure)
 	case failure != nil:
 		return erasure.Incomplete, reason(failure)
+	case r.brief.DryRun && len(r.skipped()) > 0:
+		return erasure.Incomplete, "the dry run skipped " + strings.Join(r.skipped(), ", ")
 	case r.brief.DryRun && r.large != "":
 		return erasure.Planned, "a real run would wait for approval: " + r.large
 	case r.brief.DryRun:

@@ -23,7 +23,7 @@ const (
 
 func (r *run) state() erasure.State {
 	switch {
-	case len(r.troubles) > 0:
+	case len(r.attention()) > 0:
 		return erasure.NeedsAttention
 	case r.waitingFor == "" || r.waitOver() || len(r.Reviews) > 0:
 		return erasure.Running
@@ -37,7 +37,7 @@ func (r *run) status(ctx workflow.Context) erasure.Status {
 	}
 	s := erasure.Status{
 		Case: r.id, State: r.state(), Step: r.step, Trigger: r.brief.Trigger, StartedAt: r.brief.StartedAt, DueAt: r.brief.DueAt,
-		Pending: r.tally.Pending, Waiting: r.tally.Waiting, Refused: r.Refused,
+		Pending: r.tally.Pending, Waiting: r.tally.Waiting, Refused: r.Refused, Attention: r.attention(),
 		Destinations: []erasure.Destination{}, Exceptions: slices.Concat(r.brief.Exceptions, r.typed),
 	}
 	if s.State == erasure.AwaitingApproval {
@@ -47,11 +47,6 @@ func (r *run) status(ctx workflow.Context) erasure.Status {
 		s.ReadAt = "starter items " + r.id + " --pending"
 		if r.brief.Page != "" {
 			s.ReadAt = r.brief.Page + ", or " + s.ReadAt
-		}
-	}
-	for _, t := range r.troubles {
-		if !slices.Contains(s.Attention, t.Attention) {
-			s.Attention = append(s.Attention, t.Attention)
 		}
 	}
 	for _, p := range r.Places {
@@ -74,7 +69,7 @@ func (r *run) destination(p *place) erasure.Destination {
 	switch {
 	case p.Skipped:
 		d.State = erasure.Skipped
-	case slices.ContainsFunc(r.troubles, func(t *trouble) bool { return t.Destination == p.Name }):
+	case slices.ContainsFunc(r.attention(), func(a erasure.Attention) bool { return a.Destination == p.Name }):
 		d.State = erasure.Failed
 	case !p.verified:
 	case d.Left > 0 && (r.FollowUps == maxFollowUps || r.ending):
@@ -125,7 +120,7 @@ func (r *run) publish(ctx workflow.Context) {
 		state                      erasure.State
 		pending, troubles, refused int
 	}
-	look := func() view { return view{r.state(), r.tally.Pending, len(r.troubles), len(r.Refused)} }
+	look := func() view { return view{r.state(), r.tally.Pending, len(r.attention()), len(r.Refused)} }
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{Summary: "publish the status", StartToCloseTimeout: heartbeatTimeout})
 	shown, told := view{state: erasure.Running}, erasure.Running
 	if r.Reviewing {

@@ -58,6 +58,7 @@ func (r *run) search(ctx workflow.Context, purpose activities.Purpose) error {
 			return err
 		}
 		if len(wave.Scans) == 0 {
+			r.include(wave.Destinations) // the config may have grown while the case waited
 			for _, p := range r.Places {
 				if read := wave.Read[p.Name]; purpose != activities.ToSweep {
 					p.Checks.Searched, p.Checks.Unreadable = read.Searched, read.Unreadable
@@ -243,13 +244,22 @@ func (r *run) verify(ctx workflow.Context) error {
 			p.doubt("it is searched by owner, and the subject has no id or e-mail to ask it for")
 		}
 	}
+	checked := r.Places
 	if err := r.identify(ctx, activities.ToVerify); err != nil {
 		return err
 	}
-	for _, p := range r.Places {
+	for _, p := range checked {
 		p.verified = true
 	}
 	return nil
+}
+
+func (r *run) include(destinations []string) {
+	for _, name := range destinations {
+		if r.place(name) == nil {
+			r.Places = append(r.Places, &place{Name: name})
+		}
+	}
 }
 
 func (r *run) place(name string) *place {
@@ -278,12 +288,7 @@ func (r *run) ready() bool {
 	return slices.ContainsFunc(r.tally.Work, func(w casefile.Work) bool { return w.Ready > 0 && !r.isSkipped(w.Destination) })
 }
 
-// left counts the records that another pass could still deal with.
-func (r *run) left() (n int) {
-	for _, d := range r.tally.Destinations {
-		if !r.isSkipped(d.Name) {
-			n += d.Left
-		}
-	}
-	return n
+// finished reports whether another pass would have nothing to do.
+func (r *run) finished() bool {
+	return !slices.ContainsFunc(r.Places, func(p *place) bool { return !p.Skipped && (!p.verified || r.destination(p).Left > 0) })
 }

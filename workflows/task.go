@@ -32,7 +32,21 @@ type task struct {
 }
 
 // trouble is a task that has been failing for too long.
-type trouble struct{ erasure.Attention }
+type trouble struct {
+	erasure.Attention
+	// answered is true once a retry or a skip has come, though the task may have yet to hear of it.
+	answered func() bool
+}
+
+// attention is what keeps failing, and has not been answered.
+func (r *run) attention() (all []erasure.Attention) {
+	for _, t := range r.troubles {
+		if !t.answered() && !slices.Contains(all, t.Attention) {
+			all = append(all, t.Attention)
+		}
+	}
+	return all
+}
 
 // do runs a task until it succeeds, is refused, or its destination is skipped. It never gives up:
 // a task that keeps failing puts the case in needs_attention, and goes on being retried slowly.
@@ -60,7 +74,8 @@ func (r *run) do(ctx workflow.Context, t task) error {
 		}
 		wait := patience - workflow.Now(ctx).Sub(failingSince)
 		if slowly = wait <= 0; slowly {
-			failing.Attention = attention(t.destination, failure)
+			since := r.retries
+			*failing = trouble{attention(t.destination, failure), func() bool { return r.isSkipped(t.destination) || r.retries != since }}
 			r.troubles = append(r.troubles, failing)
 			continue
 		}

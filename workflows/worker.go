@@ -22,6 +22,7 @@ func NewWorker(a *activities.Activities) worker.Worker {
 		DeadlockDetectionTimeout: 8 * time.Second,
 	})
 	w.RegisterWorkflow(ErasureWorkflow)
+	w.RegisterWorkflow(RecheckWorkflow)
 	w.RegisterActivity(a)
 	return w
 }

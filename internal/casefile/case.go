@@ -56,7 +56,8 @@ type Opening struct {
 	Request erasure.Request
 	// Idempotency, if set, makes a repeat return the first case.
 	Idempotency string
-	RecheckOf   string
+	// RecheckOf is the earlier case whose subject has come back.
+	RecheckOf string
 	// Notes are sealed with the request.
 	Notes map[string]any
 }
@@ -89,7 +90,7 @@ func (f *File) Create(ctx context.Context, o Opening) (c *Case, created bool, er
 	}
 	err = pgx.BeginFunc(ctx, f.pool, func(tx pgx.Tx) error {
 		tag, err := tx.Exec(ctx, `INSERT INTO cases (id, wrapped_key, subject, request, idempotency, recheck_of, received_at, started_at, status)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
+			VALUES ($1, $2, coalesce((SELECT subject FROM cases WHERE id = $6), $3), $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
 			id, f.ring.Wrap(key, id), [16]byte(subjectDigest(digests, subject)), [16]byte(request), idempotency, o.RecheckOf, received, now, status)
 		if created = tag.RowsAffected() == 1; err != nil || !created {
 			return err

@@ -49,3 +49,24 @@ func (c *Case) Holdings(ctx context.Context) ([]Holding, error) {
 		WHERE i.case_id = $1 AND i.state = 'held' GROUP BY 1, 2, 3, 4 ORDER BY 4, 1, 2, 3`, c.ID)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Holding])
 }
+
+// HeldItems returns the items on which the case has placed holds.
+func (c *Case) HeldItems(ctx context.Context) ([]int, error) {
+	rows, _ := c.file.pool.Query(ctx, `SELECT DISTINCT item FROM holds WHERE case_id = $1 ORDER BY 1`, c.ID)
+	return pgx.CollectRows(rows, pgx.RowTo[int])
+}
+
+// Release ends the case's holds on these items, which then have no decision.
+func (c *Case) Release(ctx context.Context, items []int) error {
+	_, err := c.file.pool.Exec(ctx, `WITH released AS (DELETE FROM holds WHERE case_id = $1 AND item = ANY($2))
+		UPDATE items SET decision = '', decided_by = '', authenticated = false WHERE case_id = $1 AND n = ANY($2) AND decision = 'hold'`, c.ID, items)
+	return err
+}
+
+// Unheld returns the cases that can still be resumed, and that stopped at a hold which has since ended.
+func (f *File) Unheld(ctx context.Context) ([]string, error) {
+	rows, _ := f.pool.Query(ctx, `SELECT id FROM cases c WHERE wrapped_key IS NOT NULL AND key_expires_at IS NULL AND EXISTS (
+		SELECT FROM items i WHERE i.case_id = c.id AND i.state = 'held' AND i.lead = 0 AND NOT EXISTS (SELECT FROM holds h WHERE h.ref = i.ref))
+		ORDER BY started_at`)
+	return pgx.CollectRows(rows, pgx.RowTo[string])
+}

@@ -3,6 +3,7 @@ package casefile
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -20,6 +21,14 @@ const (
 type Parties struct {
 	Subject match.Party   `json:"subject"`
 	Others  []match.Party `json:"others,omitempty"`
+	// Shared are contacts who may be someone else's too. They are apart from Others, which a later
+	// run reads again, when the edges that showed this may have gone.
+	Shared []match.Party `json:"shared,omitempty"`
+}
+
+// Matcher returns the matcher for the subject among the others.
+func (p Parties) Matcher() *match.Matcher {
+	return match.New(p.Subject, slices.Concat(p.Others, p.Shared))
 }
 
 // Note reads a sealed note. It leaves into as it is if there is none.
@@ -107,15 +116,15 @@ func (c *Case) setParties(ctx context.Context, tx pgx.Tx, p Parties) error {
 	for i, term := range terms {
 		roles[i] = term.Role
 	}
-	_, err := tx.Exec(ctx, `WITH revised AS (UPDATE cases SET revision = revision + 1 WHERE id = $1)
-		INSERT INTO terms SELECT $1, * FROM unnest($2::text[], $3::uuid[]) ON CONFLICT DO NOTHING`, c.ID, roles, termDigests(c.Digests, terms))
+	_, err := tx.Exec(ctx, `WITH revised AS (UPDATE cases SET revision = revision + 1, kind = $4 WHERE id = $1)
+		INSERT INTO terms SELECT $1, * FROM unnest($2::text[], $3::uuid[]) ON CONFLICT DO NOTHING`, c.ID, roles, termDigests(c.Digests, terms), p.Subject.Kind)
 	return err
 }
 
 func termDigests(digests keyring.Key, terms []match.Term) [][16]byte {
-	out := make([][16]byte, len(terms))
+	out, digest := make([][16]byte, len(terms)), digests.Quick()
 	for i, term := range terms {
-		out[i] = digests.Digest("term", term.Canonical)
+		out[i] = digest([]byte(term.Canonical))
 	}
 	return out
 }

@@ -64,11 +64,7 @@ func (s *Service) view(ctx context.Context, id string) (*view, error) {
 	if err != nil {
 		return nil, casefileError(err)
 	}
-	return &view{c, s.Config, parties.Subject, match.New(parties.Subject, parties.Others)}, nil
-}
-
-func (v *view) names(text string) bool {
-	return v.matcher.Owns(text) || v.matcher.Read([]byte(text)).Certain
+	return &view{c, s.Config, parties.Subject, parties.Matcher()}, nil
 }
 
 // Items streams the manifest of an open or planned case.

@@ -8,6 +8,7 @@ import (
 
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
+	"unrecall/internal/receipt"
 )
 
 func (s *Service) signal(ctx context.Context, id, name string, payload any) error {
@@ -109,12 +110,10 @@ func (s *Service) Review(ctx context.Context, id string, ticket casefile.Ticket)
 		return erasure.Outcome{}, Invalid(err)
 	}
 	// The workflow checks these too, but by then the signal is in history.
-	if v.names(review.Ground) {
-		return erasure.Outcome{}, invalidf("the ground goes on the receipt, so it must not name the subject")
+	if receipt.Names(v.matcher, review.Ground) {
+		return erasure.Outcome{}, Invalid(erasure.ErrGround)
 	}
-	if v.names(review.Reviewer) {
-		review.Reviewer = "subject"
-	}
+	review.Reviewer = receipt.Person(v.matcher, review.Reviewer)
 	if len(review.Items) == 0 {
 		review.Items = nil
 	}

@@ -52,6 +52,22 @@ func Resolve(subject match.Party, entries []Entry) (match.Party, []match.Party, 
 	if err != nil {
 		return subject, nil, fmt.Errorf("%w: %w", ErrAmbiguous, err)
 	}
+	subject, others := divide(subject, found, entries)
+	return subject, others, nil
+}
+
+// ResolveByID is Resolve for a subject that was erased before. Whoever has its name or e-mail now,
+// under another id, is someone else.
+func ResolveByID(subject match.Party, entries []Entry) (match.Party, []match.Party) {
+	var found *Entry
+	if at := slices.IndexFunc(entries, func(e Entry) bool { return e.ID == subject.ID }); at >= 0 {
+		found = &entries[at]
+	}
+	return divide(subject, found, entries)
+}
+
+func divide(subject match.Party, found *Entry, entries []Entry) (match.Party, []match.Party) {
+	subject.Contacts = slices.Clone(subject.Contacts)
 	if found != nil {
 		subject = merge(subject, found.Party)
 	}
@@ -69,7 +85,7 @@ func Resolve(subject match.Party, entries []Entry) (match.Party, []match.Party, 
 			others = append(others, e.Party)
 		}
 	}
-	return subject, others, nil
+	return subject, others
 }
 
 func lookUp(subject match.Party, entries []Entry) (*Entry, error) {

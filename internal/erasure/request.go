@@ -68,7 +68,7 @@ func (r Request) Validate(now time.Time) error {
 	if !slices.Contains([]string{GDPR, CCPA, Business}, r.Trigger) {
 		return errors.New("trigger must be gdpr, ccpa or business")
 	}
-	if err := checkLabel("requested_by", r.RequestedBy); err != nil {
+	if err := CheckLabel("requested_by", r.RequestedBy); err != nil {
 		return err
 	}
 	if !slices.Contains([]Decision{"", "review", Delete, Redact, Anonymize}, r.Mixed) {
@@ -124,7 +124,8 @@ func parseTime(field, text string) (time.Time, error) {
 	return time.Time{}, fmt.Errorf("%s must be a date such as 2026-03-31, or an RFC 3339 time", field)
 }
 
-func checkLabel(field, text string) error {
+// CheckLabel says what is wrong with a person's name or a ground that is to go on a receipt.
+func CheckLabel(field, text string) error {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return fmt.Errorf("%s is missing", field)

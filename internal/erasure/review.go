@@ -34,11 +34,20 @@ const (
 // Rewrites reports whether the record stays, changed.
 func (d Decision) Rewrites() bool { return d == Redact || d == Anonymize }
 
-// ByPolicy stands for the reviewer where the request decided beforehand.
-const ByPolicy = "policy"
+// What stands for the reviewer where nobody reviewed.
+const (
+	ByPolicy  = "policy"  // the request decided beforehand
+	ByRecheck = "recheck" // the record was back as it had been, and got its old action
+)
+
+// Automatic reports whether a reviewer's name means that nobody reviewed.
+func Automatic(reviewer string) bool { return reviewer == ByPolicy || reviewer == ByRecheck }
 
 // MaxItems is the most items that one review may list.
 const MaxItems = 50_000
+
+// ErrGround refuses a hold whose ground may name the subject.
+var ErrGround = errors.New("the ground goes on the receipt, so it must not name the subject")
 
 var errAcceptRisk = errors.New(`under gdpr and ccpa, anonymize needs "accept_risk": true (--accept-risk), ` +
 	"since a nameless sentence can still single someone out")
@@ -60,12 +69,12 @@ type Review struct {
 
 // Validate says what is wrong with a review of a case with this trigger, without quoting it.
 func (r Review) Validate(trigger string, now time.Time) error {
-	if err := checkLabel("reviewer", r.Reviewer); err != nil {
+	if err := CheckLabel("reviewer", r.Reviewer); err != nil {
 		return err
 	}
 	switch {
-	case r.Reviewer == ByPolicy:
-		return errors.New(`on a receipt the reviewer "policy" means that nobody reviewed; give another name`)
+	case Automatic(r.Reviewer):
+		return errors.New("on a receipt that reviewer means that nobody reviewed; give another name")
 	case !slices.Contains([]Decision{Delete, Redact, Anonymize, Keep, Hold}, r.Decision):
 		return errors.New("decision must be delete, redact, anonymize, keep or hold")
 	case (r.All == "") == (len(r.Items) == 0):
@@ -87,7 +96,7 @@ func (r Review) Validate(trigger string, now time.Time) error {
 	if r.Decision != Hold {
 		return nil
 	}
-	if err := checkLabel("a hold's ground", r.Ground); err != nil {
+	if err := CheckLabel("a hold's ground", r.Ground); err != nil {
 		return err
 	}
 	until, err := r.Until()

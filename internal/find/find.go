@@ -27,6 +27,8 @@ type Search struct {
 	Key keyring.Key
 	// Seeds are the links to follow from the manifest so far.
 	Seeds Seeds
+	// Traces are what earlier cases did here, in a recheck.
+	Traces Traces
 }
 
 // Screen reports whether a record may belong in the manifest, and if not, whether part of it could
@@ -55,7 +57,7 @@ func (s *Search) Screen(r *adapters.Record) (hit, unreadable bool) {
 		unreadable = unreadable || opaque
 	}
 	owned, _ := s.ownership(r)
-	return owned || s.Seeds.reach(r, c), unreadable
+	return owned || s.Seeds.reach(r, c) || s.Traces.has(s.Key, c, r), unreadable
 }
 
 func (s *Search) hasPhones() bool { return len(s.Subject.Phones) > 0 || len(s.Subject.Contacts) > 0 }
@@ -85,7 +87,10 @@ func (s *Search) Describe(r *adapters.Record) (item *plan.Item, unreadable bool)
 	f.Owned, f.OtherOwner = s.ownership(r)
 	f.IsSubject = c.Layer == config.Node && IsNamed(s.Matcher, r)
 	f.Holds = s.Seeds.held(r)
-	if !f.Owned && !f.Certain && !f.IsSubject && len(f.Forms) == 0 && len(f.Holds) == 0 && !s.Seeds.linked(r, c) {
+	ref, version := record.Ref(s.Key, c, r.Key), record.Version(s.Key, r, c)
+	certain := f.Owned || f.Certain || f.IsSubject
+	f.Was = s.Traces.of(c, r, ref, version, certain)
+	if !certain && len(f.Forms) == 0 && len(f.Holds) == 0 && f.Was == nil && !s.Seeds.linked(r, c) {
 		if !s.Seeds.Flush {
 			return nil, unreadable
 		}
@@ -96,7 +101,7 @@ func (s *Search) Describe(r *adapters.Record) (item *plan.Item, unreadable bool)
 	}
 	return &plan.Item{
 		Destination: c.Destination, Collection: c.Name, Layer: c.Layer,
-		Ref: record.Ref(s.Key, c, r.Key), Version: record.Version(s.Key, r, c),
+		Ref: ref, Version: version,
 		Facts: f, Verdict: plan.Verdict{State: plan.Found},
 	}, unreadable && !f.Owned && !f.Certain && !f.Flush
 }

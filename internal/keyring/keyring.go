@@ -12,6 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/dchest/siphash"
 )
 
 // minSecret is the least length of UNRECALL_KEY, in characters.
@@ -40,7 +42,7 @@ func (k Key) Derive(purpose string) Key {
 	return derived
 }
 
-// Digest is a keyed digest of the parts.
+// Digest is HMAC-SHA-256 of the parts, cut to 128 bits.
 func (k Key) Digest(parts ...string) Digest {
 	mac := hmac.New(sha256.New, k)
 	var buf []byte
@@ -51,8 +53,21 @@ func (k Key) Digest(parts ...string) Digest {
 	return Digest(mac.Sum(buf[:0]))
 }
 
-// Digest is HMAC-SHA-256, cut to 128 bits.
+// Digest is a keyed digest.
 type Digest [16]byte
+
+// Quick returns a keyed digest (SipHash-2-4, 128 bits) that is cheap enough to take of every run
+// of words in a store.
+func (k Key) Quick() func([]byte) Digest {
+	key := k.Derive("quick")
+	k0, k1 := binary.LittleEndian.Uint64(key), binary.LittleEndian.Uint64(key[8:])
+	return func(text []byte) (d Digest) {
+		low, high := siphash.Hash128(k0, k1, text)
+		binary.LittleEndian.PutUint64(d[:], low)
+		binary.LittleEndian.PutUint64(d[8:], high)
+		return d
+	}
+}
 
 // Sealer returns AES-256-GCM under the key. It chooses its own nonces: pass nil for them.
 func (k Key) Sealer() cipher.AEAD {

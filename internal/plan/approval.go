@@ -17,7 +17,7 @@ const halfAppliesFrom = 1000
 func Large(items []*Item, sizes map[string]int, approveAbove int) string {
 	byPerson := map[int]bool{}
 	for _, it := range items {
-		byPerson[it.N] = it.Decision != "" && it.DecidedBy != erasure.ByPolicy
+		byPerson[it.N] = it.Decision != "" && !erasure.Automatic(it.DecidedBy)
 	}
 	total, each := 0, map[string]int{}
 	for _, it := range items {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"unrecall/internal/config"
@@ -22,6 +23,8 @@ const (
 	whyEdge         = "edge"
 	whyThread       = "conversation"
 	whyHoldsKey     = "holds_key"
+	whyReturned     = "returned"
+	whyNew          = "new_since_erasure"
 	whyFlush        = "flush"
 )
 
@@ -31,6 +34,9 @@ func (s *settler) classOf(f Facts, layer config.Layer) erasure.Class {
 	case !f.Owned && !f.Certain && !f.IsSubject:
 		if s.possible(f) {
 			return erasure.Uncertain
+		}
+		if f.Was != nil {
+			return f.Was.Class
 		}
 		return ""
 	case f.OtherOwner:
@@ -61,6 +67,7 @@ func reasons(f Facts, class erasure.Class) []string {
 	}{
 		{f.Owned, whyOwner},
 		{f.IsSubject, whySubjectNode},
+		{f.Was != nil, whyReturned},
 		{class == erasure.Mixed && f.OtherOwner, whyOtherOwner},
 		{class == erasure.Mixed && len(f.Others) > 0, whyOtherParty},
 		{class == erasure.Mixed && !f.Owned && f.General, whyGeneral},
@@ -77,6 +84,7 @@ func merged(members []*Item) Facts {
 	var all Facts
 	for _, m := range members {
 		f := m.Facts
+		all.Was = cmp.Or(all.Was, f.Was)
 		all.Owned = all.Owned || f.Owned
 		all.OtherOwner = all.OtherOwner || f.OtherOwner
 		all.Certain = all.Certain || f.Certain

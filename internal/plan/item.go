@@ -44,6 +44,9 @@ type Facts struct {
 	General    bool     `json:"general,omitempty"` // holds something that is not about the subject
 	Flush      bool     `json:"flush,omitempty"`   // in a cache that is emptied
 
+	// Was is what an earlier case did with this very record, in a recheck.
+	Was *Trace `json:"was,omitempty"`
+
 	// Scopes are its owners and conversations. Thread is the conversation that it goes with, if any.
 	Scopes []string `json:"scopes,omitempty"`
 	Thread string   `json:"thread,omitempty"`
@@ -62,6 +65,14 @@ type Facts struct {
 	EmbedsSource bool `json:"embeds_source,omitempty"`
 	// Embedded is true once a rewrite has made its vectors again.
 	Embedded bool `json:"embedded,omitempty"`
+}
+
+// Trace is what a closed case remembers of a record, besides its digests.
+type Trace struct {
+	Class erasure.Class `json:"class"`
+	// Action is delete, redact, anonymize or keep.
+	Action   erasure.Decision `json:"action"`
+	Expected keyring.Digest   `json:"expected"`
 }
 
 // Verdict is what the plan made of an item.

@@ -53,6 +53,13 @@ func (s *settler) parents(it *Item, own erasure.Class) []*Item {
 	return parents
 }
 
+// outdated reports whether a rebuilt vector's source has been planned anew since. Its rewrite left
+// its version as it was, so no search would notice.
+func (s *settler) outdated(it *Item) bool {
+	return it.State == Done && it.Action.Rewrites() && it.Version == it.Expected &&
+		slices.ContainsFunc(s.parents(it, ""), func(p *Item) bool { return p.Round > it.Round && (p.waits() || p.acts()) })
+}
+
 func copies(it, source *Item) bool {
 	return it.Facts.Main != 0 && slices.Contains(source.Facts.Texts, it.Facts.Main)
 }
@@ -84,7 +91,7 @@ func (s *settler) derived(it *Item, own erasure.Class) (Verdict, bool) {
 	switch remaining := len(staying) > 0 || s.otherSources(it, acting); {
 	case remaining && own == erasure.Sole:
 		return Verdict{}, false
-	case remaining && (it.Facts.Main != 0 || own != ""):
+	case remaining && (it.Facts.Main != 0 || it.Facts.EmbedsSource || own != ""):
 		v = s.byClass(it, erasure.Mixed, append(reasons(it.Facts, erasure.Mixed), whySharedSource))
 	case remaining:
 		gone := slices.IndexFunc(acting, (*Item).deleted)
@@ -98,7 +105,7 @@ func (s *settler) derived(it *Item, own erasure.Class) (Verdict, bool) {
 		}
 	case it.Decision != "" || it.Refusal != "" || it.Facts.OtherOwner && !s.reviewed(first):
 		v = s.byClass(it, erasure.Mixed, append(reasons(it.Facts, erasure.Mixed), whyDerived))
-	case rewritten >= 0 && !it.Empty && (it.Rebuilt || it.Facts.EmbedsSource || copies(it, acting[rewritten])):
+	case rewritten >= 0 && !it.Empty && (it.Rebuilt || it.Facts.EmbedsSource && len(acting) == 1 || copies(it, acting[rewritten])):
 		v = follow(acting[rewritten], whyDerived)
 	default:
 		v = follow(first, whyDerived)

@@ -15,6 +15,8 @@ type Rules struct {
 	Pass, Round int
 	// Mixed is the decision that mixed items get without review, or none.
 	Mixed erasure.Decision
+	// Recheck sends to review whatever is not back just as an earlier case left it to be erased.
+	Recheck bool
 	// Held holds the records that are under a hold, from any case.
 	Held map[keyring.Digest]bool
 }
@@ -97,11 +99,13 @@ func (s *settler) index(it *Item) {
 
 // settle plans one item, after whatever it depends on. In a cycle of links, it stands as it did before.
 func (s *settler) settle(it *Item) *Item {
-	begun := it.State == Ready && it.Intended
-	if s.visited[it.N] || it.State.settled() || begun || s.versions[it.Ref][0] != it {
+	if s.visited[it.N] || s.versions[it.Ref][0] != it {
 		return it
 	}
 	s.visited[it.N] = true
+	if begun := it.State == Ready && it.Intended; begun || it.State.settled() && !s.outdated(it) {
+		return it
+	}
 	before := it.Verdict
 	it.Verdict = Verdict{State: Found} // so that a cycle finds neither waiting nor action here
 	v := s.verdict(it)
@@ -137,7 +141,15 @@ func (s *settler) verdict(it *Item) Verdict {
 // byClass plans an item that answers for itself.
 func (s *settler) byClass(it *Item, class erasure.Class, why []string) Verdict {
 	v := Verdict{Class: class, Why: why}
-	if class == erasure.Mixed && it.Decision == "" && it.Refusal == "" && s.Mixed != "" && !s.Held[it.Ref] {
+	if s.Recheck && class == erasure.Sole && (it.Facts.Was == nil || it.Refusal != "") {
+		class = erasure.Uncertain // it may be a new customer of the same name
+		v = Verdict{Class: class, Why: append(why, whyNew)}
+	}
+	switch {
+	case class == "" || it.Decision != "" || it.Refusal != "" || s.Held[it.Ref]:
+	case it.Facts.Was != nil:
+		it.Decision, it.DecidedBy = it.Facts.Was.Action, erasure.ByRecheck
+	case class == erasure.Mixed && s.Mixed != "":
 		it.Decision, it.DecidedBy = s.Mixed, erasure.ByPolicy
 	}
 	switch {

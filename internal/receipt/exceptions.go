@@ -104,6 +104,12 @@ func Hold(destination, placedBy, ground string, reviewBy time.Time, records int)
 			destination, Count(records, "record"), placedBy, ground, reviewBy.UTC().Format(time.DateOnly))}
 }
 
+// Released is the exception for records whose hold ended just as the case closed.
+func Released(destination, id string, records int) erasure.Exception {
+	return erasure.Exception{Kind: "hold", Destination: destination, Count: records,
+		Text: fmt.Sprintf("%s: %s under a hold that has just been released; resume the erasure with starter release %s.", destination, Count(records, "record"), id)}
+}
+
 // Count writes a number with its noun.
 func Count(n int, noun string) string {
 	if n == 1 {

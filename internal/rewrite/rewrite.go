@@ -140,15 +140,15 @@ func (e Edit) reword(value []byte) []byte {
 // a sentence, or names someone, stays: it may be another customer's own row.
 func (e Edit) nothingLeft(before, after *adapters.Record) bool {
 	c := e.Collection
-	was, is := record.Texts(before, c), record.Texts(after, c)
-	if len(is) >= len(was) {
-		return false
-	}
 	for _, vector := range c.Vectors {
 		if old, _ := record.Text(before, vector.Of); old != "" {
 			text, _ := record.Text(after, vector.Of)
 			return strings.TrimSpace(text) == ""
 		}
+	}
+	was, is := record.Texts(before, c), record.Texts(after, c)
+	if len(is) >= len(was) {
+		return false
 	}
 	main := record.Main(before, c, was)
 	// The text that went must have been the record's substance, and not a tag on something else.

@@ -49,3 +49,12 @@ func Embeddings(r, source *adapters.Record, c *config.Collection) ([]Embedding, 
 	}
 	return all, nil
 }
+
+// SameText reports whether a rewrite left alone all that a vector might embed, as when only an owner tag goes.
+func SameText(before, after *adapters.Record, c *config.Collection) bool {
+	return slices.Equal(record.Texts(before, c), record.Texts(after, c)) && !slices.ContainsFunc(c.Vectors, func(v config.Vector) bool {
+		was, _ := record.Text(before, v.Of)
+		is, _ := record.Text(after, v.Of)
+		return was != is
+	})
+}

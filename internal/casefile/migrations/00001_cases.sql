@@ -12,6 +12,7 @@ CREATE TABLE cases (
     wrapped_key    bytea,       -- null once the key is destroyed
     key_expires_at timestamptz,
     subject        uuid NOT NULL,
+    kind           text NOT NULL DEFAULT '',
     request        uuid NOT NULL,
     idempotency    uuid UNIQUE,
     recheck_of     text NOT NULL DEFAULT '',
@@ -26,6 +27,8 @@ CREATE TABLE cases (
     status         jsonb NOT NULL,
     entry          text NOT NULL DEFAULT ''    -- the latest receipt's id in the audit log
 );
+
+CREATE INDEX ON cases (recheck_of);
 
 CREATE TABLE notes (
     case_id text REFERENCES cases,
