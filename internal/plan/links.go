@@ -180,9 +180,9 @@ func (s *settler) cacheEntry(it *Item, own erasure.Class) Verdict {
 			related = append(related, p)
 		}
 	}
-	why := []string{whyHoldsKey}
+	v, why := s.byClass(it, "", nil), []string{whyHoldsKey}
 	if own == erasure.Uncertain {
-		why = it.Facts.Matched
+		v.State, why = Spared, it.Facts.Matched
 		alike := len(related)
 		for _, form := range it.Facts.Forms {
 			related = append(related, s.byForm[form]...)
@@ -191,7 +191,6 @@ func (s *settler) cacheEntry(it *Item, own erasure.Class) Verdict {
 			return remove(why...)
 		}
 	}
-	v := s.byClass(it, "", nil)
 	for _, p := range related {
 		switch s.settle(p); {
 		case p.acts():
