@@ -30,16 +30,16 @@ func newDoctorCommand(a *app) *cobra.Command {
 }
 
 func runDoctor(ctx context.Context, a *app, out io.Writer) error {
-	cfg, err := config.Load(a.configPath)
+	cfg, err := a.config()
 	if err != nil {
-		return badInput(err)
+		return err
 	}
 	set, err := stores.Open(cfg)
 	if err != nil {
 		return badInput(err)
 	}
 	defer set.Close()
-	checks := []doctor.Check{doctor.Key(os.Getenv), doctor.Casefile(ctx, cfg.Casefile.URL), checkTemporal(ctx, cfg)}
+	checks := []doctor.Check{doctor.Key(os.Getenv), doctor.Casefile(ctx, cfg.Casefile.URL, os.Getenv), checkTemporal(ctx, cfg)}
 	checks = append(checks, doctor.Examine(ctx, cfg, set)...)
 	count := map[doctor.Level]int{}
 	for _, check := range checks {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"unrecall/internal/config"
 	"unrecall/internal/inventory"
 )
 
@@ -18,9 +17,9 @@ func newInventoryCommand(a *app) *cobra.Command {
 			"It is written to be shown beside a delete button. It reads the config alone.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := config.Load(a.configPath)
+			cfg, err := a.config()
 			if err != nil {
-				return badInput(err)
+				return err
 			}
 			inv := inventory.Of(cfg, time.Now())
 			if a.json {

@@ -1,6 +1,7 @@
 package doctor_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http/httptest"
@@ -12,8 +13,10 @@ import (
 
 	"unrecall/dev/embedder"
 	"unrecall/dev/testenv"
+	"unrecall/internal/casefile"
 	"unrecall/internal/config"
 	"unrecall/internal/doctor"
+	"unrecall/internal/keyring"
 	"unrecall/internal/stores"
 )
 
@@ -114,18 +117,18 @@ func TestPrintsTheGrantsNeeded(t *testing.T) {
 	_, admin := testenv.Postgres(t, "CREATE ROLE "+role+" LOGIN PASSWORD 'p'")
 	t.Run("as the role", func(t *testing.T) {
 		u, _ := url.Parse(database(t))
-		if check := doctor.Casefile(t.Context(), u.String()); check.Level != doctor.OK {
+		if check := doctor.Casefile(t.Context(), u.String(), withKey("")); check.Level != doctor.OK {
 			t.Errorf("as the owner: %+v", check)
 		}
 		u.User = url.UserPassword(role, "p")
 		if problems, _ := examine(t, sound, u.String()); !strings.Contains(problems, "GRANT SELECT, UPDATE, DELETE ON public.memories TO "+role) {
 			t.Error(problems)
 		}
-		if check := doctor.Casefile(t.Context(), u.String()); check.Level != doctor.Blocks || !strings.Contains(check.Mend, "CREATE ON SCHEMA public TO "+role) {
+		if check := doctor.Casefile(t.Context(), u.String(), withKey("")); check.Level != doctor.Blocks || !strings.Contains(check.Mend, "CREATE ON SCHEMA public TO "+role) {
 			t.Errorf("%+v", check)
 		}
 		u.Path = "absent"
-		if check := doctor.Casefile(t.Context(), u.String()); check.Level != doctor.Blocks || !strings.Contains(check.Text, "does not exist") {
+		if check := doctor.Casefile(t.Context(), u.String(), withKey("")); check.Level != doctor.Blocks || !strings.Contains(check.Text, "does not exist") {
 			t.Errorf("%+v", check)
 		}
 	})
@@ -134,9 +137,34 @@ func TestPrintsTheGrantsNeeded(t *testing.T) {
 	}
 }
 
+func withKey(key string) func(string) string {
+	return func(name string) string { return map[string]string{"UNRECALL_KEY": key}[name] }
+}
+
+func TestCasefileSealedUnderAnotherKey(t *testing.T) {
+	address, _ := testenv.Postgres(t, "SELECT")
+	right := withKey(testenv.Get(t, "UNRECALL_KEY"))
+	ring, _ := keyring.FromEnv(right)
+	file, err := casefile.Open(address, ring)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if _, err := file.Ready(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if check := doctor.Casefile(t.Context(), address, right); check.Level != doctor.OK {
+		t.Errorf("with the right key: %+v", check)
+	}
+	wrong := withKey(base64.StdEncoding.EncodeToString(keyring.NewKey()))
+	if check := doctor.Casefile(t.Context(), address, wrong); check.Level != doctor.Blocks {
+		t.Errorf("with another key: %+v", check)
+	}
+}
+
 func TestKey(t *testing.T) {
 	for key, want := range map[string]doctor.Level{testenv.Get(t, "UNRECALL_KEY"): doctor.OK, "": doctor.Blocks, "short": doctor.Blocks} {
-		if check := doctor.Key(func(name string) string { return map[string]string{"UNRECALL_KEY": key}[name] }); check.Level != want {
+		if check := doctor.Key(withKey(key)); check.Level != want {
 			t.Errorf("a key of %d characters: %+v", len(key), check)
 		}
 	}

@@ -24,8 +24,8 @@ func Key(getenv func(string) string) Check {
 	return Check{Part: "key", Level: OK, Text: "UNRECALL_KEY is well formed"}
 }
 
-// Casefile checks that Unrecall could make and write its tables. It does not make them.
-func Casefile(ctx context.Context, url string) Check {
+// Casefile checks that Unrecall could make its tables, and that the key opens any that it has made.
+func Casefile(ctx context.Context, url string, getenv func(string) string) Check {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	blocks := func(text, mend string) Check { return Check{Part: "casefile", Level: Blocks, Text: text, Mend: mend} }
@@ -47,6 +47,15 @@ func Casefile(ctx context.Context, url string) Check {
 		return blocks("the connection is read-only", "connect to the primary server, as a role that may write")
 	case !mayCreate:
 		return blocks("the role cannot create Unrecall's tables", fmt.Sprintf("GRANT USAGE, CREATE ON SCHEMA %s TO %s;", schema, role))
+	}
+	// Until a worker has run there is no sealed secret, and any key will do.
+	var label string
+	var wrapped []byte
+	if ring, err := keyring.FromEnv(getenv); err == nil && conn.QueryRow(ctx, "SELECT name, wrapped FROM secrets").Scan(&label, &wrapped) == nil {
+		if _, err := ring.Unwrap(wrapped, label); err != nil {
+			return Failed("casefile", err)
+		}
+		return Check{Part: "casefile", Level: OK, Text: "connected, and UNRECALL_KEY opens it"}
 	}
 	return Check{Part: "casefile", Level: OK, Text: "connected, and may create its tables"}
 }
