@@ -1,0 +1,186 @@
+package drill
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/receipt"
+	"unrecall/internal/record"
+	"unrecall/internal/stores"
+)
+
+// trace is a record that holds something of a probe.
+type trace struct {
+	probe      *probe
+	collection *config.Collection
+	key        string
+	// secret is false if the record only holds an id. Owned is true if it is the probe's user's alone.
+	secret, owned, listed bool
+}
+
+// inspection is one reading of every store. It looks for plain bytes in every field, ignored ones too,
+// and shares neither matcher nor manifest with the erasure, so that it does not share their mistakes.
+type inspection struct {
+	traces []trace
+	read   int
+	// covered has the destinations in which every listed collection was read.
+	covered map[string]bool
+	// problems say what should have been read and could not be, and skipped what else was not.
+	problems, skipped []string
+}
+
+func (d *drill) inspect(ctx context.Context) *inspection {
+	in := &inspection{covered: map[string]bool{}}
+	for _, destination := range d.config.Destinations {
+		if err := d.inspectDestination(ctx, in, destination); err != nil {
+			in.problems = append(in.problems, fmt.Sprintf("%s could not be read: %v", destination.Name, err))
+		}
+	}
+	return in
+}
+
+func (in *inspection) skip(format string, args ...any) {
+	in.skipped = append(in.skipped, fmt.Sprintf(format, args...))
+}
+
+func (d *drill) inspectDestination(ctx context.Context, in *inspection, destination *config.Destination) error {
+	switch {
+	case destination.Unverified:
+		in.skip("%s, which has no check call", destination.Name)
+		return nil
+	case destination.By == "email":
+		in.skip("%s, which knows customers by e-mail, and the canary has none", destination.Name)
+		return nil
+	case len(destination.Exclude) > 0:
+		in.skip("what the config excludes in %s: %s", destination.Name, strings.Join(destination.Exclude, ", "))
+	}
+	store := d.stores.Get(destination.Name)
+	for _, c := range destination.Collections {
+		if c.OwnerOnly {
+			in.skip("other users' records in %s, which is searched by owner", c.Ref())
+		}
+		if err := d.scan(ctx, in, store, c, true); err != nil {
+			return err
+		}
+	}
+	in.covered[destination.Name] = true
+	holdings, err := store.Catalog(ctx)
+	if err != nil {
+		return err
+	}
+	wider, unlisted := in.widen(destination, holdings)
+	if len(unlisted) == 0 {
+		return nil
+	}
+	if store, err = stores.Adapter(wider); err != nil {
+		return err
+	}
+	defer func() { _ = store.Close() }() // it was only read
+	for _, c := range unlisted {
+		if err := d.scan(ctx, in, store, c, false); err != nil {
+			in.skip("%s, which the config does not list: %v", c.Ref(), err)
+		}
+	}
+	return nil
+}
+
+// widen returns the destination as it would be if it listed all that it does not exclude, and the collections that this adds.
+func (in *inspection) widen(destination *config.Destination, holdings []adapters.Holding) (*config.Destination, []*config.Collection) {
+	wider := *destination
+	wider.Collections = slices.Clone(destination.Collections)
+	add := func(name string) {
+		if !slices.ContainsFunc(wider.Collections, func(c *config.Collection) bool { return c.Name == name }) {
+			wider.Collections = append(wider.Collections, &config.Collection{Destination: destination.Name, Name: name})
+		}
+	}
+	if destination.Kind == "redis" { // a key belongs to the first pattern that covers it, so these stay unread
+		for _, pattern := range destination.Exclude {
+			add(pattern)
+		}
+	}
+	known := len(wider.Collections)
+	for _, h := range holdings {
+		switch {
+		case h.Covered:
+		case destination.Kind == "redis":
+			add("*")
+		case destination.Kind == "neo4j": // every config has the catch-all for relationships
+			add(adapters.AllNodes)
+		case slices.Contains(h.Key, adapters.FieldTenant):
+			in.skip("%s/%s, which the config does not list, since reading it would wake its tenants", destination.Name, h.Name)
+		default:
+			add(h.Name)
+		}
+	}
+	return &wider, wider.Collections[known:]
+}
+
+func (d *drill) scan(ctx context.Context, in *inspection, store adapters.Store, c *config.Collection, listed bool) error {
+	var text []byte
+	seen := map[string]bool{} // a scan may repeat a record
+	scan := adapters.Scan{Visit: func(r *adapters.Record) error {
+		in.read++
+		text = flatten(text[:0], []byte(r.Key))
+		for _, f := range r.Fields {
+			text = flatten(text, f.Value)
+			if f.Dynamic {
+				text = flatten(text, []byte(f.Name))
+			}
+		}
+		for _, p := range []*probe{d.canary, d.control} {
+			if secret, found := p.marks(text); found && !seen[p.role+r.Key] {
+				seen[p.role+r.Key] = true
+				in.traces = append(in.traces, trace{p, c, strings.Clone(r.Key), secret, ownedBy(r, c, p), listed})
+			}
+		}
+		return d.stores.Throttle(ctx, c.Destination, 1)
+	}}
+	if c.OwnerOnly {
+		scan.Owners = []string{d.canary.user, d.control.user}
+	}
+	return store.Scan(ctx, c.Name, scan)
+}
+
+func ownedBy(r *adapters.Record, c *config.Collection, p *probe) bool {
+	return slices.Equal(slices.Compact(record.Select(r, c.Owner)), []string{p.user})
+}
+
+func (in *inspection) of(p *probe) []trace {
+	return slices.DeleteFunc(slices.Clone(in.traces), func(t trace) bool { return t.probe != p })
+}
+
+func (in *inspection) count(p *probe, destination string) int {
+	return len(slices.DeleteFunc(in.of(p), func(t trace) bool { return t.collection.Destination != destination }))
+}
+
+// lasting reports whether a destination holds the probe's memory where nothing is expected to expire.
+func (in *inspection) lasting(p *probe, destination string) bool {
+	return slices.ContainsFunc(in.of(p), func(t trace) bool {
+		c := t.collection
+		return c.Destination == destination && t.listed && (c.Layer == config.Embedding || t.secret && c.Layer != config.Cache)
+	})
+}
+
+// describe names the collections of traces, which stand together since each was read in one go.
+func describe(traces []trace) string {
+	var parts []string
+	for len(traces) > 0 {
+		n := 1
+		for n < len(traces) && traces[n].collection == traces[0].collection {
+			n++
+		}
+		detail := receipt.Count(n, "record")
+		if !slices.ContainsFunc(traces[:n], func(t trace) bool { return t.secret }) {
+			detail += ", by id only"
+		}
+		if !traces[0].listed {
+			detail += ", not listed in the config"
+		}
+		parts, traces = append(parts, fmt.Sprintf("%s (%s)", traces[0].collection.Ref(), detail)), traces[n:]
+	}
+	return strings.Join(parts, ", ")
+}
