@@ -28,6 +28,8 @@ type Preview struct {
 type Effect struct {
 	// Text is the record's new text, if it stays. It is empty for a record that is too large to preview.
 	Text string `json:"text,omitempty"`
+	// Chief is the part of Text that a reviewer's own wording would take the place of.
+	Chief string `json:"-"`
 	// Deleted is true if the record goes. Under redact and anonymize, that means nothing is left of it.
 	Deleted bool `json:"deleted,omitempty"`
 	// Refusal says why the decision would not be taken.
@@ -233,5 +235,5 @@ func (v *view) rewritten(it filed, decision erasure.Decision) Effect {
 		(record.EmbedsSource(before, c) || !slices.Equal(record.Texts(before, c), record.Texts(&result.After, c))):
 		return Effect{Refusal: "it has a vector and no embedder is configured"}
 	}
-	return Effect{Text: v.text(&result.After, c)}
+	return Effect{Text: v.text(&result.After, c), Chief: record.Main(&result.After, c, record.Texts(&result.After, c))}
 }

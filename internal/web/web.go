@@ -2,10 +2,152 @@
 package web
 
 import (
+	"context"
+	"embed"
 	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
 
 	"unrecall/internal/cases"
+	"unrecall/internal/erasure"
 )
 
+//go:embed openapi.yaml assets templates
+var files embed.FS
+
+const (
+	requestTimeout = time.Minute
+	policy         = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " + confined
+	confined       = "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+type server struct {
+	service *cases.Service
+	// base is the path of the public URL, with which every link begins.
+	base    string
+	secure  bool
+	origins *http.CrossOriginProtection
+	limits  limits
+}
+
+// call is one request, and who made it.
+type call struct {
+	w http.ResponseWriter
+	*http.Request
+	caller
+}
+
+// route is one thing that can be asked. Any of its roles will do, and without roles anyone may ask.
+type route struct {
+	pattern string
+	roles   []string
+	serve   func(call) error
+}
+
+func (s *server) routes() []route {
+	requesters, reviewers, either := []string{requester}, []string{reviewer}, []string{requester, reviewer}
+	return []route{
+		{"GET /v1/openapi.yaml", nil, serveOpenAPI},
+		{"POST /v1/erasures", requesters, s.apiStart},
+		{"GET /v1/erasures/{case}", either, s.apiStatus},
+		{"GET /v1/erasures/{case}/items", reviewers, s.apiItems},
+		{"POST /v1/erasures/{case}/decisions", reviewers, s.apiDecide},
+		{"GET /v1/erasures/{case}/receipt", either, s.apiReceipt},
+		{"GET /v1/inventory", either, s.apiInventory},
+
+		{"GET /assets/{file}", nil, serveAsset},
+		{"POST /sign-in", nil, s.signIn},
+		{"POST /sign-out", nil, s.signOut},
+		{"GET /{$}", either, s.casesPage},
+		{"GET /cases/{case}", either, s.casePage},
+		{"GET /cases/{case}/receipt", either, s.receiptPage},
+		{"POST /cases/{case}/approve", reviewers, s.steer(s.service.Approve)},
+		{"POST /cases/{case}/retry", reviewers, s.steer(s.service.Retry)},
+		{"GET /cases/{case}/queue", reviewers, s.queuePage},
+		{"POST /cases/{case}/queue", reviewers, s.decide},
+		{"POST /cases/{case}/aliases", reviewers, s.addAlias},
+	}
+}
+
 // Handler serves the review page and the API, with the access rules of the service's config.
-func Handler(_ *cases.Service) http.Handler { return http.NewServeMux() }
+func Handler(service *cases.Service) http.Handler {
+	s := &server{service: service, origins: http.NewCrossOriginProtection()}
+	if public, err := url.Parse(service.Config.HTTP.PublicURL); err == nil && public.Host != "" {
+		s.base, s.secure = strings.TrimSuffix(public.Path, "/"), public.Scheme == "https"
+		_ = s.origins.AddTrustedOrigin(public.Scheme + "://" + public.Host) // the config has checked it
+	}
+	mux, methods := http.NewServeMux(), map[string][]string{}
+	for _, r := range s.routes() {
+		mux.Handle(r.pattern, s.guard(r))
+		method, path, _ := strings.Cut(r.pattern, " ")
+		methods[path] = append(methods[path], method)
+	}
+	// The mux's own refusals would be neither JSON nor a page.
+	for path, allowed := range methods {
+		mux.Handle(path, s.guard(route{serve: func(c call) error {
+			c.w.Header().Set("Allow", strings.Join(allowed, ", "))
+			return problem{http.StatusMethodNotAllowed, "method_not_allowed", "this address takes " + strings.Join(allowed, " or ")}
+		}}))
+	}
+	mux.Handle("/", s.guard(route{serve: func(call) error { return errNoRoute }}))
+	if s.base == "" {
+		return mux
+	}
+	// A proxy may pass the public path on, or strip it.
+	outer := http.NewServeMux()
+	outer.Handle(s.base+"/", http.StripPrefix(s.base, mux))
+	outer.Handle("/", mux)
+	return outer
+}
+
+// guard puts the headers, the limits and the access rules before a route.
+func (s *server) guard(route route) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Cache-Control", "no-store")
+		h.Set("Content-Security-Policy", policy)
+		h.Set("Cross-Origin-Opener-Policy", "same-origin")
+		h.Set("Cross-Origin-Resource-Policy", "same-origin")
+		h.Set("Referrer-Policy", "same-origin") // under no-referrer, a form would be sent with no origin to check
+		h.Set("X-Content-Type-Options", "nosniff")
+		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
+		defer cancel()
+		c := call{w: w, Request: r.WithContext(ctx)}
+		c.Body = http.MaxBytesReader(w, r.Body, erasure.MaxInput)
+		err := s.admit(&c, route.roles)
+		if err == nil {
+			err = route.serve(c)
+		}
+		if err != nil {
+			s.fail(c, err)
+		}
+	})
+}
+
+func (s *server) admit(c *call, roles []string) (err error) {
+	if s.origins.Check(c.Request) != nil {
+		return errForged
+	}
+	if roles == nil {
+		return nil
+	}
+	if c.caller, err = s.identify(*c); err != nil {
+		return err
+	}
+	if !s.limits.allowCall(c.name) {
+		return errTooManyCalls
+	}
+	if !slices.ContainsFunc(roles, c.has) {
+		return problem{http.StatusForbidden, "forbidden", "this needs the role " + strings.Join(roles, " or ")}
+	}
+	if c.Method == http.MethodPost && !c.api() {
+		return s.checkForm(*c)
+	}
+	return nil
+}
+
+func (c call) api() bool { return strings.HasPrefix(c.URL.Path, "/v1/") }
+
+func (c call) caseID() string { return c.PathValue("case") }

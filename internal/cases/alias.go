@@ -1,0 +1,44 @@
+package cases
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/erasure"
+)
+
+// AddAlias gives the subject another name while the case is in review, and has the stores searched
+// again. An alias is a certain term: a record that names it and nobody else is deleted unreviewed.
+func (s *Service) AddAlias(ctx context.Context, id, alias string) error {
+	c, err := s.sealed(ctx, id)
+	if err != nil {
+		return err
+	}
+	waiting, err := c.Waiting(ctx)
+	if err != nil {
+		return casefileError(err)
+	}
+	if c.Closed || len(waiting) == 0 {
+		return invalidf("the case is not in review; to erase another name, start a case for it")
+	}
+	alias = strings.TrimSpace(alias)
+	err = c.ChangeParties(ctx, func(p *casefile.Parties) error {
+		if !slices.Contains(p.Subject.Aliases, alias) { // a repeat only searches again
+			p.Subject.Aliases = append(p.Subject.Aliases, alias)
+		}
+		if err := p.Subject.Validate(); err != nil {
+			return invalidf("the alias was not added: %w", err)
+		}
+		return nil
+	})
+	if err != nil {
+		return casefileError(err)
+	}
+	if err := s.signal(ctx, id, erasure.SignalSearch, nil); err != nil {
+		return fmt.Errorf("the alias was added, but not searched for: %w", err)
+	}
+	return nil
+}

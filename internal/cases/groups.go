@@ -1,0 +1,157 @@
+package cases
+
+import (
+	"context"
+	"hash/fnv"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/erasure"
+	"unrecall/internal/match"
+	"unrecall/internal/plan"
+	"unrecall/internal/record"
+)
+
+const (
+	noteGroups = "groups"
+	// alikeFrom is the share of their words that two texts must have in common.
+	alikeFrom = 0.7
+	// sketches is how many buckets a text is filed in. Two that are just alike meet in one 99 times in 100.
+	sketches = 7
+	// maxRivals bounds how many groups of one bucket a text is compared with.
+	maxRivals = 8
+)
+
+// groupIndex gives, by item number, the first item of the item's group, or 0 if it has none yet.
+// Working it out unseals every waiting record, so it is kept as a note, which all workers share.
+type groupIndex struct {
+	Pass, Revision int
+	ByText, ByForm []int32
+}
+
+// groups returns an index that covers these items. Those that began to wait since the last search
+// are grouped among themselves, so that no decision makes the next page slow.
+func (v *view) groups(ctx context.Context, waiting []int) (groupIndex, error) {
+	var index groupIndex
+	if err := v.Note(ctx, noteGroups, &index); err != nil || len(waiting) == 0 {
+		return index, err
+	}
+	if index.Pass != v.Pass || index.Revision != v.Revision {
+		index = groupIndex{Pass: v.Pass, Revision: v.Revision}
+	}
+	room := make([]int32, max(0, waiting[len(waiting)-1]+1-len(index.ByText)))
+	index.ByText, index.ByForm = append(index.ByText, room...), append(index.ByForm, room...)
+	fresh := slices.DeleteFunc(slices.Clone(waiting), func(n int) bool { return index.ByText[n] != 0 })
+	if len(fresh) == 0 {
+		return index, nil
+	}
+	g := grouper{forms: map[string]*cluster{}, buckets: map[bucket][]*cluster{}}
+	err := v.EachBody(ctx, casefile.Filter{Numbers: fresh}, func(it *plan.Item, body casefile.Body) error {
+		text := body.Excerpt + strings.Join(record.Texts(&body.Record, v.collection(it)), "\n")
+		index.ByText[it.N], index.ByForm[it.N] = g.place(int32(it.N), v.form(it, text), words(text, it.Facts.Others))
+		return nil
+	})
+	if err != nil {
+		return index, err
+	}
+	return index, v.SetNote(ctx, noteGroups, index)
+}
+
+// form is what the items of any group share: their collection, their reasons, and the words that matched.
+func (v *view) form(it *plan.Item, text string) string {
+	matched := slices.Clone(it.Facts.Forms)
+	if it.Facts.Certain {
+		for _, span := range v.matcher.Find(text) {
+			matched = append(matched, match.Fold(text[span.Start:span.End]))
+		}
+	}
+	slices.Sort(matched)
+	place := []string{it.Destination, it.Collection, string(it.Class), it.Refusal}
+	return strings.Join(slices.Concat(place, it.Why, slices.Compact(matched)), "\x00")
+}
+
+// words is the sorted set of a text's words, but for numbers and other parties' names, in which
+// texts made from one template differ.
+func words(text string, others []string) []uint64 {
+	for _, other := range others {
+		text = strings.ReplaceAll(text, other, " ")
+	}
+	var set []uint64
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }) {
+		if strings.ContainsFunc(word, unicode.IsNumber) && len(word) == len([]rune(word)) { // unspaced scripts run on past a number
+			continue
+		}
+		hash := fnv.New64a()
+		_, _ = hash.Write([]byte(word)) // a hash never fails
+		set = append(set, hash.Sum64())
+	}
+	slices.Sort(set)
+	return slices.Compact(set)
+}
+
+// grouper compares a text with the first text of a few likely groups, found by MinHash. A member
+// is thus always like the text that stands for its group, and never only like another member.
+type grouper struct {
+	forms   map[string]*cluster
+	buckets map[bucket][]*cluster
+}
+
+type cluster struct {
+	first int32
+	size  int
+	words []uint64
+}
+
+type bucket struct {
+	form   int32
+	sketch [2]uint64
+}
+
+func (g *grouper) place(n int32, form string, words []uint64) (byText, byForm int32) {
+	same := g.forms[form]
+	if same == nil || same.size == erasure.MaxItems { // one review can list no more
+		same = &cluster{first: n}
+		g.forms[form] = same
+	}
+	same.size++
+	var buckets [sketches]bucket
+	for i := range buckets {
+		buckets[i] = bucket{same.first, [2]uint64{least(words, 2*i), least(words, 2*i+1)}}
+		for _, rival := range g.buckets[buckets[i]] {
+			if alike(words, rival.words) {
+				return rival.first, same.first
+			}
+		}
+	}
+	own := &cluster{first: n, words: words}
+	for _, b := range buckets {
+		if len(g.buckets[b]) < maxRivals {
+			g.buckets[b] = append(g.buckets[b], own)
+		}
+	}
+	return n, same.first
+}
+
+// least is the smallest of the words under the nth of a family of shuffles.
+func least(words []uint64, n int) uint64 {
+	const golden = 0x9e3779b97f4a7c15
+	smallest := uint64(math.MaxUint64)
+	for _, word := range words {
+		x := (word + uint64(n)*golden) * golden
+		smallest = min(smallest, (x^x>>32)*golden)
+	}
+	return smallest
+}
+
+func alike(a, b []uint64) bool {
+	shared := 0
+	for _, word := range a {
+		if _, found := slices.BinarySearch(b, word); found {
+			shared++
+		}
+	}
+	return float64(shared) >= alikeFrom*float64(len(a)+len(b)-shared)
+}

@@ -1,0 +1,155 @@
+package cases
+
+import (
+	"context"
+	"slices"
+
+	"unrecall/internal/erasure"
+	"unrecall/internal/match"
+)
+
+const (
+	groupsPerPage = 20
+	// maxAlike is how many members of a group are shown besides its first.
+	maxAlike = 5
+)
+
+// Grouping says which items are taken together.
+type Grouping string
+
+// The groupings. Any other value leaves each item by itself.
+const (
+	ByText Grouping = "text" // the same matched form, in near-identical text
+	ByForm Grouping = "form" // the same matched form
+)
+
+// QueuePage selects a part of the queue.
+type QueuePage struct {
+	By Grouping
+	// Group, if set, takes the members of that group, each by itself.
+	Group int
+	// Number counts from 1. Past the end, it is the last page.
+	Number int
+}
+
+// Queue is a page of what waits for review, the largest groups first. It is personal data.
+type Queue struct {
+	// Status is as the workflow last published it.
+	Status  erasure.Status
+	Subject match.Party
+	// Waiting counts the case's waiting items, and Total the groups on all pages.
+	Waiting, Total int
+	Number, Pages  int
+	Groups         []Group
+}
+
+// Group is waiting items that one decision may suit.
+type Group struct {
+	ID int
+	// Items are the ids of all its members, so that a decision covers none that came later.
+	Items []string
+	// First is shown in full, with its Preview. Alike are a few more, taken from all through the group.
+	First   Item
+	Preview Preview
+	Alike   []Item
+}
+
+type members struct {
+	id      int
+	numbers []int
+}
+
+// Queue returns a page of the items that wait for review, in groups.
+func (s *Service) Queue(ctx context.Context, id string, page QueuePage) (Queue, error) {
+	v, err := s.view(ctx, id)
+	if err != nil {
+		return Queue{}, err
+	}
+	waiting, err := v.Waiting(ctx)
+	if err != nil {
+		return Queue{}, casefileError(err)
+	}
+	all, err := v.gather(ctx, waiting, page)
+	if err != nil {
+		return Queue{}, casefileError(err)
+	}
+	q := Queue{Status: v.Status, Subject: v.subject, Waiting: len(waiting), Total: len(all), Pages: max(1, (len(all)+groupsPerPage-1)/groupsPerPage)}
+	q.Number = min(max(page.Number, 1), q.Pages)
+	q.Groups, err = v.describe(ctx, all[(q.Number-1)*groupsPerPage:min(q.Number*groupsPerPage, len(all))])
+	return q, err
+}
+
+func (v *view) gather(ctx context.Context, waiting []int, page QueuePage) (all []members, err error) {
+	var groupOf []int32
+	if page.By == ByText || page.By == ByForm {
+		index, err := v.groups(ctx, waiting)
+		if err != nil {
+			return nil, err
+		}
+		if groupOf = index.ByText; page.By == ByForm {
+			groupOf = index.ByForm
+		}
+	}
+	at := map[int32]int{}
+	for i, n := range waiting {
+		if groupOf == nil || page.Group != 0 {
+			if groupOf == nil || int(groupOf[n]) == page.Group {
+				all = append(all, members{n, waiting[i : i+1]})
+			}
+			continue
+		}
+		place, known := at[groupOf[n]]
+		if !known {
+			place, at[groupOf[n]] = len(all), len(all)
+			all = append(all, members{id: int(groupOf[n])})
+		}
+		all[place].numbers = append(all[place].numbers, n)
+	}
+	slices.SortStableFunc(all, func(a, b members) int { return len(b.numbers) - len(a.numbers) })
+	return all, nil
+}
+
+// shown are the members that stand for the group, evenly spread.
+func (m members) shown() []int {
+	shown := make([]int, min(len(m.numbers), 1+maxAlike))
+	for i := range shown {
+		shown[i] = m.numbers[i*len(m.numbers)/len(shown)]
+	}
+	return shown
+}
+
+func (v *view) describe(ctx context.Context, page []members) ([]Group, error) {
+	var numbers []int
+	for _, m := range page {
+		numbers = append(numbers, m.shown()...)
+	}
+	loaded, err := v.load(ctx, numbers)
+	if err != nil {
+		return nil, err
+	}
+	byNumber := map[int]filed{}
+	for _, it := range loaded {
+		byNumber[it.N] = it
+	}
+	heads := make([]filed, len(page))
+	for i, m := range page {
+		heads[i] = byNumber[m.numbers[0]]
+	}
+	previews, err := v.previews(ctx, heads)
+	if err != nil {
+		return nil, err
+	}
+	groups := make([]Group, len(page))
+	for i, m := range page {
+		g := Group{ID: m.id, First: v.item(heads[i].Item, heads[i].body)}
+		g.Preview = previews[g.First.ID]
+		for _, n := range m.numbers {
+			g.Items = append(g.Items, erasure.ItemID(n))
+		}
+		for _, n := range m.shown()[1:] {
+			g.Alike = append(g.Alike, v.item(byNumber[n].Item, byNumber[n].body))
+		}
+		groups[i] = g
+	}
+	return groups, nil
+}

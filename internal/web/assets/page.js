@@ -1,0 +1,157 @@
+// Keys, live updates and decisions without a reload. The pages work without this file.
+"use strict";
+
+const refreshEvery = 2000;
+const main = () => document.querySelector("main");
+const cards = () => [...document.querySelectorAll(".card")];
+const current = () => document.querySelector(".card.current");
+let served = main().outerHTML;
+let sending = false;
+
+function select(card, scroll) {
+  if (!card) return;
+  current()?.classList.remove("current");
+  card.classList.add("current");
+  if (scroll === undefined) return;
+  card.focus({ preventScroll: true });
+  if (scroll) card.scrollIntoView({ block: "nearest" });
+}
+
+// describe has a card's button say exactly what it will do.
+function describe(card) {
+  const chosen = card.querySelector("[name=decision]:checked");
+  const button = card.querySelector("footer button");
+  if (!button) return;
+  const size = card.dataset.size - card.querySelectorAll("[name=ticked]:not(:checked)").length;
+  const verb = chosen && chosen.value[0].toUpperCase() + chosen.value.slice(1);
+  button.firstElementChild.textContent = chosen ? `${verb} ${size.toLocaleString("en")} ${size === 1 ? "item" : "items"}` : "Confirm";
+  button.className = chosen?.value === "delete" ? "danger" : "primary";
+  button.disabled = !chosen || size === 0;
+  for (const field of card.querySelectorAll("[data-needed]")) field.required = field.closest(".choice").contains(chosen);
+}
+
+function prepare(place, scroll) {
+  const all = cards();
+  all.forEach(describe);
+  select(all[Math.min(place, all.length - 1)], scroll);
+}
+
+async function load(url, options) {
+  const response = await fetch(url, options);
+  return [response, new DOMParser().parseFromString(await response.text(), "text/html")];
+}
+
+function show(page) {
+  served = page.querySelector("main").outerHTML;
+  main().replaceWith(page.querySelector("main"));
+  document.title = page.title;
+}
+
+async function send(form) {
+  const place = Math.max(0, cards().indexOf(form));
+  const [response, page] = await load(form.action, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+  const notice = page.querySelector("#notice");
+  if (response.redirected) {
+    location.assign(response.url);
+  } else if (response.status === 401) {
+    location.reload();
+  } else if (response.ok || response.status === 409) {
+    show(page);
+    document.querySelector("#notice").replaceChildren(...notice.children);
+    prepare(place, true);
+  } else { // the form keeps what was typed
+    form.querySelector("[role=alert]").textContent = notice?.textContent || `The server answered ${response.status}.`;
+  }
+}
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (!("fetch" in form.dataset)) return;
+  event.preventDefault();
+  if (sending) return;
+  sending = true;
+  form.setAttribute("aria-busy", "true");
+  form.querySelector("[role=alert]").textContent = "";
+  document.querySelector("#notice").replaceChildren();
+  try {
+    await send(form);
+  } catch {
+    form.querySelector("[role=alert]").textContent = "No answer came. Reload to see whether it was taken.";
+  } finally {
+    sending = false;
+    form.removeAttribute("aria-busy");
+  }
+});
+
+document.addEventListener("change", ({ target }) => {
+  const card = target.closest(".card");
+  if (!card) return;
+  describe(card);
+  if (target.name === "reword" && target.checked) card.elements.wording.focus();
+  if (target.value === "hold") card.elements.ground.focus();
+});
+
+for (const type of ["focusin", "pointerdown"]) {
+  document.addEventListener(type, ({ target }) => select(target.closest(".card")));
+}
+
+function onScreen(element) {
+  const box = element.getBoundingClientRect();
+  return box.bottom > 0 && box.top < innerHeight;
+}
+
+// press acts on a key, and reports whether it meant anything.
+function press(key, card) {
+  if (card && (key === "n" || key === "p")) {
+    const all = cards();
+    select(all[all.indexOf(card) + (key === "n" ? 1 : -1)], true);
+    return true;
+  }
+  const shortcut = `[data-key="${CSS.escape(key)}"]`;
+  if (key === "w" && card?.querySelector(shortcut)) card.querySelector("[value=redact]").click();
+  const control = card?.querySelectorAll("[name=ticked]")[key - 1] ?? card?.querySelector(shortcut) ??
+    document.querySelector(`${shortcut}:not(.card *)`);
+  if (!control?.checkVisibility()) return false;
+  if (card?.contains(control)) select(card, false);
+  control.click();
+  if (card?.contains(control)) card.scrollIntoView({ block: "nearest" });
+  return true;
+}
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  const card = current();
+  const typing = target.matches("textarea, input:not([type=radio], [type=checkbox])");
+  const command = event.ctrlKey || event.metaKey;
+  if (target.closest("[popover]") || event.isComposing) return;
+  if (key === "Enter" && card && !target.matches("a, button") && (command || !target.matches("textarea"))) {
+    event.preventDefault();
+    // Neither a key held down nor a card out of sight may confirm anything.
+    if (!onScreen(card)) card.scrollIntoView({ block: "nearest" });
+    else if (!event.repeat) card.querySelector("footer button")?.click();
+  } else if (key === "Escape" && typing) {
+    card?.focus();
+  } else if (!typing && !sending && !(command && !event.getModifierState("AltGraph")) && !event.altKey && press(key, card)) {
+    event.preventDefault();
+  }
+});
+
+async function refresh() {
+  try {
+    if ("live" in main().dataset && !document.hidden) {
+      const [response, page] = await load(location.href);
+      if (response.redirected || response.status === 401) {
+        location.replace(response.url);
+      } else if (response.ok && page.querySelector("main").outerHTML !== served) {
+        show(page);
+        prepare(0, false);
+      }
+    }
+  } catch {
+    // The next try may get through.
+  }
+  setTimeout(refresh, refreshEvery);
+}
+
+prepare(0, false);
+setTimeout(refresh, refreshEvery);

@@ -1,0 +1,456 @@
+openapi: 3.0.3
+info:
+  title: Unrecall
+  version: "1"
+  description: >-
+    Erase one customer from an AI memory system, and follow the case to its receipt.
+    A body may be 1 MiB at most, and unknown fields in it are refused.
+security:
+  - token: []
+paths:
+  /v1/erasures:
+    post:
+      operationId: startErasure
+      summary: Start a case
+      x-roles: [requester]
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: Makes a repeat return the first case. Each token has its own keys. Without one, every call starts a case.
+          schema: {type: string, maxLength: 255}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Request"}
+      responses:
+        "202": {$ref: "#/components/responses/Started"}
+        "200": {$ref: "#/components/responses/Started"}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
+        "422": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+  /v1/erasures/{case}:
+    parameters:
+      - $ref: "#/components/parameters/Case"
+    get:
+      operationId: getStatus
+      summary: Where a case stands, in each destination
+      x-roles: [requester, reviewer]
+      responses:
+        "200":
+          description: The status. It holds references and counts only.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Status"}
+        "401": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+  /v1/erasures/{case}/items:
+    parameters:
+      - $ref: "#/components/parameters/Case"
+    get:
+      operationId: listItems
+      summary: The manifest of an open or planned case, with its texts
+      x-roles: [reviewer]
+      parameters:
+        - {name: pending, in: query, description: Only the items that wait for review., schema: {type: boolean, default: false}}
+        - {name: after, in: query, description: The `next` of the page before., schema: {$ref: "#/components/schemas/ItemId"}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 100}}
+      responses:
+        "200":
+          description: A page of items. This is personal data.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Item"}}
+                  next: {$ref: "#/components/schemas/ItemId"}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "410": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+  /v1/erasures/{case}/decisions:
+    parameters:
+      - $ref: "#/components/parameters/Case"
+    post:
+      operationId: decide
+      summary: Decide waiting items, as the token's name
+      description: It returns once the workflow has taken or refused the decision.
+      x-roles: [reviewer]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Review"}
+      responses:
+        "200": {$ref: "#/components/responses/Outcome"}
+        "409": {$ref: "#/components/responses/Outcome"}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "410": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+  /v1/erasures/{case}/receipt:
+    parameters:
+      - $ref: "#/components/parameters/Case"
+    get:
+      operationId: getReceipt
+      summary: The receipt of a case's latest finished run
+      x-roles: [requester, reviewer]
+      responses:
+        "200":
+          description: The receipt. It holds no name of the subject, text or record key.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Receipt"}
+        "401": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "409": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+  /v1/inventory:
+    get:
+      operationId: getInventory
+      summary: What a delete does, and what outlives it
+      x-roles: [requester, reviewer]
+      responses:
+        "200":
+          description: The inventory, for a delete made today.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Inventory"}
+        "401": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/Error"}
+  /v1/openapi.yaml:
+    get:
+      operationId: getOpenAPI
+      summary: This file
+      security: []
+      responses:
+        "200":
+          description: This file.
+          content:
+            application/yaml: {}
+
+components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+      description: One of `http.tokens` in the config. It needs one of the operation's `x-roles`.
+  parameters:
+    Case: {name: case, in: path, required: true, schema: {type: string}}
+  responses:
+    Started:
+      description: 202 for a new case, and 200 for one that the Idempotency-Key had already started.
+      headers:
+        Location: {required: true, description: The path of its status., schema: {type: string}}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Status"}
+    Outcome:
+      description: 200 if every item took the decision, and 409 if any did not. Those counted in `taken` did, either way.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [taken]
+            properties:
+              taken: {type: integer}
+              stale: {type: array, description: Items whose record changed while they waited., items: {$ref: "#/components/schemas/ItemId"}}
+              refused: {type: array, items: {$ref: "#/components/schemas/Refusal"}}
+              code: {type: string, enum: [not_taken]}
+              error: {type: string}
+    Error:
+      description: The cause, and what to do about it.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [code, error]
+            properties:
+              code:
+                type: string
+                enum: [invalid, unauthorized, forbidden, cross_origin, not_found, no_receipt, closed, too_large, key_reused, rate_limited, unavailable]
+              error: {type: string}
+  schemas:
+    Texts: {type: array, items: {type: string}}
+    Time: {type: string, format: date-time}
+    ItemId: {type: string, pattern: "^m[0-9]+$"}
+    Trigger: {type: string, enum: [gdpr, ccpa, business]}
+    Class: {type: string, enum: [sole, mixed, uncertain]}
+    Decision: {type: string, enum: [delete, redact, anonymize, keep, hold]}
+    State:
+      type: string
+      enum: [running, awaiting_approval, awaiting_review, needs_attention, planned, erased, erased_with_exceptions,
+        nothing_found, incomplete, cancelled, refused]
+    Party:
+      type: object
+      description: It needs an id, a name or an e-mail.
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        kind: {type: string, enum: [person, organization], default: person}
+        name: {type: string}
+        aliases: {$ref: "#/components/schemas/Texts"}
+        emails: {$ref: "#/components/schemas/Texts"}
+        phones: {$ref: "#/components/schemas/Texts"}
+        conversations: {$ref: "#/components/schemas/Texts"}
+        contacts: {type: array, items: {$ref: "#/components/schemas/Party"}}
+    Request:
+      type: object
+      additionalProperties: false
+      required: [subject, trigger]
+      properties:
+        subject: {$ref: "#/components/schemas/Party"}
+        trigger: {$ref: "#/components/schemas/Trigger"}
+        requested_by: {type: string, maxLength: 200, description: Defaults to the token's name.}
+        mixed: {type: string, enum: [review, delete, redact, anonymize], default: review, description: What mixed items get without review.}
+        accept_risk: {type: boolean, description: Needed to anonymize under gdpr and ccpa.}
+        dry_run: {type: boolean}
+        received_at: {type: string, description: A date or an RFC 3339 time. It sets the due date.}
+    Review:
+      type: object
+      description: Give either `items` or `all`.
+      additionalProperties: false
+      required: [decision]
+      properties:
+        decision: {$ref: "#/components/schemas/Decision"}
+        items: {type: array, maxItems: 50000, items: {$ref: "#/components/schemas/ItemId"}}
+        all: {type: string, enum: [mixed, uncertain]}
+        accept_risk: {type: boolean, description: Needed to anonymize under gdpr and ccpa.}
+        ground: {type: string, maxLength: 200, description: For hold. It goes on the receipt.}
+        review_by: {type: string, description: For hold. A date or an RFC 3339 time.}
+        wording:
+          type: string
+          description: Replaces the chief text of one item, under redact or anonymize. At most 16 KiB, and it must not name the subject.
+    Refusal:
+      type: object
+      additionalProperties: false
+      required: [signal, why]
+      properties:
+        signal: {type: string}
+        item: {$ref: "#/components/schemas/ItemId"}
+        why: {type: string}
+    Status:
+      type: object
+      additionalProperties: false
+      required: [case, state, trigger, started_at, overdue, pending, destinations]
+      properties:
+        case: {type: string}
+        state: {$ref: "#/components/schemas/State"}
+        step: {type: string}
+        why: {type: string}
+        trigger: {type: string}
+        started_at: {$ref: "#/components/schemas/Time"}
+        due_at: {$ref: "#/components/schemas/Time"}
+        overdue: {type: boolean}
+        pending: {type: integer, description: How many items wait for review.}
+        waiting:
+          type: array
+          description: The first 100 of them.
+          items:
+            type: object
+            additionalProperties: false
+            required: [id, class, why]
+            properties:
+              id: {$ref: "#/components/schemas/ItemId"}
+              class: {$ref: "#/components/schemas/Class"}
+              why: {$ref: "#/components/schemas/Texts"}
+              refusal: {type: string}
+        read_at: {type: string}
+        destinations: {type: array, items: {$ref: "#/components/schemas/Destination"}}
+        attention:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [destination, code, cause]
+            properties:
+              destination: {type: string}
+              code: {type: string}
+              cause: {type: string}
+        refused: {type: array, items: {$ref: "#/components/schemas/Refusal"}}
+        exceptions: {type: array, items: {$ref: "#/components/schemas/Exception"}}
+    Destination:
+      type: object
+      additionalProperties: false
+      required: [name, state, found, deleted, rewritten, kept, held, left]
+      properties:
+        name: {type: string}
+        state: {type: string, enum: [pending, verified, failed, skipped, inconclusive]}
+        found: {type: integer}
+        deleted: {type: integer}
+        rewritten: {type: integer}
+        kept: {type: integer}
+        held: {type: integer}
+        left: {type: integer}
+        problems: {$ref: "#/components/schemas/Texts"}
+        kind: {type: string, description: On a receipt.}
+        summary: {type: string, description: On a receipt.}
+        checks:
+          type: object
+          description: On a receipt.
+          additionalProperties: false
+          properties:
+            searched: {type: integer}
+            unreadable: {type: integer}
+            read_back: {type: integer}
+            vectors_recalled: {type: integer}
+            vectors_compared: {type: integer}
+            control: {type: string, enum: [intact, lost, no_control]}
+    Exception:
+      type: object
+      description: A place where the subject may remain.
+      additionalProperties: false
+      required: [kind, text]
+      properties:
+        kind: {type: string}
+        destination: {type: string}
+        name: {type: string}
+        count: {type: integer}
+        until: {$ref: "#/components/schemas/Time"}
+        text: {type: string}
+    Item:
+      type: object
+      additionalProperties: false
+      required: [id, destination, collection, key, class, state, why, text]
+      properties:
+        id: {$ref: "#/components/schemas/ItemId"}
+        destination: {type: string}
+        collection: {type: string}
+        key: {type: string}
+        class: {$ref: "#/components/schemas/Class"}
+        state: {type: string, enum: [found, waiting, following, ready, blocked, done, kept, held, gone, changed]}
+        action: {$ref: "#/components/schemas/Decision"}
+        decision: {$ref: "#/components/schemas/Decision"}
+        decided_by: {type: string}
+        follows: {$ref: "#/components/schemas/ItemId"}
+        why: {$ref: "#/components/schemas/Texts"}
+        others: {$ref: "#/components/schemas/Texts"}
+        refusal: {type: string}
+        text: {type: string}
+        spans:
+          type: array
+          description: The mentions, as half-open byte offsets into the UTF-8 of `text`.
+          items: {type: array, minItems: 2, maxItems: 2, items: {type: integer}}
+        preview:
+          type: object
+          description: For a waiting item, what each decision would do.
+          additionalProperties: false
+          required: [redact, anonymize, delete]
+          properties:
+            redact: {$ref: "#/components/schemas/Effect"}
+            anonymize: {$ref: "#/components/schemas/Effect"}
+            delete: {$ref: "#/components/schemas/Effect"}
+    Effect:
+      type: object
+      additionalProperties: false
+      properties:
+        text: {type: string, description: The new text.}
+        deleted: {type: boolean}
+        refusal: {type: string}
+        derived: {type: array, maxItems: 20, items: {$ref: "#/components/schemas/Linked"}}
+        edges: {type: array, maxItems: 20, items: {$ref: "#/components/schemas/Linked"}}
+        unlisted: {type: object, description: How many more there are of each fate., additionalProperties: {type: integer}}
+    Linked:
+      type: object
+      additionalProperties: false
+      required: [destination, collection, text, fate]
+      properties:
+        destination: {type: string}
+        collection: {type: string}
+        text: {type: string}
+        fate: {type: string, enum: [goes, rebuilt, stays, reviewed]}
+    Receipt:
+      type: object
+      additionalProperties: false
+      required: [format, case, runs, state, subject, requested_by, trigger, received_at, started_at, closed_at, destinations, decisions, exceptions, notes]
+      properties:
+        format: {type: integer}
+        case: {type: string}
+        runs: {$ref: "#/components/schemas/Texts"}
+        state: {$ref: "#/components/schemas/State"}
+        why: {type: string}
+        subject: {type: string, description: A keyed digest.}
+        requested_by: {type: string}
+        trigger: {$ref: "#/components/schemas/Trigger"}
+        recheck_of: {type: string}
+        received_at: {$ref: "#/components/schemas/Time"}
+        due_at: {$ref: "#/components/schemas/Time"}
+        started_at: {$ref: "#/components/schemas/Time"}
+        closed_at: {$ref: "#/components/schemas/Time"}
+        approved: {type: boolean}
+        follow_ups: {type: integer}
+        passed_over: {type: integer}
+        destinations: {type: array, items: {$ref: "#/components/schemas/Destination"}}
+        decisions:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [reviewer, authenticated, decision, items]
+            properties:
+              reviewer: {type: string}
+              authenticated: {type: boolean, description: False for a reviewer who only gave a name in a signal.}
+              decision: {$ref: "#/components/schemas/Decision"}
+              items: {type: integer}
+              accept_risk: {type: boolean}
+        exceptions: {type: array, items: {$ref: "#/components/schemas/Exception"}}
+        notes: {$ref: "#/components/schemas/Texts"}
+    Inventory:
+      type: object
+      additionalProperties: false
+      required: [destinations, retained, notes]
+      properties:
+        destinations:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, kind, verified, collections]
+            properties:
+              name: {type: string}
+              kind: {type: string}
+              verified: {type: boolean, description: False where nothing can confirm the deletion.}
+              excluded: {$ref: "#/components/schemas/Texts"}
+              collections:
+                type: array
+                items:
+                  type: object
+                  additionalProperties: false
+                  required: [name, layer, delete]
+                  properties:
+                    name: {type: string}
+                    layer: {type: string}
+                    delete: {type: string}
+                    limit: {type: string}
+        retained:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name]
+            properties:
+              name: {type: string}
+              kind: {type: string}
+              why: {type: string}
+              days: {type: integer}
+              until: {type: string}
+        notes: {$ref: "#/components/schemas/Texts"}

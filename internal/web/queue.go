@@ -1,0 +1,162 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/cases"
+	"unrecall/internal/erasure"
+	"unrecall/internal/receipt"
+)
+
+// maxNamed is how many item ids a notice lists for one reason.
+const maxNamed = 8
+
+type queueData struct {
+	cases.Queue
+	By    cases.Grouping
+	Group int
+	Pager pager
+	Cards []card
+}
+
+// card is a group, and the form that decides it.
+type card struct {
+	cases.Group
+	Options []option
+	// Action is where the form goes, and Open where the group's members are listed.
+	Action, Open, Form string
+	// Risky is true where anonymize needs its risk accepted.
+	Risky, ReadOnly bool
+}
+
+type option struct {
+	Decision erasure.Decision
+	Key      string
+	cases.Effect
+}
+
+func (s *server) queuePage(c call) error { return s.showQueue(c, http.StatusOK, nil) }
+
+func (s *server) showQueue(c call, status int, told *notice) error {
+	by := cases.Grouping(cmp.Or(c.URL.Query().Get("by"), string(cases.ByText)))
+	group := queryNumber(c, "group")
+	q, err := s.service.Queue(c.Context(), c.caseID(), cases.QueuePage{By: by, Group: group, Number: queryNumber(c, "page")})
+	if err == nil && group != 0 && q.Total == 0 { // the group is decided: on with the rest
+		group = 0
+		q, err = s.service.Queue(c.Context(), c.caseID(), cases.QueuePage{By: by})
+	}
+	switch {
+	case errors.Is(err, casefile.ErrNoKey) && told == nil:
+		return s.redirect(c, casePath(c.caseID()))
+	case errors.Is(err, casefile.ErrNoKey): // the decision was the last, and the case has closed already
+		q.Status.Case = c.caseID()
+	case err != nil:
+		return err
+	}
+	form, err := s.formToken(c)
+	if err != nil {
+		return err
+	}
+	q.Status = q.Status.At(time.Now())
+	link := s.base + casePath(c.caseID()) + "/queue?by=" + url.QueryEscape(string(by))
+	data := queueData{Queue: q, By: by, Group: group, Pager: pager{q.Number, q.Pages, link + "&page="}}
+	if group != 0 {
+		data.Pager.Link = fmt.Sprintf("%s&group=%d&page=", link, group)
+	}
+	for _, g := range q.Groups {
+		data.Cards = append(data.Cards, card{
+			Group: g, Form: form, Action: data.Pager.Link + strconv.Itoa(q.Number), Open: fmt.Sprintf("%s&group=%d", link, g.ID),
+			Risky: q.Status.Trigger != erasure.Business, ReadOnly: q.Status.State.Closed(),
+			Options: []option{
+				{erasure.Redact, "r", g.Preview.Redact}, {erasure.Anonymize, "a", g.Preview.Anonymize}, {erasure.Delete, "d", g.Preview.Delete},
+				{Decision: erasure.Keep, Key: "k"}, {Decision: erasure.Hold, Key: "h"},
+			},
+		})
+	}
+	return s.render(c, status, page{template: "queue", Title: "Review", Live: q.Waiting == 0, Notice: told, Data: data})
+}
+
+// decide takes a card's form, and answers with the queue as it then is.
+func (s *server) decide(c call) error {
+	form := c.PostForm
+	d := decision{Decision: erasure.Decision(form.Get("decision"))}
+	// The members that were shown have a tick box each, and an unticked one is an exception.
+	d.Items = slices.DeleteFunc(strings.Fields(form.Get("items")), func(id string) bool {
+		return slices.Contains(form["shown"], id) && !slices.Contains(form["ticked"], id)
+	})
+	if len(d.Items) == 0 {
+		return invalid("no item is ticked")
+	}
+	// A card keeps what was typed under a decision that was then not chosen.
+	switch d.Decision {
+	case erasure.Hold:
+		d.Ground, d.ReviewBy = form.Get("ground"), form.Get("review_by")
+	case erasure.Anonymize:
+		d.AcceptRisk = form.Has("accept_risk")
+	case erasure.Redact:
+		if form.Has("reword") {
+			d.Wording = new(strings.ReplaceAll(form.Get("wording"), "\r\n", "\n"))
+		}
+	}
+	outcome, err := s.review(c, d)
+	if err != nil {
+		return err
+	}
+	told, status := confirmation(d.Decision, outcome), http.StatusOK
+	if told.Warning {
+		status = http.StatusConflict
+	}
+	return s.showQueue(c, status, told)
+}
+
+// confirmation puts the workflow's answer into words.
+func confirmation(d erasure.Decision, outcome erasure.Outcome) *notice {
+	n := &notice{Warning: len(outcome.Stale)+len(outcome.Refused) > 0}
+	if outcome.Taken > 0 {
+		n.Lines = append(n.Lines, fmt.Sprintf("%s: taken for %s.", sentenceCase(string(d)), receipt.Count(outcome.Taken, "item")))
+	}
+	if len(outcome.Stale) > 0 {
+		n.Lines = append(n.Lines, "Not taken"+named(outcome.Stale)+": the record changed while it waited. If it still matches, it returns under a new id.")
+	}
+	var reasons []string
+	items := map[string][]string{}
+	for _, refusal := range outcome.Refused {
+		if items[refusal.Why] == nil {
+			reasons = append(reasons, refusal.Why)
+		}
+		items[refusal.Why] = append(items[refusal.Why], refusal.Item)
+	}
+	for _, why := range reasons {
+		n.Lines = append(n.Lines, "Not taken"+named(items[why])+": "+why+".")
+	}
+	return n
+}
+
+func named(ids []string) string {
+	switch {
+	case ids[0] == "":
+		return ""
+	case len(ids) > maxNamed:
+		return english.Sprintf(" for %s and %d more", strings.Join(ids[:maxNamed], ", "), len(ids)-maxNamed)
+	}
+	return " for " + strings.Join(ids, ", ")
+}
+
+func (s *server) addAlias(c call) error {
+	if !c.PostForm.Has("certain") {
+		return invalid("confirm that the alias means the subject and nobody else")
+	}
+	if err := s.service.AddAlias(c.Context(), c.caseID(), c.PostFormValue("alias")); err != nil {
+		return err
+	}
+	return s.redirect(c, casePath(c.caseID())+"?searching")
+}

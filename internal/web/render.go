@@ -1,0 +1,87 @@
+package web
+
+import (
+	"bytes"
+	"html/template"
+	"io/fs"
+	"mime"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	"unrecall/internal/receipt"
+)
+
+const html = "text/html; charset=utf-8"
+
+var templates = template.Must(template.New("").Funcs(template.FuncMap{
+	"count":    receipt.Count,
+	"number":   func(n int) string { return english.Sprint(n) },
+	"date":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
+	"join":     strings.Join,
+	"add":      func(a, b int) int { return a + b },
+	"casePath": casePath,
+	"say":      say,
+	"sentence": sentence,
+	"tone":     tone,
+	"progress": progressOf,
+	"marked":   marked,
+	"snippet":  snippet,
+	"clip":     clip,
+	"matched":  matched,
+}).ParseFS(files, "templates/*.html"))
+
+// page is what a template is given. Its title goes into the browser's history, so it names nobody.
+type page struct {
+	template string
+	Title    string
+	// Live pages fetch themselves again while they are looked at.
+	Live   bool
+	Notice *notice
+	Data   any
+
+	Base, Caller, Form string
+	Reviewer, SignedIn bool
+}
+
+// notice says what became of the last thing that the person did.
+type notice struct {
+	Warning bool
+	Lines   []string
+}
+
+func warning(message string) *notice { return &notice{true, []string{sentence(message)}} }
+
+func (s *server) render(c call, status int, p page) (err error) {
+	p.Base, p.Caller, p.Reviewer, p.SignedIn = s.base, c.name, c.has(reviewer), c.session != ""
+	if p.Reviewer && p.template != "problem" {
+		if p.Form, err = s.formToken(c); err != nil {
+			return err
+		}
+	}
+	var out bytes.Buffer
+	if err := templates.ExecuteTemplate(&out, p.template+".html", p); err != nil {
+		return err
+	}
+	send(c, status, html, out.Bytes())
+	return nil
+}
+
+func (s *server) redirect(c call, to string) error {
+	http.Redirect(c.w, c.Request, s.base+to, http.StatusSeeOther)
+	return nil
+}
+
+func casePath(id string) string { return "/cases/" + url.PathEscape(id) }
+
+func serveAsset(c call) error {
+	name := "assets/" + c.PathValue("file")
+	content, err := fs.ReadFile(files, name)
+	if err != nil {
+		return errNoRoute
+	}
+	send(c, http.StatusOK, mime.TypeByExtension(path.Ext(name)), content)
+	return nil
+}
