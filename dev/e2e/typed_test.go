@@ -1,0 +1,94 @@
+package e2e
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+
+	"go.temporal.io/api/serviceerror"
+
+	"unrecall/internal/erasure"
+)
+
+const typedForIlsa = `{"subject": {"id": "ilsa", "name": "Ilsa Varnhagen"}, "trigger": "gdpr", "requested_by": "Ilsa Varnhagen"}`
+
+// startTyped starts a workflow as the Temporal UI would, and returns its run's id.
+func (r *rig) startTyped(id, input string) string {
+	r.t.Helper()
+	var started struct{ RunID string }
+	out := r.temporal("workflow", "start", "--type", erasure.Workflow, "--task-queue", r.queue, "--workflow-id", id, "--input", input, "--output", "json")
+	must(r.t, json.Unmarshal([]byte(out), &started))
+	return started.RunID
+}
+
+func TestACaseCanBeRunWithTemporalAlone(t *testing.T) {
+	t.Parallel()
+	p := newTables(t, "")
+	p.remember("shared", "tobin", bothMet)
+	p.configure(appWith())
+	temporal := p.dialTemporal()
+
+	t.Log("a refused input says why, and how to delete its run")
+	refused := p.queue + "-refused"
+	run := p.startTyped(refused, strings.Replace(typedForIlsa, `"trigger"`, `"force": true, "trigger"`, 1))
+	err := temporal.GetWorkflow(t.Context(), refused, run).Get(t.Context(), nil)
+	if err == nil || !strings.Contains(err.Error(), `unknown field "force"`) || !strings.Contains(err.Error(), "temporal workflow delete") {
+		t.Errorf("the run ended with: %v", err)
+	}
+	p.has("SELECT id FROM memories", "hers", "his", "shared")
+
+	t.Log("bad signals change nothing, and show in the status")
+	id := p.queue + "-ticket"
+	runs := map[string]string{id: p.startTyped(id, typedForIlsa)}
+	item := p.wait(erasure.AwaitingReview, id).Waiting[0].ID
+	bad := []struct{ signal, input, why string }{
+		{"review", `"redact"`, "expected a JSON object"},
+		{"review", `{"reviewer": "lead", "decision": "delete", "all": "mixed", "note": 1}`, `unknown field "note"`},
+		{"skip", `{"destination": "elsewhere"}`, "no such destination"},
+		{"approve", `null`, "no plan was waiting"},
+		{"review", `{"reviewer": "lead", "decision": "shred", "all": "mixed"}`, "decision must be"},
+		{"review", `{"reviewer": "lead", "decision": "anonymize", "all": "mixed"}`, "accept_risk"},
+		{"review", `{"reviewer": "lead", "decision": "delete", "all": "uncertain"}`, "no uncertain item"},
+	}
+	for _, b := range bad {
+		must(t, temporal.SignalWorkflow(t.Context(), id, "", b.signal, json.RawMessage(b.input)))
+	}
+	p.wait(erasure.AwaitingReview, id)
+	var query struct{ QueryResult []erasure.Status }
+	must(t, json.Unmarshal([]byte(p.temporal("workflow", "query", "--workflow-id", id, "--name", "status", "--output", "json")), &query))
+	status := query.QueryResult[0]
+	if len(status.Refused) != len(bad) || status.Pending != 1 || len(status.Waiting[0].Why) == 0 || status.ReadAt == "" {
+		t.Fatalf("the query gives %+v", status)
+	}
+	for i, b := range bad {
+		if got := status.Refused[i]; got.Signal != b.signal || !strings.Contains(got.Why, b.why) {
+			t.Errorf("%s %s was refused as %+v", b.signal, b.input, got)
+		}
+	}
+	p.remembers("shared|tobin|" + bothMet)
+
+	p.temporal("workflow", "signal", "--workflow-id", id, "--name", "review", "--input", `{"reviewer": "lead", "decision": "redact", "items": ["`+item+`"]}`)
+	p.wait(erasure.Erased, id)
+	p.remembers("shared|tobin|" + bothMetRedacted)
+	p.keepsNoCopy(id, "Varnhagen", `"ilsa"`)
+	if by := p.receipt(id).RequestedBy; by != "subject" {
+		t.Errorf("she is recorded as %q", by)
+	}
+
+	t.Log("a workflow id that names the subject is left behind")
+	for _, named := range []string{p.queue + "-varnhagen", p.queue + "-IlsaVarnhagen"} {
+		runs[named] = p.startTyped(named, typedForIlsa)
+		var moved erasure.Status
+		must(t, temporal.GetWorkflow(t.Context(), named, runs[named]).Get(t.Context(), &moved))
+		p.keepsNoCopy(p.wait(erasure.NothingFound, moved.Case).Case, "Varnhagen")
+	}
+
+	for id, run := range runs {
+		eventually(t, "the typed run go", func() bool {
+			_, err := temporal.DescribeWorkflowExecution(t.Context(), id, run)
+			_, gone := errors.AsType[*serviceerror.NotFound](err)
+			return gone
+		})
+	}
+}
