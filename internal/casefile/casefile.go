@@ -51,6 +51,9 @@ func Open(url string, ring keyring.Ring) (*File, error) {
 	}
 	// A case's rows arrive in bulk, after a prepared statement's generic plan would have been chosen.
 	cfg.ConnConfig.RuntimeParams["plan_cache_mode"] = "force_custom_plan"
+	// A new case is not in the planner's statistics, so it is taken to have one item, for which a
+	// nested loop looks best. With thousands it is quadratic.
+	cfg.ConnConfig.RuntimeParams["enable_nestloop"], cfg.ConnConfig.RuntimeParams["jit"] = "off", "off"
 	f := &File{ring: ring}
 	if f.pool, err = pgxpool.NewWithConfig(context.Background(), cfg); err != nil {
 		return nil, err

@@ -197,7 +197,7 @@ func (c *Case) Wording(ctx context.Context, n int) (*rewrite.Wording, error) {
 
 // InManifest returns those of these records that are in the case's manifest.
 func (c *Case) InManifest(ctx context.Context, refs []keyring.Digest) (map[keyring.Digest]bool, error) {
-	return c.file.refs(ctx, `SELECT ref FROM items WHERE ref = ANY($1) AND case_id = $2`, uuids(refs), c.ID)
+	return c.file.refs(ctx, `SELECT ref FROM items WHERE ref = ANY($1) AND case_id || '' = $2`, uuids(refs), c.ID) // see SaveHits
 }
 
 // Deleting returns those of these records that any case has deleted, or begun to.

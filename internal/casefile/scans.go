@@ -107,9 +107,10 @@ func (c *Case) SaveHits(ctx context.Context, pass int, hits []Hit, reopen bool) 
 	}
 	first := hits[0].Item
 	return c.write(ctx, func(tx pgx.Tx) error {
+		// The || '' keeps the planner off the primary key, by which it would read the whole case for each hit.
 		// A done rewrite that left the version as it was (only its vector changed) has not come back.
 		_, err := tx.Exec(ctx, `WITH hit AS (
-				SELECT h.*, (SELECT n FROM items i WHERE i.ref = h.ref AND i.version = h.version AND i.case_id = $1) AS n
+				SELECT h.*, (SELECT n FROM items i WHERE i.ref = h.ref AND i.version = h.version AND i.case_id || '' = $1) AS n
 				FROM unnest($6::uuid[], $7::uuid[], $8::bytea[], $9::bytea[], $10::bool[]) WITH ORDINALITY AS h(ref, version, facts, body, matched, place)
 			), known AS (
 				UPDATE items i SET seen = $2, reused = false, body = coalesce(hit.body, i.body),

@@ -196,20 +196,38 @@ var byteTraits = func() (t [256]trait) {
 	return t
 }()
 
+// survey takes eight bytes at a time, with no branch to mispredict: every value of every store passes through it.
 func survey(b []byte) trait {
-	var all trait
-	// A bit of recent for each of the last bytes, set if it ends a run. There is no branch to mispredict.
-	recent, long := ^uint32(0), uint32(0)
+	const eachByte, gather = 0x0101010101010101, 0x8040201008040201
+	var all, long uint64
+	var recent uint64 // a bit for each of the last bytes, set if it is inside the alphabets
+	for ; len(b) >= 8; b = b[8:] {
+		t := &byteTraits
+		eight := uint64(t[b[0]]) | uint64(t[b[1]])<<8 | uint64(t[b[2]])<<16 | uint64(t[b[3]])<<24 |
+			uint64(t[b[4]])<<32 | uint64(t[b[5]])<<40 | uint64(t[b[6]])<<48 | uint64(t[b[7]])<<56
+		all |= eight
+		recent = recent<<8 | (^eight/uint64(otherByte)&eachByte)*gather>>56
+		long |= longRuns(recent)
+	}
 	for _, c := range b {
-		t := byteTraits[c]
-		all |= t
-		recent = recent<<1 | uint32(t&otherByte)
-		long |= recent&((1<<minRun-1)*uint32(otherByte)) - 1
+		all |= uint64(byteTraits[c])
+		recent = recent<<1 | uint64(^byteTraits[c]/otherByte&1)
 	}
-	if long>>31 != 0 {
-		all |= longRun
+	all |= all >> 32
+	all |= all >> 16
+	all |= all >> 8
+	if long|longRuns(recent) != 0 {
+		return trait(all) | longRun
 	}
-	return all
+	return trait(all)
+}
+
+// longRuns is not zero if minRun bits in a row are set.
+func longRuns(bits uint64) uint64 {
+	bits &= bits >> 1
+	bits &= bits >> 2
+	bits &= bits >> 4
+	return bits & (bits >> (minRun - 8))
 }
 
 // IsText reports whether b is UTF-8 with no more than stray control characters.

@@ -1,6 +1,9 @@
 package match
 
-import "slices"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 // The fewest letters in which one typo still leaves a name recognizable.
 const (
@@ -80,15 +83,23 @@ func (s *speller) read(n int) {
 	}
 }
 
-// excludes reports whether s starts with six ASCII letters that no typo of a needle starts with.
+// excludes reports whether s starts, in ASCII, with letters that no typo of a needle starts with.
+// It reads across gaps, as the speller does.
 func (t *typos) excludes(s string) bool {
+	const furthest = 2 * minTypoWord
 	var letters [minTypoWord]rune
-	for i := range letters {
-		if letters[i] = rune(s[i] | 0x20); letters[i] < 'a' || letters[i] > 'z' {
-			return false
+	n := 0
+	for i := 0; i < min(len(s), furthest) && s[i] < utf8.RuneSelf; i++ {
+		if c := s[i] | 0x20; c >= 'a' && c <= 'z' {
+			letters[n] = rune(c)
+			if n++; n == minTypoWord || n == 2 && s[0] >= 'a' {
+				return !t.admits(letters[:], s[0] >= 'a')
+			}
+		} else if s[i] >= '0' && s[i] <= '9' {
+			return n < minTypoWord-1
 		}
 	}
-	return !t.admits(letters[:], s[0] >= 'a')
+	return false
 }
 
 // admits weighs the first six letters of a word. With no capital, the first two must be right.
@@ -101,7 +112,7 @@ func (t *typos) probe(text string, start int, yield func(hit) bool) bool {
 		return true
 	}
 	// Most words are ruled out by their first bytes, before the speller is even set up.
-	if b := text[start:]; len(b) >= minTypoWord && t.excludes(b) {
+	if t.excludes(text[start:]) {
 		return true
 	}
 	s := speller{text: text[start:]}
