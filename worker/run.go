@@ -20,6 +20,7 @@ import (
 const (
 	reconnectEvery = 2 * time.Second
 	expireEvery    = time.Minute
+	closeTimeout   = 2 * time.Second
 )
 
 // run works until the context ends. It starts while a store, the casefile or Temporal is down.
@@ -30,12 +31,12 @@ func run(ctx context.Context, cfg *config.Config) error {
 	if err != nil {
 		return err
 	}
-	defer service.Close()
+	defer release(service.Close)
 	set, err := stores.Open(cfg)
 	if err != nil {
 		return cases.Invalid(err)
 	}
-	defer set.Close()
+	defer release(set.Close)
 
 	group, ctx := errgroup.WithContext(ctx)
 	if cfg.HTTP.Listen != "" {
@@ -58,13 +59,24 @@ func run(ctx context.Context, cfg *config.Config) error {
 	return group.Wait()
 }
 
+// release closes connections, but does not wait for a batch that a store is holding up.
+// Another worker resumes that, as it would after a crash.
+func release(closeAll func()) {
+	ctx, closed := context.WithCancel(context.Background())
+	go func() {
+		closeAll()
+		closed()
+	}()
+	sleep(ctx, closeTimeout)
+}
+
 func work(ctx context.Context, a *activities.Activities) error {
 	for {
 		w := workflows.NewWorker(a)
 		stop := make(chan any)
-		release := context.AfterFunc(ctx, func() { close(stop) })
+		forget := context.AfterFunc(ctx, func() { close(stop) })
 		err := w.Run(stop)
-		release()
+		forget()
 		if ctx.Err() != nil {
 			return nil
 		}
