@@ -1,0 +1,100 @@
+// Command bench measures the worker beside its baselines, on the servers of `make up`, and prints
+// a Markdown table. docs/figures.md gives the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// bench is one run's settings and results.
+type bench struct {
+	env     map[string]string
+	worker  string
+	scale   float64
+	repeats int
+	table   table
+}
+
+var rowNames = []string{"postgres", "weaviate", "neo4j", "redis", "usual", "large", "recheck"}
+
+func main() {
+	log.SetFlags(log.Ltime)
+	var b bench
+	rows := flag.String("rows", strings.Join(rowNames, ","), "what to measure")
+	flag.Float64Var(&b.scale, "scale", 1, "multiplies the number of records, from 0.01 to 10; the goals are for 1")
+	flag.IntVar(&b.repeats, "repeats", 3, "runs of each timing, of which the median counts")
+	flag.StringVar(&b.worker, "worker", "bin/worker", "the worker to measure")
+	flag.Parse()
+	if err := b.run(strings.Split(*rows, ",")); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func (b *bench) run(rows []string) error {
+	if b.scale < 0.01 || b.scale > 10 || b.repeats < 1 {
+		return errors.New("-scale must be from 0.01 to 10, and -repeats at least 1")
+	}
+	for _, row := range rows {
+		if !slices.Contains(rowNames, row) {
+			return fmt.Errorf("there is no row %q; choose from %s", row, strings.Join(rowNames, ", "))
+		}
+	}
+	// The process's own variables may point at stores that matter.
+	data, err := os.ReadFile(".dev/env")
+	if err != nil {
+		return fmt.Errorf("%w; run make up, and start at the top of the checkout", err)
+	}
+	b.env = map[string]string{}
+	for line := range strings.Lines(string(data)) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+		b.env[name] = value
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	began := time.Now()
+	for _, row := range rows {
+		log.Println("measuring", row)
+		if failure := b.measure(ctx, row); failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", row, failure))
+		}
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	fmt.Printf("%s\n%d cores, %s/%s, %s, scale %g, median of %d. The run took %s.\n",
+		&b.table, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version(), b.scale, b.repeats, time.Since(began).Round(time.Second))
+	return err
+}
+
+func (b *bench) measure(ctx context.Context, row string) error {
+	switch row {
+	case "postgres":
+		return b.scan(ctx, openPostgres, b.scaled(1_000_000), "Postgres rows")
+	case "weaviate":
+		return b.scan(ctx, openWeaviate, b.scaled(100_000), "Weaviate objects")
+	case "neo4j":
+		return b.scan(ctx, openNeo4j, b.scaled(200_000), "Neo4j nodes and edges")
+	case "redis":
+		return b.scan(ctx, openRedis, b.scaled(300_000), "Redis keys")
+	case "usual":
+		return b.usual(ctx)
+	case "large":
+		return b.large(ctx)
+	}
+	return b.recheck(ctx)
+}
+
+// scaled gives a multiple of 200, so that a tenth of it divides among stores, and into nodes and edges.
+func (b *bench) scaled(n int) int { return max(1, int(float64(n)*b.scale/200)) * 200 }

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"unrecall/internal/erasure"
+)
+
+// scan measures the search of one store for a subject who is mentioned here and there.
+func (b *bench) scan(ctx context.Context, open opener, records int, what string) error {
+	work := sprintf("Identify in %d %s", records, what)
+	return b.at(ctx, []opener{open}, func(s *site) error {
+		held := 0
+		search := func() (time.Duration, error) {
+			h, err := s.runCase(ctx, true, mentionsIn(held))
+			return h.scanning, err
+		}
+		timings := []timing{search, clocked(func() error { return s.stream(ctx, held) })}
+		var peaks []int
+		var times []time.Duration
+		for _, size := range []int{records / 10, records} {
+			err := s.load(ctx, mentioning, held, size)
+			if held = size; err != nil {
+				return err
+			}
+			var peak int
+			if times, peak, err = s.time(ctx, "", timings...); err != nil {
+				return err
+			}
+			peaks = append(peaks, peak)
+		}
+		b.table.flat(work, peaks[0], peaks[1])
+		b.table.within(work, times[0], "stream and discard", times[1], 1.5)
+
+		// The floor has one connection, so here is the worker with no more.
+		single, _, err := s.time(ctx, ", concurrency: 1", timings...)
+		if err != nil {
+			return err
+		}
+		b.table.within("The same, with `concurrency: 1`", single[0], "stream and discard", single[1], 1.5)
+
+		if p, ok := s.stores[0].(*postgres); ok {
+			ilike, err := medians(b.repeats, clocked(func() error { return p.ilike(ctx) }))
+			if err != nil {
+				return err
+			}
+			gain := ilike[0].Seconds() / times[0].Seconds()
+			b.table.row(work, seconds(times[0]), "`ILIKE ANY`, "+seconds(ilike[0]), fmt.Sprintf("%.1f× as fast", gain), "at least 5×", gain >= 5)
+		}
+		return nil
+	})
+}
+
+// time gives the median of each timing on a fresh worker, and that worker's peak memory.
+func (s *site) time(ctx context.Context, settings string, timings ...timing) (times []time.Duration, peak int, err error) {
+	if err := s.start(ctx, settings); err != nil {
+		return nil, 0, err
+	}
+	if times, err = medians(s.repeats, timings...); err != nil {
+		return nil, 0, err
+	}
+	peak, err = s.peak()
+	return times, peak, err
+}
+
+// runCase runs a case to its end. One that does not find, and unless it is a dry run delete,
+// exactly the records that were planted is an error, and gives no figure.
+func (s *site) runCase(ctx context.Context, dryRun bool, planted int) (h history, err error) {
+	id, _, err := s.service.Start(ctx, erasure.Request{Subject: subject, Trigger: erasure.GDPR, RequestedBy: "bench", DryRun: dryRun}, "")
+	if err != nil {
+		return h, err
+	}
+	status, err := s.await(ctx, id)
+	if err != nil {
+		_ = s.service.Temporal.TerminateWorkflow(context.WithoutCancel(ctx), id, "", "the benchmark has stopped") // it may have ended
+		return h, err
+	}
+	found, deleted := 0, 0
+	for _, d := range status.Destinations {
+		found, deleted = found+d.Found, deleted+d.Deleted
+	}
+	if found != planted || !dryRun && deleted != planted {
+		return h, fmt.Errorf("%d records were planted, but the case ended as %+v", planted, status)
+	}
+	return s.history(ctx, id)
+}
+
+// await looks in on a case seldom, since a query costs the worker and Temporal time.
+func (s *site) await(ctx context.Context, id string) (status erasure.Status, err error) {
+	for {
+		waiting, cancel := context.WithTimeout(ctx, 15*time.Second)
+		err := s.service.Temporal.GetWorkflow(waiting, id, "").Get(waiting, &status)
+		deadline, _ := waiting.Deadline()
+		if cancel(); err == nil || time.Until(deadline) > time.Second {
+			return status, err
+		}
+		if status, _, err = s.service.Status(ctx, id); err != nil {
+			return status, err
+		}
+		if status.State.NeedsPerson() {
+			return status, fmt.Errorf("the case is stuck: %+v", status)
+		}
+	}
+}
