@@ -11,26 +11,28 @@ import (
 	"strings"
 	"time"
 
+	"unrecall/internal/erasure"
 	"unrecall/internal/receipt"
 )
 
 const html = "text/html; charset=utf-8"
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"count":    receipt.Count,
-	"number":   func(n int) string { return english.Sprint(n) },
-	"date":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
-	"join":     strings.Join,
-	"add":      func(a, b int) int { return a + b },
-	"casePath": casePath,
-	"say":      say,
-	"sentence": sentence,
-	"tone":     tone,
-	"progress": progressOf,
-	"marked":   marked,
-	"snippet":  snippet,
-	"clip":     clip,
-	"matched":  matched,
+	"count":     receipt.Count,
+	"number":    func(n int) string { return english.Sprint(n) },
+	"date":      func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
+	"join":      strings.Join,
+	"add":       func(a, b int) int { return a + b },
+	"casePath":  casePath,
+	"automatic": erasure.Automatic,
+	"say":       say,
+	"sentence":  sentence,
+	"tone":      tone,
+	"progress":  progressOf,
+	"marked":    marked,
+	"snippet":   snippet,
+	"clip":      clip,
+	"matched":   matched,
 }).ParseFS(files, "templates/*.html"))
 
 // page is what a template is given. Its title goes into the browser's history, so it names nobody.

@@ -1,0 +1,81 @@
+package web
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// sizes are those of the groups on a page of the queue.
+func (s *site) sizes(query string) (sizes []string) {
+	s.t.Helper()
+	body := s.expect(http.StatusOK, queue+query, nil, bearer(tokens[reviewer])...).Body.String()
+	for _, found := range regexp.MustCompile(`data-size="(\d+)"`).FindAllStringSubmatch(body, -1) {
+		sizes = append(sizes, found[1])
+	}
+	return sizes
+}
+
+func TestLikeItemsAreGrouped(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.await(
+		"Ilsa Varnhagen moved order 17 to the harbour depot on Monday. The depot shuts at 5.",
+		"ILSA VARNHAGEN moved order 4711 to the harbour depot on Monday! The depot shuts at 6.",
+		"Ilsa Varnhagen moved order 18 to the harbour depot on Friday. The depot shuts at 5.",
+		"Ms Varnhagen moved order 17 to the harbour depot on Monday. The depot shuts at 5.",
+		"Ilsa Varnhagen has a bad knee. The lift is broken.",
+	)
+	expect := func(query string, want ...string) {
+		t.Helper()
+		if got := s.sizes(query); !slices.Equal(got, want) {
+			t.Errorf("%s: want groups of %v, got %v", query, want, got)
+		}
+	}
+	expect("", "3", "1", "1")
+	expect("?by=form", "4", "1")
+	expect("?by=none&page=9", "1", "1", "1", "1", "1")
+	expect("?by=text&group=1", "1", "1", "1")
+	s.await("Ilsa Varnhagen came late, 1 time. It rained.", "Ilsa Varnhagen came late, 2 time. It rained.")
+	expect("?page=-1", "3", "2", "1", "1")
+}
+
+func TestPagingStaysQuickAt50000Items(t *testing.T) {
+	s := newSite(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	texts := make([]string, 50_000)
+	for i := range texts {
+		if texts[i] = fmt.Sprintf("%s shared freight order %d. The rest is paid.", subjectName, i); i%2 == 1 {
+			words := []string{subjectName, "said"}
+			for range 12 {
+				words = append(words, string([]rune{'b' + random.Int32N(20), 'o', 'b' + random.Int32N(20), 'u', 'b' + random.Int32N(20)}))
+			}
+			texts[i] = strings.Join(words, " ") + ". It rained."
+		}
+	}
+	for batch := range slices.Chunk(texts, 10_000) {
+		s.await(batch...)
+	}
+	timed := func(query string) ([]string, time.Duration) {
+		began := time.Now()
+		sizes := s.sizes(query)
+		t.Logf("%-20q %v", query, time.Since(began))
+		return sizes, time.Since(began)
+	}
+	sizes, grouping := timed("")
+	if len(sizes) != 20 || sizes[0] != "25000" || sizes[1] != "1" {
+		t.Fatalf("groups of %v", sizes)
+	}
+	// Only the first page may read every record. A ratio holds on a busy machine, where a time would not.
+	for _, query := range []string{"?page=1", "?page=1000", "?by=form", "?by=none&page=2500", "?group=1&page=1200"} {
+		_, first := timed(query)
+		if _, second := timed(query); min(first, second) > grouping/4 {
+			t.Errorf("%s took %v, and reading every record %v", query, min(first, second), grouping)
+		}
+	}
+}
