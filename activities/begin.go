@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -14,8 +15,10 @@ import (
 
 // Brief is what the workflow needs to know of a case and of the worker's config.
 type Brief struct {
-	Trigger   string    `json:"trigger"`
-	DryRun    bool      `json:"dry_run,omitempty"`
+	Trigger string `json:"trigger"`
+	DryRun  bool   `json:"dry_run,omitempty"`
+	// NoID is true while the subject is known by name or e-mail alone.
+	NoID      bool      `json:"no_id,omitempty"`
 	StartedAt time.Time `json:"started_at"`
 	DueAt     time.Time `json:"due_at,omitzero"`
 	// Pass and Round are where an earlier run left off.
@@ -45,7 +48,7 @@ func (a *Activities) Begin(ctx context.Context, step Step) (Brief, error) {
 	}
 	slog.InfoContext(ctx, "case started", "case", c.ID, "trigger", o.request.Trigger, "dry_run", o.request.DryRun)
 	brief := Brief{
-		Trigger: o.request.Trigger, DryRun: o.request.DryRun, StartedAt: c.Status.StartedAt, DueAt: c.Status.DueAt,
+		Trigger: o.request.Trigger, DryRun: o.request.DryRun, NoID: o.party.ID == "", StartedAt: c.Status.StartedAt, DueAt: c.Status.DueAt,
 		Pass: c.Pass, Round: c.Round, AttentionAfter: a.Config.Limits.AttentionAfter,
 		Exceptions: receipt.Known(a.Config, time.Time{}), Page: a.page(c.ID), Webhook: a.Config.Webhook != nil,
 	}
@@ -58,8 +61,17 @@ func (a *Activities) Begin(ctx context.Context, step Step) (Brief, error) {
 			brief.Resolvers = append(brief.Resolvers, Resolver{Destination: d.Name, Graph: true})
 		}
 	}
-	brief.Tally, err = c.Tally(ctx)
-	return brief, err
+	if brief.Tally, err = c.Tally(ctx); err != nil {
+		return brief, err
+	}
+	// Leaving the config does not finish a destination.
+	for _, d := range slices.Concat(c.Status.Destinations, brief.Tally.Destinations) {
+		unfinished := d.Left > 0 || d.State != "" && d.State != erasure.Verified
+		if unfinished && !slices.Contains(brief.Destinations, d.Name) {
+			brief.Destinations = append(brief.Destinations, d.Name)
+		}
+	}
+	return brief, nil
 }
 
 func (a *Activities) page(id string) string {

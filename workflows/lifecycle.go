@@ -49,11 +49,6 @@ func (r *run) begin(ctx workflow.Context) error {
 	}
 	r.pass, r.round, r.announced, r.tally = r.brief.Pass, r.brief.Round, r.brief.Round, r.brief.Tally
 	r.include(r.brief.Destinations)
-	for _, d := range r.tally.Destinations {
-		if d.Left > 0 { // it still counts, though it may have left the config
-			r.include([]string{d.Name})
-		}
-	}
 	workflow.Go(ctx, r.decide)
 	workflow.Go(ctx, r.publish)
 	workflow.Go(ctx, r.remind)
@@ -115,6 +110,8 @@ func (r *run) outcome(destinations []erasure.Destination, failure error) (erasur
 	switch {
 	case temporal.IsCanceledError(failure):
 		return erasure.Cancelled, ""
+	case errors.Is(failure, errNoDirectory):
+		return erasure.Incomplete, failure.Error()
 	case failure != nil && r.pass == 0:
 		return erasure.Refused, reason(failure)
 	case failure != nil:

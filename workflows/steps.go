@@ -18,7 +18,10 @@ import (
 // through a queue does not start a staged delete with every key.
 const gatherFor = time.Second
 
-var errLongHistory = errors.New("the history is long")
+var (
+	errLongHistory = errors.New("the history is long")
+	errNoDirectory = errors.New("the directory was skipped and the subject has no id, so the name may be another customer's; nothing was searched")
+)
 
 func (r *run) resolve(ctx workflow.Context) error {
 	r.enter(ctx, "identify")
@@ -29,6 +32,9 @@ func (r *run) resolve(ctx workflow.Context) error {
 		}
 		if err := r.do(ctx, task{resolver.Destination, summary, activity, []any{r.at(resolver.Destination)}, nil}); err != nil {
 			return err
+		}
+		if !resolver.Graph && r.brief.NoID && r.isSkipped(resolver.Destination) {
+			return errNoDirectory
 		}
 	}
 	return nil
