@@ -8,6 +8,7 @@ neo4j_version=5.26.30
 
 if [ -n "${UNRECALL_CACHE:-}" ]; then
 	cache=$UNRECALL_CACHE
+	[[ $cache = /* ]] || cache=$PWD/$cache # the servers run in another directory
 elif [ "$(id -u)" = 0 ]; then
 	cache=/var/cache/unrecall # Postgres runs as nobody, who cannot enter root's home
 else
@@ -22,6 +23,26 @@ say() { echo "$*" >&2; }
 die() {
 	say "error: $*"
 	exit 1
+}
+
+# locked LOCK COMMAND… runs a command while no other holder of the lock does. macOS has no flock,
+# so the lock is a symbolic link to its holder's pid.
+locked() {
+	local lock=$1 holder waited=0
+	shift
+	mkdir -p "$(dirname "$lock")"
+	[ -w "$(dirname "$lock")" ] || die "cannot write to $(dirname "$lock"); set UNRECALL_CACHE to a directory of your own"
+	until ln -sn $$ "$lock" 2>/dev/null; do
+		holder=$(readlink "$lock") || true
+		if [ -n "$holder" ] && ! ps -p "$holder" >/dev/null && [ "$(readlink "$lock")" = "$holder" ]; then
+			rm -f "$lock"
+			continue
+		fi
+		[ $((waited += 1)) != 10 ] || say "Waiting for process $holder, which holds $lock"
+		sleep 0.2
+	done
+	"$@"
+	rm -f "$lock"
 }
 
 conda_program() { command -v micromamba || command -v mamba || command -v conda; }
@@ -57,8 +78,10 @@ install_weaviate() {
 		die "Weaviate did not build; see $cache/weaviate.log"
 }
 
+install_tools() { [ -f "$conda/installed" ] || locked "$cache/install.lock" install_conda; }
+
 install_servers() {
-	install_conda
-	install_neo4j
-	install_weaviate
+	install_tools
+	[ -f "$neo4j/installed" ] || locked "$cache/install.lock" install_neo4j
+	[ -x "$weaviate/weaviate-server" ] || locked "$cache/install.lock" install_weaviate
 }

@@ -6,17 +6,23 @@
 #   servers.sh wipe            stop everything and delete the data
 #   servers.sh restart NAME    kill one server and start it again
 #   servers.sh tool NAME ARG…  run a program from the conda-forge environment (psql, temporal, …)
+#
+# UNRECALL_SERVERS=NAME chooses another set of the five, with its own data and ports. Its addresses
+# are in .dev/NAME.env.
 set -euo pipefail
 
-here=$(cd "$(dirname "$0")" && pwd)
+here=$(CDPATH='' cd "$(dirname "$0")" && pwd -P)
 root=$(cd "$here/../.." && pwd)
 # shellcheck source=dev/servers/install.sh
 . "$here/install.sh"
 
 servers=(neo4j weaviate postgres redis temporal)
+instance=${UNRECALL_SERVERS:-}
+[[ $instance =~ ^[a-z0-9]*$ ]] || die "UNRECALL_SERVERS must be lower-case letters and digits"
+env_file=.dev/${instance:+$instance.}env
 # Data lives beside the downloads: Postgres will not run as root, and the user it runs as
 # instead may have no way into the checkout.
-state=$cache/run/$(printf %s "$root" | cksum | cut -d' ' -f1)
+state=$cache/run/${instance:+$instance-}$(printf %s "$root" | cksum | cut -d' ' -f1)
 password=unrecall-dev
 
 listening() { (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
@@ -49,7 +55,7 @@ choose_ports() {
 	if [ -f "$state/ports" ]; then
 		name_ports "$(cat "$state/ports")"
 		for name in "${servers[@]}"; do ! running "$name" || return 0; done
-		block_is_free "$base" || die "ports $base to $((base + 15)) are now in use. Free them, or start afresh with: make clean up"
+		block_is_free "$base" || die "ports $base to $((base + 15)) are now in use. Free them, or start afresh with: ${instance:+UNRECALL_SERVERS=$instance }make clean up"
 		return
 	fi
 	for first in $(seq 21000 20 29000); do
@@ -161,10 +167,12 @@ await() {
 
 stop() {
 	local signal=$2 waited=0
-	running "$1" || return 0
 	while running "$1"; do
-		[ $waited != 0 ] || kill -s "$signal" "$(cat "$state/$1.pid")"
-		[ $waited != 150 ] || kill -s KILL "$(cat "$state/$1.pid")"
+		case $waited in # it may end by itself just before a signal
+		0) kill -s "$signal" "$(cat "$state/$1.pid")" || true ;;
+		150) kill -s KILL "$(cat "$state/$1.pid")" || true ;;
+		300) die "$1 does not stop; its pid is in $state/$1.pid" ;;
+		esac
 		waited=$((waited + 1))
 		sleep 0.2
 	done
@@ -173,7 +181,8 @@ stop() {
 write_env() {
 	[ -f "$state/key" ] || (umask 077 && head -c 32 /dev/urandom | base64 >"$state/key")
 	mkdir -p "$root/.dev"
-	cat >"$root/.dev/env.new" <<-ENV
+	(umask 077 && : >"$root/$env_file.new")
+	cat >"$root/$env_file.new" <<-ENV
 		POSTGRES_URL=postgres://unrecall:$password@127.0.0.1:$postgres_port/app
 		CASEFILE_URL=postgres://unrecall:$password@127.0.0.1:$postgres_port/casefile
 		WEAVIATE_URL=http://127.0.0.1:$weaviate_port
@@ -187,57 +196,72 @@ write_env() {
 		UNRECALL_LISTEN=127.0.0.1:$web_port
 		UNRECALL_KEY=$(cat "$state/key")
 	ENV
-	chmod 600 "$root/.dev/env.new"
-	mv "$root/.dev/env.new" "$root/.dev/env"
+	mv "$root/$env_file.new" "$root/$env_file"
 }
 
-compose() { docker compose --project-directory "$root" --env-file "$root/.dev/env" "$@"; }
+compose() { docker compose --project-directory "$root" --env-file "$root/$env_file" "$@"; }
 
 up() {
 	local name
 	mkdir -p "$state"
 	if use_compose; then
+		[ -z "$instance" ] || die "a second set of servers needs micromamba, mamba or conda"
 		name_ports 21000 # the ports that docker-compose.yml publishes
 		write_env
 		compose up --detach --wait "${servers[@]}"
 	else
 		install_servers
-		choose_ports
+		locked "$cache/ports.lock" choose_ports
 		for name in "${servers[@]}"; do running "$name" || "start_$name"; done
 		for name in "${servers[@]}"; do await "$name"; done
 		write_env
 	fi
-	say "Five servers are up. Their addresses are in .dev/env; Temporal's UI is at http://127.0.0.1:$temporal_ui_port"
+	say "Five servers are up. Their addresses are in $env_file; Temporal's UI is at http://127.0.0.1:$temporal_ui_port"
 }
 
 down() {
 	local name
 	[ -d "$state" ] || return 0
 	if use_compose; then
-		compose down "$@"
+		[ -n "$instance" ] || compose down "$@"
 		return
 	fi
 	[ ! -f "$state/ports" ] || name_ports "$(cat "$state/ports")"
-	for name in "${servers[@]}"; do stop "$name" INT & done
+	# Postgres takes TERM as "wait for the clients". Java ignores INT if a background job started it.
+	for name in "${servers[@]}"; do
+		if [ "$name" = postgres ]; then stop "$name" INT & else stop "$name" TERM & fi
+	done
 	wait
+	for name in "${servers[@]}"; do ! running "$name" || exit 1; done
 }
 
-case ${1:-} in
-up) up ;;
-down) down ;;
-wipe)
+wipe() {
 	down --volumes
-	rm -rf "$state" "$root/.dev"
-	;;
-restart)
+	rm -rf "$state" "${root:?}/$env_file"
+	rmdir "$root/.dev" 2>/dev/null || true # another set's addresses may be there
+}
+
+restart() {
+	[[ " ${servers[*]} " = *" $1 "* && $1 != *" "* ]] || die "name one of: ${servers[*]}"
+	[ -f "$state/ports" ] || die "these servers were never started here; run: servers.sh up"
 	choose_ports
 	# QUIT is Postgres's crash: KILL would leave its backends holding the data directory.
-	if [ "$2" = postgres ]; then stop postgres QUIT; else stop "$2" KILL; fi
-	"start_$2"
-	await "$2"
-	;;
+	if [ "$1" = postgres ]; then stop postgres QUIT; else stop "$1" KILL; fi
+	"start_$1"
+	await "$1"
+}
+
+if [ "${1:-}" != tool ]; then
+	umask 022 # the user that Postgres runs as must reach the downloads and its data
+	for program in ps curl; do command -v $program >/dev/null || die "this needs $program; install it and try again"; done
+fi
+
+case ${1:-} in
+up | down | wipe) locked "$state.lock" "$1" ;;
+restart) restart "${2:-}" ;;
 tool)
-	install_conda
+	[ $# -ge 2 ] || die "usage: servers.sh tool NAME ARG…"
+	(umask 022 && install_tools)
 	PATH=$conda/bin:$PATH exec "$conda/bin/$2" "${@:3}"
 	;;
 *) die "usage: servers.sh up | down | wipe | restart NAME | tool NAME ARG…" ;;
