@@ -25,7 +25,7 @@ clean:
 # test cache, which knows nothing of the servers' state.
 test: up
 	@.ci/browser
-	RAPID_SEED=1 go test -p 2 -count 1 -timeout 20m ./...
+	RAPID_SEED=1 go test -p 2 -parallel 4 -count 1 -timeout 20m ./...
 
 lint:
 	@.ci/lint
