@@ -3,6 +3,8 @@ package sampleapp
 import (
 	"cmp"
 	_ "embed"
+	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"text/template"
@@ -43,4 +45,18 @@ func (a *App) Config(opts ConfigOptions) string {
 		panic(err) // only a mistake in the template can cause this
 	}
 	return text.String()
+}
+
+// ReadEnv reads the variables that `make up` wrote, for Options.Env.
+func ReadEnv(path string) (map[string]string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; run `make up`", err)
+	}
+	env := map[string]string{}
+	for line := range strings.Lines(string(data)) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+		env[name] = value
+	}
+	return env, nil
 }

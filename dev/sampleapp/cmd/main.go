@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -65,7 +64,7 @@ func run() error {
 	config.URL = "http://" + address
 
 	var err error
-	if opts.Env, err = readEnv(*envFile); err != nil {
+	if opts.Env, err = sampleapp.ReadEnv(*envFile); err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -101,19 +100,6 @@ func run() error {
 		return err
 	}
 	return errUsage
-}
-
-func readEnv(path string) (map[string]string, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("%w; run `make up`", err)
-	}
-	env := map[string]string{}
-	for line := range strings.Lines(string(data)) {
-		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
-		env[name] = value
-	}
-	return env, nil
 }
 
 func serve(ctx context.Context, address string, handler http.Handler) error {
