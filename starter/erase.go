@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,29 +14,34 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"unrecall/internal/cases"
 	"unrecall/internal/erasure"
+	"unrecall/internal/match"
 	"unrecall/internal/receipt"
 )
 
 type eraseOptions struct {
-	request     erasure.Request
-	subjectFile string
-	detach      bool
+	request         erasure.Request
+	subjectFile     string
+	sheetFile       string
+	detach, restart bool
 }
 
 func newEraseCommand(a *app) *cobra.Command {
 	var o eraseOptions
 	cmd := &cobra.Command{
-		Use:   "erase (--subject FILE | --id ID --name NAME …) --trigger T --requested-by WHO",
+		Use:   "erase (--subject FILE | --from FILE | --id ID --name NAME …) --trigger T --requested-by WHO",
 		Short: "Start a case, and follow it until it closes or needs a person",
 		Example: `  starter erase --id cus_42 --trigger gdpr --requested-by dpo@example.com --dry-run
-  starter erase --name "Acme Corp" --kind organization --alias Acme --trigger business --requested-by support`,
+  starter erase --name "Acme Corp" --kind organization --alias Acme --trigger business --requested-by support
+  starter erase --from requests.csv --trigger gdpr --requested-by dpo@example.com`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, a) },
 	}
 	f, subject := cmd.Flags(), &o.request.Subject
 	f.SortFlags = false
 	f.StringVar(&o.subjectFile, "subject", "", "the subject as JSON in `FILE`, or - for standard input; this keeps it out of the shell's history")
+	f.StringVar(&o.sheetFile, "from", "", "a CSV `FILE` with a subject in each row, or - for standard input; running it again starts no duplicates")
 	f.StringVar(&subject.ID, "id", "", "the subject's id, as owner fields hold it")
 	f.StringVar(&subject.Name, "name", "", "the subject's full name")
 	f.StringVar(&subject.Kind, "kind", "", "person or organization (default: as the directory says, or person)")
@@ -48,6 +56,10 @@ func newEraseCommand(a *app) *cobra.Command {
 	f.BoolVar(&o.request.AcceptRisk, "accept-risk", false, "allow --mixed anonymize under gdpr or ccpa")
 	f.BoolVar(&o.request.DryRun, "dry-run", false, "find and classify, and change nothing")
 	f.BoolVar(&o.detach, "detach", false, "return as soon as the case has started")
+	f.BoolVar(&o.restart, "restart", false, "with --from, start a new case for each row whose last one was cancelled or refused")
+	for _, flag := range []string{"subject", "id", "name", "alias", "email", "phone", "conversation"} {
+		cmd.MarkFlagsMutuallyExclusive("from", flag)
+	}
 	for _, flag := range []string{"id", "name", "kind", "alias", "email", "phone", "conversation"} {
 		cmd.MarkFlagsMutuallyExclusive("subject", flag)
 	}
@@ -63,10 +75,16 @@ func offer(cmd *cobra.Command, flag string, values ...string) {
 }
 
 func (o *eraseOptions) run(cmd *cobra.Command, a *app) error {
+	if cmd.Flags().Changed("from") {
+		return o.runSheet(cmd, a)
+	}
+	if o.restart {
+		return badInput(errors.New("--restart goes with --from"))
+	}
 	if o.subjectFile != "" {
 		text, err := readInput(cmd, o.subjectFile, erasure.MaxInput)
 		if err == nil {
-			err = erasure.Decode(text, &o.request.Subject)
+			err = decodeSubject(text, &o.request.Subject)
 		}
 		if err != nil {
 			return badInput(fmt.Errorf("--subject: %w", err))
@@ -79,9 +97,7 @@ func (o *eraseOptions) run(cmd *cobra.Command, a *app) error {
 	if err != nil {
 		return err
 	}
-	var known strings.Builder
-	writeExceptions(&known, "Known exceptions, which this will not erase", receipt.Known(service.Config, time.Time{}))
-	cmd.PrintErr(strings.TrimPrefix(known.String(), "\n"))
+	warnOfExceptions(cmd, service)
 
 	id, _, err := service.Start(cmd.Context(), o.request, "")
 	if err != nil {
@@ -96,6 +112,24 @@ func (o *eraseOptions) run(cmd *cobra.Command, a *app) error {
 	}
 	cmd.PrintErrf("Started case %s.\n", id)
 	return a.follow(cmd, service, id)
+}
+
+// decodeSubject adds the line of a syntax error. The parser's own message would quote the file.
+func decodeSubject(text []byte, subject *match.Party) error {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return errors.New("the file is empty")
+	}
+	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(any))); ok {
+		return fmt.Errorf("line %d is not valid JSON; write one object, with no comments, code fence or trailing comma",
+			1+bytes.Count(text[:max(bad.Offset-1, 0)], []byte("\n")))
+	}
+	return erasure.Decode(text, subject)
+}
+
+func warnOfExceptions(cmd *cobra.Command, service *cases.Service) {
+	var known strings.Builder
+	writeExceptions(&known, "Known exceptions, which this will not erase", receipt.Known(service.Config, time.Time{}))
+	cmd.PrintErr(strings.TrimPrefix(known.String(), "\n"))
 }
 
 // readInput reads a file as text, or standard input for "-", and refuses one past the limit.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -13,11 +14,15 @@ import (
 
 func newItemsCommand(a *app) *cobra.Command {
 	var page cases.Page
+	var asCSV bool
 	cmd := &cobra.Command{
 		Use:   "items CASE",
 		Short: "List the manifest of an open or planned case, with each record's text",
 		Args:  cobra.ExactArgs(1), ValidArgsFunction: a.completeCase,
 		RunE: a.withCases(func(cmd *cobra.Command, service *cases.Service, args []string) error {
+			if asCSV && a.json {
+				return badInput(errors.New("give either --csv or --json"))
+			}
 			items := []cases.Item{}
 			err := service.Items(cmd.Context(), args[0], page, func(item cases.Item) error {
 				items = append(items, item)
@@ -28,6 +33,9 @@ func newItemsCommand(a *app) *cobra.Command {
 			}
 			if a.json {
 				return printJSON(cmd.OutOrStdout(), items)
+			}
+			if asCSV {
+				return writeSheet(cmd, args[0], items)
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			for _, item := range items {
@@ -40,6 +48,7 @@ func newItemsCommand(a *app) *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&page.Pending, "pending", false, "only those that wait for review")
+	cmd.Flags().BoolVar(&asCSV, "csv", false, "write a sheet to fill in, for starter review --from")
 	return cmd
 }
 
@@ -49,16 +58,16 @@ func describeItem(item cases.Item, colour bool) string {
 	if item.Follows != "" {
 		state += ", with " + item.Follows
 	}
-	fmt.Fprintf(&out, "%s  %s  %s  %s/%s %s\n", item.ID, item.Class, state, item.Destination, item.Collection, plain(item.Key))
+	fmt.Fprintf(&out, "%s  %s  %s  %s/%s %s\n", item.ID, item.Class, state, item.Destination, oneLine(item.Collection), oneLine(item.Key))
 	if item.Text != "" {
 		fmt.Fprintf(&out, "    %s\n", strings.ReplaceAll(marked(item.Text, item.Spans, colour), "\n", "\n    "))
 	}
 	fmt.Fprintf(&out, "    why: %s", strings.Join(item.Why, ", "))
 	if len(item.Others) > 0 {
-		fmt.Fprintf(&out, "; also names: %s", plain(strings.Join(item.Others, ", ")))
+		fmt.Fprintf(&out, "; also names: %s", oneLine(strings.Join(item.Others, ", ")))
 	}
 	if item.Refusal != "" {
-		fmt.Fprintf(&out, "\n    refused: %s", item.Refusal)
+		fmt.Fprintf(&out, "\n    refused: %s", oneLine(item.Refusal))
 	}
 	return out.String() + "\n"
 }
@@ -78,3 +87,6 @@ func marked(text string, spans [][2]int, colour bool) string {
 	}
 	return out.String() + plain(text[at:])
 }
+
+// oneLine keeps text from a store from passing for a line of our own.
+func oneLine(text string) string { return strings.ReplaceAll(plain(text), "\n", " ") }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os/user"
@@ -16,23 +17,43 @@ import (
 
 func newReviewCommand(a *app) *cobra.Command {
 	var review erasure.Review
+	var from string
 	cmd := &cobra.Command{
-		Use:   "review CASE --decision D (--all mixed|uncertain | ITEM…)",
+		Use:   "review CASE [--decision D (--all mixed|uncertain | ITEM…) | --from FILE]",
 		Short: "Decide items that also concern someone else",
-		Example: `  starter review CASE --decision redact m3 m7
+		Long: `Decide items that also concern someone else.
+
+With no decision, it walks through the waiting items, and shows what each decision would do.`,
+		Example: `  starter review CASE
+  starter review CASE --decision redact m3 m7
   starter review CASE --decision keep --all uncertain
-  starter review CASE --decision hold --ground "tax records" --review-by 2030-01-31 m4`,
+  starter review CASE --decision hold --ground "tax records" --review-by 2030-01-31 m4
+  starter review CASE --from decided.csv`,
 		Args: cobra.MinimumNArgs(1), ValidArgsFunction: a.completeCase,
 		RunE: a.withCases(func(cmd *cobra.Command, service *cases.Service, args []string) error {
+			id, given := args[0], cmd.Flags().Changed
 			review.Items = args[1:]
 			if me, err := user.Current(); err == nil && review.Reviewer == "" {
 				review.Reviewer = me.Username
 			}
-			outcome, err := service.Review(cmd.Context(), args[0], casefile.Ticket{Review: review})
+			var outcome erasure.Outcome
+			var err error
+			switch {
+			case given("from") && len(review.Items) > 0:
+				return badInput(errors.New("--from takes its items from the file; leave out those on the command line"))
+			case given("from"):
+				outcome, err = reviewSheet(cmd, service, id, from, review)
+			case given("decision"):
+				outcome, err = service.Review(cmd.Context(), id, casefile.Ticket{Review: review})
+			case len(review.Items) > 0 || given("all") || given("ground") || given("review-by") || a.json:
+				return badInput(errors.New("--decision is missing; give one, or walk through the queue with: starter review CASE"))
+			default:
+				return walkQueue(cmd, service, id, review)
+			}
 			if err != nil {
 				return err
 			}
-			return a.showOutcome(cmd, args[0], outcome)
+			return a.showOutcome(cmd, id, outcome)
 		}),
 	}
 	f := cmd.Flags()
@@ -42,6 +63,9 @@ func newReviewCommand(a *app) *cobra.Command {
 	f.BoolVar(&review.AcceptRisk, "accept-risk", false, "allow anonymize under gdpr or ccpa")
 	f.StringVar(&review.Ground, "ground", "", "a hold's legal ground, for the receipt")
 	f.StringVar(&review.ReviewBy, "review-by", "", "the `DATE` by which a hold is looked at again")
+	f.StringVar(&from, "from", "", "a CSV `FILE` with the columns id and decision, or - for standard input")
+	cmd.MarkFlagsMutuallyExclusive("from", "decision")
+	cmd.MarkFlagsMutuallyExclusive("from", "all")
 	offer(cmd, "decision", "delete", "redact", "anonymize", "keep", "hold")
 	offer(cmd, "all", "mixed", "uncertain")
 	return cmd
@@ -64,4 +88,19 @@ func (a *app) showOutcome(cmd *cobra.Command, id string, outcome erasure.Outcome
 		return exitCode(exitBadInput)
 	}
 	return err
+}
+
+// reviewable returns a case that takes reviews.
+func reviewable(cmd *cobra.Command, service *cases.Service, id string) (erasure.Status, error) {
+	status, live, err := service.Status(cmd.Context(), id)
+	switch {
+	case err != nil:
+	case status.State == erasure.Incomplete:
+		err = badInput(fmt.Errorf("the case is incomplete; take it up again with: starter retry %s", status.Case))
+	case status.State.Closed():
+		err = badInput(fmt.Errorf("the case is %s, and takes no reviews", status.State))
+	case !live:
+		cmd.PrintErrln("No worker is answering, so each decision will wait for one. Start one with: worker")
+	}
+	return status, err
 }

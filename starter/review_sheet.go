@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/cases"
+	"unrecall/internal/erasure"
+	"unrecall/internal/plan"
+	"unrecall/internal/receipt"
+	"unrecall/internal/sheet"
+)
+
+// mildestFirst is the order in which a sheet's decisions are sent, so that an interruption has destroyed the least.
+var mildestFirst = []erasure.Decision{erasure.Hold, erasure.Keep, erasure.Anonymize, erasure.Redact, erasure.Delete}
+
+func writeSheet(cmd *cobra.Command, id string, items []cases.Item) error {
+	rows := [][]string{{"case", "id", "decision", "text", "class", "why", "also_names", "refused", "ground", "review_by", "state", "destination", "collection", "key"}}
+	for _, item := range items {
+		rows = append(rows, []string{
+			id, item.ID, "", plain(item.Text), string(item.Class), strings.Join(item.Why, ", "), plain(strings.Join(item.Others, ", ")),
+			plain(item.Refusal), "", "", string(item.State), item.Destination, plain(item.Collection), plain(item.Key),
+		})
+	}
+	if err := sheet.Write(cmd.OutOrStdout(), rows); err != nil {
+		return err
+	}
+	cmd.PrintErrf("Warning: this sheet is itself a copy of the personal data that is being erased, and Unrecall cannot reach it.\n"+
+		"Fill in its decision column, send it with: starter review %s --from FILE\nThen delete it, and any copy that a spreadsheet or a mailbox has made.\n", id)
+	return nil
+}
+
+// reviewSheet sends a sheet's decisions once every row has been checked. Base has what the flags gave.
+func reviewSheet(cmd *cobra.Command, service *cases.Service, id, path string, base erasure.Review) (total erasure.Outcome, err error) {
+	text, err := readInput(cmd, path, sheet.MaxBytes)
+	if err != nil {
+		return total, badInput(fmt.Errorf("--from: %w", err))
+	}
+	check, err := rowCheck(cmd, service, id, base)
+	if err != nil {
+		return total, err
+	}
+	decisions, undecided, err := sheet.Decisions(string(text), id, check)
+	if err == nil && len(decisions) == 0 {
+		err = errors.New("no row has a decision; fill in delete, redact, anonymize, keep or hold, and save the file")
+	}
+	if err != nil {
+		return total, badInput(fmt.Errorf("--from: nothing was sent:\n%w", err))
+	}
+	for _, review := range gather(decisions, base) {
+		outcome, err := service.Review(cmd.Context(), id, casefile.Ticket{Review: review})
+		if err != nil {
+			return total, fmt.Errorf("%w\n%s had been decided by then; the same file can be sent again", err, receipt.Count(total.Taken, "item"))
+		}
+		total.Taken += outcome.Taken
+		total.Stale, total.Refused = append(total.Stale, outcome.Stale...), append(total.Refused, outcome.Refused...)
+	}
+	if undecided > 0 {
+		cmd.PrintErrf("Passed over %s with no decision.\n", receipt.Count(undecided, "row"))
+	}
+	return total, nil
+}
+
+// rowCheck returns a test of all that can be known of a row before the workflow has it.
+func rowCheck(cmd *cobra.Command, service *cases.Service, id string, base erasure.Review) (func(sheet.Decision) error, error) {
+	ctx := cmd.Context()
+	status, err := reviewable(cmd, service, id)
+	if err != nil {
+		return nil, err
+	}
+	items := map[string]cases.Item{}
+	err = service.Items(ctx, id, cases.Page{}, func(item cases.Item) error {
+		item.Text, item.Spans = "", nil
+		items[item.ID] = item
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	c, err := service.Casefile.Case(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	parties, err := c.Parties(ctx)
+	if err != nil {
+		return nil, err
+	}
+	matcher := parties.Matcher()
+	return func(d sheet.Decision) error {
+		review := reviewOf(d, base)
+		if err := review.Validate(status.Trigger, time.Now()); err != nil {
+			return err
+		}
+		switch item, known := items[d.Item]; {
+		case review.Ground != "" && receipt.Names(matcher, review.Ground):
+			return erasure.ErrGround
+		case !known:
+			return fmt.Errorf("the case has no item %s", d.Item)
+		case item.State == plan.Waiting, item.State == plan.Changed, item.Decision == d.Decision:
+			return nil
+		case item.Decision != "":
+			return fmt.Errorf("%s has already decided %s for %s; empty the cell", item.DecidedBy, item.Decision, d.Item)
+		case item.Follows != "":
+			return fmt.Errorf("%s follows %s, and is not reviewed by itself; empty the cell", d.Item, item.Follows)
+		}
+		return fmt.Errorf("%s does not wait for review; empty the cell", d.Item)
+	}, nil
+}
+
+func reviewOf(d sheet.Decision, base erasure.Review) erasure.Review {
+	review := erasure.Review{Reviewer: base.Reviewer, Decision: d.Decision, Items: []string{d.Item},
+		AcceptRisk: base.AcceptRisk && d.Decision == erasure.Anonymize, Ground: d.Ground, ReviewBy: d.ReviewBy}
+	if d.Decision == erasure.Hold {
+		review.Ground, review.ReviewBy = cmp.Or(d.Ground, base.Ground), cmp.Or(d.ReviewBy, base.ReviewBy)
+	}
+	return review
+}
+
+// gather makes as few reviews as it can of the rows.
+func gather(decisions []sheet.Decision, base erasure.Review) (reviews []erasure.Review) {
+	open := map[sheet.Decision]int{}
+	for _, d := range decisions {
+		alike := sheet.Decision{Decision: d.Decision, Ground: d.Ground, ReviewBy: d.ReviewBy}
+		if i, ok := open[alike]; ok && len(reviews[i].Items) < erasure.MaxItems {
+			reviews[i].Items = append(reviews[i].Items, d.Item)
+		} else {
+			open[alike], reviews = len(reviews), append(reviews, reviewOf(d, base))
+		}
+	}
+	slices.SortStableFunc(reviews, func(a, b erasure.Review) int {
+		return slices.Index(mildestFirst, a.Decision) - slices.Index(mildestFirst, b.Decision)
+	})
+	return reviews
+}
