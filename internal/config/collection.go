@@ -85,6 +85,9 @@ func completeGraph(d *Destination) {
 
 func collectionName(m mapping, kind string) string {
 	name := m.get("name").required()
+	if m.preset != nil && (strings.Trim(name, ".:") != name || strings.Contains(name, "::")) {
+		m.fail("an empty entry in `names` leaves the name incomplete: %s", name)
+	}
 	switch {
 	case kind == "neo4j" && name == "*" && m.get("layer").text() == string(Edge):
 		return adapters.AllEdges

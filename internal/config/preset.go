@@ -56,7 +56,7 @@ func openPresets(m mapping, d *Destination) []*presetUse {
 		checkNames(own, names)
 		for key, v := range own.over(shared).entries {
 			if slices.Contains(names, key) {
-				use.names[key] = v.required()
+				use.names[key] = v.text()
 			}
 		}
 		use.names["destination"] = d.Name

@@ -62,6 +62,13 @@ func TestPresetIsRenamedOverriddenAndLinked(t *testing.T) {
 	}
 }
 
+func TestAnEmptyNameLeavesItsSettingOut(t *testing.T) {
+	cfg := mustParse(t, head+"  v: {kind: weaviate, url: 'http://h', preset: langchain, names: {class: notes, owner: ''}}\n")
+	if c := cfg.Collection("v", "Notes"); c == nil || len(c.Owner) != 0 || len(c.Vectors) != 1 {
+		t.Errorf("got %+v", c)
+	}
+}
+
 func TestTwoPresetsShareAGraph(t *testing.T) {
 	cfg := mustParse(t, head+"  g: {kind: neo4j, url: 'bolt://h', preset: [mem0, graphiti], collections: {name: Note}}\n")
 	want := []string{"g/Episodic node", "g/Entity node", "g/Community node", "g/RELATES_TO edge", "g/Note node", "g/(*) node", "g/[*] edge"}

@@ -67,6 +67,7 @@ func TestRefusals(t *testing.T) {
 		"preset of a kind":      {app + "    preset: graphiti\n", "graphiti has no layout for postgres, only for neo4j"},
 		"preset's name":         {app + "    preset: mem0\n    names: {colection: m}\n", `did you mean "collection"?`},
 		"preset's needed name":  {app + "    preset: langchain-vectorstore\n", "add `names: {table: ...}`"},
+		"preset's empty name":   {app + "    preset: mem0\n    names: {collection: ''}\n", "leaves the name incomplete"},
 		"history alone":         {head + "  h: {kind: sqlite, url: h.db, preset: mem0}\n", "add `names: {memories: ...}`"},
 		"too large":             {good + strings.Repeat("#", 1<<20), "over 1 MB"},
 		"merge loop":            {"limits: &a {<<: [*a, *a, *a, *a, *a, *a, *a, *a]}\n" + good, "line 1"},

@@ -91,6 +91,8 @@ func (l layout) try(t *table) {
 	use := t.place.use(l.preset, names)
 	if owners := named(t.paths, ownerNames); l.owner && len(owners) > 0 {
 		use.names["owner"] = owners[0]
+	} else if l.owner && l.kind == "weaviate" {
+		use.names["owner"] = "" // the default is a property, which this class does not have
 	}
 }
 
