@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -21,11 +23,17 @@ const (
 	reconnectEvery = 2 * time.Second
 	expireEvery    = time.Minute
 	closeTimeout   = 2 * time.Second
+	// softMemoryLimit makes the collector work harder while a very large manifest is planned,
+	// where it would otherwise let the heap double.
+	softMemoryLimit = 192 << 20
 )
 
 // run works until the context ends. It starts while a store, the casefile or Temporal is down.
 func run(ctx context.Context, cfg *config.Config) error {
 	slog.SetDefault(newLogger())
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
 	sdk := sdkMetrics{series: new(sync.Map)}
 	service, err := cases.Open(cfg, cases.Options{Logger: slog.Default(), Metrics: sdk})
 	if err != nil {
