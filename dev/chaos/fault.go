@@ -1,0 +1,166 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"unrecall/dev/chaos/truth"
+	"unrecall/internal/erasure"
+)
+
+// fault is something that happens at a moment in a scenario's first case.
+type fault struct {
+	at moment
+	// strike returns once the fault is over. It counts in the round what it really did.
+	strike func(ctx context.Context, r *round, caseID string) error
+}
+
+// moment is a little after the case schedules an activity for the nth time.
+type moment struct {
+	activity string
+	nth      int
+	delay    time.Duration
+}
+
+// steps are the activities that a fault can wait for, and how often every case runs each at least.
+var steps = []struct {
+	activity string
+	times    int
+}{
+	{"Begin", 1}, {"ResolveSubject", 1}, {"Survey", 4}, {"Identify", 16}, {"Classify", 3}, {"NoteControls", 4},
+	{"StagedDelete", 5}, {"StagedDelete", 5}, {"StagedDelete", 10}, {"StagedDelete", 10}, {"Verify", 4}, {"Audit", 1},
+}
+
+func (s *scenario) moment() moment {
+	step := pick(s.random, steps...)
+	return moment{step.activity, 1 + s.random.IntN(step.times), s.upTo(50 * time.Millisecond)}
+}
+
+func (s *scenario) upTo(d time.Duration) time.Duration {
+	return time.Duration(s.random.Int64N(int64(d)))
+}
+
+func (s *scenario) plan(at moment, strike func(context.Context, *round, string) error) {
+	s.faults = append(s.faults, fault{at, strike})
+}
+
+// planFaults deals each seed its main fault in turn, so that any ten in a row have them all, and adds lesser ones by chance.
+func (s *scenario) planFaults() {
+	deck := []func(){
+		s.kill, s.cut, s.write, s.overlap, s.outage, s.restart, s.repeatSignals, s.twin, s.kill, s.interrupt,
+	}
+	deck[s.seed%len(deck)]()
+	for _, lesser := range []func(){s.cut, s.write} {
+		if s.random.IntN(2) == 0 {
+			lesser()
+		}
+	}
+}
+
+// turn takes the choices in turn, from one ten seeds to the next.
+func turn[T any](s *scenario, choices ...T) T { return choices[s.seed/10%len(choices)] }
+
+func (s *scenario) kill() {
+	victims, downFor := pick(s.random, []int{0}, []int{1}, []int{0, 1}), s.upTo(time.Second)
+	s.plan(s.moment(), func(ctx context.Context, r *round, _ string) error {
+		killed, err := r.workers.kill(ctx, victims, downFor)
+		r.count("worker killed with -9", killed)
+		return err
+	})
+}
+
+// cut waits in a proxy for a commit. With other cases running, the one that it hits may be theirs.
+func (s *scenario) cut() {
+	c, at := pick(s.random, cuts...), moment{activity: "NoteControls", nth: 1}
+	if c.server == "casefile" {
+		at.activity = "Verify"
+	}
+	s.plan(at, func(_ context.Context, r *round, _ string) error {
+		r.proxies[c.server].arm(c, func() { r.count("reply lost after "+c.what+" committed: "+c.server, 1) })
+		return nil
+	})
+}
+
+func (s *scenario) outage() {
+	server, at := turn(s, "casefile", "embedder"), s.moment()
+	if server == "embedder" { // only a rewrite needs it
+		at = moment{activity: "NoteControls", nth: 1}
+	}
+	lasts := 2*time.Second + s.upTo(5*time.Second)
+	s.plan(at, func(ctx context.Context, r *round, _ string) error { return r.outage(ctx, server, lasts) })
+}
+
+func (s *scenario) restart() {
+	server := turn(s, "postgres", "temporal", "weaviate", "redis", "neo4j")
+	s.plan(s.moment(), func(ctx context.Context, r *round, _ string) error { return r.restart(ctx, server) })
+}
+
+func (s *scenario) overlap() { s.secondCase("overlapping case, another subject", s.other) }
+func (s *scenario) twin()    { s.secondCase("overlapping case, the same subject", s.subject) }
+
+func (s *scenario) secondCase(kind string, of customer) {
+	at := pick(s.random, moment{activity: "Begin", nth: 1}, s.moment())
+	s.plan(at, func(ctx context.Context, r *round, _ string) error {
+		r.count(kind, 1)
+		r.group.Go(func() error { return r.runCase(ctx, s, of, nil) })
+		return nil
+	})
+}
+
+// repeatSignals sends each signal three times, whether or not the case is waiting for it.
+func (s *scenario) repeatSignals() {
+	for range 3 {
+		s.plan(s.moment(), func(ctx context.Context, r *round, id string) error {
+			for range 3 {
+				r.count("signal repeated", r.review(ctx, s, id)+r.signal(ctx, id, erasure.SignalRetry, nil)+r.signal(ctx, id, erasure.SignalApprove, nil))
+			}
+			return nil
+		})
+	}
+}
+
+// interrupt ends a run early, so that the log and the counts are also checked for runs that do not erase.
+func (s *scenario) interrupt() {
+	skipped, cancel := pick(s.random, truth.Destinations...), turn(s, false, true)
+	s.plan(s.moment(), func(ctx context.Context, r *round, id string) error {
+		if !cancel {
+			r.count("destination skipped, then retried", r.signal(ctx, id, erasure.SignalSkip, erasure.Skip{Destination: skipped}))
+		} else if r.service.Temporal.CancelWorkflow(ctx, id, "") == nil {
+			r.count("case cancelled", 1)
+		}
+		return nil
+	})
+}
+
+func (r *round) outage(ctx context.Context, server string, lasts time.Duration) error {
+	r.count("unreachable: "+server, 1)
+	defer r.proxies[server].block()()
+	if server == "weaviate" {
+		defer r.proxies["weaviate-grpc"].block()()
+	}
+	return sleep(ctx, lasts)
+}
+
+// restart crashes a server and starts it again. One that others use is only cut off for a while.
+func (r *round) restart(ctx context.Context, server string) error {
+	if r.servers.instance == "" {
+		return r.outage(ctx, server, 3*time.Second)
+	}
+	r.steady.Lock()
+	defer r.steady.Unlock()
+	r.count("crashed and restarted: "+server, 1)
+	if err := r.servers.script(ctx, "restart", server); err != nil {
+		return fmt.Errorf("restarting %s: %w", server, err)
+	}
+	return nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
