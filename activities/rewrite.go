@@ -179,11 +179,13 @@ func (o *open) prepare(ctx context.Context, c *config.Collection, it *plan.Item,
 		source = &after.After
 	}
 	// A record that has its new text already may have been sent back by verification for its vector.
-	if source == nil && !it.Facts.Embedded && rewrite.SameText(before, &result.After, c) {
-		return result, nil, nil
-	}
+	same := source == nil && !it.Facts.Embedded && rewrite.SameText(before, &result.After, c)
 	embeddings, err := rewrite.Embeddings(&result.After, source, c)
 	switch {
+	case same && err != nil && it.Lead != 0 && slices.ContainsFunc(k.parents, func(p *plan.Item) bool { return p.Action.Rewrites() }):
+		return rewrite.Result{Empty: true}, nil, nil // a vector of who knows what in its source is no copy
+	case same:
+		return result, nil, nil
 	case err != nil:
 		return result, nil, refusal{err}
 	case len(embeddings) == 0:

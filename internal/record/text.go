@@ -16,7 +16,10 @@ var identifier = regexp.MustCompile(`^[!-~]*[0-9_][!-~]*$|^[0-9a-f]{16,}$`)
 
 // Texts returns the written texts in a record: not its keys, ids, times, owners, sources or twins.
 func Texts(r *adapters.Record, c *config.Collection) []string {
-	skip := slices.Concat(Select(r, c.Owner), Select(r, c.Conversation), Sources(r, c))
+	skip := append(Select(r, c.Owner), Select(r, c.Conversation)...)
+	if c.Source != nil {
+		skip = append(skip, Select(r, c.Source.Field)...)
+	}
 	bare := *c
 	bare.Ignore = slices.Clone(c.Ignore)
 	for _, twin := range c.Twins {
