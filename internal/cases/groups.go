@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"unrecall/internal/casefile"
@@ -16,7 +17,8 @@ import (
 )
 
 const (
-	noteGroups = "groups"
+	noteGroups      = "groups"
+	groupingTimeout = 5 * time.Minute
 	// alikeFrom is the share of their words that two texts must have in common.
 	alikeFrom = 0.7
 	// sketches is how many buckets a text is filed in. Two that are just alike meet in one 99 times in 100.
@@ -48,6 +50,9 @@ func (v *view) groups(ctx context.Context, waiting []int) (groupIndex, error) {
 	if len(fresh) == 0 {
 		return index, nil
 	}
+	// If the caller tires of waiting, the next one is spared the work.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), groupingTimeout)
+	defer cancel()
 	g := grouper{forms: map[string]*cluster{}, buckets: map[bucket][]*cluster{}}
 	err := v.EachBody(ctx, casefile.Filter{Numbers: fresh}, func(it *plan.Item, body casefile.Body) error {
 		text := body.Excerpt + strings.Join(record.Texts(&body.Record, v.collection(it)), "\n")

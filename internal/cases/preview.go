@@ -48,6 +48,8 @@ type Linked struct {
 	// Text is what it says now, or else its key.
 	Text string `json:"text"`
 	Fate Fate   `json:"fate"`
+	// OfSubject is true of an edge that touches the subject's own node.
+	OfSubject bool `json:"of_subject,omitempty"`
 }
 
 // Fate is what becomes of a linked record.
@@ -64,7 +66,8 @@ const (
 // filed is an item with its record.
 type filed struct {
 	*plan.Item
-	body casefile.Body
+	body      casefile.Body
+	ofSubject bool
 }
 
 // Previews says what redact, anonymize and delete would do to each of these items, by item id.
@@ -91,7 +94,7 @@ func (v *view) load(ctx context.Context, numbers []int, states ...plan.State) (i
 		return nil, nil
 	}
 	err = v.EachBody(ctx, casefile.Filter{Numbers: numbers, States: states}, func(it *plan.Item, body casefile.Body) error {
-		items = append(items, filed{it, body})
+		items = append(items, filed{Item: it, body: body})
 		return nil
 	})
 	return items, casefileError(err)
@@ -111,56 +114,6 @@ func (v *view) previews(ctx context.Context, heads []filed) (map[string]Preview,
 		}
 	}
 	return previews, nil
-}
-
-// around returns, for each head, the items that follow it and the edges of its nodes.
-func (v *view) around(ctx context.Context, heads []filed) (map[int][]filed, error) {
-	leads := make([]int, len(heads))
-	for i, head := range heads {
-		leads[i] = head.N
-	}
-	numbers, err := v.Followers(ctx, leads)
-	if err != nil {
-		return nil, err
-	}
-	followers, err := v.load(ctx, numbers)
-	if err != nil {
-		return nil, err
-	}
-	around := map[int][]filed{}
-	for _, it := range followers {
-		around[it.Lead] = append(around[it.Lead], it)
-	}
-	nodes := map[[2]string]int{} // by destination and key, the head that decides for a node
-	for _, it := range slices.Concat(heads, followers) {
-		if it.Layer == config.Node {
-			nodes[[2]string{it.Destination, it.Facts.Key}] = it.Head()
-		}
-	}
-	if len(nodes) == 0 {
-		return around, nil
-	}
-	// An edge's ends are sealed, so no query can pick the edges of one node.
-	touches := map[int][]int{}
-	numbers = nil
-	err = v.EachItem(ctx, casefile.Filter{Layer: config.Edge}, func(edge *plan.Item) {
-		for _, end := range edge.Facts.Ends {
-			head, ok := nodes[[2]string{edge.Destination, end}]
-			if ok && edge.Lead != head && edge.State != plan.Changed && !slices.Contains(touches[edge.N], head) {
-				touches[edge.N], numbers = append(touches[edge.N], head), append(numbers, edge.N)
-			}
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	edges, err := v.load(ctx, numbers)
-	for _, edge := range edges {
-		for _, head := range touches[edge.N] {
-			around[head] = append(around[head], edge)
-		}
-	}
-	return around, err
 }
 
 // effect has the planner itself settle a copy of the items around a decided head.
@@ -199,7 +152,7 @@ func (v *view) effect(head filed, around []filed, decision erasure.Decision) (ef
 			list = &effect.Edges
 		}
 		if len(*list) < maxLinked {
-			*list = append(*list, Linked{it.Destination, it.Collection, cmp.Or(v.item(it.Item, it.body).Text, it.Facts.Key), fate})
+			*list = append(*list, Linked{it.Destination, it.Collection, cmp.Or(v.item(it.Item, it.body).Text, it.Facts.Key), fate, it.ofSubject})
 			continue
 		}
 		if effect.Unlisted == nil {

@@ -378,6 +378,7 @@ components:
         collection: {type: string}
         text: {type: string}
         fate: {type: string, enum: [goes, rebuilt, stays, reviewed]}
+        of_subject: {type: boolean, description: An edge that touches the subject's own node.}
     Receipt:
       type: object
       additionalProperties: false

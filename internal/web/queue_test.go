@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -45,6 +46,12 @@ func TestLikeItemsAreGrouped(t *testing.T) {
 	expect("?page=-1", "3", "2", "1", "1")
 }
 
+func processorTime(t *testing.T) time.Duration {
+	var usage syscall.Rusage
+	must(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 func TestPagingStaysQuickAt50000Items(t *testing.T) {
 	s := newSite(t)
 	random := rand.New(rand.NewPCG(1, 2))
@@ -62,20 +69,19 @@ func TestPagingStaysQuickAt50000Items(t *testing.T) {
 		s.await(batch...)
 	}
 	timed := func(query string) ([]string, time.Duration) {
-		began := time.Now()
+		began, used := time.Now(), processorTime(t)
 		sizes := s.sizes(query)
-		t.Logf("%-20q %v", query, time.Since(began))
-		return sizes, time.Since(began)
+		t.Logf("%-20q %v, and %v of this process's processor time", query, time.Since(began), processorTime(t)-used)
+		return sizes, processorTime(t) - used
 	}
 	sizes, grouping := timed("")
 	if len(sizes) != 20 || sizes[0] != "25000" || sizes[1] != "1" {
 		t.Fatalf("groups of %v", sizes)
 	}
-	// Only the first page may read every record. A ratio holds on a busy machine, where a time would not.
+	// Only the first page may read every record. Processor time holds on a busy machine, where the clock would not.
 	for _, query := range []string{"?page=1", "?page=1000", "?by=form", "?by=none&page=2500", "?group=1&page=1200"} {
-		_, first := timed(query)
-		if _, second := timed(query); min(first, second) > grouping/4 {
-			t.Errorf("%s took %v, and reading every record %v", query, min(first, second), grouping)
+		if sizes, took := timed(query); len(sizes) == 0 || took > grouping/4 {
+			t.Errorf("%s has %d groups and took %v; reading every record took %v", query, len(sizes), took, grouping)
 		}
 	}
 }

@@ -91,6 +91,8 @@ document.addEventListener("change", ({ target }) => {
   if (target.value === "hold") card.elements.ground.focus();
 });
 
+document.querySelector("#notice").addEventListener("click", ({ currentTarget }) => currentTarget.replaceChildren());
+
 for (const type of ["focusin", "pointerdown"]) {
   document.addEventListener(type, ({ target }) => select(target.closest(".card")));
 }

@@ -1,0 +1,103 @@
+package cases
+
+import (
+	"context"
+	"slices"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/config"
+	"unrecall/internal/plan"
+)
+
+const noteGraph = "graph"
+
+// graphIndex joins the manifest's nodes to their edges, by item number. An edge's ends are sealed,
+// so no query can do it, and it is worked out once for each search.
+type graphIndex struct {
+	Pass  int
+	Edges map[int][]int
+	// OfSubject are the edges of the subject's own nodes, in order.
+	OfSubject []int
+}
+
+func (v *view) graph(ctx context.Context) (index graphIndex, err error) {
+	if err := v.Note(ctx, noteGraph, &index); err != nil || index.Edges != nil && index.Pass == v.Pass {
+		return index, err
+	}
+	index = graphIndex{Pass: v.Pass, Edges: map[int][]int{}}
+	nodes := map[[2]string]*plan.Item{} // the latest at each destination and key
+	err = v.EachItem(ctx, casefile.Filter{Layer: config.Node}, func(node *plan.Item) {
+		if at := [2]string{node.Destination, node.Facts.Key}; nodes[at] == nil || nodes[at].Seen <= node.Seen {
+			nodes[at] = node
+		}
+	})
+	if err != nil {
+		return index, err
+	}
+	err = v.EachItem(ctx, casefile.Filter{Layer: config.Edge}, func(edge *plan.Item) {
+		for _, end := range edge.Facts.Ends {
+			node := nodes[[2]string{edge.Destination, end}]
+			if node == nil {
+				continue
+			}
+			if index.Edges[node.N] = append(index.Edges[node.N], edge.N); node.Facts.IsSubject {
+				index.OfSubject = append(index.OfSubject, edge.N)
+			}
+		}
+	})
+	if err != nil {
+		return index, err
+	}
+	return index, v.SetNote(ctx, noteGraph, index)
+}
+
+// around returns, for each head, the items that follow it and the edges of the nodes among them all.
+func (v *view) around(ctx context.Context, heads []filed) (map[int][]filed, error) {
+	leads := make([]int, len(heads))
+	for i, head := range heads {
+		leads[i] = head.N
+	}
+	numbers, err := v.Followers(ctx, leads)
+	if err != nil {
+		return nil, err
+	}
+	followers, err := v.load(ctx, numbers)
+	if err != nil {
+		return nil, err
+	}
+	nodes := slices.DeleteFunc(slices.Concat(heads, followers), func(it filed) bool { return it.Layer != config.Node })
+	var graph graphIndex
+	if len(nodes) > 0 {
+		if graph, err = v.graph(ctx); err != nil {
+			return nil, err
+		}
+	}
+	touches := map[int][]int{} // by edge, the heads that decide for its ends
+	numbers = nil
+	for _, node := range nodes {
+		for _, edge := range graph.Edges[node.N] {
+			if !slices.Contains(touches[edge], node.Head()) {
+				touches[edge], numbers = append(touches[edge], node.Head()), append(numbers, edge)
+			}
+		}
+	}
+	edges, err := v.load(ctx, numbers)
+	if err != nil {
+		return nil, err
+	}
+	around := map[int][]filed{}
+	for _, it := range followers {
+		if !slices.Contains(touches[it.N], it.Lead) {
+			around[it.Lead] = append(around[it.Lead], it)
+		}
+	}
+	for _, edge := range edges {
+		_, edge.ofSubject = slices.BinarySearch(graph.OfSubject, edge.N)
+		for _, head := range touches[edge.N] {
+			if edge.State != plan.Changed {
+				around[head] = append(around[head], edge)
+			}
+		}
+	}
+	return around, nil
+}
