@@ -39,7 +39,7 @@ interop: up build
 bench: up build
 	go run ./dev/bench
 
-chaos: up build
+chaos:
 	go run ./dev/chaos
 
 # For another platform: make dist GOOS=darwin GOARCH=arm64

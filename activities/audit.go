@@ -91,12 +91,18 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	for _, h := range holdings {
 		r.Exceptions = append(r.Exceptions, receipt.Hold(h.Destination, h.Case, h.Ground, h.ReviewBy, h.Records))
 	}
+	unknown, err := o.reconcile(ctx)
+	if err != nil {
+		return r, err
+	}
 	tally, err := c.Tally(ctx) // a cancel can come before the workflow has heard of the last batch
 	if err != nil {
 		return r, err
 	}
 	for _, d := range status.Destinations {
-		d = tally.Into(d)
+		if d = tally.Into(d); unknown[d.Name] > 0 {
+			d.Problems = append(d.Problems, receipt.Count(unknown[d.Name], "record")+" counted as left may have gone, since the store did not answer")
+		}
 		r.Destinations = append(r.Destinations, erasure.ReceiptDestination{Destination: d, Checks: end.Checks[d.Name]})
 		if d.Held > 0 && !slices.ContainsFunc(holdings, func(h casefile.Holding) bool { return h.Destination == d.Name }) {
 			r.Exceptions = append(r.Exceptions, receipt.Released(d.Name, c.ID, d.Held))

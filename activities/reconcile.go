@@ -1,0 +1,65 @@
+package activities
+
+import (
+	"context"
+	"time"
+
+	"unrecall/adapters"
+	"unrecall/internal/casefile"
+	"unrecall/internal/config"
+	"unrecall/internal/erasure"
+	"unrecall/internal/plan"
+	"unrecall/internal/record"
+)
+
+// reconcileFor is how long a store that is down may hold up the end of a case.
+const reconcileFor = 5 * time.Second
+
+// reconcile reads back the items that were begun and never finished, as when a cancel or a skip
+// follows a lost reply, so that the receipt counts what went. It returns how many it could not
+// settle, by destination.
+func (o *open) reconcile(ctx context.Context) (unknown map[string]int, err error) {
+	begun := map[*config.Collection][]*plan.Item{}
+	err = o.file.EachItem(ctx, casefile.Filter{States: []plan.State{plan.Ready}}, func(it *plan.Item) {
+		if c := o.Config.Collection(it.Destination, it.Collection); it.Intended && c != nil {
+			begun[c] = append(begun[c], it)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	unknown = map[string]int{}
+	for c, items := range begun {
+		records, err := o.readPatiently(ctx, c, items)
+		if err != nil {
+			unknown[c.Destination] += len(items)
+			continue
+		}
+		for _, it := range items {
+			r, deleting := records[it.Facts.Key], it.Action == erasure.Delete
+			if deleting && r == nil || !deleting && r != nil && it.Expected != it.Version && record.Version(o.file.Digests, r, c) == it.Expected {
+				it.State = plan.Done
+			}
+		}
+		if err := o.file.Finish(ctx, items); err != nil {
+			return nil, err
+		}
+	}
+	return unknown, nil
+}
+
+func (o *open) readPatiently(ctx context.Context, c *config.Collection, items []*plan.Item) (map[string]*adapters.Record, error) {
+	ctx, cancel := context.WithTimeout(ctx, reconcileFor)
+	defer cancel()
+	for {
+		records, err := o.read(ctx, c, items)
+		if err == nil {
+			return records, nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, err
+		case <-time.After(reconcileFor / 10):
+		}
+	}
+}
