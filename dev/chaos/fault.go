@@ -77,7 +77,7 @@ func (s *scenario) cut() {
 		at.activity = "Verify"
 	}
 	s.plan(at, func(_ context.Context, r *round, _ string) error {
-		r.proxies[c.server].arm(c, func() { r.count("reply lost after "+c.what+" committed: "+c.server, 1) })
+		r.arm(c, func() {})
 		return nil
 	})
 }
@@ -121,15 +121,45 @@ func (s *scenario) repeatSignals() {
 }
 
 // interrupt ends a run early, so that the log and the counts are also checked for runs that do not erase.
-func (s *scenario) interrupt() {
-	skipped, cancel := pick(s.random, truth.Destinations...), turn(s, false, true)
+func (s *scenario) interrupt() { turn(s, s.skip, s.cancel, s.skip, s.cancelInDoubt)() }
+
+func (s *scenario) skip() {
+	skip := erasure.Skip{Destination: pick(s.random, truth.Destinations...)}
 	s.plan(s.moment(), func(ctx context.Context, r *round, id string) error {
-		if !cancel {
-			r.count("destination skipped, then retried", r.signal(ctx, id, erasure.SignalSkip, erasure.Skip{Destination: skipped}))
-		} else if r.service.Temporal.CancelWorkflow(ctx, id, "") == nil {
-			r.count("case cancelled", 1)
-		}
+		r.count("destination skipped, then retried", r.signal(ctx, id, erasure.SignalSkip, skip))
 		return nil
+	})
+}
+
+func (s *scenario) cancel() { s.plan(s.moment(), cancelCase) }
+
+func cancelCase(ctx context.Context, r *round, id string) error {
+	if r.service.Temporal.CancelWorkflow(ctx, id, "") == nil {
+		r.count("case cancelled", 1)
+	}
+	return nil
+}
+
+// cancelInDoubt cancels once a delete's reply is lost, and before another attempt can learn what went.
+func (s *scenario) cancelInDoubt() {
+	c := pick(s.random, cuts[:len(truth.Destinations)]...)
+	s.plan(moment{activity: "NoteControls", nth: 1}, func(ctx context.Context, r *round, id string) error {
+		lost := make(chan struct{})
+		r.arm(c, func() { close(lost) })
+		select {
+		case <-lost:
+		case <-time.After(20 * time.Second): // the case is held up, and is cancelled wherever it is
+		case <-ctx.Done():
+		}
+		r.group.Go(func() error { return cancelCase(ctx, r, id) })
+		return r.outage(ctx, c.server, time.Second)
+	})
+}
+
+func (r *round) arm(c cut, sprung func()) {
+	r.proxies[c.server].arm(c, func() {
+		r.count("reply lost after "+c.what+" committed: "+c.server, 1)
+		sprung()
 	})
 }
 

@@ -12,6 +12,7 @@ type cut struct{ server, what, change, commit string }
 
 const boltCommit = "\x00\x02\xb0\x12"
 
+// cuts begins with a delete in each store.
 var cuts = []cut{
 	{"postgres", "a delete", "DELETE FROM", "commit"},
 	{"weaviate", "a delete", "DELETE /v1/batch/objects", "DELETE /v1/batch/objects"},
