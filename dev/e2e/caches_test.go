@@ -37,6 +37,7 @@ func TestCachesAreClearedBeforeAndAfterTheOtherLayers(t *testing.T) {
 
 	status := p.erase(erasure.ErasedWithExceptions, forIlsa("--mixed", "redact")...)
 	p.excepts(status, "cache")
+	p.deletedInOrder(status.Case, "cache", "content", "cache")
 	p.tallies(status, "app verified 3/2/1", "cache verified 6/6/0")
 	sameSet(t, "the cache when the content was deleted", early, "recall:other")
 	sameSet(t, "the cache", cache.Keys(t.Context(), "*").Val(), "recall:other")

@@ -83,26 +83,13 @@ func (r *rig) keepsNoCopy(id string, markers ...string) {
 	}
 }
 
-func TestHistoryShowsTheLayersInOrderAndNamesNobody(t *testing.T) {
-	t.Parallel()
-	s := newSample(t)
-	s.configure(s.config + "limits: {approve_above: 1}\n")
-	before := s.contents()
-
-	id := s.erase(erasure.AwaitingApproval, "--id", sampleapp.Acme, "--mixed", "redact").Case
-	markers := []string{"Acme", "Santos", "cus_42", "con_17", "in euros", "Beta Inc", "th-1001"}
-	for _, item := range s.items(id) {
-		markers = append(markers, item.Key)
-	}
-	s.keepsNoCopy(id, markers...)
-	s.ok("approve", id)
-	s.wait(erasure.Erased, id)
-	s.keepsNoCopy(id, markers...)
-	s.forgot(before, "Acme", "Santos", "cus_42", "con_17")
-
+// deletedInOrder checks, in history, which layers were deleted, and that each ended before the next began.
+func (r *rig) deletedInOrder(id string, want ...string) {
+	t := r.t
+	t.Helper()
 	var layers []string
 	running := map[int64]string{}
-	for _, event := range s.events(id) {
+	for _, event := range r.events(id) {
 		delete(running, event.GetActivityTaskCompletedEventAttributes().GetScheduledEventId())
 		scheduled := event.GetActivityTaskScheduledEventAttributes()
 		if scheduled.GetActivityType().GetName() != "StagedDelete" {
@@ -120,9 +107,29 @@ func TestHistoryShowsTheLayersInOrderAndNamesNobody(t *testing.T) {
 		}
 		running[event.GetEventId()], layers = stage.Layer, append(layers, stage.Layer)
 	}
-	if want := []string{"cache", "edge", "node", "embedding", "content"}; !slices.Equal(layers, want) {
+	if !slices.Equal(layers, want) {
 		t.Errorf("the layers ran as %v, want %v", layers, want)
 	}
+}
+
+func TestHistoryShowsTheLayersInOrderAndNamesNobody(t *testing.T) {
+	t.Parallel()
+	s := newSample(t)
+	s.configure(s.config + "limits: {approve_above: 1}\n")
+	before := s.contents()
+
+	id := s.erase(erasure.AwaitingApproval, "--id", sampleapp.Acme, "--mixed", "redact").Case
+	markers := []string{"Acme", "Santos", "cus_42", "con_17", "in euros", "Beta Inc", "th-1001"}
+	for _, item := range s.items(id) {
+		markers = append(markers, item.Key)
+	}
+	s.keepsNoCopy(id, markers...)
+	s.ok("approve", id)
+	s.wait(erasure.Erased, id)
+	s.keepsNoCopy(id, markers...)
+	s.forgot(before, "Acme", "Santos", "cus_42", "con_17")
+
+	s.deletedInOrder(id, "cache", "edge", "node", "embedding", "content")
 	for _, d := range s.receipt(id).Destinations {
 		control := map[bool]string{false: erasure.ControlIntact, true: erasure.NoControl}[d.Name == "cache"]
 		if c := d.Checks; c.Searched == 0 || c.ReadBack == 0 || c.Control != control || d.Name == "vectors" && (c.VectorsRecalled != 2 || c.VectorsCompared != 1) {

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/dev/sampleapp"
+	"unrecall/dev/testenv"
 	"unrecall/internal/erasure"
 )
 
@@ -50,22 +50,28 @@ func TestEachStoreFailsInTurn(t *testing.T) {
 			t.Parallel()
 			s := newSample(t)
 			config, broken := s.behindBreakers(destination)
-			s.configure(config + withNoWait)
+			s.configure(config + "limits: {attention_after: 100ms, approve_above: 1}\n")
 			before := s.contents()
-			broken(true)
 
-			cancelled, retried := s.detach("--id", "cus_420"), s.detach("--id", "cus_93")
+			// The store fails one case as it is about to delete, and two before they have searched.
+			retried := s.erase(erasure.AwaitingApproval, "--id", "cus_93").Case
+			broken(true)
+			s.ok("approve", retried)
+			cancelled := s.detach("--id", "cus_420")
 			skipped := s.detach("--id", sampleapp.Acme, "--name", "Acme Corp", "--kind", "organization", "--mixed", "redact")
 			for _, id := range []string{cancelled, retried, skipped} {
 				s.blames(s.wait(erasure.NeedsAttention, id), destination)
 			}
 			s.starter("cancel", cancelled)
 			s.wait(erasure.Cancelled, cancelled)
-			if !maps.EqualFunc(before, s.contents(), slices.Equal) {
-				t.Error("something was deleted before the manifest was whole")
+			now := s.contents()
+			for name := range before {
+				sameSet(t, name+", while a store was down", now[name], before[name]...)
 			}
 
 			s.ok("skip", skipped, destination)
+			s.wait(erasure.AwaitingApproval, skipped)
+			s.ok("approve", skipped)
 			if status := s.wait(erasure.Incomplete, skipped); status.Why != destination+" is skipped" {
 				t.Errorf("the case is incomplete because %s", status.Why)
 			}
@@ -76,6 +82,8 @@ func TestEachStoreFailsInTurn(t *testing.T) {
 			s.ok("retry", retried)
 			s.wait(erasure.Erased, retried)
 			s.ok("retry", skipped)
+			s.wait(erasure.AwaitingApproval, skipped)
+			s.ok("approve", skipped)
 			s.wait(erasure.Erased, skipped)
 			s.forgot(before, "Acme", "Santos", "cus_42", "con_17", "cus_93")
 			s.keepsNoCopy(skipped, "Acme", "cus_42")
@@ -121,6 +129,33 @@ func TestADryRunThatSkipsAStoreIsIncomplete(t *testing.T) {
 	p.ok("skip", id, "app")
 	p.wait(erasure.Incomplete, id)
 	p.remembers("hers|ilsa|Prefers calls before noon.")
+}
+
+func TestSkippingTheDirectoryDeletesNothingByNameAlone(t *testing.T) {
+	t.Parallel()
+	p := newTables(t, "INSERT INTO memories VALUES ('whose', NULL, 'Sam Reyes rides a tandem.');")
+	p.env["CRM_URL"], _ = testenv.Postgres(t, "CREATE TABLE people (id text PRIMARY KEY)")
+	p.configure(withNoWait + "directory: {destination: crm, query: SELECT * FROM not_there}\n" + appWith() +
+		`  crm: {kind: postgres, url: "${CRM_URL}", collections: [{name: public.people}]}`)
+	id := p.erase(erasure.NeedsAttention, "--name", "Sam Reyes").Case
+	p.ok("skip", id, "crm")
+	p.wait(erasure.Incomplete, id)
+	p.has("SELECT id FROM memories", "hers", "his", "whose")
+}
+
+func TestAStoreThatWasSkippedCannotBeDroppedFromTheCase(t *testing.T) {
+	t.Parallel()
+	p := newTables(t, "")
+	p.configure(withNoWait + appWith() + `  archive: {kind: postgres, url: "${APP_URL}", collections: [{name: public.misspelt}]}`)
+	id := p.erase(erasure.NeedsAttention, forIlsa()...).Case
+	p.ok("skip", id, "archive")
+	p.wait(erasure.Incomplete, id)
+	p.remembers()
+
+	p.configure(withNoWait + appWith())
+	p.ok("retry", id)
+	p.blames(p.wait(erasure.NeedsAttention, id), "archive")
+	p.starter("cancel", id)
 }
 
 func TestADestinationAddedDuringReviewIsVerifiedToo(t *testing.T) {

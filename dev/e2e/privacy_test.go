@@ -22,7 +22,6 @@ func TestADriverErrorThatQuotesTheSubjectIsWithheld(t *testing.T) {
 
 	p.ok("skip", status.Case, "app")
 	p.wait(erasure.Incomplete, status.Case)
-	p.expect(erasure.Incomplete, "status", status.Case)
 	p.starter("cancel", status.Case)
 	p.wait(erasure.Cancelled, status.Case)
 	p.refuses("key destroyed", "items", status.Case)

@@ -56,7 +56,7 @@ func TestAGraphGivesContactsAndOneWhoIsSharedIsReviewed(t *testing.T) {
 	p.env["BROKEN_URL"] = strings.Replace(p.env["APP_URL"], u.Host, b.address, 1)
 	p.configure(withNoWait + "directory: {destination: app, query: SELECT id FROM customers}\n" +
 		strings.Replace(appWith("{name: public.customers}"), "APP_URL", "BROKEN_URL", 1) + graph)
-	id := p.erase(erasure.NeedsAttention, "--name", "Quillmoor Press", "--kind", "organization").Case
+	id := p.erase(erasure.NeedsAttention, "--id", "org_quill", "--name", "Quillmoor Press", "--kind", "organization").Case
 	p.ok("skip", id, "app")
 	p.wait(erasure.AwaitingReview, id)
 	p.review(id, "keep", "--all", "uncertain")
