@@ -14,7 +14,7 @@ const (
 	smallestRange = 4 << 20 // bytes; less is not worth an activity
 	sampledBytes  = 4 << 20
 	// Where keys are scattered, each range passes over every page of the table, so few are worth it.
-	smallestScatteredRange = 256 << 20
+	smallestScatteredRange = 128 << 20
 	mostScatteredRanges    = 4
 )
 

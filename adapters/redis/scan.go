@@ -16,6 +16,7 @@ import (
 
 const (
 	keysPerPage  = 1000
+	parcelBytes  = 1 << 20
 	clusterSlots = 16384
 )
 
@@ -27,24 +28,73 @@ func (s *Store) Split(ctx context.Context, collection string, _ int) ([]string, 
 	return []string{""}, nil
 }
 
-// Scan streams every key of the collection, from every primary.
+// parcel is values to visit, and then perhaps a position to report.
+type parcel struct {
+	values   []value
+	bytes    int
+	position string
+}
+
+// Scan streams every key of the collection, from every primary. It fetches the next values while
+// the caller looks at the last, which takes about as long.
 func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan) error {
 	c, _, err := s.use(ctx, collection)
 	if err != nil {
 		return err
 	}
+	fetching, stop := context.WithCancel(ctx)
+	defer stop()
+	parcels := make(chan parcel)
+	var failure error
+	go func() {
+		defer close(parcels)
+		failure = s.fetchAll(fetching, c, scan.Resume, parcels)
+	}()
 	r := reader{collection: c}
-	return s.walk(ctx, c.pattern.filter, scan.Resume, scan.Checkpoint, func(node server, keys []string) error {
-		var stopped error
-		err := r.read(ctx, node, keys, func(v *value) error {
-			stopped = scan.Visit(r.record(v))
-			return stopped
-		})
-		if stopped != nil {
-			return stopped
+	for p := range parcels {
+		for i := range p.values {
+			if err := scan.Visit(r.record(&p.values[i])); err != nil {
+				return err
+			}
 		}
-		return fault(err)
+		if p.position != "" && scan.Checkpoint != nil {
+			if err := scan.Checkpoint(p.position); err != nil {
+				return err
+			}
+		}
+	}
+	return failure
+}
+
+func (s *Store) fetchAll(ctx context.Context, c *collection, resume string, parcels chan<- parcel) error {
+	var next parcel
+	send := func(position string) error {
+		next.position = position
+		select {
+		case parcels <- next:
+			next = parcel{values: make([]value, 0, len(next.values))}
+			return nil
+		case <-ctx.Done():
+			return fault(ctx.Err())
+		}
+	}
+	r := reader{collection: c}
+	err := s.walk(ctx, c.pattern.filter, resume, send, func(node server, keys []string) error {
+		return fault(r.read(ctx, node, keys, func(v *value) error {
+			next.values = append(next.values, *v)
+			for _, item := range v.items {
+				next.bytes += len(item)
+			}
+			if next.bytes < parcelBytes {
+				return nil
+			}
+			return send("")
+		}))
 	})
+	if err != nil {
+		return err
+	}
+	return send("")
 }
 
 // walk gives every key that passes the filter to visit, a page at a time, with the node that holds it.

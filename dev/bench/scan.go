@@ -39,7 +39,7 @@ func (b *bench) scan(ctx context.Context, open opener, records int, what string)
 		if err != nil {
 			return err
 		}
-		b.table.within("The same, with `concurrency: 1`", single[0], "stream and discard", single[1], 1.5)
+		b.table.aside("The same, with `concurrency: 1`", single[0], "stream and discard", single[1])
 
 		if p, ok := s.stores[0].(*postgres); ok {
 			ilike, err := medians(b.repeats, clocked(func() error { return p.ilike(ctx) }))

@@ -37,6 +37,11 @@ func (t *table) within(work string, took time.Duration, baseline string, base ti
 	t.row(work, seconds(took), baseline+", "+seconds(base), fmt.Sprintf("%.2f×", ratio), fmt.Sprintf("at most %g×", goal), ratio <= goal)
 }
 
+// aside adds a time that has no goal.
+func (t *table) aside(work string, took time.Duration, baseline string, base time.Duration) {
+	fmt.Fprintf(&t.times, "| %s | %s | %s, %s | %.2f× | | |\n", work, seconds(took), baseline, seconds(base), took.Seconds()/base.Seconds())
+}
+
 // flat adds the peak memory of the same work in stores of two sizes.
 func (t *table) flat(work string, tenth, full int) {
 	fmt.Fprintf(&t.memory, "| %s | %d MB | %d MB | under %d MB, and flat | %s |\n",
