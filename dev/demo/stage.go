@@ -191,8 +191,8 @@ func (s *stage) cancelEarlierCases(ctx context.Context) error {
 		if status.State.Closed() {
 			continue
 		}
-		run, missing := service.Temporal.DescribeWorkflowExecution(ctx, status.Case, "")
-		if missing != nil || run.GetWorkflowExecutionInfo().GetTaskQueue() != name {
+		run, missing := service.Temporal.DescribeWorkflow(ctx, status.Case, "")
+		if missing != nil || run.TaskQueueName != name {
 			continue
 		}
 		// It may have closed by itself since the worker started.

@@ -91,7 +91,7 @@ func (l layout) read(text string, visit func(row) error) (ignored []string, err 
 	var problems Problems
 	for reader, rows := newReader(text, separator), 0; ; {
 		cells, err := reader.Read()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return ignored, problems.Err()
 		}
 		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
