@@ -28,9 +28,9 @@ func (r *rig) dialTemporal() client.Client {
 // temporalShows checks how Temporal shows a case's latest run.
 func (r *rig) temporalShows(id, want string) {
 	r.t.Helper()
-	described, err := r.dialTemporal().DescribeWorkflowExecution(r.t.Context(), id, "")
+	described, err := r.dialTemporal().DescribeWorkflow(r.t.Context(), id, "")
 	must(r.t, err)
-	if got := described.GetWorkflowExecutionInfo().GetStatus().String(); got != want {
+	if got := described.Status.String(); got != want {
 		r.t.Errorf("Temporal shows %s, want %s", got, want)
 	}
 }

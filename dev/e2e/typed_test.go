@@ -86,7 +86,7 @@ func TestACaseCanBeRunWithTemporalAlone(t *testing.T) {
 
 	for id, run := range runs {
 		eventually(t, "the typed run go", func() bool {
-			_, err := temporal.DescribeWorkflowExecution(t.Context(), id, run)
+			_, err := temporal.DescribeWorkflow(t.Context(), id, run)
 			_, gone := errors.AsType[*serviceerror.NotFound](err)
 			return gone
 		})
