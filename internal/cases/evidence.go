@@ -68,7 +68,7 @@ func (s *Service) Evidence(ctx context.Context, id, dir string) (evidence.Checke
 }
 
 func (s *Service) history(ctx context.Context, id, run string) ([]byte, error) {
-	if _, err := s.Temporal.DescribeWorkflowExecution(ctx, id, run); err != nil {
+	if _, err := s.Temporal.DescribeWorkflow(ctx, id, run); err != nil {
 		return nil, err
 	}
 	var all history.History

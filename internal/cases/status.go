@@ -69,13 +69,12 @@ func (s *Service) status(ctx context.Context, id string) (erasure.Status, bool, 
 }
 
 func (s *Service) running(ctx context.Context, id string) (bool, error) {
-	described, err := s.Temporal.DescribeWorkflowExecution(ctx, id, "")
+	described, err := s.Temporal.DescribeWorkflow(ctx, id, "")
 	if err != nil {
 		return false, err
 	}
-	info := described.GetWorkflowExecutionInfo()
-	status := info.GetStatus()
-	return info.GetType().GetName() == erasure.Workflow &&
+	status := described.Status
+	return described.WorkflowType.Name == erasure.Workflow &&
 		(status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW), nil
 }
 
