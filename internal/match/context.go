@@ -11,7 +11,7 @@ func (e *examination) plausible(h hit) bool {
 	before, after := e.neighbours(h.start, h.end)
 	switch h.shape {
 	case typoShape:
-		return !is(plain(written), everyday) && !e.m.theirWords[plain(written)]
+		return !is(plain(written), everyday|thing) && (h.person || !e.m.theirWords[plain(written)])
 	case capitalsShape:
 		// Two capitals are too often something else: IV, US, OK, or the initials of a longer name.
 		if h.person || len(h.text) == 2 {
@@ -23,9 +23,12 @@ func (e *examination) plausible(h hit) bool {
 	if h.capital && !e.capitalized(h) {
 		return false
 	}
-	// Louis XIII is not Louis Pasteur, and no more is Pasteur Hall.
-	if e.namesPlace(h, before, after) || h.person && e.foreign(after) && (len(after.text) > 1 && strings.Trim(after.text, "IVXL") == "" ||
-		h.surname && !is(after.fold, body|suffix) && is(after.fold, everyday) && e.text[h.end] == ' ' && !e.shouted) {
+	// Ilsa II is not Ilsa Varnhagen.
+	if e.namesPlace(h, before, after) || h.person && e.foreign(after) && len(after.text) > 1 && strings.Trim(after.text, "IVXL") == "" {
+		return false
+	}
+	// A plural or a middle name says too little when it is a word of someone else's name.
+	if fold := plain(written); h.person && (h.weak && e.m.theirWords[fold] && strings.HasSuffix(fold, "s") || h.middle && e.m.words[fold]) {
 		return false
 	}
 	if after != nil && (hasDigit(after.text) || is(after.fold, title) || !h.person && allCaps(after.text)) {
@@ -38,7 +41,7 @@ func (e *examination) plausible(h hit) bool {
 // people, and organizations after places.
 func (e *examination) namesPlace(h hit, before, after *word) bool {
 	if e.foreign(after) && is(after.fold, place) && !is(after.fold, alsoName) ||
-		e.foreign(before) && (before.fold == "st" || is(before.fold, place) && !is(before.fold, alsoName) && !h.person) {
+		e.foreign(before) && (before.fold == "st" || is(before.fold, place) && !is(before.fold, alsoName) && (!h.person || beforePlace[before.fold])) {
 		return true
 	}
 	k := e.wordAt(h.start)

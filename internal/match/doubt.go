@@ -1,7 +1,6 @@
 package match
 
 import (
-	"slices"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -15,17 +14,33 @@ func (e *examination) doubtful(s Mention) bool {
 	case whyPart:
 		return e.m.words[plain(e.text[s.Start:s.End])] || e.touched(s)
 	}
-	return (s.Why == whyName || s.Why == whyAlias) && (e.touched(s) || e.holdsListed(s) || e.paired(s))
+	return (s.Why == whyName || s.Why == whyAlias) && (e.touched(s) || e.holdsListed(s) || e.paired(s) || e.byChance(s))
 }
 
-// holdsListed reports whether another party's name of several words lies within a mention.
+// byChance reports whether the words of a name may only have met: across the end of a sentence,
+// or as everyday words in small letters ("mark price as final").
+func (e *examination) byChance(s Mention) bool {
+	first, end := e.wordAt(s.Start), e.wordAt(s.End)
+	everydayWords := end-first > 1
+	for k := first; k < end; k++ {
+		w := e.words[k]
+		if k+1 < end && strings.HasPrefix(e.text[w.end:], ". ") && !e.abbreviated(k) {
+			return true
+		}
+		everydayWords = everydayWords && w.class == lower && is(w.fold, everyday|thing) && (k+1 == end || e.text[w.end] == ' ')
+	}
+	return everydayWords
+}
+
+// holdsListed reports whether another party's name lies within a mention. One word does so
+// too often to count, except in an organization's long name.
 func (e *examination) holdsListed(s Mention) bool {
 	first := sort.Search(len(e.listed), func(i int) bool { return e.listed[i].start >= s.Start })
 	for _, o := range e.listed[first:] {
 		if o.start >= s.End {
 			break
 		}
-		if o.end <= s.End && strings.Contains(o.text, " ") {
+		if o.end <= s.End && (strings.Contains(o.text, " ") || e.wordAt(s.End)-e.wordAt(s.Start) > 2 && e.m.organization) {
 			return true
 		}
 	}
@@ -33,20 +48,27 @@ func (e *examination) holdsListed(s Mention) bool {
 }
 
 // stranger reports whether a sentence has a lone capitalized word where a party would stand:
-// "Tobin met her", "with Tobin", "the Mets". It is no full name, but may be someone all the same.
+// "Tobin met her", "with Tobin", "the Roths". It is no full name, but may be someone all the same.
 func (e *examination) stranger(s Sentence) bool {
 	const longSentence = 20 // words; one so long seldom keeps to one party
 	first := e.wordAt(s.Start)
 	long := e.wordAt(s.End)-first >= longSentence
 	for k := first; k < len(e.words) && e.words[k].end <= s.End; k++ {
 		w := e.words[k]
+		if k > first && w.class == unspaced && e.words[k-1].class == lower && e.mentionOver(w.start, w.end) == nil {
+			return true
+		}
 		if w.class != upper || w.letters() < 3 || hasDigit(w.text) || e.mentionOver(w.start, w.end) != nil {
 			continue
 		}
-		if long && k > first && vocabulary[w.fold]&(common|place|alsoName|broad) == 0 {
+		if long && k > first && vocabulary[w.fold]&(common|place|alsoName|broad|thing) == 0 {
 			return true
 		}
-		if is(w.fold, everyday) {
+		// A team or a family has an article and a plural, whatever its name means.
+		if k > first && e.words[k-1].fold == "the" && strings.HasSuffix(w.fold, "s") && !is(w.fold, place) && e.runEnd(k) == k {
+			return true
+		}
+		if is(w.fold, everyday|thing) {
 			continue
 		}
 		rest := e.text[w.end:]
@@ -57,7 +79,7 @@ func (e *examination) stranger(s Sentence) bool {
 			if strings.HasPrefix(rest, " ") && !inflected(w.fold) {
 				return true
 			}
-		} else if slices.Contains([]string{"the", "and", "with", "by", "met", "married", "told", "asked"}, e.words[k-1].fold) {
+		} else if prev := e.words[k-1].fold; takesParty[prev] || prev == "of" || prev == "to" && k > 1 && takesParty[e.words[k-2].fold] {
 			return true
 		}
 	}
@@ -72,7 +94,7 @@ func (e *examination) touched(s Mention) bool {
 	}
 	k := e.wordAt(s.End)
 	return k < len(e.words) && e.words[k].class == upper && e.words[k].start == s.End+1 && e.text[s.End] == ' ' && !e.shouted &&
-		!hasDigit(e.words[k].text) && !strings.HasSuffix(e.words[k].fold, "day")
+		!hasDigit(e.words[k].text) && e.words[k].text != "I" && !strings.HasSuffix(e.words[k].fold, "day")
 }
 
 // paired reports whether a name in unspaced text has "and" beside it. With no capitals, that is

@@ -134,6 +134,13 @@ func isAccent(r rune) bool {
 
 // plain returns the letters and digits of s, folded.
 func plain(s string) string {
+	i := 0
+	for i < len(s) && (s[i]-'a' < 26 || s[i]-'0' < 10) {
+		i++
+	}
+	if i == len(s) { // as most words are
+		return s
+	}
 	var b strings.Builder
 	b.Grow(len(s))
 	for _, r := range s {

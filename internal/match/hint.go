@@ -65,8 +65,9 @@ func (n name) personHints() (hints []needle) {
 		}
 		telling = append(telling, w)
 		hints = append(hints, needle{
-			shape: partShape, text: w.text, surname: len(telling) > 1 && w == n.core[len(n.core)-1],
-			capital: is(w.fold, everyday) || w.letters() < 3, weak: vocabulary[w.fold]&common != 0 && w.letters() > 2,
+			shape: partShape, text: w.text,
+			middle:  len(telling) > 1 && w != n.core[len(n.core)-1],
+			capital: is(w.fold, everyday|thing) || w.letters() < 3, weak: vocabulary[w.fold]&common != 0 && w.letters() > 2 || opensPlace[w.fold] && w != n.core[len(n.core)-1],
 		})
 		if letters := []rune(w.text); len(telling) == 1 && w.class == upper { // Phil, Alex
 			for size := shortestNickname; size < len(letters)-1; size++ {
@@ -86,7 +87,7 @@ func (n name) personHints() (hints []needle) {
 			initial := string([]rune(first.text)[0])
 			hints = append(hints,
 				needle{shape: partShape, text: initial + " " + last.text, why: whyInitials},
-				needle{shape: partShape, text: last.text + initial, why: whyInitials})
+				needle{shape: partShape, text: last.text + strings.ToLower(initial), why: whyInitials})
 		}
 	}
 	if letters := []rune(initials); len(letters) > 1 {
@@ -138,8 +139,10 @@ func (n name) organizationHints() (hints []needle) {
 			hints = append(hints, needle{shape: partShape, text: country[1] + " " + rest, capital: true})
 		}
 	}
-	if qualifier == 1 && len(words) == 3 { // Ruritania Bank, for the Bank of Ruritania
-		hints = append(hints, needle{shape: partShape, text: words[2].text + " " + words[0].text, capital: true})
+	if qualifier == 1 && len(words) == 3 { // Ruritania Bank or Ruritanian Bank, for the Bank of Ruritania
+		for _, ending := range [...]string{"", "n"} {
+			hints = append(hints, needle{shape: partShape, text: words[2].text + ending + " " + words[0].text, capital: true})
+		}
 	}
 	return slices.Concat(hints, n.acronyms(words), n.acronyms(splitCompounds(words)))
 }
@@ -149,7 +152,7 @@ func generic(words []word) bool {
 	return !slices.ContainsFunc(words, func(w word) bool { return !is(w.fold, body|broad|particle) })
 }
 
-// splitCompounds parts the words that give an acronym two letters: LibriVox, Northwest, Railroad.
+// splitCompounds parts the words that give an acronym two letters: QuillWorks, Northwest, Railroad.
 func splitCompounds(words []word) (parts []word) {
 	for _, w := range words {
 		start := 0
@@ -163,7 +166,9 @@ func splitCompounds(words []word) (parts []word) {
 	return parts
 }
 
-func (n name) rare(w word) bool { return n.telling(w) && !is(w.fold, everyday) && w.letters() > 3 }
+func (n name) rare(w word) bool {
+	return n.telling(w) && !is(w.fold, everyday|thing) && w.letters() > 3
+}
 
 func (n name) acronyms(words []word) (hints []needle) {
 	var all, main, kept string // every initial; those of the main words; the same with acronyms kept whole

@@ -22,6 +22,7 @@ type Matcher struct {
 	directory  *index
 	phones     map[string][]phoneNeedle // other parties'
 	theirWords map[string]bool          // the telling words of other parties' names, folded, and their ACRONYMS
+	smallWords map[string]bool          // those of them that tell even without a capital
 }
 
 // New returns a matcher for subject and its contacts, with others as the directory. It skips
@@ -30,7 +31,7 @@ func New(subject Party, others []Party) *Matcher {
 	m := &Matcher{
 		organization: subject.Kind == Organization,
 		ids:          map[string]bool{}, words: map[string]bool{}, foreignIDs: map[string]bool{},
-		phones: map[string][]phoneNeedle{}, theirWords: map[string]bool{},
+		phones: map[string][]phoneNeedle{}, theirWords: map[string]bool{}, smallWords: map[string]bool{},
 	}
 	var mine []needle
 	phones := map[string][]phoneNeedle{}
@@ -65,63 +66,6 @@ func family(p Party) []Party {
 		all = append(all, family(contact)...)
 	}
 	return all
-}
-
-func (m *Matcher) addDirectory(others []Party) {
-	theirs := make([]needle, 0, 3*len(others))
-	for _, other := range others {
-		if m.ids[other.ID] {
-			continue
-		}
-		for _, p := range family(other) {
-			if m.ids[p.ID] {
-				continue
-			}
-			theirs = append(theirs, needles(p, false)...)
-			addPhones(m.phones, p, 0)
-			if len(m.subject.withKey(key(p.ID))) > 0 {
-				m.foreignIDs[p.ID] = true
-			}
-			for _, s := range append([]string{p.Name}, p.Aliases...) {
-				m.addWords(parseName(s, p.Kind != Organization))
-			}
-		}
-	}
-	m.directory = newIndex(theirs)
-}
-
-func (m *Matcher) addWords(n name) {
-	for _, w := range n.core {
-		if _, mine := m.words[w.fold]; mine {
-			m.words[w.fold] = true
-		} else if n.telling(w) && vocabulary[w.fold]&common == 0 {
-			m.theirWords[w.fold] = true
-		}
-	}
-	if !n.person {
-		for _, acronym := range n.acronyms(n.core) {
-			if !is(acronym.text, everyday) {
-				m.theirWords[strings.ToUpper(acronym.text)] = true
-			}
-		}
-	}
-}
-
-func (m *Matcher) markShared() {
-	for i := range m.subject.needles {
-		n := &m.subject.needles[i]
-		n.shared = n.certain() && n.shape != idShape && slices.ContainsFunc(m.directory.withKey(n.key), func(o needle) bool {
-			return o.shape == n.shape && o.spelled(n.text)
-		})
-	}
-	for _, found := range m.subject.phones {
-		for i := range found {
-			p := &found[i]
-			p.shared = slices.ContainsFunc(m.phones[p.national], func(o phoneNeedle) bool {
-				return o.country == p.country || o.country == "" || p.country == ""
-			})
-		}
-	}
 }
 
 // Owns reports whether the value of an owner field stands for the subject or a contact: it is one

@@ -105,6 +105,16 @@ var mentionCases = []struct {
 	{"a namesake", ilsa, []match.Party{{ID: "x77", Name: "ILSA VARNHAGEN", Emails: ilsa.Emails, Phones: []string{"030 55501234"}}}, []string{
 		"‹Ilsa Varnhagen›", "‹iv77@post.example›", "‹+49 30 5550 1234›",
 	}},
+	{"ids in keys", acme, []match.Party{{ID: "cus_42_history"}}, []string{
+		"session_‹cus_42›", "k:user-‹cus_42›:x", "‹cus_42›_profile", "session_cus_421", "sub_cus_42", "session_cus_42_b", "cus_42user", "cus_42_history",
+	}},
+	{"a name of one word", person("Ilsa"), []match.Party{person("Ilsa Brandt")}, []string{"Ilsa Brandt called", "‹Ilsa› Roth called", "«Ilsa» called"}},
+	{"what follows a name", ilsa, nil, []string{
+		"I am «Ilsa Varnhagen». I like tea.", "‹varnhageni›", "climbed Mount Varnhagen",
+		"«Ilsa Varnhagen» called. She is also known as ‹Lene Roth›. Ask ‹Roth›, and not Oren Roth.",
+		`«Ilsa Varnhagen», also known as "‹Lene›" or "‹Vee›", called`,
+	}},
+	{"compound legal forms", org("Müller GmbH & Co. KG"), nil, []string{"«Mueller GmbH und Co KG»"}},
 	{"her own entry", ilsa, []match.Party{ilsa}, []string{"«Ilsa Varnhagen»"}},
 	{"encodings", ilsa, nil, []string{
 		`{"a":"«Ilsa\u0020Varnhagen»","b":["‹Ilsa›","x"]}`, `{"a":"{\"b\":\"x\\n«Ilsa Varnhagen»\"}"}`, "«Ilsa%2520Varnhagen»",
@@ -159,6 +169,16 @@ func TestClass(t *testing.T) {
 		{ilsa, "Ilsa Varnhagen plays chess with Oren.", "mixed", nil},
 		{ilsa, "Tobin Okwuosa Ilsa Varnhagen", "mixed", []string{"Tobin Okwuosa"}},
 		{person("王伟"), "王伟和李娜都续约了。", "mixed", nil},
+		{person("王伟"), "王伟来了。天气很好。", "mixed", nil},
+		{person("王伟"), "我见了王伟。他很高兴。", "sole", nil},
+		{person("Mark Price"), "mark price as final", "mixed", nil},
+		{ilsa, "We thanked Ilsa. Varnhagen is a town.", "mixed", nil},
+		{ilsa, "- Ilsa Varnhagen\n- milk", "mixed", nil},
+		{ilsa, "Rates rose in the U.S. Ilsa Varnhagen left.", "mixed", nil},
+		{ilsa, "Hi, I'm Ilsa Varnhagen. I like tea. My order is late.", "sole", nil},
+		{ilsa, "user: I am Ilsa Varnhagen\nI can help with that.", "mixed", nil},
+		{acme, "Acme Corp and Globex renewed.", "mixed", []string{"Globex"}},
+		{ilsa, "{'a': 'Ilsa Varnhagen left.', 'b': 'Rates rose.'}", "mixed", nil},
 		{ilsa, "Varnhagen called.", "uncertain", nil},
 		{acme, "Acme Corp. pays late. They use net-60 terms. Maria Santos signs.", "sole", nil},
 		{acme, "Acme Corp left. It is raining.", "mixed", nil},
@@ -168,6 +188,33 @@ func TestClass(t *testing.T) {
 		r := match.New(c.subject, []match.Party{tobin}).Read([]byte(c.text))
 		if r.Class() != c.class || !slices.Equal(r.Others, c.others) {
 			t.Errorf("%q is %s with %q, want %s with %q", c.text, r.Class(), r.Others, c.class, c.others)
+		}
+	}
+}
+
+// TestOthers reads memories that the subject owns, which only another party sends to review.
+func TestOthers(t *testing.T) {
+	m := match.New(ilsa, []match.Party{
+		tobin, person("Will Hale"), person("Sam Lee"), person("May Chen"), org("Dark Horse Ltd"), org("Summit Dental"),
+		org("Apex Inc"), org("Globex Quantum Works"), {ID: "3f2a8c1e-5b7d-4e09-9a61-0c2d4e6f8a1b"},
+	})
+	for _, want := range []string{
+		"User prefers dark mode", "Prefers Dark Mode", "Likes Earl Grey tea", "Allergic to peanuts", "Has a Golden Retriever",
+		"Dental appointment on Monday", "Uses Adobe Lightroom", "Will travel in May", "Reads about quantum physics", "Lives in Costa Rica",
+		"Called Customer Service", "Pays by Bank Transfer", "Signed the Master Service Agreement",
+		"Her email is iv@elsewhere.example", "2026-01-02T10:00:00Z", "9f86d081-884c-4d65-9a2f-eaa0c55ad015",
+		`{"lc":1,"id":["langchain","schema","HumanMessage"],"kwargs":{"content":"Flying on Christmas Eve"}}`,
+		"lunch with «sam»", "owes «okwuosa» money", "moved to «globex»", "Buys from «Dark Horse»", "Buys from «Apex»", "«Will» is her brother",
+		"Believes in «John Smith»", "She uses «Lene Roth» as her lawyer", "Has met «Can Yilmaz»", "Has met «Rui Costa»", "Follows @«jsmith»",
+		"Sent an email to «bo@mail.example»", "«3f2a8c1e-5b7d-4e09-9a61-0c2d4e6f8a1b»", "«415-555-0132»",
+	} {
+		text := unmark.Replace(want)
+		got := text
+		for _, other := range m.Read([]byte(text)).Others {
+			got = strings.Replace(got, other, "«"+other+"»", 1)
+		}
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

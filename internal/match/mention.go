@@ -66,6 +66,9 @@ func (e *examination) claimed(s Mention) bool {
 
 // spelled reports whether written, which has the needle's key, is the needle.
 func (n *needle) spelled(written string) bool {
+	if written == n.text {
+		return true
+	}
 	switch n.shape {
 	case nameShape:
 		// "Surname, Given" is too easily made by the end of one phrase and the start of the next.
@@ -102,7 +105,7 @@ func (e *examination) judge(h hit) (why string, certain bool) {
 	case inside != nil && (h.shape != nameShape || inside.shape != nameShape), equal != nil && equal.shape == idShape && h.shape != idShape:
 		return "", false
 	case h.shape == nameShape:
-		return e.judgeName(h, inside != nil)
+		return e.judgeName(h, inside)
 	case h.shared:
 		return whyShared, false
 	case h.shape == idShape:
@@ -121,6 +124,8 @@ func (e *examination) judge(h hit) (why string, certain bool) {
 func (e *examination) judgeID(h hit) (why string, certain bool) {
 	inSentence := h.start > 0 && e.text[h.start-1] == ' ' && classBefore(e.text, h.start-1) != gap || strings.HasPrefix(e.text[h.end:], " ")
 	switch fold := strings.ToLower(h.text); {
+	case !wholeID(e.text, h.start, h.end):
+		return whyKey, false
 	case inSentence && e.m.words[fold]:
 		return whyShared, false
 	case is(fold, everyday) && (inSentence || is(fold, common)):
@@ -129,7 +134,7 @@ func (e *examination) judgeID(h hit) (why string, certain bool) {
 	return h.why, true
 }
 
-func (e *examination) judgeName(h hit, insideListed bool) (why string, certain bool) {
+func (e *examination) judgeName(h hit, inside *needle) (why string, certain bool) {
 	written := e.text[h.start:h.end]
 	oneWord := len(splitWords(h.text)) == 1
 	softStart, softEnd := edgeAt(e.text, h.start) == softEdge, edgeAt(e.text, h.end) == softEdge
@@ -139,9 +144,11 @@ func (e *examination) judgeName(h hit, insideListed bool) (why string, certain b
 	switch {
 	case softStart && (oneWord || strings.Contains(written, " ")), oneWord && e.inForeignID(h), oneWord && e.contraction(h):
 		return "", false
+	case oneWord && (h.person && inside != nil && inside.person && classAt(written, 0) != unspaced || softEnd && len(written) <= 2):
+		return "", false // a given name in another customer's full name, or the Mc of McRoth
 	case h.shared:
 		return whyShared, false
-	case insideListed, softEnd && (oneWord || classAt(e.text, h.end) == digit || strings.Contains(written, " ")),
+	case inside != nil, softEnd && (oneWord || classAt(e.text, h.end) == digit || strings.Contains(written, " ")),
 		inToken && small && (oneWord || e.m.ids[written]), e.inLongerName(h):
 		return whyLonger, false
 	case oneWord && small && written != h.text && (is(plain(written), everyday) || len(written) < 3),

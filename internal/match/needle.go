@@ -26,6 +26,7 @@ const (
 	whyTypo         = "typo"
 	whyShared       = "shared_name"
 	whyLonger       = "longer_name"
+	whyKey          = "id_in_key"
 	whyOtherName    = "other_name"
 	whyWord         = "common_word"
 )
@@ -52,7 +53,7 @@ type needle struct {
 	shape     shape
 	capital   bool // counts only with a capital, being an everyday word too
 	weak      bool // counts only where it is no part of another name
-	surname   bool // is the last word of a longer name
+	middle    bool // is neither the first word of a person's name nor the last
 	person    bool
 	shared    bool // another party has it too
 }
@@ -153,7 +154,7 @@ func (n *needle) fit(text string, start, end int) (from, to int, ok bool) {
 	case idShape:
 		from = start - leadingSigns(n.text)
 		to = from + len(n.text)
-		return from, to, from >= 0 && strings.HasPrefix(text[from:], n.text) && wholeID(text, from, to)
+		return from, to, from >= 0 && strings.HasPrefix(text[from:], n.text) && (wholeID(text, from, to) || keyedID(text, from, to))
 	case emailShape:
 		from = start - leadingSigns(n.text)
 		return from, end, from >= 0 && strings.Contains(text[from:end], "@") && wholeEmail(text, from, end)
@@ -209,6 +210,25 @@ func wholeID(text string, start, end int) bool {
 		}
 	}
 	return start == 0 || text[start-1] != '@' || !inWord(classBefore(text, start-1))
+}
+
+// keyedID reports whether text[start:end] is an id that a key was made of, as in session_cus_42.
+// Any other affix makes another id, and so may any at all if the id is a mere word.
+func keyedID(text string, start, end int) bool {
+	from, to := token(text, start, end)
+	before, after := text[from:start], text[end:to]
+	if from == start && to == end || !hasDigit(text[start:end]) || !wholeID(text, from, to) ||
+		before != "" && !isJoiner(text[start-1]) || after != "" && !isJoiner(text[end]) {
+		return false
+	}
+	for _, affix := range [...]string{before, after} {
+		for w := range strings.FieldsFuncSeq(affix, func(r rune) bool { return r == '_' || r == '-' }) {
+			if !keyWords[w] {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func isLocalSign(c byte) bool { return c == '.' || c == '+' || isJoiner(c) }

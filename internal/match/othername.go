@@ -7,18 +7,24 @@ import (
 )
 
 // reach is how many bytes from a mention another name for it may lie.
-const reach = 120
+const reach = 200
 
 // What comes between a mention and another name for the same party.
 var (
 	bracketCue  = regexp.MustCompile(`^(?: (?:of|in|the|\p{Lu}[\pL-]+)){0,5}\.? ?[(<][;,/ ]*(?:or |[A-Z][a-z]+: )?["“]?$`)
 	nicknameCue = regexp.MustCompile(`^(?:,? or|, the| \(|) ?["“]$`)
 	renamedCue  = regexp.MustCompile(`(?:(?:known|referred to)(?: [\pL]+){0,3} as|(?:later|trading|or simply) as|` +
-		`(?:also|later|now) (?:called|named|spelled)|(?:stage|pen|ring|maiden|brand|the) name|` +
+		`(?:also|later|now|originally|previously|formerly|often|sometimes|commonly|simply) (?:called|named|spelled|written|styled)|` +
+		`(?:stage|pen|ring|maiden|married|birth|brand|trade|user|screen|the) ?names?(?: of| is| was)?|name to|` +
+		`(?:rebranded|renamed|credited|billed|founded|business|abbreviated|styli[sz]ed) as|shortened to|abbreviated|alias|nickname|dubbed|` +
 		`pseudonyms?|formerly|née|\baka|a\.k\.a\.|nicknamed|renamed|goes by)(?: the)? ["“]?$`)
+	listCue = regexp.MustCompile(`^(?:["”]?,? or(?: simply| just)?(?: the)? ["“]?|,?["”],?(?: and)?(?: the)? ["“])$`)
 	// The mention may come second: Ilsa Roth (born Ilsa Varnhagen).
 	formerCue = regexp.MustCompile(`^(?: \((?:[^()]*; )?|, )(?:born|née|formerly|now|also known as|aka|a\.k\.a\.) (?:the )?$`)
 )
+
+// noStops takes out the full stops after which a text still speaks of the same party.
+var noStops = strings.NewReplacer("a.k.a.", "", ". He ", "", ". She ", "")
 
 // findOtherNames adds the names that the text itself gives the subject: "Acme Corp (ACM)", "Ilsa
 // Varnhagen, née Roth". Left beside a placeholder, they would say whom it stands for.
@@ -40,8 +46,36 @@ func (e *examination) findOtherNames() {
 			floor = max(floor, found[len(found)-1].End)
 		}
 	}
-	e.mentions = append(e.mentions, found...)
-	slices.SortFunc(e.mentions, func(a, b Mention) int { return a.Start - b.Start })
+	e.addMentions(found)
+	e.addMentions(e.repeats(found))
+}
+
+func (e *examination) addMentions(found []Mention) {
+	if len(found) > 0 {
+		e.mentions = append(e.mentions, found...)
+		slices.SortFunc(e.mentions, func(a, b Mention) int { return a.Start - b.Start })
+	}
+}
+
+// repeats finds the other names where the text goes on to use them: "née Roth. Roth says ...".
+func (e *examination) repeats(names []Mention) (found []Mention) {
+	if len(names) == 0 {
+		return nil
+	}
+	contacts := map[string]int{} // by the last word of each name
+	for _, s := range names {
+		if w := e.words[e.wordAt(s.End-1)]; w.class == upper && w.letters() > 2 && senseOf(w.fold)&^alsoName == 0 && !e.m.theirWords[w.fold] {
+			contacts[w.text] = s.Contact
+		}
+	}
+	for _, w := range e.words {
+		if contact, ok := contacts[w.text]; ok && e.mentionOver(w.start, w.end) == nil {
+			if before, after := e.neighbours(w.start, w.end); before == nil && after == nil {
+				found = append(found, Mention{Span: Span{w.start, w.end, false, whyOtherName}, Contact: contact})
+			}
+		}
+	}
+	return found
 }
 
 // nameBefore returns the name, from offset floor on, that a mention is given as the former name of.
@@ -64,7 +98,7 @@ func (e *examination) namesAfter(s Mention, limit int) (found []Mention) {
 	from := s.End
 	for k := e.wordAt(from); k < len(e.words) && e.words[k].start < min(limit, from+reach); k++ {
 		w := e.words[k]
-		if w.start < from || w.class == lower || w.class == digit || strings.HasPrefix(e.text[w.end:], ":") {
+		if w.start < from || w.class == lower || w.class == digit || strings.HasPrefix(e.text[w.end:], ":") || w.text == "He" || w.text == "She" {
 			continue
 		}
 		last := e.runEnd(k)
@@ -74,10 +108,10 @@ func (e *examination) namesAfter(s Mention, limit int) (found []Mention) {
 		between, end := e.text[from:w.start], e.words[last].end
 		inside, equal := e.listedAround(hit{start: w.start, end: end})
 		if end > limit || inside != nil || equal != nil || e.inPlaceholder(w.start, end) ||
-			strings.Contains(between, "\n") || strings.Contains(strings.ReplaceAll(between, "a.k.a.", ""), ". ") && !bracketCue.MatchString(between) {
+			strings.Contains(between, "\n") || strings.Contains(noStops.Replace(between), ". ") && !bracketCue.MatchString(between) {
 			break
 		}
-		if e.introduced(between, w, from > s.End) {
+		if e.introduced(between, w, from > s.End || renamedCue.MatchString(e.text[max(0, s.Start-40):s.Start])) {
 			found = append(found, Mention{Span: Span{w.start, end, false, whyOtherName}, Contact: s.Contact})
 			from = end
 		} else if !is(w.fold, everyday) && between != " " && len(e.readName(e.words[k:last+1])) > 0 {
@@ -94,6 +128,9 @@ func (e *examination) introduced(between string, w word, inList bool) bool {
 	acronym := w.class == upper && allCaps(w.text) && w.letters() > 1 && !hasDigit(w.text) && !is(w.fold, everyday)
 	otherScript := w.fold != "" && w.fold[0] > 'z' && e.text[max(0, w.start-len(between)-1)] < 0x80
 	if (acronym && e.m.organization || otherScript) && (bracketCue.MatchString(between) || inList && (between == "/" || between == "-")) {
+		return true
+	}
+	if inList && listCue.MatchString(between) {
 		return true
 	}
 	return nicknameCue.MatchString(between) || renamedCue.MatchString(between) || acronym && e.akin(w)

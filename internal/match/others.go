@@ -9,9 +9,13 @@ import (
 
 // findListed finds the directory's terms.
 func (e *examination) findListed() {
+	if len(e.m.directory.needles) == 0 && len(e.m.phones) == 0 {
+		return
+	}
 	keep := func(h hit) bool {
 		written := e.text[h.start:h.end]
-		everydayWord := is(plain(written), everyday) && (classAt(written, 0) == lower || is(plain(written), common))
+		s, small := senseOf(plain(written)), classAt(written, 0) == lower
+		everydayWord := s&common != 0 || small && (s&everyday != 0 || s&thing != 0 && h.shape == nameShape)
 		if edgeAt(e.text, h.end) == hardEdge && h.spelled(written) && !everydayWord && !e.inPlaceholder(h.start, h.end) {
 			e.listed = append(e.listed, h)
 		}
@@ -61,20 +65,28 @@ func (e *examination) findOthers() {
 	for _, o := range e.listed {
 		add(o.start, o.end)
 	}
+	addressed := strings.Contains(e.text, "@")
 	for k := 0; k < len(e.words); k++ {
 		w := e.words[k]
-		if end := emailEnd(e.text, w.end); end > w.end && inWord(w.class) {
-			add(w.start, end)
-			k = e.wordAt(end) - 1
-			continue
+		if addressed && inWord(w.class) {
+			if end := emailEnd(e.text, w.end); end > w.end {
+				if !e.ownAddress(k) {
+					add(w.start, end)
+				}
+				k = e.wordAt(end) - 1
+				continue
+			}
+		}
+		if e.isHandle(k) || w.class != upper && e.m.smallWords[w.fold] && (w.letters() > 3 || k > 0 && takesParty[e.words[k-1].fold]) {
+			add(w.start, w.end)
 		}
 		if w.class != upper {
-			if w.letters() > 3 && e.m.theirWords[w.fold] && !is(w.fold, everyday) {
-				add(w.start, w.end)
-			}
 			continue
 		}
 		last := e.runEnd(k)
+		if last == k && e.coupled(k) {
+			add(w.start, w.end)
+		}
 		if start, end := w.start, e.words[last].end; e.dotted(k) && e.m.theirWords[strings.ToUpper(plain(e.text[start:end]))] {
 			add(start, end)
 		}
@@ -93,6 +105,36 @@ func (e *examination) findOthers() {
 	}
 }
 
+// ownAddress reports whether the address from word k on, which the directory does not have, is
+// given as the speaker's or the subject's: "Her e-mail is ...".
+func (e *examination) ownAddress(k int) bool {
+	if k > 1 && (e.words[k-1].fold == "is" || e.words[k-1].fold == "address") {
+		k--
+	}
+	if k > 1 && e.words[k-1].fold == "address" {
+		k--
+	}
+	return k > 0 && (e.words[k-1].fold == "email" || e.words[k-1].fold == "mail") &&
+		(e.words[k].fold == "is" || e.words[k].fold == "address" || e.text[e.words[k-1].end] == ':')
+}
+
+// isHandle reports whether word k is someone's @handle in running text.
+func (e *examination) isHandle(k int) bool {
+	w := e.words[k]
+	return strings.HasSuffix(e.text[:w.start], " @") && w.class != digit && w.letters() > 2 && !is(w.fold, common|thing) && e.mentionOver(w.start, w.end) == nil
+}
+
+// coupled reports whether word k is an unknown name that "and" joins to a mention: "Acme Corp and Globex".
+func (e *examination) coupled(k int) bool {
+	w := e.words[k]
+	if w.letters() < 3 || senseOf(w.fold)&^alsoName != 0 || e.shouted {
+		return false
+	}
+	const and = " and "
+	return strings.HasSuffix(e.text[:w.start], and) && e.mentionOver(w.start-len(and)-1, w.start-len(and)) != nil ||
+		strings.HasPrefix(e.text[w.end:], and) && e.mentionOver(w.end+len(and), w.end+len(and)+1) != nil
+}
+
 // mentionOver returns the first mention that overlaps a span, or nil.
 func (e *examination) mentionOver(start, end int) *Mention {
 	i := sort.Search(len(e.mentions), func(i int) bool { return e.mentions[i].End > start })
@@ -106,84 +148,4 @@ func (e *examination) mentionOver(start, end int) *Mention {
 func (e *examination) mentioned(start, end int) bool {
 	s := e.mentionOver(start, end)
 	return s != nil && s.Start <= start && end <= s.End
-}
-
-// runEnd returns the last of the capitalized words that follow one another from word k.
-func (e *examination) runEnd(k int) int {
-	const mostParticles, mostWords = 2, 16
-	last := k
-	for j := k + 1; j < min(len(e.words), k+mostWords) && j-last <= mostParticles+1; j++ {
-		w, between := e.words[j], e.text[e.words[j-1].end:e.words[j].start]
-		if !e.joined(e.words[j-1].end, w.start) && between != " & " && (between != ", " || !is(w.fold, body) || legalSpellings[w.fold] == nil) {
-			break
-		}
-		if w.class == upper {
-			last = j
-		} else if !is(w.fold, particle) || is(w.fold, common) && (w.fold != "of" || !is(e.words[last].fold, body)) {
-			break
-		}
-	}
-	return last
-}
-
-// unclaimed splits a run of words at the subject's certain mentions.
-func (e *examination) unclaimed(first, last int) (runs [][]word) {
-	for k := first; k <= last+1; k++ {
-		if k <= last {
-			if s := e.mentionOver(e.words[k].start, e.words[k].end); s == nil || !s.Certain && s.Why != whyShared {
-				continue
-			}
-		}
-		if k > first {
-			runs = append(runs, e.words[first:k])
-		}
-		first = k + 1
-	}
-	return runs
-}
-
-// readName returns those of a run of capitalized words that name another party, if any do.
-func (e *examination) readName(run []word) []word {
-	for len(run) > 0 && (run[0].class != upper || is(run[0].fold, common) && !is(run[0].fold, title) && !e.dotted(e.wordAt(run[0].start)) &&
-		(len(run) < 2 || !is(run[1].fold, body) || e.opens(e.wordAt(run[0].start)) && legalSpellings[run[1].fold] == nil)) {
-		run = run[1:]
-	}
-	for len(run) > 0 && (run[len(run)-1].class != upper || is(run[len(run)-1].fold, common) && !is(run[len(run)-1].fold, body)) {
-		run = run[:len(run)-1]
-	}
-	var names, unknown int // words that may be of a name; those that are not the subject's
-	var organization, located, titled bool
-	for i, w := range run {
-		mine := e.mentionOver(w.start, w.end) != nil
-		if !mine && (e.m.theirWords[w.fold] || e.m.theirWords[w.text] && w.class == upper || e.m.theirWords[strings.TrimSuffix(w.fold, "s")]) {
-			return run
-		}
-		s := senseOf(w.fold)
-		k := e.wordAt(w.start) // alone, "the Senate" is one and "Service" is not
-		organization = organization || s&body != 0 && !mine && (len(run) > 1 || k > 0 && e.words[k-1].fold == "the" && s&broad == 0)
-		located = located || s&place != 0 && s&alsoName == 0
-		titled = titled || s&title != 0 && i < len(run)-1
-		if w.class == upper && !hasDigit(w.text) && (e.dotted(e.wordAt(w.start)) && i < len(run)-1 || w.letters() > 1 && (s&notSurname == 0 || s&alsoName != 0) && !isAcronym(w, run)) {
-			names++
-			if !mine && w.letters() > 1 {
-				unknown++
-			}
-		}
-	}
-	if len(run) == 0 || organization {
-		return run
-	}
-	if k := e.wordAt(run[0].start); k > 0 && e.words[k-1].text == "in" {
-		located = true
-	}
-	// A run that holds most of the subject's name is a fuller form of it, not someone else's.
-	if unknown > 0 && names-unknown < 2 && !located && (titled || names > 1) {
-		return run
-	}
-	return nil
-}
-
-// isAcronym tells the API of "Search API" from a name that is written in capitals throughout.
-func isAcronym(w word, run []word) bool {
-	return allCaps(w.text) && w.letters() <= 4 && !slices.ContainsFunc(run, func(o word) bool { return allCaps(o.text) && o.letters() > 4 })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"unrecall/internal/decode"
 )
@@ -38,8 +39,39 @@ func (r Reading) Class() string {
 // Read reads every text inside value closely, whether or not it mentions the subject.
 func (m *Matcher) Read(value []byte) Reading {
 	var r Reading
-	r.Unreadable = decode.Walk(value, func(text []byte) { r.add(m.examine(string(text))) })
+	r.Unreadable = decode.Walk(value, func(text []byte) {
+		if !m.mute(text) {
+			r.add(m.examine(string(text)))
+		}
+	})
 	return r
+}
+
+// mute reports whether text is a UUID, a hash, a number or a time that is nobody's term. Most
+// fields are, and need no close reading.
+func (m *Matcher) mute(raw []byte) bool {
+	text, digits := unsafe.String(unsafe.SliceData(raw), len(raw)), 0
+	for i, c := range raw {
+		switch {
+		case c-'0' < 10:
+			digits++
+		case c-'a' < 6, c == '-', c == ':', c == '+', c == '.' && digits > 0, c == 'T' && i == 10, c == 'Z' && i == len(raw)-1, c == ' ' && i == 10 && digits == 8:
+		default:
+			return false
+		}
+	}
+	const fewestDigits = 8
+	if digits < fewestDigits || m.hits(text) {
+		return false
+	}
+	none := func(hit) bool { return false }
+	for i, c := range raw {
+		if isAlnum := latin[c].class != gap; isAlnum && (i == 0 || latin[raw[i-1]].class == gap) &&
+			(!m.directory.probe(text, i, none) || c <= '9' && len(m.phones) > 0 && !probePhones(m.phones, text, i, none)) {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *Reading) add(e *examination) {

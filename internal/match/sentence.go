@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -28,6 +27,13 @@ func (m *Matcher) Sentences(text string) []Sentence {
 		if end := emailEnd(text, s.End); end > s.End && (i+1 == len(e.mentions) || end <= e.mentions[i+1].Start) {
 			s.End, s.Address = end, true
 		}
+		// So does one in its domain: bob@acme.example.
+		if at := s.Start - 1; at > 0 && text[at] == '@' {
+			start := len(strings.TrimRightFunc(text[:at], func(r rune) bool { return inWord(glyphOf(r).class) || r < utf8.RuneSelf && isLocalSign(byte(r)) }))
+			if end := emailEnd(text, at); start < at && end > s.End && (i == 0 || e.mentions[i-1].End <= start) && (i+1 == len(e.mentions) || end <= e.mentions[i+1].Start) {
+				s.Start, s.End, s.Address = start, end, true
+			}
+		}
 	}
 	return e.sentences()
 }
@@ -36,6 +42,8 @@ func (e *examination) sentences() []Sentence {
 	all := e.split()
 	mentions, others := e.mentions, e.others
 	var follows, contested bool // the sentence before was about the subject; and about another party
+	var lastNamed, speaks bool  // nobody has been named since the subject; the subject is "I"
+	var heads, quotes bool      // the subject's name heads the list that follows; the subject is being quoted
 	for i := range all {
 		s := &all[i]
 		n := 0
@@ -48,18 +56,61 @@ func (e *examination) sentences() []Sentence {
 			s.Others, firstOther = true, min(firstOther, others[0].Start)
 		}
 		words := e.words[e.wordAt(s.Start):e.wordAt(s.End)]
-		s.prose = e.isProse(*s, words)
+		// Among several, even a line of one word is something that would be lost.
+		s.prose = e.isProse(*s, words) || len(all) > 1 && slices.ContainsFunc(words, func(w word) bool { return w.class != digit && !hasDigit(w.text) })
 		if n > 0 {
 			s.About, follows, contested = true, s.Mentions[0].Start < firstOther, s.Others
+			lastNamed = !s.Others && (!e.m.organization || s.Mentions[0].Contact > 0)
+			heads, quotes = e.isHeading(*s, words), !s.Others && e.opensQuote(*s)
+			s.doubt = nextField.MatchString(e.text[s.Start:s.End])
+			speaks = i+1 < len(all) && selfIntroduction.MatchString(e.text[max(s.Start, s.Mentions[0].Start-len(" my name is ")):s.Mentions[0].Start])
 			continue
 		}
-		if follows {
+		speaks = speaks && !strings.Contains(e.text[all[i-1].End:s.Start], "\n") // a new line may be a new speaker
+		heads = heads && listItem.MatchString(e.text[all[i-1].End:s.Start])
+		switch {
+		case len(words) == 0:
+		case heads || quotes:
+			s.About, s.doubt = true, true
+			quotes = quotes && !strings.ContainsAny(e.text[s.Start:s.End], `"”`)
+		case speaks && (words[0].fold == "i" || words[0].fold == "my"):
+			s.About = true
+		case follows:
 			s.About, s.doubt = e.refersBack(words, firstOther, contested)
+		case lastNamed:
+			s.About = slices.Contains([]string{"he", "she", "his", "her"}, words[0].fold)
 		}
+		lastNamed = lastNamed && !s.Others && (s.About || !e.stranger(*s))
 		follows, contested = s.About, contested || s.Others
 	}
 	return all
 }
+
+// isHeading reports whether a sentence is no more than a mention, set as a heading or before a colon.
+func (e *examination) isHeading(s Sentence, words []word) bool {
+	return len(words) > 0 && e.mentioned(words[0].start, words[len(words)-1].end) &&
+		(strings.HasSuffix(strings.TrimRight(e.text[s.Start:s.End], "*"), ":") || strings.HasSuffix(e.text[:s.Start], "# "))
+}
+
+// opensQuote reports whether a quotation starts after a sentence's mention and ends in a later sentence.
+func (e *examination) opensQuote(s Sentence) bool {
+	const longestQuote = 500
+	text := e.text[s.Start:s.End]
+	at := strings.IndexAny(text, `"“`)
+	if at < 0 || s.Start+at < s.Mentions[0].End || strings.Count(text, `"`)+strings.Count(text, "“")+strings.Count(text, "”") != 1 {
+		return false
+	}
+	line, _, _ := strings.Cut(e.text[s.End:min(len(e.text), s.End+longestQuote)], "\n")
+	return strings.ContainsAny(line, `"”`)
+}
+
+var (
+	listItem = regexp.MustCompile(`^[ \t\r]*\n\s*(?:[-*+•–]|\d{1,3}[.)])[ \t]+$`)
+	// nextField is the end of a sentence inside a printed dictionary, which goes on to other things.
+	nextField        = regexp.MustCompile(`[.!?]["'], ?["']`)
+	selfIntroduction = regexp.MustCompile(`(?i)\b(?:i am|i['’]m|my name is) $`)
+	unspacedPronoun  = regexp.MustCompile(`^(?:[他她][^の人]|彼[はがの女]|그[는가의녀])`)
+)
 
 // refersBack looks for a pronoun that stands for the subject. After a sentence with two parties
 // in it, "they" may be both, and is left alone.
@@ -69,13 +120,19 @@ func (e *examination) refersBack(words []word, firstOther int, contested bool) (
 		if w.start >= firstOther {
 			break
 		}
+		if i == 0 && w.class == unspaced && !contested && unspacedPronoun.MatchString(w.text) {
+			return true, false
+		}
 		// Further in, "their" has a noun of its own: "Customers get their invoices."
 		early := i == 0 || i < opening && !slices.ContainsFunc(words[:i], func(w word) bool {
 			return w.class != digit && (!is(w.fold, common) || strings.HasSuffix(w.fold, "s") && w.letters() > 4)
 		})
 		switch w.fold {
 		case "he", "she", "him", "her", "his", "hers":
-			return true, false
+			// "Oren said he is well."
+			first := words[0]
+			named := i > 1 && first.class == upper && senseOf(first.fold) == 0 && !inflected(first.fold) && !strings.HasSuffix(first.fold, "s") && e.text[first.end] == ' '
+			return !named || w.fold != "he" && w.fold != "she", false
 		case "they", "their", "them", "theirs":
 			if early && !contested {
 				return true, false
@@ -98,7 +155,7 @@ func (e *examination) isProse(s Sentence, words []word) bool {
 	const fewestUnspaced = 6
 	spaced, small := 0, false
 	for _, w := range words {
-		if w.class == unspaced && utf8.RuneCountInString(w.text) >= fewestUnspaced {
+		if w.class == unspaced && (utf8.RuneCountInString(w.text) >= fewestUnspaced || strings.HasPrefix(e.text[w.end:], "。")) {
 			return true
 		}
 		if w.class != digit && !hasDigit(w.text) && (spaced == 0 || strings.ContainsAny(e.text[max(0, w.start-2):w.start], " \n\t\u00a0")) {
@@ -108,125 +165,4 @@ func (e *examination) isProse(s Sentence, words []word) bool {
 	}
 	stop := strings.ContainsAny(e.text[s.End-1:s.End], ".!?")
 	return spaced >= 2 && stop || spaced >= 3 && small || spaced >= 5
-}
-
-var (
-	bullet   = regexp.MustCompile(`^(?:[-*+•–>]|#{1,6}|\d{1,3}[.)]|\[[ xX]\])[ \t]+`)
-	blockTag = regexp.MustCompile(`^(?i)</?(?:p|br|div|li|ul|ol|table|tr|td|th|h[1-6]|blockquote|body|html)(?:\s[^<>@]{0,200})?/?>`)
-	label    = regexp.MustCompile(`^[\w ]{1,20}[:=]`)
-)
-
-func (e *examination) split() (all []Sentence) {
-	for i := e.sentenceStart(0); i < len(e.text); {
-		end := e.sentenceEnd(i)
-		all = append(all, Sentence{Start: i, End: i + len(strings.TrimRightFunc(e.text[i:end], unicode.IsSpace))})
-		i = e.sentenceStart(end)
-	}
-	return all
-}
-
-// sentenceStart skips spaces, bullets and HTML's block tags.
-func (e *examination) sentenceStart(i int) int {
-	lineStart := i == 0
-	for i < len(e.text) && e.mentionOver(i, i+1) == nil {
-		r, size := utf8.DecodeRuneInString(e.text[i:])
-		switch {
-		case unicode.IsSpace(r):
-			lineStart = lineStart || r == '\n'
-		case r == '<':
-			size = len(blockTag.FindString(e.text[i:]))
-		case lineStart && !unicode.IsLetter(r):
-			size = len(bullet.FindString(e.text[i:]))
-		default:
-			size = 0
-		}
-		if size == 0 || e.mentionOver(i, i+size) != nil {
-			break
-		}
-		i += size
-	}
-	return i
-}
-
-func (e *examination) sentenceEnd(start int) int {
-	for i := start; i < len(e.text); {
-		n := strings.IndexAny(e.text[i:], ".!?…\n<。！？।؟")
-		if n < 0 {
-			break
-		}
-		i += n
-		if s := e.mentionOver(i, i+1); s != nil {
-			i = s.End
-			continue
-		}
-		r, size := utf8.DecodeRuneInString(e.text[i:])
-		end := len(e.text) - len(strings.TrimLeft(e.text[i+size:], `.!?"')]*_”’»」』）`))
-		switch r {
-		case '<':
-			if i > start && blockTag.MatchString(e.text[i:]) {
-				return i
-			}
-			end = i + size
-		case '\n':
-			if !e.wrapped(start, i) {
-				return i
-			}
-			end = i + size
-		case '。', '！', '？':
-			return end
-		default:
-			k := e.wordAt(i) - 1
-			if r != '.' || k >= 0 && e.words[k].end != i {
-				k = -1
-			}
-			if e.stops(k, end) {
-				return end
-			}
-		}
-		i = end
-	}
-	return len(e.text)
-}
-
-// wrapped reports whether the line break at i only wraps a long sentence.
-func (e *examination) wrapped(start, i int) bool {
-	const shortestWrapped = 50
-	from := max(0, i-shortestWrapped)
-	rest := e.text[i+1:]
-	return i > start && i-from == shortestWrapped && !strings.Contains(e.text[from:i], "\n") && classAt(rest, 0) == lower && !label.MatchString(rest)
-}
-
-// abbreviated reports whether a full stop after word k may be its own.
-func (e *examination) abbreviated(k int) bool {
-	w := e.words[k]
-	return w.letters() == 1 && w.class != digit || is(w.fold, shortened) ||
-		slices.Contains([]string{"inc", "corp", "co", "ltd", "bros", "jr", "sr", "etc", "no"}, w.fold)
-}
-
-// stops reports whether the punctuation that ends at offset end closes a sentence. k is the word
-// before a full stop, or -1.
-func (e *examination) stops(k, end int) bool {
-	rest := strings.TrimLeft(e.text[end:], " \t\r\u00a0")
-	if rest == "" || rest[0] == '\n' || blockTag.MatchString(rest) {
-		return true
-	}
-	if len(rest) == len(e.text)-end {
-		return false // 3.5, example.com
-	}
-	j := e.wordAt(end)
-	if k < 0 || j == len(e.words) {
-		quoted := strings.ContainsAny(e.text[end-1:end], `")`) || strings.HasSuffix(e.text[:end], "”") || strings.HasSuffix(e.text[:end], "..")
-		return !quoted || classAt(rest, 0) != lower
-	}
-	w, next := e.words[k], e.words[j]
-	switch {
-	case !e.abbreviated(k):
-		return true
-	case is(w.fold, shortened), next.class != upper, w.class == lower && (w.fold == "g" || w.fold == "e" || w.fold == "v"):
-		return false
-	case w.isInitial(): // "plan B. The rest", but "J. Smith"
-		return is(next.fold, common) && !e.dotted(j)
-	}
-	// "Acme Inc. Invoices go out", but "Acme Inc. CEO" and "Acme Co. Ltd."
-	return !is(next.fold, body) && (!allCaps(next.text) || next.letters() == 1)
 }

@@ -3,6 +3,8 @@ package match
 import (
 	"strings"
 
+	"github.com/google/uuid"
+
 	"unrecall/internal/decode"
 )
 
@@ -72,16 +74,22 @@ func Terms(p Party) (terms []Term) {
 // still has to be judged by a Matcher: it may lie in a longer name.
 func Candidates(value []byte, visit func(canonical, written []byte)) {
 	var buf []byte
+	var w windows
 	decode.Walk(value, func(raw []byte) {
 		text := string(raw)
-		for i, r := range text {
+		w.read(text)
+		starts := text
+		if len(text) == 36 && text[8] == '-' && uuid.Validate(text) == nil { // the commonest of keys, and no term starts inside one
+			starts = text[:1]
+		}
+		for i, r := range starts {
 			c := glyphOf(r).class
-			if c <= mark {
+			if c <= mark || c == lower && i > 0 && text[i-1]-'a' < 26 {
 				continue
 			}
 			edge := edgeAt(text, i)
 			if edge == hardEdge || edge == softEdge && c == upper {
-				buf = nameCandidates(buf, text, i, func(canonical []byte, end int) { visit(canonical, raw[i:end]) })
+				buf = w.names(buf, i, func(canonical []byte, end int) { visit(canonical, raw[i:end]) })
 			}
 			if edge != hardEdge {
 				continue
@@ -104,21 +112,52 @@ func Candidates(value []byte, visit func(canonical, written []byte)) {
 	})
 }
 
-func nameCandidates(buf []byte, text string, start int, visit func(canonical []byte, end int)) []byte {
-	const full = len(namePrefix) + maxCanonical
-	buf = append(buf[:0], namePrefix...)
-	for i, wordEnd := start, start; i < len(text) && i-wordEnd <= maxGap && i-start < 16*maxGap; {
+// windows holds a text's words folded once, since each is in the windows of several before it.
+type windows struct {
+	letters []byte
+	passed  int       // how many of them lie before ends
+	ends    []wordEnd // those that no window has left behind yet
+}
+
+// wordEnd is a place where a name may end, in the text and in its letters.
+type wordEnd struct {
+	text, letters int
+	far           bool // the gap before the word is too wide for a name
+}
+
+func (w *windows) read(text string) {
+	w.letters, w.ends = w.letters[:0], make([]wordEnd, 0, len(text)/5+1)
+	for i, last, far := 0, 0, false; i < len(text); {
 		g, size := glyphAt(text, i)
 		if i += size; g.class == gap {
 			continue
 		}
-		wordEnd, buf = i, appendKey(buf, g.fold)
-		if edgeAt(text, i) != noEdge {
-			visit(buf[:min(len(buf), full)], i)
-			if len(buf) >= full {
-				break
+		w.letters, far, last = append(w.letters, g.fold...), far || i-size-last > maxGap, i
+		if (g.class != lower || i == len(text) || text[i]-'a' >= 26) && edgeAt(text, i) != noEdge {
+			w.ends, far = append(w.ends, wordEnd{i, len(w.letters), far}), false
+		}
+	}
+	w.passed = 0
+}
+
+// names yields the windows that start at offset start, which must not go down from call to call.
+func (w *windows) names(buf []byte, start int, visit func(canonical []byte, end int)) []byte {
+	const full = len(namePrefix) + maxCanonical
+	for len(w.ends) > 0 && w.ends[0].text <= start {
+		w.passed, w.ends = w.ends[0].letters, w.ends[1:]
+	}
+	buf, from := append(buf[:0], namePrefix...), w.passed
+	for k, end := range w.ends {
+		if len(buf) >= full || k > 0 && (end.far || end.text-start > 16*maxGap) {
+			break
+		}
+		for _, c := range w.letters[from:end.letters] {
+			if !silent(buf[len(buf)-1], c) {
+				buf = append(buf, c)
 			}
 		}
+		from = end.letters
+		visit(buf[:min(len(buf), full)], end.text)
 	}
 	return buf
 }
@@ -132,7 +171,7 @@ func idCandidates(text string, i int, visit func(start, end int)) {
 			g, size := glyphAt(text, end)
 			end += size
 			if g.class != gap {
-				if signs = 0; edgeAt(text, end) != hardEdge {
+				if signs = 0; g.class == lower && end < len(text) && text[end]-'a' < 26 || edgeAt(text, end) != hardEdge {
 					continue
 				}
 				words++

@@ -16,6 +16,7 @@ const (
 	broad                        // is in the names of many organizations
 	place                        // makes a name a place's
 	shortened                    // its full stop does not end a sentence
+	thing                        // is what a memory may be about, and hardly ever a surname
 	everyday   = common | alsoName | title | particle | body | broad | place
 	notSurname = everyday &^ (alsoName | place)
 )
@@ -24,7 +25,7 @@ var vocabulary = func() map[string]sense {
 	v := map[string]sense{}
 	for s, words := range map[sense]string{
 		common: commonWords, alsoName: alsoNameWords, title: titleWords, suffix: suffixWords, particle: particleWords,
-		body: bodyWords, broad: broadWords, place: placeWords, shortened: shortenedWords,
+		body: bodyWords, broad: broadWords, place: placeWords, shortened: shortenedWords, thing: thingWords,
 	} {
 		for w := range strings.FieldsSeq(words) {
 			v[w] |= s
@@ -32,6 +33,14 @@ var vocabulary = func() map[string]sense {
 	}
 	return v
 }()
+
+func set(words string) map[string]bool {
+	all := map[string]bool{}
+	for w := range strings.FieldsSeq(words) {
+		all[w] = true
+	}
+	return all
+}
 
 // is reports whether a folded word has one of the senses.
 func is(fold string, s sense) bool { return senseOf(fold)&s != 0 }
@@ -48,8 +57,11 @@ func senseOf(fold string) sense {
 			if s == 0 && stem[len(stem)-1] == stem[len(stem)-2] { // shipped
 				s = vocabulary[stem[:len(stem)-1]]
 			}
-			if s&(common|body|broad) != 0 {
-				return s & (common | body | broad)
+			if form.ending != "s" && form.ending != "es" && form.ending != "ies" {
+				s &^= thing // Fielding and Manly are names
+			}
+			if s &= common | body | broad | thing; s != 0 {
+				return s
 			}
 		}
 	}
@@ -67,6 +79,7 @@ var legalForms = [][]string{
 	{"pty ltd", "pty limited", "proprietary limited"}, {"pvt ltd", "pvt limited", "private limited"},
 	{"co ltd", "co limited", "company ltd", "company limited"},
 	{"corp", "corporation"}, {"inc", "incorporated"}, {"ltd", "limited"}, {"co", "company"}, {"lp", "limited partnership"},
+	{"gmbh co kg", "gmbh und co kg"}, {"pte ltd", "pte limited"}, {"sdn bhd"}, {"sp z oo"}, {"sa de cv"},
 	{"gmbh", "gesellschaft mit beschränkter haftung"}, {"ag", "aktiengesellschaft"}, {"ab", "aktiebolag"},
 	{"sa", "société anonyme", "sociedad anónima"}, {"bv", "besloten vennootschap"}, {"nv", "naamloze vennootschap"},
 	{"kk", "kabushiki kaisha", "株式会社"}, {"有限公司"}, {"주식회사"},

@@ -39,6 +39,21 @@ func (r rewriter) jsonEdits(text []byte, layer int) (edits []edit) {
 	return edits
 }
 
+// quotedJSONEdits rewrites a JSON object that stands in a text, as a tool's result does in a chat.
+// Mentions around it are left for the next round.
+func (r rewriter) quotedJSONEdits(text []byte, layer int) []edit {
+	start, end := bytes.IndexByte(text, '{'), bytes.LastIndexByte(text, '}')+1
+	if start < 0 || end < start || !decode.IsJSON(text[start:end]) || !json.Valid(text[start:end]) {
+		return nil
+	}
+	edits := r.jsonEdits(text[start:end], layer+1)
+	for i := range edits {
+		edits[i].start += start
+		edits[i].end += start
+	}
+	return edits
+}
+
 // skip returns the start of the next value or closing bracket.
 func (d document) skip(i int) int {
 	return len(d.text) - len(bytes.TrimLeft(d.text[i:], " \t\r\n,:"))

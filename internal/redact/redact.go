@@ -74,6 +74,9 @@ func (r rewriter) edits(value []byte, layer int) []edit {
 	if decode.IsJSON(value) {
 		return r.jsonEdits(value, layer)
 	}
+	if edits := r.quotedJSONEdits(value, layer); len(edits) > 0 {
+		return edits
+	}
 	for _, view := range decode.Views(value) {
 		var edits []edit
 		escaped := len(view.Text) < len(value)

@@ -14,6 +14,7 @@ const removed = "[removed]"
 var (
 	urlEscaper  = strings.NewReplacer(" ", "%20", "[", "%5B", "]", "%5D", `"`, "%22")
 	placeholder = regexp.MustCompile(`\b(?:Customer|Contact) [A-Z]{1,3}\b`)
+	address     = regexp.MustCompile(`[\pL\d][\pL\d._+-]*@[\pL\d-]+(?:\.[\pL\d-]+)+|\B\+\d(?:[ ().-]{0,2}\d){8,14}\b|(?:\(\d{3}\) ?|\b\d{3}[.-])\d{3}[.-]\d{4}\b`)
 	markup      = regexp.MustCompile(`</?[a-zA-Z][a-zA-Z0-9]*\s*/?>|(?m)^\s*\d{1,3}[.)]`)
 )
 
@@ -120,6 +121,21 @@ func anonymize(text string, sentences []match.Sentence) (edits []edit) {
 				with = freePlaceholder("Contact ", m.Contact-1, taken)
 			}
 			edits = append(edits, edit{m.Start, m.End, with})
+		}
+		if dropped(s) {
+			edits = append(edits, addresses(text, s)...)
+		}
+	}
+	return edits
+}
+
+// addresses removes the e-mails and phones of a sentence that is about the subject alone. The
+// request did not list them, but they would say whom the placeholder stands for.
+func addresses(text string, s match.Sentence) (edits []edit) {
+	for _, at := range address.FindAllStringIndex(text[s.Start:s.End], -1) {
+		start, end := s.Start+at[0], s.Start+at[1]
+		if !slices.ContainsFunc(s.Mentions, func(m match.Mention) bool { return m.Start < end && start < m.End }) {
+			edits = append(edits, edit{start, end, removed})
 		}
 	}
 	return edits

@@ -1,0 +1,70 @@
+package match
+
+import (
+	"slices"
+	"strings"
+)
+
+func (m *Matcher) addDirectory(others []Party) {
+	theirs := make([]needle, 0, 3*len(others))
+	for _, other := range others {
+		if m.ids[other.ID] {
+			continue
+		}
+		for _, p := range family(other) {
+			if m.ids[p.ID] {
+				continue
+			}
+			theirs = append(theirs, needles(p, false)...)
+			addPhones(m.phones, p, 0)
+			if len(m.subject.withKey(key(p.ID))) > 0 {
+				m.foreignIDs[p.ID] = true
+			}
+			for _, s := range append([]string{p.Name}, p.Aliases...) {
+				m.addWords(parseName(s, p.Kind != Organization))
+			}
+		}
+	}
+	m.directory = newIndex(theirs)
+}
+
+func (m *Matcher) addWords(n name) {
+	for i, w := range n.core {
+		if _, mine := m.words[w.fold]; mine {
+			m.words[w.fold] = true
+		} else if n.telling(w) && vocabulary[w.fold]&common == 0 && (n.person || !is(w.fold, thing) || i == 0 && generic(n.core[1:])) {
+			m.theirWords[w.fold] = true
+			// A large directory has most of the dictionary somewhere in its firms' names.
+			if !is(w.fold, everyday|thing) && (n.person || !slices.ContainsFunc(n.core[:i], n.telling)) {
+				m.smallWords[w.fold] = true
+			}
+		}
+	}
+	if !n.person {
+		if len(n.core) > 1 { // Dark Horse, for Dark Horse Ltd
+			m.theirWords[plain(join(n.core))] = true
+		}
+		for _, acronym := range n.acronyms(n.core) {
+			if !is(acronym.text, everyday) {
+				m.theirWords[strings.ToUpper(acronym.text)] = true
+			}
+		}
+	}
+}
+
+func (m *Matcher) markShared() {
+	for i := range m.subject.needles {
+		n := &m.subject.needles[i]
+		n.shared = n.certain() && n.shape != idShape && slices.ContainsFunc(m.directory.withKey(n.key), func(o needle) bool {
+			return o.shape == n.shape && o.spelled(n.text)
+		})
+	}
+	for _, found := range m.subject.phones {
+		for i := range found {
+			p := &found[i]
+			p.shared = slices.ContainsFunc(m.phones[p.national], func(o phoneNeedle) bool {
+				return o.country == p.country || o.country == "" || p.country == ""
+			})
+		}
+	}
+}
