@@ -16,7 +16,7 @@ const pastRecords = 50
 
 // recheck measures the search for many erased subjects beside the search for one of them.
 func (b *bench) recheck(ctx context.Context) error {
-	records, past := b.scaled(100_000), max(2, int(1000*b.scale))
+	records, past := b.scaled(50_000), max(2, int(1000*b.scale))
 	work := sprintf("A recheck of %d Postgres rows for %d past cases", records, past)
 	return b.at(ctx, []opener{openPostgres}, func(s *site) (err error) {
 		if err := s.start(ctx, ""); err != nil {
