@@ -60,6 +60,9 @@ type subject struct {
 	request erasure.Request
 	party   match.Party
 	matcher *match.Matcher
+	// cautious is true where the subject is not just as someone asked for it, so that what is new needs review.
+	cautious  bool
+	aliasesBy []string
 	// probed holds the collections whose stored vectors the embedder has been seen to reproduce.
 	probed sync.Map
 }
@@ -91,7 +94,8 @@ func (a *Activities) open(ctx context.Context, id string) (*open, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &subject{request: request, party: parties.Subject, matcher: parties.Matcher()}
+	s := &subject{request: request, party: parties.Subject, matcher: parties.Matcher(),
+		cautious: parties.Cautious || c.RecheckOf != "", aliasesBy: parties.AliasesBy}
 	a.subjects.Store(key, s)
 	time.AfterFunc(subjectLasts, func() { a.subjects.Delete(key) })
 	return &open{a, s, c}, nil

@@ -79,6 +79,10 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	if r.Decisions, r.PassedOver, err = c.Decisions(ctx); err != nil {
 		return r, err
 	}
+	if err := c.Note(ctx, casefile.NoteVia, &r.RequestedVia); err != nil {
+		return r, err
+	}
+	r.RequestedVia = receipt.Person(o.matcher, r.RequestedVia)
 	holdings, err := c.Holdings(ctx)
 	if err != nil {
 		return r, err
@@ -109,5 +113,8 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 		}
 	}
 	receipt.Finish(&r, o.Config)
+	for _, reviewer := range o.aliasesBy {
+		r.Notes = append(r.Notes, "An alias was added during review by "+receipt.Person(o.matcher, reviewer)+"; what it matched was reviewed.")
+	}
 	return r, nil
 }

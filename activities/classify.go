@@ -91,7 +91,7 @@ func (m *manifest) settle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rules := plan.Rules{Pass: m.step.Pass, Round: m.step.Round, Mixed: m.request.Policy(), Recheck: m.file.RecheckOf != "", Held: held}
+	rules := plan.Rules{Pass: m.step.Pass, Round: m.step.Round, Mixed: m.request.Policy(), Cautious: m.cautious, Held: held}
 	trials, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
 	tried := map[int]bool{}

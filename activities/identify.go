@@ -132,21 +132,24 @@ func (sc *scanner) describe(r adapters.Record) (unreadable bool) {
 	hit := casefile.Hit{Item: item}
 	if !f.Flush || ours {
 		var size int
-		hit.Body, size = body(r, sc.Collection)
+		hit.Body, size = sc.body(r)
 		sc.bytes += size
 	}
 	sc.hits = append(sc.hits, hit)
 	return unreadable
 }
 
-func body(r adapters.Record, c *config.Collection) (_ *casefile.Body, size int) {
+func (sc *scanner) body(r adapters.Record) (_ *casefile.Body, size int) {
 	for _, f := range r.Fields {
 		size += len(f.Value)
 	}
 	if size <= maxBody {
 		return &casefile.Body{Record: r}, size
 	}
-	text := strings.Join(record.Texts(&r, c), "\n")
+	text := strings.Join(record.Texts(&r, sc.Collection), "\n")
+	if spans := sc.Matcher.Find(text); len(spans) > 0 && spans[0].Start > maxExcerpt/8 {
+		text = "… " + text[spans[0].Start-maxExcerpt/8:]
+	}
 	return &casefile.Body{Excerpt: strings.ToValidUTF8(text[:min(len(text), maxExcerpt)], "") + " …"}, maxExcerpt
 }
 

@@ -19,6 +19,7 @@ import (
 	"unrecall/internal/find"
 	"unrecall/internal/keyring"
 	"unrecall/internal/match"
+	"unrecall/internal/receipt"
 	"unrecall/internal/recheck"
 )
 
@@ -30,6 +31,8 @@ type Lookout struct {
 	Case        string `json:"case,omitempty"`
 	Destination string `json:"destination"`
 	Collection  string `json:"collection"`
+	// Survey is set on one lookout of each destination, which also counts what the config leaves out.
+	Survey bool `json:"survey,omitempty"`
 }
 
 // RecheckPlan is what a recheck is to read.
@@ -53,9 +56,10 @@ func (a *Activities) PlanRecheck(ctx context.Context, request erasure.RecheckReq
 	plan := RecheckPlan{Rechecked: len(kinds)}
 	for _, c := range a.Config.Collections() {
 		if c.OwnerOnly { // asking for an owner takes the id, of which only a digest is left
-			plan.Unsearched = append(plan.Unsearched, c.Ref())
+			plan.Unsearched = append(plan.Unsearched, c.Ref()+", which is searched by owner alone")
 		} else {
-			plan.Lookouts = append(plan.Lookouts, Lookout{request.Case, c.Destination, c.Name})
+			first := !slices.ContainsFunc(plan.Lookouts, func(l Lookout) bool { return l.Destination == c.Destination })
+			plan.Lookouts = append(plan.Lookouts, Lookout{request.Case, c.Destination, c.Name, first})
 		}
 	}
 	return plan, nil
@@ -78,7 +82,21 @@ func (a *Activities) Recheck(ctx context.Context, l Lookout) (report erasure.Rec
 		return report, err
 	}
 	defer release()
-	err = a.Stores.Get(c.Destination).Scan(ctx, c.Name, adapters.Scan{Visit: func(r *adapters.Record) error {
+	store, unreadable := a.Stores.Get(c.Destination), 0
+	if l.Survey {
+		holdings, err := store.Catalog(ctx)
+		if err != nil {
+			return report, err
+		}
+		// Their names are withheld: any may be an erased subject's, and none is known here.
+		if n := len(slices.DeleteFunc(holdings, func(h adapters.Holding) bool { return h.Covered })); n > 0 {
+			report.Unsearched = append(report.Unsearched, receipt.Count(n, "unlisted collection")+" in "+c.Destination+"; starter doctor names them")
+		}
+	}
+	err = store.Scan(ctx, c.Name, adapters.Scan{Visit: func(r *adapters.Record) error {
+		if recheck.Unreadable(r, c) {
+			unreadable++
+		}
 		for id, sightings := range index.Hits(r) {
 			w.judge(id, sightings, r.Clone())
 		}
@@ -89,6 +107,9 @@ func (a *Activities) Recheck(ctx context.Context, l Lookout) (report erasure.Rec
 	}})
 	if err != nil {
 		return report, err
+	}
+	if unreadable > 0 {
+		report.Unsearched = append(report.Unsearched, receipt.Count(unreadable, "unreadable record")+" in "+c.Ref())
 	}
 	for id, hits := range w.hits {
 		repair, err := a.Casefile.Recheck(ctx, id)
@@ -186,7 +207,7 @@ func (a *Activities) Repair(ctx context.Context, request erasure.RecheckRequest,
 		if err != nil {
 			return report, err
 		}
-		if c.Closed {
+		if !c.Sealed() {
 			continue
 		}
 		_, err = a.Temporal.SignalWithStartWorkflow(ctx, r.Case, erasure.SignalSearch, nil,

@@ -33,7 +33,7 @@ func (a *Activities) ResolveSubject(ctx context.Context, step Step) error {
 		return err
 	}
 	return o.file.ChangeParties(ctx, func(p *casefile.Parties) (err error) {
-		if o.file.RecheckOf != "" {
+		if o.cautious {
 			p.Subject, p.Others = directory.ResolveByID(p.Subject, entries)
 		} else if p.Subject, p.Others, err = directory.Resolve(p.Subject, entries); err != nil {
 			return refusal{err}

@@ -161,10 +161,11 @@ func (o *open) prepare(ctx context.Context, c *config.Collection, it *plan.Item,
 		return result, nil, nil
 	}
 	if was := it.Facts.Was; was != nil && it.Lead == 0 && k.wording == nil && len(edit.Unlink) == 0 {
-		// A recheck knows only as much of the subject as has come back, which may not be the name.
+		// A recheck knows only as much of the subject as has come back, and not a reviewer's wording.
 		after := record.Version(o.file.Digests, &result.After, c)
-		if after != was.Expected && (after == it.Version || it.DecidedBy == erasure.ByRecheck && o.party.Name == "") {
-			return result, nil, refusal{errors.New("the subject's name is no longer known; add it as an alias, give your own wording, or choose delete")}
+		if after != was.Expected && (after == it.Version || it.DecidedBy == erasure.ByRecheck) {
+			return result, nil, refusal{errors.New("it would not come out as it did before, so part of the subject may be no longer known; " +
+				"read the preview, and add an alias or give your own wording if need be")}
 		}
 	}
 	if record.EmbedsSource(before, c) && len(it.Facts.Sources) > 1 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"unrecall/adapters"
+	"unrecall/internal/casefile"
 	"unrecall/internal/config"
 	"unrecall/internal/embed"
 	"unrecall/internal/keyring"
@@ -132,7 +133,7 @@ func (o *open) sampleVectors(ctx context.Context, c *config.Collection, records 
 		return nil
 	}
 	var sample []erasedVector
-	if err := o.file.Note(ctx, "vectors/"+c.Destination, &sample); err != nil || len(sample) >= recallSample {
+	if err := o.file.Note(ctx, casefile.NoteVectors+c.Destination, &sample); err != nil || len(sample) >= recallSample {
 		return err
 	}
 	for _, v := range more {
@@ -140,7 +141,7 @@ func (o *open) sampleVectors(ctx context.Context, c *config.Collection, records 
 			sample = append(sample, v)
 		}
 	}
-	return o.file.SetNote(ctx, "vectors/"+c.Destination, sample)
+	return o.file.SetNote(ctx, casefile.NoteVectors+c.Destination, sample)
 }
 
 // recall queries the destination with the sampled vectors. It returns how many, and what came back.
@@ -150,7 +151,7 @@ func (o *open) recall(ctx context.Context, destination string) (queries int, ret
 		return 0, nil, nil
 	}
 	var sample []erasedVector
-	if err := o.file.Note(ctx, "vectors/"+destination, &sample); err != nil {
+	if err := o.file.Note(ctx, casefile.NoteVectors+destination, &sample); err != nil {
 		return 0, nil, err
 	}
 	for _, v := range sample {

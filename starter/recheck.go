@@ -112,7 +112,7 @@ func describeRecheck(r recheckResult) string {
 		fmt.Fprintf(&out, "\nNOT rechecked: %s: %s\n", failed.Destination, failed.Cause)
 	}
 	if len(r.Unsearched) > 0 {
-		fmt.Fprintf(&out, "\nNot rechecked, since they are searched by owner alone: %s\n", strings.Join(r.Unsearched, ", "))
+		fmt.Fprintf(&out, "\nNot rechecked:\n  - %s\n", strings.Join(r.Unsearched, "\n  - "))
 	}
 	if len(r.Cases) > 0 {
 		fmt.Fprintf(&out, "\nNext:\n  starter status %s\n", r.Cases[max(0, slices.IndexFunc(r.Cases, func(s erasure.Status) bool { return s.Case == r.Case }))].Case)

@@ -56,6 +56,7 @@ func RecheckWorkflow(ctx workflow.Context, request erasure.RecheckRequest) (eras
 
 func add(report *erasure.Recheck, part erasure.Recheck) {
 	report.Searched += part.Searched
+	report.Unsearched = append(report.Unsearched, part.Unsearched...)
 	for _, r := range part.Returned {
 		if at := slices.IndexFunc(report.Returned, func(known erasure.Returned) bool { return known.Case == r.Case }); at >= 0 {
 			report.Returned[at].Hits += r.Hits

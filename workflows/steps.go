@@ -296,5 +296,5 @@ func (r *run) ready() bool {
 
 // finished reports whether another pass would have nothing to do.
 func (r *run) finished() bool {
-	return !slices.ContainsFunc(r.Places, func(p *place) bool { return !p.Skipped && (!p.verified || r.destination(p).Left > 0) })
+	return !r.SearchAgain && !slices.ContainsFunc(r.Places, func(p *place) bool { return !p.Skipped && (!p.verified || r.destination(p).Left > 0) })
 }

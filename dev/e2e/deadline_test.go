@@ -42,14 +42,17 @@ func TestAHoldBindsEveryCaseUntilItIsReleased(t *testing.T) {
 	if res := r.starter("release", his); res.code != 2 {
 		t.Errorf("a case released another's hold: %v", res)
 	}
-	r.sql("INSERT INTO notes VALUES (9, 'u5', 'Likes water.')")
+	// By the time of the release, someone else has her name.
+	r.sql("INSERT INTO notes VALUES (9, NULL, 'Ilsa Varnhagen likes water.')")
 	r.ok("release", hers, "--reviewer", "counsel")
+	r.wait(erasure.AwaitingReview, his)
+	r.review(his, "delete", "--all", "mixed")
 	r.wait(erasure.Erased, his)
-	r.expectNotes("9 Likes water.")
-	if r.starter("status", hers, "--wait").code == 3 {
-		r.review(hers, "delete", "--all", "mixed")
-	}
+	r.wait(erasure.AwaitingReview, hers)
+	r.review(hers, "keep", "--all", "uncertain")
+	r.review(hers, "delete", "--all", "mixed")
 	r.wait(erasure.Erased, hers)
+	r.expectNotes("9 Ilsa Varnhagen likes water.")
 	var keys int
 	must(t, r.casefile.QueryRow(t.Context(), "SELECT count(wrapped_key) FROM cases").Scan(&keys))
 	if keys != 0 {

@@ -253,7 +253,7 @@ func TestARecheckSendsWhatIsNewToReviewAndRespectsKeep(t *testing.T) {
 	}
 
 	r.sql("ALTER TABLE notes RENAME TO moved")
-	if blind := r.recheck(erasure.Incomplete, 4); len(blind.Failed) != 1 {
+	if blind := r.recheck(erasure.Incomplete, 4); len(blind.Failed) != 1 || len(blind.Unsearched) != 1 {
 		t.Errorf("want the unread table reported: %+v", blind)
 	}
 }
@@ -298,4 +298,37 @@ func TestAScheduleRechecksByItself(t *testing.T) {
 	})
 	r.wait(erasure.Erased, all[0].Case)
 	r.expectNotes("2 Likes coffee at night.")
+}
+
+func TestARecheckReviewsWhatDerivesFromAnErasedKey(t *testing.T) {
+	t.Parallel()
+	r := newNotesRig(t, "; CREATE TABLE chunks (n int PRIMARY KEY, note int, body text); INSERT INTO chunks VALUES (1, 2, 'coffee at night')")
+	r.configure(notesConfig + "      - {name: chunks, layer: embedding, source: {field: note, of: notes}}\n")
+	r.erase(erasure.Erased, "--id", "u7")
+	r.sql("INSERT INTO chunks VALUES (2, 1, 'tea in the morning')")
+	repair := r.recheck(erasure.AwaitingReview, 3).Case
+	r.review(repair, "delete", "--all", "uncertain")
+	r.wait(erasure.Erased, repair)
+	var left string
+	must(t, r.db.QueryRow(t.Context(), "SELECT string_agg(body, ',') FROM chunks").Scan(&left))
+	if left != "coffee at night" {
+		t.Errorf("the chunks left: %s", left)
+	}
+}
+
+func TestARecheckReviewsANamesakesNode(t *testing.T) {
+	t.Parallel()
+	s := newSample(t)
+	b := takeBackup(s)
+	label := s.app.Names.Contact
+	s.configure(`destinations: {graph: {kind: neo4j, url: "${NEO4J_URL}", user: neo4j, password: "${NEO4J_PASSWORD}", exclude: ["*"],
+  collections: [{name: ` + label + `, layer: node}]}}`)
+	create := "CREATE (:" + label + " {name: 'Ilsa Varnhagen'})"
+	b.cypher(create, nil)
+	s.erase(erasure.Erased, "--name", "Ilsa Varnhagen")
+	b.cypher(create, nil)
+	s.recheck(erasure.AwaitingReview, 3)
+	if len(b.cypher("MATCH (n:%s {name: 'Ilsa Varnhagen'}) RETURN n", nil)) != 1 {
+		t.Error("the new customer's node went unreviewed")
+	}
 }

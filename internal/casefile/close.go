@@ -22,14 +22,16 @@ func (c *Case) Close(ctx context.Context, status erasure.Status, entry string) e
 			expires = new(time.Now().Add(plannedKeyLasts))
 		}
 		var held bool
-		err := tx.QueryRow(ctx, `UPDATE cases SET status = $2, entry = $3, key_expires_at = $4, closed_at = now() WHERE id = $1
-			RETURNING EXISTS (SELECT FROM items WHERE case_id = $1 AND state = 'held')`, c.ID, status, entry, expires).Scan(&held)
+		err := tx.QueryRow(ctx, `UPDATE cases SET status = $2, entry = $3, key_expires_at = $4, closed_at = now(), erased = erased OR $5 WHERE id = $1
+			RETURNING EXISTS (SELECT FROM items WHERE case_id = $1 AND state = 'held')`, c.ID, status, entry, expires, status.State.Verified()).Scan(&held)
 		switch {
 		case err != nil || status.State == erasure.Planned:
 			return err
 		case status.State == erasure.Incomplete || held && status.State == erasure.ErasedWithExceptions:
-			// The keys are needed to finish the work. The text of what is gone is not.
-			_, err := tx.Exec(ctx, `UPDATE items SET body = NULL WHERE case_id = $1 AND state IN ('done', 'gone', 'changed')`, c.ID)
+			// The keys are needed to finish the work. The text of what is settled is not, nor are vectors once recalled.
+			_, err := tx.Exec(ctx, `WITH recalled AS (DELETE FROM notes WHERE case_id = $1 AND $2 AND starts_with(name, $3))
+				UPDATE items SET body = NULL WHERE case_id = $1 AND state IN ('done', 'gone', 'changed', 'kept', 'spared', 'passed')`,
+				c.ID, status.State.Verified(), NoteVectors)
 			return err
 		}
 		return shred(ctx, tx, c.ID)

@@ -15,6 +15,10 @@ import (
 const (
 	noteRequest = "request"
 	noteParties = "parties"
+	// NoteVectors, and a destination's name, is the note of erased vectors that verification queries with.
+	NoteVectors = "vectors/"
+	// NoteVia is the note of the token or the person signed in that started the case.
+	NoteVia = "via"
 )
 
 // Parties are the subject, as resolved so far, and everyone else in the directory.
@@ -24,6 +28,11 @@ type Parties struct {
 	// Shared are contacts who may be someone else's too. They are apart from Others, which a later
 	// run reads again, when the edges that showed this may have gone.
 	Shared []match.Party `json:"shared,omitempty"`
+	// Cautious is true once the case has gone beyond what was asked and when: a reviewer added an
+	// alias, or a hold ended. From then on nothing new is deleted unreviewed.
+	Cautious bool `json:"cautious,omitempty"`
+	// AliasesBy are the reviewers who added aliases.
+	AliasesBy []string `json:"aliases_by,omitempty"`
 }
 
 // Matcher returns the matcher for the subject among the others.

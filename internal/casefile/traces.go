@@ -18,8 +18,7 @@ import (
 
 // family pairs each erased case (all of them, or the one in $1) with itself and with its rechecks.
 const family = `WITH roots AS (
-		SELECT id FROM cases WHERE recheck_of = '' AND ($1 = '' OR id = $1) AND closed_at IS NOT NULL
-			AND status->>'state' IN ('erased', 'erased_with_exceptions', 'nothing_found')
+		SELECT id FROM cases WHERE recheck_of = '' AND ($1 = '' OR id = $1) AND erased
 	), family AS (
 		SELECT id AS root, id, 0 AS age FROM roots
 		UNION ALL SELECT recheck_of, c.id, extract(epoch FROM started_at) FROM cases c JOIN roots ON roots.id = c.recheck_of
@@ -60,21 +59,33 @@ func (f *File) Traces(ctx context.Context, only string, c *config.Collection) (m
 		all[root] = traces
 		return nil
 	})
+	if err != nil || c.Source == nil || len(c.Source.Key) > 0 {
+		return all, err
+	}
+	rows, _ = f.pool.Query(ctx, family+`SELECT root, ref FROM family JOIN items ON items.case_id = family.id
+		WHERE destination = $2 AND collection = $3 AND state IN ('done', 'gone') AND action = 'delete' AND NOT reused`,
+		only, c.Source.Of.Destination, c.Source.Of.Name)
+	_, err = pgx.ForEachRow(rows, []any{&root, &ref}, func() error {
+		traces := all[root]
+		traces.AddSource(ref)
+		all[root] = traces
+		return nil
+	})
 	return all, err
 }
 
-// Recheck returns the open case that repairs an erased one, and creates it if there is none.
+// Recheck returns the unfinished case that repairs an erased one, and creates it if there is none.
 // It starts with no subject: the recheck adds what it sees.
 func (f *File) Recheck(ctx context.Context, of string) (*Case, error) {
 	var trigger, kind string
 	var closed int
-	err := f.pool.QueryRow(ctx, `SELECT status->>'trigger', kind, (SELECT count(*) FROM cases WHERE recheck_of = $1 AND closed_at IS NOT NULL)
+	err := f.pool.QueryRow(ctx, `SELECT status->>'trigger', kind, (SELECT count(*) FROM cases WHERE recheck_of = $1 AND wrapped_key IS NULL)
 		FROM cases WHERE id = $1`, of).Scan(&trigger, &kind, &closed)
 	if err != nil {
 		return nil, err
 	}
 	var open string
-	err = f.pool.QueryRow(ctx, `SELECT id FROM cases WHERE recheck_of = $1 AND closed_at IS NULL LIMIT 1`, of).Scan(&open)
+	err = f.pool.QueryRow(ctx, `SELECT id FROM cases WHERE recheck_of = $1 AND wrapped_key IS NOT NULL LIMIT 1`, of).Scan(&open)
 	if err == nil {
 		return f.Case(ctx, open)
 	}

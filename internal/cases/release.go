@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
 	"unrecall/internal/receipt"
 )
@@ -59,13 +60,30 @@ func (s *Service) Release(ctx context.Context, id string, items []string, by str
 		return nil, invalidf("the case has placed no hold; if it is bound by one, its receipt says which case placed that")
 	}
 	for _, bound := range resumed {
-		err := s.signal(ctx, bound, erasure.SignalSearch, nil)
-		if _, ended := errors.AsType[InputError](err); ended {
-			err = s.rerun(ctx, bound, erasure.StartSealed)
-		}
-		if err != nil {
+		if err := s.resume(ctx, bound); err != nil {
 			return resumed, err
 		}
 	}
 	return resumed, nil
+}
+
+// resume goes on with a case, perhaps years later, when someone else may have the subject's name.
+func (s *Service) resume(ctx context.Context, id string) error {
+	c, err := s.sealed(ctx, id)
+	if err != nil {
+		return err
+	}
+	err = c.ChangeParties(ctx, func(p *casefile.Parties) error {
+		p.Cautious = true
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if !c.Closed {
+		if err := s.signal(ctx, id, erasure.SignalSearch, nil); !errors.As(err, &InputError{}) {
+			return err
+		}
+	}
+	return s.rerun(ctx, id, erasure.StartSealed)
 }

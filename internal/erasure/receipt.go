@@ -17,7 +17,9 @@ type Receipt struct {
 	// Subject is a keyed digest. It is pseudonymous: whoever has the key can test a guess against it.
 	Subject     string `json:"subject"`
 	RequestedBy string `json:"requested_by"`
-	Trigger     string `json:"trigger"`
+	// RequestedVia is the token or the person signed in that started the case, if it came through the API.
+	RequestedVia string `json:"requested_via,omitempty"`
+	Trigger      string `json:"trigger"`
 	// RecheckOf names the earlier case whose subject had come back.
 	RecheckOf  string    `json:"recheck_of,omitempty"`
 	ReceivedAt time.Time `json:"received_at"`

@@ -22,7 +22,7 @@ type Recheck struct {
 	Searched  int `json:"searched"`
 	// Returned lists the cases whose subject has come back.
 	Returned []Returned `json:"returned"`
-	// Failed lists what it could not read, and Unsearched what is only ever searched by owner.
+	// Failed lists the destinations that did not answer, and Unsearched what no recheck can look into.
 	Failed     []Attention `json:"failed,omitempty"`
 	Unsearched []string    `json:"unsearched,omitempty"`
 }

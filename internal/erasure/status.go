@@ -30,6 +30,9 @@ func (s State) NeedsPerson() bool {
 	return s == AwaitingApproval || s == AwaitingReview || s == NeedsAttention
 }
 
+// Verified reports whether the run searched every destination, and left nothing to do.
+func (s State) Verified() bool { return s == Erased || s == ErasedWithExceptions || s == NothingFound }
+
 // Closed reports whether the case's run has ended.
 func (s State) Closed() bool { return s != Running && !s.NeedsPerson() }
 

@@ -89,8 +89,8 @@ func (s *Search) Describe(r *adapters.Record) (item *plan.Item, unreadable bool)
 	f.Holds = s.Seeds.held(r)
 	ref, version := record.Ref(s.Key, c, r.Key), record.Version(s.Key, r, c)
 	certain := f.Owned || f.Certain || f.IsSubject
-	f.Was = s.Traces.of(c, r, ref, version, certain)
-	if !certain && len(f.Forms) == 0 && len(f.Holds) == 0 && f.Was == nil && !s.Seeds.linked(r, c) {
+	f.Was, f.Orphan = s.trace(r, ref, version, &f), s.Traces.orphaned(s.Key, c, r)
+	if !certain && len(f.Forms) == 0 && len(f.Holds) == 0 && f.Was == nil && !f.Orphan && !s.Seeds.linked(r, c) {
 		if !s.Seeds.Flush {
 			return nil, unreadable
 		}

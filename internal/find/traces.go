@@ -1,6 +1,8 @@
 package find
 
 import (
+	"slices"
+
 	"unrecall/adapters"
 	"unrecall/internal/config"
 	"unrecall/internal/erasure"
@@ -14,6 +16,8 @@ type Traces struct {
 	byRef map[keyring.Digest]map[keyring.Digest]plan.Trace
 	// byVersion serves graphs, whose records come back under new ids.
 	byVersion map[keyring.Digest]plan.Trace
+	// sources are the deleted records of the collection's source.
+	sources map[keyring.Digest]bool
 }
 
 // Add notes what was done with one version of a record. The last word on it counts.
@@ -30,25 +34,58 @@ func (t *Traces) Add(ref, version keyring.Digest, trace plan.Trace) {
 	}
 }
 
-// Refs visits the digests of the records that have a trace.
+// AddSource notes that a record of the collection's source was deleted.
+func (t *Traces) AddSource(ref keyring.Digest) {
+	if t.sources == nil {
+		t.sources = map[keyring.Digest]bool{}
+	}
+	t.sources[ref] = true
+}
+
+// Refs visits the digests of the records that have a trace, and of the deleted sources.
 func (t Traces) Refs(visit func(keyring.Digest)) {
 	for ref := range t.byRef {
 		visit(ref)
 	}
+	for ref := range t.sources {
+		visit(ref)
+	}
+}
+
+// SourceRefs returns the digests of the records that one derives from, where it gives their own keys.
+func SourceRefs(key keyring.Key, c *config.Collection, r *adapters.Record) (refs []keyring.Digest) {
+	for _, source := range record.Sources(r, c) {
+		refs = append(refs, record.Ref(key, c.Source.Of, source))
+	}
+	return refs
 }
 
 func (t Traces) has(key keyring.Key, c *config.Collection, r *adapters.Record) bool {
-	return t.byRef != nil && t.byRef[record.Ref(key, c, r.Key)] != nil
+	return t.byRef != nil && t.byRef[record.Ref(key, c, r.Key)] != nil || t.orphaned(key, c, r)
 }
 
-// of returns the trace of a record that is back as it was.
-func (t Traces) of(c *config.Collection, r *adapters.Record, ref, version keyring.Digest, certain bool) *plan.Trace {
-	trace, found := t.byRef[ref][version]
-	if graph := c.Layer == config.Node || c.Layer == config.Edge; graph && certain && !found {
-		trace, found = t.byVersion[version]
-	} else if graph && !certain && found && trace.Action != erasure.Keep {
-		// A graph reuses ids, so a bare node or edge of someone else's can look just the same.
-		found = len(record.Texts(r, c)) > 0 && (c.Layer == config.Node || record.Main(r, c, nil) != "")
+func (t Traces) orphaned(key keyring.Key, c *config.Collection, r *adapters.Record) bool {
+	return t.sources != nil && slices.ContainsFunc(SourceRefs(key, c, r), func(ref keyring.Digest) bool { return t.sources[ref] })
+}
+
+// trace returns the trace of a record that is back as it was. Keys get reused, so it must also be
+// unlikely that someone else's record would look just the same.
+func (s *Search) trace(r *adapters.Record, ref, version keyring.Digest, f *plan.Facts) *plan.Trace {
+	c := s.Collection
+	graph, certain := c.Layer == config.Node || c.Layer == config.Edge, f.Owned || f.Certain || f.IsSubject
+	trace, found := s.Traces.byRef[ref][version]
+	if graph && certain && !found {
+		trace, found = s.Traces.byVersion[version]
+	}
+	switch {
+	case !found || trace.Action == erasure.Keep || f.Owned:
+	case graph && s.Subject.ID == "" && len(s.Subject.Emails) == 0:
+		found = false // nothing but the name is back, and a new customer's node may be only that
+	case certain || len(f.Forms) > 0:
+	case c.Layer == config.Edge:
+		found = record.Main(r, c, nil) != "" // its other texts may be mere attributes
+	case graph || c.Source != nil:
+		found = len(record.Texts(r, c)) > 0
 	}
 	if !found {
 		return nil

@@ -24,7 +24,8 @@ const (
 	whyThread       = "conversation"
 	whyHoldsKey     = "holds_key"
 	whyReturned     = "returned"
-	whyNew          = "new_since_erasure"
+	whyOrphan       = "erased_source"
+	whyUnconfirmed  = "unconfirmed"
 	whyFlush        = "flush"
 )
 
@@ -37,6 +38,9 @@ func (s *settler) classOf(f Facts, layer config.Layer) erasure.Class {
 		}
 		if f.Was != nil {
 			return f.Was.Class
+		}
+		if f.Orphan {
+			return erasure.Uncertain
 		}
 		return ""
 	case f.OtherOwner:
@@ -68,6 +72,7 @@ func reasons(f Facts, class erasure.Class) []string {
 		{f.Owned, whyOwner},
 		{f.IsSubject, whySubjectNode},
 		{f.Was != nil, whyReturned},
+		{f.Orphan, whyOrphan},
 		{class == erasure.Mixed && f.OtherOwner, whyOtherOwner},
 		{class == erasure.Mixed && len(f.Others) > 0, whyOtherParty},
 		{class == erasure.Mixed && !f.Owned && f.General, whyGeneral},

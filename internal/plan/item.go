@@ -46,6 +46,8 @@ type Facts struct {
 
 	// Was is what an earlier case did with this very record, in a recheck.
 	Was *Trace `json:"was,omitempty"`
+	// Orphan is true if it derives from a key that the earlier case deleted.
+	Orphan bool `json:"orphan,omitempty"`
 
 	// Scopes are its owners and conversations. Thread is the conversation that it goes with, if any.
 	Scopes []string `json:"scopes,omitempty"`

@@ -146,6 +146,12 @@ func (s *settler) threadMember(it *Item) Verdict {
 		return s.byClass(it, "", nil)
 	case it:
 		whole := merged(members)
+		// What an earlier case did only holds for the conversation as it then was.
+		if was := it.Facts.Was; was != nil && slices.ContainsFunc(members, func(m *Item) bool {
+			return m.Facts.Was == nil && (was.Action != erasure.Keep || s.classOf(m.Facts, m.Layer) != "")
+		}) {
+			it.Facts.Was = nil
+		}
 		class := s.classOf(whole, it.Layer)
 		return s.byClass(it, class, append(reasons(whole, class), whyThread))
 	}

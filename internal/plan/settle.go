@@ -15,8 +15,8 @@ type Rules struct {
 	Pass, Round int
 	// Mixed is the decision that mixed items get without review, or none.
 	Mixed erasure.Decision
-	// Recheck sends to review whatever is not back just as an earlier case left it to be erased.
-	Recheck bool
+	// Cautious sends every match to review, policy or not, unless it is back just as an earlier case found it.
+	Cautious bool
 	// Held holds the records that are under a hold, from any case.
 	Held map[keyring.Digest]bool
 }
@@ -141,15 +141,15 @@ func (s *settler) verdict(it *Item) Verdict {
 // byClass plans an item that answers for itself.
 func (s *settler) byClass(it *Item, class erasure.Class, why []string) Verdict {
 	v := Verdict{Class: class, Why: why}
-	if s.Recheck && class == erasure.Sole && (it.Facts.Was == nil || it.Refusal != "") {
-		class = erasure.Uncertain // it may be a new customer of the same name
-		v = Verdict{Class: class, Why: append(why, whyNew)}
+	if s.Cautious && class == erasure.Sole && (it.Facts.Was == nil || it.Refusal != "") {
+		class = erasure.Uncertain // it may be a new customer of the same name, or whoever else has the alias
+		v = Verdict{Class: class, Why: append(why, whyUnconfirmed)}
 	}
 	switch {
 	case class == "" || it.Decision != "" || it.Refusal != "" || s.Held[it.Ref]:
 	case it.Facts.Was != nil:
 		it.Decision, it.DecidedBy = it.Facts.Was.Action, erasure.ByRecheck
-	case class == erasure.Mixed && s.Mixed != "":
+	case class == erasure.Mixed && s.Mixed != "" && !s.Cautious:
 		it.Decision, it.DecidedBy = s.Mixed, erasure.ByPolicy
 	}
 	switch {

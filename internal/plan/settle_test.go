@@ -210,12 +210,25 @@ func TestAPolicyNeverDecidesWhatIsUncertainRefusedOrHeld(t *testing.T) {
 }
 
 func TestARecheckRepeatsOldActionsAndReviewsTheRest(t *testing.T) {
-	m := manifest{rules: plan.Rules{Recheck: true}}
+	m := manifest{rules: plan.Rules{Cautious: true, Mixed: erasure.Delete}}
 	m.add(config.Content, facts{Was: &plan.Trace{Class: erasure.Sole, Action: erasure.Delete}})
 	m.add(config.Content, facts{Certain: true, OtherOwner: true, Was: &plan.Trace{Class: erasure.Mixed, Action: erasure.Redact}})
 	m.add(config.Content, facts{Certain: true, Was: &plan.Trace{Class: erasure.Uncertain, Action: erasure.Keep}})
 	m.add(config.Content, sole)
-	m.expect(t, "ready delete, ready redact, kept, waiting")
+	m.add(config.Content, mixed)
+	m.add(config.Embedding, facts{Orphan: true})
+	m.expect(t, "ready delete, ready redact, kept, waiting, waiting, waiting")
+}
+
+func TestAnOldDecisionDoesNotCoverAConversationThatHasGrown(t *testing.T) {
+	kept, deleted := &plan.Trace{Class: erasure.Uncertain, Action: erasure.Keep}, &plan.Trace{Class: erasure.Mixed, Action: erasure.Delete}
+	m := manifest{rules: plan.Rules{Cautious: true}}
+	m.add(config.Content, facts{Thread: "now names her", Was: kept})
+	m.add(config.Content, facts{Thread: "now names her", Certain: true})
+	m.add(config.Content, facts{Thread: "went on", Was: deleted})
+	m.add(config.Content, facts{Thread: "went on"})
+	m.add(config.Content, facts{Thread: "as it was", Was: deleted})
+	m.expect(t, "waiting, following, waiting, following, ready delete")
 }
 
 func TestLarge(t *testing.T) {

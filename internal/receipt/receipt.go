@@ -101,7 +101,7 @@ func notes(r *erasure.Receipt, cfg *config.Config) []string {
 	case r.State == erasure.Incomplete:
 		all = append(all, "The manifest stays sealed in the casefile until the case is finished or given up.")
 	case r.State == erasure.ErasedWithExceptions && slices.ContainsFunc(r.Exceptions, func(e erasure.Exception) bool { return e.Kind == "hold" }):
-		all = append(all, "The request and the held items stay sealed in the casefile until the holds are released and the erasure resumes.")
+		all = append(all, "The request, the directory, the keys of the manifest and the text of the held items stay sealed in the casefile until the holds are released and the erasure resumes.")
 	}
 	return all
 }

@@ -10,6 +10,7 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/decode"
 	"unrecall/internal/find"
 	"unrecall/internal/keyring"
 	"unrecall/internal/match"
@@ -47,7 +48,7 @@ func NewIndex(key keyring.Key, c *config.Collection, terms map[keyring.Digest][]
 }
 
 // Hits returns, by case, the terms that a record holds. A case is there with none if the record
-// has a key that the case erased. A hit is only a candidate: the matcher still has to judge it.
+// has a key that the case erased, or derives from one. A hit is only a candidate: the matcher still has to judge it.
 func (x *Index) Hits(r *adapters.Record) (hits map[string][]Sighting) {
 	note := func(id string, sightings ...Sighting) {
 		if hits == nil {
@@ -72,11 +73,23 @@ func (x *Index) Hits(r *adapters.Record) (hits map[string][]Sighting) {
 	record.EachSelected(r, c.Owner, whole)
 	record.EachSelected(r, c.Conversation, whole)
 	if len(x.erased) > 0 {
-		for _, id := range x.erased[record.Ref(x.key, c, r.Key)] {
-			note(id)
+		for _, ref := range append(find.SourceRefs(x.key, c, r), record.Ref(x.key, c, r.Key)) {
+			for _, id := range x.erased[ref] {
+				note(id)
+			}
 		}
 	}
 	return hits
+}
+
+// Unreadable reports whether part of a record cannot be decoded, and so could hide a subject.
+func Unreadable(r *adapters.Record, c *config.Collection) bool {
+	for i := range r.Fields {
+		if decode.Walk(record.Searched(r, &r.Fields[i], c), func([]byte) {}) {
+			return true
+		}
+	}
+	return false
 }
 
 // Merge adds sightings, up to a limit past which only a new role gets in.

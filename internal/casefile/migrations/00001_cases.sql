@@ -19,6 +19,7 @@ CREATE TABLE cases (
     received_at    timestamptz NOT NULL,
     started_at     timestamptz NOT NULL,
     closed_at      timestamptz,
+    erased         boolean NOT NULL DEFAULT false, -- some run ended verified, so it is rechecked
     runs           text[] NOT NULL DEFAULT '{}',
     pass           integer NOT NULL DEFAULT 0,
     round          integer NOT NULL DEFAULT 0,
