@@ -71,24 +71,32 @@ func TestPresetMem0OnPostgresWithHistory(t *testing.T) {
 }
 
 func TestPresetLangGraphStore(t *testing.T) {
+	t.Parallel()
+	t.Run("a redacted item's vector is made again", func(t *testing.T) { presetLangGraphStore(t, "value.text", presetHis, presetRedacted) })
+	t.Run("or goes, if what it embeds is unknown", func(t *testing.T) { presetLangGraphStore(t, "", presetHis) })
+}
+
+func presetLangGraphStore(t *testing.T, embeds string, embedded ...string) {
 	p := newPresetRig(t)
 	p.postgres(`CREATE TABLE store (prefix text, key text, value jsonb NOT NULL, PRIMARY KEY (prefix, key));
 		CREATE TABLE store_vectors (prefix text, key text, field_name text, embedding vector(256), PRIMARY KEY (prefix, key, field_name),
 			FOREIGN KEY (prefix, key) REFERENCES store ON DELETE CASCADE);
 		CREATE TABLE store_migrations (v int PRIMARY KEY)`)
 	for i, m := range presetMemories {
-		// Her key is also one of his.
+		// Her key is also one of his. A vector's row shares its key and the word "text" with its item, and is no copy of it.
 		key := []string{"k", "k", "shared"}[i]
-		p.exec("INSERT INTO store VALUES ($1, $2, $3)", "memories."+m.user, key, map[string]string{"text": m.text})
+		p.exec("INSERT INTO store VALUES ($1, $2, $3)", "memories."+m.user, key, map[string]string{"text": m.text, "kind": "text"})
 		p.exec("INSERT INTO store_vectors VALUES ($1, $2, 'text', $3)", "memories."+m.user, key, presetVector(m.text))
 	}
 	before := p.dump()
-	p.start("\n  store: {kind: postgres, url: '${APP_URL}', preset: langgraph, names: {embeds: value.text}}")
+	p.start("\n  store: {kind: postgres, url: '${APP_URL}', preset: langgraph, names: {embeds: '" + embeds + "'}}")
 
 	p.eraseAndRedact(erasure.Erased, presetSubject...)
 
 	p.expectErased(presetTrace, before, p.dump())
-	for _, text := range []string{presetHis, presetRedacted} {
+	p.expectRow("store WHERE value->>'text' = $1", presetRedacted)
+	p.expectRow("(SELECT count(*) AS n FROM store_vectors) v WHERE n = $1", len(embedded))
+	for _, text := range embedded {
 		p.expectRow("store JOIN store_vectors USING (prefix, key) WHERE value->>'text' = $1 AND embedding = $2", text, presetVector(text))
 	}
 }
