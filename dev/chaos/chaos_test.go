@@ -131,7 +131,7 @@ func TestCheckerCatchesBrokenAdapters(t *testing.T) {
 	must(t, r.play(ctx))
 
 	want := [][2]string{
-		{truth.FalseErased, hidden.Key.String()}, {truth.Bystander, victim.Key.String()}, {truth.WrongCount, "cache: "}, {truth.WrongCount, "graph: "},
+		{truth.FalseErased, hidden.String()}, {truth.Bystander, victim.String()}, {truth.WrongCount, "cache: "}, {truth.WrongCount, "graph: "},
 	}
 	for _, w := range want {
 		if !slices.ContainsFunc(r.report.broke(w[0]), func(v violation) bool { return strings.Contains(v.Detail, w[1]) }) {

@@ -99,7 +99,7 @@ func playAll(ctx context.Context, o options, set *servers, dir, worker string) (
 		fmt.Fprintf(os.Stderr, "Round -first %d -seeds %d ended after %s; violations so far: %d\n", first, seeds, time.Since(began).Round(time.Second), len(result.violations))
 	}
 	if result.seeds > 0 {
-	fmt.Print(result.markdown())
+		fmt.Print(result.markdown())
 	}
 	if err == nil && len(result.violations) > 0 {
 		err = errors.New("a promise was broken; to play a seed again, give its flags to: go run ./dev/chaos")

@@ -22,8 +22,8 @@ const (
 )
 
 var (
-errOutOfPatience = errors.New("the faults stopped long ago")
-errOutOfTime = errors.New("out of time before all seeds were played; give a longer -timeout")
+	errOutOfPatience = errors.New("the faults stopped long ago")
+	errOutOfTime     = errors.New("out of time before all seeds were played; give a longer -timeout")
 )
 
 // round is some scenarios on one site at once, so that each also suffers the faults of the others.
