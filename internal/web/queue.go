@@ -54,10 +54,12 @@ func (s *server) showQueue(c call, status int, told *notice) error {
 		group = 0
 		q, err = s.service.Queue(c.Context(), c.caseID(), cases.QueuePage{By: by})
 	}
+	// A closed case keeps its key while it is planned, incomplete or has holds.
+	over := errors.Is(err, casefile.ErrNoKey) || err == nil && q.Waiting == 0 && q.Status.State.Closed()
 	switch {
-	case errors.Is(err, casefile.ErrNoKey) && told == nil:
+	case over && told == nil:
 		return s.redirect(c, casePath(c.caseID()))
-	case errors.Is(err, casefile.ErrNoKey): // the decision was the last, and the case has closed already
+	case over: // the decision was the last, and the case has closed already
 		q.Status.Case = c.caseID()
 	case err != nil:
 		return err
