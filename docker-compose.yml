@@ -127,7 +127,7 @@ configs:
         listen: "0.0.0.0:8090"
         public_url: "http://127.0.0.1:21005"
         tokens:
-          - {name: developer, token: unrecall-dev-token, roles: [requester, reviewer]}
+          - {name: developer, token: unrecall-dev-token-for-this-machine, roles: [requester, reviewer]}
       destinations:
         app:
           kind: postgres

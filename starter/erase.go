@@ -99,19 +99,15 @@ func (o *eraseOptions) run(cmd *cobra.Command, a *app) error {
 	}
 	warnOfExceptions(cmd, service)
 
-	id, _, err := service.Start(cmd.Context(), o.request, "")
+	status, _, err := service.Start(cmd.Context(), o.request, cases.Origin{})
 	if err != nil {
 		return err
 	}
 	if o.detach {
-		c, err := service.Casefile.Case(cmd.Context(), id)
-		if err != nil {
-			return err
-		}
-		return a.show(cmd, c.Status.At(time.Now()))
+		return a.show(cmd, status)
 	}
-	cmd.PrintErrf("Started case %s.\n", id)
-	return a.follow(cmd, service, id)
+	cmd.PrintErrf("Started case %s.\n", status.Case)
+	return a.follow(cmd, service, status.Case)
 }
 
 // decodeSubject adds the line of a syntax error. The parser's own message would quote the file.

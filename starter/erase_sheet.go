@@ -89,7 +89,7 @@ func (o *eraseOptions) startRow(ctx context.Context, service *cases.Service, req
 			return row, err
 		}
 		if row.Status = c.Status.At(time.Now()); len(c.Runs) == 0 { // an interrupted run may have sealed it and no more
-			if _, _, err = service.Start(ctx, request.Request, key); errors.Is(err, casefile.ErrOtherRequest) {
+			if _, _, err = service.Start(ctx, request.Request, cases.Origin{Idempotency: key}); errors.Is(err, casefile.ErrOtherRequest) {
 				err = service.Retry(ctx, c.ID)
 			}
 			return row, err
@@ -98,15 +98,8 @@ func (o *eraseOptions) startRow(ctx context.Context, service *cases.Service, req
 	if row.Case != "" && (!o.restart || !abandoned(row.State)) {
 		return row, nil
 	}
-	id, created, err := service.Start(ctx, request.Request, key)
-	if err != nil {
-		return row, err
-	}
-	c, err := service.Casefile.Case(ctx, id)
-	if err != nil {
-		return row, err
-	}
-	return rowCase{Started: created, Status: c.Status.At(time.Now())}, nil
+	row.Status, row.Started, err = service.Start(ctx, request.Request, cases.Origin{Idempotency: key})
+	return row, err
 }
 
 // abandoned reports whether a case has ended for good without erasing its subject.

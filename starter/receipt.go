@@ -35,12 +35,16 @@ func newReceiptCommand(a *app) *cobra.Command {
 func describeReceipt(r erasure.Receipt) string {
 	const moment = "2006-01-02 15:04:05 MST"
 	var out strings.Builder
+	requester := r.RequestedBy
+	if r.RequestedVia != "" {
+		requester += ", through " + r.RequestedVia + " (authenticated)"
+	}
 	fmt.Fprintf(&out, "Receipt for case %s: %s\n", r.Case, r.State)
 	if r.Why != "" {
 		fmt.Fprintln(&out, sentence(r.Why))
 	}
 	facts := fmt.Sprintf("\nSubject\t%s (a keyed digest)\nRequested by\t%s\nTrigger\t%s\nReceived\t%s\n",
-		r.Subject, r.RequestedBy, r.Trigger, r.ReceivedAt.Format(moment))
+		r.Subject, requester, r.Trigger, r.ReceivedAt.Format(moment))
 	if !r.DueAt.IsZero() {
 		facts += "Due\t" + r.DueAt.Format(time.DateOnly) + "\n"
 	}

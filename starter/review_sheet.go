@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -71,7 +70,10 @@ func reviewSheet(cmd *cobra.Command, service *cases.Service, id, path string, ba
 // rowCheck returns a test of all that can be known of a row before the workflow has it.
 func rowCheck(cmd *cobra.Command, service *cases.Service, id string, base erasure.Review) (func(sheet.Decision) error, error) {
 	ctx := cmd.Context()
-	status, err := reviewable(cmd, service, id)
+	if _, err := reviewable(cmd, service, id); err != nil {
+		return nil, err
+	}
+	check, err := service.ReviewCheck(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -84,23 +86,11 @@ func rowCheck(cmd *cobra.Command, service *cases.Service, id string, base erasur
 	if err != nil {
 		return nil, err
 	}
-	c, err := service.Casefile.Case(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	parties, err := c.Parties(ctx)
-	if err != nil {
-		return nil, err
-	}
-	matcher := parties.Matcher()
 	return func(d sheet.Decision) error {
-		review := reviewOf(d, base)
-		if err := review.Validate(status.Trigger, time.Now()); err != nil {
+		if err := check(reviewOf(d, base)); err != nil {
 			return err
 		}
 		switch item, known := items[d.Item]; {
-		case review.Ground != "" && receipt.Names(matcher, review.Ground):
-			return erasure.ErrGround
 		case !known:
 			return fmt.Errorf("the case has no item %s", d.Item)
 		case item.State == plan.Waiting, item.State == plan.Changed, item.Decision == d.Decision:

@@ -222,7 +222,7 @@ func progress(w io.Writer) (watch cases.Watch, done func()) {
 		step, detail := s.Step, ""
 		switch {
 		case !live:
-			step = "no worker is answering; start one with: worker"
+			step = "no worker has answered yet; if none is running, start one with: worker"
 		case step == "identify" || step == "verify":
 			detail = fmt.Sprintf(": %d records read", p.Searched)
 		case step == "delete":

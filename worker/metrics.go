@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
@@ -43,62 +42,27 @@ func (m caseMetrics) Collect(out chan<- prometheus.Metric) {
 	report := func(desc *prometheus.Desc, value int, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 	}
-	c, err := m.count()
+	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
+	defer cancel()
+	c, err := m.service.Casefile.Census(ctx)
 	if err != nil {
 		report(casefileUp, 0)
 		return
 	}
 	report(casefileUp, 1)
-	report(overdue, c.overdue)
-	report(pending, c.pending)
-	for state, n := range c.states {
-		report(casesIn, n, string(state))
-	}
-	for destination, n := range c.failing {
-		report(failing, n, destination)
-	}
-}
-
-type census struct {
-	states           map[erasure.State]int
-	failing          map[string]int
-	overdue, pending int
-}
-
-func (m caseMetrics) count() (census, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
-	defer cancel()
+	report(overdue, c.Overdue)
+	report(pending, c.Pending)
 	// Zeros are given too, since an alert cannot see a series rise that did not exist.
-	c := census{states: map[erasure.State]int{}, failing: map[string]int{}}
 	for _, state := range []erasure.State{
 		erasure.Running, erasure.AwaitingApproval, erasure.AwaitingReview, erasure.NeedsAttention, erasure.Planned, erasure.Erased,
 		erasure.ErasedWithExceptions, erasure.NothingFound, erasure.Incomplete, erasure.Cancelled, erasure.Refused,
 	} {
-		c.states[state] = 0
+		report(casesIn, c.States[state], string(state))
 	}
 	for _, d := range m.service.Config.Destinations {
-		c.failing[d.Name] = 0
+		c.Failing[d.Name] += 0
 	}
-
-	var state erasure.State
-	var destinations []string
-	var n, late, items int
-	rows, _ := m.service.Casefile.Pool().Query(ctx, `SELECT status->>'state',
-			ARRAY(SELECT DISTINCT a->>'destination' FROM jsonb_array_elements(status->'attention') a),
-			count(*), count(*) FILTER (WHERE (status->>'due_at')::timestamptz < now()), sum((status->>'pending')::int)
-		FROM cases GROUP BY 1, 2`)
-	_, err := pgx.ForEachRow(rows, []any{&state, &destinations, &n, &late, &items}, func() error {
-		c.states[state] += n
-		if !state.Closed() || state == erasure.Incomplete {
-			c.overdue += late
-		}
-		if !state.Closed() {
-			c.pending += items
-		}
-		for _, destination := range destinations {
-			c.failing[destination] += n
-		}
-		return nil
-	})
-	return c, err
+	for destination, n := range c.Failing {
+		report(failing, n, destination)
+	}
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"unrecall/adapters"
-	"unrecall/adapters/httpapi/call"
+	"unrecall/internal/call"
 )
 
 // pollEvery is the wait after a 202 that names none.

@@ -12,11 +12,11 @@ import (
 	"unicode/utf8"
 
 	"unrecall/adapters"
-	"unrecall/adapters/httpapi/call"
+	"unrecall/internal/call"
 )
 
-// FieldID is a record's only field.
-const FieldID = "id"
+// fieldID is a record's only field.
+const fieldID = "id"
 
 const maxAnswer = 64 << 10
 
@@ -59,7 +59,7 @@ func (s *Store) Close() error {
 
 // Catalog names the one collection. The service cannot be asked what else it holds.
 func (s *Store) Catalog(context.Context) ([]adapters.Holding, error) {
-	return []adapters.Holding{{Name: s.collection, Kind: "service", Covered: true, Records: -1, Key: []string{FieldID}, Fields: []string{FieldID}}}, nil
+	return []adapters.Holding{{Name: s.collection, Kind: "service", Covered: true, Records: -1, Key: []string{fieldID}, Fields: []string{fieldID}}}, nil
 }
 
 // Split gives one range.
@@ -164,5 +164,5 @@ func (s *Store) accepts(collection string, ids []string) error {
 }
 
 func record(id string) *adapters.Record {
-	return &adapters.Record{Key: id, Fields: []adapters.Field{{Name: FieldID, Kind: adapters.Text, Value: []byte(id), Required: true, Fixed: true}}}
+	return &adapters.Record{Key: id, Fields: []adapters.Field{{Name: fieldID, Kind: adapters.Text, Value: []byte(id), Required: true, Fixed: true}}}
 }

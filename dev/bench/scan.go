@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"unrecall/internal/cases"
 	"unrecall/internal/erasure"
 )
 
@@ -68,10 +69,11 @@ func (s *site) time(ctx context.Context, settings string, timings ...timing) (ti
 // runCase runs a case to its end. One that does not find, and unless it is a dry run delete,
 // exactly the records that were planted is an error, and gives no figure.
 func (s *site) runCase(ctx context.Context, dryRun bool, planted int) (h history, err error) {
-	id, _, err := s.service.Start(ctx, erasure.Request{Subject: subject, Trigger: erasure.GDPR, RequestedBy: "bench", DryRun: dryRun}, "")
+	started, _, err := s.service.Start(ctx, erasure.Request{Subject: subject, Trigger: erasure.GDPR, RequestedBy: "bench", DryRun: dryRun}, cases.Origin{})
 	if err != nil {
 		return h, err
 	}
+	id := started.Case
 	status, err := s.await(ctx, id)
 	if err != nil {
 		_ = s.service.Temporal.TerminateWorkflow(context.WithoutCancel(ctx), id, "", "the benchmark has stopped") // it may have ended

@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/api/history/v1"
 
 	"unrecall/dev/chaos/truth"
+	"unrecall/internal/cases"
 	"unrecall/internal/erasure"
 	"unrecall/internal/match"
 )
@@ -42,8 +43,9 @@ func (r *round) runCase(ctx context.Context, s *scenario, subject customer, faul
 	}
 	c := &truth.Case{Subject: subject.id}
 	idempotency := fmt.Sprint(s.seed, faults == nil)
-	err := r.persist(ctx, func() (err error) {
-		c.ID, _, err = r.service.Start(ctx, request, idempotency)
+	err := r.persist(ctx, func() error {
+		status, _, err := r.service.Start(ctx, request, cases.Origin{Idempotency: idempotency})
+		c.ID = status.Case
 		return err
 	})
 	if err != nil {

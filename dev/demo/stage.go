@@ -99,7 +99,7 @@ func (s *stage) serveApp(ctx context.Context) (err error) {
 
 // writeConfig also writes the variables that the two programs need, for a shell to read.
 func (s *stage) writeConfig() error {
-	s.token = strings.ToLower(rand.Text())
+	s.token = strings.ToLower(rand.Text() + rand.Text())[:32]
 	text := s.app.Config(sampleapp.ConfigOptions{URL: fmt.Sprintf("http://127.0.0.1:%d", s.appPort), TaskQueue: name, ExcludeOthers: true})
 	text += fmt.Sprintf("http:\n  listen: %q\n  tokens:\n    - {name: demo-reviewer, token: %q, roles: [reviewer, requester]}\n", s.env["UNRECALL_LISTEN"], s.token)
 	var exports string

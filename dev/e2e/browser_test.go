@@ -130,12 +130,13 @@ func TestAReviewerDecides300ItemsInTheBrowser(t *testing.T) {
 
 	b.click("[popovertarget=alias]")
 	b.press("Roadrunner")
-	b.click("[name=certain]")
 	b.fits("alias")
 	b.click("#alias button")
-	b.sees("#review", "Review 92 items")
+	b.sees("#review", "Review 93 items")
 	b.click("#review")
-	b.sees("#waiting", "92 items")
+	b.sees("#waiting", "93 items")
+	b.at("Roadrunner wants")
+	b.decides("d", "Delete: taken for 1 item.")
 	b.at("outbid Roadrunner")
 	b.decides("r", "Redact: taken for 1 item.")
 	b.at("answered ticket")
@@ -155,7 +156,7 @@ func TestAReviewerDecides300ItemsInTheBrowser(t *testing.T) {
 	b.sees("main", "Gave a name only")
 	b.fits("closed")
 	b.click("#receipt")
-	b.sees("body", "Erasure receipt")
+	b.sees("body", "An alias was added during review by review-desk")
 
 	for where, want := range map[string]int{
 		`content LIKE '[removed] and Beta Inc shared freight order %. Beta Inc paid its half.'`: 139,

@@ -60,6 +60,19 @@ func TestAHoldBindsEveryCaseUntilItIsReleased(t *testing.T) {
 	}
 }
 
+func TestAHoldKeepsWhatDerivesFromItsRecord(t *testing.T) {
+	t.Parallel()
+	p := newEmbedded(t, "")
+	p.configure(withEmbedder + appWith(vectorsCollection))
+	id := p.erase(erasure.AwaitingReview, forIlsa()...).Case
+	p.review(id, "hold", "--all", "mixed", "--ground", "pending claim", "--review-by", time.Now().AddDate(1, 0, 0).Format(time.DateOnly))
+	p.wait(erasure.ErasedWithExceptions, id)
+	p.erase(erasure.ErasedWithExceptions, "--id", "tobin", "--mixed", "delete")
+	p.has("SELECT content FROM memories", bothMet)
+	p.has("SELECT id FROM vectors", "of-shared")
+	p.embeds(sharedVector, bothMet)
+}
+
 func TestOverdueCasesComeFirstAndTheWebhookIsTold(t *testing.T) {
 	t.Parallel()
 	const secret = "a-secret-that-is-long-enough-to-sign"
@@ -74,7 +87,7 @@ func TestOverdueCasesComeFirstAndTheWebhookIsTold(t *testing.T) {
 	}))
 	t.Cleanup(hook.Close)
 	r := newNotesRig(t, ", (3, NULL, '"+sharedNote+"')")
-	r.configure(notesConfig + "webhook: {url: " + hook.URL + ", secret: " + secret + "}\n")
+	r.configure(notesConfig + withNoWait + "webhook: {url: " + hook.URL + ", secret: " + secret + "}\n")
 
 	late := r.erase(erasure.AwaitingReview, "--id", "u7", "--received-at", "2025-01-31")
 	if late.DueAt.Format(time.DateOnly) != "2025-02-28" || !late.Overdue {
@@ -84,9 +97,12 @@ func TestOverdueCasesComeFirstAndTheWebhookIsTold(t *testing.T) {
 	if all := decode[[]erasure.Status](t, r.ok("status", "--json")); all[0].Case != late.Case || all[1].Overdue {
 		t.Errorf("the list: %+v", all)
 	}
-	r.review(late.Case, "delete", "--all", "mixed")
-	r.wait(erasure.Erased, late.Case)
-	for _, event := range []string{"review_needed", "nearly_due", "closed"} {
+	r.sql("ALTER TABLE notes RENAME TO moved")
+	r.starter("review", late.Case, "--decision", "delete", "--all", "mixed", "--reviewer", "support-lead")
+	r.wait(erasure.NeedsAttention, late.Case)
+	r.sql("ALTER TABLE moved RENAME TO notes")
+	r.starter("retry", late.Case)
+	for _, event := range []string{"review_needed", "attention_needed", "nearly_due", "closed"} {
 		eventually(t, event, func() bool { return strings.Contains(calls.String(), `"event":"`+event+`","case":"`+late.Case) })
 	}
 	if text := calls.String(); strings.Contains(text, "Ilsa") || strings.Contains(text, `"u7"`) {

@@ -61,13 +61,6 @@ func (o ops) logs(text string) {
 	eventually(o.t, text+" in the log", func() bool { return strings.Contains(o.log.String(), text) })
 }
 
-// address is where the first worker listens.
-func (o ops) address() string {
-	o.t.Helper()
-	o.logs(`"listening"`)
-	return regexp.MustCompile(`"listening","address":"([^"]+)"`).FindStringSubmatch(o.log.String())[1]
-}
-
 func (o ops) get(path string) (code int, body string) {
 	o.t.Helper()
 	request, err := http.NewRequestWithContext(o.t.Context(), http.MethodGet, "http://"+o.address()+path, nil)

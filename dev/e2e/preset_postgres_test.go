@@ -56,9 +56,15 @@ func TestPresetMem0OnPostgresWithHistory(t *testing.T) {
   memories: {kind: postgres, url: '${APP_URL}', preset: mem0}
   history: {kind: sqlite, url: '${HISTORY}', preset: mem0}`)
 
-	p.eraseAndRedact(erasure.Erased, presetSubject...)
+	p.exec("CREATE SCHEMA backup; CREATE TABLE backup.mem0 AS TABLE mem0; CREATE TABLE backup.entities AS TABLE mem0_entities")
+	p.eraseAndRedact(erasure.ErasedWithExceptions, presetSubject...)
+	erased := dump()
+	p.exec(`TRUNCATE mem0, mem0_entities; INSERT INTO mem0 TABLE backup.mem0; INSERT INTO mem0_entities TABLE backup.entities;
+		DROP SCHEMA backup CASCADE`)
+	p.recheck(erasure.Erased, 0)
 
 	after := dump()
+	sameSet(t, "after a restore and a recheck", after, erased...)
 	p.expectErased(presetTrace, before, after)
 	p.expectRow(`mem0 WHERE payload->>'data' = $1 AND payload->>'hash' = $2 AND payload->>'text_lemmatized' = $3
 		AND vector = $4 AND payload->>'user_id' = 'tobin'`, presetRedacted, presetMD5(presetRedacted), "i bake sourdough on fridays", presetVector(presetRedacted))

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -111,6 +112,14 @@ func (r *rig) startWorker() {
 	r.worker = r.command(context.Background(), "worker")
 	r.worker.Stdout, r.worker.Stderr = &r.log, &r.log
 	must(r.t, r.worker.Start())
+}
+
+// address is where the first worker listens.
+func (r *rig) address() string {
+	r.t.Helper()
+	listening := regexp.MustCompile(`listening.*?(127\.0\.0\.1:\d+)`)
+	eventually(r.t, "the worker listen", func() bool { return listening.MatchString(r.log.String()) })
+	return listening.FindStringSubmatch(r.log.String())[1]
 }
 
 // killWorker is kill -9.

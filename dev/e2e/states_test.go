@@ -130,3 +130,26 @@ func TestBadInputAndBadConfigChangeNothing(t *testing.T) {
 	}
 	p.remembers("hers|ilsa|Prefers calls before noon.")
 }
+
+func TestATerminatedCaseIsIncompleteUntilItIsRetried(t *testing.T) {
+	t.Parallel()
+	p := newTables(t, "")
+	p.remember("shared", "tobin", bothMet)
+	p.configure(appWith())
+	id := p.erase(erasure.AwaitingReview, forIlsa()...).Case
+	p.temporal("workflow", "terminate", "-w", id)
+	p.wait(erasure.Incomplete, id)
+	eventually(t, "the list show it", func() bool {
+		return decode[[]erasure.Status](t, p.ok("status", "--json"))[0].State == erasure.Incomplete
+	})
+
+	p.starter("retry", id, "--json")
+	p.wait(erasure.AwaitingReview, id)
+	p.review(id, "redact", "--all", "mixed")
+	p.wait(erasure.Erased, id)
+	p.remembers("shared|tobin|" + bothMetRedacted)
+
+	other := "other-" + p.queue
+	p.temporal("workflow", "start", "--type", "SomethingElse", "--task-queue", other, "-w", other, "--execution-timeout", "5m")
+	p.refuses("no such case", "status", other)
+}

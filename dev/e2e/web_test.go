@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,9 +22,9 @@ import (
 )
 
 const (
-	appToken   = "app-0123456789abcdef"
-	otherToken = "other-0123456789abcdef"
-	leadToken  = "lead-0123456789abcdef"
+	appToken   = "app-0123456789abcdef0123456789abcdef"
+	otherToken = "other-0123456789abcdef0123456789abcdef"
+	leadToken  = "lead-0123456789abcdef0123456789abcdef"
 	siteConfig = `
 http:
   listen: 127.0.0.1:0
@@ -56,9 +55,7 @@ func newSite(t *testing.T) *site {
 	s.db, err = pgx.Connect(t.Context(), cfg.Destination("app").URL)
 	must(t, err)
 	t.Cleanup(func() { _ = s.db.PgConn().Conn().Close() })
-	listening := regexp.MustCompile(`listening.*?(127\.0\.0\.1:\d+)`)
-	eventually(t, "the worker listen", func() bool { return listening.MatchString(s.log.String()) })
-	s.url = "http://" + listening.FindStringSubmatch(s.log.String())[1]
+	s.url = "http://" + s.address()
 
 	response, err := http.Get(s.url + "/v1/openapi.yaml")
 	must(t, err)
@@ -207,7 +204,7 @@ func TestAnAppErasesACustomerThroughTheAPI(t *testing.T) {
 	if want := []erasure.Decided{
 		{Reviewer: "review-desk", Authenticated: true, Decision: erasure.Redact, Items: 1},
 		{Reviewer: "support-lead", Decision: erasure.Redact, Items: 1},
-	}; !slices.Equal(receipt.Decisions, want) || receipt.RequestedBy != "app" {
+	}; !slices.Equal(receipt.Decisions, want) || receipt.RequestedBy != "app" || receipt.RequestedVia != "app" {
 		t.Errorf("receipt: %+v", receipt)
 	}
 	s.turnsDown(410, "closed", leadToken, "GET "+path+"/items", "")

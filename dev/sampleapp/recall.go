@@ -12,7 +12,7 @@ import (
 	"github.com/weaviate/weaviate-go-client/v4/weaviate/graphql"
 
 	"unrecall/adapters"
-	"unrecall/adapters/httpapi/call"
+	"unrecall/internal/call"
 )
 
 const (

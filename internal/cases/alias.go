@@ -11,8 +11,8 @@ import (
 )
 
 // AddAlias gives the subject another name while the case is in review, and has the stores searched
-// again. An alias is a certain term: a record that names it and nobody else is deleted unreviewed.
-func (s *Service) AddAlias(ctx context.Context, id, alias string) error {
+// again. A reviewer may not erase whom they like, so whatever is found from then on waits for review.
+func (s *Service) AddAlias(ctx context.Context, id, alias, reviewer string) error {
 	c, err := s.sealed(ctx, id)
 	if err != nil {
 		return err
@@ -28,6 +28,9 @@ func (s *Service) AddAlias(ctx context.Context, id, alias string) error {
 	err = c.ChangeParties(ctx, func(p *casefile.Parties) error {
 		if !slices.Contains(p.Subject.Aliases, alias) { // a repeat only searches again
 			p.Subject.Aliases = append(p.Subject.Aliases, alias)
+		}
+		if p.Cautious = true; !slices.Contains(p.AliasesBy, reviewer) {
+			p.AliasesBy = append(p.AliasesBy, reviewer)
 		}
 		if err := p.Subject.Validate(); err != nil {
 			return invalidf("the alias was not added: %w", err)

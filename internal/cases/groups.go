@@ -56,7 +56,11 @@ func (v *view) groups(ctx context.Context, waiting []int) (groupIndex, error) {
 	g := grouper{forms: map[string]*cluster{}, buckets: map[bucket][]*cluster{}}
 	err := v.EachBody(ctx, casefile.Filter{Numbers: fresh}, func(it *plan.Item, body casefile.Body) error {
 		text := body.Excerpt + strings.Join(record.Texts(&body.Record, v.collection(it)), "\n")
-		index.ByText[it.N], index.ByForm[it.N] = g.place(int32(it.N), v.form(it, text), words(text, it.Facts.Others))
+		form := v.form(it, text)
+		if body.Excerpt != "" { // the rest of a large record is unknown here, so it is like no other
+			form = erasure.ItemID(it.N)
+		}
+		index.ByText[it.N], index.ByForm[it.N] = g.place(int32(it.N), form, words(text, it.Facts.Others))
 		return nil
 	})
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"unrecall/internal/erasure"
 	"unrecall/internal/plan"
 	"unrecall/internal/record"
+	"unrecall/internal/redact"
 	"unrecall/internal/rewrite"
 )
 
@@ -188,5 +189,7 @@ func (v *view) rewritten(it filed, decision erasure.Decision) Effect {
 		(record.EmbedsSource(before, c) || !slices.Equal(record.Texts(before, c), record.Texts(&result.After, c))):
 		return Effect{Refusal: "it has a vector and no embedder is configured"}
 	}
-	return Effect{Text: v.text(&result.After, c), Chief: record.Main(&result.After, c, record.Texts(&result.After, c))}
+	// The edit has worked on the whole record, so it does on this text.
+	chief, _ := redact.Value(v.matcher, []byte(record.Main(before, c, record.Texts(before, c))), redact.Options{Anonymize: decision == erasure.Anonymize})
+	return Effect{Text: v.text(&result.After, c), Chief: string(chief)}
 }

@@ -106,12 +106,8 @@ func (s *Service) Review(ctx context.Context, id string, ticket casefile.Ticket)
 	if v.Closed && v.Status.State != erasure.Incomplete {
 		return erasure.Outcome{}, invalidf("the case is %s, and takes no reviews", v.Status.State)
 	}
-	if err := review.Validate(v.Status.Trigger, time.Now()); err != nil {
+	if err := v.check(*review); err != nil {
 		return erasure.Outcome{}, Invalid(err)
-	}
-	// The workflow checks these too, but by then the signal is in history.
-	if receipt.Names(v.matcher, review.Ground) {
-		return erasure.Outcome{}, Invalid(erasure.ErrGround)
 	}
 	review.Reviewer = receipt.Person(v.matcher, review.Reviewer)
 	if len(review.Items) == 0 {
@@ -125,6 +121,26 @@ func (s *Service) Review(ctx context.Context, id string, ticket casefile.Ticket)
 		return erasure.Outcome{}, err
 	}
 	return s.outcome(ctx, v.Case, signal.Ticket)
+}
+
+// ReviewCheck returns the test that Review puts to a decision before it sends it.
+func (s *Service) ReviewCheck(ctx context.Context, id string) (func(erasure.Review) error, error) {
+	v, err := s.view(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return v.check, nil
+}
+
+// check is the workflow's too, but by then the signal is in history.
+func (v *view) check(review erasure.Review) error {
+	if err := review.Validate(v.Status.Trigger, time.Now()); err != nil {
+		return err
+	}
+	if receipt.Names(v.matcher, review.Ground) {
+		return erasure.ErrGround
+	}
+	return nil
 }
 
 func (s *Service) outcome(ctx context.Context, c *casefile.Case, ticket string) (erasure.Outcome, error) {

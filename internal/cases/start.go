@@ -17,34 +17,38 @@ import (
 
 const temporalTimeout = 10 * time.Second
 
-// Start seals a request and starts its workflow with a reference, so that history never holds it.
-// With an idempotency key that was used before, it returns that case and reports false.
-func (s *Service) Start(ctx context.Context, request erasure.Request, idempotency string) (id string, created bool, err error) {
-	if err := request.Validate(time.Now()); err != nil {
-		return "", false, Invalid(err)
-	}
-	return s.start(ctx, casefile.Opening{Request: request, Idempotency: idempotency})
+// Origin is how a request came. Both parts are optional.
+type Origin struct {
+	// Idempotency makes a repeat of the request return the first case.
+	Idempotency string
+	// Via is who was authenticated.
+	Via string
 }
 
-func (s *Service) start(ctx context.Context, opening casefile.Opening) (id string, created bool, err error) {
+// Start seals a request and starts its workflow with a reference, so that history never holds it.
+// It reports false if the case was there already. If the request was sealed, the status has its case even with an error.
+func (s *Service) Start(ctx context.Context, request erasure.Request, from Origin) (status erasure.Status, created bool, err error) {
+	if err := request.Validate(time.Now()); err != nil {
+		return status, false, Invalid(err)
+	}
 	// Ask first, so that a Temporal that is down leaves no sealed request behind.
 	asking, cancel := context.WithTimeout(ctx, temporalTimeout)
 	defer cancel()
 	if _, err := s.Temporal.DescribeTaskQueue(asking, s.Config.TaskQueue, enums.TASK_QUEUE_TYPE_WORKFLOW); err != nil {
-		return "", false, s.temporalError(err)
+		return status, false, s.temporalError(err)
 	}
-	c, created, err := s.Casefile.Create(ctx, opening)
+	c, created, err := s.Casefile.Create(ctx, casefile.Opening{Request: request, Idempotency: from.Idempotency, Notes: map[string]any{casefile.NoteVia: from.Via}})
 	if err != nil {
-		return "", false, casefileError(err)
+		return status, false, casefileError(err)
 	}
-	if len(c.Runs) > 0 {
-		return c.ID, created, nil
+	if status = c.Status.At(time.Now()); len(c.Runs) > 0 {
+		return status, created, nil
 	}
 	err = s.run(context.WithoutCancel(ctx), c.ID, erasure.StartSealed, enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
 	if err != nil {
-		return c.ID, created, fmt.Errorf("%w\nThe request is sealed. Start it with: starter retry %s", err, c.ID)
+		err = fmt.Errorf("%w\nThe request is sealed. Start it with: starter retry %s", err, c.ID)
 	}
-	return c.ID, created, nil
+	return status, created, err
 }
 
 // run starts a run of a case, unless one is under way.

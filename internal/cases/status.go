@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/temporal"
 
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
-	"unrecall/internal/match"
 )
 
 const (
@@ -73,9 +72,11 @@ func (s *Service) running(ctx context.Context, id string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	if described.WorkflowType.Name != erasure.Workflow {
+		return false, serviceerror.NewNotFound("that workflow is no erasure")
+	}
 	status := described.Status
-	return described.WorkflowType.Name == erasure.Workflow &&
-		(status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW), nil
+	return status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW, nil
 }
 
 // ended is the status of a case with no run under way. One that was terminated never closed itself.
@@ -158,28 +159,4 @@ func (s *Service) awaitEnd(ctx context.Context, id string) {
 	if running, _ := s.running(ctx, id); running {
 		_ = s.Temporal.GetWorkflow(ctx, id, "").Get(ctx, nil) // how it ended is known
 	}
-}
-
-// List returns the cases, overdue ones first, then those that need a person, then the newest.
-// Given a subject, it returns that subject's cases, found through their keyed digests.
-func (s *Service) List(ctx context.Context, of *match.Party) ([]erasure.Status, error) {
-	var terms []match.Term
-	if of != nil {
-		if terms = match.Terms(*of); len(terms) == 0 {
-			return nil, invalidf("give a whole id or e-mail address")
-		}
-	}
-	all, err := s.Casefile.Cases(ctx, terms)
-	if err != nil {
-		return nil, casefileError(err)
-	}
-	now := time.Now()
-	for i := range all {
-		all[i] = all[i].At(now)
-	}
-	urgency := func(s erasure.Status) int {
-		return slices.Index([]bool{s.Overdue, s.State.NeedsPerson() || s.State == erasure.Incomplete, true}, true)
-	}
-	slices.SortStableFunc(all, func(a, b erasure.Status) int { return urgency(a) - urgency(b) })
-	return all, nil
 }

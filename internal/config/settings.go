@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-const minSecret = 16
+const minSecret = 32
 
 func readConfig(root value) *Config {
 	m := root.mapping("casefile", "task_queue", "limits", "http", "embedder", "directory",
@@ -194,7 +194,7 @@ func (v value) url(schemes ...string) string {
 func (v value) secret() string {
 	text := v.required()
 	if text != "" && len(text) < minSecret {
-		v.fail("is under %d characters; make one with `openssl rand -hex 24`", minSecret)
+		v.fail("is under %d characters; make one with `openssl rand -hex 32`", minSecret)
 	}
 	return text
 }

@@ -164,7 +164,9 @@ func (e *exam) run(ctx context.Context) {
 }
 
 // hasSchema is true where the catalog's names are declared, and not sampled.
-func (e *exam) hasSchema() bool { return e.destination.Kind != "neo4j" && e.destination.Kind != "redis" }
+func (e *exam) hasSchema() bool {
+	return e.destination.Kind != "neo4j" && e.destination.Kind != "redis"
+}
 
 // holding finds a collection in the catalog. A view, an alias and a catch-all are not there.
 func (e *exam) holding(c *config.Collection) *adapters.Holding {

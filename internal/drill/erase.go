@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"unrecall/internal/casefile"
+	"unrecall/internal/cases"
 	"unrecall/internal/config"
 	"unrecall/internal/erasure"
 	"unrecall/internal/match"
@@ -66,7 +67,8 @@ func (d *drill) runCase(ctx context.Context, subject match.Party) (erasure.Statu
 		subject.Emails = []string{subject.ID + "@" + subject.ID + ".invalid"} // or the case could not ask there
 	}
 	request := erasure.Request{Subject: subject, Trigger: erasure.Business, RequestedBy: requester, Mixed: erasure.Redact}
-	id, _, err := d.service.Start(context.WithoutCancel(ctx), request, "")
+	started, _, err := d.service.Start(context.WithoutCancel(ctx), request, cases.Origin{})
+	id := started.Case
 	if err != nil {
 		d.stuck = true
 		return erasure.Status{Case: id}, err

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"unrecall/adapters"
-	"unrecall/adapters/httpapi/call"
+	"unrecall/internal/call"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"unrecall/adapters"
-	"unrecall/internal/match"
+	"unrecall/internal/decode"
 	"unrecall/internal/plan"
 )
 
@@ -58,7 +58,7 @@ func (k *keySet) in(r *adapters.Record) []int {
 			found = k.longKeys(found, []byte(f.Name))
 		}
 		if len(k.lengths) > 0 {
-			match.Walk(f.Value, func(text []byte) { found = k.longKeys(found, text) })
+			decode.Walk(f.Value, func(text []byte) { found = k.longKeys(found, text) })
 		}
 		switch {
 		case !k.short:

@@ -127,10 +127,6 @@ func (m *Matcher) hits(text string) (found bool) {
 	return found
 }
 
-// Walk calls visit with each text inside value, and reports whether some of it could not be read.
-// A text is valid only during the call.
-func Walk(value []byte, visit func(text []byte)) (unreadable bool) { return decode.Walk(value, visit) }
-
 // Texts returns the texts inside value, decoded for a person to read.
 func Texts(value []byte) (texts []string) {
 	decode.Walk(value, func(text []byte) { texts = append(texts, string(text)) })

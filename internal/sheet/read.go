@@ -40,21 +40,20 @@ type row struct {
 	cells map[string]string
 }
 
-// Problems collects what is wrong with a sheet, so that it can all be mended in one go.
-type Problems struct {
+// problems collects what is wrong with a sheet, so that it can all be mended in one go.
+type problems struct {
 	first []string
 	count int
 }
 
-// Add notes a problem on a line of the file.
-func (p *Problems) Add(line int, err error) {
+func (p *problems) add(line int, err error) {
 	if p.count++; p.count <= maxProblems {
 		p.first = append(p.first, fmt.Sprintf("line %d: %v", line, err))
 	}
 }
 
-// Err is nil if there are no problems.
-func (p *Problems) Err() error {
+// err is nil if there are no problems.
+func (p *problems) err() error {
 	if p.count == 0 {
 		return nil
 	}
@@ -88,15 +87,15 @@ func (l layout) read(text string, visit func(row) error) (ignored []string, err 
 		}
 	}
 
-	var problems Problems
+	var found problems
 	for reader, rows := newReader(text, separator), 0; ; {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
-			return ignored, problems.Err()
+			return ignored, found.err()
 		}
 		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
 			if bad.StartLine > headerLine {
-				problems.Add(bad.StartLine, errors.New(`a quote is out of place; put the whole cell in quotes, and write a quote inside it as ""`))
+				found.add(bad.StartLine, errors.New(`a quote is out of place; put the whole cell in quotes, and write a quote inside it as ""`))
 			}
 			continue
 		}
@@ -109,7 +108,7 @@ func (l layout) read(text string, visit func(row) error) (ignored []string, err 
 			return nil, fmt.Errorf("there are over %d rows; split the file", l.maxRows)
 		}
 		if len(cells) < needed || !blank(cells[min(len(header), len(cells)):]) {
-			problems.Add(line, fmt.Errorf("the row has %d cells and the header %d; give it one for each column, and put a cell that holds %q in quotes",
+			found.add(line, fmt.Errorf("the row has %d cells and the header %d; give it one for each column, and put a cell that holds %q in quotes",
 				len(cells), len(header), separator))
 			continue
 		}
@@ -118,7 +117,7 @@ func (l layout) read(text string, visit func(row) error) (ignored []string, err 
 			err = visit(r)
 		}
 		if err != nil {
-			problems.Add(line, err)
+			found.add(line, err)
 		}
 	}
 }

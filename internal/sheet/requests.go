@@ -32,6 +32,8 @@ var requestSheet = layout{
 var (
 	// mangled is what a spreadsheet makes of a long or whole number. As an id it would find nobody, or somebody else.
 	mangled = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$|^\d+[.,]0+$|^\d{1,3}(,\d{3})+$`)
+	// otherID is a heading such as customer_id. Beside it, id may be a row's number, and another customer's id.
+	otherID = regexp.MustCompile(`(?i:[^a-z]id|(customer|user|account|subject|owner|client|member)id)\W*$|[a-z]I[dD]\W*$`)
 	// filler is what exports put for no value. As a name it would match other people's records.
 	filler = regexp.MustCompile(`^(#[A-Z/0]+[!?]?|(?i:n/a|null|none|unknown)|NA|NaN|\\N|-+)$`)
 )
@@ -62,6 +64,9 @@ func Requests(text string, defaults erasure.Request, now time.Time) (requests []
 		requests = append(requests, request)
 		return nil
 	})
+	if rival := slices.IndexFunc(ignored, otherID.MatchString); err == nil && rival >= 0 && len(byID) > 0 {
+		err = fmt.Errorf("the columns id and %.40q could each be the customer's id; call the customer's id, and remove the other", ignored[rival])
+	}
 	if err == nil && len(requests) == 0 {
 		err = errors.New("there are no rows under the header")
 	}

@@ -41,7 +41,7 @@ func TestARequestIsTheSameHoweverItWasSaved(t *testing.T) {
 }
 
 func TestTheKeyTellsRequestsApartAndNothingElse(t *testing.T) {
-	got, ignored, err := Requests("id,name,requested_by,received_at,Ticket\na1,Ada Lind,x,,\na1,ADA LIND,y,,\nA1,Ada Lind,x,,\n,Ada Lind,x,,\n,Ada Lind,x,2026-01-02,\n", defaults, now)
+	got, ignored, err := Requests("id,name,requested_by,received_at,Paid\na1,Ada Lind,x,,\na1,ADA LIND,y,,\nA1,Ada Lind,x,,\n,Ada Lind,x,,\n,Ada Lind,x,2026-01-02,\n", defaults, now)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +49,7 @@ func TestTheKeyTellsRequestsApartAndNothingElse(t *testing.T) {
 	for _, r := range got {
 		keys[r.Key()] = true
 	}
-	if got[0].Key() != got[1].Key() || len(keys) != 4 || !cmp.Equal(ignored, []string{"Ticket"}) {
+	if got[0].Key() != got[1].Key() || len(keys) != 4 || !cmp.Equal(ignored, []string{"Paid"}) {
 		t.Errorf("keys %v, ignored %q", keys, ignored)
 	}
 }
@@ -68,6 +68,8 @@ func TestABadSheetOfRequestsSaysWhereAndWhy(t *testing.T) {
 		"name\n\x1b[1mAda Lind":               "control character",
 		"id\n1.23457E+11":                     "reformatted",
 		"id,name\na1,NULL":                    "stands for no value",
+		"id,Customer ID\n1,cus_7":             "could each be the customer's id",
+		"id,userId\n1,cus_7":                  "could each be the customer's id",
 		"id,alias\na1,A":                      "line 2: subject: aliases[0]",
 		"id,dry_run\na1,true":                 "use --dry-run",
 		"id,name\na1,Ada Lind\na1,Bo Ek":      "line 3: line 2 has the same id",

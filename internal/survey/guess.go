@@ -14,7 +14,7 @@ import (
 // Names, likeliest first, as plain writes them. Only the likeliest is listed: a second owner
 // would send every record to review.
 var (
-	ownerNames = []string{"customerid", "userid", "ownerid", "accountid", "clientid", "organizationid", "orgid", "tenantid", "customer", "owner"}
+	ownerNames        = []string{"customerid", "userid", "ownerid", "accountid", "clientid", "organizationid", "orgid", "tenantid", "customer", "owner"}
 	conversationNames = []string{"conversationid", "threadid", "sessionid", "chatid"}
 	textNames         = []string{"content", "text", "document", "body", "memory", "data", "fact", "chunk", "message", "summary", "name"}
 	directoryNames    = []string{"customers", "users", "accounts", "clients", "organizations"}

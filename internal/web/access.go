@@ -50,25 +50,21 @@ func (s *server) identify(c call) (caller, error) {
 	if !strings.EqualFold(scheme, "Bearer") {
 		return caller{}, errNoToken
 	}
-	token, err := s.token(c.Request, secret)
+	token, err := s.token(secret)
 	return caller{name: token.Name, roles: token.Roles}, err
 }
 
 // token finds the token with this secret, in a time that says nothing of any.
-func (s *server) token(r *http.Request, secret string) (config.Token, error) {
-	from, given := s.client(r), sha256.Sum256([]byte(strings.TrimSpace(secret)))
+func (s *server) token(secret string) (config.Token, error) {
+	given := sha256.Sum256([]byte(strings.TrimSpace(secret)))
 	var found config.Token
 	for _, token := range s.service.Config.HTTP.Tokens {
 		if known := sha256.Sum256([]byte(token.Token)); hmac.Equal(known[:], given[:]) {
 			found = token
 		}
 	}
-	right := found.Token != ""
-	switch {
-	case !s.limits.allowGuess(from, given, right):
-		return config.Token{}, errTooManyGuesses
-	case !right:
-		return config.Token{}, errWrongToken
+	if found.Token == "" {
+		return found, errWrongToken
 	}
 	return found, nil
 }
@@ -97,21 +93,6 @@ func (s *server) proxied(r *http.Request) string {
 	return ""
 }
 
-// client is the address that wrong tokens are counted against. An IPv6 host has a whole /64 to choose from.
-func (s *server) client(r *http.Request) netip.Addr {
-	address := peer(r)
-	if s.fromProxy(r) {
-		hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
-		if last, err := netip.ParseAddr(strings.TrimSpace(hops[len(hops)-1])); err == nil {
-			address = last.Unmap()
-		}
-	}
-	if address.Is6() {
-		return netip.PrefixFrom(address, 64).Masked().Addr()
-	}
-	return address
-}
-
 // session is a cookie signed with the token itself, so that every worker knows it while the token lasts.
 func session(token config.Token, ends int64) string {
 	until := strconv.FormatInt(ends, 10)
@@ -136,16 +117,14 @@ func (s *server) resume(r *http.Request) (caller, bool) {
 			who = caller{token.Name, token.Roles, cookie.Value}
 		}
 	}
-	// A cookie can be made from a guessed token, so it counts as a guess.
-	right := who.session != ""
-	return who, s.limits.allowGuess(s.client(r), sha256.Sum256([]byte(cookie.Value)), right) && right
+	return who, who.session != ""
 }
 
 func (s *server) signIn(c call) error {
 	if err := parseForm(c); err != nil {
 		return err
 	}
-	token, err := s.token(c.Request, c.PostFormValue("token"))
+	token, err := s.token(c.PostFormValue("token"))
 	if err != nil {
 		return err
 	}

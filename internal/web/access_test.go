@@ -142,7 +142,7 @@ func TestAFormCountsFromOurOwnPageAlone(t *testing.T) {
 	token := regexp.MustCompile(`name="form" value="(\w+)"`).FindStringSubmatch(s.ask(queue, nil, cookie...).Body.String())[1]
 	alias := func(want int, form, name string, with ...string) {
 		t.Helper()
-		s.expect(want, "POST /cases/{case}/aliases", url.Values{"form": {form}, "alias": {name}, "certain": {"on"}}, with...)
+		s.expect(want, "POST /cases/{case}/aliases", url.Values{"form": {form}, "alias": {name}}, with...)
 	}
 	alias(http.StatusForbidden, "", "Skipper", cookie...)
 	alias(http.StatusForbidden, token, "Skipper", "From", proxyAddress, "X-Signed-In", "someone-else")
@@ -150,33 +150,24 @@ func TestAFormCountsFromOurOwnPageAlone(t *testing.T) {
 	alias(http.StatusForbidden, token, "Skipper", append(cookie, "Sec-Fetch-Site", "same-site")...)
 	alias(http.StatusRequestEntityTooLarge, token, strings.Repeat("a", erasure.MaxInput), cookie...)
 	alias(http.StatusBadRequest, token, "x", cookie...)
-	s.expect(http.StatusBadRequest, "POST /cases/{case}/aliases", url.Values{"form": {token}, "alias": {"Unconfirmed"}}, cookie...)
 	s.expect(http.StatusForbidden, "POST /sign-in", url.Values{"token": {tokens[reviewer]}}, "Sec-Fetch-Site", "cross-site")
 	if parties, err := s.file.Parties(t.Context()); err != nil || len(parties.Subject.Aliases) > 0 {
 		t.Errorf("a refused alias was added: %v, %v", parties.Subject.Aliases, err)
 	}
 }
 
-func TestGuessesAndCallsAreLimited(t *testing.T) {
+func TestCallsAreLimitedByCaller(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	const inventory = "GET /v1/inventory"
-	for range 2 * maxGuesses {
-		s.expect(http.StatusUnauthorized, inventory, nil, bearer("one-old-token")...)
-	}
-	for n := range maxGuesses - 1 {
-		s.expect(http.StatusUnauthorized, "POST /sign-in", url.Values{"token": {strconv.Itoa(n)}})
+	for n := range maxCalls {
+		s.expect(http.StatusUnauthorized, inventory, nil, bearer(strconv.Itoa(n))...)
+		s.expect(http.StatusOK, inventory, nil, bearer(tokens[requester])...)
 	}
 	if w := s.expect(http.StatusTooManyRequests, inventory, nil, bearer(tokens[requester])...); w.Header().Get("Retry-After") == "" {
 		t.Error("it does not say how long to wait")
 	}
-
-	elsewhere := []string{"From", "192.0.2.2:4000"}
-	for range maxCalls {
-		s.expect(http.StatusOK, inventory, nil, append(bearer(tokens[requester]), elsewhere...)...)
-	}
-	s.expect(http.StatusTooManyRequests, inventory, nil, append(bearer(tokens[requester]), elsewhere...)...)
-	s.expect(http.StatusOK, inventory, nil, append(bearer(tokens[reviewer]), elsewhere...)...)
+	s.expect(http.StatusOK, inventory, nil, bearer(tokens[reviewer])...)
 }
 
 func TestTheAPIsRefusalsAreJSON(t *testing.T) {

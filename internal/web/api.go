@@ -42,13 +42,10 @@ func (s *server) apiStart(c call) error {
 	if key != "" {
 		key = fmt.Sprintf("api %q %s", c.name, key) // one app's keys say nothing of another's
 	}
-	id, created, err := s.service.Start(c.Context(), request, key)
-	if err != nil {
-		return err
+	status, created, err := s.service.Start(c.Context(), request, cases.Origin{Idempotency: key, Via: c.name})
+	if status.Case != "" {
+		c.w.Header().Set("Location", s.base+"/v1/erasures/"+url.PathEscape(status.Case))
 	}
-	c.w.Header().Set("Location", s.base+"/v1/erasures/"+url.PathEscape(id))
-	// The published status needs no answer from the workflow, which may not have begun.
-	file, err := s.service.Casefile.Case(c.Context(), id)
 	if err != nil {
 		return err
 	}
@@ -56,7 +53,7 @@ func (s *server) apiStart(c call) error {
 	if created {
 		code = http.StatusAccepted
 	}
-	return reply(c, code, file.Status.At(time.Now()))
+	return reply(c, code, status)
 }
 
 func (s *server) apiStatus(c call) error {

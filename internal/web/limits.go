@@ -1,58 +1,30 @@
 package web
 
 import (
-	"crypto/sha256"
-	"net/netip"
-	"slices"
 	"sync"
 	"time"
 )
 
-// The limits are of one worker, in one window.
+// One caller may make maxCalls to one worker in a window.
 const (
-	window     = time.Minute
-	maxCalls   = 3000 // by one caller
-	maxGuesses = 20   // different wrong tokens from one address
-	// maxGuessers bounds the memory that strangers can use up. Those past it share one count.
-	maxGuessers = 10_000
+	window   = time.Minute
+	maxCalls = 3000
 )
 
-// limits counts calls and wrong tokens, and forgets them all when the window ends.
+// limits counts each caller's calls, and forgets them all when the window ends. Wrong tokens are not
+// counted: a token is too long to guess, and a lock-out would let a stranger shut out all who share a proxy.
 type limits struct {
-	mu      sync.Mutex
-	ends    time.Time
-	calls   map[string]int
-	guesses map[netip.Addr][][sha256.Size]byte
+	mu    sync.Mutex
+	ends  time.Time
+	calls map[string]int
 }
 
-func (l *limits) renew() {
-	if now := time.Now(); now.After(l.ends) {
-		l.ends, l.calls, l.guesses = now.Add(window), map[string]int{}, map[netip.Addr][][sha256.Size]byte{}
-	}
-}
-
-func (l *limits) allowCall(name string) bool {
+func (l *limits) allow(name string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.renew()
+	if now := time.Now(); now.After(l.ends) {
+		l.ends, l.calls = now.Add(window), map[string]int{}
+	}
 	l.calls[name]++
 	return l.calls[name] <= maxCalls
-}
-
-// allowGuess reports whether an address may learn if its token is right. The same wrong token
-// counts once, so that an app with an old one does not lock its neighbours out.
-func (l *limits) allowGuess(from netip.Addr, guess [sha256.Size]byte, right bool) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.renew()
-	if l.guesses[from] == nil && len(l.guesses) >= maxGuessers {
-		from = netip.Addr{}
-	}
-	if len(l.guesses[from]) >= maxGuesses {
-		return false
-	}
-	if !right && !slices.Contains(l.guesses[from], guess) {
-		l.guesses[from] = append(l.guesses[from], guess)
-	}
-	return true
 }

@@ -391,6 +391,7 @@ components:
         why: {type: string}
         subject: {type: string, description: A keyed digest.}
         requested_by: {type: string}
+        requested_via: {type: string, description: "The name of the token that started the case, if one did."}
         trigger: {$ref: "#/components/schemas/Trigger"}
         recheck_of: {type: string}
         received_at: {$ref: "#/components/schemas/Time"}

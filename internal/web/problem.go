@@ -24,12 +24,11 @@ type problem struct {
 func (p problem) Error() string { return p.Message }
 
 var (
-	errNoRoute        = problem{http.StatusNotFound, "not_found", "there is nothing at this address"}
-	errNoToken        = problem{http.StatusUnauthorized, "unauthorized", "this needs a token; send it as Authorization: Bearer TOKEN"}
-	errWrongToken     = problem{http.StatusUnauthorized, "unauthorized", "that token is not one of this server's"}
-	errForged         = problem{http.StatusForbidden, "cross_origin", "the request did not come from this site's own page; reload it, and try again"}
-	errTooManyCalls   = problem{http.StatusTooManyRequests, "rate_limited", fmt.Sprintf("over %d requests in a minute; wait, and try again", maxCalls)}
-	errTooManyGuesses = problem{http.StatusTooManyRequests, "rate_limited", "too many wrong tokens came from your address; wait a minute"}
+	errNoRoute      = problem{http.StatusNotFound, "not_found", "there is nothing at this address"}
+	errNoToken      = problem{http.StatusUnauthorized, "unauthorized", "this needs a token; send it as Authorization: Bearer TOKEN"}
+	errWrongToken   = problem{http.StatusUnauthorized, "unauthorized", "that token is not one of this server's"}
+	errForged       = problem{http.StatusForbidden, "cross_origin", "the request did not come from this site's own page; reload it, and try again"}
+	errTooManyCalls = problem{http.StatusTooManyRequests, "rate_limited", fmt.Sprintf("over %d requests in a minute; wait, and try again", maxCalls)}
 )
 
 func invalid(message string) problem { return problem{http.StatusBadRequest, "invalid", message} }
@@ -80,7 +79,7 @@ func (s *server) fail(c call, err error) {
 		err = reply(c, p.status, p)
 	case p == errNoToken:
 		err = s.render(c, p.status, page{template: "sign-in", Title: "Sign in", Data: wanted(c)})
-	case p == errWrongToken || p == errTooManyGuesses:
+	case p == errWrongToken:
 		err = s.render(c, p.status, page{template: "sign-in", Title: "Sign in", Data: wanted(c), Notice: warning(p.Message)})
 	default:
 		err = s.render(c, p.status, page{template: "problem", Title: http.StatusText(p.status), Data: c.caseID(), Notice: warning(p.Message)})

@@ -36,6 +36,8 @@ type card struct {
 	Action, Open, Form string
 	// Risky is true where anonymize needs its risk accepted.
 	Risky, ReadOnly bool
+	// Unlike is true if the members share their match, and perhaps nothing of their text.
+	Unlike bool
 }
 
 type option struct {
@@ -77,7 +79,7 @@ func (s *server) showQueue(c call, status int, told *notice) error {
 	for _, g := range q.Groups {
 		data.Cards = append(data.Cards, card{
 			Group: g, Form: form, Action: data.Pager.Link + strconv.Itoa(q.Number), Open: fmt.Sprintf("%s&group=%d", link, g.ID),
-			Risky: q.Status.Trigger != erasure.Business, ReadOnly: q.Status.State.Closed(),
+			Risky: q.Status.Trigger != erasure.Business, ReadOnly: q.Status.State.Closed(), Unlike: by == cases.ByForm,
 			Options: []option{
 				{erasure.Redact, "r", g.Preview.Redact}, {erasure.Anonymize, "a", g.Preview.Anonymize}, {erasure.Delete, "d", g.Preview.Delete},
 				{Decision: erasure.Keep, Key: "k"}, {Decision: erasure.Hold, Key: "h"},
@@ -154,10 +156,7 @@ func named(ids []string) string {
 }
 
 func (s *server) addAlias(c call) error {
-	if !c.PostForm.Has("certain") {
-		return invalid("confirm that the alias means the subject and nobody else")
-	}
-	if err := s.service.AddAlias(c.Context(), c.caseID(), c.PostFormValue("alias")); err != nil {
+	if err := s.service.AddAlias(c.Context(), c.caseID(), c.PostFormValue("alias"), c.name); err != nil {
 		return err
 	}
 	return s.redirect(c, casePath(c.caseID())+"?searching")

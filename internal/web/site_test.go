@@ -24,7 +24,7 @@ const (
 )
 
 // tokens holds the token of each role.
-var tokens = map[string]string{requester: "app-0123456789abcdef", reviewer: "lead-0123456789abcdef"}
+var tokens = map[string]string{requester: "app-0123456789abcdef0123456789abcdef", reviewer: "lead-0123456789abcdef0123456789abcdef"}
 
 type environment map[string]string
 

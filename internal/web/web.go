@@ -136,7 +136,7 @@ func (s *server) admit(c *call, roles []string) (err error) {
 	if c.caller, err = s.identify(*c); err != nil {
 		return err
 	}
-	if !s.limits.allowCall(c.name) {
+	if !s.limits.allow(c.name) {
 		return errTooManyCalls
 	}
 	if !slices.ContainsFunc(roles, c.has) {

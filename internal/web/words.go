@@ -66,6 +66,12 @@ var words = map[string]string{
 	"why subject_node":  "is the subject's node",
 	"why derived":       "derives from a record that is erased",
 	"why shared_source": "has other sources too",
+	"why id_in_key":     "has the subject's id as part of a key",
+	"why holds_key":     "holds the key of a record that is erased",
+	"why flush":         "is in a cache that is emptied whole",
+	"why returned":      "is back as an earlier case found it",
+	"why erased_source": "derives from a record that an earlier case erased",
+	"why unconfirmed":   "may be someone else's, since it was found after an alias, a hold or a recheck",
 	"why edge":          "is an edge of a node that goes",
 }
 
