@@ -59,12 +59,12 @@ func TestInitThenDoctorThenInventory(t *testing.T) {
 	t.Setenv("UNRECALL_POSTGRES_URL", address)
 	expect("public.notes: 1 sampled, 1 with their owner", "doctor")
 	expect("| public.notes | Records that are yours or name you are deleted. |", "inventory")
-	expect(`"name":"public.notes"`, "inventory", "--json")
+	expect(`"name": "public.notes"`, "inventory", "--json")
 
 	if _, err := conn.Exec(t.Context(), "ALTER TABLE notes RENAME user_id TO author"); err != nil {
 		t.Fatal(err)
 	}
-	if out, err := run("doctor", "--json"); err == nil || !strings.Contains(out, `"ok":false`) {
+	if out, err := run("doctor", "--json"); err == nil || !strings.Contains(out, `"ok": false`) {
 		t.Errorf("a renamed owner column does not block: %v\n%s", err, out)
 	}
 }

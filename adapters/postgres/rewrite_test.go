@@ -74,11 +74,12 @@ func TestHstoreAndCitext(t *testing.T) {
 
 func TestNearest(t *testing.T) {
 	// From [1,0], row 1 is nearest by distance, row 2 by angle and row 3 by inner product.
+	// An HNSW graph by inner product sometimes leaves rows unreachable, so that index is of the exact kind.
 	for name, c := range map[string]struct{ kind, index, first string }{
 		"NoIndex":      {"vector", "", "2"},
-		"Distance":     {"vector(2)", "v vector_l2_ops", "1"},
-		"InnerProduct": {"halfvec(2)", "v halfvec_ip_ops", "3"},
-		"IndexOnACast": {"vector", "(v::halfvec(2)) halfvec_l2_ops", "1"},
+		"Distance":     {"vector(2)", "hnsw (v vector_l2_ops)", "1"},
+		"InnerProduct": {"halfvec(2)", "ivfflat (v halfvec_ip_ops) WITH (lists = 1)", "3"},
+		"IndexOnACast": {"vector", "hnsw ((v::halfvec(2)) halfvec_l2_ops)", "1"},
 		"Array":        {"real[]", "", "2"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -86,7 +87,7 @@ func TestNearest(t *testing.T) {
 				INSERT INTO notes VALUES (0, NULL), (1, ARRAY[1, 0.5]), (2, ARRAY[5, 0]), (3, ARRAY[9, 9]);
 				INSERT INTO notes SELECT n, ARRAY[-n, 50] FROM generate_series(4, 100) n`)
 			if c.index != "" {
-				d.exec("CREATE INDEX ON notes USING hnsw (" + c.index + ")")
+				d.exec("CREATE INDEX ON notes USING " + c.index)
 			}
 			store := d.open(adapters.Options{URL: d.url + "&enable_seqscan=off", Collections: []adapters.Collection{{Name: "notes", Vectors: []string{"v"}}}})
 			keys, err := store.Nearest(t.Context(), "notes", "", adapters.Vector{Name: "v", Values: []float32{1, 0}}, 60)
