@@ -41,6 +41,12 @@ func (x *index) withKey(key string) []needle {
 
 // narrow keeps those of the needles that have c at depth. They agree before it.
 func narrow(needles []needle, depth int, c byte) []needle {
+	if first, last := needles[0].key, needles[len(needles)-1].key; len(first) > depth && first[depth] == last[depth] {
+		if first[depth] == c { // they agree here too, as a subject's few needles mostly do
+			return needles
+		}
+		return nil
+	}
 	from := func(c int) int {
 		lo, hi := 0, len(needles)
 		for lo < hi {

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 )
@@ -18,6 +19,8 @@ type typos struct {
 	// One edit spares either the first two letters or the fourth and fifth, which it may shift by
 	// one. These hold the hashes of both pairs.
 	heads, tails [1024]bool
+	// It also brings at most one new letter. These are the sets of each needle's first six.
+	openings []uint32
 }
 
 type typoNeedle struct {
@@ -27,6 +30,13 @@ type typoNeedle struct {
 }
 
 func pair(letters []rune) int { return int(letters[0]*32+letters[1]) & 1023 }
+
+func letterSet(letters []rune) (set uint32) {
+	for _, r := range letters {
+		set |= 1 << (r & 31)
+	}
+	return set
+}
 
 func newTypos(needles []needle) (t typos) {
 	seen := map[string]bool{}
@@ -41,6 +51,7 @@ func newTypos(needles []needle) (t typos) {
 		n.shape, n.why = typoShape, whyTypo
 		t.needles = append(t.needles, typoNeedle{n, letters, len(words)})
 		t.heads[pair(letters)], t.tails[pair(letters[3:])] = true, true
+		t.openings = append(t.openings, letterSet(letters[:minTypoWord]))
 	}
 	return t
 }
@@ -92,7 +103,7 @@ func (t *typos) excludes(s string) bool {
 	for i := 0; i < min(len(s), furthest) && s[i] < utf8.RuneSelf; i++ {
 		if c := s[i] | 0x20; c >= 'a' && c <= 'z' {
 			letters[n] = rune(c)
-			if n++; n == minTypoWord || n == 2 && s[0] >= 'a' {
+			if n++; n == minTypoWord || n == 2 && s[0] >= 'a' && !t.heads[pair(letters[:])] {
 				return !t.admits(letters[:], s[0] >= 'a')
 			}
 		} else if s[i] >= '0' && s[i] <= '9' {
@@ -104,7 +115,12 @@ func (t *typos) excludes(s string) bool {
 
 // admits weighs the first six letters of a word. With no capital, the first two must be right.
 func (t *typos) admits(letters []rune, small bool) bool {
-	return t.heads[pair(letters)] || !small && (t.tails[pair(letters[2:])] || t.tails[pair(letters[3:])] || t.tails[pair(letters[4:])])
+	spared := t.heads[pair(letters)] || !small && (t.tails[pair(letters[2:])] || t.tails[pair(letters[3:])] || t.tails[pair(letters[4:])])
+	if !spared {
+		return false
+	}
+	written := letterSet(letters[:minTypoWord-1])
+	return slices.ContainsFunc(t.openings, func(set uint32) bool { return bits.OnesCount32(written&^set) <= 1 })
 }
 
 func (t *typos) probe(text string, start int, yield func(hit) bool) bool {
