@@ -79,13 +79,19 @@ func (x *trial) intact() {
 
 func (x *trial) scan(scan adapters.Scan) map[string]adapters.Record {
 	x.t.Helper()
+	return Collect(x.t, x.Store, x.Collection, scan)
+}
+
+// Collect returns what a scan gives, by key.
+func Collect(t testing.TB, store adapters.Store, collection string, scan adapters.Scan) map[string]adapters.Record {
+	t.Helper()
 	seen := map[string]adapters.Record{}
 	scan.Visit = func(r *adapters.Record) error {
 		seen[r.Key] = r.Clone()
 		return nil
 	}
-	if err := x.Store.Scan(x.t.Context(), x.Collection, scan); err != nil {
-		x.t.Fatalf("Scan: %v", err)
+	if err := store.Scan(t.Context(), collection, scan); err != nil {
+		t.Fatalf("Scan: %v", err)
 	}
 	return seen
 }

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	bolt "github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
 	"unrecall/adapters"
@@ -96,32 +94,9 @@ func open(t testing.TB, o adapters.Options) *Store {
 	return s
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("%v (%v)", err, errors.Unwrap(err))
-	}
-}
-
-func equal(t testing.TB, what string, got, want any) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
+var must, equal, scan = testenv.Must, testenv.Equal, adaptertest.Collect
 
 func accept(*adapters.Record) bool { return true }
-
-func scan(t testing.TB, s *Store, collection string, how adapters.Scan) map[string]adapters.Record {
-	t.Helper()
-	seen := map[string]adapters.Record{}
-	how.Visit = func(r *adapters.Record) error {
-		seen[r.Key] = r.Clone()
-		return nil
-	}
-	must(t, s.Scan(t.Context(), collection, how))
-	return seen
-}
 
 func wantFault(t *testing.T, err error, code adapters.Code, secret string) {
 	t.Helper()

@@ -13,12 +13,7 @@ import (
 	"unrecall/dev/testenv"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func accept(*adapters.Record) bool { return true }
 

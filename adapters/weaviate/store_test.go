@@ -14,8 +14,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/google/uuid"
 
 	"unrecall/adapters"
@@ -151,33 +149,10 @@ func open(t testing.TB, o adapters.Options) *Store {
 	return s
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("%v (%v)", err, errors.Unwrap(err))
-	}
-}
-
-func equal(t testing.TB, what string, got, want any) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
+var must, equal, scan = testenv.Must, testenv.Equal, adaptertest.Collect
 
 func accept(*adapters.Record) bool   { return true }
 func discard(*adapters.Record) error { return nil }
-
-func scan(t testing.TB, s *Store, collection string, how adapters.Scan) map[string]adapters.Record {
-	t.Helper()
-	seen := map[string]adapters.Record{}
-	how.Visit = func(r *adapters.Record) error {
-		seen[r.Key] = r.Clone()
-		return nil
-	}
-	must(t, s.Scan(t.Context(), collection, how))
-	return seen
-}
 
 // wantFault expects a fault that says one thing and quotes no part of the name Varnhagen.
 func wantFault(t *testing.T, err error, code adapters.Code, says string) {

@@ -16,12 +16,7 @@ import (
 	"unrecall/workflows"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 // openRound uses the shared servers, which a round never restarts.
 func openRound(t *testing.T, first, seeds int, worker string) (context.Context, *round) {

@@ -20,12 +20,7 @@ import (
 	"unrecall/internal/config"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func seeded(t *testing.T, chat *sampleapp.Model) *sampleapp.App {
 	app, err := sampleapp.Open(t.Context(), sampleapp.Options{Namespace: testenv.Name(), Env: testenv.All(t), RedisDB: 1, Chat: chat})

@@ -13,16 +13,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"unrecall/dev/testenv"
 	"unrecall/internal/audit"
 	"unrecall/internal/audit/audittest"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 // seed logs three cases under the named key, and returns the bundle of the second.
 func seed(t *testing.T, key string) (Bundle, *pgxpool.Pool) {

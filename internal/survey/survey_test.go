@@ -20,12 +20,7 @@ import (
 	"unrecall/internal/survey"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 // draft looks at the stores, given as kind and URL, and loads what it wrote.
 func draft(t *testing.T, urls ...string) (string, *config.Config) {

@@ -128,9 +128,4 @@ func (s *site) signIn(role string) []string {
 
 func bearer(token string) []string { return []string{"Authorization", "Bearer " + token} }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
