@@ -26,6 +26,9 @@ func (b *bench) scan(ctx context.Context, open opener, records int, what string)
 			if held = size; err != nil {
 				return err
 			}
+			if _, ok := s.stores[0].(*weaviate); ok && size == records {
+				time.Sleep(weaviateFlush)
+			}
 			var peak int
 			if times, peak, err = s.time(ctx, "", timings...); err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"time"
 
 	"github.com/go-openapi/strfmt"
 	client "github.com/weaviate/weaviate-go-client/v4/weaviate"
@@ -13,6 +14,9 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 )
+
+// weaviateFlush is how long new objects stay in memory, where the cursor reads them at under half its speed.
+const weaviateFlush = 70 * time.Second
 
 type weaviate struct {
 	env    map[string]string
