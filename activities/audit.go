@@ -12,6 +12,7 @@ import (
 
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
+	"unrecall/internal/match"
 	"unrecall/internal/receipt"
 )
 
@@ -95,6 +96,16 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	for _, h := range holdings {
 		r.Exceptions = append(r.Exceptions, receipt.Hold(h.Destination, h.Case, h.Ground, h.ReviewBy, h.Records))
 	}
+	idOnly := o.party.Name == "" && len(o.party.Aliases)+len(o.party.Emails) == 0 && c.RecheckOf == ""
+	if idOnly && o.Config.Directory != nil {
+		earlier, err := o.Casefile.Cases(ctx, match.Terms(match.Party{ID: o.party.ID}))
+		if err != nil {
+			return r, err
+		}
+		if id := abandoned(earlier); id != "" {
+			r.Exceptions = append(r.Exceptions, receipt.IDOnly(id))
+		}
+	}
 	unknown, err := o.reconcile(ctx)
 	if err != nil {
 		return r, err
@@ -113,8 +124,25 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 		}
 	}
 	receipt.Finish(&r, o.Config)
+	if idOnly {
+		r.Notes = append(r.Notes, "Only an id was known of the subject, so mentions by name or e-mail were not looked for.")
+	}
 	for _, reviewer := range o.aliasesBy {
 		r.Notes = append(r.Notes, "An alias was added during review by "+receipt.Person(o.matcher, reviewer)+"; what it matched was reviewed.")
 	}
 	return r, nil
+}
+
+// abandoned returns the newest of a subject's cases that was cancelled after it had deleted something,
+// unless a later one has searched by more than the id.
+func abandoned(newestFirst []erasure.Status) string {
+	for _, s := range newestFirst {
+		switch {
+		case s.State == erasure.Cancelled && slices.ContainsFunc(s.Destinations, func(d erasure.Destination) bool { return d.Deleted > 0 }):
+			return s.Case
+		case s.State.Verified() && !slices.ContainsFunc(s.Exceptions, func(e erasure.Exception) bool { return e.Kind == "id_only" }):
+			return ""
+		}
+	}
+	return ""
 }

@@ -54,7 +54,7 @@ func (a *Activities) Identify(ctx context.Context, s Search) (int, error) {
 		return 0, err
 	}
 	if o.file.RecheckOf != "" {
-		traces, err := o.Casefile.Traces(ctx, o.file.RecheckOf, c)
+		traces, err := o.Casefile.Traces(ctx, o.file.RecheckOf, o.file.ID, c)
 		if err != nil {
 			return 0, err
 		}

@@ -154,7 +154,7 @@ func (w *watch) load(ctx context.Context, only string) (_ *recheck.Index, err er
 	if terms, w.kinds, err = w.Casefile.Terms(ctx, only); err != nil {
 		return nil, err
 	}
-	if w.traces, err = w.Casefile.Traces(ctx, only, w.collection); err != nil {
+	if w.traces, err = w.Casefile.Traces(ctx, only, "", w.collection); err != nil {
 		return nil, err
 	}
 	if w.held, err = w.Casefile.Held(ctx, nil); err != nil {

@@ -108,7 +108,7 @@ func headline(s erasure.Status) string {
 	case erasure.Incomplete:
 		return "NOT erased: " + s.Why + "."
 	case erasure.Cancelled:
-		return "Stopped on request. What had been deleted by then stays deleted."
+		return "Stopped on request. What had been deleted by then stays deleted.\nThat may include the directory's entry, so give a new case the name and e-mail too."
 	case erasure.Refused:
 		return "Nothing was changed."
 	}

@@ -44,7 +44,7 @@ func (m caseMetrics) Collect(out chan<- prometheus.Metric) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
-	c, err := m.service.Casefile.Census(ctx)
+	c, err := m.service.Census(ctx)
 	if err != nil {
 		report(casefileUp, 0)
 		return

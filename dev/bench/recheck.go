@@ -97,7 +97,7 @@ func (s *site) pastCase(ctx context.Context, n int) (id string, err error) {
 	if err := c.Close(ctx, c.Status, ""); err != nil {
 		return "", err
 	}
-	traces, err := s.service.Casefile.Traces(ctx, c.ID, collection)
+	traces, err := s.service.Casefile.Traces(ctx, c.ID, "", collection)
 	if err == nil && len(traces) != 1 {
 		err = fmt.Errorf("case %s left no trace for a recheck to look for", c.ID)
 	}

@@ -316,6 +316,21 @@ func TestARecheckReviewsWhatDerivesFromAnErasedKey(t *testing.T) {
 	}
 }
 
+func TestARecheckKeepsNothingOfHersWithoutADecisionOnIt(t *testing.T) {
+	t.Parallel()
+	r := newNotesRig(t, "; CREATE TABLE chunks (n int PRIMARY KEY, note int, owner text, body text); INSERT INTO chunks VALUES (1, 2, 'u8', 'coffee')")
+	r.configure(notesConfig + "      - {name: chunks, layer: embedding, owner: [owner], source: {field: note, of: notes}}\n")
+	r.erase(erasure.Erased, "--id", "u7")
+	r.sql("INSERT INTO notes VALUES (3, 'u7', 'Moved to the coast.'); INSERT INTO chunks VALUES (2, 3, 'u7', 'the coast')")
+	repair := r.recheck(erasure.AwaitingReview, 3).Case
+
+	r.refuses("the subject owns it", "review", repair, "--decision", "keep", "--all", "uncertain")
+	r.review(repair, "keep", r.waitingAre(repair, "3 uncertain")["3"].ID)
+	r.wait(erasure.AwaitingReview, repair)
+	r.recheck(erasure.AwaitingReview, 3) // which makes it search again
+	r.waitingAre(repair, "2 uncertain")
+}
+
 func TestARecheckReviewsANamesakesNode(t *testing.T) {
 	t.Parallel()
 	s := newSample(t)

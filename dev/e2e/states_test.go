@@ -135,16 +135,18 @@ func TestATerminatedCaseIsIncompleteUntilItIsRetried(t *testing.T) {
 	t.Parallel()
 	p := newTables(t, "")
 	p.remember("shared", "tobin", bothMet)
-	p.configure(appWith())
+	p.configure("http: {listen: '127.0.0.1:0'}\n" + appWith())
 	id := p.erase(erasure.AwaitingReview, forIlsa()...).Case
 	p.temporal("workflow", "terminate", "-w", id)
 	p.wait(erasure.Incomplete, id)
 	eventually(t, "the list show it", func() bool {
 		return decode[[]erasure.Status](t, p.ok("status", "--json"))[0].State == erasure.Incomplete
 	})
+	ops{rig: p.rig}.serves("/metrics", 200, `unrecall_cases{state="incomplete"} 1`)
 
 	p.starter("retry", id, "--json")
 	p.wait(erasure.AwaitingReview, id)
+	ops{rig: p.rig}.serves("/metrics", 200, `unrecall_cases{state="incomplete"} 0`)
 	p.review(id, "redact", "--all", "mixed")
 	p.wait(erasure.Erased, id)
 	p.remembers("shared|tobin|" + bothMetRedacted)

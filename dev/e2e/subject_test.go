@@ -71,6 +71,38 @@ func TestAGraphGivesContactsAndOneWhoIsSharedIsReviewed(t *testing.T) {
 	sameSet(t, "the graph", g.cypher("MATCH (n:#Company|#Person) RETURN n.name, COUNT { (n)--() }"), "Okwuosa Mills 1", "Dana Whitlock 1")
 }
 
+func TestAGivenNameOrAnotherCustomersIDMakesNobodyAContact(t *testing.T) {
+	t.Parallel()
+	p := newTables(t, `INSERT INTO memories VALUES ('chess', NULL, 'Sam likes chess.');
+		CREATE TABLE customers (id text PRIMARY KEY, name text); INSERT INTO customers VALUES ('u_700', 'Piet Oduya');`)
+	g := newGraphSpace(t, "#Company", "#Person")
+	g.cypher(`CREATE (q:#Company {name: 'Quillmoor Press'}), (:#Person {name: 'Sam'})-[:#WORKS_AT]->(q), (:#Person {name: 'Sam', id: 'u_900'}),
+		(:#Person {name: 'Petra Lindqvist'})-[:#WORKS_AT]->(q), (:#Person {name: 'Petra Lindqvist', id: 'u_700'})`)
+	p.configure("directory: {destination: app, query: SELECT * FROM customers}\n" + appWith("{name: public.customers}") +
+		g.destination(`contacts_via: ["#WORKS_AT"], collections: [{name: "#WORKS_AT", layer: edge}, {name: "#Company"}, {name: "#Person"}]`))
+
+	if status := p.erase(erasure.AwaitingReview, "--name", "Quillmoor Press", "--kind", "organization"); status.Pending != 4 {
+		t.Errorf("%d items wait, want the memory, both Sams and the other Petra", status.Pending)
+	}
+	p.has("SELECT id FROM memories", "hers", "his", "chess")
+	sameSet(t, "the graph", g.cypher("MATCH (n:#Company|#Person) RETURN n.name, coalesce(n.id, 'none')"), "Sam none", "Sam u_900", "Petra Lindqvist u_700")
+}
+
+func TestAnIDAloneIsNotEnoughOnceACancelledCaseHasDeletedTheName(t *testing.T) {
+	t.Parallel()
+	r := newNotesRig(t, ", (3, 'u8', '"+bothMet+"')")
+	r.configure(notesConfig)
+	r.ok("cancel", r.erase(erasure.AwaitingReview, "--id", "u7").Case)
+
+	r.sql("INSERT INTO notes VALUES (4, 'u7', 'Moved to the coast.')")
+	r.excepts(r.erase(erasure.ErasedWithExceptions, "--id", "u7"), "id_only")
+	r.expectNotes("2 Likes coffee at night. 3 " + bothMet)
+
+	r.erase(erasure.Erased, "--id", "u7", "--name", "Ilsa Varnhagen", "--mixed", "redact")
+	r.expectNotes("2 Likes coffee at night. 3 " + bothMetRedacted)
+	r.excepts(r.erase(erasure.NothingFound, "--id", "u7"))
+}
+
 func TestHerNodeGoesLinkedOrNotAndOthersKeepTheirEdges(t *testing.T) {
 	t.Parallel()
 	r, g := newRig(t), newGraphSpace(t, "#Entity")

@@ -17,16 +17,16 @@ type Census struct {
 	Overdue, Pending int
 }
 
-// Census reads nothing that is sealed.
-func (f *File) Census(ctx context.Context) (Census, error) {
+// Census reads nothing that is sealed. Terminated cases could not publish their end, and count as incomplete.
+func (f *File) Census(ctx context.Context, terminated []string) (Census, error) {
 	c := Census{States: map[erasure.State]int{}, Failing: map[string]int{}}
 	var state erasure.State
 	var destinations []string
 	var n, late, items int
-	rows, _ := f.pool.Query(ctx, `SELECT status->>'state',
+	rows, _ := f.pool.Query(ctx, `SELECT CASE WHEN closed_at IS NULL AND id = ANY($1) THEN 'incomplete' ELSE status->>'state' END,
 			ARRAY(SELECT DISTINCT a->>'destination' FROM jsonb_array_elements(status->'attention') a),
 			count(*), count(*) FILTER (WHERE (status->>'due_at')::timestamptz < now()), sum((status->>'pending')::int)
-		FROM cases GROUP BY 1, 2`)
+		FROM cases GROUP BY 1, 2`, terminated)
 	_, err := pgx.ForEachRow(rows, []any{&state, &destinations, &n, &late, &items}, func() error {
 		c.States[state] += n
 		if !state.Closed() || state == erasure.Incomplete {

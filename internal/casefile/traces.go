@@ -43,12 +43,13 @@ func (f *File) Terms(ctx context.Context, only string) (terms map[keyring.Digest
 
 // Traces returns what erased cases, or one such case, did in a collection, by case.
 // A cache has none: other people's entries were deleted there too, and rightly come back.
-func (f *File) Traces(ctx context.Context, only string, c *config.Collection) (map[string]find.Traces, error) {
+// The case that asks, if one does, is left out: its own decisions are no precedent for it.
+func (f *File) Traces(ctx context.Context, only, asking string, c *config.Collection) (map[string]find.Traces, error) {
 	rows, _ := f.pool.Query(ctx, family+`SELECT root, ref, version, expected, class, CASE state WHEN 'kept' THEN 'keep' ELSE action END
 		FROM family JOIN items ON items.case_id = family.id
-		WHERE destination = $2 AND collection = $3 AND layer <> 'cache'
+		WHERE destination = $2 AND collection = $3 AND layer <> 'cache' AND family.id <> $4
 			AND (state = 'kept' OR state IN ('done', 'gone') AND (action = 'delete' OR version <> expected))
-		ORDER BY age, n`, only, c.Destination, c.Name)
+		ORDER BY age, n`, only, c.Destination, c.Name, asking)
 	all := map[string]find.Traces{}
 	var root string
 	var ref, version [16]byte

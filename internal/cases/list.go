@@ -2,14 +2,19 @@ package cases
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
 	"go.temporal.io/api/workflowservice/v1"
 
+	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
 	"unrecall/internal/match"
 )
+
+// listTimeout leaves a scrape of the metrics time to read the casefile while Temporal is down.
+const listTimeout = time.Second
 
 // List returns the cases, overdue ones first, then those that need a person, then the newest.
 // Given a subject, it returns that subject's cases, found through their keyed digests.
@@ -24,9 +29,11 @@ func (s *Service) List(ctx context.Context, of *match.Party) ([]erasure.Status, 
 	if err != nil {
 		return nil, casefileError(err)
 	}
-	s.markTerminated(ctx, all)
-	now := time.Now()
+	now, terminated := time.Now(), s.terminated(ctx)
 	for i := range all {
+		if status, ok := terminated[all[i].Case]; ok {
+			all[i] = status
+		}
 		all[i] = all[i].At(now)
 	}
 	urgency := func(s erasure.Status) int {
@@ -36,27 +43,30 @@ func (s *Service) List(ctx context.Context, of *match.Party) ([]erasure.Status, 
 	return all, nil
 }
 
-// markTerminated corrects the cases that could not close themselves. If Temporal does not answer, they stand as published.
-func (s *Service) markTerminated(ctx context.Context, all []erasure.Status) {
-	open := map[string]*erasure.Status{}
-	for i := range all {
-		if !all[i].State.Closed() {
-			open[all[i].Case] = &all[i]
-		}
-	}
-	if len(open) == 0 {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+// Census counts the cases as List shows them.
+func (s *Service) Census(ctx context.Context) (casefile.Census, error) {
+	return s.Casefile.Census(ctx, slices.Collect(maps.Keys(s.terminated(ctx))))
+}
+
+// terminated returns the cases that could not close themselves. If Temporal does not answer, they stand as published.
+func (s *Service) terminated(ctx context.Context) map[string]erasure.Status {
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	terminated, _ := s.Temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{
+	runs, _ := s.Temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{
 		Query: "WorkflowType = '" + erasure.Workflow + "' AND ExecutionStatus = 'Terminated'",
 	})
-	for _, run := range terminated.GetExecutions() {
-		if listed := open[run.GetExecution().GetWorkflowId()]; listed != nil {
-			if status, _, err := s.status(ctx, listed.Case); err == nil { // a later run may have taken it up
-				*listed = status
-			}
+	found := map[string]erasure.Status{}
+	for _, run := range runs.GetExecutions() {
+		id := run.GetExecution().GetWorkflowId()
+		if c, err := s.open(ctx, id); err != nil || c.Closed {
+			continue
+		}
+		if running, err := s.running(ctx, id); err != nil || running { // a later run has taken it up
+			continue
+		}
+		if status, _, err := s.ended(ctx, id); err == nil {
+			found[id] = status
 		}
 	}
+	return found
 }

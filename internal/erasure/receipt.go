@@ -83,7 +83,7 @@ type Decided struct {
 
 // Exception is a place where the subject may remain, and why.
 type Exception struct {
-	// Kind is retained, hold, unlisted, unreadable, cache, owner_only, unverified or typed_input.
+	// Kind is retained, hold, unlisted, unreadable, cache, owner_only, id_only, unverified or typed_input.
 	Kind        string `json:"kind"`
 	Destination string `json:"destination,omitempty"`
 	Name        string `json:"name,omitempty"`

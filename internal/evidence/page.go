@@ -107,6 +107,7 @@ var words = map[string]string{
 	"exception cache":       "Cache",
 	"exception owner_only":  "Searched by owner only",
 	"exception unverified":  "Not verified",
+	"exception id_only":     "Searched by id alone",
 	"exception typed_input": "Request left in history",
 }
 

@@ -86,6 +86,9 @@ func (s *Search) Describe(r *adapters.Record) (item *plan.Item, unreadable bool)
 	unreadable = s.read(r, &f)
 	f.Owned, f.OtherOwner = s.ownership(r)
 	f.IsSubject = c.Layer == config.Node && IsNamed(s.Matcher, r)
+	if id := r.Field("id"); f.IsSubject && id != nil && len(s.Matcher.Read(id.Value).Others) > 0 {
+		f.OtherOwner = true // it has the subject's name and someone else's id
+	}
 	f.Holds = s.Seeds.held(r)
 	ref, version := record.Ref(s.Key, c, r.Key), record.Version(s.Key, r, c)
 	certain := f.Owned || f.Certain || f.IsSubject

@@ -39,8 +39,7 @@ func New(subject Party, others []Party) *Matcher {
 		for _, id := range idSpellings(p.ID) {
 			m.ids[id] = true
 		}
-		for _, n := range needles(p, true) {
-			n.party = i
+		for _, n := range memberNeedles(i, p, true) {
 			mine = append(mine, n)
 			if n.shape == nameShape {
 				if i == 0 {

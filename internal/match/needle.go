@@ -147,6 +147,23 @@ func needles(p Party, hints bool) (all []needle) {
 	return all
 }
 
+// memberNeedles is needles for the ith of the subject's family. A contact whose name is one word
+// has only a given name, which is too little to be sure of.
+func memberNeedles(i int, p Party, hints bool) []needle {
+	all := needles(p, hints)
+	given := i > 0 && !strings.ContainsFunc(strings.TrimSpace(p.Name), func(r rune) bool {
+		c := glyphOf(r).class
+		return c != upper && c != lower && c != mark
+	})
+	for k := range all {
+		n := &all[k]
+		if n.party = i; given && n.why == whyName {
+			n.shape, n.why, n.capital = partShape, whyPart, is(plain(n.text), everyday|thing)
+		}
+	}
+	return all
+}
+
 // fit checks text[start:end], which has the needle's key, by the rules that need no allocation
 // and no wider context. It returns the span with any punctuation that belongs to the term.
 func (n *needle) fit(text string, start, end int) (from, to int, ok bool) {

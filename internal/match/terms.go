@@ -48,8 +48,9 @@ func Terms(p Party) (terms []Term) {
 				add(whyConversation, id)
 			}
 		}
-		for _, n := range needles(member, false) {
+		for _, n := range memberNeedles(i, member, false) {
 			switch {
+			case !n.certain():
 			case n.shape == emailShape:
 				add(whyEmail, foldEmail(n.text))
 			case n.shape == idShape && isCandidate(n.text):

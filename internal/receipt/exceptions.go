@@ -110,6 +110,13 @@ func Released(destination, id string, records int) erasure.Exception {
 		Text: fmt.Sprintf("%s: %s under a hold that has just been released; resume the erasure with starter release %s.", destination, Count(records, "record"), id)}
 }
 
+// IDOnly is the exception for a subject whose name may have gone from the directory in an earlier, cancelled case.
+func IDOnly(cancelled string) erasure.Exception {
+	return erasure.Exception{Kind: "id_only", Name: cancelled,
+		Text: "Only the id was searched for, since the directory gave no name: the cancelled case " + cancelled +
+			" may have deleted that entry and left mentions by name. Erase again with the name and e-mail."}
+}
+
 // Count writes a number with its noun.
 func Count(n int, noun string) string {
 	if n == 1 {
