@@ -133,7 +133,7 @@ func (m *manifest) apply(ticket *casefile.Ticket, announced int) (taken []*plan.
 	for _, it := range covered {
 		switch {
 		case review.All == erasure.Uncertain && review.Decision == erasure.Keep && it.Facts.Owned:
-			outcome.Refused = append(outcome.Refused, refusedItem(it.N, "the subject owns it, so it is not kept with the rest; decide it by its id"))
+			outcome.Refused = append(outcome.Refused, refusedItem(it.N, "its owner tag matches the subject, so it is not kept with the rest; decide it by its id"))
 		case it.State == plan.Waiting && it.Decision == "":
 			it.Review = plan.Review{
 				Decision: review.Decision, DecidedBy: reviewer, Authenticated: ticket.Authenticated,

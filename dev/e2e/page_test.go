@@ -48,7 +48,8 @@ func TestAnAliasErasesNobodyUnreviewed(t *testing.T) {
 	p.submit(id, "/queue", "/aliases", url.Values{"alias": {"tobin"}})
 	eventually(t, "the new search", func() bool { return len(p.items(id, "--pending")) == 4 })
 	p.wait(erasure.AwaitingReview, id)
-	p.waitingAre(id, "maybe uncertain", "about-him uncertain", "his uncertain", "both mixed")
+	waiting := p.waitingAre(id, "maybe uncertain", "about-him uncertain", "his uncertain", "both mixed")
+	p.review(id, "keep", waiting["his"].ID) // its owner tag is the alias, so --all would leave it out
 	p.review(id, "keep", "--all", "uncertain")
 	p.review(id, "keep", "--all", "mixed")
 	p.wait(erasure.Erased, id)

@@ -324,7 +324,7 @@ func TestARecheckKeepsNothingOfHersWithoutADecisionOnIt(t *testing.T) {
 	r.sql("INSERT INTO notes VALUES (3, 'u7', 'Moved to the coast.'); INSERT INTO chunks VALUES (2, 3, 'u7', 'the coast')")
 	repair := r.recheck(erasure.AwaitingReview, 3).Case
 
-	r.refuses("the subject owns it", "review", repair, "--decision", "keep", "--all", "uncertain")
+	r.refuses("its owner tag matches", "review", repair, "--decision", "keep", "--all", "uncertain")
 	r.review(repair, "keep", r.waitingAre(repair, "3 uncertain")["3"].ID)
 	r.wait(erasure.AwaitingReview, repair)
 	r.recheck(erasure.AwaitingReview, 3) // which makes it search again
