@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,9 +62,9 @@ func TestACaseCanBeRunWithTemporalAlone(t *testing.T) {
 	if len(status.Refused) != len(bad) || status.Pending != 1 || len(status.Waiting[0].Why) == 0 || status.ReadAt == "" {
 		t.Fatalf("the query gives %+v", status)
 	}
-	for i, b := range bad {
-		if got := status.Refused[i]; got.Signal != b.signal || !strings.Contains(got.Why, b.why) {
-			t.Errorf("%s %s was refused as %+v", b.signal, b.input, got)
+	for _, b := range bad { // signals of different names that arrive together have no order
+		if !slices.ContainsFunc(status.Refused, func(r erasure.Refusal) bool { return r.Signal == b.signal && strings.Contains(r.Why, b.why) }) {
+			t.Errorf("%s %s is not among the refusals: %+v", b.signal, b.input, status.Refused)
 		}
 	}
 	p.remembers("shared|tobin|" + bothMet)
