@@ -68,22 +68,20 @@ func (s *Store) lacks(c *collection, blocks bool, what string) adapters.Finding 
 		Mend: fmt.Sprintf("run: ACL SETUSER %s %s %s", cmp.Or(s.seed.Options().Username, "default"), strconv.Quote("~"+c.pattern.text), rights)}
 }
 
-// examineRights queues commands in a transaction that it then discards: the server checks rights as it queues.
-func (s *Store) examineRights(ctx context.Context, node *goredis.Client, c *collection) (_ []adapters.Finding, err error) {
-	conn := node.Conn()
-	defer func() { _ = conn.Close() }()
+// examineRights queues commands in a transaction that it then abandons: the server checks rights as it queues.
+func (s *Store) examineRights(ctx context.Context, node *goredis.Client, c *collection) ([]adapters.Finding, error) {
+	// A client of its own, so that the open transaction ends with it and reaches no pool. A retry would run a probe outside it.
+	options := *node.Options()
+	options.MaxRetries = -1
+	client := goredis.NewClient(&options)
+	defer func() { _ = client.Close() }()
+	conn := client.Conn()
 	// An empty transaction comes first, to try the commands that cannot be queued.
 	for _, args := range []command{{"watch", c.pattern.example()}, {"multi"}, {"exec"}, {"multi"}} {
 		if err := do(ctx, conn, args...).Err(); err != nil && !moved(err) && !errors.Is(err, goredis.Nil) {
 			return nil, err
 		}
 	}
-	// The connection must not go back to the pool in a transaction, even if DISCARD is denied.
-	defer func() {
-		if discard := do(context.WithoutCancel(ctx), conn, "discard").Err(); discard != nil {
-			err = errors.Join(discard, do(context.WithoutCancel(ctx), conn, "quit").Err())
-		}
-	}()
 	var denied []string
 	blocks := false
 	for _, probe := range probes {
