@@ -126,7 +126,8 @@ func (m *manifest) tryOut(ctx context.Context, tried map[int]bool) (changed bool
 				switch {
 				case it.State != plan.Ready: // turned down with its lead
 				case r == nil:
-					changed, it.Empty = changed || !it.Empty, true // whatever derives from it has nothing to be rebuilt from
+					// What derives from it has nothing to be rebuilt from. Should it turn up again, it is planned afresh.
+					changed, it.State, it.Action = true, plan.Gone, erasure.Delete
 				case record.Version(m.file.Digests, r, c) != it.Version:
 					changed, it.State = true, plan.Changed
 				case it.Action.Rewrites():

@@ -56,6 +56,10 @@ func (s *Store) class(ctx context.Context, collection string) (*class, error) {
 	if i < 0 {
 		return nil, adapters.Faultf(adapters.Missing, nil, "the config does not list that class; add it to the collections")
 	}
+	// While it starts, Weaviate has the schema and not yet the data, and answers 404 for every object.
+	if err := s.call(ctx, http.MethodGet, "/.well-known/ready", nil, nil); err != nil && !notFound(err) {
+		return nil, err
+	}
 	c, err := s.lookUp(ctx, collection)
 	if c == nil && err == nil && !s.options.Collections[i].Optional {
 		return nil, adapters.Faultf(adapters.Missing, nil, "Weaviate has no class %s; correct its name in the config", className(collection))

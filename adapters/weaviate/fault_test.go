@@ -45,6 +45,26 @@ func TestBadAnswersAreNeverAnEmptyClass(t *testing.T) {
 	}
 }
 
+func TestAServerThatIsStartingIsNotAnEmptyOne(t *testing.T) {
+	f := newFixture(t, plain)
+	keys := f.put(object{})
+	s := f.openThrough(func(w http.ResponseWriter, r *http.Request) bool {
+		switch {
+		case r.URL.Path == "/v1/.well-known/ready":
+			w.WriteHeader(http.StatusServiceUnavailable)
+		case strings.HasPrefix(r.URL.Path, "/v1/objects"):
+			w.WriteHeader(http.StatusNotFound)
+		default:
+			return false
+		}
+		return true
+	})
+	_, err := s.Read(t.Context(), f.name, keys)
+	wantFault(t, err, adapters.Unreachable, "")
+	_, err = s.Delete(t.Context(), f.name, keys, accept)
+	wantFault(t, err, adapters.Unreachable, "")
+}
+
 func TestDeleteCountIsNotTrusted(t *testing.T) {
 	f := newFixture(t, plain)
 	keys := f.put(object{})

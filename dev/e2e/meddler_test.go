@@ -25,6 +25,8 @@ type meddler struct {
 	// onDelete stands around each delete, and onRewrite before each rewrite.
 	onDelete  func(collection string, keys []string, carryOn deleteKeys) ([]adapters.Result, error)
 	onRewrite func(collection string) error
+	// hides says whether a read is to find nothing.
+	hides func() bool
 }
 
 type deleteKeys func(keys []string) ([]adapters.Result, error)
@@ -46,6 +48,13 @@ type meddledStore struct {
 }
 
 func (s meddledStore) Close() error { return s.Store.Close() }
+
+func (s meddledStore) Read(ctx context.Context, collection string, keys []string) ([]adapters.Record, error) {
+	if s.hides != nil && s.hides() {
+		return nil, nil
+	}
+	return s.Store.Read(ctx, collection, keys)
+}
 
 func (s meddledStore) Delete(ctx context.Context, collection string, keys []string, guard adapters.Guard) ([]adapters.Result, error) {
 	carryOn := func(keys []string) ([]adapters.Result, error) { return s.Store.Delete(ctx, collection, keys, guard) }

@@ -155,3 +155,16 @@ func TestATerminatedCaseIsIncompleteUntilItIsRetried(t *testing.T) {
 	p.temporal("workflow", "start", "--type", "SomethingElse", "--task-queue", other, "-w", other, "--execution-timeout", "5m")
 	p.refuses("no such case", "status", other)
 }
+
+func TestARecordThatIsMissingForAMomentIsRedactedAndNotDeleted(t *testing.T) {
+	t.Parallel()
+	p := newTables(t, "")
+	p.remember("shared", "tobin", bothMet)
+	var hidden atomic.Bool
+	p.meddle(appWith(), &meddler{hides: func() bool { return hidden.Swap(false) }})
+	id := p.erase(erasure.AwaitingReview, forIlsa()...).Case
+	hidden.Store(true)
+	p.review(id, "redact", "--all", "mixed")
+	p.tallies(p.wait(erasure.Erased, id), "app verified 2/1/1")
+	p.remembers("shared|tobin|" + bothMetRedacted)
+}
