@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -188,14 +189,18 @@ func TestCursorsDoNotOutliveTheServer(t *testing.T) {
 	port := freePort(t)
 	stop, p := startServer(t, "--port", port), placeAt(t, port)
 	p.fill("ilsa", n)
+	// The scan reads a page ahead, so it may report a second position of the old server.
+	restart := sync.OnceFunc(func() {
+		stop()
+		startServer(t, "--port", port)
+		p.fill("ilsa", n)
+	})
 	store, position := p.open(), ""
 	err := store.Scan(t.Context(), p.all(), adapters.Scan{
 		Visit: func(*adapters.Record) error { return nil },
 		Checkpoint: func(at string) error {
 			position = at
-			stop()
-			startServer(t, "--port", port)
-			p.fill("ilsa", n)
+			restart()
 			return nil
 		},
 	})
