@@ -56,8 +56,7 @@ func (s *Store) class(ctx context.Context, collection string) (*class, error) {
 	if i < 0 {
 		return nil, adapters.Faultf(adapters.Missing, nil, "the config does not list that class; add it to the collections")
 	}
-	// While it starts, Weaviate has the schema and not yet the data, and answers 404 for every object.
-	if err := s.call(ctx, http.MethodGet, "/.well-known/ready", nil, nil); err != nil && !notFound(err) {
+	if err := s.ready(ctx); err != nil {
 		return nil, err
 	}
 	c, err := s.lookUp(ctx, collection)
@@ -65,6 +64,15 @@ func (s *Store) class(ctx context.Context, collection string) (*class, error) {
 		return nil, adapters.Faultf(adapters.Missing, nil, "Weaviate has no class %s; correct its name in the config", className(collection))
 	}
 	return c, err
+}
+
+// ready fails while Weaviate starts, when it has the schema and not yet the data, and answers 404
+// for every object.
+func (s *Store) ready(ctx context.Context) error {
+	if err := s.call(ctx, http.MethodGet, "/.well-known/ready", nil, nil); !notFound(err) {
+		return err
+	}
+	return nil
 }
 
 // lookUp returns the class of a name or an alias, or nil if there is none.

@@ -63,6 +63,8 @@ func TestAServerThatIsStartingIsNotAnEmptyOne(t *testing.T) {
 	wantFault(t, err, adapters.Unreachable, "")
 	_, err = s.Delete(t.Context(), f.name, keys, accept)
 	wantFault(t, err, adapters.Unreachable, "")
+	_, err = s.Catalog(t.Context())
+	wantFault(t, err, adapters.Unreachable, "")
 }
 
 func TestDeleteCountIsNotTrusted(t *testing.T) {
