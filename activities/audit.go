@@ -102,7 +102,7 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 		if err != nil {
 			return r, err
 		}
-		if id := abandoned(earlier); id != "" {
+		if id := receipt.Abandoned(earlier); id != "" {
 			r.Exceptions = append(r.Exceptions, receipt.IDOnly(id))
 		}
 	}
@@ -131,18 +131,4 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 		r.Notes = append(r.Notes, "An alias was added during review by "+receipt.Person(o.matcher, reviewer)+"; what it matched was reviewed.")
 	}
 	return r, nil
-}
-
-// abandoned returns the newest of a subject's cases that was cancelled after it had deleted something,
-// unless a later one has searched by more than the id.
-func abandoned(newestFirst []erasure.Status) string {
-	for _, s := range newestFirst {
-		switch {
-		case s.State == erasure.Cancelled && slices.ContainsFunc(s.Destinations, func(d erasure.Destination) bool { return d.Deleted > 0 }):
-			return s.Case
-		case s.State.Verified() && !slices.ContainsFunc(s.Exceptions, func(e erasure.Exception) bool { return e.Kind == "id_only" }):
-			return ""
-		}
-	}
-	return ""
 }

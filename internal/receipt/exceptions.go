@@ -3,6 +3,7 @@ package receipt
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 
 // maxUnlisted is how many unlisted tables or classes a destination's exceptions name.
 const maxUnlisted = 25
+
+const kindIDOnly = "id_only"
 
 // Known returns the exceptions that follow from the config alone. Given the time of the erasure,
 // it also dates the expiry of what is retained.
@@ -112,9 +115,23 @@ func Released(destination, id string, records int) erasure.Exception {
 
 // IDOnly is the exception for a subject whose name may have gone from the directory in an earlier, cancelled case.
 func IDOnly(cancelled string) erasure.Exception {
-	return erasure.Exception{Kind: "id_only", Name: cancelled,
+	return erasure.Exception{Kind: kindIDOnly, Name: cancelled,
 		Text: "Only the id was searched for, since the directory gave no name: the cancelled case " + cancelled +
 			" may have deleted that entry and left mentions by name. Erase again with the name and e-mail."}
+}
+
+// Abandoned returns the newest of a subject's cases that was cancelled after it had deleted something,
+// unless a later one has searched by more than the id.
+func Abandoned(newestFirst []erasure.Status) string {
+	for _, s := range newestFirst {
+		switch {
+		case s.State == erasure.Cancelled && slices.ContainsFunc(s.Destinations, func(d erasure.Destination) bool { return d.Deleted > 0 }):
+			return s.Case
+		case s.State.Verified() && !slices.ContainsFunc(s.Exceptions, func(e erasure.Exception) bool { return e.Kind == kindIDOnly }):
+			return ""
+		}
+	}
+	return ""
 }
 
 // Count writes a number with its noun.
