@@ -15,9 +15,6 @@ func (s *Store) Catalog(ctx context.Context) ([]adapters.Holding, error) {
 	if err := s.identify(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.ready(ctx); err != nil {
-		return nil, err
-	}
 	dump, err := s.schema.Getter().Do(ctx)
 	if err != nil {
 		return nil, fault(err)

@@ -91,13 +91,17 @@ func (s *Store) lookUp(ctx context.Context, name string) (*class, error) {
 	return newClass(schema), nil
 }
 
+// identify fails unless the server is a Weaviate, and ready.
 func (s *Store) identify(ctx context.Context) error {
 	var meta struct{ Version string }
 	err := s.call(ctx, http.MethodGet, "/meta", nil, &meta)
 	if notFound(err) || err == nil && meta.Version == "" {
 		return notWeaviate(nil)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.ready(ctx)
 }
 
 // vectorizer returns the module that makes the named vector and its settings, or "" if the app

@@ -65,6 +65,8 @@ func TestAServerThatIsStartingIsNotAnEmptyOne(t *testing.T) {
 	wantFault(t, err, adapters.Unreachable, "")
 	_, err = s.Catalog(t.Context())
 	wantFault(t, err, adapters.Unreachable, "")
+	_, err = s.Examine(t.Context())
+	wantFault(t, err, adapters.Unreachable, "")
 }
 
 func TestDeleteCountIsNotTrusted(t *testing.T) {
