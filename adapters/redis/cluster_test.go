@@ -17,7 +17,7 @@ func startCluster(t *testing.T) (nodes []*goredis.Client) {
 	const slots = 16384
 	ctx := t.Context()
 	for i := range clusterNodes {
-		port, bus := freePort(t), freePort(t)
+		port, bus := testenv.FreePort(t), testenv.FreePort(t)
 		startServer(t, "--port", port, "--cluster-enabled", "yes", "--cluster-port", bus, "--cluster-announce-ip", "127.0.0.1")
 		node := goredis.NewClient(&goredis.Options{Addr: "127.0.0.1:" + port})
 		t.Cleanup(func() { must(t, node.Close()) })

@@ -16,7 +16,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -28,13 +27,6 @@ import (
 	"unrecall/adapters/redis"
 	"unrecall/dev/testenv"
 )
-
-func freePort(t testing.TB) string {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	must(t, err)
-	defer func() { must(t, listener.Close()) }()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-}
 
 // startServer runs a Redis of the test's own until the test ends, or stop is called.
 func startServer(t testing.TB, args ...string) (stop func()) {
@@ -67,7 +59,7 @@ func placeAt(t testing.TB, port string) *place {
 }
 
 func own(t testing.TB, args ...string) *place {
-	port := freePort(t)
+	port := testenv.FreePort(t)
 	startServer(t, append([]string{"--port", port}, args...)...)
 	return placeAt(t, port)
 }
@@ -109,7 +101,7 @@ func TestTLSWithClientCertificateAndPassword(t *testing.T) {
 	key, err := x509.MarshalPKCS8PrivateKey(private)
 	must(t, err)
 	both := slices.Concat(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
-	file, port := filepath.Join(t.TempDir(), "both.pem"), freePort(t)
+	file, port := filepath.Join(t.TempDir(), "both.pem"), testenv.FreePort(t)
 	must(t, os.WriteFile(file, both, 0o600))
 	p := own(t, "--tls-port", port, "--tls-cert-file", file, "--tls-key-file", file, "--tls-ca-cert-file", file)
 	must(t, p.direct.ACLSetUser(t.Context(), "eraser", "on", ">hunter2", "~*", "+@all").Err())
@@ -186,7 +178,7 @@ func TestExamineNamesOtherDatabasesAndReplicas(t *testing.T) {
 
 func TestCursorsDoNotOutliveTheServer(t *testing.T) {
 	const n = 5000
-	port := freePort(t)
+	port := testenv.FreePort(t)
 	stop, p := startServer(t, "--port", port), placeAt(t, port)
 	p.fill("ilsa", n)
 	// The scan reads a page ahead, so it may report a second position of the old server.

@@ -11,6 +11,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"unrecall/adapters"
+	"unrecall/dev/testenv"
 	"unrecall/internal/erasure"
 )
 
@@ -52,7 +53,7 @@ func TestHerKeysGoFromEveryNodeOfACluster(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
 	var nodes []*redis.Client
 	for i := range size {
-		bus := sparePort(t)
+		bus := testenv.FreePort(t)
 		node := r.ownRedis("--cluster-enabled", "yes", "--cluster-port", bus, "--cluster-announce-ip", "127.0.0.1")
 		host, port, err := net.SplitHostPort(node.Options().Addr)
 		must(t, errors.Join(err, node.Do(ctx, "cluster", "set-config-epoch", i+1).Err(),

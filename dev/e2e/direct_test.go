@@ -7,10 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -136,16 +134,9 @@ func (g *graphSpace) cypher(query string) (rows []string) {
 	return rows
 }
 
-func sparePort(t *testing.T) string {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	must(t, err)
-	defer func() { must(t, listener.Close()) }()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-}
-
 // ownRedis starts a Redis that the test may flush, or join to a cluster.
 func (r *rig) ownRedis(args ...string) *redis.Client {
-	port := sparePort(r.t)
+	port := testenv.FreePort(r.t)
 	line := testenv.Tool("redis-server", append([]string{"--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", r.t.TempDir()}, args...)...)
 	var log syncBuffer
 	server := r.command(context.Background(), line[0], line[1:]...)

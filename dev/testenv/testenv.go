@@ -3,9 +3,11 @@ package testenv
 
 import (
 	"crypto/rand"
+	"net"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -44,6 +46,15 @@ func Get(t testing.TB, name string) string {
 
 // Name returns a fresh name, of lower-case letters and digits, for a test's schema, class, label or prefix.
 func Name() string { return "t" + strings.ToLower(rand.Text()[:12]) }
+
+// FreePort returns a loopback port that was free a moment ago, for a server that cannot pick its own.
+func FreePort(t testing.TB) string {
+	t.Helper()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	Must(t, err)
+	defer func() { Must(t, listener.Close()) }()
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}
 
 // Tool returns the command line that runs a program installed with the servers, such as psql.
 func Tool(name string, args ...string) []string {
