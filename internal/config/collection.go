@@ -2,9 +2,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
-	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,18 +11,10 @@ import (
 var (
 	collectionKeys = []string{
 		"name", "layer", "key", "optional", "owner", "refers", "retain", "conversation", "order", "whole_conversation",
-		"source", "vector", "twins", "ignore", "flush", "search",
+		"source", "joins", "notes_on", "shared", "identity", "vector", "twins", "ignore", "flush", "search",
 	}
 	pseudoFields = []string{adapters.FieldKey, adapters.FieldValue, adapters.FieldTenant, adapters.FieldLabels, adapters.FieldType, adapters.FieldCollection}
 )
-
-// link is a source.of that waits for every collection to be known.
-type link struct {
-	at     value
-	from   *Collection
-	source *Source
-	of     string
-}
 
 // readCollections lays the file's own collections over the presets', key by key.
 func readCollections(m mapping, uses []*presetUse, d *Destination) {
@@ -121,7 +110,9 @@ func readCollection(m mapping, d *Destination) *Collection {
 		Layer:    Layer(m.get("layer").oneOf(driver.Layer, "cache", "edge", "node", "embedding", "file", "content")),
 		Key:      m.get("key").texts(),
 		Optional: m.get("optional").flag(),
-		Owner:    m.get("owner").selectors(), Refers: m.get("refers").selectors(), Conversation: m.get("conversation").selectors(),
+		Shared:   m.get("shared").flag(),
+
+		Conversation:      m.get("conversation").selectors(),
 		WholeConversation: m.get("whole_conversation").flag(),
 		Ignore:            m.get("ignore").paths(),
 		Flush:             m.get("flush").flag(),
@@ -130,9 +121,10 @@ func readCollection(m mapping, d *Destination) *Collection {
 	if v := m.get("order"); v.set() && !v.leftOut() {
 		c.Order = v.fieldPath()
 	}
-	for _, item := range m.get("source").list() {
-		c.Sources = append(c.Sources, readSource(item, c))
-	}
+	c.Owner, c.Refers = m.get("owner").people(c, "of", "details"), m.get("refers").people(c, "of", "details", "as")
+	c.Sources, c.Joins, c.NotesOn = m.get("source").links(c), m.get("joins").links(c), m.get("notes_on").links(c)
+	identity := m.get("identity").mapping("name", "email", "phone")
+	c.Identity = Identity{Name: identity.get("name").paths(), Email: identity.get("email").paths(), Phone: identity.get("phone").paths()}
 	if v := m.get("retain"); v.set() {
 		retain := v.mapping("fields", "ground")
 		c.Retain = &Retain{Fields: retain.get("fields").paths(), Ground: retain.get("ground").required()}
@@ -166,24 +158,6 @@ func readCollection(m mapping, d *Destination) *Collection {
 	return c
 }
 
-func readSource(v value, c *Collection) *Source {
-	m := v.mapping("field", "of", "key", "where")
-	source := &Source{Field: m.get("field").selectors(), Key: m.get("key").paths()}
-	if where := m.get("where").where(); where != nil && len(source.Field) > 0 {
-		source.Field[0].Where = where
-	}
-	v.r.links = append(v.r.links, link{at: m.get("of"), from: c, source: source, of: m.get("of").required()})
-	if len(source.Field) == 0 {
-		m.get("field").fail("is required: the field that holds the source's key")
-	} else if len(source.Key) > 0 && len(source.Key) != len(source.Field) {
-		m.get("key").fail("must name as many fields as `field` does")
-	}
-	if reads := fmt.Sprint(source.Field); len(c.Sources) > 0 && reads != fmt.Sprint(c.Sources[0].Field) {
-		source.Tag = reads + "\x00"
-	}
-	return source
-}
-
 func checkCollection(m mapping, c *Collection, driver adapters.Driver) {
 	if c.Flush && c.Layer != Cache {
 		m.get("flush").fail("deletes everyone's entries, so it is only for `layer: cache`")
@@ -192,9 +166,15 @@ func checkCollection(m mapping, c *Collection, driver adapters.Driver) {
 		m.get("retain").fail("is not for a cache or a whole conversation, whose records cannot be emptied")
 	}
 	for _, refers := range c.Refers {
-		if slices.ContainsFunc(c.Owner, func(owner Selector) bool { return reflect.DeepEqual(owner, refers) }) {
+		if slices.ContainsFunc(c.Owner, func(owner Selector) bool { return owner.reads() == refers.reads() }) {
 			m.get("refers").fail("%s is an owner too; a field says whose the record is, or refers to someone, and not both", refers.Path)
 		}
+	}
+	if c.Shared && len(c.Owner) > 0 {
+		m.get("shared").fail("says that nobody owns these records, and `owner` says that someone does; remove one")
+	}
+	if len(c.Identity.Paths()) > 0 && len(c.Owner) == 0 {
+		m.get("identity").fail("is for a table of people, so it needs `owner` with the table's own key")
 	}
 	if c.Order != "" && len(c.Conversation) == 0 && m.get("order").preset == nil {
 		m.get("order").fail("orders the records of a conversation, so it needs a `conversation` field")
@@ -214,90 +194,4 @@ func checkCollection(m mapping, c *Collection, driver adapters.Driver) {
 	if c.Name == adapters.AllEdges && c.Layer != Edge || c.Name == adapters.AllNodes && c.Layer == Edge {
 		m.get("layer").fail(`does not fit %s; write name: "*" with layer node or edge`, c.Name)
 	}
-}
-
-func resolveLinks(links []link, cfg *Config) {
-	for _, l := range links {
-		d, name := cfg.Destination(l.from.Destination), l.of
-		if before, after, ok := strings.Cut(l.of, "/"); ok && cfg.Destination(before) != nil {
-			d, name = cfg.Destination(before), after
-		}
-		i := slices.IndexFunc(d.Collections, func(c *Collection) bool { return sameName(d.Driver(), c.Name, name) })
-		if i < 0 {
-			var refs []string
-			for _, c := range cfg.Collections() {
-				refs = append(refs, c.Ref())
-			}
-			l.at.fail("names no listed collection; %s", suggest(l.of, refs))
-			continue
-		}
-		source, own := l.source, cfg.Destination(l.from.Destination)
-		source.Of = d.Collections[i]
-		if keyOf := own.Driver().KeyOf; keyOf != nil && len(source.Field) == 1 && source.Field[0].Path == adapters.FieldKey && source.Field[0].Pattern == nil {
-			source.KeyOf = func(stored string) (string, bool) { return keyOf(own.URL, stored) }
-		}
-	}
-}
-
-func (v value) selectors() []Selector {
-	var all []Selector
-	for _, item := range v.list() {
-		if !item.set() || item.isScalar() {
-			all = append(all, Selector{Path: item.fieldPath()})
-			continue
-		}
-		m := item.mapping("field", "pattern", "where")
-		s := Selector{Path: m.get("field").fieldPath(), Where: m.get("where").where()}
-		if pattern := m.get("pattern"); pattern.set() && !pattern.leftOut() {
-			var err error
-			if s.Pattern, err = regexp.Compile(pattern.text()); err != nil || s.Pattern.NumSubexp() != 1 {
-				pattern.fail("expected a regular expression with one (group), round the part to pick")
-			}
-		}
-		all = append(all, s)
-	}
-	return all
-}
-
-func (v value) where() map[string][]string {
-	if !v.set() {
-		return nil
-	}
-	m, where := v.mapping(), map[string][]string{}
-	for _, path := range m.keys {
-		if where[path] = m.get(path).texts(); len(where[path]) == 0 {
-			m.get(path).fail("is required: the value that the field must have, or a list of them")
-		}
-	}
-	return where
-}
-
-func (v value) paths() []string {
-	var all []string
-	for _, item := range v.list() {
-		all = append(all, item.fieldPath())
-	}
-	return all
-}
-
-// fieldPath refuses what could never select anything, since such an owner would find nothing, quietly.
-func (v value) fieldPath() string {
-	path := v.required()
-	parts := strings.Split(path, ".")
-	switch {
-	case path == "":
-	case strings.HasPrefix(path, "$") && !slices.Contains(pseudoFields, parts[0]):
-		v.fail("unknown pseudo-field; %s", suggest(parts[0], pseudoFields))
-	case slices.Contains(parts, "") || strings.Contains(path, "->") || strings.Contains(path, ","):
-		v.fail("expected a field or a dotted path, such as meta.user_id; write several as [a, b]")
-	}
-	return path
-}
-
-// NarrowedOwner returns the place of the owner that is this reference's field with a `where`, or -1.
-// In the records that the `where` leaves out, such a field may still be the owner.
-func (c *Collection) NarrowedOwner(reference Selector) int {
-	return slices.IndexFunc(c.Owner, func(owner Selector) bool {
-		return owner.Path == reference.Path && owner.Where != nil && reference.Where == nil
-	})
 }

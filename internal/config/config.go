@@ -177,7 +177,7 @@ type Collection struct {
 	Optional    bool
 
 	Owner []Selector
-	// Refers holds references: fields with the id of someone who does not own the record, or the key of their record.
+	// Refers holds the fields with the id of someone who does not own the record. Each says in what role.
 	Refers       []Selector
 	Conversation []Selector
 	// Order is the path of the time or number by which a conversation's records follow one another. It is optional.
@@ -187,6 +187,14 @@ type Collection struct {
 	WholeConversation bool
 	// Sources are its links to the records that its own derive from.
 	Sources []*Source
+	// Joins lead from a join row to the record that it attaches to something. NotesOn lead from a remark
+	// to the record whose owner it tells of.
+	Joins, NotesOn []*Source
+	// Shared is true if nobody owns these records, so that they are found by what they say.
+	Shared bool
+	// Identity is set for a table of people.
+	Identity Identity
+
 	Retain  *Retain
 	Vectors []Vector
 	Twins   []Twin
@@ -208,7 +216,34 @@ type Selector struct {
 	Pattern *regexp.Regexp
 	// Where limits it to records that have, at each of these paths, one of these values.
 	Where map[string][]string
+
+	// The rest is for `owner` and `refers`, and is no part of a record's version.
+
+	// As is empty where the config does not say.
+	As Role
+	// Of is the table of people that the id belongs to, as destination/name, or empty.
+	Of string
+	// Details are the fields that describe that person.
+	Details []string
 }
+
+// Role is the part that someone who does not own a record has in it.
+type Role string
+
+// The roles.
+const (
+	Reference Role = "reference" // the record only points to them, as to an assignee
+	Party     Role = "party"     // they have a stake in it, as in a gift card that they redeemed
+	About     Role = "about"     // it tells of them, as a complaint does
+)
+
+// Identity names the fields of a person's own row. The parts of Name are joined with spaces.
+type Identity struct {
+	Name, Email, Phone []string
+}
+
+// Paths returns all its fields.
+func (i Identity) Paths() []string { return slices.Concat(i.Name, i.Email, i.Phone) }
 
 // Retain says that a collection's records must be kept by law. The subject's are emptied but for
 // their key and Fields.

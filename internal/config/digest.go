@@ -14,10 +14,12 @@ func (c *Config) Digest() string {
 		fmt.Fprintf(hash, "%q %q %q %q %q\n", d.Name, d.Kind, d.Ghost, d.Exclude, d.ContactsVia)
 		for _, col := range d.Collections {
 			plain := *col
-			plain.Sources, plain.Retain = nil, nil
+			plain.Sources, plain.Joins, plain.NotesOn, plain.Retain = nil, nil, nil, nil
 			fmt.Fprintf(hash, "%v %v\n", plain, col.Retain)
-			for _, source := range col.Sources {
-				fmt.Fprintf(hash, "%v %q %q\n", source.Field, source.Of.Ref(), source.Key)
+			for kind, links := range [][]*Source{col.Sources, col.Joins, col.NotesOn} {
+				for _, link := range links {
+					fmt.Fprintf(hash, "%d %v %q %q\n", kind, link.Field, link.Of.Ref(), link.Key)
+				}
 			}
 		}
 	}
