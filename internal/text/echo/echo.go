@@ -39,6 +39,10 @@ type Record struct {
 type Echo struct {
 	Clause  string `json:"clause"`
 	Repeats string `json:"repeats"` // the subject's sentence, cut to maxShown bytes
+	// Copy is true if it was found by the fingerprints of the subject's texts. Clause is then a passage of any length.
+	Copy bool `json:"copy,omitempty"`
+	// Apart is true of a copy in a record that another customer owns, and that is in none of the subject's conversations.
+	Apart bool `json:"apart,omitempty"`
 }
 
 // Clauses returns what redact.Options.Drop takes.
@@ -93,7 +97,7 @@ func (c *Conversation) Next(r Record) (echoes []Echo, err error) {
 		}
 		for _, e := range found {
 			if !seen[e.Clause] {
-				seen[e.Clause], echoes = true, append(echoes, Echo{strings.Clone(e.Clause), e.Repeats})
+				seen[e.Clause], echoes = true, append(echoes, Echo{Clause: strings.Clone(e.Clause), Repeats: e.Repeats})
 			}
 		}
 	}

@@ -136,10 +136,10 @@ func TestWholeConversation(t *testing.T) {
 	echoes := next(t, echo.New(ilsa, nil), "", chat)
 	got, err := redact.Value(ilsa, []byte(chat), redact.Options{Drop: echo.Clauses(echoes)})
 	if left := `{"title":"","messages":[{"author":"u_1002","text":"I row."},{"author":"u_1002","text":"Rowing is calm."}]}`; !slices.Equal(echoes, want) || string(got) != left {
-		t.Errorf("got %q and %s, %v", echoes, got, err)
+		t.Errorf("got %v and %s, %v", echoes, got, err)
 	}
 	if echoes := next(t, echo.New(ilsa, nil), "", "Ilsa Varnhagen: I keep bees.\nTobin Marsh: Bees are hard work. I row."); len(echoes) != 1 || !strings.HasSuffix(echoes[0].Clause, want[0].Clause) {
-		t.Errorf("a transcript has the echoes %q", echoes)
+		t.Errorf("a transcript has the echoes %v", echoes)
 	}
 }
 
@@ -158,7 +158,7 @@ func TestMeaning(t *testing.T) {
 		c := echo.New(ilsa, embed)
 		next(t, c, "ilsa", "I tend bees.")
 		if echoes := next(t, c, "tobin", "An apiary takes patience. Rain is forecast."); len(echoes) != want {
-			t.Errorf("got %q, want %d", echoes, want)
+			t.Errorf("got %v, want %d", echoes, want)
 		}
 	}
 	down := errors.New("down")
@@ -177,7 +177,7 @@ func TestWindow(t *testing.T) {
 			next(t, c, "tobin", "ok")
 		}
 		if echoes := next(t, c, "", "Bees were a topic."); len(echoes) != want {
-			t.Errorf("after %d records: %q", between, echoes)
+			t.Errorf("after %d records: %v", between, echoes)
 		}
 	}
 }

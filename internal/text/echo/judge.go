@@ -87,7 +87,7 @@ func (r *reply) judge(s *clause.Sentence) {
 			if e.source == nil {
 				e.source = r.latest
 			}
-			r.echoes = append(r.echoes, Echo{text, e.source.text})
+			r.echoes = append(r.echoes, Echo{Clause: text, Repeats: e.source.text})
 			continue
 		}
 		if r.embed != nil && e.terms >= fewestTerms {

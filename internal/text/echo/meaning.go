@@ -44,7 +44,7 @@ func (r *reply) paraphrases() error {
 			}
 		}
 		if nearest != nil && nearest.subject {
-			r.echoes = append(r.echoes, Echo{text, nearest.text})
+			r.echoes = append(r.echoes, Echo{Clause: text, Repeats: nearest.text})
 		}
 	}
 	return nil

@@ -47,7 +47,7 @@ func Paraphrases(m *match.Matcher, embed Embed, statements []Statement, r Record
 	for i, vector := range vectors {
 		if at := slices.IndexFunc(statements, func(s Statement) bool { return cosine(vector, s.Vector) >= closeParaphrase }); at >= 0 {
 			for _, text := range clauses[i] {
-				echoes = append(echoes, Echo{text, statements[at].Text})
+				echoes = append(echoes, Echo{Clause: text, Repeats: statements[at].Text})
 			}
 		}
 	}
