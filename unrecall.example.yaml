@@ -19,10 +19,12 @@ destinations:
     # preset: mem0  # a framework's tables need no listing; see docs/frameworks.md
     ghost: deleted # the row of customers that takes an erased one's place where a field must have an id
     collections:
-      - {name: customers, owner: [id, parent_id], refers: invited_by} # an e-mail is looked up here
+      - {name: customers, owner: [id, parent_id], identity: {name: name, email: emails}, refers: invited_by} # an e-mail is looked up here
       - {name: memories, owner: customer_id}
       - {name: messages, owner: meta.user_id, conversation: thread_id, order: created_at}
       - {name: tickets, owner: requester_id, refers: assignee_id}
+      - {name: transfers, owner: payer_id, refers: {field: payee_id, as: party, details: payee_iban}}
+      - {name: faq, shared: true} # nobody's, so found by what they say
       - {name: attachments, source: {field: ticket_id, of: tickets}}
       - {name: notes, owner: {field: holder_id, where: {holder_type: Customer}}}
       - {name: invoices, owner: customer_id, retain: {fields: [number, cents], ground: tax law}}
@@ -45,12 +47,14 @@ destinations:
     collections:
       - {name: "*", source: {field: $key, of: app/attachments, key: path}}
 
-  graph: # with no collections, every node and relationship is searched
+  graph:
     kind: neo4j
     url: ${NEO4J_URL}
     user: ${NEO4J_USER}
     password: ${NEO4J_PASSWORD}
     contacts_via: [WORKS_AT]
+    collections:
+      - {name: "*", layer: node, owner: customerId} # relationships are always searched
 
   cache:
     kind: redis

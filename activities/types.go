@@ -25,9 +25,6 @@ type (
 	RecheckPlan  = engine.RecheckPlan
 )
 
-// Lookout is the scan of one collection in a recheck.
-type Lookout = engine.RecheckScan
-
 // The purposes of a search.
 const (
 	ToIdentify = engine.ToIdentify

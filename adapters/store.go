@@ -159,9 +159,6 @@ type Listing struct {
 	References []Reference
 }
 
-// Holding is the former name of Listing.
-type Holding = Listing
-
 // Reference is a foreign key.
 type Reference struct {
 	Fields   []string

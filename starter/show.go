@@ -17,7 +17,6 @@ import (
 	"unrecall/internal/casefile"
 	"unrecall/internal/cases"
 	"unrecall/internal/erasure"
-	"unrecall/internal/plan"
 	"unrecall/internal/receipt"
 )
 
@@ -166,7 +165,7 @@ func nextSteps(s erasure.Status) []string {
 	case erasure.AwaitingReview:
 		next := []string{command("items %s --pending"), command("review %s")}
 		if slices.ContainsFunc(s.Waiting, func(w erasure.Waiting) bool {
-			return w.Class == erasure.Uncertain && slices.Contains(w.Why, plan.WhyEcho)
+			return w.Class == erasure.Uncertain && (slices.Contains(w.Why, "echo") || slices.Contains(w.Why, "copy"))
 		}) {
 			next = append(next, command("review %s --decision redact --all echoes"))
 		}

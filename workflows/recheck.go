@@ -29,7 +29,7 @@ func RecheckWorkflow(ctx workflow.Context, request erasure.RecheckRequest) (eras
 		return erasure.Recheck{}, err
 	}
 	var scans []workflow.Future
-	for _, l := range plan.Lookouts {
+	for _, l := range plan.Scans {
 		scans = append(scans, execute(ctx, l.Destination+": recheck "+l.Collection, recheckAttempts, act.Recheck, l))
 	}
 	report := erasure.Recheck{Rechecked: plan.Rechecked, Unsearched: plan.Unsearched, Returned: []erasure.Returned{}}
@@ -38,7 +38,7 @@ func RecheckWorkflow(ctx workflow.Context, request erasure.RecheckRequest) (eras
 		if err := scan.Get(ctx, &part); err != nil {
 			var failure *temporal.ApplicationError
 			errors.As(err, &failure)
-			if failed := attention(plan.Lookouts[i].Destination, failure); !slices.Contains(report.Failed, failed) {
+			if failed := attention(plan.Scans[i].Destination, failure); !slices.Contains(report.Failed, failed) {
 				report.Failed = append(report.Failed, failed)
 			}
 		}

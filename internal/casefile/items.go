@@ -139,7 +139,7 @@ func (c *Case) item(row query.ItemsRow) (it *plan.Item, body Body, err error) {
 		Ref: row.Ref, Version: row.Version, Expected: row.Expected, Pass: row.Pass, Seen: row.Seen,
 		Intended: row.Intended, Reused: row.Reused, Rebuilt: row.Rebuilt, Facts: facts.Facts,
 		Verdict: plan.Verdict{
-			State: row.State, Class: row.Class, Action: row.Action, Why: row.Why, Lead: row.Lead, Parents: row.Parents, Targets: row.Targets, Round: row.Round,
+			State: row.State, Class: row.Class, Action: row.Action, Findings: row.Findings, Why: row.Why, Lead: row.Lead, Parents: row.Parents, Targets: row.Targets, Round: row.Round,
 		},
 		Review: plan.Review{
 			Decision: row.Decision, DecidedBy: row.DecidedBy, Authenticated: row.Authenticated, AcceptRisk: row.AcceptRisk,

@@ -6,9 +6,9 @@ import (
 
 	"unrecall/internal/casefile/internal/query"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/keyring"
 	"unrecall/internal/search/find"
-	"unrecall/internal/search/people"
 	"unrecall/internal/text/match"
 )
 
@@ -23,7 +23,7 @@ type Parties struct {
 	// apart from Others, which a later run reads again, when the records that showed this may have gone.
 	Shared []match.Party `json:"shared,omitempty"`
 	// Ties say where the subject's ids hold, and how the records of each database point to each other.
-	Ties people.Ties `json:"ties,omitzero"`
+	Ties datamap.Ties `json:"ties,omitzero"`
 	// Guess says how the subject's id was arrived at, where a person must approve that.
 	Guess string `json:"guess,omitempty"`
 	// Cautious is true once the case has gone beyond what was asked and when: a reviewer added an

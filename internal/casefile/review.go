@@ -7,6 +7,7 @@ import (
 	"unrecall/internal/casefile/internal/query"
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
+	"unrecall/internal/plan/finding"
 )
 
 // errRevised makes a review be taken afresh, under the subject's terms as they now are.
@@ -71,5 +72,5 @@ type PlanLine = query.PlanLinesRow
 
 // PlanLines sums the manifest up. It unseals nothing.
 func (c *Case) PlanLines(ctx context.Context) ([]PlanLine, error) {
-	return c.file.q.PlanLines(ctx, c.ID)
+	return c.file.q.PlanLines(ctx, query.PlanLinesParams{CaseID: c.ID, Needed: int64(finding.Needed)})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"unrecall/internal/casefile/internal/query"
+	"unrecall/internal/plan/finding"
 
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
@@ -95,7 +96,7 @@ func (c *Case) SaveHits(ctx context.Context, pass int, hits []Hit, reopen bool) 
 		return nil
 	}
 	first := hits[0].Item
-	p := query.SaveHitsParams{CaseID: c.ID, Pass: pass, Destination: first.Destination, Collection: first.Collection, Layer: string(first.Layer)}
+	p := query.SaveHitsParams{CaseID: c.ID, Pass: pass, Destination: first.Destination, Collection: first.Collection, Layer: string(first.Layer), Derived: int64(finding.Derived)}
 	// What was not yet dealt with is planned again either way.
 	if p.Reopen = names([]plan.State{plan.Changed}); reopen {
 		p.Reopen = names(plan.Before(plan.Seen))

@@ -22,6 +22,7 @@ sql:
           - {column: tickets.outcome, go_type: {import: unrecall/internal/erasure, type: Outcome, pointer: true}}
           - {column: items.layer, go_type: unrecall/internal/config.Layer}
           - {column: items.state, go_type: unrecall/internal/plan.State}
+          - {column: items.findings, go_type: unrecall/internal/plan/finding.Set}
           - {column: items.action, go_type: unrecall/internal/plan.Action}
           - {column: items.class, go_type: unrecall/internal/erasure.Class}
           - {column: items.decision, go_type: unrecall/internal/erasure.Decision}

@@ -6,6 +6,7 @@ import (
 
 	"unrecall/internal/casefile/internal/query"
 	"unrecall/internal/plan"
+	"unrecall/internal/plan/finding"
 
 	"github.com/jackc/pgx/v5"
 
@@ -83,13 +84,13 @@ func (t *Tally) count(row query.RecordsRow) {
 	}
 	d, state := &t.Destinations[len(t.Destinations)-1], plan.State(row.State)
 	done := column(row.Actions, func(action string) plan.Action { return plan.Action(action) })
-	fate := plan.FateOf(state, done)
+	fate, is := plan.FateOf(state, done), finding.Set(row.Findings)
 	d.Found += row.Records + row.Successors
 	d.Deleted += row.Successors
 	*map[plan.Fate]*int{
 		"": &d.Left, plan.WasDeleted: &d.Deleted, plan.WasRewritten: &d.Rewritten, plan.WasKept: &d.Kept, plan.WasHeld: &d.Held, plan.WasAbsent: &d.Absent,
 	}[fate] += row.Records
-	if fate != "" && slices.Contains(row.Why, plan.WhyOutside) {
+	if fate != "" && is.Any(finding.FileOutside) {
 		t.Stay(erasure.FileOutside, row.Destination, row.Collection, row.Records)
 	}
 	switch {
@@ -98,13 +99,13 @@ func (t *Tally) count(row query.RecordsRow) {
 	case fate == plan.WasRewritten && slices.Contains(done, plan.Retain):
 		d.Retained += row.Records
 		t.Stay(erasure.RetainedRows, row.Destination, row.Collection, row.Records)
-	case fate == plan.WasRewritten && slices.Contains(row.Why, plan.WhyKeyStays):
+	case fate == plan.WasRewritten && is.Any(finding.KeyStays):
 		t.Stay(erasure.KeyStays, row.Destination, row.Collection, row.Records)
 	case fate == plan.WasRewritten && slices.Contains(done, plan.Clear):
 		d.Cleared += row.Records
-	case fate == plan.WasKept && slices.Contains(row.Why, plan.WhyEchoKept):
+	case fate == plan.WasKept && is.Any(finding.EchoKept):
 		t.Stay(erasure.EchoesKept, row.Destination, "", row.Records)
-	case fate == plan.WasKept && slices.Contains(row.Why, plan.WhyRetained):
+	case fate == plan.WasKept && is.Any(finding.StaysByLaw):
 		t.Stay(erasure.RetainedRows, row.Destination, row.Collection, row.Records)
 	}
 }

@@ -29,8 +29,8 @@ func (v *view) likeness(s scene) (form string, set []uint64) {
 	switch {
 	case body.Excerpt != "": // the rest of a large record is unknown here, so it is like no other
 		return erasure.ItemID(it.N), nil
-	case it.IsEcho() && len(it.Why) == 1 && it.Refusal == "":
-		return plan.WhyEcho + v.outcomes(s), []uint64{checksum(it.Conversation())}
+	case it.OnlyEchoes() && it.Refusal == "":
+		return "echo" + v.outcomes(s), []uint64{checksum(it.Conversation())}
 	}
 	text := strings.Join(record.Texts(&body.Record, v.collection(it)), "\n")
 	return v.form(it, text) + "\x00" + v.outcomes(s), words(text, it.Facts.Others)

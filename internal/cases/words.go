@@ -57,6 +57,8 @@ var reasons = map[string]string{
 	"edge":                "is an edge of a node that goes",
 	"hash":                "has the hash of an e-mail address",
 	"echo":                "repeats what the subject said, or speaks to or of them",
+	"copy":                "has a copy of the subject's words",
+	"unmapped":            "is tied to someone by a field or a link that the config gives no role",
 	"echo_kept":           "stays, since the request keeps echoes",
 }
 

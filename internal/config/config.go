@@ -188,7 +188,7 @@ type Collection struct {
 	// Sources are its links to the records that its own derive from.
 	Sources []*Source
 	// Joins lead from a join row to the record that it attaches to something. NotesOn lead from a remark
-	// to the record whose owner it tells of.
+	// to the record whose owner it tells of. Each is nil where the config does not say, and empty where it says none.
 	Joins, NotesOn []*Source
 	// Shared is true if nobody owns these records, so that they are found by what they say.
 	Shared bool

@@ -17,6 +17,7 @@ func (c *Config) Digest() string {
 			plain.Sources, plain.Joins, plain.NotesOn, plain.Retain = nil, nil, nil, nil
 			fmt.Fprintf(hash, "%v %v\n", plain, col.Retain)
 			for kind, links := range [][]*Source{col.Sources, col.Joins, col.NotesOn} {
+				fmt.Fprintln(hash, links == nil)
 				for _, link := range links {
 					fmt.Fprintf(hash, "%d %v %q %q\n", kind, link.Field, link.Of.Ref(), link.Key)
 				}

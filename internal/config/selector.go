@@ -42,6 +42,9 @@ func resolveLinks(links []link, cfg *Config) {
 
 // links reads `source`, `joins` or `notes_on`.
 func (v value) links(c *Collection) (all []*Source) {
+	if v.set() {
+		all = []*Source{}
+	}
 	for _, item := range v.list() {
 		m := item.mapping("field", "of", "key", "where")
 		source := &Source{Field: m.get("field").selectors(), Key: m.get("key").paths()}

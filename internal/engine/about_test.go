@@ -20,7 +20,7 @@ func TestWhatAnotherWroteOfHerGoesWithHerID(t *testing.T) {
 			r.put("users", her, him)
 			his := "id=2|author_id=u_1002|" + c.field + "=u_1002|body=Likes kayaks."
 			r.put(c.table, his, "id=1|author_id=u_1002|"+c.field+"=u_1001|body=She is bankrupt and lives at 12 Mill Lane.")
-			r.erase(ilsa).waits(c.table + " 1 about_them").decide(erasure.Redact).is(erasure.Erased)
+			r.erase(ilsa, policy(erasure.Redact)).waits(c.table + " 1 about_them").decide(erasure.Redact).isUnmapped(c.table + "." + c.field)
 			r.holds(c.table, his)
 			r.holds("users", him)
 		})
@@ -31,7 +31,7 @@ func TestATextOnHerNeedsNoSpaces(t *testing.T) {
 	r := newRig(t, tables(users, "remarks id author_id>users about_id>users body"), people, "name: remarks, owner: author_id")
 	r.put("users", her, him)
 	r.put("remarks", "id=1|author_id=u_1002|about_id=u_1001|body=糖尿病で毎週通院している。")
-	r.erase(ilsa).waits("remarks 1 about_them").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(ilsa).waits("remarks 1 about_them").decide(erasure.Redact).isUnmapped("remarks.about_id")
 	r.holds("remarks")
 	r.holds("users", him)
 }
@@ -40,13 +40,13 @@ func TestHisTextThatIsKeptLosesOnlyTheReference(t *testing.T) {
 	r := newRig(t, tables(users, "remarks id author_id>users about_id>users body"), people, "name: remarks, owner: author_id")
 	r.put("users", her, him)
 	r.put("remarks", "id=1|author_id=u_1002|about_id=u_1001|body=Order more frames.")
-	r.erase(ilsa).waits("remarks 1 about_them").decide(erasure.Keep).is(erasure.Erased)
+	r.erase(ilsa).waits("remarks 1 about_them").decide(erasure.Keep).isUnmapped("remarks.about_id")
 	r.holds("remarks", "id=1|author_id=u_1002|body=Order more frames.")
 	r.holds("users", him)
 }
 
 func TestHisNoteThatSheOnlyHandledIsNotAboutHer(t *testing.T) {
-	r := newRig(t, tables(users, "notes id author_id>users shared_with_user_id>users flagged_by>users body"), people, "name: notes, owner: author_id")
+	r := newRig(t, tables(users, "notes id author_id>users shared_with_user_id>users flagged_by>users body"), people, "name: notes, owner: author_id, refers: [shared_with_user_id, flagged_by]")
 	r.put("users", her, him)
 	r.put("notes", "id=1|author_id=u_1002|shared_with_user_id=u_1001|flagged_by=u_1001|body=Kayaks tip over.")
 	r.erase(ilsa, policy(erasure.Redact)).is(erasure.Erased)
@@ -62,17 +62,17 @@ func TestHerParticularsLeaveHisRecordWithHerID(t *testing.T) {
 			r.put("users", her, him)
 			r.put("bills", "id=1|payer_id=u_1002|payee_id=u_1001|cents=50|payer_iban=DE02|payee_iban=DE89|payee_address1=12 Mill Lane|payee_status=paid"+
 				`|payee_telephone=0113 496 0000|payee_details={"dob":"1984-03-02"}`)
-			r.erase(ilsa).waits("bills 1 particulars").decide(erasure.Redact).is(erasure.Erased)
+			r.erase(ilsa).waits("bills 1 particulars").decide(erasure.Redact).isUnmapped("bills.payee_id")
 			r.holds("bills", "id=1|payer_id=u_1002|cents=50|payer_iban=DE02|payee_iban=|payee_status=paid")
 		})
 	}
 }
 
 func TestHisNoticeWithAnExcerptOfHerWordsWaits(t *testing.T) {
-	r := newRig(t, tables(users, "notifications id user_id>users actor_id>users data{}"), people, "name: notifications, owner: user_id")
+	r := newRig(t, tables(users, "notifications id user_id>users actor_id>users data{}"), people, "name: notifications, owner: user_id, refers: actor_id")
 	r.put("users", her, him)
 	r.put("notifications", `id=1|user_id=u_1002|actor_id=u_1001|data={"preview":"I want my money back"}`, `id=2|user_id=u_1002|actor_id=u_1001|data={"text":"New like"}`)
-	r.erase(ilsa).waits("notifications 1 about_them").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(ilsa).waits("notifications 1 about_them").decide(erasure.Redact).isUnmapped("notifications.actor_id")
 	r.holds("notifications", `id=2|user_id=u_1002|data={"text":"New like"}`)
 }
 
@@ -85,7 +85,7 @@ func TestASummaryThatBothOwnKeepsHisPart(t *testing.T) {
 }
 
 func TestHisReviewOfWhatSheSoldLosesOnlyHerID(t *testing.T) {
-	r := newRig(t, tables(users, "reviews id user_id>users seller_id>users seller_order_details body"), people, "name: reviews, owner: user_id")
+	r := newRig(t, tables(users, "reviews id user_id>users seller_id>users seller_order_details body"), people, "name: reviews, owner: user_id, refers: seller_id")
 	r.put("users", her, him)
 	r.put("reviews", "id=1|user_id=u_1002|seller_id=u_1001|seller_order_details=A1|body=The kettle boils fast.")
 	r.erase(ilsa).is(erasure.Erased)
@@ -93,11 +93,11 @@ func TestHisReviewOfWhatSheSoldLosesOnlyHerID(t *testing.T) {
 }
 
 func TestHisEntryForHerLosesHerDetails(t *testing.T) {
-	r := newRig(t, tables(users, "contacts id user_id>users contact_user_id>users updated_by>users phone_number birthday notes job_title list_name user_email"), people, "name: contacts, owner: user_id")
+	r := newRig(t, tables(users, "contacts id user_id>users contact_user_id>users updated_by>users phone_number birthday notes job_title list_name user_email"), people, "name: contacts, owner: user_id, refers: [contact_user_id, updated_by]")
 	r.put("users", her, him)
 	r.put("contacts", "id=1|user_id=u_1002|contact_user_id=u_1001|phone_number=0113 496 0000|birthday=1984-03-02|notes=Has lupus.|job_title=Nurse|list_name=Club|user_email=t@m.example",
 		"id=2|user_id=u_1002|updated_by=u_1001|phone_number=0113 496 0001")
-	r.erase(ilsa).waits("contacts 1 particulars").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(ilsa).waits("contacts 1 particulars").decide(erasure.Redact).isUnmapped("contacts.contact_user_id")
 	r.holds("contacts", "id=1|user_id=u_1002|list_name=Club|user_email=t@m.example", "id=2|user_id=u_1002|phone_number=0113 496 0001")
 }
 
@@ -106,14 +106,14 @@ func TestHisGiftLosesTheAddressThatItWentTo(t *testing.T) {
 	r.put("users", her, him)
 	const his = "|ship_from_city=York|shipping_method=post|billing_address=1 High Street"
 	r.put("gifts", "id=1|user_id=u_1002|recipient_id=u_1001|shipping_address=12 Mill Lane|ship_to_city=Leeds|delivery_instructions=Key under the mat."+his)
-	r.erase(ilsa).waits("gifts 1 particulars").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(ilsa).waits("gifts 1 particulars").decide(erasure.Redact).isUnmapped("gifts.recipient_id")
 	r.holds("gifts", "id=1|user_id=u_1002"+his)
 }
 
 func TestHisPaymentLosesHerDetailsWhereOneFieldHasThemAll(t *testing.T) {
 	r := numbered(t, "payments id user_id#>users payee_id#>users payee_contact_info payee_data{} payee_profile_url", "name: payments, owner: user_id")
 	r.put("payments", `id=1|user_id=7|payee_id=42|payee_contact_info=12 Mill Lane|payee_data={"iban":"DE89"}|payee_profile_url=/p/illy`)
-	r.erase(byEmail).waits("payments 1 particulars").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(byEmail).waits("payments 1 particulars").decide(erasure.Redact).isUnmapped("payments.payee_id")
 	r.holds("payments", "id=1|user_id=7")
 }
 
@@ -130,7 +130,7 @@ func TestAComplaintOrAReviewOfHerAsASellerWaits(t *testing.T) {
 func TestHisOwnEntryKeepsHisDetails(t *testing.T) {
 	for table, field := range map[string]string{"attendees": "guest_id", "emergency_contacts": "patient_id", "dependents": "employee_id", "passengers": "customer_id"} {
 		t.Run(table, func(t *testing.T) {
-			r := numbered(t, table+" id user_id#>users "+field+"#>users name phone", "name: "+table+", owner: user_id")
+			r := numbered(t, table+" id user_id#>users "+field+"#>users name phone", "name: "+table+", owner: user_id, refers: "+field)
 			r.put(table, "id=1|user_id=7|"+field+"=42|name=Tobin|phone=0113 496 0007")
 			r.erase(byEmail, policy(erasure.Redact)).is(erasure.Erased)
 			r.holds(table, "id=1|user_id=7|name=Tobin|phone=0113 496 0007")
@@ -141,6 +141,6 @@ func TestHisOwnEntryKeepsHisDetails(t *testing.T) {
 func TestHerEntryForHimKeepsHisDetailsAndLosesHers(t *testing.T) {
 	r := numbered(t, "guests id user_id#>users guest_id#>users name ip card_last4", "name: guests, owner: user_id")
 	r.put("guests", "id=1|user_id=42|guest_id=7|name=Tobin|ip=10.4.4.42|card_last4=4242")
-	r.erase(byEmail).waits("guests 1 serves_other").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(byEmail).waits("guests 1 serves_other").decide(erasure.Redact).isUnmapped("guests.guest_id")
 	r.holds("guests", "id=1|guest_id=7|name=Tobin|ip=|card_last4=")
 }

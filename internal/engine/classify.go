@@ -59,6 +59,9 @@ func (e *Engine) Classify(ctx context.Context, step Step, search int) (Plan, err
 	if err := m.commit(ctx, nil, nil); err != nil {
 		return Plan{}, err
 	}
+	if err := m.noteGaps(ctx); err != nil {
+		return Plan{}, err
+	}
 	tally, err := o.tally(ctx, o.file)
 	return Plan{Tally: tally, Large: m.needsApproval(sizes)}, err
 }

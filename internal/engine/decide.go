@@ -177,6 +177,8 @@ func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]
 			outcome.Refused = append(outcome.Refused, refusedItem(it.N, "its owner tag matches the subject, or a key or a conversation ties it to them, so it is not kept with the rest; decide it by its id"))
 		case review.All == erasure.Uncertain && review.Decision == erasure.Keep && it.IsEcho():
 			outcome.Refused = append(outcome.Refused, refusedItem(it.N, "it repeats what the subject said, so it is not kept with the likenesses of their name; decide it by its id, or with all the echoes"))
+		case review.All != "" && review.Decision != erasure.Keep && review.Decision != erasure.Hold && it.Facts.Numbered:
+			outcome.Refused = append(outcome.Refused, refusedItem(it.N, "only a number ties it to the subject, and that may be a team's or another table's id, so it is not changed with the rest; decide it by its id"))
 		case it.State == plan.Waiting && it.Decision == "":
 			it.Review = plan.Review{
 				Decision: review.Decision, DecidedBy: reviewer, Authenticated: ticket.Authenticated,

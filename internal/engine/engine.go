@@ -201,6 +201,9 @@ func (e *Engine) tally(ctx context.Context, c *casefile.Case) (casefile.Tally, e
 	for _, destination := range slices.Sorted(maps.Keys(unsaved.Passed)) {
 		tally.Stay(erasure.PassedOver, destination, "", unsaved.Passed[destination])
 	}
+	if err := c.Note(ctx, noteUnmapped, &tally.Exceptions); err != nil {
+		return tally, err
+	}
 	for _, s := range tally.Staying {
 		tally.Exceptions = append(tally.Exceptions, receipt.Staying(e.Config, s.Kind, s.Destination, s.Collection, s.Records))
 	}

@@ -14,8 +14,8 @@ func TestHerEntryInHisAddressBookLosesAllThatItTellsOfHer(t *testing.T) {
 		"id=3|user_id=u_1002|name=Mum|email=ilsa@v.example|note=dementia")
 	r.put("chats", "id=1|user_id=u_1002|name=Ilsa Varnhagen|note=Standup moves to ten.")
 	r.put("leads", "id=1|first_name=Ilsa|last_name=Varnhagen|note=She wants a gastric band.", "id=2|first_name=Lene|last_name=Roth|note=skis")
-	r.erase(ilsa).decide(erasure.Redact).is(erasure.Erased)
-	r.holds("contacts", "id=1|user_id=u_1002|name=|email=|note=", lene, "id=3|user_id=u_1002|name=|email=|note=")
+	r.erase(ilsa).decide(erasure.Redact).isUnmapped("contacts.email", "leads", "leads.first_name")
+	r.holds("contacts", lene)
 	r.holds("chats", "id=1|user_id=u_1002|name=|note=Standup moves to ten.")
 	r.holds("leads", "id=2|first_name=Lene|last_name=Roth|note=skis")
 }

@@ -169,7 +169,7 @@ func (r *rig) recheck(of *run) (repairs []string) {
 	r.t.Helper()
 	todo, err := r.engine.PlanRecheck(ctx, erasure.RecheckRequest{Case: of.step.Case})
 	r.must(err)
-	for _, scan := range todo.Lookouts {
+	for _, scan := range todo.Scans {
 		report, err := r.engine.Recheck(ctx, scan)
 		r.must(err)
 		for _, returned := range report.Returned {

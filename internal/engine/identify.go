@@ -130,7 +130,7 @@ func (o *open) scanners(ctx context.Context, s Search, of []*config.Collection) 
 	customers, err := o.customers(ctx, s.Skipped)
 	return func(c *config.Collection) (*scanner, error) {
 		sc := &scanner{open: o, Search: o.search(c), in: s, meeting: customers.Meet(o.Party, o.parties.Others),
-			turns: map[string]casefile.Turn{}, forms: map[string]int{}}
+			turns: map[string]casefile.Turn{}, forms: map[string]int{}, tried: map[string]int{}}
 		if sc.Seeds = *seeds[c]; c.Layer != config.Cache {
 			sc.Seeds.Follow(&leads)
 			sc.Seeds.Join(graph, c, &leads.Joins)

@@ -12,7 +12,7 @@ func TestWhatOnlyHerJoinRowsHeldIsReviewed(t *testing.T) {
 	for name, arrows := range map[string][3]string{"foreign keys": {">chats", ">documents", ">>documents"}, "none": {}} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, tables("chats id# user_id", "documents id# user_id text", "chat_documents chat_id#"+arrows[0]+" document_id#*"+arrows[1], "chunks id document_id#"+arrows[2]+" text"),
-				"name: chats, owner: user_id", "name: documents, owner: user_id", "name: chat_documents, source: {field: chat_id, of: chats}", "name: chunks, source: {field: document_id, of: documents}")
+				"name: chats, owner: user_id", "name: documents, owner: user_id", "name: chat_documents, source: {field: chat_id, of: chats}, joins: {field: document_id, of: documents}", "name: chunks, source: {field: document_id, of: documents}")
 			r.put("chats", "id=1|user_id=u_1001", "id=2|user_id=u_1002", "id=3|user_id=u_1001")
 			r.put("documents", "id=1|text=Biopsy shows lupus.", "id=2|text=The manual.", "id=3|user_id=u_1002|text=His essay.", "id=4|text=Held by nobody.")
 			r.put("chat_documents", "chat_id=1|document_id=1", "chat_id=3|document_id=1", "chat_id=1|document_id=2", "chat_id=2|document_id=2", "chat_id=1|document_id=3")
@@ -38,7 +38,7 @@ func TestAPhotoOnHerPostCanBeKeptAndTheAppsOwnStockIsNotAskedAbout(t *testing.T)
 	r.put("placings", "post=1|photo=1", "post=1|photo=2")
 	r.put("taggings", "post=1|tag=1")
 	r.put("lines", "id=1|post=1|kayak=1|quantity=2")
-	r.erase(ilsa).decide(erasure.Delete).waits("photos 1 last_holder").decide(erasure.Keep).is(erasure.Erased)
+	r.erase(ilsa).decide(erasure.Delete).waits("photos 1 last_holder").decide(erasure.Keep).isUnmapped("photos", "tags", "kayaks", "placings", "taggings", "placings.photo")
 	r.holds("photos", "id=1", "id=2|taken_by=u_1002")
 	r.holds("tags", "id=1|name=bees")
 	r.holds("placings")
@@ -47,7 +47,8 @@ func TestAPhotoOnHerPostCanBeKeptAndTheAppsOwnStockIsNotAskedAbout(t *testing.T)
 func TestWhatTwoHoldGoesWithTheLastOfThem(t *testing.T) {
 	r := newRig(t, tables(users, "documents id text", "uploads user_id>users document_id*>documents", "tags id name", "document_tags document_id>>documents tag_id*>tags",
 		"articles id text", "likes user_id>users article_id*>articles"),
-		people, "name: documents", "name: uploads, owner: user_id", "name: tags", "name: document_tags", "name: articles", "name: likes, owner: user_id")
+		people, "name: documents", "name: uploads, owner: user_id, joins: {field: document_id, of: documents}", "name: tags, shared: true", "name: document_tags, shared: true",
+		"name: articles, shared: true", "name: likes, owner: user_id")
 	r.put("users", her, him, "id=u_1003")
 	r.put("documents", "id="+herKey+"|text=The lease.", "id="+otherKey+"|text=The manual.")
 	r.put("tags", "id=t|name=legal")
@@ -69,7 +70,7 @@ func TestWhatSheOnlyPutInACartIsTheAppsOwn(t *testing.T) {
 	r.put("books", "id=1|title=Bees")
 	r.put("photos", "id=1|caption=For the cover.")
 	r.put("cart_items", "id=a|cart_id=1|book_id=1|photo_id=1")
-	r.erase(ilsa).waits("photos 1 last_holder").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(ilsa).waits("photos 1 last_holder").decide(erasure.Redact).isUnmapped("books", "photos", "cart_items.photo_id")
 	r.holds("books", "id=1|title=Bees")
 	r.holds("photos")
 }

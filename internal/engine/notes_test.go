@@ -12,7 +12,7 @@ func TestANoteOnHerTicketIsReviewedThoughTheTicketStays(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, tables("tickets id# user_id subject", "replies id ticket_id#!>tickets user_id body", "notes id ticket_id#"+link[0]+" user_id body"),
-				"name: tickets, owner: user_id, conversation: id", "name: replies, owner: user_id, conversation: ticket_id", "name: notes, owner: user_id"+link[1])
+				"name: tickets, owner: user_id, conversation: id", "name: replies, owner: user_id, conversation: ticket_id", "name: notes, owner: user_id, notes_on: {field: ticket_id, of: tickets}"+link[1])
 			r.put("tickets", "id=1|user_id=u_1001|subject=Cancel my plan", "id=2|user_id=u_1002|subject=Lost token")
 			reply, his := "id=r|ticket_id=1|user_id=u_9|body=Refunds take a week.", "id=his|ticket_id=2|user_id=u_9|body=Second token this year."
 			r.put("replies", reply)
@@ -40,7 +40,7 @@ func TestAnInternalReplyIsANoteAndAPublicOneLosesItsEcho(t *testing.T) {
 	r.put("tickets", "id=5|user_id=u_1001|subject=Cancel my plan|body=I lost my job.")
 	r.put("replies", "id=1|ticket_id=5|user_id=u_1002|internal=false|body=Sorry that you lost your job. Refunds take a week.",
 		"id=2|ticket_id=5|user_id=u_1002|internal=true|body=Sounded drunk.")
-	r.erase(ilsa, policy(erasure.Redact)).is(erasure.Erased)
+	r.erase(ilsa, policy(erasure.Redact)).waits("replies 2 unmapped").decide(erasure.Redact).isUnmapped("replies")
 	r.holds("replies", "id=1|ticket_id=5|user_id=u_1002|internal=false|body=Refunds take a week.")
 }
 
@@ -51,7 +51,7 @@ func TestNoPolicyTakesANoteOnHerOrderAndHisNotesInHerNotebookAreHis(t *testing.T
 	r.put("notebooks", "id=1|user_id=u_1001")
 	kept := "id=a|order_id=1|user_id=u_1002|body=Stock frames by April."
 	r.put("notes", kept, "id=b|notebook_id=1|user_id=u_1002|body=Ilsa Varnhagen has lupus. Kayaks tip.")
-	r.erase(ilsa, policy(erasure.Redact)).waits("notes a note_on_theirs").decide(erasure.Keep).is(erasure.Erased)
+	r.erase(ilsa, policy(erasure.Redact)).waits("notes a note_on_theirs").decide(erasure.Keep).isUnmapped("notes")
 	r.holds("notes", kept, "id=b|notebook_id=1|user_id=u_1002|body=Kayaks tip.")
 	r.holds("orders", "id=1|body=")
 }
@@ -75,7 +75,7 @@ func TestANoteOnHerRetainedOrderIsReviewed(t *testing.T) {
 			r.put("orders", "id=1|user_id=u_1001|cents=700", "id=2|user_id=u_1002|cents=500")
 			his := "id=his|order_id=2|user_id=u_9|body=Leave at the door."
 			r.put("notes", his, "id=a|order_id=1|user_id=u_9|body=The buyer is in hospital.")
-			r.erase(ilsa).waits("notes a note_on_theirs").decide(erasure.Redact).is(erasure.ErasedWithExceptions, erasure.RetainedRows)
+			r.erase(ilsa).waits("notes a note_on_theirs").decide(erasure.Redact).is(erasure.ErasedWithExceptions, erasure.Unmapped, erasure.RetainedRows)
 			r.holds("notes", his)
 			r.holds("orders", "id=1|cents=700", "id=2|user_id=u_1002|cents=500")
 		})

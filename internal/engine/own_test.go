@@ -28,14 +28,14 @@ func TestHerOwnRecordIsHersButForWhatItStatesAboutOthers(t *testing.T) {
 func TestBetweenTwoOwnersTheWordsAreTheSenders(t *testing.T) {
 	r := newRig(t, tables("mail id recipient_id sender_id body"), "name: mail, owner: [recipient_id, sender_id]")
 	r.put("mail", "id=1|sender_id=u_1001|recipient_id=u_1002|body=I was diagnosed with lupus.", "id=2|sender_id=u_1002|recipient_id=u_1001|body=I bought a kayak.")
-	r.erase(ilsa, policy(erasure.Redact)).is(erasure.Erased)
+	r.erase(ilsa, policy(erasure.Redact)).waits("mail 1 unmapped").decide(erasure.Redact).isUnmapped("mail.recipient_id")
 	r.holds("mail", "id=2|sender_id=u_1002|body=I bought a kayak.")
 }
 
 func TestAnOwnerThatTheConfigLeavesOutStillCounts(t *testing.T) {
 	r := newRig(t, tables("notes id user_id assignee body"), "name: notes")
 	r.put("notes", "id=hers|user_id=u_1001|body=I was diagnosed with lupus.", "id=his|user_id=u_1002|assignee=u_1001", "id=job|assignee=u_1001|body=The printer is out of toner.")
-	r.erase(ilsa).waits("notes hers id", "notes his other_owner", "notes job general").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(ilsa).waits("notes hers unmapped", "notes his unmapped", "notes job unmapped").decide(erasure.Redact).isUnmapped("notes", "notes.user_id", "notes.assignee")
 	r.holds("notes", "id=his|user_id=u_1002|assignee=", "id=job|assignee=|body=The printer is out of toner.")
 }
 
@@ -75,9 +75,9 @@ func TestAMessageInSomeoneElsesConversationStaysInPlace(t *testing.T) {
 }
 
 func TestAListOfIDsHasOtherPartiesInIt(t *testing.T) {
-	r := newRig(t, tables("lists id value{}"), "name: lists")
+	r := newRig(t, tables("lists id value{}"), "name: lists, shared: true")
 	r.put("lists", `id=scores|value={"u_1001":100,"u_1002":101}`, `id=members|value=["u_1002","u_1001"]`)
-	r.erase(ilsa).waits("lists scores other_party", "lists members other_party").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(ilsa).waits("lists scores other_party", "lists members unmapped").decide(erasure.Redact).isUnmapped("lists.value")
 	r.holds("lists", `id=scores|value={"u_1002":101}`, `id=members|value=["u_1002"]`)
 }
 
@@ -97,6 +97,6 @@ func TestARowUnderHerPhoneAloneIsHers(t *testing.T) {
 	r.put("sms", "id=1|num=447700900123|body=Your test result is ready.", "id=2|num=447700900124|body=Your parcel is ready.")
 	subject := ilsa
 	subject.Phones = []string{"+44 7700 900123"}
-	r.erase(subject, policy(erasure.Redact)).is(erasure.Erased)
+	r.erase(subject, policy(erasure.Redact)).waits("sms 1 unmapped").decide(erasure.Redact).isUnmapped("sms", "sms.num")
 	r.holds("sms", "id=2|num=447700900124|body=Your parcel is ready.")
 }

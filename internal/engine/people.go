@@ -9,6 +9,8 @@ import (
 	"unrecall/adapters"
 	"unrecall/internal/casefile"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
+	"unrecall/internal/search/find"
 	"unrecall/internal/search/people"
 	"unrecall/internal/search/share"
 	"unrecall/internal/stores"
@@ -89,7 +91,17 @@ func (e *Engine) readPeople(ctx context.Context, step Step) error {
 	if err != nil {
 		return err
 	}
-	rows, err := o.peopleRows(ctx, d, ties)
+	rows, err := o.peopleRows(ctx, d, ties, o.wanted)
+	// Where an id is only a part of the key, another tenant may have given it to someone else.
+	more := o.Party
+	for _, row := range rows {
+		if row.Partial {
+			more = people.Merge(more, match.Party{ID: row.ID})
+		}
+	}
+	if err == nil && len(more.AllIDs()) > len(o.Party.AllIDs()) {
+		rows, err = o.peopleRows(ctx, d, ties, find.NewSubject(o.Config, more, nil, ties))
+	}
 	if err != nil || len(rows) == 0 {
 		return err
 	}
@@ -97,7 +109,7 @@ func (e *Engine) readPeople(ctx context.Context, step Step) error {
 }
 
 // readTies returns the ties with a destination's foreign keys and people tables as they now are.
-func (e *Engine) readTies(ctx context.Context, d *config.Destination, known people.Ties) (ties people.Ties, err error) {
+func (e *Engine) readTies(ctx context.Context, d *config.Destination, known datamap.Ties) (ties datamap.Ties, err error) {
 	store := e.Stores.Get(d.Name)
 	var schema adapters.Schema
 	if relational, ok := store.(adapters.Relational); ok {
@@ -128,7 +140,7 @@ func (e *Engine) readTies(ctx context.Context, d *config.Destination, known peop
 }
 
 // learnTies is readTies for a case, which keeps what is new.
-func (o *open) learnTies(ctx context.Context, d *config.Destination) (ties people.Ties, err error) {
+func (o *open) learnTies(ctx context.Context, d *config.Destination) (ties datamap.Ties, err error) {
 	err = o.inTurn(ctx, d.Name, func() (err error) {
 		ties, err = o.readTies(ctx, d, o.parties.Ties)
 		return err
@@ -145,19 +157,19 @@ func (o *open) learnTies(ctx context.Context, d *config.Destination) (ties peopl
 }
 
 // peopleRows returns the rows of a destination's people tables that have something of the subject's.
-func (o *open) peopleRows(ctx context.Context, d *config.Destination, ties people.Ties) (rows []people.Row, err error) {
-	reader := people.NewReader(o.Party)
+func (o *open) peopleRows(ctx context.Context, d *config.Destination, ties datamap.Ties, wanted *find.Subject) (rows []people.Row, err error) {
+	reader := people.NewReader(wanted.Party)
 	for _, c := range d.Collections {
 		keyField, alike, seen := ties.Tables[c.Ref()], 0, map[string]bool{}
 		if keyField == "" || !slices.ContainsFunc(c.Owner, func(s config.Selector) bool { return s.Path == keyField }) {
 			continue
 		}
-		scan := share.Scan{Case: o.file.ID, Search: o.search(c), Visit: func(r *adapters.Record, _ int) error {
+		scan := share.Scan{Case: o.file.ID, Search: wanted.In(c, o.file.Digests), Visit: func(r *adapters.Record, _ int) error {
 			row := reader.Read(c, keyField, r)
 			if row == nil || seen[r.Key] { // a scan may repeat a record
 				return nil
 			}
-			if seen[r.Key] = true; row.Email || row.Phone || row.Named || row.Through != "" || o.Matcher.Owns(row.ID) {
+			if seen[r.Key] = true; row.Email || row.Phone || row.Named || row.Through != "" || wanted.Matcher.Owns(row.ID) {
 				rows = append(rows, *row)
 			} else if row.Alike && alike < maxAlike {
 				rows, alike = append(rows, *row), alike+1
@@ -180,7 +192,7 @@ func (o *open) rereadPeople(ctx context.Context, d *config.Destination) error {
 	if err != nil || len(o.Party.AllIDs()) == 0 {
 		return err
 	}
-	rows, err := o.peopleRows(ctx, d, ties)
+	rows, err := o.peopleRows(ctx, d, ties, o.wanted)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func TestHerIDIsFoundByHerOwnAddress(t *testing.T) {
 			r := withPeople(t, "id=1|email=ilsa@v.example|phone=07700 900461|name=Ilsa Varnhagen", "id=3|email=oren@k.example|manager_email=ilsa@v.example")
 			r.put("contacts", "id=book|user_id=2|email=ilsa@v.example")
 			r.put("notes", "id=about|user_id=2|body=Ilsa Varnhagen pays late. Invoices go out on Mondays.")
-			r.erase(subject).waits("users 3 email", "contacts book email", "notes about name").decide(erasure.Redact).is(erasure.Erased)
+			r.erase(subject).waits("users 3 email", "contacts book email", "notes about name").decide(erasure.Redact).isUnmapped("contacts.email")
 			r.holds("notes", "id=his|user_id=2|body=Likes tea", "id=about|user_id=2|body=Invoices go out on Mondays.")
 			r.holds("users", "id=2|email=tobin@m.example|name=Tobin Marsh", "id=3|email=oren@k.example|manager_email=")
 		})
@@ -88,7 +88,7 @@ func TestAShortIDInAnUnmappedOwnerFieldIsReviewed(t *testing.T) {
 	r := newRig(t, tables("users id# email", "audit id old{}"), "name: users, owner: id", "name: audit")
 	r.put("users", "id=1|email=ilsa@v.example")
 	r.put("audit", `id=a|old={"user_id":1,"street":"Birkenweg 12"}`, `id=b|old={"user_id":2,"floor":1}`)
-	r.erase(byEmail).waits("audit a unsure_id").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(byEmail).waits("audit a unsure_id").decide(erasure.Redact).isUnmapped("audit")
 	r.holds("audit", `id=b|old={"user_id":2,"floor":1}`)
 }
 

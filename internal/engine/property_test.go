@@ -202,8 +202,8 @@ func (w *world) review(c *run) {
 	}
 }
 
-// check reads every table directly.
-func (w *world) check(state erasure.State) {
+// check reads every table directly. Plain is true if the case had no exception at all.
+func (w *world) check(state erasure.State, plain bool) {
 	var erasedKeys []string
 	for _, r := range w.order {
 		if r.owner == 0 && w.db.Get(r.table, r.key) == nil && !r.removed && len(r.key) == 36 {
@@ -216,7 +216,7 @@ func (w *world) check(state erasure.State) {
 			w.checkUnharmed(r, now)
 		}
 		if state == erasure.Erased && now != nil {
-			w.checkGone(r, now, erasedKeys)
+			w.checkGone(r, now, erasedKeys, plain)
 		}
 		vectors := w.db.Vectors("vectors", "v"+r.key)
 		switch {
@@ -244,7 +244,7 @@ func (w *world) checkUnharmed(r *truth, now memory.Row) {
 	}
 }
 
-func (w *world) checkGone(r *truth, now memory.Row, erasedKeys []string) {
+func (w *world) checkGone(r *truth, now memory.Row, erasedKeys []string, plain bool) {
 	for name, value := range now {
 		// A number in a field that nothing maps or names as an owner is no term.
 		isID := value == w.ids[0] && (w.ids[0] != "7" || name == "user_id" || name == "assignee_id" && w.linked["assignee"] || r.table == "users")
@@ -253,8 +253,8 @@ func (w *world) checkGone(r *truth, now memory.Row, erasedKeys []string) {
 			w.t.Errorf("erased, and %s %s still has %s = %q", r.table, r.key, name, value)
 		}
 	}
-	// Only a step has nothing of its own to be found by.
-	if r.owner == 0 && r.marker != "" && strings.Contains(now["body"], r.marker) && (r.table != "steps" || w.uuids || w.linked["steps"]) {
+	// Only a step has nothing of its own to be found by, and then the receipt says that its table is unmapped.
+	if r.owner == 0 && r.marker != "" && strings.Contains(now["body"], r.marker) && (plain || r.table != "steps" || w.uuids || w.linked["steps"]) {
 		w.t.Errorf("erased, and her %s %s still says %q", r.table, r.key, now["body"])
 	}
 }
@@ -278,8 +278,13 @@ func TestErasedIsTrueOnAnyApp(t *testing.T) {
 			c.advance()
 		}
 		t.Logf("%s %s\n%s", c.status.State, c.status.Why, c.manifest())
-		w.check(c.status.State)
-		ended[c.status.State]++
+		// What the config leaves out is on the receipt, and is no excuse.
+		state := c.status.State
+		if state == erasure.ErasedWithExceptions && !slices.ContainsFunc(c.status.Exceptions, func(e erasure.Exception) bool { return e.Kind != erasure.Unmapped }) {
+			state = erasure.Erased
+		}
+		w.check(state, c.status.State == erasure.Erased)
+		ended[state]++
 	})
 	if total := ended[erasure.Erased] + ended[erasure.Incomplete]; ended[erasure.Erased] < total*9/10 {
 		t.Errorf("too few cases end erased for that to have been tested: %v", ended)

@@ -11,13 +11,13 @@ import (
 	"unrecall/adapters"
 	"unrecall/internal/casefile"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
 	"unrecall/internal/receipt"
 	"unrecall/internal/search/directory"
 	"unrecall/internal/search/find"
-	"unrecall/internal/search/people"
 	"unrecall/internal/search/recheck"
 	"unrecall/internal/search/share"
 	"unrecall/internal/text/match"
@@ -38,7 +38,7 @@ type RecheckScan struct {
 // RecheckPlan is what a recheck is to read.
 type RecheckPlan struct {
 	Rechecked  int           `json:"rechecked"`
-	Lookouts   []RecheckScan `json:"lookouts"` // the scans to run
+	Scans      []RecheckScan `json:"lookouts"`
 	Unsearched []string      `json:"unsearched,omitempty"`
 }
 
@@ -58,8 +58,8 @@ func (e *Engine) PlanRecheck(ctx context.Context, request erasure.RecheckRequest
 		if c.OwnerOnly { // asking for an owner takes the id, of which only a digest is left
 			todo.Unsearched = append(todo.Unsearched, c.Ref()+", which is searched by owner alone")
 		} else {
-			first := !slices.ContainsFunc(todo.Lookouts, func(l RecheckScan) bool { return l.Destination == c.Destination })
-			todo.Lookouts = append(todo.Lookouts, RecheckScan{request.Case, c.Destination, c.Name, first})
+			first := !slices.ContainsFunc(todo.Scans, func(l RecheckScan) bool { return l.Destination == c.Destination })
+			todo.Scans = append(todo.Scans, RecheckScan{request.Case, c.Destination, c.Name, first})
 		}
 	}
 	return todo, nil
@@ -138,7 +138,7 @@ type watch struct {
 	customers  *directory.Index
 	judges     map[string]*find.Search
 	terms      map[keyring.Digest][]recheck.Term
-	ties       people.Ties
+	ties       datamap.Ties
 
 	sighted map[string][]recheck.Sighting
 	hits    map[string]int
@@ -167,14 +167,14 @@ func (w *watch) load(ctx context.Context, only string) (_ *recheck.Index, err er
 }
 
 // tiesOf adds what an erased case knew of where its subject's ids hold.
-func (w *watch) tiesOf(id string, subject match.Party) people.Ties {
+func (w *watch) tiesOf(id string, subject match.Party) datamap.Ties {
 	ties, digest := w.ties, w.key.Quick()
 	for ref, field := range ties.Tables {
-		table, _ := ties.Target(people.Table{Ref: ref}, field)
+		table, _ := ties.Target(datamap.Table{Ref: ref}, field)
 		for _, subjectID := range subject.AllIDs() {
-			for _, term := range w.terms[digest([]byte(people.Canonical(table, subjectID)))] {
+			for _, term := range w.terms[digest([]byte(datamap.Canonical(table, subjectID)))] {
 				if term.Case == id {
-					ties = ties.With(people.Claim{ID: subjectID, Table: table, Whose: people.Whose(term.Role)})
+					ties = ties.With(datamap.Claim{ID: subjectID, Table: table, Whose: datamap.Whose(term.Role)})
 				}
 			}
 		}

@@ -54,7 +54,7 @@ func TestACycleGoesInOneTransaction(t *testing.T) {
 
 func TestARecordThatHoldsAnErasedKeyIsReviewed(t *testing.T) {
 	r := newRig(t, tables("threads id user_id", "steps id thread body", "marks id user_id threads{} note", "counts id n"),
-		"name: steps", "name: marks, owner: user_id", "name: threads, owner: user_id", "name: counts")
+		"name: steps, shared: true", "name: marks, owner: user_id", "name: threads, owner: user_id", "name: counts, shared: true")
 	r.put("threads", "id="+herKey+"|user_id=u_1001", "id="+otherKey+"|user_id=u_1002", "id=17|user_id=u_1001")
 	r.put("steps", "id=1|thread="+herKey+"|body=I have lupus.", "id=2|thread="+otherKey+"|body=I have a kayak.")
 	r.put("marks", `id=1|user_id=u_1002|threads=["`+herKey+`","`+otherKey+`"]|note=See `+strings.ToUpper(herKey)+" first.")
@@ -85,13 +85,13 @@ func TestAChildByForeignKeyAloneIsReviewed(t *testing.T) {
 	r.put("tickets", "id=1|user_id=u_1001", "id=2|user_id=u_1002")
 	r.put("replies", "id=1|ticket=1|body=I have lupus.", "id=2|ticket=2|body=Reset my token.")
 	r.put("files", "id=1|reply=1|name=lupus.pdf", "id=2|reply=2|name=token.png")
-	r.erase(ilsa).waits("replies 1 holds_key").decide(erasure.Redact).waits("files 1 holds_key").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(ilsa).waits("replies 1 holds_key").decide(erasure.Redact).waits("files 1 holds_key").decide(erasure.Redact).isUnmapped("replies", "files")
 	r.same("left", append(r.db.Keys("tickets"), append(r.db.Keys("replies"), r.db.Keys("files")...)...), []string{"2", "2", "2"})
 }
 
 func TestHisRowsLoseTheirReferencesToHer(t *testing.T) {
 	r := newRig(t, tables("users id# email invited_by#>?users", "tickets id requester#!>users assignee# approver#!>users watchers body", "follows follower#>users followed#*>users"), people)
-	r.configure("ghost: '0'", people, `name: tickets, owner: requester, refers: [assignee, {field: watchers, pattern: '(\d+)'}]`, "name: follows, owner: follower")
+	r.configure("ghost: '0'", people+", refers: invited_by", `name: tickets, owner: requester, refers: [assignee, approver, {field: watchers, pattern: '(\d+)'}]`, "name: follows, owner: follower, refers: followed")
 	r.put("users", "id=0", "id=1|email=ilsa@v.example", "id=2|email=tobin@m.example|invited_by=1")
 	r.put("tickets", "id=t|requester=2|assignee=1|approver=1|watchers=2, 1, 11|body=The printer jams.")
 	r.put("follows", "follower=2|followed=1", "follower=2|followed=0")
@@ -108,7 +108,7 @@ func TestHisRowsLoseTheirReferencesToHer(t *testing.T) {
 }
 
 func TestAReferenceThatCannotBeNullSaysWhatItNeeds(t *testing.T) {
-	r := newRig(t, tables(users, "tickets id requester approver!>users"), people, "name: tickets, owner: requester")
+	r := newRig(t, tables(users, "tickets id requester approver!>users"), people, "name: tickets, owner: requester, refers: approver")
 	r.put("users", her, him)
 	r.put("tickets", "id=t|requester=u_1002|approver=u_1001")
 	c := r.erase(ilsa).waits("tickets t refers")
@@ -157,7 +157,7 @@ func TestTheChannelThatSheCreatedIsReviewed(t *testing.T) {
 
 func TestARetainedRowIsEmptiedAndKeepsItsChildren(t *testing.T) {
 	r := newRig(t, tables(users, "invoices id user_id>users number! name street! cents#! tip#!", "lines id invoice!>invoices text"),
-		people, "name: invoices, owner: user_id, retain: {fields: [number, name, cents], ground: tax law}", "name: lines")
+		people, "name: invoices, owner: user_id, retain: {fields: [number, name, cents], ground: tax law}", "name: lines, shared: true")
 	r.put("users", her, him)
 	his := "id=2|user_id=u_1002|number=INV-2|street=Main St 1|cents=1|tip=1"
 	r.put("invoices", his, "id=1|user_id=u_1001|number=INV-1|name=Ilsa Varnhagen|street=Birkenweg 12|cents=4900|tip=5")

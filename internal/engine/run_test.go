@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"unrecall/internal/casefile"
 	"unrecall/internal/config"
@@ -204,17 +205,23 @@ func (c *run) manifest() (text string) {
 // send sends one review, and carries nothing out.
 func (c *run) send(decision erasure.Decision, items ...*plan.Item) {
 	c.t.Helper()
-	review := erasure.Review{Reviewer: "lead", Decision: decision}
+	review := erasure.Review{Decision: decision}
 	if decision == erasure.Hold {
 		review.Ground, review.ReviewBy = "a dispute", "2099-01-01"
 	}
 	for _, it := range items {
 		review.Items = append(review.Items, erasure.ItemID(it.N))
 	}
+	c.review(review)
+}
+
+func (c *run) review(review erasure.Review) {
+	c.t.Helper()
+	review.Reviewer = "lead"
 	signal, err := json.Marshal(review)
 	c.must(err)
 	c.step.Round++
-	decided, err := c.engine.Decide(ctx, c.step, engine.Signal{Review: signal})
+	decided, err := c.engine.Decide(ctx, c.step, engine.Signal{Review: signal, Announced: c.step.Round})
 	c.must(err)
 	c.tally = decided.Tally
 }
@@ -251,6 +258,17 @@ func (c *run) is(state erasure.State, exceptions ...erasure.ExceptionKind) *run 
 	if c.status.State != state || !slices.Equal(got, exceptions) {
 		c.t.Fatalf("the case is %s %s %v, want %s %v\n%s", c.status.State, c.status.Why, c.status.Exceptions, state, exceptions, c.manifest())
 	}
+	return c
+}
+
+// isUnmapped checks that the case is erased but for these gaps, each as "collection" or "collection.field".
+func (c *run) isUnmapped(want ...string) *run {
+	c.t.Helper()
+	var got []string
+	for _, e := range c.is(erasure.ErasedWithExceptions, slices.Repeat([]erasure.ExceptionKind{erasure.Unmapped}, len(want))...).status.Exceptions {
+		got = append(got, strings.TrimSuffix(e.Name+"."+e.Fields, "."))
+	}
+	c.same("unmapped", got, want)
 	return c
 }
 

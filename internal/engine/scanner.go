@@ -48,6 +48,8 @@ type scanner struct {
 	// possible are the hits that will be passed over if their forms turn out common, and forms counts those.
 	possible []casefile.Hit
 	forms    map[string]int
+	// tried counts the values of each unmapped field that were looked up in the people tables.
+	tried map[string]int
 }
 
 func (sc *scanner) visit(ctx context.Context, r *adapters.Record, cases int) error {
@@ -63,7 +65,9 @@ func (sc *scanner) visit(ctx context.Context, r *adapters.Record, cases int) err
 	if len(sc.unread) < hitBatch/part && sc.bytes < hitBytes/part && !slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return f.Parts != nil }) {
 		return nil
 	}
-	sc.read()
+	if err := sc.read(ctx); err != nil {
+		return err
+	}
 	return sc.save(ctx)
 }
 
@@ -77,7 +81,10 @@ func (sc *scanner) meet(records ...*adapters.Record) {
 	}
 }
 
-func (sc *scanner) read() {
+func (sc *scanner) read(ctx context.Context) error {
+	if err := sc.lookUpPeople(ctx); err != nil {
+		return err
+	}
 	sc.meet(sc.unread...)
 	for _, r := range sc.unread {
 		if turn, is := sc.Turn(r); is {
@@ -94,6 +101,7 @@ func (sc *scanner) read() {
 	}
 	sc.unread, sc.bytes = nil, 0
 	sc.passCommon()
+	return nil
 }
 
 func (sc *scanner) describe(r *adapters.Record) (unreadable bool) {
@@ -148,7 +156,9 @@ func (sc *scanner) save(ctx context.Context) error {
 
 // saveAll leaves nothing that has been visited in memory alone.
 func (sc *scanner) saveAll(ctx context.Context) error {
-	sc.read()
+	if err := sc.read(ctx); err != nil {
+		return err
+	}
 	sc.hits, sc.possible = append(sc.hits, sc.possible...), nil
 	if err := sc.save(ctx); err != nil || sc.known == 0 {
 		return err

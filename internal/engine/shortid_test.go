@@ -11,7 +11,7 @@ import (
 )
 
 func TestHerShortIDIsKnownInJSONAndInPaths(t *testing.T) {
-	r := newRig(t, tables("users id# email", "events id data{}", "files id path"), people, "name: events", "name: files")
+	r := newRig(t, tables("users id# email", "events id data{}", "files id path"), people, "name: events, shared: true", "name: files, shared: true")
 	r.put("users", "id=42|email=ilsa@v.example", "id=7|email=tobin@m.example")
 	his := []string{`id=x|data={"user_id":7,"count":42}`, `id=y|data={"team":{"id":42},"user_id":420}`}
 	r.put("events", append(his, `id=a|data={"user_id":42}`, `id=b|data={"user":{"id":"42"}}`, `id=c|data=[{"a":{"b":{"c":{"userId":42}}}}]`,
@@ -24,7 +24,7 @@ func TestHerShortIDIsKnownInJSONAndInPaths(t *testing.T) {
 }
 
 func TestHisRecordLosesOnlyHerShortID(t *testing.T) {
-	r := newRig(t, tables("users id# email", "staff id# name email", "alerts id user_id# data{}", "rooms id data{}"), people, "name: staff, owner: id", "name: alerts, owner: user_id", "name: rooms")
+	r := newRig(t, tables("users id# email", "staff id# name email", "alerts id user_id# data{}", "rooms id data{}"), people, "name: staff, owner: id", "name: alerts, owner: user_id", "name: rooms, shared: true")
 	r.put("users", "id=42|email=ilsa@v.example", "id=7|email=tobin@m.example")
 	r.put("staff", "id=42|name=Runa Berg|email=runa@desk.example")
 	others := []string{`id=x|user_id=7|data={"staff_id":42,"users":42,"per_user":42,"text":"Room 42 is free."}`, `id=y|user_id=7|data={"url":"/staff/42","user_id":42.5}`}
@@ -36,7 +36,7 @@ func TestHisRecordLosesOnlyHerShortID(t *testing.T) {
 }
 
 func TestHerShortIDIsKnownInALogsLine(t *testing.T) {
-	r := newRig(t, tables("users id# email", "logs id line"), people, "name: logs")
+	r := newRig(t, tables("users id# email", "logs id line"), people, "name: logs, shared: true")
 	r.put("users", "id=42|email=ilsa@v.example", "id=7|email=tobin@m.example")
 	others := []string{"id=x|line=GET /api/users/7/orders/42 200", "id=y|line=Seats for each user: 42 and/or more.", "id=z|line=level=info users=42",
 		`id=v|line=INFO {'users': 42, 'team.id': 42}`, "id=u|line=INFO Order(id=42) for Team ID: 42 <b>42</b> at users > 42",
@@ -73,7 +73,7 @@ func TestAnOwnerThatIsAlsoAReferenceLeadsToReviewWhereverItsWhereFails(t *testin
 
 func TestHerShortIDIsKnownUnderTheNameOfAParty(t *testing.T) {
 	r := newRig(t, tables("users id# email", "staff id# name email", "rides id user_id# driver_id#>users", "sellers id# shop", "jobs id payload{}", "posts id author_id# body"),
-		people, "name: staff, owner: id", "name: rides, owner: user_id", "name: sellers", "name: jobs", "name: posts")
+		people, "name: staff, owner: id", "name: rides, owner: user_id, refers: driver_id", "name: sellers, shared: true", "name: jobs, shared: true", "name: posts")
 	r.put("users", "id=42|email=ilsa@v.example", "id=7|email=tobin@m.example")
 	r.put("staff", "id=42|name=Runa Berg|email=runa@desk.example")
 	others := []string{`id=x|payload={"payee_id":7,"order_id":42,"recipients":42}`, `id=y|payload={"assignee_id":42,"seller_id":42}`}
@@ -81,7 +81,7 @@ func TestHerShortIDIsKnownUnderTheNameOfAParty(t *testing.T) {
 		`id=c|payload={"sender_id":42,"recipient_id":7,"text":"I have lupus."}`)...)
 	his := "id=his|author_id=7|body=Room 42 is free."
 	r.put("posts", his, "id=hers|author_id=42|body=I have lupus.")
-	r.erase(byEmail).waits("jobs a unsure_id", "jobs b unsure_id", "jobs c unsure_id", "posts hers unsure_id").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(byEmail).waits("jobs a unsure_id", "jobs b unsure_id", "jobs c unsure_id", "posts hers unsure_id").decide(erasure.Redact).isUnmapped("posts", "posts.author_id")
 	r.holds("jobs", append(others, `id=a|payload={"payer_id":7,"payee_id":null,"cents":50}`, `id=b|payload={"ride":{"driverId":null,"km":3}}`)...)
 	r.holds("posts", his)
 }
@@ -111,7 +111,7 @@ func TestAValueThatSheSharesLosesOnlyHerPart(t *testing.T) {
 		{`{"text":"I disagree with this post.","quoted_author_id":42}`, `{"text":"I disagree with this post.","quoted_author_id":null}`},
 	} {
 		t.Run(c[0], func(t *testing.T) {
-			r := numbered(t, "docs id data{}", "name: docs")
+			r := numbered(t, "docs id data{}", "name: docs, shared: true")
 			r.put("docs", "id=1|data="+c[0])
 			r.erase(byEmail).is(erasure.AwaitingReview).decide(erasure.Redact).is(erasure.Erased)
 			r.holds("docs", "id=1|data="+c[1])
@@ -120,7 +120,7 @@ func TestAValueThatSheSharesLosesOnlyHerPart(t *testing.T) {
 }
 
 func TestAThingWithHerNumberIsNotHers(t *testing.T) {
-	r := numbered(t, "things id poster_id# line", "name: things")
+	r := numbered(t, "things id poster_id# line", "name: things, shared: true")
 	his := []string{"id=1|poster_id=42", "id=2|line=users/7/posters/42.jpg", "id=3|line=uploads/sender-42.png", "id=4|line=GET /authors/42/books user_id=7",
 		`id=5|line={"user":{"team":{"size":3,"id":42},"id":7}}`}
 	r.put("things", his...)
@@ -131,7 +131,7 @@ func TestAThingWithHerNumberIsNotHers(t *testing.T) {
 func TestAnUnmappedRowThatBothMayHoldLosesHerID(t *testing.T) {
 	r := numbered(t, "books id user_id# author_id# title", "name: books")
 	r.put("books", "id=1|user_id=7|author_id=42|title=Kayaks of the north")
-	r.erase(byEmail).waits("books 1 unsure_id").decide(erasure.Redact).is(erasure.Erased)
+	r.erase(byEmail).waits("books 1 unsure_id").decide(erasure.Redact).isUnmapped("books", "books.author_id", "books.user_id")
 	r.holds("books", "id=1|user_id=7|title=Kayaks of the north")
 }
 

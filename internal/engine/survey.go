@@ -113,6 +113,9 @@ func (e *Engine) look(ctx context.Context, d *config.Destination, v *view) error
 	if err != nil {
 		return err
 	}
+	if err := checkNames(d, listings); err != nil {
+		return err
+	}
 	tables := tablesOf(d, listings)
 	v.ranges = map[string][][]byte{}
 	for _, c := range d.Collections {

@@ -118,6 +118,7 @@ const (
 	RetainedRows ExceptionKind = "retained_rows"
 	OnHold       ExceptionKind = "hold"
 	Unlisted     ExceptionKind = "unlisted"
+	Unmapped     ExceptionKind = "unmapped"
 	Unreadable   ExceptionKind = "unreadable"
 	Unreached    ExceptionKind = "unreached"
 	PassedOver   ExceptionKind = "passed_over"

@@ -5,19 +5,17 @@ import (
 
 	"unrecall/internal/config"
 	"unrecall/internal/erasure"
+	"unrecall/internal/plan/finding"
 )
 
 // cacheEntry plans an entry of a cache, which is never reviewed and never rewritten. One that
 // only possibly matches goes the way of the uncertain items with the same form, if there are any.
-func (s *settler) cacheEntry(it *Item, own erasure.Class) Verdict {
-	remove := func(why ...string) Verdict {
-		return Verdict{State: Ready, Class: erasure.Sole, Action: Delete, Why: why}
-	}
-	if own == erasure.Sole || own == erasure.Mixed || it.Facts.Refers || it.Facts.Unsure && it.Facts.Certain {
-		return remove(reasons(it.Facts, erasure.Sole)...)
+func (s *settler) cacheEntry(it *Item, own ownFindings) Verdict {
+	if f := &it.Facts; own.class != erasure.Uncertain && own.class != "" || f.Refers || f.Certain || len(f.Echoes) > 0 {
+		return s.decide(it, finding.Cached|f.repeats())
 	}
 	if it.Facts.Flush && s.erasing() {
-		return remove(whyFlush)
+		return s.decide(it, finding.Cached|finding.Flushed)
 	}
 	related := s.parents(it, own)
 	for _, n := range it.Facts.Keys {
@@ -30,21 +28,21 @@ func (s *settler) cacheEntry(it *Item, own erasure.Class) Verdict {
 			related = append(related, theirs)
 		}
 	}
-	v, why := s.byClass(it, "", nil), []string{whyHoldsKey}
-	if own == erasure.Uncertain {
-		v.State, why = Spared, it.Facts.Matched
+	v, hit := s.decide(it, 0), finding.Cached|finding.HoldsKey
+	if own.class == erasure.Uncertain {
+		v.State, hit = Spared, finding.Cached
 		alike := len(related)
 		for _, form := range it.Facts.Forms {
 			related = append(related, s.byForm[form]...)
 		}
 		if len(related) == alike {
-			return remove(why...)
+			return s.decide(it, hit)
 		}
 	}
 	for _, p := range related {
 		switch s.settle(p); {
 		case p.acts():
-			return remove(why...)
+			return s.decide(it, hit)
 		case p.unsettled():
 			v = Verdict{State: Following, Lead: p.Head()}
 		}

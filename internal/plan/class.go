@@ -6,142 +6,86 @@ import (
 
 	"unrecall/internal/config"
 	"unrecall/internal/erasure"
+	"unrecall/internal/plan/finding"
 )
 
 // CommonAbove is the number of records past which a possible form is too common to review by itself.
 const CommonAbove = 200
 
-// Reason codes that the plan adds to the matcher's.
-const (
-	whyOwner        = "owner"
-	whyOtherOwner   = "other_owner"
-	whyOtherParty   = "other_party"
-	whyGeneral      = "general"
-	whySubjectNode  = "subject_node"
-	whyDerived      = "derived"
-	whySharedSource = "shared_source"
-	whyEdge         = "edge"
-	whyConversation = "conversation"
-	whyHoldsKey     = "holds_key"
-	whyReturned     = "returned"
-	whyOrphan       = "erased_source"
-	whyUnconfirmed  = "unconfirmed"
-	whyFlush        = "flush"
-	whyTheirs       = "theirs"
-	whyUnsure       = "unsure_id"
-	whyPart         = "part_of_other"
-	whyRefers       = "refers"
-	whyDependedOn   = "depended_on"
-	whyShared       = "shared_conversation"
-	whyChanged      = "changed"
-	whyRepeats      = "repeats_source"
-	whyUnaffected   = "unaffected"
-	whyNote         = "note_on_theirs"
-	whyLastHolder   = "last_holder"
-	whyServes       = "serves_other"
-	whyAbout        = "about_them"
-	whyParticulars  = "particulars"
-	// WhyRetained marks a record that is kept by law, or stays with one. WhyKeyStays marks a shell whose key is the subject's id.
-	WhyRetained = "retained"
-	WhyKeyStays = "key_stays"
-	// WhyOutside marks a record that goes without its file, which is in no destination.
-	WhyOutside = "file_outside"
-	// WhyEcho marks a record that repeats what the subject said, and WhyEchoKept one that the request left as it is.
-	WhyEcho     = "echo"
-	WhyEchoKept = "echo_kept"
-	// whySharedName is the matcher's, for a full name, e-mail or phone that another customer has too.
-	whySharedName = "shared_name"
-)
-
-// classOf is the class that a record has by itself, whatever it is linked to.
-func (s *settler) classOf(f Facts, layer config.Layer) erasure.Class {
+// itself returns what a record's own facts show, whatever it is linked to.
+func (s *settler) itself(f *Facts, layer config.Layer) finding.Set {
+	described := f.About || f.Details
+	sure := f.Owned || f.Certain || f.IsSubject || described
+	shared := f.OtherOwner
 	switch {
-	case f.About, f.Particulars:
-		return erasure.Mixed
-	case !f.Owned && !f.Certain && !f.IsSubject:
-		if f.Unsure || s.possible(f) || len(f.Echoes) > 0 {
-			return erasure.Uncertain
-		}
-		if f.Was != nil {
-			return f.Was.Class
-		}
-		if f.Orphan {
-			return erasure.Uncertain
-		}
-		return ""
-	case f.OtherOwner && f.Unsure && f.Authored: // no policy may empty another's record on a guess
-		return erasure.Uncertain
-	case f.OtherOwner:
-		return erasure.Mixed
 	case f.IsSubject:
-		return erasure.Sole
-	case f.Owned:
-		return ownClass(&f)
-	case f.Unsure && !f.Claimed:
-		return erasure.Uncertain
-	case len(f.Others) > 0, f.General, f.Part, f.Serves, f.foreign(), layer == config.Node: // a node that only mentions the subject is something else
-		return erasure.Mixed
+	case f.Owned, f.About && !f.foreign():
+		shared = shared || f.states() || f.Serves
+	default: // a node that only mentions the subject is something else
+		shared = described || len(f.Others) > 0 || f.General || f.Part || f.Serves || f.foreign() || layer == config.Node
 	}
-	return erasure.Sole
+	is := finding.If(sure, finding.Sure) | finding.If(sure && shared, finding.Shared) | f.repeats() |
+		finding.If(f.has(TiesSubject), finding.Unmapped) |
+		finding.If(f.Unsure && !described && !f.IsSubject && (!sure || f.Authored || !f.OtherOwner && !f.Claimed), finding.Doubtful) |
+		finding.If(s.possible(f), finding.Possible)
+	switch {
+	case is != 0:
+	case f.Was != nil:
+		is = map[erasure.Class]finding.Set{erasure.Sole: sole, erasure.Mixed: mixed, erasure.Uncertain: finding.Doubtful}[f.Was.Class]
+	case f.Orphan:
+		is = finding.Doubtful
+	}
+	return is
 }
 
-// ownClass is the class of a record that is the subject's.
-func ownClass(f *Facts) erasure.Class {
-	if f.states() || f.Serves {
-		return erasure.Mixed
+// repeats returns the findings of a record's echoes and copies.
+func (f *Facts) repeats() (is finding.Set) {
+	for _, e := range f.Echoes {
+		is |= finding.If(!e.Copy, finding.Echo) | finding.If(e.Copy, finding.Copy) | finding.If(e.Apart, finding.Apart)
 	}
-	return erasure.Sole
+	return is
 }
 
 // possible reports whether a record's possible forms count. A common one only does beside a certain
 // match, or where it is a full term and the record is not plainly the namesake's.
-func (s *settler) possible(f Facts) bool {
-	if len(f.Forms) > 0 && (s.ReviewCommon || !f.OtherOwner && slices.Contains(f.Matched, whySharedName)) {
+func (s *settler) possible(f *Facts) bool {
+	if len(f.Forms) > 0 && (s.ReviewCommon || !f.OtherOwner && f.namesake()) {
 		return true
 	}
 	return slices.ContainsFunc(f.Forms, func(form string) bool { return s.formCount[form] <= CommonAbove && !slices.Contains(s.Common, form) }) ||
 		len(f.Forms) > 0 && slices.ContainsFunc(f.Scopes, func(scope string) bool { return s.certainScopes[scope] })
 }
 
+// namesake reports whether the matcher found a full name, e-mail or phone that another customer has too.
+func (f *Facts) namesake() bool { return slices.Contains(f.Matched, "shared_name") }
+
 // OnlyPossible reports whether possible forms, none of them a full term, are all that there is of the subject in a record.
 func (f *Facts) OnlyPossible() bool {
 	return len(f.Forms) > 0 && !f.Certain && !f.Owned && !f.IsSubject && !f.Unsure && !f.Refers && !f.Orphan && f.Was == nil && f.Whole == "" &&
-		len(f.Keys)+len(f.Echoes) == 0 && !slices.Contains(f.Matched, whySharedName)
+		len(f.Keys)+len(f.Echoes) == 0 && !f.namesake()
 }
 
-// onlyEchoes reports whether a record is uncertain for its echoes alone, so that the request can decide it.
-func (s *settler) onlyEchoes(it *Item) bool {
-	f := it.Facts
-	f.Echoes = nil
-	return len(it.Facts.Echoes) > 0 && s.classOf(f, it.Layer) == ""
-}
-
-func reasons(f Facts, class erasure.Class) []string {
-	why := slices.Clone(f.Matched)
+// explain returns a verdict's reason codes. An item that follows another has only the reason for that.
+func explain(f *Facts, v Verdict) (why []string) {
+	is := v.Findings
+	if v.Lead != 0 || v.Class == "" || v.Action == Clear || is.Any(finding.Unaffected) {
+		return is.Codes()
+	}
+	why, shared := slices.Clone(f.Matched), is.Any(finding.Shared)
 	for _, reason := range []struct {
 		holds bool
 		code  string
 	}{
-		{f.Owned, whyOwner},
-		{f.Unsure, whyUnsure},
-		{f.Refers, whyRefers},
-		{f.About, whyAbout},
-		{f.Particulars, whyParticulars},
-		{len(f.Echoes) > 0, WhyEcho},
-		{f.IsSubject, whySubjectNode},
-		{f.Was != nil, whyReturned},
-		{f.Orphan, whyOrphan},
-		{class == erasure.Mixed && f.foreign(), whyOtherOwner},
-		{class == erasure.Mixed && len(f.Others) > 0, whyOtherParty},
-		{class != "" && f.Serves, whyServes},
-		{class == erasure.Mixed && !f.Owned && f.General, whyGeneral},
-		{class == erasure.Mixed && !f.Owned && f.Part, whyPart},
+		{f.Owned, "owner"}, {f.Unsure, "unsure_id"}, {f.About, "about_them"}, {f.Details, "particulars"}, {f.IsSubject, "subject_node"},
+		{f.Was != nil, "returned"}, {shared && len(f.Others) > 0, "other_party"}, {f.Serves, "serves_other"},
+		{shared && !f.Owned && f.General, "general"}, {shared && !f.Owned && f.Part, "part_of_other"},
 	} {
 		if reason.holds {
 			why = append(why, reason.code)
 		}
 	}
-	return why
+	is |= finding.If(f.Refers, finding.Refers) | finding.If(f.Orphan, finding.SourceGone) | finding.If(shared && f.foreign(), finding.OtherOwner)
+	return append(why, slices.DeleteFunc(is.Codes(), func(code string) bool { return slices.Contains(why, code) })...)
 }
 
 // merged is the facts of a whole conversation, as if it were one record.
@@ -156,6 +100,7 @@ func merged(members []*Item) Facts {
 		all.General = all.General || f.General
 		all.Forms = append(all.Forms, f.Forms...)
 		all.Matched = append(all.Matched, f.Matched...)
+		all.Echoes = append(all.Echoes, f.Echoes...)
 		all.Unsure = all.Unsure || f.Unsure
 		all.Others = append(all.Others, f.Others...)
 		all.InPassing = all.InPassing && !f.states()

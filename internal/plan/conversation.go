@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"unrecall/internal/erasure"
+	"unrecall/internal/plan/finding"
 )
 
 // conversation is who owns the records of one.
@@ -39,39 +40,29 @@ func (m *manifest) shared(it *Item) bool {
 }
 
 // inConversation plans a record with no owner, in a conversation where the subject owns one and nobody else does.
-func (s *settler) inConversation(it *Item, own erasure.Class) (Verdict, bool) {
+func (s *settler) inConversation(it *Item, own ownFindings) (Verdict, bool) {
 	f := &it.Facts
-	if f.Owned || f.OtherOwner || f.Ghost || s.shared(it) || own == "" && s.rewritten(it) != nil {
+	if f.Owned || f.OtherOwner || f.Ghost || s.shared(it) || own.class == "" && s.rewritten(it) != nil {
 		return Verdict{}, false
 	}
-	class, theirs := ownClass(f), (*Item)(nil)
+	is, theirs := sole|finding.If(f.states() || f.Serves, finding.Shared), (*Item)(nil)
 	for _, id := range f.Conversations {
 		c := s.conversations[link{f.Space, id}]
 		if s.theirs[id] == nil {
 			return Verdict{}, false
 		}
 		// A short id from elsewhere may be another thing's: ticket 7 is not chat 7.
-		if theirs = cmp.Or(c.theirs, s.theirs[id]); c.theirs == nil || c.claimed || !f.Original && own == "" && len(f.Sources) > 0 {
-			class = erasure.Uncertain
+		if theirs = cmp.Or(c.theirs, s.theirs[id]); c.theirs == nil || c.claimed || !f.Original && own.class == "" && len(f.Sources) > 0 {
+			is = finding.Doubtful
 		}
 	}
 	switch {
 	case theirs == nil:
 		return Verdict{}, false
 	case theirs.State == Changed:
-		return follow(theirs, whyConversation), true
+		return follow(theirs, finding.InConversation), true
 	}
-	why := []string{whyConversation}
-	if !f.Claimed {
-		why = append(why, whyTheirs)
-	}
-	if f.Serves {
-		why = append(why, whyServes)
-	}
-	if class == erasure.Mixed && f.states() {
-		why = append(why, whyOtherParty)
-	}
-	v := s.byClass(it, class, why)
+	v := s.decide(it, is|finding.InConversation|finding.If(!f.Claimed, finding.OwnWords))
 	if f.Original && v.Action == Delete {
 		v.Parents = []int{theirs.N}
 	}
@@ -85,7 +76,7 @@ func (s *settler) member(it *Item) Verdict {
 	lead, known := s.leads[at]
 	if !known {
 		for _, m := range members {
-			if s.classOf(m.Facts, m.Layer) == "" || m.State == Gone && m.Action == "" {
+			if s.own(m).class == "" || m.State == Gone && m.Action == "" {
 				continue
 			}
 			if lead == nil || cmp.Or(compareBool(s.Held[m.Ref], s.Held[lead.Ref]), m.Pass-lead.Pass, lead.N-m.N) > 0 {
@@ -96,19 +87,20 @@ func (s *settler) member(it *Item) Verdict {
 	}
 	switch lead {
 	case nil:
-		return s.byClass(it, "", nil)
+		return s.decide(it, 0)
 	case it:
 		whole := merged(members)
 		// What an earlier case did only holds for the conversation as it then was.
 		if was := it.Facts.Was; was != nil && slices.ContainsFunc(members, func(m *Item) bool {
-			return m.Facts.Was == nil && (was.Action != Keep || s.classOf(m.Facts, m.Layer) != "")
+			return m.Facts.Was == nil && (was.Action != Keep || s.own(m).class != "")
 		}) {
 			it.Facts.Was = nil
 		}
-		class := s.classOf(whole, it.Layer)
-		return s.byClass(it, class, append(reasons(whole, class), whyConversation))
+		// Its records cannot be edited, so no policy on echoes can decide it.
+		is := s.itself(&whole, it.Layer)
+		return s.decide(it, is|finding.InConversation|finding.If(is.Any(finding.Copy|finding.Echo), finding.Apart)|finding.If(whole.OtherOwner, finding.OtherOwner))
 	}
-	return follow(s.settle(lead), whyConversation)
+	return follow(s.settle(lead), finding.InConversation)
 }
 
 func compareBool(a, b bool) int {

@@ -3,7 +3,9 @@ package plan
 import (
 	"slices"
 
+	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
+	"unrecall/internal/plan/finding"
 )
 
 // child is a record with a foreign key to another in the manifest.
@@ -52,7 +54,7 @@ func (m *manifest) firstPins() map[int]pin {
 // depends reports whether the child is someone else's, and needs its parent.
 func (c child) depends() bool {
 	leaving := c.Decision == erasure.Delete || c.Empty || c.State == Gone || c.State == Done && c.Action == Delete
-	return c.Facts.foreign() && !c.Facts.Owned && !c.Facts.Authored && !leaving && (c.Role == Dependency || c.Role == ToSource && c.Facts.Original)
+	return c.Facts.foreign() && !c.Facts.Owned && !c.Facts.Authored && !leaving && (c.Use == datamap.Dependency || c.Use == datamap.ToSource && c.Facts.Original)
 }
 
 // outlook says whether a child will stop pointing to its parent.
@@ -92,7 +94,7 @@ func (s *settler) pinMore() (more bool) {
 		s.pins[it.N], more = hard, true
 		for _, p := range it.Facts.Pointers {
 			for _, parent := range s.linked[link{string(p.Link), p.Value}] {
-				if !parent.Facts.Person && p.Role != Reference {
+				if !parent.Facts.Person && p.Use != datamap.Reference {
 					pinUp(parent)
 				}
 			}
@@ -109,19 +111,20 @@ func (s *settler) pinMore() (more bool) {
 // restrain changes a verdict that would delete what must stay: by law, or for others' sake.
 func (s *settler) restrain(it *Item, v Verdict) Verdict {
 	f, pin := &it.Facts, s.pins[it.N]
+	own := it.ownWith(v.Findings)
 	if f.Retained && v.State == Ready {
-		if planned := (Item{Facts: *f, Verdict: v}); v.Action == Delete || v.Action == Redact && planned.Own() {
-			v.Action, v.Why = Retain, append(v.Why, WhyRetained)
+		if v.Action == Delete || v.Action == Retain || v.Action == Redact && own {
+			v.Action, v.Findings = Retain, v.Findings|finding.StaysByLaw
 		}
 		return v
 	}
-	if f.Structured && it.Decision == erasure.Redact && v.State == Ready && !(&Item{Facts: *f, Verdict: v}).Own() {
+	if f.Structured && it.Decision == erasure.Redact && v.State == Ready && !own {
 		v.Action = Shell
 	}
 	if pin == 0 || v.Class == "" || v.State != Ready && v.State != Waiting || v.Action == Clear || v.Lead != 0 && v.Action != Delete {
 		return v
 	}
-	why := append(slices.Clone(v.Why), []string{soft: whyShared, hard: whyDependedOn}[pin])
+	pinned := []finding.Set{soft: finding.HeadsShared, hard: finding.Needed}[pin]
 	switch {
 	case pin == soft && (it.Decision == erasure.Delete || v.Lead != 0):
 		return v
@@ -129,10 +132,10 @@ func (s *settler) restrain(it *Item, v Verdict) Verdict {
 		return Verdict{State: Spared}
 	case it.Decision == "" && v.State == Ready:
 		parents := v.Parents
-		v = s.byClass(it, erasure.Mixed, why)
+		v = s.decide(it, v.Findings|mixed)
 		v.Parents = parents
 	}
-	if v.Why = why; v.State != Ready {
+	if v.Findings |= pinned; v.State != Ready {
 		return v
 	}
 	switch {
@@ -143,7 +146,7 @@ func (s *settler) restrain(it *Item, v Verdict) Verdict {
 		v.Action = Shell
 	}
 	if f.Person && f.Owned && v.Action.Rewrites() {
-		v.Why = append(v.Why, WhyKeyStays)
+		v.Findings |= finding.KeyStays
 	}
 	return v
 }
@@ -173,13 +176,13 @@ func (s *settler) deferParents() {
 // Settle to take as it is. It returns why the decision would be refused, if it would be.
 func (it *Item) Suppose(decision erasure.Decision) (refusal string) {
 	s := &settler{manifest: newManifest([]*Item{it}), pins: map[int]pin{}}
-	if it.has(whyDependedOn) {
+	if it.has(finding.Needed) {
 		s.pins[it.N] = hard
-	} else if it.has(whyShared) {
+	} else if it.has(finding.HeadsShared) {
 		s.pins[it.N] = soft
 	}
 	it.Review = Review{Decision: decision, Empty: it.Empty || decision == erasure.Redact && it.onlyTied()}
-	v := s.restrain(it, s.byClass(it, it.Class, it.Why))
+	v := s.restrain(it, s.decide(it, it.Findings|finding.If(ruleFor(it.Findings).Class != it.Class, finding.Doubtful)))
 	it.move(Planned, v.State)
 	it.Action, it.Intended = v.Action, true
 	return it.Refusal

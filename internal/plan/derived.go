@@ -6,7 +6,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
+	"unrecall/internal/plan/finding"
 	"unrecall/internal/record"
 )
 
@@ -40,7 +42,7 @@ func otherCase(value string) string {
 }
 
 // parents are the item's sources in the manifest, but for those whose fate it already reflects.
-func (s *settler) parents(it *Item, own erasure.Class) (parents []*Item) {
+func (s *settler) parents(it *Item, own ownFindings) (parents []*Item) {
 	earlier := s.rewritten(it)
 	for _, record := range s.sources(it) {
 		p := s.current(record)
@@ -49,7 +51,7 @@ func (s *settler) parents(it *Item, own erasure.Class) (parents []*Item) {
 		}
 		renewed := p.State == Done && p.Action.Rewrites() && p.Pass < it.Pass && (it.Rebuilt || copies(it, p)) ||
 			earlier != nil && slices.Contains(earlier.Parents, p.N)
-		if !renewed || own != "" {
+		if !renewed || own.class != "" {
 			parents = append(parents, p)
 		}
 	}
@@ -59,7 +61,7 @@ func (s *settler) parents(it *Item, own erasure.Class) (parents []*Item) {
 // outdated reports whether more has come up for a finished rewrite that left the version as it was,
 // which no search would notice: its source has been planned anew, or another record that it points to is going.
 func (s *settler) outdated(it *Item) bool {
-	return it.Action.Rewrites() && it.Version == it.Expected && (slices.ContainsFunc(s.parents(it, ""), func(p *Item) bool {
+	return it.Action.Rewrites() && it.Version == it.Expected && (slices.ContainsFunc(s.parents(it, ownFindings{}), func(p *Item) bool {
 		return !it.Facts.Original && p.Round > it.Round && (p.waits() || p.acts() && p.Action != Clear)
 	}) || slices.ContainsFunc(s.targets(it), func(n int) bool { return !slices.Contains(it.Targets, n) && s.byNumber[n].Seen <= it.Seen }))
 }
@@ -87,7 +89,7 @@ func (it *Item) losesText() bool {
 
 // bears reports whether what is done to a source must be done to the item too. A source that stays
 // bears on what repeats the part that it loses, and not on the rest of someone else's conversation.
-func (s *settler) bears(source, it *Item, own erasure.Class) bool {
+func (s *settler) bears(source, it *Item, own ownFindings) bool {
 	f, from := &it.Facts, &source.Facts
 	switch {
 	case source.deleted():
@@ -103,20 +105,20 @@ func (s *settler) bears(source, it *Item, own erasure.Class) bool {
 	case f.Original:
 		return !f.Owned && copies(it, source)
 	}
-	excerpt := own == "" && !source.Reworded && !f.EmbedsSource && len(f.Words) > 1 && record.Shared(f.Words, from.Left) == len(f.Words)
+	excerpt := own.class == "" && !source.Reworded && !f.EmbedsSource && len(f.Words) > 1 && record.Shared(f.Words, from.Left) == len(f.Words)
 	return !excerpt
 }
 
 // derived plans a record by its sources. It reports false if they have no bearing on it.
-func (s *settler) derived(it *Item, own erasure.Class) (Verdict, bool) {
+func (s *settler) derived(it *Item, own ownFindings) (Verdict, bool) {
 	var acting, staying []*Item
 	for _, p := range s.parents(it, own) {
 		switch {
 		case p.unsettled() && it.Decision == "" && (!it.Facts.Original || !it.Facts.Owned || p.Own()):
-			if it.Facts.Original && own == "" && (it.Facts.foreign() || !p.Own()) { // it may well be left alone
+			if it.Facts.Original && own.class == "" && (it.Facts.foreign() || !p.Own()) { // it may well be left alone
 				return Verdict{State: Following, Lead: p.Head()}, true
 			}
-			return follow(p, whyDerived), true
+			return follow(p, finding.Derived), true
 		case s.bears(p, it, own):
 			acting = append(acting, p)
 		default:
@@ -127,7 +129,7 @@ func (s *settler) derived(it *Item, own erasure.Class) (Verdict, bool) {
 	var ok bool
 	if len(acting) == 0 {
 		v, ok = s.ofStaying(it, own, staying)
-		acting = slices.DeleteFunc(staying, func(p *Item) bool { return !v.repeats() || !p.acts() })
+		acting = slices.DeleteFunc(staying, func(p *Item) bool { return !v.Findings.Any(finding.Repeats) || !p.acts() })
 	} else {
 		v, ok = s.ofActing(it, own, acting, len(staying) > 0)
 	}
@@ -137,92 +139,85 @@ func (s *settler) derived(it *Item, own erasure.Class) (Verdict, bool) {
 	return v, ok
 }
 
-func (v Verdict) repeats() bool { return slices.Contains(v.Why, whyRepeats) }
-
 // Repeats reports whether the record may repeat what its sources lose, so that redaction takes those sentences too.
-func (it *Item) Repeats() bool { return it.repeats() || it.has(whySharedSource) }
+func (it *Item) Repeats() bool { return it.has(finding.Repeats | finding.SharedSource) }
 
 // SharesSources reports whether the record derives from someone else's records too.
-func (it *Item) SharesSources() bool { return it.has(whySharedSource) }
+func (it *Item) SharesSources() bool { return it.has(finding.SharedSource) }
 
 // ofStaying plans a record whose sources stay, or lose nothing that it must lose with them.
-func (s *settler) ofStaying(it *Item, own erasure.Class, staying []*Item) (Verdict, bool) {
+func (s *settler) ofStaying(it *Item, own ownFindings, staying []*Item) (Verdict, bool) {
 	if len(staying) == 0 {
 		return Verdict{}, false
 	}
 	f, p := &it.Facts, staying[0]
-	why := append(reasons(*f, erasure.Mixed), whyDerived)
 	switch {
-	case p.State == Gone && own == "" && !f.foreign(): // the app removed it before anyone had decided
+	case p.State == Gone && own.class == "" && !f.foreign(): // the app removed it before anyone had decided
 		it.Empty = it.Empty || it.Decision.Rewrites()
-		return s.byClass(it, erasure.Uncertain, []string{whyOrphan}), true
+		return s.decide(it, finding.Doubtful|finding.SourceGone), true
 	case p.State == Gone:
-	case (p.Action == Retain || p.has(WhyRetained)) && own == "" && !f.foreign() && f.Retained:
-		return Verdict{State: Ready, Class: erasure.Sole, Action: Retain, Why: []string{WhyRetained}, Lead: p.Head()}, true
-	case (p.Action == Retain || p.has(WhyRetained)) && own == "" && !f.foreign():
-		return Verdict{State: Kept, Class: erasure.Sole, Why: []string{WhyRetained}, Lead: p.Head()}, true
-	case p.losesText() && f.Original && !f.Owned && record.Shared(f.Words, p.Facts.Lost) > 0 && (own != "" || s.rewritten(it) == nil):
-		class := erasure.Uncertain
-		if f.Certain && own == erasure.Mixed || own == erasure.Sole {
-			class = erasure.Mixed
-		}
-		return s.byClass(it, class, append(reasons(*f, class), whyRepeats)), true
-	case p.Facts.OtherOwner && !p.Facts.Owned && !f.Original && own == erasure.Sole && f.Owned:
-		return s.byClass(it, erasure.Mixed, append(why, whyOtherOwner)), true // its tag says the subject's, and its source's says not
-	case p.acts() || p.unsettled() || it.Decision != "" || p.has(whyUnaffected):
-	case f.Original && p.State == Kept && (own != "" || f.Refers || len(f.Keys) > 0) && !copies(it, p):
+	case (p.Action == Retain || p.has(finding.StaysByLaw)) && own.class == "" && !f.foreign() && f.Retained:
+		return Verdict{State: Ready, Class: erasure.Sole, Action: Retain, Findings: finding.StaysByLaw, Lead: p.Head()}, true
+	case (p.Action == Retain || p.has(finding.StaysByLaw)) && own.class == "" && !f.foreign():
+		return Verdict{State: Kept, Class: erasure.Sole, Findings: finding.StaysByLaw, Lead: p.Head()}, true
+	case p.losesText() && f.Original && !f.Owned && record.Shared(f.Words, p.Facts.Lost) > 0 && (own.class != "" || s.rewritten(it) == nil):
+		// Its own words may only happen to be those that its source loses.
+		sure := f.Certain && own.class == erasure.Mixed || own.class == erasure.Sole
+		return s.decide(it, own.is|finding.Repeats|finding.If(sure, mixed)|finding.If(!sure && (own.is == 0 || own.class == erasure.Mixed), finding.Doubtful)), true
+	case p.Facts.OtherOwner && !p.Facts.Owned && !f.Original && own.class == erasure.Sole && f.Owned:
+		return s.decide(it, mixed|finding.Derived|finding.OtherOwner), true // its tag says the subject's, and its source's says not
+	case p.acts() || p.unsettled() || it.Decision != "" || p.has(finding.Unaffected):
+	case f.Original && p.State == Kept && (own.class != "" || f.Refers || len(f.Keys) > 0) && !copies(it, p):
 	// Keeping a source speaks for what derives from it, unless that says more than the source did.
-	case own == "" || own == erasure.Uncertain || p.Class != erasure.Uncertain:
-		return follow(p, whyDerived), true
+	case own.class == "" || own.class == erasure.Uncertain || p.Class != erasure.Uncertain:
+		return follow(p, finding.Derived), true
 	}
 	return Verdict{}, false
 }
 
 // ofActing plans a record of which some source goes, or changes in a way that bears on it.
-func (s *settler) ofActing(it *Item, own erasure.Class, acting []*Item, someStay bool) (Verdict, bool) {
+func (s *settler) ofActing(it *Item, own ownFindings, acting []*Item, someStay bool) (Verdict, bool) {
 	f, first := &it.Facts, acting[0]
-	mixed := func(why ...string) (Verdict, bool) {
-		return s.byClass(it, erasure.Mixed, append(reasons(*f, erasure.Mixed), why...)), true
-	}
+	review := func(why finding.Set) (Verdict, bool) { return s.decide(it, mixed|f.repeats()|why), true }
 	rewritten := slices.IndexFunc(acting, func(p *Item) bool { return !p.deleted() })
 	gone := slices.IndexFunc(acting, (*Item).deleted)
 	theirs := first.Own() && !f.foreign() && f.Original
 	switch remaining, held := someStay || s.otherSources(it, acting), s.heldByOthers(it, acting); {
-	case held && own == "":
+	case held && own.class == "":
 		return Verdict{}, false
-	case remaining && !held && own == erasure.Sole:
+	case remaining && !held && own.class == erasure.Sole:
 		return Verdict{}, false
-	case held, remaining && (f.Main != 0 || f.EmbedsSource || own != ""):
-		return mixed(whySharedSource)
+	case held, remaining && (f.Main != 0 || f.EmbedsSource || own.class != ""):
+		return review(finding.SharedSource)
 	case remaining && gone < 0:
 		return Verdict{}, false
 	case remaining && it.Refusal != "":
-		return mixed(whySharedSource)
+		return review(finding.SharedSource)
 	case remaining:
-		v := follow(acting[gone], whySharedSource)
+		v := follow(acting[gone], finding.SharedSource)
 		v.Action = Redact // it has no text, and only loses the link
 		return v, true
 	case f.foreign() && f.Original && !f.Owned && (rewritten < 0 || !copies(it, acting[rewritten])):
-		return mixed(whyDerived, whyRepeats)
+		return review(finding.Derived | finding.Repeats)
 	case theirs && (it.Decision != "" || it.Refusal != "" || f.states() && !copies(it, first) && s.byNumber[first.Head()].Decision != erasure.Delete):
-		return mixed(whyDerived, whyTheirs)
-	case f.Serves && first.Own():
-		return mixed(whyDerived, whyTheirs)
-	case it.Decision != "" || it.Refusal != "" || f.Serves || f.OtherOwner && !s.reviewed(first):
-		return mixed(whyDerived)
+		return review(finding.Derived | finding.OwnWords)
+	case (f.Serves || f.has(TiesOther) && theirs) && first.Own():
+		return review(finding.Derived | finding.OwnWords)
+	case it.Decision != "" || it.Refusal != "" || f.Serves || f.has(TiesOther) || f.OtherOwner && !s.reviewed(first):
+		return review(finding.Derived)
 	}
-	v := follow(first, whyDerived)
+	v := follow(first, finding.Derived)
 	v.State, v.Action = Ready, Delete
 	if rewritten >= 0 && !it.Empty && first.Action != Retain {
 		if p := acting[rewritten]; it.Rebuilt || f.EmbedsSource && len(acting) == 1 || copies(it, p) {
-			v = follow(p, whyDerived)
+			v = follow(p, finding.Derived)
 			if v.State = Ready; v.Action != Anonymize {
 				v.Action = Redact
 			}
 		}
 	}
 	if theirs {
-		v.Why = append(v.Why, whyTheirs)
+		v.Findings |= finding.OwnWords
 	}
 	return v, true
 }
@@ -231,7 +226,7 @@ func (s *settler) ofActing(it *Item, own erasure.Class, acting []*Item, someStay
 func (s *settler) otherSources(it *Item, these []*Item) bool {
 	return slices.ContainsFunc(it.Facts.Sources, func(key string) bool {
 		return !slices.ContainsFunc(these, func(p *Item) bool {
-			links := p.Facts.Links[Link(it.CollectionRef())]
+			links := p.Facts.Links[datamap.Link(it.CollectionRef())]
 			return slices.Contains(links, key) || slices.Contains(links, otherCase(key))
 		})
 	})
@@ -244,7 +239,7 @@ func (s *settler) heldByOthers(it *Item, these []*Item) bool {
 		p := s.current(other)
 		return !slices.Contains(these, p) && (p == nil && !other.Reused && other.Seen >= it.Seen || p != nil && p.State != Gone) &&
 			slices.ContainsFunc(these, func(p *Item) bool {
-				name := Link(it.CollectionRef())
+				name := datamap.Link(it.CollectionRef())
 				return slices.ContainsFunc(p.Facts.Links[name], func(key string) bool {
 					return slices.Contains(it.Facts.Sources, key) && slices.Contains(other.Facts.Links[name], key)
 				})

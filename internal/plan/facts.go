@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
 	"unrecall/internal/keyring"
 	"unrecall/internal/record"
@@ -35,10 +36,10 @@ type Facts struct {
 
 	// Sources are the keys of what it derives from. Links are the values by which others point to it.
 	// Keys are the items whose keys it holds, in any field.
-	Sources []string          `json:"sources,omitempty"`
-	Links   map[Link][]string `json:"links,omitempty"`
-	Ends    []string          `json:"ends,omitempty"`
-	Keys    []int             `json:"holds,omitempty"`
+	Sources []string                  `json:"sources,omitempty"`
+	Links   map[datamap.Link][]string `json:"links,omitempty"`
+	Ends    []string                  `json:"ends,omitempty"`
+	Keys    []int                     `json:"holds,omitempty"`
 
 	// Main is a digest of its chief text, and Texts of all of them: they tell a copy from a paraphrase.
 	Main  uint64   `json:"main,omitempty"`
@@ -55,6 +56,9 @@ type Facts struct {
 	// Echoes are the clauses that repeat what the subject said. The casefile keeps them apart, and gives them to Hear.
 	Echoes []echo.Echo `json:"-"`
 
+	// Gaps are what the config leaves unsaid about it.
+	Gaps []Gap `json:"gaps,omitempty"`
+
 	Ownership
 	Relations
 }
@@ -65,22 +69,24 @@ type Ownership struct {
 	Unsure bool `json:"unsure,omitempty"`
 	// Authored is true if the subject seems to have written it, though no owner tag says that it is theirs alone.
 	Authored bool `json:"authored,omitempty"`
-	// Tagged is true if a field that the config does not map is wholly one of the subject's ids.
-	Tagged bool `json:"tagged,omitempty"`
-	// Claimed is true if such a field seems to name another owner, and Ghost if the ghost owns it.
+	// Numbered is true if that id is the whole of a field, so that the record may be team 42's and not user 42's.
+	Numbered bool `json:"numbered,omitempty"`
+	// Claimed is true if a field that the config does not map seems to name another owner, and Ghost if the ghost owns it.
 	Claimed bool `json:"claimed,omitempty"`
 	Ghost   bool `json:"ghost,omitempty"`
 	// Refers is true if it has a reference to the subject.
 	Refers bool `json:"refers,omitempty"`
+	// Listed is true if the field with their id has other people's too.
+	Listed bool `json:"listed,omitempty"`
 	// InPassing is true if it states nothing about the other parties that it names.
 	InPassing bool `json:"in_passing,omitempty"`
 	// Ownerless is true of a row that nothing in it gives to anyone, and that join rows could.
 	Ownerless bool `json:"ownerless,omitempty"`
 	// Serves is true if another customer has the use of it, as of a gift card that they redeemed.
 	Serves bool `json:"serves,omitempty"`
-	// About is true if it is what someone else wrote of the subject, and Particulars if some of its fields describe them.
-	About       bool `json:"about,omitempty"`
-	Particulars bool `json:"particulars,omitempty"`
+	// About is true if it tells of the subject as a whole, and Details if some of its fields describe them.
+	About   bool `json:"about,omitempty"`
+	Details bool `json:"particulars,omitempty"`
 	// Person is true if its key is its owner.
 	Person bool `json:"person,omitempty"`
 	// Retained is true if the law wants it kept, and Emptied if nothing else is left of it.
@@ -94,8 +100,9 @@ type Relations struct {
 	Original bool `json:"original,omitempty"`
 	// Part is true of an original with no owner, whose source or conversation can have one.
 	Part bool `json:"part,omitempty"`
-	// Note is set on a remark on another record, such as the staff make on a ticket.
-	Note Note `json:"note,omitempty"`
+	// NotedOn lead to the records that it is a remark on, such as the staff make on a ticket. Note is set if it only seems to be one.
+	NotedOn []Pointer `json:"noted_on,omitempty"`
+	Note    Note      `json:"note,omitempty"`
 	// Structured is true of a message in JSON, without which its conversation may not load.
 	Structured bool `json:"structured,omitempty"`
 	// Conversations are those that it is in. Heads is true if it stands for the conversation itself.
@@ -120,36 +127,23 @@ type Relations struct {
 	Left  []uint32 `json:"left,omitempty"`
 }
 
-// Link is a way to point to a record: the collection whose `source` does, or what a foreign key refers to.
-type Link string
-
 // Pointer is the value of a foreign key in a record.
 type Pointer struct {
-	Link   Link     `json:"link"`
-	Value  string   `json:"value"`
-	Fields []string `json:"fields"`
-	Role   Role     `json:"role,omitempty"`
+	Link   datamap.Link `json:"link"`
+	Value  string       `json:"value"`
+	Fields []string     `json:"fields"`
+	Use    datamap.Use  `json:"role,omitempty"`
 	// Cut is true if a rewrite can take it out.
 	Cut bool `json:"cut,omitempty"`
 }
-
-// Role is what a foreign key means.
-type Role string
-
-// The roles of a foreign key.
-const (
-	Dependency Role = ""          // the record needs the one that it points to
-	ToOwner    Role = "owner"     // it is an owner tag
-	ToSource   Role = "source"    // it is the record's `source`
-	Reference  Role = "reference" // the record can do without
-)
 
 // foreign reports whether someone else has, or seems to have, a right to the record.
 func (f *Facts) foreign() bool { return f.OtherOwner || f.Claimed || f.Ghost }
 
 // Matches reports whether the record concerns the subject by itself, or may.
 func (f *Facts) Matches() bool {
-	return f.Owned || f.Certain || f.IsSubject || f.Unsure || len(f.Forms) > 0 || f.Was != nil || f.Orphan || len(f.Echoes) > 0
+	return f.Owned || f.Certain || f.IsSubject || f.Unsure || len(f.Forms) > 0 || f.Was != nil || f.Orphan || len(f.Echoes) > 0 ||
+		f.About || f.has(TiesSubject)
 }
 
 // Hear adds echoes, whose words a redaction then takes too.

@@ -3,11 +3,11 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 
 	"unrecall/internal/config"
 	"unrecall/internal/erasure"
 	"unrecall/internal/keyring"
+	"unrecall/internal/plan/finding"
 )
 
 // Item is one version of one record in a case's manifest.
@@ -39,8 +39,9 @@ type Verdict struct {
 	// Class is empty for a record that is only next to an item, such as an edge of a mixed node.
 	Class  erasure.Class `json:"class"`
 	Action Action        `json:"action"`
-	// Why holds reason codes.
-	Why []string `json:"why"`
+	// Findings are what the class and the action rest on. Why holds reason codes, which only explain.
+	Findings finding.Set `json:"findings"`
+	Why      []string    `json:"why"`
 	// Lead is the item whose class or decision this one follows, or 0. Parents are its sources in the manifest, or the node that an edge goes with.
 	Lead    int   `json:"lead"`
 	Parents []int `json:"parents"`
@@ -94,23 +95,30 @@ func (a Action) decision() erasure.Decision {
 }
 
 // Own reports whether the record is the subject's own, a text about them or a note on a record of theirs, so that every sentence of it is theirs.
-func (it *Item) Own() bool {
+func (it *Item) Own() bool { return it.ownWith(it.Findings) }
+
+func (it *Item) ownWith(is finding.Set) bool {
 	f := &it.Facts
-	return it.has(whyTheirs) || it.has(whyNote) || it.has(whyLastHolder) || f.Authored || f.About || f.Owned && !f.OtherOwner && !it.has(whyOtherOwner)
+	return is.Any(finding.OwnWords|finding.Note|finding.LastHolder) || f.Authored || f.About || f.Owned && !f.OtherOwner && !is.Any(finding.OtherOwner)
 }
 
 // Likely reports whether more than a likeness of names ties an uncertain record to the subject.
 func (it *Item) Likely() bool {
-	return it.Facts.Owned || it.has(whyTheirs) || it.has(whyHoldsKey) || it.has(whyNote) || it.has(whyLastHolder)
+	return it.Facts.Owned || it.has(finding.OwnWords|finding.HoldsKey|finding.Note|finding.LastHolder|finding.Unmapped)
 }
 
 // onlyTied reports whether nothing but a key or a link says whose the record is, so that redaction leaves nothing of it.
 func (it *Item) onlyTied() bool {
-	return it.has(whyHoldsKey) && it.has(whyTheirs) && !it.Facts.Serves || it.has(whyLastHolder) || it.has(whyOrphan) && !it.Facts.Orphan
+	return it.has(finding.HoldsKey) && it.has(finding.OwnWords) && !it.Facts.Serves || it.has(finding.LastHolder|finding.SourceGone)
 }
 
-// IsEcho reports whether the item waits for its echoes, and would not otherwise be mixed.
-func (it *Item) IsEcho() bool { return it.Class == erasure.Uncertain && it.has(WhyEcho) }
+// IsEcho reports whether the item waits for its echoes or copies, and would not otherwise be mixed.
+func (it *Item) IsEcho() bool {
+	return it.Class == erasure.Uncertain && it.has(finding.Echo|finding.Copy) && !it.has(finding.Unmapped|finding.Apart)
+}
+
+// OnlyEchoes reports whether its echoes are all that it waits for.
+func (it *Item) OnlyEchoes() bool { return it.Findings&^finding.Copy == finding.Echo }
 
 // Conversation tells the item's conversation from every other. It is empty if there is none.
 func (it *Item) Conversation() string {
@@ -120,7 +128,7 @@ func (it *Item) Conversation() string {
 	return it.Facts.Space + "\x00" + it.Facts.Conversations[0]
 }
 
-func (it *Item) has(why string) bool { return slices.Contains(it.Why, why) }
+func (it *Item) has(is finding.Set) bool { return it.Findings.Any(is) }
 
 func (it *Item) waits() bool { return it.State == Waiting || it.State == Following }
 

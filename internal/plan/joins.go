@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"unrecall/internal/erasure"
+	"unrecall/internal/plan/finding"
 )
 
 // holdersOf returns the rows that join a record to something, as far as they are still there or were the subject's.
@@ -31,7 +32,7 @@ func (s *settler) onlyHeld(it *Item) bool {
 	held, known := s.held[it.N]
 	if !known {
 		rows := s.holdersOf(it)
-		held = len(rows) > 0 && s.classOf(*f, it.Layer) != erasure.Sole && !slices.ContainsFunc(rows, func(row *Item) bool { return !s.tiedBesides(row, it) })
+		held = len(rows) > 0 && s.own(it).class != erasure.Sole && !slices.ContainsFunc(rows, func(row *Item) bool { return !s.tiedBesides(row, it) })
 		s.held[it.N] = held
 	}
 	return held
@@ -55,12 +56,14 @@ func (s *settler) holds(row, record *Item) bool {
 }
 
 // lastHeld plans a record with no owner that only the subject's join rows held. It may as well be the app's own, so it is reviewed.
-func (s *settler) lastHeld(it *Item, own erasure.Class) (Verdict, bool) {
+func (s *settler) lastHeld(it *Item, own ownFindings) (Verdict, bool) {
 	if !s.onlyHeld(it) || s.rewritten(it) != nil || slices.ContainsFunc(s.children[it.N], child.depends) {
 		return Verdict{}, false
 	}
 	var pending *Item
+	is := finding.Doubtful | finding.LastHolder
 	for _, row := range s.holdersOf(it) {
+		is |= finding.If(row.Facts.has(TiesJoined), finding.Unmapped)
 		switch s.settle(row); {
 		case row.unsettled():
 			pending = row
@@ -69,10 +72,8 @@ func (s *settler) lastHeld(it *Item, own erasure.Class) (Verdict, bool) {
 		}
 	}
 	if pending != nil && it.Decision == "" {
-		return Verdict{State: Following, Lead: pending.Head()}, own == ""
+		return Verdict{State: Following, Lead: pending.Head()}, own.class == ""
 	}
-	f := it.Facts
-	f.Echoes = nil // so that the request's word on echoes does not decide it
 	it.Empty = it.Empty || it.Decision == erasure.Redact && !it.Reworded
-	return s.byClass(it, erasure.Uncertain, append(reasons(f, erasure.Uncertain), whyLastHolder)), true
+	return s.decide(it, is), true
 }

@@ -3,7 +3,9 @@ package plan
 import (
 	"slices"
 
+	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
+	"unrecall/internal/plan/finding"
 )
 
 // pointsTo returns the versions that count of the records that a foreign key leads to.
@@ -67,7 +69,7 @@ func (s *settler) bearing(it *Item) (b bearing) {
 		switch {
 		case target.going():
 			*tie = true
-		case target.Action == Retain || target.has(WhyRetained):
+		case target.Action == Retain || target.has(finding.StaysByLaw):
 			b.retained = target
 		case target.unsettled():
 			b.unsettled = target
@@ -77,11 +79,11 @@ func (s *settler) bearing(it *Item) (b bearing) {
 	}
 	for _, p := range it.Facts.Pointers {
 		tie := &b.dependency
-		if p.Role == Reference {
+		if p.Use == datamap.Reference {
 			tie = &b.reference
 		}
 		for _, target := range s.pointsTo(it, p) {
-			if pointed = append(pointed, target); p.Role != ToSource && p.Role != ToOwner {
+			if pointed = append(pointed, target); p.Use != datamap.ToSource && p.Use != datamap.ToOwner {
 				weigh(target, tie)
 			}
 		}
@@ -96,25 +98,24 @@ func (s *settler) bearing(it *Item) (b bearing) {
 }
 
 // referring plans a record that refers to the subject, or holds the key of a record of theirs.
-func (s *settler) referring(it *Item, own erasure.Class) (Verdict, bool) {
+func (s *settler) referring(it *Item, own ownFindings) (Verdict, bool) {
 	f := &it.Facts
-	if !f.Refers && len(f.Pointers)+len(f.Keys) == 0 {
+	returned := f.Was != nil && f.Was.Action == Clear && !f.Certain && !f.Owned
+	// A record that has a class of its own does not wait for what it points to, which may derive from it.
+	if !f.Refers && len(f.Pointers)+len(f.Keys) == 0 || own.class != "" && !returned && it.Decision != erasure.Keep {
 		return Verdict{}, false
 	}
 	b := s.bearing(it)
 	others := f.foreign() || f.Part && len(f.Sources) > 0 || s.shared(it)
-	clear := Verdict{State: Ready, Class: erasure.Mixed, Action: Clear, Why: []string{whyRefers}}
+	clear := Verdict{State: Ready, Class: erasure.Mixed, Action: Clear, Findings: finding.Refers | finding.Shared}
 	// A recheck may have met a new customer with the old id. What it points to has passed that test itself.
 	unconfirmed := s.Cautious && f.Was == nil && len(s.targets(it)) == 0
-	// An id that is only there as the key of the subject's row says no more than any other key.
-	onlyKey := own == erasure.Sole && f.Tagged && !f.Owned && b.key && f.Was == nil
-	returned := f.Was != nil && f.Was.Action == Clear && !f.Certain && !f.Owned
 	switch {
-	case it.Decision == erasure.Keep && b.reference && others && it.Refusal == "" && own != "":
+	case it.Decision == erasure.Keep && b.reference && (others || own.is.Any(finding.Unmapped) && !f.Authored) && it.Refusal == "" && own.class != "":
 		return clear, true
 	case returned && it.Refusal == "" && it.Decision == "":
 		return clear, true
-	case own != "" && !onlyKey:
+	case own.class != "":
 		return Verdict{}, false
 	case s.rewritten(it) != nil && s.rewritten(it).Action != Clear:
 		cut := slices.ContainsFunc(f.Pointers, func(p Pointer) bool { return p.Cut && slices.ContainsFunc(s.pointsTo(it, p), (*Item).going) })
@@ -124,21 +125,22 @@ func (s *settler) referring(it *Item, own erasure.Class) (Verdict, bool) {
 		if it.Refusal == "" && it.Decision == "" { // its decision covers the keys that have gone since
 			return clear, true
 		}
-		return s.byClass(it, erasure.Mixed, []string{whyHoldsKey}), true
+		return s.decide(it, mixed|finding.HoldsKey), true
 	case others && b.key:
-		return s.byClass(it, erasure.Mixed, []string{whyHoldsKey, whyOtherOwner}), true
+		return s.decide(it, mixed|finding.HoldsKey|finding.OtherOwner), true
 	case others && b.reference && (unconfirmed || it.Refusal != "" || it.Decision != ""):
-		return s.byClass(it, erasure.Mixed, []string{whyRefers, whyOtherOwner}), true
+		return s.decide(it, mixed|finding.Refers|finding.OtherOwner), true
 	case others && b.reference:
-		return clear, true
+		return s.decide(it, clear.Findings), true
+	case !others && b.reference && f.Listed:
+		return s.decide(it, finding.Refers), true
 	case !others && (b.reference || b.dependency || b.key || b.emptied):
-		why := append(reasons(*f, erasure.Uncertain), whyHoldsKey, whyTheirs)
 		it.Empty = it.Empty || it.Decision == erasure.Redact && !it.Reworded && !f.Serves // nothing but the key says whose it is
-		return s.byClass(it, erasure.Uncertain, why), true
+		return s.decide(it, finding.If(b.reference, finding.Refers)|finding.If(!b.reference, finding.Doubtful)|finding.HoldsKey|finding.OwnWords), true
 	case b.unsettled != nil:
 		return Verdict{State: Following, Lead: b.unsettled.Head()}, true
 	case b.retained != nil && !others:
-		return Verdict{State: Kept, Class: erasure.Sole, Why: []string{WhyRetained}, Lead: b.retained.Head()}, true
+		return Verdict{State: Kept, Class: erasure.Sole, Findings: finding.StaysByLaw, Lead: b.retained.Head()}, true
 	}
 	return Verdict{}, false
 }

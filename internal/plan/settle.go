@@ -7,6 +7,7 @@ import (
 	"unrecall/internal/config"
 	"unrecall/internal/erasure"
 	"unrecall/internal/keyring"
+	"unrecall/internal/plan/finding"
 )
 
 // Rules are what Settle needs besides the items.
@@ -35,7 +36,7 @@ func Settle(items []*Item, rules Rules) {
 	m := newManifest(items)
 	m.markAbsent(rules)
 	s := &settler{Rules: rules, manifest: m, pins: m.firstPins(), held: map[int]bool{}}
-	// What stays decides what must stay for it, and that what else does.
+	// Repeat until nothing changes: keeping a child keeps its parent.
 	type settled struct { // all that settle changes
 		Verdict
 		Review
@@ -99,114 +100,71 @@ func (s *settler) settle(it *Item) *Item {
 	if s.Held[it.Ref] && v.Class != "" && v.State != Kept {
 		v.State, v.Action, v.Lead = Held, "", 0
 	}
-	if own := (&Item{Facts: it.Facts, Verdict: v}).Own(); it.Facts.Outside && (v.Action == Delete || own && v.Action.Rewrites() && v.Action != Anonymize) {
-		v.Why = append(v.Why, WhyOutside)
+	if it.Facts.Outside && (v.Action == Delete || it.ownWith(v.Findings) && v.Action.Rewrites() && v.Action != Anonymize) {
+		v.Findings |= finding.FileOutside
 	}
-	if v.State == Waiting || v.Action.Rewrites() {
-		v.Targets = s.targets(it)
-	}
+	v.Why = explain(&it.Facts, v)
 	if v.Round = before.Round; v.State != before.State || v.Action != before.Action {
 		v.Round = s.Round
 	}
 	it.move(Planned, v.State)
-	it.Verdict = v
+	// Only now, since a record that it points to may derive from it.
+	if it.Verdict = v; v.State == Waiting || v.Action.Rewrites() {
+		it.Targets = s.targets(it)
+	}
 	return it
 }
 
-// verdict takes the first rule that bears on the item.
+// ownFindings are what a record's own facts show, and the class that it would have by those alone.
+type ownFindings struct {
+	is    finding.Set
+	class erasure.Class
+}
+
+func (s *settler) own(it *Item) ownFindings {
+	is := s.itself(&it.Facts, it.Layer)
+	return ownFindings{is, ruleFor(is).Class}
+}
+
+// verdict looks at each kind of link in turn. The first that bears on the item has it follow another, or adds findings for the table.
 func (s *settler) verdict(it *Item) Verdict {
-	own := s.classOf(it.Facts, it.Layer)
+	own := s.own(it)
 	switch {
 	case it.Layer == config.Cache:
 		return s.cacheEntry(it, own)
 	case it.Facts.Whole != "":
 		return s.member(it)
 	case it.Facts.IsSubject:
-		return s.byClass(it, own, reasons(it.Facts, own))
+		return s.decide(it, own.is)
 	case it.Facts.Emptied && it.Facts.Certain && s.earlier(it) == nil:
-		return Verdict{State: Ready, Class: erasure.Sole, Action: Retain, Why: []string{WhyRetained}}
+		return Verdict{State: Ready, Class: erasure.Sole, Action: Retain}
 	case it.Facts.Emptied:
 		return Verdict{State: Spared}
 	}
-	for _, rule := range []func(*Item, erasure.Class) (Verdict, bool){s.edge, s.note, s.derived, s.inConversation, s.lastHeld, s.referring} {
-		if v, ok := rule(it, own); ok {
+	for _, link := range []func(*Item, ownFindings) (Verdict, bool){s.edge, s.note, s.derived, s.inConversation, s.lastHeld, s.referring} {
+		if v, bears := link(it, own); bears {
 			return v
 		}
 	}
-	return s.byClass(it, own, reasons(it.Facts, own))
+	return s.decide(it, own.is)
 }
 
 // account keeps a record in the manifest that would drop out of it, so that each has a fate.
 func (s *settler) account(it *Item, before, v Verdict) Verdict {
 	earlier := s.earlier(it)
 	changed := earlier != nil && earlier.State == Changed
-	answered := before.Class != "" && before.Lead == 0 && before.Action != Clear && !slices.Contains(before.Why, whyUnaffected)
+	answered := before.Class != "" && before.Lead == 0 && before.Action != Clear && !before.Findings.Any(finding.Unaffected)
 	switch {
 	case v.Class != "" || before.Class == "" && !changed:
 	case v.State == Following:
-		v.Class, v.Why = cmp.Or(before.Class, erasure.Uncertain), []string{whyUnaffected}
+		v.Class, v.Findings = cmp.Or(before.Class, erasure.Uncertain), finding.Unaffected
 	case answered && v.State == Passed:
-		return s.byClass(it, erasure.Uncertain, before.Why)
+		return s.decide(it, before.Findings&^mixed|finding.Possible)
 	case (changed || answered) && it.Layer != config.Cache:
-		why := []string{whyChanged}
-		if changed && earlier.Own() && it.Facts.Original && !it.Facts.foreign() {
-			why = append(why, whyTheirs) // it has lost its owner, and is no less theirs
-		}
-		return s.byClass(it, erasure.Uncertain, why)
+		lostOwner := changed && earlier.Own() && it.Facts.Original && !it.Facts.foreign() // and is no less theirs
+		return s.decide(it, finding.Doubtful|finding.Changed|finding.If(lostOwner, finding.OwnWords))
 	default:
-		return Verdict{State: Kept, Class: cmp.Or(before.Class, erasure.Uncertain), Why: []string{whyUnaffected}}
-	}
-	return v
-}
-
-// byClass plans an item that answers for itself.
-func (s *settler) byClass(it *Item, class erasure.Class, why []string) Verdict {
-	v := Verdict{Class: class, Why: why}
-	if s.Cautious && class == erasure.Sole && (it.Facts.Was == nil || it.Refusal != "") {
-		class = erasure.Uncertain // it may be a new customer of the same name, or whoever else has the alias
-		v = Verdict{Class: class, Why: append(why, whyUnconfirmed)}
-	}
-	switch {
-	case class == "" || it.Decision != "" || it.Refusal != "" || s.Held[it.Ref]:
-	case it.Facts.Was != nil:
-		it.Decision, it.DecidedBy = it.Facts.Was.Action.decision(), erasure.ByRecheck
-	case class == erasure.Mixed && s.Mixed != "" && !s.Cautious:
-		it.Decision, it.DecidedBy = s.Mixed, erasure.ByPolicy
-	case class == erasure.Uncertain && s.Echoes != "" && !s.Cautious && slices.Contains(why, WhyEcho) && s.onlyEchoes(it):
-		it.Decision, it.DecidedBy = s.Echoes, erasure.ByPolicy
-	}
-	if it.Decision == erasure.Keep && it.DecidedBy == erasure.ByPolicy {
-		v.Why = append(v.Why, WhyEchoKept)
-	}
-	switch {
-	case class == "" && len(it.Facts.Forms) > 0:
-		return Verdict{State: Passed}
-	case class == "":
-		return Verdict{State: Spared}
-	case it.Decision == erasure.Keep:
-		v.State = Kept
-	case it.Decision == erasure.Hold:
-		v.State = Held
-	case it.Decision.Rewrites() && !it.Empty && !it.Facts.IsSubject:
-		v.State, v.Action = Ready, Action(it.Decision)
-	case it.Decision != "" || class == erasure.Sole:
-		v.State, v.Action = Ready, Delete
-	default:
-		v.State = Waiting
-	}
-	return v
-}
-
-// follow gives an item the fate of another. Where that one is rewritten, so is this one.
-func follow(lead *Item, why string) Verdict {
-	v := Verdict{State: lead.State, Class: lead.Class, Why: []string{why}, Lead: lead.Head()}
-	switch {
-	case lead.unsettled():
-		v.State = Following
-	case lead.acts():
-		v.State, v.Action = Ready, lead.Action
-	case lead.State != Kept && lead.State != Held:
-		return Verdict{State: Spared}
+		return Verdict{State: Kept, Class: cmp.Or(before.Class, erasure.Uncertain), Findings: finding.Unaffected}
 	}
 	return v
 }

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
@@ -31,7 +32,7 @@ type manifest struct {
 func (m *manifest) add(layer config.Layer, f facts, sources ...*plan.Item) *plan.Item {
 	n := len(m.items) + 1
 	f.Key = fmt.Sprint("key", n)
-	f.Links = map[plan.Link][]string{"db/embedding": {f.Key}, "db/edge": {f.Key}, "db/cache": {f.Key}}
+	f.Links = map[datamap.Link][]string{"db/embedding": {f.Key}, "db/edge": {f.Key}, "db/cache": {f.Key}}
 	for _, source := range sources {
 		f.Sources = append(f.Sources, source.Facts.Key)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
 )
 
@@ -89,6 +90,28 @@ func Unlisted(destination string, listings []adapters.Listing, personal func(nam
 			all = append(all, erasure.Exception{Kind: erasure.Unlisted, Destination: destination, Count: rest.n,
 				Text: fmt.Sprintf("%s: %s neither listed nor excluded in the config, and not searched; starter doctor lists them.", destination, Count(rest.n, rest.noun))})
 		}
+	}
+	return all
+}
+
+// Unmapped returns the exceptions for what the config leaves unsaid, each with the lines that would settle it.
+func Unmapped(gaps []datamap.Gap, personal func(field string) bool) (all []erasure.Exception) {
+	unnamed := 0
+	for _, g := range gaps {
+		what := g.Destination + "/" + g.Collection
+		if g.Field != "" {
+			what += ": the field " + g.Field
+		}
+		if len(all) == maxUnlisted || personal(g.Field) {
+			unnamed++
+			continue
+		}
+		all = append(all, erasure.Exception{Kind: erasure.Unmapped, Destination: g.Destination, Name: g.Collection, Fields: g.Field,
+			Text: fmt.Sprintf("%s %s. To settle it, give that collection %s.", what, g.Problem, g.Lines)})
+	}
+	if unnamed > 0 {
+		all = append(all, erasure.Exception{Kind: erasure.Unmapped, Count: unnamed,
+			Text: "The config leaves " + Count(unnamed, "further place") + " unmapped; starter doctor --strict lists them."})
 	}
 	return all
 }

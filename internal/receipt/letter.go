@@ -131,6 +131,8 @@ func kept(e erasure.Exception) string {
 		return "We had no customer number for you, so records that are filed under that number alone were not found."
 	case erasure.IDOnly:
 		return "We searched by your customer number alone, so mentions of your name may remain."
+	case erasure.Unmapped:
+		return "For some of our records we could not tell whose they are. We searched them for your details and your words, and one of yours that has neither may remain."
 	case erasure.OpaqueCache:
 		return "Temporary copies that do not name you may remain until they expire."
 	case erasure.Unverified:

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"unrecall/internal/config"
-	"unrecall/internal/search/people"
+	"unrecall/internal/setup/rules"
 	"unrecall/internal/text/match"
 )
 
@@ -64,10 +64,10 @@ var schemaWords = strings.Fields(`public main app api auth account active activi
 func Impersonal(cfg *config.Config) func(name string) bool {
 	known := slices.Clone(schemaWords)
 	for _, c := range cfg.Collections() {
-		known = append(known, people.Words(c.Ref())...)
+		known = append(known, rules.Words(c.Ref())...)
 	}
 	return func(name string) bool {
-		words := people.Words(name)
+		words := rules.Words(name)
 		return len(strings.Join(words, "")) == len(strings.Map(dropSigns, name)) && !slices.ContainsFunc(words, func(word string) bool {
 			return !slices.Contains(known, word) && !slices.Contains(known, strings.TrimSuffix(word, "s"))
 		})

@@ -28,7 +28,7 @@ func (e Edit) dropKeys(r *adapters.Record) error {
 		switch {
 		case f.Dynamic && holds([]byte(f.Name)):
 			continue
-		case slices.Contains(e.Collection.Ignore, f.Name), e.IsLink(e.Collection, r, f.Name):
+		case slices.Contains(e.Collection.Ignore, f.Name), e.Layout(e.Collection, r).IsLink(f.Name):
 			fields = append(fields, f)
 			continue
 		case f.Fixed && holds(f.Value):

@@ -1,13 +1,15 @@
 package rewrite
 
 import (
+	"bytes"
+	"net/netip"
 	"slices"
 	"strings"
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/record"
-	"unrecall/internal/search/people"
 	"unrecall/internal/text/redact"
 )
 
@@ -19,7 +21,7 @@ func (e Edit) keepStatements(before, r *adapters.Record) (stated bool) {
 	for _, twin := range c.Twins {
 		links = append(links, twin.Field)
 	}
-	for _, s := range slices.Concat(c.Owner, c.Conversation, layout.Refers, c.SourceFields()) {
+	for _, s := range slices.Concat(c.Owner, c.Conversation, layout.Refers(), c.SourceFields()) {
 		links = append(links, s.Path)
 	}
 	for _, fk := range layout.Out {
@@ -27,20 +29,21 @@ func (e Edit) keepStatements(before, r *adapters.Record) (stated bool) {
 	}
 	var theirs, others []string
 	if e.Serves {
-		theirs, others = e.Particulars(c, before), e.OthersParticulars(c, before)
+		others, theirs = e.Stakes(c, before)
+		links = append(links, others...)
 	}
-	original := shallow(r)
+	original, tags := shallow(r), e.ShortIDFields(c, r)
 	r.Fields = r.Fields[:0]
 	for i := range original.Fields {
 		f := original.Fields[i]
-		named := c.Layer == config.Node && f.Name == "name"                               // whom the node's statements are of
-		tag := e.Matcher.Owns(string(f.Value)) && people.RoleOf(f.Name) != people.Unknown // an id too short to be a mention
+		named := c.Layer == config.Node && f.Name == "name" // whom the node's statements are of
+		tag := slices.Contains(tags, f.Name)                // an id too short to be a mention
 		value := e.reword(f.Value)
 		switch {
 		case f.Dynamic && e.mentions([]byte(f.Name)):
 			continue
-		case f.Fixed, slices.Contains(links, f.Name), (named || redact.Structural(f.Name)) && !e.mentions(f.Value) && !tag:
-		case e.Serves && !slices.Contains(theirs, f.Name) && (e.needed(&f) || slices.Contains(others, f.Name)) && !e.mentions(f.Value) && !tag:
+		case f.Fixed, slices.Contains(links, f.Name), (named || redact.Structural(f.Name) && isLabel(&f)) && !e.mentions(f.Value) && !tag:
+		case e.Serves && !slices.Contains(theirs, f.Name) && isLabel(&f) && !e.mentions(f.Value) && !tag:
 		case f.Dynamic && e.LikeAnID(f.Name): // another party's entry in a map
 			stated = true
 		case e.Wording != nil && string(value) == e.Wording.New:
@@ -63,18 +66,13 @@ func (e Edit) keepStatements(before, r *adapters.Record) (stated bool) {
 	return stated
 }
 
-// Words in the name of a text that says what a record is good for, and of a value that tells of a person.
-var (
-	terms    = strings.Fields("code token serial sku plan tier currency status state type kind expires expiry expiration valid until at cents amount balance price")
-	personal = strings.Fields("birth birthday born dob age gender lat lng lon latitude longitude ip phone zip postal post billing shipping address last4 ssn")
-)
-
-// needed reports whether the customer whom a record serves may need this field of it.
-func (e Edit) needed(f *adapters.Field) bool {
-	among := func(words []string) bool {
-		return slices.ContainsFunc(people.Words(f.Name), func(word string) bool { return slices.Contains(words, word) })
+// isLabel reports whether a field is a number, a time, a code or a list of ids, and no text that someone wrote.
+func isLabel(f *adapters.Field) bool {
+	if _, notAddress := netip.ParseAddr(string(f.Value)); notAddress == nil || bytes.ContainsAny(f.Value, "@{") {
+		return false
 	}
-	return !among(personal) && (f.Kind == adapters.Scalar || f.Typed || e.LikeAnID(string(f.Value)) || f.Kind == adapters.Text && among(terms))
+	return f.Kind == adapters.Scalar || f.Typed || f.Kind != adapters.Binary && !datamap.HasWords(bytes.ReplaceAll(f.Value, []byte(", "), nil)) ||
+		strings.Trim(string(f.Value), "0123456789-+:./ TZUC") == ""
 }
 
 // blankVectors gives the vectors whose text has gone, or is not known, one value that says nothing,

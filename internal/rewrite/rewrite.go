@@ -8,8 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/sjson"
+
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/plan"
 	"unrecall/internal/record"
 	"unrecall/internal/search/find"
@@ -48,7 +51,7 @@ func For(subject *find.Subject, c *config.Collection, it *plan.Item, related map
 	for _, n := range it.Parents {
 		p := related[n]
 		if p != nil && p.Action == plan.Delete && it.Action != plan.Shell {
-			e.Unlink = append(e.Unlink, p.Facts.Links[plan.Link(c.Ref())]...)
+			e.Unlink = append(e.Unlink, p.Facts.Links[datamap.Link(c.Ref())]...)
 		}
 		if p != nil && it.Lead != 0 {
 			e.Drop = append(e.Drop, echo.Clauses(p.Facts.Echoes)...)
@@ -107,10 +110,8 @@ func (e Edit) Apply(before *adapters.Record) (Result, error) {
 		e.Retain(e.Collection, &after)
 	case e.own():
 		stated = e.keepStatements(before, &after)
-	case e.isEntry(before):
-		e.keepStatements(before, &after)
 	case e.Action != plan.Clear:
-		blank(&after, append(e.Particulars(e.Collection, before), e.ShortIDFields(e.Collection, before)...))
+		blank(&after, append(e.Details(e.Collection, before), e.ShortIDFields(e.Collection, before)...))
 		untagged = shallow(&after)
 		err = e.redact(&after)
 	}
@@ -137,13 +138,17 @@ func shallow(r *adapters.Record) adapters.Record {
 	return adapters.Record{Key: r.Key, Fields: slices.Clone(r.Fields), Ends: r.Ends, Vectors: slices.Clone(r.Vectors)}
 }
 
-// blank makes these fields null, or empty if they cannot be.
-func blank(r *adapters.Record, names []string) {
-	for _, name := range names {
-		if f := r.Field(name); f != nil && f.Required {
+// blank makes the values at these paths null, or empty if they cannot be.
+func blank(r *adapters.Record, paths []string) {
+	for _, path := range paths {
+		switch f, inner := record.Locate(r, path); {
+		case f == nil:
+		case inner != "":
+			f.Value, _ = sjson.SetBytes(f.Value, inner, nil) // the path was just read
+		case f.Required:
 			f.Value = record.Blank(f)
-		} else {
-			record.Drop(r, name)
+		default:
+			record.Drop(r, path)
 		}
 	}
 }

@@ -9,10 +9,10 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/plan"
 	"unrecall/internal/rewrite"
 	"unrecall/internal/search/find"
-	"unrecall/internal/search/people"
 	"unrecall/internal/text/match"
 )
 
@@ -95,7 +95,7 @@ func TestApply(t *testing.T) {
 		},
 	} {
 		edit := c.edit
-		edit.Collection, edit.Subject = &c.collection, find.NewSubject(&config.Config{}, subject, nil, people.Ties{})
+		edit.Collection, edit.Subject = &c.collection, find.NewSubject(&config.Config{}, subject, nil, datamap.Ties{})
 		edit.Action = cmp.Or(edit.Action, plan.Redact)
 		if got := describe(edit.Apply(&adapters.Record{Fields: c.fields})); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s:\ngot  %s\nwant %s", name, got, c.want)

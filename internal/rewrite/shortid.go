@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"unrecall/adapters"
+	"unrecall/internal/plan"
 	"unrecall/internal/search/find"
 )
 
@@ -25,7 +26,13 @@ func (e Edit) dropShortIDs(r *adapters.Record, f *adapters.Field, value []byte) 
 		with       string
 	}
 	var cuts []cut
-	for _, place := range e.ShortIDsIn(e.Collection, r, f, value) {
+	places := e.ShortIDsIn(e.Collection, r, f, value)
+	for _, span := range e.DetailsIn(value, places) {
+		if !e.mentions(value[span[0]:span[1]]) && e.Action != plan.Anonymize {
+			cuts = append(cuts, cut{span[0], span[1], "null"})
+		}
+	}
+	for _, place := range places {
 		before, after, with := value[:place.Start], value[place.End:], "[removed]"
 		// Only where a number stood does an empty string leave the JSON whole.
 		if !bytes.HasSuffix(before, []byte(`"`)) && json.Valid(slices.Concat(before, []byte(`""`), after)) {

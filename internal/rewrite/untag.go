@@ -7,17 +7,17 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/plan"
 	"unrecall/internal/record"
 	"unrecall/internal/search/find"
-	"unrecall/internal/search/people"
 )
 
 // untag removes the subject's owner tags, the references to them, and the links to erased records.
 func (e Edit) untag(r *adapters.Record) error {
 	c, ghost := e.Collection, e.Ghost(e.Collection)
 	theirs := func(s config.Selector) func(string) bool {
-		return func(value string) bool { return e.Whose(c, r, s.Path, value) != people.NotTheirs }
+		return func(value string) bool { return e.Whose(c, r, s, value) != datamap.NotTheirs }
 	}
 	withHint := func(what string, err error) error {
 		if errors.Is(err, record.ErrRequired) {
@@ -39,7 +39,7 @@ func (e Edit) untag(r *adapters.Record) error {
 			return fmt.Errorf("the owner tag cannot be cleared: %w", err)
 		}
 	}
-	for _, s := range e.Layout(c, r).Refers {
+	for _, s := range e.Layout(c, r).Refers() {
 		instead := ""
 		if len(c.Owner) == 0 { // it stands in for the owner
 			instead = ghost

@@ -14,7 +14,7 @@ import (
 	"unrecall/internal/casefile"
 	"unrecall/internal/cases"
 	"unrecall/internal/erasure"
-	"unrecall/internal/plan"
+	"unrecall/internal/plan/finding"
 	"unrecall/internal/receipt"
 )
 
@@ -44,7 +44,7 @@ type card struct {
 // Heading says how many the card decides, and what they have in common.
 func (c card) Heading() string {
 	size := english.Sprint(len(c.Items))
-	switch echoes := slices.Equal(c.First.Why, []string{plan.WhyEcho}); {
+	switch echoes := slices.Equal(c.First.Why, finding.Echo.Codes()); {
 	case len(c.Items) == 1:
 		return "1 item"
 	case echoes && c.Unlike:

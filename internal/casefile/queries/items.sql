@@ -3,7 +3,7 @@
 
 -- name: Items :many
 SELECT n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt,
-    state, class, action, why, lead, parents, targets, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, echoes,
+    state, class, action, findings, why, lead, parents, targets, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, echoes,
     (wording IS NOT NULL)::bool AS reworded, (CASE WHEN @bodies::bool THEN body END)::bytea AS body
 FROM items i WHERE i.case_id = @case_id AND i.n > @after
     AND (@destination::text = '' OR i.destination = @destination) AND (@collection::text = '' OR i.collection = @collection)
@@ -34,7 +34,7 @@ WITH sent AS (
     SELECT @case_id::text, (SELECT last_item FROM cases WHERE id = @case_id::text) + row_number() OVER (ORDER BY place),
         @destination::text, @collection::text, @layer::text, hit.ref, hit.version, @pass::int, @pass::int, 'found', hit.facts, hit.body,
         coalesce((SELECT true FROM items o WHERE o.ref = hit.ref AND o.expected = hit.version AND o.intended
-            AND (o.case_id = @case_id::text OR 'derived' = ANY(o.why)) LIMIT 1), false)
+            AND (o.case_id = @case_id::text OR o.findings & @derived::bigint <> 0) LIMIT 1), false)
     FROM hit WHERE hit.known IS NULL RETURNING n
 )
 UPDATE cases SET last_item = last_item + (SELECT count(*) FROM added) WHERE id = @case_id::text;
@@ -44,7 +44,7 @@ WITH sent AS (
     SELECT unnest(@numbers::int[]) AS n, unnest(@was::text[]) AS was, unnest(@wordings::bytea[]) AS wording,
         jsonb_array_elements(@verdicts::jsonb) AS verdict
 )
-UPDATE items SET state = u.state, class = u.class, action = u.action, lead = u.lead, round = u.round,
+UPDATE items SET state = u.state, class = u.class, action = u.action, findings = u.findings, lead = u.lead, round = u.round,
     why = coalesce(u.why, '{}'), parents = coalesce(u.parents, '{}'), targets = coalesce(u.targets, '{}'),
     decision = u.decision, decided_by = u.decided_by, authenticated = u.authenticated, accept_risk = u.accept_risk,
     empty = u.empty, refusal = u.refusal, wording = CASE WHEN u.decision <> '' THEN coalesce(sent.wording, items.wording) END

@@ -34,5 +34,5 @@ SELECT DISTINCT item, ground, review_by FROM holds WHERE case_id = @case_id;
 DELETE FROM terms WHERE case_id = @case_id AND role = 'alias';
 
 -- name: PlanLines :many
-SELECT destination, collection, state, action, ('depended_on' = ANY(why) OR state = 'blocked')::bool AS blocked, count(*)::int AS records, min(n)::int AS first
+SELECT destination, collection, state, action, (findings & @needed::bigint <> 0 OR state = 'blocked')::bool AS blocked, count(*)::int AS records, min(n)::int AS first
 FROM items WHERE case_id = @case_id AND class <> '' AND state <> 'changed' GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5;

@@ -1,11 +1,11 @@
 -- name: Records :many
 -- Counts records by what their versions have been through. Successors are those deleted under a key that a
 -- deleted one had before them; a cache entry that is filled again is the same entry.
-SELECT destination, collection, state, actions, why, count(*)::int AS records, sum(greatest(deleted - 1, 0))::int AS successors
+SELECT destination, collection, state, actions, findings, count(*)::int AS records, sum(greatest(deleted - 1, 0))::int AS successors
 FROM (SELECT destination, collection, count(*) FILTER (WHERE state = 'done' AND action = 'delete' AND layer <> 'cache') AS deleted,
         (array_agg(state ORDER BY seen DESC, n DESC))[1]::text AS state,
         coalesce(array_agg(action) FILTER (WHERE state = 'done'), '{}')::text[] AS actions,
-        (array_agg(why::text ORDER BY seen DESC, n DESC))[1]::text[] AS why
+        (array_agg(findings ORDER BY seen DESC, n DESC))[1]::bigint AS findings
     FROM items WHERE case_id = @case_id AND class <> '' GROUP BY destination, collection, ref) records
 GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2;
 

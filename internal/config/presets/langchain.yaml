@@ -6,7 +6,7 @@ postgres: # PGVector
       layer: embedding
       owner: ${owner}
       vector: {column: embedding, of: document}
-    - {name: "${schema}.langchain_pg_collection", layer: content}
+    - {name: "${schema}.langchain_pg_collection", layer: content, shared: true}
 
 weaviate:
   names: {class: null, owner: user_id, text: text}

@@ -4,7 +4,7 @@ sqlite: &sql
   offers: {tables: "${destination}/${prefix}"}
   ghost: deleted-user # the app's models forbid a null user_id
   collections:
-    - {name: "${prefix}user", owner: id}
+    - {name: "${prefix}user", owner: id, identity: {name: name, email: email}}
     - {name: "${prefix}auth", owner: id}
     - {name: "${prefix}chat", owner: user_id, conversation: id}
     - {name: "${prefix}file", owner: user_id}
@@ -40,7 +40,7 @@ sqlite: &sql
     - {<<: *own, name: "${prefix}calendar_event_attendee", conversation: event_id, order: created_at}
 
     # The whole installation may depend on these, so those that the subject made always go to review.
-    - &common {name: "${prefix}group", optional: true, refers: user_id}
+    - &common {name: "${prefix}group", optional: true, shared: true, refers: {field: user_id, as: reference}}
     - {<<: *common, name: "${prefix}app"}
     - {<<: *common, name: "${prefix}channel_webhook"}
     - {<<: *common, name: "${prefix}function"}
@@ -53,8 +53,8 @@ sqlite: &sql
     - {<<: *common, name: "${prefix}prompt_history", source: {field: prompt_id, of: "${prefix}prompt"}}
     - {<<: *common, name: "${prefix}skill_history", source: {field: skill_id, of: "${prefix}skill"}}
     - {<<: *common, name: "${prefix}tool_history", source: {field: tool_id, of: "${prefix}tool"}}
-    - {name: "${prefix}config", optional: true}
-    - {name: "${prefix}config_old", optional: true}
+    - {name: "${prefix}config", optional: true, shared: true}
+    - {name: "${prefix}config_old", optional: true, shared: true}
   exclude: ["${prefix}alembic_version", "${prefix}migratehistory"]
 
 postgres: *sql

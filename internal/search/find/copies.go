@@ -22,7 +22,7 @@ const maxWords = 4096
 // excerpt of what stays, or a repetition of what goes.
 func (s *Search) compare(r *adapters.Record, f *plan.Facts) {
 	c := s.Collection
-	isSource := len(s.derived[c]) > 0
+	isSource := len(s.Derived(c)) > 0
 	if len(c.Sources) == 0 && !isSource {
 		return
 	}

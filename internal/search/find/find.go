@@ -2,12 +2,12 @@
 package find
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
 	"unrecall/internal/record"
@@ -25,22 +25,24 @@ type Search struct {
 	// Traces are what earlier cases did here, in a recheck.
 	Traces Traces
 
-	ghost string
-	only  *Layout // where the collection is one table
+	// Persons holds the values of unmapped fields that were found to be keys of a people table.
+	Persons map[string]bool
+
+	only *datamap.Layout // where the collection is one table
 	// witnessed holds the conversations and records that someone else's record has been seen in, or to depend on.
 	witnessed map[string]bool
 }
 
 // In returns the search for the subject in a collection.
 func (s *Subject) In(c *config.Collection, key keyring.Key) *Search {
-	search := &Search{Subject: s, Collection: c, Key: key, ghost: s.Ghost(c), witnessed: map[string]bool{}}
+	search := &Search{Subject: s, Collection: c, Key: key, Persons: map[string]bool{}, witnessed: map[string]bool{}}
 	if !strings.Contains(c.Name, "*") {
 		search.only = s.Layout(c, &adapters.Record{})
 	}
 	return search
 }
 
-func (s *Search) layout(r *adapters.Record) *Layout {
+func (s *Search) layout(r *adapters.Record) *datamap.Layout {
 	if s.only != nil {
 		return s.only
 	}
@@ -72,10 +74,7 @@ func (s *Search) Screen(r *adapters.Record) (hit, unreadable bool) {
 		unreadable = unreadable || opaque
 	}
 	var f plan.Facts
-	if s.own(r, &f); f.Owned || f.Unsure || f.Refers || s.Seeds.Flush || s.Traces.has(s.Key, c, r) || !f.OtherOwner && s.hasShortID(r) {
-		return true, unreadable
-	}
-	if inside, _ := s.shortIDInside(r); inside {
+	if s.own(r, &f); f.Owned || f.Unsure || f.Refers || s.Seeds.Flush || s.Traces.has(s.Key, c, r) || s.hasShortID(r) {
 		return true, unreadable
 	}
 	return s.reached(r, &f) > 0 || len(s.Seeds.keysIn(r, c)) > 0, unreadable
@@ -126,9 +125,6 @@ func (s *Search) Slight(r *adapters.Record) (forms []string, slight bool) {
 		s.Traces.has(s.Key, c, r) || s.hasShortID(r) || s.reached(r, &f) > 0 || len(s.Seeds.keysIn(r, c)) > 0 {
 		return nil, false
 	}
-	if inside, _ := s.shortIDInside(r); inside {
-		return nil, false
-	}
 	for i := range r.Fields {
 		field := &r.Fields[i]
 		value := record.Searched(r, field, c)
@@ -166,17 +162,13 @@ func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreada
 		f.OtherOwner = true // it has the subject's name and someone else's id
 	}
 	s.relate(r, f)
-	if !f.Owned && !f.OtherOwner && !f.Ghost && !f.Authored && !f.IsSubject && c.Layer != config.Cache {
-		s.guessOwner(r, told, f)
+	if c.Layer != config.Cache {
+		s.weigh(r, f)
 	}
 	if !f.Owned && !f.Unsure && !f.Certain {
 		f.Unsure, _ = s.shortIDInside(told)
 	}
 	f.InPassing = len(f.Others) > 0 && (f.Owned || !f.OtherOwner) && (f.Person || !s.states(told))
-	f.Serves = f.Original && (!f.OtherOwner || f.Authored) && !f.Person && c.Retain == nil && s.serves(r)
-	if f.Original && f.OtherOwner && !f.Authored && !f.Person && (f.Owned || f.Refers) {
-		f.About, f.Particulars = s.about(r, f.Owned), len(s.Particulars(c, r)) > 0
-	}
 	f.Keys = s.Seeds.keysIn(r, c)
 	f.Was, f.Orphan = s.trace(r, item.Ref, item.Version, f), s.Traces.orphaned(s.Key, c, r)
 	if c.Retain != nil {
@@ -197,18 +189,6 @@ func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreada
 		belongs = true
 	}
 	return item, belongs, unreadable
-}
-
-// Retain empties a record that the law wants kept, and reports whether that changed it. Its owners stay as they are.
-func (s *Subject) Retain(c *config.Collection, r *adapters.Record) bool {
-	kept, links := slices.Clone(c.Retain.Fields), []string(nil)
-	for _, owner := range c.Owner {
-		kept = append(append(kept, owner.Path), slices.Collect(maps.Keys(owner.Where))...)
-	}
-	for _, fk := range s.Layout(c, r).Out {
-		links = append(links, fk.Fields...)
-	}
-	return record.Empty(r, kept, links)
 }
 
 // IsNamed reports whether a node's name or id is one of the matcher's certain terms.

@@ -6,10 +6,10 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
 	"unrecall/internal/search/find"
-	"unrecall/internal/search/people"
 	"unrecall/internal/text/match"
 )
 
@@ -17,9 +17,9 @@ func TestACacheEntryThatHoldsAnErasedKey(t *testing.T) {
 	const uuid = "6f1c2a90-52d3-4c1e-9a57-0b8e1f3d7c44"
 	cache := &config.Collection{Destination: "cache", Name: "*", Layer: config.Cache}
 	subject := match.Party{Name: "Ilsa Varnhagen"}
-	search := find.NewSubject(&config.Config{}, subject, nil, people.Ties{}).In(cache, keyring.NewKey())
+	search := find.NewSubject(&config.Config{}, subject, nil, datamap.Ties{}).In(cache, keyring.NewKey())
 	for n, key := range []string{uuid, "17"} {
-		search.Seeds.Add(find.NewGraph(&config.Config{}, people.Ties{}), cache, &plan.Item{N: n + 1, Collection: "public.memories", Layer: config.Content, Facts: plan.Facts{Key: key}}, 1)
+		search.Seeds.Add(find.NewGraph(&config.Config{}, datamap.Ties{}), cache, &plan.Item{N: n + 1, Collection: "public.memories", Layer: config.Content, Facts: plan.Facts{Key: key}}, 1)
 	}
 	for _, c := range []struct {
 		key, value string
@@ -54,7 +54,7 @@ func TestSourcesAreSearchedBeforeWhatDerivesFromThem(t *testing.T) {
 	due := []*config.Collection{cache, edges, nodes, rows, other}
 	cfg := &config.Config{Destinations: []*config.Destination{{Collections: slices.Clone(due)}}}
 	for i, want := range [][]*config.Collection{{rows, other}, {nodes}, {edges}, {cache}} {
-		wave := find.NewGraph(cfg, people.Ties{}).Wave(due)
+		wave := find.NewGraph(cfg, datamap.Ties{}).Wave(due)
 		if !slices.Equal(wave, want) {
 			t.Fatalf("wave %d has %d collections, first %s", i, len(wave), wave[0].Name)
 		}
@@ -64,7 +64,7 @@ func TestSourcesAreSearchedBeforeWhatDerivesFromThem(t *testing.T) {
 
 func TestAKeyWithOthersMembersIsNotTheSubjectsAlone(t *testing.T) {
 	keys := &config.Collection{Destination: "redis", Name: "*", Layer: config.Content}
-	search := find.NewSubject(&config.Config{}, match.Party{ID: "u_1001", Name: "Ilsa Varnhagen"}, nil, people.Ties{}).In(keys, keyring.NewKey())
+	search := find.NewSubject(&config.Config{}, match.Party{ID: "u_1001", Name: "Ilsa Varnhagen"}, nil, datamap.Ties{}).In(keys, keyring.NewKey())
 	for _, c := range []struct {
 		key    string
 		fields []string

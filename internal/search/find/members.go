@@ -1,12 +1,16 @@
 package find
 
 import (
+	"bytes"
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"unrecall/internal/search/people"
+	"unrecall/internal/datamap"
+	"unrecall/internal/setup/rules"
 	"unrecall/internal/text/redact"
 )
 
@@ -23,6 +27,11 @@ type member struct {
 }
 
 func (m member) span() [2]int { return [2]int{m.value.Index, m.value.Index + len(m.value.Raw)} }
+
+func objectsIn(value []byte) (all []*object) {
+	objectsOf(member{value: gjson.ParseBytes(value)}, nil, 0, func(o *object) { all = append(all, o) })
+	return all
+}
 
 func objectsOf(m member, outer *object, depth int, visit func(*object)) {
 	const deepest = 64
@@ -47,22 +56,21 @@ func (s *Subject) placeInJSON(value []byte, places []Place) {
 	if len(places) == 0 || value[0] != '{' && value[0] != '[' || !gjson.ValidBytes(value) {
 		return
 	}
-	var objects []*object
-	objectsOf(member{value: gjson.ParseBytes(value)}, nil, 0, func(o *object) { objects = append(objects, o) })
+	objects := objectsIn(value)
 	var otherHolder, otherParty, money bool
 	for _, o := range objects {
 		for _, m := range o.members {
 			text := m.value.String()
-			if text == "" || !isNumber([]byte(text)) {
+			if !datamap.IsNumber(text) {
 				continue
 			}
-			money = money || isMoney(m.name)
+			money = money || rules.IsMoney(m.name)
 			if slices.Contains(s.shortIDs, text) {
 				continue
 			}
-			stem := cmp.Or(people.Stem(m.name), people.Stem(o.name))
-			otherHolder = otherHolder || stem != "" && (s.ownerStems[stem] || slices.Contains(writers, stem))
-			otherParty = otherParty || s.partyStems[stem] && !hasWord(m.name, handling)
+			stem := cmp.Or(rules.Stem(m.name), rules.Stem(o.name))
+			otherHolder = otherHolder || s.names.holds(stem)
+			otherParty = otherParty || s.names.party(stem) && !handles.In(m.name)
 		}
 	}
 	for _, o := range objects {
@@ -72,10 +80,10 @@ func (s *Subject) placeInJSON(value []byte, places []Place) {
 				continue
 			}
 			p, held := &places[i], o
-			if people.Stem(m.name) == "" && o.outer != nil { // the object is the person, as in {"payee": {"id": 42}}
+			if rules.Stem(m.name) == "" && o.outer != nil { // the object is the person, as in {"payee": {"id": 42}}
 				p.Beside, held = o.texts(), o.outer
 			}
-			p.Beside = append(p.Beside, o.particulars(m.name)...)
+			p.Beside = append(p.Beside, o.details(m.name)...)
 			nested := held.outer != nil
 			if p.Holder && (nested || p.writer || money && otherParty) {
 				p.Beside = append(p.Beside, held.texts()...)
@@ -86,22 +94,56 @@ func (s *Subject) placeInJSON(value []byte, places []Place) {
 	}
 }
 
+// pair is a name and its value in a log's line.
+var pair = regexp.MustCompile(`([\pL][\pL\d_.-]*)(?:=|: )("[^"]*"|'[^']*'|[^\s,;&)]+)`)
+
+// DetailsIn returns where JSON or a log's line describes the subject beside their id, as payee_iban does beside payee_id.
+// Places are those of their short ids, which have their own details in JSON.
+func (s *Subject) DetailsIn(value []byte, places []Place) (spans [][2]int) {
+	visit := func(o *object) {
+		for _, m := range o.members {
+			id := strings.Trim(m.value.Raw, `"'`)
+			placed := m.value.Type == gjson.Null && slices.ContainsFunc(places, func(p Place) bool { return p.Start >= m.span()[0] && p.End <= m.span()[1] })
+			if placed || slices.Contains(s.Party.AllIDs(), id) && !slices.Contains(s.shortIDs, id) {
+				spans = append(spans, o.details(m.name)...)
+			}
+		}
+	}
+	switch {
+	case !slices.ContainsFunc(s.Party.AllIDs(), func(id string) bool { return bytes.Contains(value, []byte(id)) }):
+	case gjson.ValidBytes(value):
+		for _, o := range objectsIn(value) {
+			visit(o)
+		}
+	default:
+		at := 0
+		for line := range bytes.Lines(value) {
+			var o object
+			for _, m := range pair.FindAllSubmatchIndex(line, -1) {
+				o.members = append(o.members, member{string(line[m[2]:m[3]]), gjson.Result{Index: at + m[4], Raw: string(line[m[4]:m[5]])}})
+			}
+			visit(&o)
+			at += len(line)
+		}
+	}
+	return spans
+}
+
 // texts returns where an object has strings or a person's details, but for those that hold it in place or say what it is worth.
 func (o *object) texts() (spans [][2]int) {
 	for _, m := range o.members {
-		words := people.Words(m.name)
-		if (m.value.Type == gjson.String || isDetail(words) || isWhole(words)) && !redact.Structural(m.name) && !isMoney(m.name) && !anyAmong(words, []string{"id", "currency"}) {
+		words := rules.Words(m.name)
+		if (m.value.Type == gjson.String || rules.IsDetail(m.name)) && !redact.Structural(m.name) && !rules.IsMoney(m.name) && !slices.Contains(words, "id") && !slices.Contains(words, "currency") {
 			spans = append(spans, m.span())
 		}
 	}
 	return spans
 }
 
-// particulars returns where an object describes the person whose id is in the named member.
-func (o *object) particulars(name string) (spans [][2]int) {
-	stem := stemOf(name)
+// details returns where an object describes the person whose id is in the named member.
+func (o *object) details(name string) (spans [][2]int) {
 	for _, m := range o.members {
-		if rest := afterStem(people.Words(m.name), stem); tellOf(rest) && rest[len(rest)-1] != "id" {
+		if len(rules.Details("", name, []string{m.name})) > 0 {
 			spans = append(spans, m.span())
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"unrecall/internal/config"
-	"unrecall/internal/plan"
-	"unrecall/internal/search/people"
+	"unrecall/internal/datamap"
+	"unrecall/internal/setup/rules"
 )
 
 // Graph says which collections' items lead to records of which others.
@@ -14,30 +14,37 @@ type Graph struct {
 	byRef map[string]*config.Collection
 	// parents are those that a collection's foreign keys point to, and links the keys.
 	parents map[*config.Collection][]*config.Collection
-	links   map[*config.Collection]map[plan.Link]bool
+	links   map[*config.Collection]map[datamap.Link]bool
 }
 
 // NewGraph returns the graph of a config and its foreign keys.
-func NewGraph(cfg *config.Config, ties people.Ties) *Graph {
+func NewGraph(cfg *config.Config, ties datamap.Ties) *Graph {
 	g := &Graph{
 		all: cfg.Collections(), byRef: map[string]*config.Collection{},
-		parents: map[*config.Collection][]*config.Collection{}, links: map[*config.Collection]map[plan.Link]bool{},
+		parents: map[*config.Collection][]*config.Collection{}, links: map[*config.Collection]map[datamap.Link]bool{},
 	}
 	for _, c := range g.all {
 		g.byRef[c.Ref()] = c
+		for _, l := range slices.Concat(datamap.Joins(c), datamap.NotesOn(c)) {
+			g.point(c, l.Of, l.Link)
+		}
 	}
 	for destination, schema := range ties.Schemas {
 		for _, fk := range schema.ForeignKeys {
 			if from, to := g.byRef[destination+"/"+fk.From], g.byRef[destination+"/"+fk.To]; from != nil && to != nil {
-				links := g.links[from]
-				add(&links, linkOf(destination, fk))
-				if g.links[from] = links; !slices.Contains(g.parents[from], to) {
-					g.parents[from] = append(g.parents[from], to)
-				}
+				g.point(from, to, datamap.LinkOf(destination, fk))
 			}
 		}
 	}
 	return g
+}
+
+func (g *Graph) point(from, to *config.Collection, link datamap.Link) {
+	links := g.links[from]
+	add(&links, link)
+	if g.links[from] = links; !slices.Contains(g.parents[from], to) {
+		g.parents[from] = append(g.parents[from], to)
+	}
 }
 
 // Collection returns the collection that is named as destination/name, or nil.
@@ -65,7 +72,7 @@ func (g *Graph) before(c *config.Collection) []*config.Collection {
 // sharedKey reports whether several records of a source can hold one record of c, as where two rows name one file.
 func sharedKey(c, of *config.Collection) bool {
 	return slices.ContainsFunc(c.Sources, func(source *config.Source) bool {
-		return source.Of == of && len(source.Key) == 1 && people.Stem(source.Key[0]) != ""
+		return source.Of == of && len(source.Key) == 1 && rules.Stem(source.Key[0]) != ""
 	})
 }
 

@@ -1,72 +1,192 @@
 package find
 
 import (
-	"bytes"
+	"maps"
 	"slices"
-	"strings"
-	"unicode"
-
-	"github.com/google/uuid"
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/plan"
 	"unrecall/internal/record"
-	"unrecall/internal/search/people"
+	"unrecall/internal/setup/rules"
 )
 
-// own notes what a record's owner tags, references and listed conversations say.
-func (s *Search) own(r *adapters.Record, f *plan.Facts) {
-	c := s.Collection
-	theirs, others := -1, -1 // the first owner field that has each
-	for i := range c.Owner {
-		record.EachSelected(r, c.Owner[i:i+1], func(owner string) {
-			switch whose := s.Whose(c, r, c.Owner[i].Path, owner); {
-			case owner == s.ghost:
-				f.Ghost = true
-			case whose == people.NotTheirs:
-				if f.OtherOwner = true; others < 0 {
-					others = i
-				}
+// person is someone whose id is in a field of a record.
+type person struct {
+	datamap.Party
+	whose datamap.Whose
+}
+
+func (p person) isSubject() bool { return p.whose != datamap.NotTheirs }
+
+// eachPerson visits those in the fields that the config or a foreign key gives to people. It reports whether the ghost is an owner.
+func (s *Subject) eachPerson(c *config.Collection, parties []datamap.Party, r *adapters.Record, visit func(person)) (ghost bool) {
+	ghostID := s.Ghost(c)
+	for _, p := range parties {
+		record.EachSelected(r, []config.Selector{p.Selector}, func(id string) {
+			switch whose := s.Whose(c, r, p.Selector, id); {
+			case id == ghostID:
+				ghost = ghost || p.Owner
+			case whose != datamap.NotTheirs && !p.Owner && c.NarrowedOwner(p.Selector) >= 0:
+				visit(person{p, datamap.Unsure})
 			default:
-				f.Owned, f.Unsure = f.Owned || whose == people.Theirs, f.Unsure || whose == people.Unsure
-				if theirs < 0 {
-					theirs = i
-				}
+				visit(person{p, whose})
 			}
 		})
 	}
-	refers := s.layout(r).Refers
-	for i := range refers {
-		record.EachSelected(r, refers[i:i+1], func(id string) {
-			whose := s.Whose(c, r, refers[i].Path, id)
-			if whose != people.NotTheirs && i < len(c.Refers) {
-				if owner := c.NarrowedOwner(refers[i]); owner >= 0 {
-					if whose = people.Unsure; theirs < 0 {
-						theirs = owner
-					}
-				}
-			}
-			f.Refers, f.Unsure = f.Refers || whose == people.Theirs, f.Unsure || whose == people.Unsure
-		})
-	}
-	// Between a sender and a recipient, the words are the sender's, and between a holder and their guest, the holder's.
-	f.Authored = theirs >= 0 && others < 0 && !f.Owned
-	if theirs >= 0 && others >= 0 && theirs != others {
-		mine, other := people.RoleOf(c.Owner[theirs].Path), people.RoleOf(c.Owner[others].Path)
-		f.Authored = mine == people.Author && other != people.Author || mine != people.Referred && other == people.Referred ||
-			mine == people.Holder && other != people.Author && hasWord(c.Owner[others].Path, using) && !hasWord(c.Owner[theirs].Path, using)
-	}
+	return ghost
+}
+
+// own notes what a record's owner tags, references and listed conversations say. A scan does this for many records.
+func (s *Search) own(r *adapters.Record, f *plan.Facts) {
+	f.Ghost = s.eachPerson(s.Collection, s.layout(r).Parties, r, func(p person) {
+		f.Owned = f.Owned || p.Owner && p.whose == datamap.Theirs
+		f.OtherOwner = f.OtherOwner || p.Owner && !p.isSubject()
+		f.Refers = f.Refers || !p.Owner && p.whose == datamap.Theirs
+		f.Unsure = f.Unsure || p.whose == datamap.Unsure
+	})
 	if len(s.Party.Conversations) > 0 {
-		record.EachSelected(r, c.Conversation, func(id string) { f.Owned = f.Owned || slices.Contains(s.Party.Conversations, id) })
+		record.EachSelected(r, s.Collection.Conversation, func(id string) { f.Owned = f.Owned || slices.Contains(s.Party.Conversations, id) })
 	}
 	f.Unsure = f.Unsure && !f.Owned
+}
+
+// people returns everyone in a record's fields, whether or not the config lists those.
+func (s *Subject) people(c *config.Collection, r *adapters.Record, known map[string]bool) (all []person) {
+	s.eachPerson(c, s.Layout(c, r).Parties, r, func(p person) { all = append(all, p) })
+	return append(all, s.strays(c, r, known)...)
+}
+
+// weigh notes the part that each person has in a record, and where the config does not say.
+func (s *Search) weigh(r *adapters.Record, f *plan.Facts) {
+	c, all := s.Collection, s.people(s.Collection, r, s.Persons)
+	ownerless := !f.Owned && !f.OtherOwner && !f.Ghost
+	for _, p := range all {
+		narrowed := c.NarrowedOwner(p.Selector) >= 0 && p.isSubject()
+		if p.whose == datamap.Unsure && !f.Owned {
+			f.Unsure, f.Numbered = true, true
+		}
+		f.Listed = f.Listed || p.isSubject() && slices.ContainsFunc(all, func(other person) bool { return other.Path == p.Path && !other.isSubject() })
+		if p.Owner && p.isSubject() || narrowed && !f.Owned {
+			s.weighOwner(p, all, f)
+		}
+	}
+	if ownerless && !f.Authored && !f.IsSubject {
+		s.guessOwner(r, all, f)
+	}
+	for _, p := range all {
+		if p.isSubject() {
+			s.weighSubject(r, p, f)
+		} else {
+			s.weighOther(r, p, f)
+		}
+	}
+	if len(f.Matched) > 0 && !f.Owned && !f.Authored && !f.About && !f.Person && c.Layer == config.Content && c.Retain == nil {
+		is := func(value string) bool { return s.Matcher.Owns(value) || s.Matcher.Is(value) }
+		if gap := datamap.ProposeEntry(c, r, is, s.Matcher.Lists); gap != nil && !c.Shared {
+			f.About = true
+			f.AddGap(gap, plan.TiesSubject)
+		}
+	}
+}
+
+// weighOwner notes whether the words of a record are the subject's, where they do not own it surely and alone.
+func (s *Search) weighOwner(subject person, all []person, f *plan.Facts) {
+	other := slices.IndexFunc(all, func(p person) bool { return p.Owner && !p.isSubject() })
+	switch {
+	case other < 0:
+		f.Authored = !f.Owned
+	case all[other].Path == subject.Path:
+	case f.Person || f.IsSubject:
+		f.Authored = f.Authored || subject.Path == s.Collection.Owner[0].Path
+	default:
+		if gap := datamap.ProposeWriter(s.Collection, subject.Path, all[other].Path); gap != nil {
+			f.Authored = true
+			f.AddGap(gap, plan.TiesSubject)
+		}
+	}
+}
+
+// weighSubject notes what a record that is not the subject's own tells of them.
+func (s *Search) weighSubject(r *adapters.Record, p person, f *plan.Facts) {
+	c := s.Collection
+	if f.Owned && !f.OtherOwner || p.Owner && (f.Authored || f.Person) {
+		return
+	}
+	role, tells := s.Role(c, r, p.Party), false
+	if p.whose == datamap.Theirs && !f.Authored && (!role.Proposed || f.Original && f.OtherOwner && !f.Person) {
+		// Two customers may own a summary together. It is about one of them only if the other wrote it.
+		about := role.As == config.About && (!p.Owner || slices.ContainsFunc(c.Owner, func(o config.Selector) bool { return datamap.ProposeWriter(c, o.Path, p.Path) != nil }))
+		details := len(present(c, r, role.Details)) > 0
+		f.About, f.Details, tells = f.About || about, f.Details || details, about || details
+	}
+	if p.Unlisted && !f.IsSubject || role.Proposed && tells {
+		f.AddGap(datamap.Roleless(c, p.Path, role), plan.TiesSubject)
+	}
+}
+
+// weighOther notes whether someone else would lose something with a record that may go.
+func (s *Search) weighOther(r *adapters.Record, p person, f *plan.Facts) {
+	c := s.Collection
+	mayGo := f.Original && (!f.OtherOwner || f.Authored) && !f.Person && c.Retain == nil
+	if !mayGo && !p.Unlisted {
+		return
+	}
+	role := s.Role(c, r, p.Party)
+	stake := mayGo && role.As == config.Party && (!role.Proposed || s.isCustomer(r, p))
+	if f.Serves = f.Serves || stake; p.Unlisted || stake && role.Proposed && !p.Owner {
+		f.AddGap(datamap.Roleless(c, p.Path, role), plan.TiesOther)
+	}
+}
+
+// isCustomer reports whether a person may be in the table that the record's owner is in, and not among the staff.
+func (s *Search) isCustomer(r *adapters.Record, p person) bool {
+	target, _ := s.Target(s.Collection, r, p.Selector)
+	if s.Ties.Tables[target.Ref] == "" {
+		return target.Ref == ""
+	}
+	return !slices.ContainsFunc(s.Collection.Owner, func(owner config.Selector) bool {
+		home, _ := s.Target(s.Collection, r, owner)
+		return home.Ref != "" && home != target
+	})
+}
+
+// present returns those of the fields that a record has a value in, and that the law does not want kept.
+func present(c *config.Collection, r *adapters.Record, paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		text, _ := record.Text(r, path)
+		f, inner := record.Locate(r, path)
+		return text == "" || inner == "" && f.Required && string(record.Blank(f)) == text || c.Retain != nil && slices.Contains(c.Retain.Fields, path)
+	})
+}
+
+// Details returns the fields that describe the subject beside their id, as payee_iban does beside payee_id.
+func (s *Subject) Details(c *config.Collection, r *adapters.Record) (theirs []string) {
+	for _, p := range s.people(c, r, nil) {
+		if p.whose == datamap.Theirs {
+			theirs = append(theirs, present(c, r, s.Role(c, r, p.Party).Details)...)
+		}
+	}
+	return theirs
+}
+
+// Stakes returns the fields that describe the other people in a record of the subject's, and those that describe the subject.
+func (s *Subject) Stakes(c *config.Collection, r *adapters.Record) (others, theirs []string) {
+	for _, p := range s.people(c, r, nil) {
+		if role := s.Role(c, r, p.Party); !p.isSubject() {
+			others = append(others, slices.DeleteFunc(slices.Clone(role.Details), func(field string) bool { return role.Proposed && rules.IsRemark(field) })...)
+			theirs = append(theirs, datamap.ProposeOwnDetails(c, r, p.Path)...)
+		}
+	}
+	theirs = slices.DeleteFunc(theirs, func(field string) bool { return slices.Contains(others, field) })
+	return others, append(theirs, s.Details(c, r)...)
 }
 
 // withoutReferences returns the record as it is read for mentions: a reference to the subject says nothing of them.
 func (s *Search) withoutReferences(r *adapters.Record) *adapters.Record {
 	bare := r.Clone()
-	for _, selector := range s.layout(r).Refers {
+	for _, selector := range s.layout(r).Refers() {
 		if f, _ := record.Locate(&bare, selector.Path); f != nil {
 			f.Required, f.Fixed = false, false
 			_ = record.Remove(&bare, selector, s.Matcher.Owns, "") // what it cannot take out is read as a mention
@@ -75,113 +195,19 @@ func (s *Search) withoutReferences(r *adapters.Record) *adapters.Record {
 	return &bare
 }
 
-// mapped reports whether the config says what a field is.
-func (s *Search) mapped(path string) bool { return mappedIn(s.Collection, path) }
-
-func mappedIn(c *config.Collection, path string) bool {
-	selectors := slices.Concat(c.Owner, c.Conversation, c.Refers, c.SourceFields())
-	path = strings.TrimPrefix(path, adapters.FieldValue+".")
-	return slices.ContainsFunc(selectors, func(s config.Selector) bool { return s.Path == path }) ||
-		slices.ContainsFunc(c.Ignore, func(ignored string) bool { return path == ignored || strings.HasPrefix(path, ignored+".") })
-}
-
-// hasShortID reports whether a field that the config does not map has an id of the subject's that
-// the matcher cannot look for, under the name of an owner field, a people table or a writer.
-func (s *Search) hasShortID(r *adapters.Record) (has bool) {
-	if !slices.ContainsFunc(s.shortIDs, func(id string) bool {
-		return slices.ContainsFunc(r.Fields, func(f adapters.Field) bool {
-			return string(f.Value) == id || len(f.Value) > 0 && f.Value[0] == '{' && bytes.Contains(f.Value, []byte(id))
-		})
-	}) {
-		return false
-	}
-	people.EachValue(r, false, func(_ *adapters.Field, path, value string) {
-		if has || !slices.Contains(s.shortIDs, value) || s.mapped(path) {
-			return
+// Retain empties a record that the law wants kept, and reports whether that changed it. Its owners stay, and so do other parties.
+func (s *Subject) Retain(c *config.Collection, r *adapters.Record) bool {
+	kept, links := slices.Clone(c.Retain.Fields), []string(nil)
+	for _, p := range s.Layout(c, r).Parties {
+		if p.Owner || p.As == config.Party {
+			kept = slices.Concat(kept, []string{p.Path}, slices.Collect(maps.Keys(p.Where)))
 		}
-		has = s.holds(s.Collection, r, path, value)
-	})
-	return has
-}
-
-// holds reports whether a short id at this path may be the subject's, as a record's owner or writer.
-func (s *Subject) holds(c *config.Collection, r *adapters.Record, path, id string) bool {
-	stem := people.Stem(path)
-	return (s.ownerStems[stem] || s.partyStems[stem] && slices.Contains(writers, stem)) && s.Whose(c, r, path, id) != people.NotTheirs
-}
-
-// ShortIDFields returns the unmapped fields that are such an id, in a record with no owner.
-func (s *Subject) ShortIDFields(c *config.Collection, r *adapters.Record) (names []string) {
-	if len(s.shortIDs) == 0 || len(record.Select(r, c.Owner)) > 0 {
-		return nil
-	}
-	for _, f := range r.Fields {
-		if slices.Contains(s.shortIDs, string(f.Value)) && !mappedIn(c, f.Name) && s.holds(c, r, f.Name, string(f.Value)) {
-			names = append(names, f.Name)
+		if p.As == config.Party && len(record.Select(r, []config.Selector{p.Selector})) > 0 {
+			kept = append(kept, p.Details...)
 		}
 	}
-	return names
-}
-
-// guessOwner notes what the unmapped fields of a record with no owner say of whose it is, so that a
-// config which leaves an owner out neither strips the only tag from the subject's record nor deletes someone else's.
-// It is given the record whole, and without its references to the subject.
-func (s *Search) guessOwner(whole, r *adapters.Record, f *plan.Facts) {
-	mine, other := people.Referred+1, people.Referred+1
-	people.EachValue(r, false, func(field *adapters.Field, path, value string) {
-		isID := slices.Contains(s.Party.AllIDs(), value) && !slices.Contains(s.shortIDs, value)
-		theirs, alike := isID || s.Matcher.Owns(value) || s.isPhone(value), s.LikeAnID(value)
-		if !theirs && !alike && !s.ofSameKind(value) || s.mapped(path) || field.Name == adapters.FieldKey {
-			return
-		}
-		switch role, nested := people.RoleOf(path), path != field.Name; {
-		case theirs && slices.Contains(s.shortIDs, value), theirs && nested && (f.Part || !isID):
-		case theirs && (isID || role <= people.Self):
-			mine, f.Tagged = min(mine, role), f.Tagged || isID
-		case !theirs && (alike && !field.Fixed || role <= people.Holder):
-			other = min(other, role)
-		}
-	})
-	// A foreign key to the subject may be the owner that the config leaves out.
-	for _, fk := range s.layout(r).Refers[len(s.Collection.Refers):] {
-		value, _ := record.Text(whole, fk.Path)
-		if role := people.RoleOf(fk.Path); role < other && role < people.Referred && s.Whose(s.Collection, r, fk.Path, value) != people.NotTheirs {
-			mine, f.Unsure = min(mine, role), true
-		}
+	for _, fk := range s.Layout(c, r).Out {
+		links = append(links, fk.Fields...)
 	}
-	switch inside, holder := s.shortIDInside(r); {
-	case holder || len(s.ShortIDFields(s.Collection, r)) > 0 || !inside && s.hasShortID(r):
-		mine, f.Unsure = min(mine, people.Holder), true
-	case inside:
-		mine = min(mine, people.Referred)
-	}
-	f.Claimed = other < people.Referred || other == people.Referred && mine > people.Holder && f.Tagged
-	switch {
-	case mine == people.Referred:
-		f.General = true // it is about something else, and only refers to the subject
-	case mine < other && mine < people.Referred:
-		f.Authored, f.Unsure = true, f.Unsure || mine == people.Unknown
-	}
-}
-
-// isPhone reports whether the whole of a value is the subject's phone, and nobody else's.
-func (s *Search) isPhone(value string) bool {
-	return s.hasPhones() && !strings.ContainsFunc(value, unicode.IsLetter) && s.Matcher.Is(value)
-}
-
-// LikeAnID reports whether a value has the prefix of one of the subject's ids, as u_1002 has of u_1001.
-func (s *Subject) LikeAnID(value string) bool {
-	return slices.ContainsFunc(s.Party.AllIDs(), func(id string) bool {
-		prefix := id[:strings.LastIndexAny(id, "_-:|")+1]
-		rest, has := strings.CutPrefix(value, prefix)
-		return prefix != "" && has && uuid.Validate(id) != nil && strings.ContainsAny(rest, "0123456789") && !strings.ContainsAny(rest, "_-:| ")
-	})
-}
-
-// ofSameKind reports whether a value could be an id like the subject's, in a field whose name says that it is one.
-func (s *Search) ofSameKind(value string) bool {
-	isNumber := func(text string) bool { return strings.Trim(text, "0123456789") == "" }
-	return strings.Contains(value, "@") && !strings.Contains(value, " ") || slices.ContainsFunc(s.Party.AllIDs(), func(id string) bool {
-		return isNumber(id) && isNumber(value) || record.Distinctive(id) && record.Distinctive(value)
-	})
+	return record.Empty(r, kept, links)
 }

@@ -7,9 +7,10 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/plan"
 	"unrecall/internal/record"
-	"unrecall/internal/search/people"
+	"unrecall/internal/setup/rules"
 )
 
 // relate notes how a record is tied to others.
@@ -21,36 +22,40 @@ func (s *Search) relate(r *adapters.Record, f *plan.Facts) {
 		f.Whole = conversations[0]
 	}
 	f.Sources, f.Ends = distinct(record.Sources(r, c)), r.Ends
-	link := func(name plan.Link, values ...string) {
+	link := func(name datamap.Link, values ...string) {
 		if f.Links == nil {
-			f.Links = map[plan.Link][]string{}
+			f.Links = map[datamap.Link][]string{}
 		}
-		f.Links[name] = values
+		f.Links[name] = distinct(append(f.Links[name], values...))
 	}
-	for _, derived := range s.derived[c] {
-		link(plan.Link(derived.Ref()), record.Links(r, c, derived)...)
+	for _, derived := range s.Derived(c) {
+		link(datamap.Link(derived.Ref()), record.Links(r, c, derived)...)
 	}
-	f.Outside = s.namesFileOutside(r)
 	for _, fk := range layout.In {
 		if value, has := valueOf(r, fk.ToFields); has {
-			link(linkOf(c.Destination, fk), value)
+			link(datamap.LinkOf(c.Destination, fk), value)
 		}
 	}
-	f.Ownerless = s.ownerless(r, f)
-	if id := r.Field("id"); id != nil && id.Fixed && f.Ownerless {
-		link(byID(c), string(id.Value))
+	for _, l := range s.LinkedTo(c) {
+		link(l.Link, record.KnownBy(r, l.Source)...)
 	}
-	f.Joins = s.joins(r, f)
+	if f.Ownerless = s.ownerless(r, f); f.Ownerless {
+		link(s.attachedBy(r), s.keysOf(r)...)
+	}
+	f.Outside = s.namesFileOutside(r)
+	held, gap := s.joins(r, f)
+	f.Joins = held
+	f.AddGap(gap, plan.TiesJoined)
 	for _, fk := range layout.Out {
 		if value, has := valueOf(r, fk.Fields); has && s.Config.Collection(c.Destination, fk.To) != nil {
-			f.Pointers = append(f.Pointers, plan.Pointer{Link: fk.Link, Value: value, Fields: fk.Fields, Role: fk.Role, Cut: s.canCut(r, fk, value)})
+			f.Pointers = append(f.Pointers, plan.Pointer{Link: fk.Link, Value: value, Fields: fk.Fields, Use: fk.Use, Cut: s.canCut(r, fk, value)})
 		}
 	}
 	f.EmbedsSource = record.EmbedsSource(r, c)
 	f.Original = c.Layer == config.File || c.Layer == config.Content && !f.EmbedsSource && (len(c.Vectors) == 0 || len(c.Sources) == 0)
-	f.Person = s.Ties.Tables[c.Ref()] != ""
+	f.Person = s.IsPeople(c)
 	if f.Original && !f.Owned {
-		f.Note = noteIn(r, c)
+		s.notes(r, f)
 	}
 	f.Token = s.token(r, f)
 	if f.Conversations = conversationsOf(r, c); len(conversations) > 0 {
@@ -63,10 +68,23 @@ func (s *Search) relate(r *adapters.Record, f *plan.Facts) {
 	})
 }
 
+// notes notes the records that this one is a remark on, or that it seems to be a remark where the config does not say.
+func (s *Search) notes(r *adapters.Record, f *plan.Facts) {
+	for _, on := range datamap.NotesOn(s.Collection) {
+		for _, value := range record.SourceKeys(r, on.Source) {
+			f.NotedOn = append(f.NotedOn, plan.Pointer{Link: on.Link, Value: value})
+		}
+	}
+	if gap, staff := datamap.ProposeNote(s.Collection, r); gap != nil {
+		f.Note = map[bool]plan.Note{false: plan.AnyNote, true: plan.InternalNote}[staff]
+		f.AddGap(gap, plan.TiesNoted)
+	}
+}
+
 // namesFileOutside reports whether a record has the path of a file that no destination has below its root.
 func (s *Search) namesFileOutside(r *adapters.Record) bool {
 	inside := map[string]bool{}
-	for _, files := range s.derived[s.Collection] {
+	for _, files := range s.Derived(s.Collection) {
 		for _, source := range files.Sources {
 			if source.Of != s.Collection || source.KeyOf == nil {
 				continue
@@ -103,12 +121,12 @@ func hasOwners(c *config.Collection, seen map[*config.Collection]bool) bool {
 }
 
 // canCut reports whether a rewrite can take a foreign key's value out of a record.
-func (s *Search) canCut(r *adapters.Record, fk Pointing, value string) bool {
+func (s *Search) canCut(r *adapters.Record, fk datamap.Pointing, value string) bool {
 	c := s.Collection
 	switch {
-	case fk.Role == plan.ToOwner:
-		return !r.Field(fk.Fields[0]).Fixed && s.Whose(c, r, fk.Fields[0], value) != people.NotTheirs
-	case fk.Role == plan.Reference && fk.ToPeople:
+	case fk.Use == datamap.ToOwner:
+		return !r.Field(fk.Fields[0]).Fixed && s.Whose(c, r, config.Selector{Path: fk.Fields[0]}, value) != datamap.NotTheirs
+	case fk.Use == datamap.Reference && fk.ToPeople:
 		return true // or its item says why not
 	}
 	return slices.ContainsFunc(fk.Fields, func(name string) bool {
@@ -180,9 +198,9 @@ func (s *Search) converse(r *adapters.Record, f *plan.Facts) {
 				path = fk.To
 			}
 		}
-		f.Space = destination + "/" + people.Stem(path)
+		f.Space = destination + "/" + rules.Stem(path)
 	}
-	if member := people.TableOf(c, r).Member; f.Space != "" && strings.Contains(member, ".") {
+	if member := datamap.TableOf(c, r).Member; f.Space != "" && strings.Contains(member, ".") {
 		f.Space += "/" + member[:strings.LastIndexByte(member, '.')]
 	}
 }
@@ -203,13 +221,22 @@ func (s *Search) reached(r *adapters.Record, f *plan.Facts) (how reach) {
 	}
 	if s.Seeds.pointers != nil && f.OtherOwner {
 		for _, fk := range s.layout(r).Out {
-			if value, has := valueOf(r, fk.Fields); has && fk.Role == plan.Reference && s.Seeds.pointers[pointer{fk.Link, value}] {
+			if value, has := valueOf(r, fk.Fields); has && fk.Use == datamap.Reference && s.Seeds.pointers[pointer{fk.Link, value}] {
 				return linked
 			}
 		}
 	}
+	var note plan.Facts
+	if s.Seeds.pointers != nil && len(s.Collection.NotesOn) > 0 {
+		if s.notes(r, &note); slices.ContainsFunc(note.NotedOn, func(p plan.Pointer) bool { return s.Seeds.pointers[pointer{p.Link, p.Value}] }) {
+			return linked
+		}
+	}
 	s.witness(r, func(tie string) {
-		if !f.OtherOwner || noteIn(r, s.Collection) != "" {
+		if f.OtherOwner {
+			s.notes(r, &note)
+		}
+		if !f.OtherOwner || note.Note != "" {
 			how = linked
 		} else if !s.witnessed[tie] {
 			how = witness
@@ -228,14 +255,14 @@ func (s *Search) witness(r *adapters.Record, visit func(tie string)) {
 	if s.Seeds.conversations != nil {
 		record.EachSelected(r, s.Collection.Conversation, func(id string) {
 			if s.Seeds.conversations[id] {
-				visit(people.TableOf(s.Collection, r).Member + "\x00" + folded(id))
+				visit(datamap.TableOf(s.Collection, r).Member + "\x00" + folded(id))
 			}
 		})
 	}
 	if s.Seeds.pointers != nil {
 		for _, fk := range s.layout(r).Out {
 			if value, has := valueOf(r, fk.Fields); has && s.Seeds.pointers[pointer{fk.Link, value}] {
-				visit(string(fk.Role) + "\x00" + string(fk.Link) + value)
+				visit(string(fk.Use) + "\x00" + string(fk.Link) + value)
 			}
 		}
 	}

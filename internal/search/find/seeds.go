@@ -6,6 +6,7 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/plan"
 	"unrecall/internal/record"
 )
@@ -27,7 +28,7 @@ type Seeds struct {
 }
 
 type pointer struct {
-	link  plan.Link
+	link  datamap.Link
 	value string
 }
 
@@ -37,7 +38,7 @@ func (s *Seeds) Add(g *Graph, c *config.Collection, it *plan.Item, pass int) {
 	if it.Reused || it.State == plan.Changed || it.State == plan.Passed || f.Witness {
 		return
 	}
-	add(&s.sources, f.Links[plan.Link(c.Ref())]...)
+	add(&s.sources, f.Links[datamap.Link(c.Ref())]...)
 	together, present := it.Destination == c.Destination, it.Seen == pass
 	if together && present && c.Layer == config.Edge && it.Layer == config.Node {
 		add(&s.nodes, f.Key)
@@ -54,7 +55,7 @@ func (s *Seeds) Add(g *Graph, c *config.Collection, it *plan.Item, pass int) {
 		}
 	}
 	// Nothing follows from someone else's record that only refers to the subject.
-	if mayGo := !f.OtherOwner || f.Matches() || f.Note != "" || len(f.Sources)+len(f.Keys) > 0; together && mayGo {
+	if mayGo := !f.OtherOwner || f.Matches() || f.Note != "" || len(f.Sources)+len(f.Keys)+len(f.NotedOn) > 0; mayGo {
 		for link, values := range f.Links {
 			for _, value := range values {
 				if g.links[c][link] {
@@ -65,7 +66,7 @@ func (s *Seeds) Add(g *Graph, c *config.Collection, it *plan.Item, pass int) {
 	}
 	if from := g.byRef[it.CollectionRef()]; from != nil && sharedKey(from, c) {
 		for _, value := range f.Sources {
-			add(&s.holders, pointer{plan.Link(from.Ref()), value})
+			add(&s.holders, pointer{datamap.Link(from.Ref()), value})
 		}
 		if !slices.Contains(s.derived, from) {
 			s.derived = append(s.derived, from)
@@ -133,7 +134,7 @@ func (s *Seeds) linked(r *adapters.Record, c *config.Collection) bool {
 		s.nodes != nil && anyIn(r.Ends, s.nodes) ||
 		s.wholes != nil && anyIn(record.Select(r, c.Conversation), s.wholes) ||
 		slices.ContainsFunc(s.derived, func(d *config.Collection) bool {
-			return slices.ContainsFunc(record.Links(r, c, d), func(value string) bool { return s.holders[pointer{plan.Link(d.Ref()), value}] })
+			return slices.ContainsFunc(record.Links(r, c, d), func(value string) bool { return s.holders[pointer{datamap.Link(d.Ref()), value}] })
 		})
 }
 

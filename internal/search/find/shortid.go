@@ -7,8 +7,9 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/record"
-	"unrecall/internal/search/people"
+	"unrecall/internal/setup/rules"
 )
 
 // Place is where a short id stands in a value, under a name for a customer.
@@ -24,45 +25,45 @@ type Place struct {
 	writer bool
 }
 
-// Words that mean a customer in most apps. A record is its writer's.
-var (
-	writers      = strings.Fields("author sender")
-	elsewhere    = strings.Fields("quoted original forwarded reply replied last") // the writer of another record
-	counterparts = strings.Fields("payee payer buyer seller recipient receiver beneficiary requester referrer inviter invitee follower followee borrower lender assignee")
-)
+// idNames are the names under which a short id counts: this app's own, and the rules for the members of schemaless JSON.
+type idNames struct {
+	// owners are the stems of the owner fields and the people tables, and parties those of the references.
+	// Tables are those of the other tables, which a name means if it can.
+	owners, parties, tables map[string]bool
+}
 
-// partyStems returns those words, and the names of this app's own references to people. A word that names another table means that table.
-func partyStems(cfg *config.Config, ties people.Ties) map[string]bool {
-	names, others := map[string]bool{}, map[string]bool{}
-	for _, c := range cfg.Collections() {
-		for _, reference := range c.Refers {
-			names[reference.Path] = names[reference.Path] || reference.Where == nil
-		}
-		others[c.Name] = ties.Tables[c.Ref()] == ""
-	}
-	for destination, schema := range ties.Schemas {
-		for _, fk := range schema.ForeignKeys {
-			if len(fk.Fields) == 1 && ties.Tables[destination+"/"+fk.To] != "" {
-				names[fk.Fields[0]] = true
+var writer, counterpart, quoted, handles = rules.Get("writer"), rules.Get("counterpart"), rules.Get("quoted"), rules.Get("handles")
+
+func namesOf(m *datamap.Map) idNames {
+	n := idNames{map[string]bool{"uid": true, "userid": true}, map[string]bool{}, map[string]bool{}}
+	for _, c := range m.Config.Collections() {
+		n.owners[rules.Stem(c.Name)] = n.owners[rules.Stem(c.Name)] || m.IsPeople(c)
+		n.tables[rules.Stem(c.Name)] = !m.IsPeople(c)
+		for _, p := range m.Layout(c, &adapters.Record{}).Parties {
+			stem := rules.Stem(p.Path)
+			switch {
+			case p.Where != nil || rules.RoleOf(p.Path) == rules.Self:
+			case p.Owner:
+				n.owners[stem] = true
+			case !vague.Has(stem):
+				n.parties[stem] = true
 			}
 		}
 	}
-	stems := map[string]bool{}
-	for _, word := range slices.Concat(writers, counterparts) {
-		stems[word] = true
-	}
-	for name, always := range names {
-		// A bare "to", "target" or "parent" is too often a thing's.
-		if stem := people.Stem(name); always && people.RoleOf(name) != people.Self && !slices.Contains(strings.Fields("to from target parent subject source object"), stem) {
-			stems[stem] = true
-		}
-	}
-	for name, other := range others {
-		if other {
-			delete(stems, people.Stem(name))
-		}
-	}
-	return stems
+	delete(n.owners, "")
+	return n
+}
+
+var vague = rules.Get("any_end")
+
+func (n idNames) party(stem string) bool {
+	return (n.parties[stem] || writer.Has(stem) || counterpart.Has(stem)) && !n.tables[stem]
+}
+
+// holds reports whether a field is named as an owner or a writer is.
+func (n idNames) holds(field string) bool {
+	stem := rules.Stem(field)
+	return n.owners[stem] || writer.Has(stem) && !n.tables[stem]
 }
 
 // withShortIDs returns the part of a field in which a short id counts: JSON, a path, or a text that may have one, as a log's line does.
@@ -171,18 +172,18 @@ func (s *Subject) ShortIDsIn(c *config.Collection, r *adapters.Record, f *adapte
 			words, listed := nameBefore(value[:at], inProse)
 			for i := range words {
 				stem := strings.TrimSuffix(strings.Join(words[i:], ""), "s")
-				owner := s.ownerStems[stem] || stem == "uid" || stem == "userid"
-				// The 42 of /authors/42 or sender-42.png is too often a thing's.
-				if !owner && (!s.partyStems[stem] || isSegment(value[:at])) {
+				owner := s.names.owners[stem]
+				// In /authors/42 and in payee-42.png, 42 is too often a thing's.
+				if _, sign := cutSign(value[:at]); !owner && (!s.names.party(stem) || sign == '-' || sign == '_' || sign == '/' && writer.Has(stem)) {
 					continue
 				}
-				// Where staff 42 is someone else, the assignee 42 is that one.
-				staff := !owner && !slices.Contains(writers, stem) && anyAmong(words[i:], handling)
-				if whose := s.Whose(c, r, stem+"_id", id); whose == people.Theirs || whose == people.Unsure && !staff {
+				// If a staff row also has id 42, treat assignee 42 as staff.
+				staff := !owner && !writer.Has(stem) && handles.Any(words[i:])
+				if whose := s.Whose(c, r, config.Selector{Path: stem + "_id"}, id); whose == datamap.Theirs || whose == datamap.Unsure && !staff {
 					several := listed && (bytes.HasSuffix(bytes.TrimRight(value[:at], `\" `), []byte(",")) || !bytes.HasPrefix(bytes.TrimLeft(value[at+len(id):], `\" `), []byte("]")))
-					writer := slices.Contains(writers, stem) && !anyAmong(words, elsewhere)
-					holder := !several && (owner || writer) && people.RoleOf(strings.Join(words, "_")) != people.Referred
-					places = append(places, Place{Start: at, End: at + len(id), Holder: holder, writer: writer})
+					wrote := writer.Has(stem) && !quoted.Any(words)
+					holder := !several && (owner || wrote) && rules.RoleOf(strings.Join(words, "_")) != rules.Referred
+					places = append(places, Place{Start: at, End: at + len(id), Holder: holder, writer: wrote})
 				}
 				break
 			}
@@ -191,12 +192,6 @@ func (s *Subject) ShortIDsIn(c *config.Collection, r *adapters.Record, f *adapte
 	slices.SortFunc(places, func(a, b Place) int { return a.Start - b.Start })
 	s.placeInJSON(value, places)
 	return places
-}
-
-// isSegment reports whether what follows a text is a part of a path or of a file's name.
-func isSegment(text []byte) bool {
-	_, sign := cutSign(text)
-	return sign == '/' || sign == '-' || sign == '_'
 }
 
 // nameBefore returns the words of the name that a text ends in, without their "id", and whether a list has begun since.
@@ -253,7 +248,7 @@ func beforeObject(text []byte) []byte {
 	return nil
 }
 
-func lastName(text []byte) []string { return people.Words(string(text[nameStart(text):])) }
+func lastName(text []byte) []string { return rules.Words(string(text[nameStart(text):])) }
 
 func nameStart(text []byte) int {
 	start := len(text)

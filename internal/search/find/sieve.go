@@ -50,6 +50,9 @@ func NewSieve(searches []*Search) *Sieve {
 	c := searches[0].Collection
 	v := &Sieve{collection: c, searches: len(searches), values: map[string][]int{}, marked: make([]bool, len(searches)),
 		selectors: slices.Concat(c.Owner, c.Conversation, c.Refers)}
+	for _, link := range slices.Concat(c.Joins, c.NotesOn) {
+		v.selectors = append(v.selectors, link.Field...)
+	}
 	v.indirect = len(c.Ignore) > 0 || slices.ContainsFunc(v.selectors, func(s config.Selector) bool { return s.Pattern != nil })
 	var matchers []*match.Matcher
 	for i, s := range searches {

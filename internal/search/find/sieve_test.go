@@ -11,9 +11,9 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/plan"
 	"unrecall/internal/search/find"
-	"unrecall/internal/search/people"
 	"unrecall/internal/text/match"
 )
 
@@ -40,7 +40,7 @@ func TestNoShortCutLeavesOutARecordThatASearchWouldTake(t *testing.T) {
 			c.Refers = []config.Selector{{Path: "by", Pattern: regexp.MustCompile("^by:(.+)$")}}
 		}
 		cfg := &config.Config{Destinations: []*config.Destination{{Name: "app", Collections: []*config.Collection{rows, c}}}}
-		ties := people.Ties{}.Learn("app", adapters.Schema{ForeignKeys: []adapters.ForeignKey{{From: "notes", Fields: []string{"parent"}, To: "rows", ToFields: []string{"id"}}}}, nil)
+		ties := datamap.Ties{}.Learn("app", adapters.Schema{ForeignKeys: []adapters.ForeignKey{{From: "notes", Fields: []string{"parent"}, To: "rows", ToFields: []string{"id"}}}}, nil)
 		var searches []*find.Search
 		for _, i := range rapid.SliceOfNDistinct(rapid.IntRange(0, 2), 1, 3, rapid.ID).Draw(t, "subjects") {
 			s := find.NewSubject(cfg, subjects[i], nil, ties).In(c, []byte("key"))
@@ -48,7 +48,7 @@ func TestNoShortCutLeavesOutARecordThatASearchWouldTake(t *testing.T) {
 				key := fmt.Sprint("k", i)
 				it := &plan.Item{N: 1, Destination: "app", Collection: "rows", Layer: config.Content}
 				it.Facts.Key, it.Facts.Owned, it.Facts.Conversations = key, true, []string{fmt.Sprint("t", i)}
-				it.Facts.Links = map[plan.Link][]string{"app/notes": {key}, "app/rows/(id)": {fmt.Sprint("p", i)}}
+				it.Facts.Links = map[datamap.Link][]string{"app/notes": {key}, "app/rows/(id)": {fmt.Sprint("p", i)}}
 				s.Seeds.Add(find.NewGraph(cfg, ties), c, it, 1)
 				s.Seeds.Follow(&find.Leads{Tokens: find.Tokens{fmt.Sprint(token, i): 1}})
 			}
@@ -102,7 +102,7 @@ func TestTheSieveSeesWhereALaterKeyCouldBe(t *testing.T) {
 		{"body", `{"file":"6f1c2a90\u002d52d3\u002d4c1e\u002d9a57\u002d0b8e1f3d7c41"}`, true},
 		{"body", "1182736450918273645", true},
 	} {
-		sieve := find.NewSieve([]*find.Search{find.NewSubject(cfg, match.Party{ID: "u_1001", Name: "Ilsa Varnhagen"}, nil, people.Ties{}).In(c, []byte("key"))})
+		sieve := find.NewSieve([]*find.Search{find.NewSubject(cfg, match.Party{ID: "u_1001", Name: "Ilsa Varnhagen"}, nil, datamap.Ties{}).In(c, []byte("key"))})
 		sieve.Sift(&adapters.Record{Key: "1", Fields: []adapters.Field{{Name: "title", Value: []byte("Ilsa Varnhagen")}, {Name: test.field, Value: []byte(test.value)}}})
 		if sieve.SawTokens != test.saw {
 			t.Errorf("%s %q: saw a key: %t", test.field, test.value, sieve.SawTokens)

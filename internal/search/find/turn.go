@@ -12,7 +12,7 @@ import (
 	"unrecall/internal/config"
 	"unrecall/internal/plan"
 	"unrecall/internal/record"
-	"unrecall/internal/search/people"
+	"unrecall/internal/setup/rules"
 	"unrecall/internal/text/decode"
 	"unrecall/internal/text/echo"
 )
@@ -83,7 +83,7 @@ func Written(r *adapters.Record, c *config.Collection) (at float64, known bool) 
 func position(r *adapters.Record, c *config.Collection) (at float64, isTime bool) {
 	named := func(pattern *regexp.Regexp) string {
 		for _, f := range r.Fields {
-			if pattern.MatchString(strings.Join(people.Words(f.Name), "")) {
+			if pattern.MatchString(strings.Join(rules.Words(f.Name), "")) {
 				return string(f.Value)
 			}
 		}

@@ -1,3 +1,4 @@
+// Package people finds the subject's ids in people tables, which are collections whose owner is their own key. It does no I/O.
 package people
 
 import (
@@ -5,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"unrecall/internal/datamap"
 	"unrecall/internal/record"
 	"unrecall/internal/text/match"
 )
@@ -12,14 +14,14 @@ import (
 // Choice is the subject, as the people tables complete them.
 type Choice struct {
 	Subject match.Party
-	Ties    Ties
+	Ties    datamap.Ties
 	// Guess says how the id was arrived at, if a person must approve that. It quotes nothing.
 	Guess string
 }
 
 // Choose takes the subject's ids from the rows that a Reader gave, unless the request has its own,
 // and their name and addresses from their rows. It refuses where that could be two people.
-func Choose(subject match.Party, requested bool, ties Ties, rows []Row) (Choice, error) {
+func Choose(subject match.Party, requested bool, ties datamap.Ties, rows []Row) (Choice, error) {
 	c := Choice{Subject: subject, Ties: ties}
 	var theirs []Row
 	for _, id := range subject.AllIDs() {
@@ -40,28 +42,28 @@ func Choose(subject match.Party, requested bool, ties Ties, rows []Row) (Choice,
 		theirs = append(theirs, found...)
 	}
 	for _, row := range theirs {
+		if slices.ContainsFunc(rows, func(other Row) bool {
+			return other.Table == row.Table && other.ID == row.ID && NewReader(row.Party).differs(other)
+		}) {
+			return c, ambiguous("another person in %s has the same id, so the owner fields cannot tell them apart", row.Table.Ref)
+		}
 		if !fullName(row.Name) {
 			row.Name = ""
 		}
 		c.Subject = Merge(c.Subject, row.Party)
-		c.claim(row, Theirs)
+		c.claim(row, datamap.Theirs)
 	}
 	return c, nil
 }
 
-func (c *Choice) root(row Row) Table {
-	root, _ := c.Ties.Target(row.Table, c.Ties.Tables[row.Table.Ref])
-	return root
-}
-
 // extends reports whether a row only adds to one of another people table, as a profile or a next of kin does.
 func (c *Choice) extends(row Row) bool {
-	return row.Made || c.root(row) != row.Table && c.Ties.Tables[c.root(row).Ref] != ""
+	return row.Made || c.Ties.Root(row.Table) != row.Table && c.Ties.Tables[c.Ties.Root(row.Table).Ref] != ""
 }
 
-func (c *Choice) claim(row Row, whose Whose) {
+func (c *Choice) claim(row Row, whose datamap.Whose) {
 	if !record.Distinctive(row.ID) {
-		c.Ties = c.Ties.With(Claim{row.ID, c.root(row), whose})
+		c.Ties = c.Ties.With(datamap.Claim{ID: row.ID, Table: c.Ties.Root(row.Table), Whose: whose})
 	}
 }
 
@@ -72,18 +74,18 @@ func ambiguous(format string, args ...any) error {
 // withID returns the rows that are the subject's, of those that have an id which is known to be theirs somewhere.
 func (c *Choice) withID(id string, rows []Row) ([]Row, error) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return row.ID != id || c.extends(row) })
-	sure := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return row.whose(c.Subject) != Theirs })
+	sure := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return row.whose(c.Subject) != datamap.Theirs })
 	if len(sure) > 0 {
 		return sure, nil
 	}
 	if len(c.Ties.Tables) > 1 && !record.Distinctive(id) {
 		for _, row := range rows {
-			if row.whose(c.Subject) == NotTheirs && c.rivals(row) {
-				c.claim(row, NotTheirs)
+			if row.whose(c.Subject) == datamap.NotTheirs && c.rivals(row) {
+				c.claim(row, datamap.NotTheirs)
 			}
 		}
 	}
-	rows = slices.DeleteFunc(rows, func(row Row) bool { return row.whose(c.Subject) == NotTheirs })
+	rows = slices.DeleteFunc(rows, func(row Row) bool { return row.whose(c.Subject) == datamap.NotTheirs })
 	described := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return len(row.Emails) == 0 && !fullName(row.Name) })
 	for _, row := range described {
 		if NewReader(described[0].Party).differs(row) && !record.Distinctive(id) {
@@ -98,8 +100,8 @@ func (c *Choice) withID(id string, rows []Row) ([]Row, error) {
 
 // rivals reports whether there is another people table that the id could be of.
 func (c *Choice) rivals(row Row) bool {
-	for ref, key := range c.Ties.Tables {
-		if root, _ := c.Ties.Target(Table{Ref: ref}, key); root.Ref != c.root(row).Ref {
+	for ref := range c.Ties.Tables {
+		if c.Ties.Root(datamap.Table{Ref: ref}).Ref != c.Ties.Root(row.Table).Ref {
 			return true
 		}
 	}
@@ -110,7 +112,7 @@ func (rd *Reader) differs(row Row) bool {
 	row.Email = slices.ContainsFunc(row.Emails, rd.addresses.Is)
 	row.Named = row.Name != "" && match.Same(row.Name, rd.subject.Name)
 	row.Alike = len(rd.all.Find(row.Name)) > 0
-	return row.whose(rd.subject) == NotTheirs
+	return row.whose(rd.subject) == datamap.NotTheirs
 }
 
 // byAddress returns the rows whose own address is the subject's: one in a table at most.
@@ -166,10 +168,10 @@ func (c *Choice) guess(rows []Row) ([]Row, error) {
 }
 
 // Judge adds the claims of rows that have one of the subject's ids, in tables other than where that was found.
-func Judge(subject match.Party, ties Ties, rows []Row) Ties {
+func Judge(subject match.Party, ties datamap.Ties, rows []Row) datamap.Ties {
 	c := Choice{Subject: subject, Ties: ties}
 	for _, row := range rows {
-		if !c.extends(row) && slices.ContainsFunc(ties.Claims, func(claim Claim) bool { return claim.ID == row.ID }) {
+		if !c.extends(row) && slices.ContainsFunc(ties.Claims, func(claim datamap.Claim) bool { return claim.ID == row.ID }) {
 			c.claim(row, row.whose(subject))
 		}
 	}
@@ -177,7 +179,7 @@ func Judge(subject match.Party, ties Ties, rows []Row) Ties {
 }
 
 // Namesakes returns the other people whose names or addresses could be taken for the subject's.
-func Namesakes(subject match.Party, ties Ties, rows []Row) (others []match.Party) {
+func Namesakes(subject match.Party, ties datamap.Ties, rows []Row) (others []match.Party) {
 	c, owns := Choice{Ties: ties}, match.New(match.Party{ID: subject.ID, IDs: subject.IDs, Contacts: subject.Contacts}, nil).Owns
 	for _, row := range rows {
 		contact := slices.ContainsFunc(append(row.Emails, row.Name, row.ID), func(term string) bool { return strings.TrimSpace(term) != "" && owns(term) })

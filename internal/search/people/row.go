@@ -1,17 +1,18 @@
 package people
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/record"
 	"unrecall/internal/text/match"
 )
 
 // KeyField returns the owner field that is a record's own key, or nothing if its collection is no people table.
+// With `identity`, it may be a part of the key.
 func KeyField(c *config.Collection, r *adapters.Record) string {
 	key := r.Key
 	if r.Field(adapters.FieldCollection) != nil {
@@ -20,7 +21,7 @@ func KeyField(c *config.Collection, r *adapters.Record) string {
 	for i, owner := range c.Owner {
 		values := record.Select(r, c.Owner[i:i+1])
 		if f := r.Field(owner.Path); f != nil && f.Fixed && len(values) == 1 && c.Layer != config.Cache &&
-			(values[0] == key || owner.Path == adapters.FieldKey && strings.HasSuffix(key, values[0])) {
+			(values[0] == key || i == 0 && len(c.Identity.Paths()) > 0 || owner.Path == adapters.FieldKey && strings.HasSuffix(key, values[0])) {
 			return owner.Path
 		}
 	}
@@ -29,11 +30,13 @@ func KeyField(c *config.Collection, r *adapters.Record) string {
 
 // Row is a row of a people table.
 type Row struct {
-	Table Table `json:"table"`
+	Table datamap.Table `json:"table"`
 	// Party has its key, and the name and addresses in its own fields.
 	match.Party
 	// Made is true if its key is only made from the id, as a key of any of that person's data may be.
 	Made bool `json:"made,omitempty"`
+	// Partial is true if its id is only a part of its key.
+	Partial bool `json:"partial,omitempty"`
 	// Email, Phone and Named are true if those are the subject's. Through names a field that has the subject's address, and may be someone else's.
 	Email   bool   `json:"by_email,omitempty"`
 	Phone   bool   `json:"by_phone,omitempty"`
@@ -65,43 +68,27 @@ func (rd *Reader) Read(c *config.Collection, keyField string, r *adapters.Record
 	}) {
 		return nil
 	}
-	row := &Row{Table: TableOf(c, r), Party: match.Party{ID: ids[0]}, Made: c.Owner[at].Pattern != nil}
-	var first, last, display string
-	EachValue(r, true, func(f *adapters.Field, path, value string) {
-		value, words := strings.TrimSpace(value), Words(path)
-		has := func(names ...string) bool {
-			return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(names, w) })
-		}
-		role := RoleOf(path)
-		if role == Unknown && len(words) > 1 && words[0] == Stem(c.Name) { // patient_email, in patients
-			role = RoleOf(strings.Join(words[1:], "_"))
-		}
-		own, theirs := role == Self || role == Holder && !has("owner"), rd.addresses.Is(value)
-		switch {
-		case !own && theirs && f.Dynamic:
-			row.Through = "a field"
+	row := &Row{Table: datamap.TableOf(c, r), Party: match.Party{ID: ids[0]}, Made: c.Owner[at].Pattern != nil}
+	row.Partial = !row.Made && r.Key != row.ID && r.Field(adapters.FieldCollection) == nil
+	id := datamap.Identity(c, r)
+	datamap.EachValue(r, func(f *adapters.Field, path, value string) {
+		value, path = strings.TrimSpace(value), strings.TrimPrefix(path, adapters.FieldValue+".")
+		phone, theirs := slices.Contains(id.Phone, path), rd.addresses.Is(value)
+		switch own := phone || slices.Contains(id.Email, path); {
 		case !own && theirs:
-			row.Through = "the field " + f.Name
+			row.Through = record.FieldName(f)
 		case !own:
 		case (match.Party{Emails: []string{value}}).Validate() == nil:
 			row.Emails, row.Email = append(row.Emails, value), row.Email || theirs
-		case theirs || has("phone", "phones", "mobile", "cell", "tel", "telephone", "msisdn") && (match.Party{Phones: []string{value}}).Validate() == nil:
+		case theirs || phone && (match.Party{Phones: []string{value}}).Validate() == nil:
 			row.Phones, row.Phone = append(row.Phones, value), row.Phone || theirs
-		case !has("name") || path == keyField:
-		case has("first", "given"):
-			first = value
-		case has("last", "family"):
-			last = value
-		case has("display") || len(words) > 1 && !has("full"):
-			display = value
-		default:
-			row.Name = value
 		}
 	})
-	if row.Name == "" && first != "" && last != "" {
-		row.Name = first + " " + last
+	for _, path := range id.Name {
+		if part, _ := record.Text(r, path); path != keyField && !strings.Contains(part, "@") {
+			row.Name = strings.TrimSpace(row.Name + " " + strings.TrimSpace(part))
+		}
 	}
-	row.Name = cmp.Or(row.Name, display)
 	row.Named = row.Name != "" && slices.ContainsFunc(append([]string{rd.subject.Name}, rd.subject.Aliases...), func(name string) bool { return match.Same(name, row.Name) })
 	row.Alike = row.Named || len(rd.all.Find(row.Name)) > 0
 	return row
@@ -114,12 +101,12 @@ func fullName(name string) bool {
 }
 
 // whose judges a row that has one of the subject's ids.
-func (row Row) whose(subject match.Party) Whose {
+func (row Row) whose(subject match.Party) datamap.Whose {
 	switch {
 	case row.Email || row.Phone || row.Named:
-		return Theirs
+		return datamap.Theirs
 	case len(row.Emails) > 0 && len(subject.Emails) > 0, fullName(row.Name) && subject.Name != "" && !row.Alike:
-		return NotTheirs
+		return datamap.NotTheirs
 	}
-	return Unsure
+	return datamap.Unsure
 }

@@ -13,8 +13,8 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/search/find"
-	"unrecall/internal/search/people"
 	"unrecall/internal/search/share"
 	"unrecall/internal/text/match"
 )
@@ -61,7 +61,7 @@ func (t *table) Scan(ctx context.Context, _ string, scan adapters.Scan) error {
 func (t *table) read(ctx context.Context, owner int, visit func() error) (keys []string, rows int, err error) {
 	id := strconv.Itoa(owner)
 	err = t.hub.Scan(ctx, t, share.Scan{
-		Case: "case" + id, Search: find.NewSubject(&config.Config{}, match.Party{ID: id}, nil, people.Ties{}).In(t.notes, nil),
+		Case: "case" + id, Search: find.NewSubject(&config.Config{}, match.Party{ID: id}, nil, datamap.Ties{}).In(t.notes, nil),
 		Visit: func(r *adapters.Record, _ int) error {
 			if !slices.Contains(keys, r.Key) {
 				keys = append(keys, r.Key)
@@ -209,7 +209,7 @@ func TestRareHitsComeInOrderAndBeforeTheMarkThatPassesThem(t *testing.T) {
 		notes.owners[99_999], want = "hers", append(want, 99_999)
 		notes.owners[60_123] = "\x00\x01\xfe\xff\x02"
 		rows, unreadable := 0, 0
-		scan := share.Scan{Case: "case", Search: find.NewSubject(&config.Config{}, match.Party{ID: "hers"}, nil, people.Ties{}).In(notes.notes, nil)}
+		scan := share.Scan{Case: "case", Search: find.NewSubject(&config.Config{}, match.Party{ID: "hers"}, nil, datamap.Ties{}).In(notes.notes, nil)}
 		scan.Visit = func(r *adapters.Record, _ int) error {
 			i, err := strconv.Atoi(r.Key)
 			if unmarked = append(unmarked, i); string(r.Fields[0].Value) != "hers" {

@@ -7,7 +7,7 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/record"
-	"unrecall/internal/search/people"
+	"unrecall/internal/setup/rules"
 )
 
 // Rank orders the tables of people: a record that points to two is the lower one's.
@@ -104,9 +104,9 @@ func (t *Table) Email() *Column {
 
 func (c *Column) ownEmail() bool {
 	words := slices.DeleteFunc(slices.Clone(c.Words), func(w string) bool { return slices.Contains(c.Table.Noun(), w) })
-	role := people.RoleOf(strings.Join(words, "_"))
-	return c.Pattern == "" && c.Emails() && (c.Parent == nil || people.RoleOf(c.Path) == people.Self) &&
-		(role == people.Self || role == people.Holder && !slices.Contains(words, "owner") || slices.Contains(words, "identifier"))
+	role := rules.RoleOf(strings.Join(words, "_"))
+	return c.Pattern == "" && c.Emails() && (c.Parent == nil || rules.RoleOf(c.Path) == rules.Self) &&
+		(role == rules.Self || role == rules.Holder && !slices.Contains(words, "owner") || slices.Contains(words, "identifier"))
 }
 
 // employs reports whether the link makes its target a group that people are in.

@@ -3,7 +3,7 @@ package profile
 import (
 	"slices"
 
-	"unrecall/internal/search/people"
+	"unrecall/internal/setup/rules"
 )
 
 // Role is what a field's name says that the person in it has to do with the record.
@@ -56,7 +56,7 @@ func (c *Column) Role(to *Table) Role {
 		return Creator
 	case by && authoring.Any(words):
 		return Author
-	case by, referred.Any(words), slices.ContainsFunc(words, func(w string) bool { return !recipients[w] && people.RoleOf(w) == people.Referred }):
+	case by, referred.Any(words), slices.ContainsFunc(words, func(w string) bool { return !recipients[w] && rules.RoleOf(w) == rules.Referred }):
 		return Referred
 	case recipients.Any(words):
 		return Recipient
@@ -86,7 +86,7 @@ func (c *Column) NamesPerson() bool {
 	}
 	last := words[len(words)-1]
 	named := last == "by" || holders[last] || authors[last] || creators[last] || recipients[last] || referred[last] ||
-		people.RoleOf(last) == people.Referred || slices.Contains([]string{"buyer", "seller", "follower", "followee", "friend"}, last)
+		rules.RoleOf(last) == rules.Referred || slices.Contains([]string{"buyer", "seller", "follower", "followee", "friend"}, last)
 	// "stripe_customer_id" is somebody else's id for them, and "approved" is a flag.
 	foreign := len(words) > 1 && c.Role(nil) == Unknown
 	return named && !foreign && (c.NamedAsID() || len(c.Words) == 1 && !participle(last) || slices.Contains(c.Words, "assigned"))

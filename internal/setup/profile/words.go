@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/jinzhu/inflection"
+	"unrecall/internal/setup/rules"
 
-	"unrecall/internal/search/people"
+	"github.com/jinzhu/inflection"
 )
 
 // singulars remembers its answers, since each takes dozens of regular expressions.
@@ -15,7 +15,7 @@ var singulars sync.Map
 
 // Words divides a name into words, in the singular and without numbers.
 func Words(name string) (words []string) {
-	for _, word := range people.Words(name) {
+	for _, word := range rules.Words(name) {
 		if word = strings.Trim(word, "0123456789"); len(word) > 1 {
 			singular, known := singulars.Load(word)
 			if !known {

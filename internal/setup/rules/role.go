@@ -54,10 +54,11 @@ func Wrote(field, other string) bool {
 		mine == Holder && theirs != Author && uses.In(other) && !uses.In(field)
 }
 
-// Stakeholder reports whether a field's name alone suggests that it holds someone who would miss the record.
-func Stakeholder(field string) bool {
+// HoldsPerson reports whether a field's name alone suggests that it holds someone who made the record, or would miss it.
+func HoldsPerson(field string) bool {
 	words := Words(field)
-	return len(words) > 1 && slices.Contains([]string{"id", "ids", "by", "to", "with"}, words[len(words)-1]) && (uses.Any(words) || addressee.Any(words[:1]))
+	return len(words) > 1 && slices.Contains([]string{"id", "ids", "by", "to", "with"}, words[len(words)-1]) &&
+		(RoleOf(field) <= Holder || uses.Any(words) || addressee.Any(words[:1]))
 }
 
 // IsMoney reports whether a field's name is that of an amount of money.

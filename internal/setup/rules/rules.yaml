@@ -51,6 +51,16 @@ counterpart:
   words: payee payer buyer seller recipient receiver beneficiary requester referrer inviter invitee follower followee borrower lender assignee
   is: [payeeId, buyers, recipient]
   not: [order_id, team]
+writer:
+  says: a member of JSON with this name holds whoever wrote the object
+  words: author sender
+  is: [authorId, sender]
+  not: [poster_id]
+any_end:
+  says: by itself, this name points to a thing as often as to a person
+  words: to from target parent subject source object
+  is: [target_id]
+  not: [payee_id]
 quoted:
   says: the person in this field wrote another record than this one
   words: quoted original forwarded reply replied last
@@ -140,6 +150,34 @@ entry:
   words: contact friend payee beneficiary recipient guest dependent dependant invitee invitation invite attendee passenger referee lead
   is: [contacts, beneficiaries]
   not: [messages]
+stock:
+  says: an app offers these to all its customers, though only one may have taken one up
+  words: >
+    role permission group plan product variant sku feature flag badge achievement category country language locale currency model tool
+    setting coupon course lesson tag label topic skill interest genre team organization organisation org company department channel room
+    forum newsletter
+  is: [products, categories]
+  not: [documents, photos]
+reaction:
+  says: by one of these a customer only marks something that was there anyway
+  words: like vote favorite favourite bookmark follow view read visit rating reaction wishlist subscription dismissal
+  is: [likes, bookmarks]
+  not: [uploads]
+basket:
+  says: a customer fills these from the app's catalogue
+  words: cart basket wishlist watchlist playlist
+  is: [cart_items]
+  not: [chat_documents]
+belonging:
+  says: these are a customer's own, even in a basket
+  words: address card photo image picture upload file attachment document design recording customization
+  is: [photos, files]
+  not: [books]
+link_field:
+  says: a row that has this field besides its links still only joins
+  words: id uuid at on time created updated inserted added attached position order sort rank index seq type kind role
+  is: [created_at, position]
+  not: [quantity]
 paid:
   says: the people who are listed here get paid
   words: payee beneficiary recipient

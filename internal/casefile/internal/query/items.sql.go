@@ -12,6 +12,7 @@ import (
 	"unrecall/internal/erasure"
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
+	"unrecall/internal/plan/finding"
 )
 
 const adopt = `-- name: Adopt :exec
@@ -235,7 +236,7 @@ func (q *Queries) IntendRewrite(ctx context.Context, arg IntendRewriteParams) (i
 const items = `-- name: Items :many
 
 SELECT n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt,
-    state, class, action, why, lead, parents, targets, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, echoes,
+    state, class, action, findings, why, lead, parents, targets, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, echoes,
     (wording IS NOT NULL)::bool AS reworded, (CASE WHEN $1::bool THEN body END)::bytea AS body
 FROM items i WHERE i.case_id = $2 AND i.n > $3
     AND ($4::text = '' OR i.destination = $4) AND ($5::text = '' OR i.collection = $5)
@@ -279,6 +280,7 @@ type ItemsRow struct {
 	State         plan.State
 	Class         erasure.Class
 	Action        plan.Action
+	Findings      finding.Set
 	Why           []string
 	Lead          int
 	Parents       []int
@@ -337,6 +339,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error
 			&i.State,
 			&i.Class,
 			&i.Action,
+			&i.Findings,
 			&i.Why,
 			&i.Lead,
 			&i.Parents,
@@ -441,7 +444,7 @@ WITH sent AS (
     SELECT $1::text, (SELECT last_item FROM cases WHERE id = $1::text) + row_number() OVER (ORDER BY place),
         $9::text, $10::text, $11::text, hit.ref, hit.version, $7::int, $7::int, 'found', hit.facts, hit.body,
         coalesce((SELECT true FROM items o WHERE o.ref = hit.ref AND o.expected = hit.version AND o.intended
-            AND (o.case_id = $1::text OR 'derived' = ANY(o.why)) LIMIT 1), false)
+            AND (o.case_id = $1::text OR o.findings & $12::bigint <> 0) LIMIT 1), false)
     FROM hit WHERE hit.known IS NULL RETURNING n
 )
 UPDATE cases SET last_item = last_item + (SELECT count(*) FROM added) WHERE id = $1::text
@@ -459,6 +462,7 @@ type SaveHitsParams struct {
 	Destination string
 	Collection  string
 	Layer       string
+	Derived     int64
 }
 
 // A done rewrite that left the version as it was (only its vector changed) has not come back.
@@ -475,6 +479,7 @@ func (q *Queries) SaveHits(ctx context.Context, arg SaveHitsParams) error {
 		arg.Destination,
 		arg.Collection,
 		arg.Layer,
+		arg.Derived,
 	)
 	return err
 }
@@ -484,7 +489,7 @@ WITH sent AS (
     SELECT unnest($4::int[]) AS n, unnest($5::text[]) AS was, unnest($6::bytea[]) AS wording,
         jsonb_array_elements($7::jsonb) AS verdict
 )
-UPDATE items SET state = u.state, class = u.class, action = u.action, lead = u.lead, round = u.round,
+UPDATE items SET state = u.state, class = u.class, action = u.action, findings = u.findings, lead = u.lead, round = u.round,
     why = coalesce(u.why, '{}'), parents = coalesce(u.parents, '{}'), targets = coalesce(u.targets, '{}'),
     decision = u.decision, decided_by = u.decided_by, authenticated = u.authenticated, accept_risk = u.accept_risk,
     empty = u.empty, refusal = u.refusal, wording = CASE WHEN u.decision <> '' THEN coalesce(sent.wording, items.wording) END

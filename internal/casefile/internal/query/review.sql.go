@@ -102,9 +102,14 @@ func (q *Queries) PlacedHolds(ctx context.Context, caseID string) ([]PlacedHolds
 }
 
 const planLines = `-- name: PlanLines :many
-SELECT destination, collection, state, action, ('depended_on' = ANY(why) OR state = 'blocked')::bool AS blocked, count(*)::int AS records, min(n)::int AS first
-FROM items WHERE case_id = $1 AND class <> '' AND state <> 'changed' GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5
+SELECT destination, collection, state, action, (findings & $1::bigint <> 0 OR state = 'blocked')::bool AS blocked, count(*)::int AS records, min(n)::int AS first
+FROM items WHERE case_id = $2 AND class <> '' AND state <> 'changed' GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5
 `
+
+type PlanLinesParams struct {
+	Needed int64
+	CaseID string
+}
 
 type PlanLinesRow struct {
 	Destination string
@@ -116,8 +121,8 @@ type PlanLinesRow struct {
 	First       int
 }
 
-func (q *Queries) PlanLines(ctx context.Context, caseID string) ([]PlanLinesRow, error) {
-	rows, err := q.db.Query(ctx, planLines, caseID)
+func (q *Queries) PlanLines(ctx context.Context, arg PlanLinesParams) ([]PlanLinesRow, error) {
+	rows, err := q.db.Query(ctx, planLines, arg.Needed, arg.CaseID)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +151,7 @@ func (q *Queries) PlanLines(ctx context.Context, caseID string) ([]PlanLinesRow,
 
 const reissue = `-- name: Reissue :exec
 WITH old AS (
-    SELECT case_id, n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt, state, class, action, why, lead, parents, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, body, wording, targets, echoes FROM items WHERE items.case_id = $1 AND items.n = ANY($2::int[]) AND items.state = 'waiting'
+    SELECT case_id, n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt, state, class, action, why, lead, parents, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, body, wording, targets, echoes, findings FROM items WHERE items.case_id = $1 AND items.n = ANY($2::int[]) AND items.state = 'waiting'
 ), voided AS (
     UPDATE items SET state = 'changed', version = gen_random_uuid() FROM old WHERE items.case_id = old.case_id AND items.n = old.n RETURNING items.n
 ), added AS (

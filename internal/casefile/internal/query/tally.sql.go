@@ -102,11 +102,11 @@ func (q *Queries) Progress(ctx context.Context, caseID string) (ProgressRow, err
 }
 
 const records = `-- name: Records :many
-SELECT destination, collection, state, actions, why, count(*)::int AS records, sum(greatest(deleted - 1, 0))::int AS successors
+SELECT destination, collection, state, actions, findings, count(*)::int AS records, sum(greatest(deleted - 1, 0))::int AS successors
 FROM (SELECT destination, collection, count(*) FILTER (WHERE state = 'done' AND action = 'delete' AND layer <> 'cache') AS deleted,
         (array_agg(state ORDER BY seen DESC, n DESC))[1]::text AS state,
         coalesce(array_agg(action) FILTER (WHERE state = 'done'), '{}')::text[] AS actions,
-        (array_agg(why::text ORDER BY seen DESC, n DESC))[1]::text[] AS why
+        (array_agg(findings ORDER BY seen DESC, n DESC))[1]::bigint AS findings
     FROM items WHERE case_id = $1 AND class <> '' GROUP BY destination, collection, ref) records
 GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2
 `
@@ -116,7 +116,7 @@ type RecordsRow struct {
 	Collection  string
 	State       string
 	Actions     []string
-	Why         []string
+	Findings    int64
 	Records     int
 	Successors  int
 }
@@ -137,7 +137,7 @@ func (q *Queries) Records(ctx context.Context, caseID string) ([]RecordsRow, err
 			&i.Collection,
 			&i.State,
 			&i.Actions,
-			&i.Why,
+			&i.Findings,
 			&i.Records,
 			&i.Successors,
 		); err != nil {

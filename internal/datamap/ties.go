@@ -1,6 +1,4 @@
-// Package people finds the subject's ids in people tables, which are collections whose owner is
-// their own key, and says in which owner fields those ids hold. It does no I/O.
-package people
+package datamap
 
 import (
 	"maps"
@@ -53,9 +51,8 @@ type Ties struct {
 	Claims []Claim `json:"claims,omitempty"`
 }
 
-// Whose says whether one of the subject's ids means the subject in this field of this table.
-func (t Ties) Whose(in Table, path, id string) Whose {
-	target, declared := t.Target(in, path)
+// Whose says whether one of the subject's ids means the subject, in a field that holds the keys of a table.
+func (t Ties) Whose(id string, target Table, declared bool) Whose {
 	var home, rival bool
 	for _, claim := range t.Claims {
 		if claim.ID == id && claim.Table == target {
@@ -74,8 +71,14 @@ func (t Ties) Whose(in Table, path, id string) Whose {
 	return Theirs
 }
 
-// Target returns the table whose keys a field holds, if that is known: by a foreign key, which is
-// declared, or by the field's name. One people table may only extend another, which is then the answer.
+// Root returns the people table that another only extends, as profiles do users, or else that table itself.
+func (t Ties) Root(people Table) Table {
+	root, _ := t.Target(people, t.Tables[people.Ref])
+	return root
+}
+
+// Target returns the table whose keys a field holds, if that is known: by a foreign key, which is declared,
+// or because the field is named after a people table. Of tables that extend one another, it returns the root.
 func (t Ties) Target(in Table, path string) (target Table, declared bool) {
 	if t.Tables[in.Ref] == path {
 		target = in
@@ -103,27 +106,15 @@ func (t Ties) next(in Table, path string) (target Table, declared bool) {
 			return Table{destination + "/" + fk.To, fk.ToMember}, true
 		}
 	}
-	var named []Table
-	for ref := range t.Tables {
-		if stem := Stem(path); stem != "" && stem == Stem(ref) {
-			named = append(named, Table{Ref: ref})
-		}
-	}
-	if len(named) != 1 {
-		return Table{}, false
-	}
-	// With a schema for each tenant, the table of that name is the one in the same schema.
-	if _, pattern, _ := strings.Cut(named[0].Ref, "/"); strings.Contains(pattern, "*") {
-		named[0].Member = in.Member[:strings.LastIndexByte(in.Member, '.')+1] + pattern[strings.LastIndexByte(pattern, '.')+1:]
-	}
-	return named[0], false
+	return in.beside(namesake(path, slices.Collect(maps.Keys(t.Tables)))), false
 }
 
-// Stem is what a field and the table that it points to have in common: "user", for user_id and app/public.users.
-func Stem(name string) string {
-	all := Words(name[strings.LastIndexAny(name, "./")+1:])
-	all = slices.DeleteFunc(all, func(word string) bool { return word == "id" || word == "uuid" || word == "key" })
-	return strings.TrimSuffix(strings.Join(all, ""), "s")
+// beside returns a collection's table as this one knows it. With a schema for each tenant, that is the one in the same schema.
+func (t Table) beside(ref string) Table {
+	if _, pattern, _ := strings.Cut(ref, "/"); strings.Contains(pattern, "*") {
+		return Table{ref, t.Member[:strings.LastIndexByte(t.Member, '.')+1] + pattern[strings.LastIndexByte(pattern, '.')+1:]}
+	}
+	return Table{Ref: ref}
 }
 
 // Terms are the claims in a form that outlasts the case as digests, so that a recheck knows them.

@@ -1,0 +1,93 @@
+package datamap
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+)
+
+// Missing is a setting that names fields which a table does not have. An erasure would miss what it means to find.
+type Missing struct {
+	Setting string
+	// In is the table that lacks them: the collection's own, or the one that a link leads to.
+	In     *adapters.Listing
+	Fields []string
+}
+
+// Check returns what a collection's entry names and the catalog lacks. listing gives a collection's table, or nil.
+func Check(c *config.Collection, listing func(*config.Collection) *adapters.Listing) (all []Missing) {
+	// With each false, one of the paths is enough: a preset has the spellings of several releases.
+	require := func(in *adapters.Listing, setting string, paths []string, each bool) {
+		if in == nil {
+			return
+		}
+		missing := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return Has(in, path) })
+		if len(missing) > 0 && (each || len(missing) == len(paths)) {
+			all = append(all, Missing{setting, in, missing})
+		}
+	}
+	own := listing(c)
+	require(own, "owner", Paths(c.Owner), false)
+	require(own, "conversation", Paths(c.Conversation), false)
+	if !c.Optional {
+		require(own, "refers", Paths(c.Refers), true)
+		require(own, "identity", c.Identity.Paths(), true)
+	}
+	for _, s := range slices.Concat(c.Owner, c.Refers, c.SourceFields()) {
+		require(own, "where", slices.Sorted(maps.Keys(s.Where)), true)
+		require(own, "details", s.Details, true)
+	}
+	if c.Order != "" {
+		require(own, "order", []string{c.Order}, true)
+	}
+	if c.Retain != nil { // a misspelt field would be emptied
+		require(own, "retain.fields", c.Retain.Fields, true)
+	}
+	for i, links := range [][]*config.Source{c.Sources, c.Joins, c.NotesOn} {
+		setting := []string{"source", "joins", "notes_on"}[i]
+		for _, link := range links {
+			require(own, setting+".field", Paths(link.Field), true)
+			require(listing(link.Of), setting+".key", link.Key, true)
+			if i > 0 {
+				require(own, "where", slices.Sorted(maps.Keys(link.Field[0].Where)), true)
+			}
+		}
+	}
+	return all
+}
+
+// Listings returns the function that finds a destination's collection in its catalog, and for a pattern its first member.
+// A view, an alias and a catch-all are not there.
+func Listings(d *config.Destination, catalog []adapters.Listing) func(*config.Collection) *adapters.Listing {
+	byName := map[string]*adapters.Listing{}
+	for i := range slices.Backward(catalog) {
+		if l := &catalog[i]; l.Covered {
+			byName[l.Name], byName[l.Pattern] = l, l
+			for _, bare, more := strings.Cut(l.Name, "."); more && d.Driver().Qualified; _, bare, more = strings.Cut(bare, ".") {
+				byName[bare] = l
+			}
+		}
+	}
+	return func(c *config.Collection) *adapters.Listing {
+		if c.Destination != d.Name {
+			return nil
+		}
+		return byName[c.Name]
+	}
+}
+
+// Has reports whether a table has the field that a path starts in.
+func Has(in *adapters.Listing, path string) bool {
+	return strings.HasPrefix(path, "$") || slices.ContainsFunc(in.Fields, func(field string) bool { return path == field || strings.HasPrefix(path, field+".") })
+}
+
+// Paths returns the selectors' paths.
+func Paths(selectors []config.Selector) (paths []string) {
+	for _, s := range selectors {
+		paths = append(paths, s.Path)
+	}
+	return paths
+}

@@ -1,0 +1,86 @@
+package datamap
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+)
+
+// Gap is something that the config leaves unsaid. It names a collection and a field, and never a value.
+type Gap struct {
+	Destination string `json:"destination"`
+	Collection  string `json:"collection"`
+	// Field is empty where the gap is the whole collection's.
+	Field string `json:"field,omitempty"`
+	// Problem says what is not known. Lines would settle it, in the collection's entry.
+	Problem string `json:"problem"`
+	Lines   string `json:"lines"`
+}
+
+func gap(c *config.Collection, field, problem, lines string, args ...any) *Gap {
+	return &Gap{c.Destination, c.Name, field, problem, fmt.Sprintf(lines, args...)}
+}
+
+// Mapped reports whether the config says whose a collection's records are, or that they are nobody's.
+// A cache has a rule of its own, and an edge goes with its nodes.
+func (m *Map) Mapped(c *config.Collection) bool {
+	return len(c.Owner)+len(c.Sources)+len(c.Conversation) > 0 || c.Shared || c.Layer == config.Cache || c.Layer == config.Edge || m.IsAttached(c)
+}
+
+// IsAttached reports whether some collection `joins` the records of c.
+func (m *Map) IsAttached(c *config.Collection) bool {
+	return slices.ContainsFunc(m.linked[c], func(l Linking) bool { return l.Link == Attached(c, "") })
+}
+
+// Gaps returns what the config and the foreign keys show to be unmapped in a destination. Values can show more.
+func (m *Map) Gaps(d *config.Destination) (gaps []Gap) {
+	for _, c := range d.Collections {
+		if !m.Mapped(c) {
+			gaps = append(gaps, *Unowned(c))
+		}
+	}
+	for _, fk := range m.Ties.Schemas[d.Name].ForeignKeys {
+		c := m.Config.Collection(d.Name, fk.From)
+		if c == nil || c.Layer == config.Cache {
+			continue
+		}
+		if _, field := m.pointing(c, fk); field != "" {
+			gaps = AddGap(gaps, *Roleless(c, field, proposeRole(c, field, &adapters.Record{})))
+		}
+	}
+	return gaps
+}
+
+// AddGap adds a gap, unless there is one for that field or collection already.
+func AddGap(gaps []Gap, g Gap) []Gap {
+	if slices.ContainsFunc(gaps, g.Same) {
+		return gaps
+	}
+	return append(gaps, g)
+}
+
+// Same reports whether two gaps are in one place.
+func (g Gap) Same(other Gap) bool {
+	return g.Destination == other.Destination && g.Collection == other.Collection && g.Field == other.Field && (g.Field != "" || g.Problem == other.Problem)
+}
+
+// Unowned is the gap of a collection that is not mapped.
+func Unowned(c *config.Collection) *Gap {
+	return gap(c, "", "has no owner, source or conversation, so a record of the subject's that does not name them may stay",
+		"`owner: FIELD`, `source: {field: FIELD, of: COLLECTION}`, or `shared: true` if nobody owns these")
+}
+
+// Roleless is the gap of a field that holds people's ids, with the role that is proposed for it.
+func Roleless(c *config.Collection, field string, role Role) *Gap {
+	lines := fmt.Sprintf("`refers: {field: %s, as: %s", field, role.As)
+	if len(role.Details) > 0 {
+		lines += ", details: [" + strings.Join(role.Details, ", ") + "]"
+	}
+	if lines += "}`"; len(c.Owner) == 0 && !c.Shared {
+		lines = "`owner: " + field + "`, or " + lines
+	}
+	return gap(c, field, "holds people's ids, and has no role", "%s (`as` is reference, party or about)", lines)
+}

@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/datamap"
+	"unrecall/internal/erasure"
+	"unrecall/internal/plan"
+	"unrecall/internal/receipt"
+)
+
+const (
+	noteUnmapped = "unmapped"
+	// maxTried is how many values of a field are looked up in the people tables before it is taken to hold none of their ids.
+	maxTried = 500
+)
+
+// checkNames fails if the config names a field that a table lacks, since the case would miss what that field leads to.
+func checkNames(d *config.Destination, catalog []adapters.Listing) error {
+	if d.Driver().Shape != adapters.Tables {
+		return nil
+	}
+	listing := datamap.Listings(d, catalog)
+	for _, c := range d.Collections {
+		if missing := datamap.Check(c, listing); len(missing) > 0 {
+			return adapters.Faultf(adapters.Missing, nil, "line %d of the config: `%s` of %s names %s, which its table does not have; correct it, and restart the worker",
+				d.Lines[c.Name], missing[0].Setting, c.Name, strings.Join(missing[0].Fields, " and "))
+		}
+	}
+	return nil
+}
+
+// noteGaps stores the exceptions for what is unmapped: by the config and the catalogs, and by the values in the manifest.
+func (m *manifest) noteGaps(ctx context.Context) error {
+	var gaps []datamap.Gap
+	for _, d := range m.Config.Destinations {
+		gaps = append(gaps, m.wanted.Gaps(d)...)
+	}
+	found := plan.Gaps(m.items)
+	// A record shows more of a field's role than the catalog does.
+	gaps = append(slices.DeleteFunc(gaps, func(g datamap.Gap) bool { return slices.ContainsFunc(found, g.Same) }), found...)
+	var before []erasure.Exception
+	if err := m.file.Note(ctx, noteUnmapped, &before); err != nil {
+		return err
+	}
+	// The path of a member of JSON is data, and may have a customer in it.
+	now := receipt.Unmapped(gaps, func(field string) bool { return m.personalAmong(m.directory.get(), field) })
+	if slices.Equal(now, before) {
+		return nil
+	}
+	return m.file.SetNote(ctx, noteUnmapped, now)
+}
+
+// lookUpPeople asks the people tables for the values in the unread records' unmapped fields. A UUID looks like any other key.
+func (sc *scanner) lookUpPeople(ctx context.Context) error {
+	if len(sc.Ties.Tables) == 0 {
+		return nil
+	}
+	fields := map[string]string{} // by value
+	for _, r := range sc.unread {
+		sc.Candidates(r, func(field, value string) {
+			if _, known := sc.Persons[value]; !known && fields[value] == "" && sc.tried[field] < maxTried {
+				fields[value] = field
+				sc.tried[field]++
+			}
+		})
+	}
+	for value := range fields {
+		sc.Persons[value] = false
+	}
+	for _, c := range sc.Config.Collections() {
+		if len(fields) == 0 || !sc.IsPeople(c) || strings.Contains(c.Name, "*") || slices.Contains(sc.in.Skipped, c.Destination) {
+			continue
+		}
+		rows, err := sc.open.readKeys(ctx, c, slices.Collect(maps.Keys(fields)))
+		if err != nil {
+			return err
+		}
+		for key := range rows {
+			sc.Persons[key], sc.tried[fields[key]] = true, math.MinInt
+		}
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package plan
+
+import (
+	"unrecall/internal/erasure"
+	"unrecall/internal/plan/finding"
+)
+
+// Policy names the field of a request that may decide an item in place of a person.
+type Policy string
+
+// The policies.
+const (
+	MixedPolicy  Policy = "mixed"
+	EchoesPolicy Policy = "echoes"
+)
+
+// Rule is a row of the decision table.
+type Rule struct {
+	// When are the findings that a record must all have, and Says is the same in words.
+	When  finding.Set
+	Says  string
+	Class erasure.Class
+	// Action is done with no review. Without one, the record waits, unless the Policy decides it.
+	Action Action
+	Policy Policy
+}
+
+// Decisions is the decision table, in which the first match wins. docs/review.md prints it.
+var Decisions = []Rule{
+	{finding.Cached, "is a hit in a cache", erasure.Sole, Delete, ""},
+	{finding.Unmapped, "is tied to the subject or to someone else by something unmapped", erasure.Uncertain, "", ""},
+	{finding.Unconfirmed, "was found after an alias, a hold or a recheck, and would go unreviewed", erasure.Uncertain, "", ""},
+	{finding.Doubtful, "is tied to the subject by a number or a key that may mean something else", erasure.Uncertain, "", ""},
+	{finding.Sure | finding.Shared, "is surely the subject's or about them, and another has a stake, a statement in it, or a record that needs it", erasure.Mixed, "", MixedPolicy},
+	{finding.Sure | finding.Retained, "is surely the subject's or about them, and is retained", erasure.Sole, Retain, ""},
+	{finding.Sure, "is surely the subject's or about them", erasure.Sole, Delete, ""},
+	{finding.Possible, "has a possible mention", erasure.Uncertain, "", ""},
+	{finding.Apart, "has a copy of their words, and is another's, outside their conversations", erasure.Uncertain, "", ""},
+	{finding.Copy, "has a copy of their words", erasure.Uncertain, "", EchoesPolicy},
+	{finding.Echo, "has an echo", erasure.Uncertain, "", EchoesPolicy},
+	{finding.Refers | finding.Shared, "only refers to them, and is another's", erasure.Mixed, Clear, ""},
+	{finding.Refers, "only refers to them", erasure.Uncertain, "", ""},
+}
+
+// ruleFor returns the first row that fits. Its class is empty if none does.
+func ruleFor(is finding.Set) Rule {
+	for _, rule := range Decisions {
+		if is&rule.When == rule.When {
+			return rule
+		}
+	}
+	return Rule{}
+}
+
+// mixed and sole are the findings of those classes.
+const (
+	sole  = finding.Sure
+	mixed = finding.Sure | finding.Shared
+)
+
+// decide plans an item that answers for itself. A hold, a decision, and what an earlier case did come before the table.
+func (s *settler) decide(it *Item, is finding.Set) Verdict {
+	f := &it.Facts
+	if ruleFor(is).Class == "" {
+		return Verdict{State: map[bool]State{true: Passed, false: Spared}[len(f.Forms) > 0]}
+	}
+	is |= finding.If(f.has(TiesOther), finding.Unmapped) | finding.If(f.Retained, finding.Retained)
+	if s.Cautious && ruleFor(is).Class == erasure.Sole && !is.Any(finding.Cached) && (f.Was == nil || it.Refusal != "") {
+		is |= finding.Unconfirmed
+	}
+	rule := ruleFor(is)
+	policy := map[Policy]erasure.Decision{MixedPolicy: s.Mixed, EchoesPolicy: s.Echoes}[rule.Policy]
+	switch {
+	case it.Decision != "" || it.Refusal != "" || s.Held[it.Ref] || rule.Action == Clear || is.Any(finding.Cached):
+	case f.Was != nil:
+		it.Decision, it.DecidedBy = f.Was.Action.decision(), erasure.ByRecheck
+	case policy != "" && !s.Cautious:
+		it.Decision, it.DecidedBy = policy, erasure.ByPolicy
+	}
+	v := Verdict{State: Ready, Class: rule.Class, Findings: is}
+	switch {
+	case rule.Action == Clear || is.Any(finding.Cached) || it.Decision == "" && rule.Action != "":
+		v.Action = rule.Action
+	case it.Decision == "":
+		v.State = Waiting
+	case it.Decision == erasure.Keep:
+		v.State, v.Findings = Kept, is|finding.If(it.DecidedBy == erasure.ByPolicy, finding.EchoKept)
+	case it.Decision == erasure.Hold:
+		v.State = Held
+	case it.Decision.Rewrites() && !it.Empty && !f.IsSubject:
+		v.Action = Action(it.Decision)
+	default:
+		v.Action = Delete
+	}
+	return v
+}
+
+// follow gives an item the fate of another. Where that one is rewritten, so is this one.
+func follow(lead *Item, why finding.Set) Verdict {
+	v := Verdict{State: lead.State, Class: lead.Class, Findings: why, Lead: lead.Head()}
+	switch {
+	case lead.unsettled():
+		v.State = Following
+	case lead.acts():
+		v.State, v.Action = Ready, lead.Action
+	case lead.State != Kept && lead.State != Held:
+		return Verdict{State: Spared}
+	}
+	return v
+}
