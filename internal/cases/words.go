@@ -56,6 +56,7 @@ var reasons = map[string]string{
 	"file_outside":        "names a file that is out of reach",
 	"edge":                "is an edge of a node that goes",
 	"hash":                "has the hash of an e-mail address",
+	"name_hash":           "has the hash of the subject's name",
 	"echo":                "repeats what the subject said, or speaks to or of them",
 	"copy":                "has a copy of the subject's words",
 	"unmapped":            "is tied to someone by a field or a link that the config gives no role",

@@ -41,6 +41,23 @@ func hashNeedles(p Party) (all []needle) {
 	return all
 }
 
+// nameHashNeedles returns the hashes of a party's names, by which graphs and caches key an entity.
+func nameHashNeedles(p Party) (all []needle) {
+	for _, name := range append([]string{p.Name}, p.Aliases...) {
+		if name = strings.TrimSpace(name); checkName(name) != nil {
+			continue
+		}
+		for _, s := range []string{name, strings.ToLower(name), strings.ToUpper(name)} {
+			a, b, c := md5.Sum([]byte(s)), sha1.Sum([]byte(s)), sha256.Sum256([]byte(s)) //nolint:gosec // see the imports
+			for _, sum := range [][]byte{a[:], b[:], c[:]} {
+				text := hex.EncodeToString(sum)
+				all = append(all, needle{shape: nameHashShape, text: text, key: key(text), why: whyNameHash})
+			}
+		}
+	}
+	return all
+}
+
 const shortestHash = 2 * md5.Size
 
 func isHex(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 6 }

@@ -71,13 +71,13 @@ var mentionCases = []struct {
 	{"other word breaks", person("Justin Time"), nil, []string{"just in time"}},
 	{"everyday words", person("Will Brown"), nil, []string{"we will paint it brown", "«will brown»", "ask ‹Brown›"}},
 	{"ids that are names", ilsa, nil, []string{
-		"ilsa2", "ilsa-b", "th-ilsa2", "«th-ilsa»", "recall:«ilsa»:x", "recall:ilsa2:x", `C:\Users\«ilsa»`, "thread 7",
+		"ilsa2", "‹ilsa›-b", "th-ilsa2", "«th-ilsa»", "recall:«ilsa»:x", "recall:ilsa2:x", `C:\Users\«ilsa»`, "thread 7",
 	}},
 	{"ids", acme, nil, []string{
-		"cus_421", "cus_42_b", "xcus_42", "CUS_42", "cus-42", "cus_42%5Fb", "cus_42.5", "cus_42@mail.example", "u9",
+		"cus_421", "‹cus_42›_b", "xcus_42", "CUS_42", "cus-42", "‹cus_42›%5Fb", "‹cus_42›.5", "‹cus_42›@mail.example", "u9",
 		"recall:«cus_42»:x", "memories.«cus_42»", "user_id=«cus_42»&", "_«cus_42»_", "for «cus_42».",
 	}},
-	{"another's id with a colon", match.Party{ID: "user-1"}, []match.Party{{ID: "user-1:b"}}, []string{"user-1-b", "k:user-1:b", "k:«user-1»:c"}},
+	{"another's id with a colon", match.Party{ID: "user-1"}, []match.Party{{ID: "user-1:b"}}, []string{"‹user-1›-b", "k:user-1:b", "k:«user-1»:c"}},
 	{"numeric id", match.Party{ID: "1234567"}, nil, []string{"order 1234567"}},
 	{"UUID", match.Party{ID: "3f2a8c1e-5b7d-4e09-9a61-0c2d4e6f8a1b"}, nil, []string{
 		"«3F2A8C1E-5B7D-4E09-9A61-0C2D4E6F8A1B»", "t:«3f2a8c1e5b7d4e099a610c2d4e6f8a1b»", "3f2a8c1e5b7d4e099a610c2d4e6f8a1b00",
@@ -108,7 +108,13 @@ var mentionCases = []struct {
 		"‹Ilsa Varnhagen›", "‹iv77@post.example›", "‹+49 30 5550 1234›",
 	}},
 	{"ids in keys", acme, []match.Party{{ID: "cus_42_history"}}, []string{
-		"session_‹cus_42›", "k:user-‹cus_42›:x", "‹cus_42›_profile", "session_cus_421", "sub_cus_42", "session_cus_42_b", "cus_42user", "cus_42_history",
+		"session_‹cus_42›", "k:user-‹cus_42›:x", "‹cus_42›_profile", "session_cus_421", "sub_‹cus_42›", "cus_42user", "cus_42_history",
+		"‹cus_42›_chat1", "uploads/‹cus_42›_notes.txt", "sitzung-‹cus_42›-7", "cus_42_history_chat1", "old_cus_42_history.txt",
+	}},
+	{"the hash of a name", match.Party{Name: "Ilsa Varnhagen", Aliases: []string{"quillfox"}}, nil, []string{
+		"ent-‹13e3ee6a2c47c95c26670619b7362c8e›", "ent-13e3ee6a2c47c95c26670619b7362c8e0",
+		fmt.Sprintf("‹%X›", sha256.Sum256([]byte("ilsa varnhagen"))), fmt.Sprintf("k:‹%x›", sha256.Sum256([]byte("quillfox"))),
+		fmt.Sprintf("%x", sha256.Sum256([]byte("Ilsa Brandt"))),
 	}},
 	{"a name of one word", person("Ilsa"), []match.Party{person("Ilsa Brandt")}, []string{"Ilsa Brandt called", "‹Ilsa› Roth called", "«Ilsa» called"}},
 	{"what follows a name", ilsa, nil, []string{

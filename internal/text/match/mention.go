@@ -42,7 +42,7 @@ func (m *Matcher) examine(text string) *examination {
 	var found []Mention
 	m.subject.scan(text, func(h hit) bool {
 		if why, certain := e.judge(h); why != "" {
-			address := h.shape == emailShape || h.shape == taggedShape || h.shape == phoneShape || h.shape == disguisedShape || h.why == whyHash
+			address := h.shape == emailShape || h.shape == taggedShape || h.shape == phoneShape || h.shape == disguisedShape || h.isHash()
 			found = append(found, Mention{Span{h.start, h.end, certain, why}, h.party, address})
 		}
 		return true
@@ -115,7 +115,7 @@ func (e *examination) judge(h hit) (why string, certain bool) {
 		return h.why, len(written) >= withCountry
 	case h.shape == phoneShape:
 		return h.why, len(written) >= minBarePhone || len(plain(written)) < len(written)
-	case h.certain() || h.shape == taggedShape || h.shape == disguisedShape:
+	case h.certain() || h.shape == taggedShape || h.shape == disguisedShape || h.shape == nameHashShape:
 		return h.why, h.certain()
 	case equal != nil && h.shape == typoShape, !e.plausible(h):
 		return "", false

@@ -20,6 +20,7 @@ const (
 	whyEmail        = "email"
 	whyPhone        = "phone"
 	whyHash         = "hash"
+	whyNameHash     = "name_hash"
 	whyContact      = "contact"
 	whyPart         = "part_of_name"
 	whyInitials     = "initials"
@@ -46,6 +47,7 @@ const (
 	taggedShape                 // the start of an e-mail address, before a +tag
 	disguisedShape              // an e-mail address with an app's mark on it, or without its @
 	typoShape                   // within one edit
+	nameHashShape               // as hashShape, but anyone of that name has the same
 )
 
 // needle is one thing to look for.
@@ -62,6 +64,8 @@ type needle struct {
 }
 
 func (n *needle) certain() bool { return n.shape <= phoneShape }
+
+func (n *needle) isHash() bool { return n.why == whyHash || n.why == whyNameHash }
 
 // minTextID is the length below which an id would turn up in text by chance.
 const minTextID = 4
@@ -163,6 +167,9 @@ func needles(p Party, hints bool) (all []needle) {
 // has only a given name, which is too little to be sure of.
 func memberNeedles(i int, p Party, hints bool) []needle {
 	all := append(needles(p, hints), hashNeedles(p)...)
+	if hints {
+		all = append(all, nameHashNeedles(p)...)
+	}
 	given := i > 0 && !strings.ContainsFunc(strings.TrimSpace(p.Name), func(r rune) bool {
 		c := glyphOf(r).class
 		return c != upper && c != lower && c != mark
@@ -183,7 +190,7 @@ func (n *needle) fit(text string, start, end int) (from, to int, ok bool) {
 	case idShape:
 		from = start - leadingSigns(n.text)
 		to = from + len(n.text)
-		return from, to, from >= 0 && strings.HasPrefix(text[from:], n.text) && (wholeID(text, from, to) || keyedID(text, from, to))
+		return from, to, from >= 0 && strings.HasPrefix(text[from:], n.text) && (wholeID(text, from, to) || setOff(text, from, to))
 	case emailShape:
 		from = start - leadingSigns(n.text)
 		return from, end, from >= 0 && strings.Contains(text[from:end], "@") && wholeEmail(text, from, end)
@@ -193,7 +200,7 @@ func (n *needle) fit(text string, start, end int) (from, to int, ok bool) {
 		return from, to, to-len(domain) > end && text[end] == '+' && strings.EqualFold(text[to-len(domain):to], domain) && wholeEmail(text, from, to)
 	case disguisedShape:
 		return start, end, n.disguised(text, start, end)
-	case hashShape:
+	case hashShape, nameHashShape:
 		ok = strings.EqualFold(text[start:end], n.text)
 	case nameShape:
 		return start, end, true
@@ -231,7 +238,7 @@ func writtenAsCapitals(s string) bool {
 func wholeID(text string, start, end int) bool {
 	// No other id holds a UUID by chance, so user_<UUID> is a key made from it.
 	if size := end - start; (size == 32 || size == 36) && uuid.Validate(text[start:end]) == nil {
-		return !inWord(classBefore(text, start)) && !inWord(classAt(text, end))
+		return setOff(text, start, end)
 	}
 	if from, to := token(text, start, end); from != start || to != end {
 		return false
@@ -245,23 +252,10 @@ func wholeID(text string, start, end int) bool {
 	return start == 0 || text[start-1] != '@' || !inWord(classBefore(text, start-1))
 }
 
-// keyedID reports whether text[start:end] is an id that a key was made of, as in session_cus_42.
-// Any other affix makes another id, and so may any at all if the id is a mere word.
-func keyedID(text string, start, end int) bool {
-	from, to := token(text, start, end)
-	before, after := text[from:start], text[end:to]
-	if from == start && to == end || !hasDigit(text[start:end]) || !wholeID(text, from, to) ||
-		before != "" && !isJoiner(text[start-1]) || after != "" && !isJoiner(text[end]) {
-		return false
-	}
-	for _, affix := range [...]string{before, after} {
-		for w := range strings.FieldsFuncSeq(affix, func(r rune) bool { return r == '_' || r == '-' }) {
-			if !keyWords[w] {
-				return false
-			}
-		}
-	}
-	return true
+// setOff reports whether text[start:end] has no letter or digit on either side. An id that stands so
+// may be what a key was made of, as in u_1001_chat1, or the start of another id, as in u_1001_b.
+func setOff(text string, start, end int) bool {
+	return !inWord(classBefore(text, start)) && !inWord(classAt(text, end))
 }
 
 func isLocalSign(c byte) bool { return c == '.' || c == '+' || isJoiner(c) }

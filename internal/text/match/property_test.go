@@ -82,10 +82,13 @@ func TestTerms(t *testing.T) {
 	if roles = slices.Compact(roles); !slices.Equal(roles, want) {
 		t.Errorf("got %q, want %q", roles, want)
 	}
-	for _, text := range []string{"cus_421", "CUS_42", "cus_42_b", "Acme", "u9", "xmaria@acme.example"} {
+	for _, text := range []string{"cus_421", "CUS_42", "Acme", "u9", "xmaria@acme.example"} {
 		if hasCandidate(acme, []byte(text)) {
 			t.Errorf("%q passes for a term", text)
 		}
+	}
+	if !hasCandidate(acme, []byte("cus_42_chat1")) {
+		t.Error("a recheck would miss an id in a key")
 	}
 	long := org("The Worshipful Company of Makers of Playing Cards and Other Small Amusements")
 	if !hasCandidate(long, []byte("at "+strings.ToUpper(long.Name))) {

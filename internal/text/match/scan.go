@@ -19,7 +19,7 @@ type finder struct {
 }
 
 func newFinder(needles []needle, phones map[string][]phoneNeedle, typos *typos) *finder {
-	isHash := func(n needle) bool { return n.why == whyHash }
+	isHash := func(n needle) bool { return n.isHash() }
 	hashes := slices.DeleteFunc(slices.Clone(needles), func(n needle) bool { return !isHash(n) })
 	f := &finder{index: newIndex(slices.DeleteFunc(needles, isHash)), hashes: newIndex(hashes), typos: typos, phones: phones}
 	f.gate = newGate(f.needles, typos.needles, len(phones) > 0)

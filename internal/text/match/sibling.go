@@ -18,6 +18,12 @@ func (m *Matcher) Identifies(value string) bool {
 	return slices.ContainsFunc(m.examine(value).mentions, func(s Mention) bool { return s.Certain && (s.Why == whyID || s.Why == whyEmail || s.Why == whyHash) })
 }
 
+// keyedBySubject reports whether a value is one key that may be made of the subject's id or name, as u_1001_notes.txt is.
+func (m *Matcher) keyedBySubject(value string) bool {
+	return isToken(value) && m.hits(value) && !separator.MatchString(value) &&
+		slices.ContainsFunc(m.examine(value).mentions, func(s Mention) bool { return s.Why == whyKey || s.Why == whyNameHash })
+}
+
 // Lists reports whether the whole value is the id, the e-mail or the name of another party in the directory.
 func (m *Matcher) Lists(value string) (listed bool) {
 	if len(value) > maxTermBytes || m.Owns(value) {
@@ -188,7 +194,7 @@ func (m *Matcher) entries(text, sep string) (entries []Entry) {
 				return nil
 			}
 		}
-		if e.Subject = m.Identifies(e.ID); e.Subject {
+		if e.Subject = m.Identifies(e.ID) || m.keyedBySubject(e.ID); e.Subject {
 			mine = e.ID
 		}
 		entries = append(entries, e)

@@ -115,7 +115,7 @@ func candidatesIn(raw []byte, visit func(canonical, written []byte)) {
 		}
 		idCandidates(text, i, func(start, end int) {
 			written := text[start:end]
-			if matchesInText(written) && wholeID(text, start, end) {
+			if matchesInText(written) && (wholeID(text, start, end) || len(starts) > 1 && setOff(text, start, end)) {
 				visit(raw[start:end], raw[start:end])
 			}
 			if strings.Contains(written, "@") && (wholeEmail(text, start, end) || decorated(text, start, end)) {

@@ -54,7 +54,4 @@ var (
 	beforePlace = set(`mount lake fort port cape`)
 	// units are parts of any firm, when only common words come before them: Customer Service.
 	units = set(`service services department office center centre`)
-	// keyWords are what programs put before or after an id to make a key of it.
-	keyWords = set(`session sessions user users customer customers tenant account cache cached profile memory memories mem
-		recall chat thread conversation history messages summary context state prefs preferences settings embedding embeddings`)
 )
