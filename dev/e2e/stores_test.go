@@ -177,6 +177,29 @@ func TestHerMembersLeaveLongKeysThatEveryoneShares(t *testing.T) {
 	}
 }
 
+func TestHerMemberLeavesAKeyWholeAndTheKeyStays(t *testing.T) {
+	t.Parallel()
+	server, ctx := testenv.Redis(t, filepath.Join(testenv.Extra(t, "tools"), "redis-server")), t.Context()
+	for _, command := range []string{
+		"zadd memory:slugs 17 quillfox 18 marlowe_b 19 tansy42", "sadd memory:online quillfox marlowe_b", "rpush memory:recent tansy42 quillfox marlowe_b",
+		"hset memory:uids quillfox 17 marlowe_b 18", "hset memory:names 17 quillfox 18 marlowe_b",
+	} {
+		var args []any
+		for word := range strings.FieldsSeq(command) {
+			args = append(args, word)
+		}
+		must(t, server.Do(ctx, args...).Err())
+	}
+	r := newRig(t).configure(redisAt(server.Options().Addr))
+	id := r.erase(erasure.AwaitingReview, "--id", "17", "--name", "Ilsa Varnhagen", "--alias", "quillfox").Case
+	r.review(id, "redact", "--all", "mixed")
+	r.wait(erasure.Erased, id)
+	testenv.Equal(t, "what is left", fmt.Sprint(
+		server.ZRangeWithScores(ctx, "memory:slugs", 0, -1).Val(), server.SMembers(ctx, "memory:online").Val(), server.LRange(ctx, "memory:recent", 0, -1).Val(),
+		server.HGetAll(ctx, "memory:uids").Val(), server.HGetAll(ctx, "memory:names").Val(),
+	), "[{18 marlowe_b} {19 tansy42}] [marlowe_b] [tansy42 marlowe_b] map[marlowe_b:18] map[18:marlowe_b]")
+}
+
 func TestTheLastOfManyListedTablesIsSearchedAndReadBack(t *testing.T) {
 	t.Parallel()
 	var statements string

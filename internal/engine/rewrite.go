@@ -71,7 +71,7 @@ func (st *stage) rewrite(ctx context.Context, it *plan.Item) error {
 	}
 	result.Change.Vectors = append(result.Change.Vectors, vectors...)
 	it.Expected = st.version(c, &result.After)
-	it.Facts.Embedded = len(embeddings) > 0
+	it.Facts.Embedded, it.Facts.Shapes = len(embeddings) > 0, rewrite.Shapes(result.Change)
 	if it.Facts.Texts != nil {
 		it.Facts.Texts = append(it.Facts.Texts, find.TextDigests(st.file.Digests, &result.After, c)...)
 	}

@@ -86,6 +86,10 @@ func (e *Engine) Survey(ctx context.Context, step Step) ([]erasure.Exception, er
 	for _, gap := range view.gaps {
 		unreached = o.addUnreached(unreached, d.Name, gap)
 	}
+	reshaped, err := o.reshaped(ctx, d.Name)
+	if unreached = append(unreached, reshaped...); err != nil {
+		return nil, err
+	}
 	impersonal := receipt.Impersonal(e.Config)
 	exceptions := receipt.Unlisted(d.Name, slices.Clone(view.unlisted), func(name string) bool { return !impersonal(name) || o.personal(ctx, name) })
 	owned := slices.ContainsFunc(d.Collections, func(c *config.Collection) bool { return len(c.Owner) > 0 })

@@ -3,14 +3,19 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 
 	"unrecall/adapters"
 	"unrecall/internal/casefile"
 	"unrecall/internal/config"
+	"unrecall/internal/erasure"
 	"unrecall/internal/plan"
 	"unrecall/internal/progress"
+	"unrecall/internal/receipt"
 	"unrecall/internal/record"
+	"unrecall/internal/text/shape"
 )
 
 // Verification is what was checked in one destination, besides searching it again.
@@ -21,7 +26,12 @@ type Verification struct {
 	VectorsCompared int `json:"vectors_compared"`
 	// Unasked is true if the destination is searched by owner, and the subject has no value to ask it for.
 	Unasked bool `json:"unasked,omitempty"`
+
+	// reshaped counts, by collection, the rewritten records that no longer have the shape that was written.
+	reshaped map[string]int
 }
+
+const noteReshaped = "reshaped/"
 
 // Verify trusts no delete count. It reads every finished item back, queries with erased vectors and
 // reads the controls. What it finds undone, it reopens, and the search that follows plans it again.
@@ -32,6 +42,7 @@ func (e *Engine) Verify(ctx context.Context, step Step) (v Verification, err err
 	}
 	defer release()
 	d := e.Config.Destination(step.Destination)
+	v.reshaped = map[string]int{}
 	collections, err := o.concerned(ctx, d)
 	if err != nil {
 		return v, err
@@ -43,6 +54,9 @@ func (e *Engine) Verify(ctx context.Context, step Step) (v Verification, err err
 				return v, err
 			}
 		}
+	}
+	if err := o.file.SetNote(ctx, noteReshaped+d.Name, v.reshaped); err != nil {
+		return v, err
 	}
 	queries, returned, err := o.recall(ctx, d.Name)
 	if err != nil {
@@ -82,6 +96,9 @@ func (o *open) readBack(ctx context.Context, c *config.Collection, v *Verificati
 			if r == nil || c.Layer == config.Cache && !it.Facts.Certain && !it.Facts.Owned { // others refill their own entries
 				continue
 			}
+			if it.Action.Rewrites() && !hasShapes(r, it.Facts.Shapes) {
+				v.reshaped[c.Name]++
+			}
 			switch version := o.version(c, r); {
 			case it.Action.Rewrites() && version == it.Expected:
 				stale, err := o.staleVector(ctx, c, it, r, v)
@@ -107,6 +124,28 @@ func (o *open) readBack(ctx context.Context, c *config.Collection, v *Verificati
 			return err
 		}
 	}
+}
+
+func hasShapes(r *adapters.Record, shapes map[string]shape.Shape) bool {
+	for name, s := range shapes {
+		if f := r.Field(name); f != nil && f.Parts == nil && s.Check(f.Value) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// reshaped returns an exception for each collection in which verification found a rewritten record out
+// of shape, as a trigger or a narrow column can leave it. Unrecall keeps no copy to mend it from.
+func (o *open) reshaped(ctx context.Context, destination string) (all []erasure.Exception, err error) {
+	var counts map[string]int
+	err = o.file.Note(ctx, noteReshaped+destination, &counts)
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		all = append(all, erasure.Exception{Kind: erasure.Reshaped, Destination: destination, Name: name, Count: counts[name],
+			Text: fmt.Sprintf("%s: %s in %s did not read back in the shape that was written; check that the app can still load them.",
+				destination, receipt.Count(counts[name], "rewritten record"), name)})
+	}
+	return all, err
 }
 
 // staleVector reports whether a rewritten record's stored vector is not that of its new text.

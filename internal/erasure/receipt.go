@@ -130,6 +130,7 @@ const (
 	NoID         ExceptionKind = "no_id"
 	IDOnly       ExceptionKind = "id_only"
 	Unverified   ExceptionKind = "unverified"
+	Reshaped     ExceptionKind = "reshaped"
 	NotSearched  ExceptionKind = "skipped"
 	TypedInput   ExceptionKind = "typed_input"
 )

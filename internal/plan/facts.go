@@ -8,6 +8,7 @@ import (
 	"unrecall/internal/keyring"
 	"unrecall/internal/record"
 	"unrecall/internal/text/echo"
+	"unrecall/internal/text/shape"
 )
 
 // Facts are what the search saw in a record. They are personal, and stored sealed. A field that
@@ -48,6 +49,8 @@ type Facts struct {
 	EmbedsSource bool `json:"embeds_source,omitempty"`
 	// Embedded is true once a rewrite has made its vectors again.
 	Embedded bool `json:"embedded,omitempty"`
+	// Shapes are those of the fields that a rewrite has set, by their names.
+	Shapes map[string]shape.Shape `json:"shapes,omitempty"`
 	// Weight is the record's size in units of WeightBytes, rounded down.
 	Weight int `json:"weight,omitempty"`
 	// Parts are the digests of the texts inside a chief text that is JSON, which stores lay out differently.

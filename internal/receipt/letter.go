@@ -137,6 +137,8 @@ func kept(e erasure.Exception) string {
 		return "Temporary copies that do not name you may remain until they expire."
 	case erasure.Unverified:
 		return "One of our systems reported that it deleted your data, and we could not confirm that."
+	case erasure.Reshaped:
+		return "We edited " + records + " that did not read back as we had written them."
 	case erasure.FileOutside:
 		return "Files of yours that are stored outside the folders we searched may remain."
 	case erasure.Unreached:

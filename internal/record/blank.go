@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"unrecall/adapters"
+	"unrecall/internal/text/decode"
 )
 
 var date = regexp.MustCompile(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?)?`)
@@ -28,6 +29,8 @@ func Blank(f *adapters.Field) []byte {
 		return []byte("[]")
 	case text == "null": // an ORM writes None so in a column of JSON, and cannot read it back empty
 		return f.Value
+	case isJSON && strings.HasPrefix(text, `"`) && decode.IsJSON([]byte(gjson.Parse(text).Str)): // JSON that was encoded twice
+		return gjson.AppendJSONString(nil, string(Blank(&adapters.Field{Kind: adapters.JSON, Value: []byte(gjson.Parse(text).Str)})))
 	case f.Kind == adapters.JSON, isJSON && strings.HasPrefix(text, `"`):
 		return []byte(`""`)
 	case f.Kind != adapters.Scalar && !f.Typed && !date.MatchString(text):

@@ -45,14 +45,20 @@ func get(json, path string) gjson.Result {
 	if result := gjson.Get(json, path); result.Exists() {
 		return result
 	}
-	for i := range len(path) {
-		if path[i] == '.' {
-			if outer := gjson.Get(json, path[:i]); outer.Type == gjson.String {
-				return get(outer.Str, path[i+1:])
-			}
-		}
+	if outer, below, ok := splitAtString(json, path); ok {
+		return get(gjson.Get(json, outer).Str, below)
 	}
 	return gjson.Result{}
+}
+
+// splitAtString divides a path where it leads to a string and goes on.
+func splitAtString(json, path string) (outer, below string, ok bool) {
+	for i := range len(path) {
+		if path[i] == '.' && gjson.Get(json, path[:i]).Type == gjson.String {
+			return path[:i], path[i+1:], true
+		}
+	}
+	return "", "", false
 }
 
 // view reads bytes as a string without copying: a scan does this for every row.

@@ -11,6 +11,8 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/text/decode"
+	"unrecall/internal/text/redact"
 )
 
 // maxSeparator is the most that can stand between two entries of a joined list. More is prose.
@@ -41,6 +43,9 @@ func Remove(r *adapters.Record, s config.Selector, unwanted func(string) bool, r
 		held = gjson.GetBytes(f.Value, inner)
 	} else if isJSON {
 		held = gjson.ParseBytes(f.Value)
+	}
+	if outer, below, ok := splitAtString(string(f.Value), inner); ok && !held.Exists() {
+		return removeInString(f, outer, config.Selector{Path: adapters.FieldValue + "." + below, Pattern: s.Pattern}, unwanted, replacement)
 	}
 	var rest string
 	if held.IsArray() {
@@ -74,11 +79,25 @@ func Remove(r *adapters.Record, s config.Selector, unwanted func(string) bool, r
 	return nil
 }
 
+// removeInString is Remove for the JSON that a string holds, at a path of a field.
+func removeInString(f *adapters.Field, path string, s config.Selector, unwanted func(string) bool, replacement string) (err error) {
+	inside := adapters.Record{Fields: []adapters.Field{{Name: adapters.FieldValue, Value: []byte(gjson.GetBytes(f.Value, path).Str), Required: true}}}
+	if err = Remove(&inside, s, unwanted, replacement); err == nil {
+		f.Value, err = sjson.SetBytes(f.Value, path, string(inside.Fields[0].Value))
+	}
+	if err != nil {
+		return fmt.Errorf("it is inside an encoded value in %s", FieldName(f))
+	}
+	return nil
+}
+
 // written returns a JSON value with a new text, of the type that it had if that can be.
 func written(was gjson.Result, text string) string {
 	switch {
 	case text == was.String():
 		return was.Raw
+	case was.Type == gjson.JSON && gjson.Valid(text):
+		return text
 	case was.Type == gjson.Number && gjson.Valid(text) && gjson.Parse(text).Type == gjson.Number:
 		return text
 	}
@@ -94,6 +113,15 @@ func without(s config.Selector, value string, unwanted func(string) bool, replac
 		return value
 	}
 	matches := slices.DeleteFunc(s.Pattern.FindAllStringSubmatchIndex(value, -1), func(at []int) bool { return picked(value, at) == "" })
+	if (len(matches) > 1 || replacement == "") && decode.IsJSON([]byte(value)) && gjson.Valid(value) {
+		var spans [][2]int
+		for _, at := range matches {
+			if unwanted(picked(value, at)) {
+				spans = append(spans, [2]int{at[2], at[3]})
+			}
+		}
+		return string(redact.Spans([]byte(value), spans))
+	}
 	prose := strings.Contains(value, " ")
 	// From the end, so that the earlier matches stay where they are.
 	for i := len(matches) - 1; i >= 0; i-- {

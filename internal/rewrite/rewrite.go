@@ -117,13 +117,13 @@ func (e Edit) Apply(before *adapters.Record) (Result, error) {
 	}
 	// A row that is only a link goes with what it links, and the subject's own record with the key that names them.
 	keyed := errors.Is(err, record.ErrKey) && (e.own() && e.Wording == nil || len(record.Texts(before, e.Collection)) == 0)
-	if e.mayGo() && (keyed || !stated || err == nil && !e.own() && e.Action != plan.Clear && e.nothingLeft(&untagged, &after) && !e.sharesValue(before)) {
+	if e.mayGo() && (keyed || !stated || err == nil && !e.own() && e.Action != plan.Clear && e.nothingLeft(&untagged, &after) && !e.sharesValue(before) && !keepsMembers(&untagged, &after)) {
 		return Result{Empty: true}, nil
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	if err := errors.Join(e.dropKeys(&after), e.renewTwins(before, &after)); err != nil {
+	if err := errors.Join(e.dropKeys(&after), e.renewTwins(before, &after), keepsShape(before, &after)); err != nil {
 		return Result{}, err
 	}
 	change, err := difference(before, &after)
@@ -158,6 +158,7 @@ func (e Edit) own() bool { return e.Own && (e.Action == plan.Redact || e.Action 
 func (e Edit) mayGo() bool { return e.Action != plan.Shell && e.Action != plan.Retain && !e.Serves }
 
 func (e Edit) redact(r *adapters.Record) error {
+	e.dropMembers(r)
 	// What is ignored is not searched, and twins are made again: both are put back as they were.
 	bare := record.WithoutTwins(e.Collection)
 	original := shallow(r)

@@ -88,6 +88,11 @@ func TestApply(t *testing.T) {
 			fields:     []adapters.Field{{Name: "owner", Value: []byte("cus_42"), Required: true}, text("body", shared)},
 			want:       "refused: the owner tag cannot be cleared",
 		},
+		"a wording that would break the JSON": {
+			edit:   rewrite.Edit{Wording: &rewrite.Wording{Old: `{"by": "Acme Corp"}`, New: `{"by": `}},
+			fields: []adapters.Field{document("meta", `{"inner": "{\"by\": \"Acme Corp\"}"}`)},
+			want:   "refused: the rewrite would break the field meta: JSON in it would no longer parse",
+		},
 		"a whole conversation": {
 			collection: config.Collection{WholeConversation: true},
 			fields:     []adapters.Field{text("body", shared)},

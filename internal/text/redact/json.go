@@ -9,6 +9,7 @@ import (
 
 	"unrecall/internal/text/decode"
 	"unrecall/internal/text/match"
+	"unrecall/internal/text/shape"
 )
 
 var jsonEscaper = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", `\n`)
@@ -18,6 +19,8 @@ type document struct {
 	rewriter
 	text  []byte
 	layer int
+	// row is true if the value at hand is an element of a list of tuples.
+	row bool
 }
 
 // outcome is what becomes of one JSON value.
@@ -29,7 +32,7 @@ type outcome struct {
 }
 
 func (r rewriter) jsonEdits(text []byte, layer int, v voice) (edits []edit, states bool) {
-	d := document{r, text, layer}
+	d := document{rewriter: r, text: text, layer: layer}
 	roots := decode.Outline(text)
 	if roots == nil && v == own {
 		return []edit{{0, len(text), ""}}, false
@@ -104,7 +107,7 @@ func (d document) inside(start, end int, v voice) (o outcome) {
 	for _, e := range inner {
 		o.edits = append(o.edits, edit{start + view.Source(e.start), start + view.Source(e.end), jsonEscaper.Replace(e.with)})
 	}
-	o.empty = len(view.Text) == 0 || len(inner) > 0 && slices.Contains([]string{"", "{}"}, string(apply(view.Text, inner)))
+	o.empty = len(view.Text) == 0 || len(inner) > 0 && slices.Contains([]string{"", "{}", "[]"}, string(apply(view.Text, inner)))
 	return o
 }
 
@@ -114,6 +117,9 @@ func (d document) container(n *decode.Node, outer voice) outcome {
 		v = d.whose(n, outer)
 	}
 	children := d.children(n, v)
+	if (d.row || shape.Scored(n)) && !d.keepPlaces(n, children, v) {
+		return outcome{edits: emptied(n), empty: true, gone: true}
+	}
 	o := prune(n, children)
 	if d.Anonymize && n.Kind == '{' {
 		o.edits = append(o.edits, d.rename(n)...)
@@ -129,6 +135,7 @@ func (d document) children(n *decode.Node, v voice) []outcome {
 	if !d.Anonymize {
 		entries = d.m.Members(d.text, n)
 	}
+	d.row = n.End > 0 && shape.Rows(d.text, n)
 	all := make([]outcome, len(n.Children))
 	for i := range n.Children {
 		c, o := &n.Children[i], &all[i]
@@ -143,6 +150,8 @@ func (d document) children(n *decode.Node, v voice) []outcome {
 		}
 		switch c = c.Open(d.text); {
 		case !d.Anonymize && c.Name != "" && d.mentions([]byte(c.Name)), entry.Subject && c.Kind != '{':
+			o.gone = true
+		case n.Kind == '[' && n.End > 0 && d.isReferenceToSubject(c):
 			o.gone = true
 		case entry.Subject && !d.refers(c):
 			*o = d.value(c, own)
@@ -159,7 +168,7 @@ func (d document) children(n *decode.Node, v voice) []outcome {
 			*o = d.value(c, own)
 		default:
 			*o = d.value(c, v)
-			o.gone = o.gone || n.Kind == '[' && o.empty && len(o.edits) > 0 && n.End > 0
+			o.gone = o.gone || o.empty && len(o.edits) > 0 && (n.Kind == '[' && n.End > 0 || c.Kind == '"' && isMap(n))
 		}
 	}
 	return all
@@ -176,7 +185,7 @@ func (d document) ownChild(c *decode.Node) outcome {
 	switch {
 	case o.states:
 	case contents[c.Name] && (c.Nested() || c.Kind == '"'):
-		o = outcome{edits: emptied(c), empty: true}
+		o = outcome{edits: d.blanked(c), empty: true}
 	default:
 		o.gone = true
 	}

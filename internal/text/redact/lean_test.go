@@ -35,8 +35,8 @@ func TestARowOfTheSubjectsGoesWhole(t *testing.T) {
 		`{"log":[["Bo Kessler","i have herpes"],["Dov Pruitt","i row"]]}`: `{"log":[["Dov Pruitt","i row"]]}`,
 		`{"rows":[[1,"Bo Kessler","psoriasis"],[2,"Dov Pruitt","none"]]}`: `{"rows":[[2,"Dov Pruitt","none"]]}`,
 		`{"log":[["u_1001","i have herpes"],["u_1002","i row"]]}`:         `{"log":[["u_1002","i row"]]}`,
-		`{"teams":[["Bo Kessler","Oren"],["Bo Kessler","Dov Pruitt"]]}`:   `{"teams":[["Oren"],["Dov Pruitt"]]}`,
-		`{"pairs":[["u_1001","u_1077"]]}`:                                 `{"pairs":[["u_1077"]]}`,
+		`{"teams":[["Bo Kessler","Oren"],["Bo Kessler","Dov Pruitt"]]}`:   `{"teams":[]}`,
+		`{"pairs":[["u_1001","u_1077"]]}`:                                 `{"pairs":[]}`,
 		`{"tags":["Bo Kessler","urgent"]}`:                                `{"tags":["urgent"]}`,
 	} {
 		if got, err := redact.Value(m, []byte(text), redact.Options{}); err != nil || string(got) != want {

@@ -27,7 +27,7 @@ func (r rewriter) parts(value []byte, layer int, by Part, visit func(Part)) {
 		decode.Texts(value, func(text []byte) { visit(Part{string(text), by.Own, by.Speaker}) })
 		return
 	}
-	d := document{r, value, layer}
+	d := document{rewriter: r, text: value, layer: layer}
 	var walk func(n *decode.Node, by Part)
 	walk = func(n *decode.Node, by Part) {
 		n = n.Open(value)

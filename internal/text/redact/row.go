@@ -1,11 +1,13 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"unrecall/internal/text/decode"
+	"unrecall/internal/text/shape"
 )
 
 // isSubjectsRow reports whether a list within a list is a table's row or a chat's turn that is the
@@ -47,4 +49,55 @@ func capitalized(text string) bool {
 		}
 	}
 	return strings.TrimSpace(text) != ""
+}
+
+// keepPlaces blanks the elements of a tuple that were to go, since an app reads the others by their
+// places. It reports false if the tuple must go whole: the subject is one of its ends, or nothing is left.
+func (d document) keepPlaces(tuple *decode.Node, elements []outcome, v voice) bool {
+	lost, left := false, false
+	for i := range elements {
+		o, c := &elements[i], &tuple.Children[i]
+		if !o.gone {
+			left = left || !o.empty
+			continue
+		}
+		if text := c.Text(d.text); v != own && (shape.IsReference(text) || capitalized(text) || d.m.Is(text)) {
+			return false
+		}
+		*o, lost = outcome{edits: d.blanked(c), empty: true}, true
+	}
+	return left || !lost
+}
+
+// blanked empties a value and keeps its kind. A string that holds JSON still does.
+func (d document) blanked(n *decode.Node) []edit {
+	switch {
+	case n.Kind == '"':
+		inner := document{text: []byte(n.Text(d.text))}
+		if roots := decode.Outline(inner.text); len(roots) == 1 {
+			if left := string(apply(inner.text, inner.blanked(&roots[0]))); left != `""` {
+				return []edit{{n.Start + 1, n.End - 1, jsonEscaper.Replace(left)}}
+			}
+		}
+	case !n.Nested():
+		return []edit{{n.Start, n.End, "null"}}
+	}
+	return emptied(n)
+}
+
+// isReferenceToSubject reports whether a value is one key that has the subject in it, as dm:u_1001:u_1002 does.
+func (d document) isReferenceToSubject(n *decode.Node) bool {
+	if n.Kind != '"' || d.Anonymize || n.End-n.Start > 1024 {
+		return false
+	}
+	text := n.Text(d.text)
+	return shape.IsReference(text) && d.mentions([]byte(text)) && len(decode.Runs([]byte(text))) == 0
+}
+
+// isMap reports whether an object's names are ids, and not the names of fields.
+func isMap(n *decode.Node) bool {
+	const enough = 20
+	return n.Kind == '{' && len(n.Children) > 1 && !slices.ContainsFunc(n.Children[:min(len(n.Children), enough)], func(c decode.Node) bool {
+		return !strings.ContainsAny(c.Name, "0123456789")
+	})
 }

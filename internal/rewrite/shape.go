@@ -1,0 +1,89 @@
+package rewrite
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"unrecall/adapters"
+	"unrecall/internal/plan"
+	"unrecall/internal/record"
+	"unrecall/internal/text/redact"
+	"unrecall/internal/text/shape"
+)
+
+// keepsShape refuses an edit after which the app could not read a field as it did.
+func keepsShape(before, after *adapters.Record) error {
+	old := make(map[string][]byte, len(before.Fields))
+	for _, f := range before.Fields {
+		old[f.Name] = f.Value
+	}
+	for i := range after.Fields {
+		f := &after.Fields[i]
+		if bytes.Equal(old[f.Name], f.Value) {
+			continue
+		}
+		err := shape.Of(old[f.Name]).Check(f.Value)
+		if err == nil && f.Kind == adapters.JSON && gjson.ValidBytes(old[f.Name]) && !gjson.ValidBytes(f.Value) {
+			err = shape.ErrUnparsed
+		}
+		if err != nil {
+			return fmt.Errorf("the rewrite would break %s: %w; choose delete or keep, or mend the record by hand", record.FieldName(f), err)
+		}
+	}
+	return nil
+}
+
+// Shapes returns a sample of the shapes of the fields that a change sets, for verification to check. It holds no text.
+func Shapes(change adapters.Change) map[string]shape.Shape {
+	const mostFields, mostPlaces = 8, 24
+	shapes := map[string]shape.Shape{}
+	for _, f := range change.Set {
+		if s := shape.Of(f.Value); len(s) > 0 && len(shapes) < mostFields {
+			shapes[f.Name] = s.Sample(mostPlaces)
+		}
+	}
+	return shapes
+}
+
+// dropMembers takes out whole the members of a set, a list or a map that would otherwise be left with a
+// hole: reply:40:uid:17 for the subject 17, and the field of a hash that holds only the subject's name.
+func (e Edit) dropMembers(r *adapters.Record) {
+	if e.Action == plan.Anonymize {
+		return
+	}
+	original := shallow(r)
+	shortIDs := func(f *adapters.Field, value []byte) (spans [][2]int) {
+		for _, place := range e.ShortIDsIn(e.Collection, &original, f, value) {
+			spans = append(spans, [2]int{place.Start, place.End})
+		}
+		return spans
+	}
+	r.Fields = slices.DeleteFunc(r.Fields, func(f adapters.Field) bool {
+		return f.Dynamic && !f.Fixed && (len(shortIDs(&f, []byte(f.Name))) > 0 || strings.ContainsAny(f.Name, "0123456789") && e.Matcher.Is(string(f.Value)))
+	})
+	for i := range r.Fields {
+		if f := &r.Fields[i]; !f.Fixed && !slices.Contains(e.Collection.Ignore, f.Name) {
+			f.Value = redact.Members(f.Value, shortIDs(f, f.Value))
+		}
+	}
+}
+
+// keepsMembers reports whether a key has lost some of its members and still has others, which may be anyone's.
+func keepsMembers(before, after *adapters.Record) bool {
+	count := func(r *adapters.Record) (n int) {
+		for _, f := range r.Fields {
+			if f.Dynamic {
+				n++
+			} else if whole := gjson.ParseBytes(f.Value); f.Name == adapters.FieldValue && whole.Type == gjson.JSON {
+				whole.ForEach(func(_, _ gjson.Result) bool { n++; return true })
+			}
+		}
+		return n
+	}
+	left := count(after)
+	return before.Field(adapters.FieldKey) != nil && before.Field(adapters.FieldLabels) == nil && left > 0 && left < count(before)
+}

@@ -1,0 +1,63 @@
+package shape
+
+import (
+	"slices"
+	"strings"
+
+	"unrecall/internal/text/decode"
+)
+
+// widest is the most elements that a tuple has. A longer list is a collection.
+const widest = 16
+
+// Rows reports whether the elements of a list are tuples, whose places have meanings: the pairs of a
+// graph, a chat's turns, a table's rows. They are if all are short lists of one length.
+func Rows(doc []byte, list *decode.Node) bool {
+	if list.Kind != '[' || len(list.Children) == 0 {
+		return false
+	}
+	width, groups := len(list.Children[0].Children), true
+	if width < 2 || width > widest {
+		return false
+	}
+	for i := range list.Children {
+		row := list.Children[i].Open(doc)
+		if row.Kind != '[' || len(row.Children) != width || !slices.ContainsFunc(row.Children, func(c decode.Node) bool { return !c.Nested() }) {
+			return false
+		}
+		groups = groups && allIDs(doc, row)
+	}
+	// One or two groups of people have the same size by chance.
+	return width == 2 || len(list.Children) > 2 || !groups
+}
+
+func allIDs(doc []byte, list *decode.Node) bool {
+	return !slices.ContainsFunc(list.Children, func(c decode.Node) bool {
+		text := c.Text(doc)
+		return c.Kind != list.Children[0].Kind || !IsReference(text) || !strings.ContainsAny(text, "0123456789@")
+	})
+}
+
+// Scored reports whether a list is a tuple by itself: a text with a number or two, as in ["quillfox", 17].
+func Scored(list *decode.Node) bool {
+	if list.Kind != '[' || len(list.Children) > 3 {
+		return false
+	}
+	texts, numbers := 0, 0
+	for _, c := range list.Children {
+		switch {
+		case c.Kind == '"':
+			texts++
+		case c.Kind <= '9':
+			numbers++
+		}
+	}
+	return texts == 1 && numbers > 0 && texts+numbers == len(list.Children)
+}
+
+// IsReference reports whether a text is one key, path or address, which is of no use with a part cut out.
+func IsReference(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_-:./@#", r)
+	})
+}
