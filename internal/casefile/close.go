@@ -34,9 +34,10 @@ func (c *Case) Close(ctx context.Context, status erasure.Status, entry string) e
 		case err != nil || status.State == erasure.Planned:
 			return err
 		case status.State == erasure.Incomplete || held && status.State == erasure.ErasedWithExceptions:
-			// The keys are needed to finish the work. The text of what is settled is not, nor are vectors and turns once verified.
+			// The keys are needed to finish the work. The text of what is settled is not, nor are vectors, turns and originals once verified.
 			if status.State.Verified() {
-				err = errors.Join(q.DropTurns(ctx, c.ID), q.DropNotes(ctx, query.DropNotesParams{CaseID: c.ID, Prefix: NoteVectors}))
+				err = errors.Join(q.DropTurns(ctx, c.ID), q.DropNotes(ctx, query.DropNotesParams{CaseID: c.ID, Prefix: NoteVectors}),
+					q.DropNotes(ctx, query.DropNotesParams{CaseID: c.ID, Prefix: NoteCopies}))
 			}
 			needed := slices.DeleteFunc(plan.OpenStates(), func(s plan.State) bool { return s == plan.Changed }) // that text is out of date
 			return errors.Join(err, q.DropSettledBodies(ctx, query.DropSettledBodiesParams{CaseID: c.ID, Open: names(needed)}))

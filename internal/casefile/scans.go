@@ -9,6 +9,7 @@ import (
 
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
+	"unrecall/internal/text/echo"
 )
 
 // Scan is the reading of one range of one collection, in one search.
@@ -38,7 +39,12 @@ type Cursor struct {
 	// Common are the possible forms that it found too often, and Passed counts the records that it left out for that.
 	Common []string `json:"common,omitempty"`
 	Passed int      `json:"passed,omitempty"`
+	// Originals is how many of the subject's texts it looks for copies of.
+	Originals int `json:"originals,omitempty"`
 }
+
+// CopiesOnly reports whether the scan looks for nothing but copies. Its Reading is then minus its Originals.
+func (s Scan) CopiesOnly() bool { return s.Reading < 0 }
 
 // PlanScans adds scans to a search. A repeat adds none.
 func (c *Case) PlanScans(ctx context.Context, search int, scans []Scan) error {
@@ -101,14 +107,18 @@ func (c *Case) SaveHits(ctx context.Context, pass int, hits []Hit, reopen bool) 
 	if p.Reopen = names([]plan.State{plan.Changed}); reopen {
 		p.Reopen = names(plan.Before(plan.Seen))
 	}
-	echoes := query.SaveEchoesParams{CaseID: c.ID}
+	echoes := map[[2]keyring.Digest][]echo.Echo{}
 	repeated := map[[2]keyring.Digest]bool{}
 	for _, hit := range hits {
 		it := hit.Item
-		if repeated[[2]keyring.Digest{it.Ref, it.Version}] {
+		version := [2]keyring.Digest{it.Ref, it.Version}
+		if len(it.Facts.Echoes) > 0 {
+			echoes[version] = append(echoes[version], it.Facts.Echoes...)
+		}
+		if repeated[version] {
 			continue
 		}
-		repeated[[2]keyring.Digest{it.Ref, it.Version}] = true
+		repeated[version] = true
 		facts, err := c.sealFacts(it.Facts)
 		if err != nil {
 			return err
@@ -119,21 +129,14 @@ func (c *Case) SaveHits(ctx context.Context, pass int, hits []Hit, reopen bool) 
 				return err
 			}
 		}
-		if len(it.Facts.Echoes) > 0 {
-			sealed, err := c.seal(it.Facts.Echoes)
-			if err != nil {
-				return err
-			}
-			echoes.Refs, echoes.Versions, echoes.Echoes = append(echoes.Refs, it.Ref), append(echoes.Versions, it.Version), append(echoes.Echoes, sealed)
-		}
 		p.Refs, p.Versions = append(p.Refs, it.Ref), append(p.Versions, it.Version)
 		p.Facts, p.Bodies = append(p.Facts, facts), append(p.Bodies, body)
 		p.Matched = append(p.Matched, it.Facts.Certain || it.Facts.Owned || it.Facts.Refers)
 	}
 	return c.write(ctx, func(q *query.Queries) error {
-		if err := q.SaveHits(ctx, p); err != nil || len(echoes.Refs) == 0 {
+		if err := q.SaveHits(ctx, p); err != nil || len(echoes) == 0 {
 			return err
 		}
-		return q.SaveEchoes(ctx, echoes)
+		return c.addEchoes(ctx, q, echoes)
 	})
 }

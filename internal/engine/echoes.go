@@ -157,21 +157,33 @@ func (l *listener) read(ctx context.Context, turns []turn, starts []bool) error 
 
 // add puts a record into the manifest with its echoes.
 func (l *listener) add(ctx context.Context, c *config.Collection, r *adapters.Record, echoes []echo.Echo) error {
+	sc, err := l.scanner(ctx, c)
+	if err == nil {
+		sc.addEchoes(r, echoes)
+	}
+	return err
+}
+
+func (l *listener) scanner(ctx context.Context, c *config.Collection) (*scanner, error) {
 	if l.scanners[c] == nil {
 		scanners, err := l.open.scanners(ctx, l.in, []*config.Collection{c})
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if l.scanners[c], err = scanners(c); err != nil {
-			return err
+		sc, err := scanners(c)
+		if err != nil {
+			return nil, err
 		}
+		l.scanners[c] = sc
 	}
-	sc := l.scanners[c]
+	return l.scanners[c], nil
+}
+
+func (sc *scanner) addEchoes(r *adapters.Record, echoes []echo.Echo) {
 	sc.meet(r)
 	item := sc.Again(r)
-	item.Facts.Hear(echoes)
+	item.Facts.Hear(append(item.Facts.Echoes, echoes...))
 	sc.add(item, *r)
-	return nil
 }
 
 func (l *listener) save(ctx context.Context) error {

@@ -73,7 +73,8 @@ type subject struct {
 	request erasure.Request
 	parties casefile.Parties
 	// probed holds the collections whose stored vectors the embedder has been seen to reproduce.
-	probed sync.Map
+	probed  sync.Map
+	tracers tracerCache
 }
 
 // open is a case, with its key and its subject.
@@ -203,6 +204,13 @@ func (e *Engine) tally(ctx context.Context, c *casefile.Case) (casefile.Tally, e
 	}
 	if err := c.Note(ctx, noteUnmapped, &tally.Exceptions); err != nil {
 		return tally, err
+	}
+	var traced tracing
+	if err := c.Note(ctx, noteTracing, &traced); err != nil {
+		return tally, err
+	}
+	for _, destination := range slices.Sorted(maps.Keys(traced.Untraced)) {
+		tally.Stay(erasure.Untraced, destination, "", traced.Untraced[destination])
 	}
 	for _, s := range tally.Staying {
 		tally.Exceptions = append(tally.Exceptions, receipt.Staying(e.Config, s.Kind, s.Destination, s.Collection, s.Records))

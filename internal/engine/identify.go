@@ -46,6 +46,10 @@ func (e *Engine) Identify(ctx context.Context, s Search) (searched int, err erro
 	if err != nil {
 		return 0, err
 	}
+	watch, err := o.watchesFor(ctx, due)
+	if err != nil {
+		return 0, err
+	}
 	var concerned []*config.Collection
 	if s.Pass > 1 {
 		if concerned, err = o.concerned(ctx, e.Config.Destination(s.Destination)); err != nil {
@@ -64,6 +68,9 @@ func (e *Engine) Identify(ctx context.Context, s Search) (searched int, err erro
 				return 0, err
 			}
 			ranges[i].scan, ranges[i].began = due[i], time.Now()
+			if due[i].Originals > 0 {
+				ranges[i].watch = watch()
+			}
 		}
 		if sc := ranges[0]; first[due[0].Collection] == due[0].ID && slices.Contains(concerned, sc.Collection) && sc.Collection.Layer != config.Cache {
 			if err := o.inTurn(ctx, s.Destination, func() error { return sc.reread(ctx) }); err != nil {
@@ -179,6 +186,7 @@ func (sc *scanner) run(ctx context.Context, meter *progress.Meter) error {
 		Case: sc.open.file.ID, Search: sc.Search, Range: string(sc.scan.Range), Resume: string(sc.scan.Position), Meter: meter,
 		Visit: func(r *adapters.Record, cases int) error { return sc.visit(ctx, r, cases) },
 		Mark:  func(mark share.Mark) error { return sc.checkpoint(ctx, mark) },
+		Watch: sc.watch, CopiesOnly: sc.scan.CopiesOnly(), Trace: func(r *adapters.Record) error { return sc.trace(ctx, r) },
 	}
 	if c.OwnerOnly {
 		if scan.Owners = sc.open.owners(sc.Config.Destination(c.Destination)); len(scan.Owners) == 0 {

@@ -14,6 +14,7 @@ import (
 	"unrecall/internal/config"
 	"unrecall/internal/plan"
 	"unrecall/internal/record"
+	"unrecall/internal/search/copies"
 	"unrecall/internal/search/directory"
 	"unrecall/internal/search/find"
 	"unrecall/internal/search/share"
@@ -50,6 +51,11 @@ type scanner struct {
 	forms    map[string]int
 	// tried counts the values of each unmapped field that were looked up in the people tables.
 	tried map[string]int
+
+	// watch is nil unless the scan looks for copies. saves counts the times that it has put candidates by.
+	watch                 *copies.Watch
+	candidates            []candidate
+	candidateBytes, saves int
 }
 
 func (sc *scanner) visit(ctx context.Context, r *adapters.Record, cases int) error {
@@ -167,7 +173,7 @@ func (sc *scanner) saveAll(ctx context.Context) error {
 }
 
 func (sc *scanner) checkpoint(ctx context.Context, mark share.Mark) error {
-	if err := sc.saveAll(ctx); err != nil {
+	if err := cmp.Or(sc.saveAll(ctx), sc.saveTraces(ctx)); err != nil {
 		return err
 	}
 	scan := &sc.scan

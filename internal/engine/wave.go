@@ -115,7 +115,7 @@ func refer(scans []casefile.Scan, skipped []string) (refs []ScanRef) {
 	return refs
 }
 
-// latest leaves out the scans of a collection that was then read again.
+// latest leaves out the scans of a collection that was then read again, and those that only looked for copies.
 func latest(scans []casefile.Scan) []casefile.Scan {
 	read := readings(scans)
 	return slices.DeleteFunc(slices.Clone(scans), func(s casefile.Scan) bool { return s.Reading < read[s.Destination+"/"+s.Collection].last.Reading })
@@ -126,16 +126,18 @@ type reading struct {
 	times          int
 	last           casefile.Scan
 	tokens, passed bool
+	// originals is how many of the subject's texts it has looked for.
+	originals int
 }
 
 func readings(scans []casefile.Scan) map[string]reading {
 	all := map[string]reading{}
 	for _, scan := range scans {
 		r := all[scan.Destination+"/"+scan.Collection]
-		if r.times == 0 || scan.Reading > r.last.Reading {
+		if r.originals = max(r.originals, scan.Originals); !scan.CopiesOnly() && (r.times == 0 || scan.Reading > r.last.Reading) {
 			r.times, r.last = r.times+1, scan
 		}
-		r.tokens, r.passed = r.tokens || scan.Tokens, r.passed || scan.Passed > 0
+		r.tokens, r.passed = r.tokens || scan.Tokens && !scan.CopiesOnly(), r.passed || scan.Passed > 0
 		all[scan.Destination+"/"+scan.Collection] = r
 	}
 	return all
@@ -143,6 +145,7 @@ func readings(scans []casefile.Scan) map[string]reading {
 
 // planScans adds the next wave to a search's scans. Every collection is read once, then again
 // where the manifest has come to lead further into it, and the caches last. Before those come the echoes.
+// Only then are the subject's texts known, so the first search reads everything once more for copies. Later ones look as they go.
 func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan) (_ []casefile.Scan, echoes bool, err error) {
 	all := slices.DeleteFunc(o.Config.Collections(), func(c *config.Collection) bool {
 		return slices.Contains(s.Skipped, c.Destination) || s.Purpose == ToSweep && c.Layer != config.Cache
@@ -196,30 +199,36 @@ func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan) (_
 		}
 	}
 	var scans []casefile.Scan
-	ranges := map[string]map[string][][]byte{}
+	if len(due) == 0 && s.Purpose != ToSweep {
+		var found bool
+		if scans, found, err = o.traceCopies(ctx, s, all, read); err != nil {
+			return nil, false, err
+		} else if found { // what derives from a copy is read next
+			return o.planScans(ctx, s, done)
+		}
+	}
+	t, err := o.tracing(ctx)
+	if err != nil {
+		return nil, false, err
+	}
 	for _, c := range graph.Wave(due) {
-		if _, known := ranges[c.Destination]; !known {
-			var noted map[string][][]byte
-			if err := o.file.Note(ctx, noteRanges+c.Destination, &noted); err != nil {
-				return nil, false, err
-			}
-			ranges[c.Destination] = noted
-		}
-		parts, r := ranges[c.Destination][c.Name], read[c.Ref()]
-		if len(parts) == 0 {
-			parts = [][]byte{nil}
-		}
+		r := read[c.Ref()]
 		joined, held := joins(c)
-		for _, part := range parts {
-			scans = append(scans, casefile.Scan{
-				Destination: c.Destination, Collection: c.Name, Reading: r.last.Reading + 1, Keys: max(len(leads.Tokens), r.last.Keys),
-				Cursor: casefile.Cursor{Range: part, Links: max(seeds[c].Len(), r.last.Links), Scopes: max(len(leads.Scopes), r.last.Scopes),
-					Joined: max(joined, r.last.Joined), Held: max(held, r.last.Held)},
-			})
+		scan := casefile.Scan{
+			Destination: c.Destination, Collection: c.Name, Reading: r.last.Reading + 1, Keys: max(len(leads.Tokens), r.last.Keys),
+			Cursor: casefile.Cursor{Links: max(seeds[c].Len(), r.last.Links), Scopes: max(len(leads.Scopes), r.last.Scopes),
+				Joined: max(joined, r.last.Joined), Held: max(held, r.last.Held)},
 		}
+		if s.Purpose != ToSweep && !c.OwnerOnly && r.originals < t.Originals {
+			scan.Originals = t.Originals
+		}
+		scans = append(scans, scan)
 	}
 	if len(scans) == 0 {
 		return done, false, nil
+	}
+	if scans, err = o.inRanges(ctx, scans); err != nil {
+		return nil, false, err
 	}
 	if len(leads.Tokens)+len(leads.Scopes)+len(leads.Joins.Theirs) > 0 {
 		if err := o.file.SetNote(ctx, noteLeads, leads); err != nil {
@@ -231,6 +240,28 @@ func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan) (_
 	}
 	scans, err = o.file.Scans(ctx, s.Round)
 	return scans, false, err
+}
+
+// inRanges splits the scan of each collection into those of its ranges.
+func (o *open) inRanges(ctx context.Context, whole []casefile.Scan) (scans []casefile.Scan, err error) {
+	ranges := map[string]map[string][][]byte{}
+	for _, scan := range whole {
+		if _, known := ranges[scan.Destination]; !known {
+			var noted map[string][][]byte
+			if err := o.file.Note(ctx, noteRanges+scan.Destination, &noted); err != nil {
+				return nil, err
+			}
+			ranges[scan.Destination] = noted
+		}
+		parts := ranges[scan.Destination][scan.Collection]
+		if len(parts) == 0 {
+			parts = [][]byte{nil}
+		}
+		for _, scan.Range = range parts {
+			scans = append(scans, scan)
+		}
+	}
+	return scans, nil
 }
 
 // gather reads the manifest for what it leads to in these collections, and if asked for what it leads to in all.

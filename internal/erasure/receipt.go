@@ -123,6 +123,7 @@ const (
 	Unreached    ExceptionKind = "unreached"
 	PassedOver   ExceptionKind = "passed_over"
 	EchoesKept   ExceptionKind = "echoes"
+	Untraced     ExceptionKind = "untraced"
 	KeyStays     ExceptionKind = "key_stays"
 	FileOutside  ExceptionKind = "file_outside"
 	OpaqueCache  ExceptionKind = "cache"

@@ -138,6 +138,8 @@ func Staying(cfg *config.Config, kind erasure.ExceptionKind, destination, collec
 			"To review them, erase with --review-common."
 	case kind == erasure.EchoesKept:
 		e.Text = destination + ": " + Count(records, "record") + " of other people's may repeat what the subject said, and stayed unreviewed, as the request asked."
+	case kind == erasure.Untraced:
+		e.Text = destination + ": the text of " + Count(records, "record") + " of the subject's was too much to look for in full, so a copy of it with no link and no name may remain."
 	case kind == erasure.FileOutside:
 		e.Text = what + " named a file outside the configured directory or bucket. That file was neither searched nor deleted."
 	case kind == erasure.KeyStays:

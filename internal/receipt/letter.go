@@ -121,6 +121,8 @@ func kept(e erasure.Exception) string {
 		return "We keep " + records + " on this ground: " + e.Name + ". We will review that by " + Date(e.Until) + "."
 	case erasure.EchoesKept:
 		return "What you said may be repeated in " + records + " belonging to other people, which we have not changed."
+	case erasure.Untraced:
+		return "We could not look for every copy of the text in " + records + " of yours."
 	case erasure.KeyStays:
 		return "Your customer number remains in " + Count(e.Count, "emptied record") + ", on which other records depend."
 	case erasure.PassedOver:

@@ -216,7 +216,9 @@ func (e Edit) dropRepeats(f *adapters.Field, value []byte) []byte {
 	return value
 }
 
-func (e Edit) mentions(value []byte) bool { return e.Matcher.Mentions(value) }
+func (e Edit) mentions(value []byte) bool {
+	return e.Matcher.Mentions(value) || e.Action != plan.Anonymize && redact.HasPassage(value, e.Drop)
+}
 
 func (e Edit) reword(value []byte) []byte {
 	if e.Wording == nil {

@@ -559,7 +559,7 @@ components:
         kind:
           type: string
           description: >-
-            Among them retained, retained_rows, hold, unlisted, unreadable, unreached, passed_over, echoes, key_stays, file_outside, cache, owner_only, no_id,
+            Among them retained, retained_rows, hold, unlisted, unreadable, unreached, passed_over, echoes, untraced, key_stays, file_outside, cache, owner_only, no_id,
             id_only, unverified, skipped and typed_input.
         ground: {type: string}
         fields: {type: string, description: What stays of a retained row.}

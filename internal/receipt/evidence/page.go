@@ -95,6 +95,7 @@ var words = map[string]string{
 	"exception retained":      "Retained copy",
 	"exception retained_rows": "Retained by law",
 	"exception passed_over":   "Too common to review",
+	"exception untraced":      "Copies not traced",
 	"exception echoes":        "Echoes kept",
 	"exception key_stays":     "Id kept as a key",
 	"exception file_outside":  "File out of reach",

@@ -138,6 +138,11 @@ func (s *Seeds) linked(r *adapters.Record, c *config.Collection) bool {
 		})
 }
 
+// Reach reports whether a record derives from an item, or is in a conversation of the subject's.
+func (s *Seeds) Reach(r *adapters.Record, c *config.Collection) bool {
+	return s.linked(r, c) || anyIn(record.Select(r, c.Conversation), s.conversations)
+}
+
 func anyIn(values []string, set map[string]bool) bool {
 	return slices.ContainsFunc(values, func(value string) bool { return set[value] })
 }

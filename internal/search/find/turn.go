@@ -78,6 +78,12 @@ func Written(r *adapters.Record, c *config.Collection) (at float64, known bool) 
 	return at, true
 }
 
+// Position orders the records of one conversation in one collection.
+func Position(r *adapters.Record, c *config.Collection) float64 {
+	at, _ := position(r, c)
+	return at
+}
+
 // position reads a record's `order`, or without one the field that says when it was written, or else
 // its key. A record that was changed counts as of then, if it says when in the same way.
 func position(r *adapters.Record, c *config.Collection) (at float64, isTime bool) {

@@ -11,6 +11,7 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/progress"
+	"unrecall/internal/search/copies"
 	"unrecall/internal/search/find"
 )
 
@@ -42,6 +43,11 @@ type Scan struct {
 	// Visit receives the records that may matter to the search. It may keep one, and must not change it.
 	// Cases is how many share the scan, and so the worker's memory.
 	Visit func(r *adapters.Record, cases int) error
+	// Watch, if set, has Trace receive the records that may hold a copy, as Visit receives its own.
+	// With CopiesOnly, Visit receives none.
+	Watch      *copies.Watch
+	Trace      func(r *adapters.Record) error
+	CopiesOnly bool
 	// Mark, if set, is called now and then, and at the end.
 	Mark func(Mark) error
 }
@@ -59,6 +65,7 @@ type Mark struct {
 // message is a record or a mark.
 type message struct {
 	record *adapters.Record
+	trace  bool // it is for Trace
 	cases  int
 	mark   Mark
 	bytes  int64
@@ -118,6 +125,8 @@ func (r *rider) follow(m *member, resume *string) error {
 		switch {
 		case next == nil:
 			return errBehind
+		case next.trace:
+			err = r.Trace(next.record)
 		case next.record != nil:
 			err = r.Visit(next.record, next.cases)
 		case r.Mark != nil:
@@ -134,8 +143,12 @@ type stream struct {
 	stores  Stores
 	riders  []*rider
 	waiting func() bool
-	sieve   *find.Sieve
 	left    int
+	// Each sieve is for the riders beside it, and is nil if there are none.
+	sieve     *find.Sieve
+	searching []*rider
+	copies    *copies.Sieve
+	watching  []*rider
 
 	began, marked    time.Time
 	read, unreadable int
@@ -144,12 +157,23 @@ type stream struct {
 func newStream(stores Stores, members []*member, waiting func() bool) *stream {
 	s := &stream{stores: stores, waiting: waiting, left: len(members)}
 	var searches []*find.Search
+	var watches []*copies.Watch
 	for _, m := range members {
 		r := m.with.(*rider)
-		r.ctx = m.ctx
-		s.riders, searches = append(s.riders, r), append(searches, r.Search)
+		r.ctx, s.riders = m.ctx, append(s.riders, r)
+		if !r.CopiesOnly {
+			s.searching, searches = append(s.searching, r), append(searches, r.Search)
+		}
+		if r.Watch != nil {
+			s.watching, watches = append(s.watching, r), append(watches, r.Watch)
+		}
 	}
-	s.sieve = find.NewSieve(searches)
+	if len(searches) > 0 {
+		s.sieve = find.NewSieve(searches)
+	}
+	if len(watches) > 0 {
+		s.copies = copies.NewSieve(s.riders[0].Search.Collection, watches)
+	}
 	return s
 }
 
@@ -183,11 +207,17 @@ func (s *stream) run(ctx context.Context) error {
 }
 
 func (s *stream) visit(r *adapters.Record) {
-	wanted, unreadable := s.sieve.Sift(r)
-	if unreadable {
-		s.unreadable++
+	var wanted, traced []int
+	var unreadable bool
+	if s.sieve != nil {
+		if wanted, unreadable = s.sieve.Sift(r); unreadable {
+			s.unreadable++
+		}
 	}
-	if len(wanted) == 0 {
+	if s.copies != nil {
+		traced = s.copies.Sift(r)
+	}
+	if len(wanted)+len(traced) == 0 {
 		return
 	}
 	m := &message{record: new(r.Clone()), cases: s.left, bytes: leastBytes}
@@ -196,18 +226,23 @@ func (s *stream) visit(r *adapters.Record) {
 	}
 	// The parts of a value can only be fetched during the scan, and a large record must not wait in a queue beside the next.
 	inStep := m.bytes == queueBytes || slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return f.Parts != nil })
+	give := func(to *rider, m *message) {
+		if s.send(to, m); inStep && s.reserve(to, queueBytes) {
+			to.room.Release(queueBytes)
+		}
+	}
 	for _, i := range wanted {
-		if s.send(s.riders[i], m); unreadable {
-			s.riders[i].spared++
+		if give(s.searching[i], m); unreadable {
+			s.searching[i].spared++
 		}
-		if inStep && s.reserve(s.riders[i], queueBytes) {
-			s.riders[i].room.Release(queueBytes)
-		}
+	}
+	for _, i := range traced {
+		give(s.watching[i], &message{record: m.record, trace: true, bytes: m.bytes})
 	}
 }
 
 func (s *stream) mark(mark Mark) {
-	mark.Read, mark.Tokens = s.read, s.sieve.SawTokens
+	mark.Read, mark.Tokens = s.read, s.sieve != nil && s.sieve.SawTokens
 	for _, r := range s.riders {
 		mark.Unreadable, r.spared = s.unreadable-r.spared, 0
 		s.send(r, &message{mark: mark, bytes: leastBytes})

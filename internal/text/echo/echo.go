@@ -41,7 +41,8 @@ type Echo struct {
 	Repeats string `json:"repeats"` // the subject's sentence, cut to maxShown bytes
 	// Copy is true if it was found by the fingerprints of the subject's texts. Clause is then a passage of any length.
 	Copy bool `json:"copy,omitempty"`
-	// Apart is true of a copy in a record that another customer owns, and that is in none of the subject's conversations.
+	// Apart is true of a copy that no policy may decide. Most are in a record that another customer owns, and that is in
+	// none of the subject's conversations. The others have weak evidence.
 	Apart bool `json:"apart,omitempty"`
 }
 
@@ -49,9 +50,25 @@ type Echo struct {
 func Clauses(echoes []Echo) []string {
 	clauses := make([]string, len(echoes))
 	for i, e := range echoes {
-		clauses[i] = e.Clause
+		if clauses[i] = e.Clause; e.Copy {
+			clauses[i] = redact.Passage(e.Clause)
+		}
 	}
 	return clauses
+}
+
+// Merge leaves each echo once, in its first place and as it was last found.
+func Merge(echoes []Echo) (merged []Echo) {
+	places := map[Echo]int{}
+	for _, e := range echoes {
+		key := Echo{Clause: e.Clause, Copy: e.Copy}
+		if at, known := places[key]; known {
+			merged[at] = e
+		} else {
+			places[key], merged = len(merged), append(merged, e)
+		}
+	}
+	return merged
 }
 
 // Embed returns a vector for each text. It is called at most once for each text of a record.

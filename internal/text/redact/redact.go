@@ -36,6 +36,9 @@ func Value(m *match.Matcher, value []byte, opts Options) ([]byte, error) {
 	if opts.Anonymize {
 		opts.Own, opts.Drop = false, nil
 	}
+	if slices.ContainsFunc(opts.Drop, isPassage) {
+		return withPassages(m, value, opts)
+	}
 	r := rewriter{m: m, Options: opts, drop: map[string]bool{}}
 	for _, text := range opts.Drop {
 		r.drop[bare(text)] = true

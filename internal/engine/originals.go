@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"weak"
+
+	"unrecall/adapters"
+	"unrecall/internal/casefile"
+	"unrecall/internal/plan"
+	"unrecall/internal/progress"
+	"unrecall/internal/search/copies"
+)
+
+const (
+	noteTracing = casefile.NoteCopies + "tracing"
+	// originalsPage bounds the text in one note.
+	originalsPage = 1 << 20
+)
+
+// tracing is how far a case has got with the originals, which are the subject's own texts.
+type tracing struct {
+	// Round and LastItem are the search and the manifest that they were last taken from.
+	Round    int `json:"round"`
+	LastItem int `json:"last_item"`
+	// Edition counts the times that they were saved, and Originals how many there are.
+	Edition   int `json:"edition"`
+	Originals int `json:"originals"`
+	// Untraced counts, by destination, the records whose text is not among them.
+	Untraced map[string]int `json:"untraced,omitempty"`
+}
+
+func (t tracing) prefix() string {
+	return fmt.Sprintf("%soriginals/%d/", casefile.NoteCopies, t.Edition)
+}
+
+// tracerCache lets the scans of a case share one tracer. It does not keep it: a large one must not stay in memory beside the manifest.
+type tracerCache struct {
+	mu      sync.Mutex
+	edition int
+	tracer  weak.Pointer[copies.Tracer]
+}
+
+func (o *open) tracing(ctx context.Context) (t tracing, err error) {
+	err = o.file.Note(ctx, noteTracing, &t)
+	return t, err
+}
+
+func (o *open) tracer(ctx context.Context, t tracing) (*copies.Tracer, error) {
+	cache := &o.tracers
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if tracer := cache.tracer.Value(); tracer != nil && cache.edition == t.Edition {
+		return tracer, nil
+	}
+	var origins copies.Origins
+	if err := o.file.Note(ctx, t.prefix()+"origins", &origins); err != nil {
+		return nil, err
+	}
+	originals, err := o.originals(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	tracer := copies.NewTracer(&origins, originals)
+	cache.edition, cache.tracer = t.Edition, weak.Make(tracer)
+	return tracer, nil
+}
+
+func (o *open) originals(ctx context.Context, t tracing) ([]copies.Original, error) {
+	originals := make([]copies.Original, 0, t.Originals)
+	err := casefile.EachNote(ctx, o.file, t.prefix()+"texts/", func(page []copies.Original) error {
+		originals = append(originals, page...)
+		return nil
+	})
+	return originals, err
+}
+
+// takeOriginals adds the texts of the records that have come to be known as the subject's. They are kept
+// apart from the manifest, so that they can be looked for when the records have gone.
+func (o *open) takeOriginals(ctx context.Context, s Search) (tracing, error) {
+	t, err := o.tracing(ctx)
+	if err != nil || t.Round == s.Round && t.LastItem == o.file.LastItem {
+		return t, err
+	}
+	var origins copies.Origins
+	if err := o.file.Note(ctx, t.prefix()+"origins", &origins); err != nil {
+		return t, err
+	}
+	known := len(origins.Versions)
+	sources, err := o.sourcesOfOriginals(ctx, s, &origins)
+	if err != nil {
+		return t, err
+	}
+	before := t
+	if t.Round, t.LastItem = s.Round, o.file.LastItem; len(sources) == 0 && len(origins.Versions) == known {
+		return t, o.file.SetNote(ctx, noteTracing, t)
+	}
+	originals, err := o.originals(ctx, t)
+	if err != nil {
+		return t, err
+	}
+	g := copies.Gather(o.Matcher, &origins, originals)
+	if err := o.gatherOriginals(ctx, s, g, sources); err != nil {
+		return t, err
+	}
+	t.Edition, t.Originals, t.Untraced = t.Edition+1, len(g.Originals), g.Untraced
+	if err := o.saveOriginals(ctx, t, g); err != nil {
+		return t, err
+	}
+	return t, o.file.DropNotes(ctx, before.prefix())
+}
+
+// sourcesOfOriginals plans the manifest, without saving that, to learn which records are the subject's by their links.
+func (o *open) sourcesOfOriginals(ctx context.Context, s Search, origins *copies.Origins) (map[int]copies.Source, error) {
+	items, err := o.file.Items(ctx, casefile.Filter{})
+	if slices.ContainsFunc(items, func(it *plan.Item) bool { return it.State == plan.Found }) {
+		plan.Settle(items, plan.Rules{Pass: s.Pass, Round: s.Round})
+	}
+	return origins.Sources(items), err
+}
+
+func (o *open) gatherOriginals(ctx context.Context, s Search, g *copies.Gatherer, sources map[int]copies.Source) error {
+	const batch = 2000
+	meter := progress.Start(ctx, "taking fingerprints", len(sources))
+	var large []*plan.Item
+	for numbers := range slices.Chunk(slices.Sorted(maps.Keys(sources)), batch) {
+		err := o.file.EachBody(ctx, casefile.Filter{Numbers: numbers}, func(it *plan.Item, body casefile.Body) error {
+			if c := o.Config.Collection(it.Destination, it.Collection); body.Excerpt != "" {
+				large = append(large, it)
+			} else if meter.Add(1); c != nil {
+				g.Take(it, sources[it.N], &body.Record, c)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	// The casefile has only an excerpt of a large record. Those come last, so that one long file cannot crowd out every message.
+	for c, items := range o.byCollection(large) {
+		var records map[string]*adapters.Record
+		if !g.Full() && !slices.Contains(s.Skipped, c.Destination) {
+			var err error
+			if records, err = o.read(ctx, c, items); err != nil {
+				return err
+			}
+		}
+		for _, it := range items {
+			if r := records[it.Facts.Key]; r != nil && o.version(c, r) == it.Version {
+				g.Take(it, sources[it.N], r, c)
+			} else if sources[it.N].Own && (r == nil || it.State == plan.Done) {
+				g.Skip(it, sources[it.N])
+			}
+		}
+		meter.Add(len(items))
+	}
+	return nil
+}
+
+// saveOriginals writes a new edition, and only then the note that names it.
+func (o *open) saveOriginals(ctx context.Context, t tracing, g *copies.Gatherer) error {
+	if err := o.file.DropNotes(ctx, t.prefix()); err != nil { // what a failed attempt left
+		return err
+	}
+	for page, rest := 0, g.Originals; len(rest) > 0; page++ {
+		n := 0
+		for bytes := 0; n < len(rest) && bytes < originalsPage; n++ {
+			bytes += len(rest[n].Text)
+		}
+		if err := o.file.SetNote(ctx, fmt.Sprintf("%stexts/%06d", t.prefix(), page), rest[:n]); err != nil {
+			return err
+		}
+		rest = rest[n:]
+	}
+	if err := o.file.SetNote(ctx, t.prefix()+"origins", g.Origins); err != nil {
+		return err
+	}
+	return o.file.SetNote(ctx, noteTracing, t)
+}

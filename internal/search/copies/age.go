@@ -1,0 +1,95 @@
+package copies
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/search/find"
+	"unrecall/internal/text/decode"
+)
+
+// moment is a time in a record. Its zero value is an unknown one.
+type moment struct {
+	At float64 `json:"at"` // in seconds since 1970
+	// Zoned is false of a date, and of a time that does not say its zone.
+	Zoned bool `json:"zoned,omitempty"`
+}
+
+// precedes reports whether one time is surely before another, though two clocks gave them.
+// An app may store a prompt some minutes before the message that it was made from.
+func (m moment) precedes(n moment) bool {
+	margin := 24 * time.Hour
+	if m.Zoned && n.Zoned {
+		margin = 10 * time.Minute
+	}
+	return m.At != 0 && m.At+margin.Seconds() <= n.At
+}
+
+// earlier orders originals by age. Those with no time come last, so that a chunk leaves a print to the message that it was cut from.
+func earlier(a, b Original) int {
+	if (a.Written.At == 0) != (b.Written.At == 0) {
+		return cmp.Compare(b.Written.At, a.Written.At)
+	}
+	return cmp.Or(cmp.Compare(a.Written.At, b.Written.At), cmp.Compare(a.Place, b.Place))
+}
+
+// written returns the first and the last of the times in a record, at any depth. Its text was written between them.
+// A number or a date may be something else, such as a birthday, so it only counts beside a time that is sure.
+func written(r *adapters.Record, c *config.Collection) (first, last moment) {
+	placed, sure := find.Written(r, c)
+	note := func(text []byte) {
+		m, clock := parseTime(text)
+		if m.At == 0 {
+			return
+		}
+		if sure = sure || clock; first.At == 0 || m.At < first.At {
+			first = m
+		}
+		if m.At > last.At {
+			last = m
+		}
+	}
+	for i := range r.Fields {
+		switch value := r.Fields[i].Value; {
+		case decode.IsJSON(value):
+			decode.Tokens(value, func(start, end int) { note(value[start:end]) })
+		default:
+			note(value)
+		}
+	}
+	if !sure {
+		return moment{}, moment{}
+	}
+	if first.At == 0 {
+		return moment{At: placed}, moment{At: placed}
+	}
+	return first, last
+}
+
+// parseTime reads a date, a time, or a number that could be one in any unit. clock is true of a date with a time of day.
+func parseTime(value []byte) (m moment, clock bool) {
+	const shortest, longest, earliest, latest = 10, 40, 1.2e9, 4e9
+	if len(value) < shortest || len(value) > longest || value[0] < '1' || value[0] > '3' {
+		return m, false
+	}
+	text := strings.Replace(strings.Replace(string(value), " UTC", "Z", 1), " ", "T", 1)
+	if n, err := strconv.ParseFloat(text, 64); err == nil {
+		for n >= 100*earliest {
+			n /= 1000
+		}
+		if n < earliest || n > latest {
+			return m, false
+		}
+		return moment{n, true}, false
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05 Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if t, err := time.Parse(layout, text); err == nil && t.Unix() >= earliest {
+			return moment{float64(t.UnixMicro()) / 1e6, strings.Contains(layout, "Z")}, layout != time.DateOnly
+		}
+	}
+	return m, false
+}

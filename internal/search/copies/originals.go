@@ -1,0 +1,223 @@
+// Package copies decides which records hold a copy of the subject's words, and which only share
+// boilerplate with them. It does no I/O. docs/copies.md has the rules.
+//
+// Originals are gathered from the subject's records. A Tracer indexes them. Each scan has a Watch, which counts who else
+// has each fingerprint. When every scan has ended, one more Watch takes in all the counts, and gives the copies.
+package copies
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/erasure"
+	"unrecall/internal/keyring"
+	"unrecall/internal/plan"
+	"unrecall/internal/record"
+	"unrecall/internal/search/find"
+	"unrecall/internal/text/echo"
+	"unrecall/internal/text/fingerprint"
+	"unrecall/internal/text/match"
+)
+
+// MaxBytes bounds the distinct text that is looked for, and with it a worker's memory.
+const MaxBytes = 48 << 20
+
+// Original is a text of the subject's, or a piece of a long one. It is stored sealed.
+type Original struct {
+	Text string `json:"text"`
+	// Written is the earliest time at which a record of the subject's had it.
+	Written    moment `json:"written,omitzero"`
+	Collection string `json:"collection"`
+	// Conversation is that record's, and Place its position there.
+	Conversation string  `json:"conversation,omitempty"`
+	Place        float64 `json:"place,omitempty"`
+}
+
+// Origins is what is known of the records that the originals came from. It is stored sealed.
+type Origins struct {
+	// Versions says what each version of a record is to the search, by a short digest.
+	Versions map[uint64]origin `json:"versions"`
+	// Conversations are those that the subject wrote in, in small letters.
+	Conversations map[string]bool `json:"conversations"`
+	// Tags has each collection with a record of the subject's, and the paths at which such a record has their id.
+	Tags map[string][]string `json:"tags"`
+	// Untraced counts, by destination, the records with text that did not fit.
+	Untraced map[string]int `json:"untraced,omitempty"`
+}
+
+type origin uint8
+
+const (
+	// exempt is the subject's own, or was left so by a decision. It is no copy.
+	exempt origin = iota + 1
+	// hosting is someone else's, with a turn of the subject's in it.
+	hosting
+	// mentioning only tells of the subject.
+	mentioning
+)
+
+// short identifies a version of a record. With no version, it stands for them all.
+func short(ref, version keyring.Digest) uint64 {
+	return binary.BigEndian.Uint64(ref[:]) ^ binary.BigEndian.Uint64(version[:])
+}
+
+// Source is an item whose record may have originals.
+type Source struct {
+	// Own is true if the record is the subject's, and Whole if nothing in it is anyone else's.
+	Own, Whole bool
+}
+
+// Sources returns, by number, the items of a planned manifest whose texts have yet to be taken.
+// It notes the records that must not be found as copies.
+func (o *Origins) Sources(items []*plan.Item) map[int]Source {
+	if o.Versions == nil {
+		o.Versions, o.Conversations, o.Tags = map[uint64]origin{}, map[string]bool{}, map[string][]string{}
+	}
+	own := map[int]bool{}
+	for _, it := range items {
+		own[it.N] = isOwn(it)
+	}
+	sources := map[int]Source{}
+	for _, it := range items {
+		f, key := &it.Facts, short(it.Ref, it.Version)
+		s := Source{Own: own[it.N] || own[it.Lead] && it.Class != "" && !f.OtherOwner && it.Layer != config.Cache}
+		s.Whole = s.Own && len(f.Others) == 0
+		if it.Intended && it.Action.Rewrites() && (s.Own || it.Reworded || it.Action == plan.Anonymize) {
+			o.Versions[short(it.Ref, it.Expected)] = exempt
+		}
+		switch was := o.Versions[key]; {
+		case it.State == plan.Changed && was == exempt: // the app has changed it, and it is reviewed for that
+			o.Versions[short(it.Ref, keyring.Digest{})] = exempt
+		case f.Retained && (s.Own || f.Emptied):
+			o.Versions[key] = exempt
+		case s.Own && was != exempt, was == 0 && (f.Certain || f.Owned) && it.Layer != config.Cache:
+			sources[it.N] = s
+		}
+	}
+	return sources
+}
+
+// isOwn reports whether a record is surely the subject's, or a reviewer has taken it to be.
+func isOwn(it *plan.Item) bool {
+	f := &it.Facts
+	if it.Layer == config.Cache { // an entry that only holds a key may be full of other people's words
+		return f.Owned && !f.OtherOwner
+	}
+	sure := it.Class != "" && (it.Class != erasure.Uncertain || it.Action != "")
+	return sure && (it.Own() || f.IsSubject)
+}
+
+// Gatherer adds to the originals of a case.
+type Gatherer struct {
+	*Origins
+	Originals []Original
+
+	matcher *match.Matcher
+	byText  map[[16]byte]int
+	bytes   int
+}
+
+// Gather starts from what a case has so far.
+func Gather(m *match.Matcher, origins *Origins, originals []Original) *Gatherer {
+	g := &Gatherer{Origins: origins, Originals: originals, matcher: m, byText: map[[16]byte]int{}}
+	for i, o := range originals {
+		g.byText[digest(o.Text)], g.bytes = i, g.bytes+len(o.Text)
+	}
+	return g
+}
+
+func digest(text string) [16]byte {
+	sum := sha256.Sum256([]byte(text))
+	return [16]byte(sum[:])
+}
+
+// Full reports whether there is no room for a long text.
+func (g *Gatherer) Full() bool { return g.bytes > MaxBytes-plan.WeightBytes }
+
+// Skip notes an item whose record cannot be read, or would not fit.
+func (g *Gatherer) Skip(it *plan.Item, s Source) {
+	if g.Versions[short(it.Ref, it.Version)] = hosting; s.Own {
+		g.Versions[short(it.Ref, it.Version)] = exempt
+	}
+	if g.Untraced == nil {
+		g.Untraced = map[string]int{}
+	}
+	g.Untraced[it.Destination]++
+}
+
+// Take adds the subject's texts in an item's record.
+func (g *Gatherer) Take(it *plan.Item, s Source, r *adapters.Record, c *config.Collection) {
+	said := find.Said(r, c, find.Turn{Own: s.Own})
+	texts := echo.SubjectsTexts(g.matcher, said, s.Whole)
+	key := short(it.Ref, it.Version)
+	if g.Versions[key] = mentioning; s.Own {
+		g.Versions[key] = exempt
+	} else if len(texts) > 0 {
+		g.Versions[key] = hosting
+	} else {
+		return
+	}
+	original := Original{Collection: c.Ref()}
+	original.Written, _ = written(r, c)
+	for _, id := range record.Select(r, c.Conversation) {
+		original.Conversation, original.Place = strings.ToLower(id), find.Position(r, c)
+		g.Conversations[original.Conversation] = true
+	}
+	g.noteTags(r, c)
+	fits := true
+	for _, text := range texts {
+		for _, original.Text = range fingerprint.Pieces(text) {
+			fits = g.add(original) && fits
+		}
+	}
+	if !fits {
+		g.Skip(it, s)
+	}
+}
+
+func (g *Gatherer) add(o Original) (fits bool) {
+	key := digest(o.Text)
+	if i, known := g.byText[key]; known {
+		if o.Text = g.Originals[i].Text; earlier(o, g.Originals[i]) < 0 {
+			g.Originals[i] = o
+		}
+		return true
+	}
+	if g.bytes+len(o.Text) > MaxBytes {
+		return false
+	}
+	o.Text = strings.Clone(o.Text)
+	g.byText[key], g.bytes, g.Originals = len(g.Originals), g.bytes+len(o.Text), append(g.Originals, o)
+	return true
+}
+
+// noteTags notes where a record with no declared owner has the subject's id. Other records are likely to have their owners' there.
+func (g *Gatherer) noteTags(r *adapters.Record, c *config.Collection) {
+	const deepest, most = 3, 8
+	paths, ids := g.Tags[c.Ref()], g.matcher.Subject().AllIDs()
+	var walk func(path string, value gjson.Result, depth int)
+	walk = func(path string, value gjson.Result, depth int) {
+		if !value.IsObject() && slices.Contains(ids, value.String()) && !slices.Contains(paths, path) && len(paths) < most {
+			paths = append(paths, path)
+		} else if value.IsObject() && depth < deepest {
+			value.ForEach(func(name, member gjson.Result) bool {
+				walk(path+"."+name.Str, member, depth+1)
+				return true
+			})
+		}
+	}
+	for i := 0; i < len(r.Fields) && len(c.Owner) == 0; i++ {
+		if f := &r.Fields[i]; len(f.Value) > 0 && f.Value[0] == '{' {
+			walk(f.Name, gjson.ParseBytes(f.Value), 0)
+		} else if !f.Fixed {
+			walk(f.Name, gjson.Result{Type: gjson.String, Str: string(f.Value)}, 0)
+		}
+	}
+	g.Tags[c.Ref()] = paths
+}

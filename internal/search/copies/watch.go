@@ -1,0 +1,231 @@
+package copies
+
+import (
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/record"
+	"unrecall/internal/search/find"
+	"unrecall/internal/text/decode"
+	"unrecall/internal/text/echo"
+	"unrecall/internal/text/fingerprint"
+)
+
+// How many other owners make a print common. A word is also common if it stands among so many different neighbours.
+// Records that nobody owns never make a run of words common: one message can go into any number of prompts.
+const (
+	severalOwners = 3
+	wordOwners    = 2
+	wordContexts  = 8
+)
+
+// Tracer holds a case's originals, ready to be looked for. It is safe for concurrent use.
+type Tracer struct {
+	*Origins
+	originals []Original
+	index     *fingerprint.Index
+}
+
+// NewTracer takes over the originals.
+func NewTracer(origins *Origins, originals []Original) *Tracer {
+	slices.SortStableFunc(originals, earlier)
+	texts := make([]string, len(originals))
+	for i := range originals {
+		texts[i] = originals[i].Text
+	}
+	return &Tracer{origins, originals, fingerprint.NewIndex(texts)}
+}
+
+// Counts say who else has each print. They are stored sealed.
+type Counts map[fingerprint.Print]*count
+
+type count struct {
+	Common   bool     `json:"common,omitempty"`
+	Word     bool     `json:"word,omitempty"`
+	Owners   []uint32 `json:"owners,omitempty"`
+	Contexts []uint32 `json:"contexts,omitempty"`
+}
+
+// Watch looks for copies in one scan. Only a Sieve may use it from a second goroutine.
+type Watch struct {
+	*Tracer
+	search *fingerprint.Search
+	// known were common from the start.
+	known  []fingerprint.Print
+	counts Counts
+	// unsaved are the counts that have changed since they were last asked for.
+	unsaved Counts
+}
+
+// Watch starts from the prints that are known to be common.
+func (t *Tracer) Watch(common []fingerprint.Print) *Watch {
+	w := &Watch{Tracer: t, search: t.index.Search(), known: common, counts: Counts{}, unsaved: Counts{}}
+	for _, p := range common {
+		w.search.Spare(p)
+	}
+	return w
+}
+
+// Visit counts a record's prints, and reports whether it holds a copy for all that is known so far.
+// More counts can only spare more, so a record that it turns down need not be seen again.
+func (w *Watch) Visit(s *find.Search, r *adapters.Record) bool {
+	var sightings []fingerprint.Sighting
+	eachText(r, s.Collection, func(text []byte) {
+		w.search.Sightings(text, func(seen fingerprint.Sighting) { sightings = append(sightings, seen) })
+	})
+	if len(sightings) == 0 {
+		return false
+	}
+	h, ok := w.holder(s, r)
+	if !ok {
+		return false
+	}
+	for _, seen := range sightings {
+		c := count{Common: h.hadFirst(&w.originals[seen.Original]), Word: seen.Kind == fingerprint.Word}
+		if h.apart() && !h.tells {
+			c.Owners = []uint32{crc32.ChecksumIEEE([]byte(h.owner))}
+		}
+		if c.Word && !h.near {
+			c.Contexts = []uint32{seen.Context}
+		}
+		w.add(seen.Print, c)
+	}
+	return len(w.copies(h, s.Collection, r)) > 0
+}
+
+func (w *Watch) add(p fingerprint.Print, more count) {
+	c := w.counts[p]
+	if c == nil {
+		c = &count{Word: more.Word}
+	}
+	before := len(c.Owners) + len(c.Contexts)
+	c.Owners, c.Contexts = union(c.Owners, more.Owners), union(c.Contexts, more.Contexts)
+	switch {
+	case c.Common:
+		return
+	case more.Common || len(c.Owners) >= severalOwners || c.Word && (len(c.Owners) >= wordOwners || len(c.Contexts) >= wordContexts):
+		*c = count{Common: true}
+		w.search.Spare(p)
+	case len(c.Owners)+len(c.Contexts) == before:
+		return
+	}
+	w.counts[p], w.unsaved[p] = c, c
+}
+
+func union(all, more []uint32) []uint32 {
+	for _, n := range more {
+		if !slices.Contains(all, n) {
+			all = append(all, n)
+		}
+	}
+	return all
+}
+
+// Unsaved returns the counts that have changed since it was last called.
+func (w *Watch) Unsaved() Counts {
+	const mostKept = 50_000
+	unsaved := w.unsaved
+	if w.unsaved = (Counts{}); len(w.counts) > mostKept { // the sum of all scans will have them
+		w.counts = Counts{}
+	}
+	return unsaved
+}
+
+// Add takes in another scan's counts.
+func (w *Watch) Add(counts Counts) {
+	for p, c := range counts {
+		w.add(p, *c)
+	}
+}
+
+// Common returns the prints that are known to be common.
+func (w *Watch) Common() []fingerprint.Print {
+	prints := slices.Clone(w.known)
+	for p, c := range w.counts {
+		if c.Common {
+			prints = append(prints, p)
+		}
+	}
+	slices.Sort(prints)
+	return slices.Compact(prints)
+}
+
+// Copies returns the copies in a record.
+func (w *Watch) Copies(s *find.Search, r *adapters.Record) []echo.Echo {
+	if h, ok := w.holder(s, r); ok {
+		return w.copies(h, s.Collection, r)
+	}
+	return nil
+}
+
+func (w *Watch) copies(h holder, c *config.Collection, r *adapters.Record) (all []echo.Echo) {
+	const maxShown = 600
+	seen := map[string]bool{}
+	eachText(r, c, func(text []byte) {
+		for _, p := range w.search.Passages(text, h.bar()) {
+			if !seen[p.Text] {
+				seen[p.Text] = true
+				all = append(all, echo.Echo{Clause: p.Text, Repeats: strings.ToValidUTF8(p.Original[:min(len(p.Original), maxShown)], ""),
+					Copy: true, Apart: h.apart() || p.Loose || w.nearlyCommon(p.Prints)})
+			}
+		}
+	})
+	return all
+}
+
+// nearlyCommon reports whether more than one other owner has each of these prints. In an app with few customers, that may be a template.
+func (w *Watch) nearlyCommon(prints []fingerprint.Print) bool {
+	return !slices.ContainsFunc(prints, func(p fingerprint.Print) bool { return w.counts[p] == nil || len(w.counts[p].Owners) < 2 })
+}
+
+// eachText visits the texts in a record, through every encoding.
+func eachText(r *adapters.Record, c *config.Collection, visit func(text []byte)) {
+	for i := range r.Fields {
+		f := &r.Fields[i]
+		if f.Dynamic {
+			decode.Walk([]byte(f.Name), visit)
+		}
+		switch {
+		case f.Kind == adapters.Scalar || f.Typed:
+		case f.Parts != nil:
+			for part := range f.Parts {
+				decode.Walk(part, visit)
+			}
+		case !decode.IsUUID(f.Value):
+			decode.Walk(record.Searched(r, f, c), visit)
+		}
+	}
+}
+
+// Sieve tells in one pass which of several watches must visit a record. It is not safe for concurrent use.
+type Sieve struct {
+	collection *config.Collection
+	text       func([]byte)
+	found      []int
+}
+
+// NewSieve returns the sieve for at least one watch on a collection.
+func NewSieve(c *config.Collection, watches []*Watch) *Sieve {
+	searches := make([]*fingerprint.Search, len(watches))
+	for i, w := range watches {
+		searches[i] = w.search
+	}
+	v, screen := &Sieve{collection: c}, fingerprint.NewScreen(searches)
+	mark := func(watch int) {
+		if !slices.Contains(v.found, watch) {
+			v.found = append(v.found, watch)
+		}
+	}
+	v.text = func(text []byte) { screen.Text(text, mark) }
+	return v
+}
+
+// Sift returns the indexes of those watches, which are valid until the next call.
+func (v *Sieve) Sift(r *adapters.Record) []int {
+	v.found = v.found[:0]
+	eachText(r, v.collection, v.text)
+	return v.found
+}

@@ -1,0 +1,54 @@
+package echo
+
+import (
+	"strings"
+
+	"unrecall/internal/text/clause"
+	"unrecall/internal/text/decode"
+	"unrecall/internal/text/fingerprint"
+	"unrecall/internal/text/match"
+	"unrecall/internal/text/redact"
+)
+
+// SubjectsTexts returns what the subject wrote in a record: in their own, their messages in a conversation
+// stored as JSON, or their turns in a transcript. It leaves out what redaction keeps, as a statement about someone else.
+// whole says that nothing in the record is anyone else's.
+func SubjectsTexts(m *match.Matcher, r Record, whole bool) (texts []string) {
+	add := func(text string) {
+		if !redact.States(m, []byte(text)) {
+			texts = append(texts, text)
+			return
+		}
+		stays, _ := redact.Value(m, []byte(text), redact.Options{Own: true}) // it cannot fail for the subject's own
+		texts = append(texts, fingerprint.Without(text, string(stays))...)
+	}
+	for _, value := range r.Values {
+		if whole {
+			decode.Texts(value, func(text []byte) { texts = append(texts, string(text)) })
+			continue
+		}
+		for _, p := range redact.Parts(m, value, r.Own) {
+			if p.Own || r.Own && p.Speaker == "assistant" {
+				add(p.Text)
+			} else if turns := turnsIn(m, p.Text); turns != "" {
+				add(turns)
+			}
+		}
+	}
+	return texts
+}
+
+// turnsIn returns the sentences of a text that the subject is quoted as saying.
+func turnsIn(m *match.Matcher, text string) string {
+	if hit, _ := m.Screen([]byte(text)); !hit {
+		return ""
+	}
+	var turns []string
+	t := clause.Read(m, text)
+	for _, s := range t.Sentences {
+		if s.Turn {
+			turns = append(turns, t.Text[s.Start:s.End])
+		}
+	}
+	return strings.Join(turns, "\n")
+}

@@ -1,0 +1,53 @@
+package fingerprint
+
+// Screen tells which of several searches a text may matter to. It runs on every text of every store,
+// allocates nothing on the usual path, and is not safe for concurrent use.
+type Screen struct {
+	searches []*Search
+	filter   filter
+	// idle holds, by their low bits, prints that no search wants. A stock phrase then costs one look, however many searches there are.
+	idle  []Print
+	words []word
+}
+
+// NewScreen returns a screen for at least one search.
+func NewScreen(searches []*Search) *Screen {
+	if len(searches) == 1 {
+		return &Screen{searches: searches, filter: searches[0].filter}
+	}
+	const idleSlots = 1 << 16
+	prints := 0
+	for _, s := range searches {
+		prints += s.prints
+	}
+	f := newFilter(prints * len(searches)) // a false hit costs a look into each
+	for _, s := range searches {
+		s.eachPrint(func(_ int, words []word) { f.add(words) })
+	}
+	return &Screen{searches: searches, filter: f, idle: make([]Print, idleSlots)}
+}
+
+// Text gives found the index of each search that has a print in the text which is not known to be common. It may give one many times.
+func (c *Screen) Text(text []byte, found func(search int)) {
+	for _, window := range windows(view(text)) {
+		c.words = split(c.words[:0], window, nil)
+		c.filter.each(c.words, func(at stretch) { c.lookUp(printOf(c.words[at.from:at.to]), found) })
+	}
+}
+
+func (c *Screen) lookUp(p Print, found func(search int)) {
+	at := int(p) & (len(c.idle) - 1) //nolint:gosec // a print has 40 bits
+	if c.idle != nil && c.idle[at] == p {
+		return
+	}
+	wanted := false
+	for i, s := range c.searches {
+		if slot, has := s.slot(p); has && !s.isCommon(slot) {
+			wanted = true
+			found(i)
+		}
+	}
+	if !wanted && c.idle != nil {
+		c.idle[at] = p
+	}
+}
