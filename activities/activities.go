@@ -27,6 +27,8 @@ type Activities struct {
 	// Embedder is nil if none is configured.
 	Embedder *embed.Client
 	Temporal client.Client
+	// Outdated, if set, reports whether the config's file has changed since Config was read.
+	Outdated func() bool
 
 	once  sync.Once
 	steps *engine.Engine
@@ -35,7 +37,7 @@ type Activities struct {
 
 func (a *Activities) engine() *engine.Engine {
 	a.once.Do(func() {
-		a.steps = &engine.Engine{Config: a.Config, Casefile: a.Casefile, Log: a.Log, Stores: a.Stores, Embedder: a.Embedder}
+		a.steps = &engine.Engine{Config: a.Config, Casefile: a.Casefile, Log: a.Log, Stores: a.Stores, Embedder: a.Embedder, Outdated: a.Outdated}
 	})
 	return a.steps
 }

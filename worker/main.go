@@ -38,7 +38,7 @@ func main() {
 		Short:   "Run Unrecall's erasures",
 		Long:    "Run Unrecall's erasures. It reads UNRECALL_KEY and Temporal's own TEMPORAL_* variables.",
 		Version: version, Args: cobra.NoArgs, SilenceUsage: true, SilenceErrors: true,
-		RunE: configured(func(cfg *config.Config) error { return run(ctx, cfg) }),
+		RunE: configured(func(cfg *config.Config) error { return runAndReload(ctx, config.Path(configPath), cfg) }),
 	}
 	command.PersistentFlags().StringVar(&configPath, "config", "", "config `FILE` (default $UNRECALL_CONFIG, then unrecall.yaml)")
 	command.AddCommand(&cobra.Command{

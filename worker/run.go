@@ -29,7 +29,7 @@ const (
 )
 
 // run works until the context ends. It starts while a store, the casefile or Temporal is down.
-func run(ctx context.Context, cfg *config.Config) error {
+func run(ctx context.Context, cfg *config.Config, outdated func() bool) error {
 	slog.SetDefault(newLogger())
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
@@ -59,7 +59,7 @@ func run(ctx context.Context, cfg *config.Config) error {
 	group.Go(func() error {
 		return work(ctx, &activities.Activities{
 			Config: cfg, Casefile: service.Casefile, Log: service.Log, Temporal: service.Temporal,
-			Stores: set, Embedder: stores.Embedder(cfg),
+			Stores: set, Embedder: stores.Embedder(cfg), Outdated: outdated,
 		})
 	})
 	group.Go(func() error { return keepCasefile(ctx, service) })

@@ -20,6 +20,8 @@ const (
 	NoteVectors = "vectors/"
 	// NoteVia is the note of the token or the person signed in that started the case.
 	NoteVia = "via"
+	// NoteListed is the note of the collections, as destination/name, in the config of whoever filed the request.
+	NoteListed = "listed"
 	// NoteActor, and a signal's ticket, is the note of who sent it. NoteCancel is the erasure.Act of who asked to cancel.
 	NoteActor  = "actor/"
 	NoteCancel = "cancel"

@@ -40,8 +40,12 @@ func (s *Service) Start(ctx context.Context, request erasure.Request, from Origi
 	if _, err := s.Temporal.DescribeTaskQueue(asking, s.Config.TaskQueue, enums.TASK_QUEUE_TYPE_WORKFLOW); err != nil {
 		return status, false, s.temporalError(err)
 	}
+	var listed []string
+	for _, c := range s.Config.Collections() {
+		listed = append(listed, c.Ref())
+	}
 	c, created, err := s.Casefile.Create(ctx, casefile.Opening{Request: request, Config: s.Config.Digest(), Idempotency: from.Idempotency, Follows: from.follows,
-		Notes: map[string]any{casefile.NoteVia: from.Via}})
+		Notes: map[string]any{casefile.NoteVia: from.Via, casefile.NoteListed: listed}})
 	if err != nil {
 		return status, false, casefileError(err)
 	}

@@ -36,6 +36,8 @@ type Engine struct {
 	Stores   Stores
 	// Embedder is nil if none is configured.
 	Embedder *embed.Client
+	// Outdated, if set, reports whether the config's file has changed, so that the engine is about to be replaced.
+	Outdated func() bool
 
 	hub        share.Hub
 	directory  directoryCache
@@ -124,30 +126,6 @@ func (e *Engine) subjectOf(ctx context.Context, c *casefile.Case) (*subject, err
 	e.subjects.Store(key, s)
 	time.AfterFunc(subjectLasts, func() { e.subjects.Delete(key) })
 	return s, nil
-}
-
-func (e *Engine) configDigest() string {
-	e.digestOnce.Do(func() { e.digest = e.Config.Digest() })
-	return e.digest
-}
-
-// accept declines a case that is being worked on with another config, for as long as a worker has that one.
-// Steps under two configs could each leave a collection to the other.
-func (e *Engine) accept(ctx context.Context, c *casefile.Case) error {
-	if now := time.Now().Unix(); e.announced.Load() != now {
-		if err := e.Casefile.Announce(ctx, e.configDigest()); err != nil {
-			return err
-		}
-		e.announced.Store(now)
-	}
-	if c.Config == e.configDigest() {
-		return nil
-	}
-	taken, err := c.TakeOver(ctx, e.configDigest())
-	if err == nil && !taken {
-		return adapters.Faultf(adapters.Failed, nil, "the workers on this task queue have different configs, and those with the case's own do not take its steps; give them all the same")
-	}
-	return err
 }
 
 // openAt opens a case for work on one destination.

@@ -72,6 +72,11 @@ func (e *Engine) Survey(ctx context.Context, step Step) ([]erasure.Exception, er
 	if err != nil {
 		return nil, err
 	}
+	if step.Pass == 1 {
+		if err := o.checkListed(ctx, d, view.unlisted); err != nil {
+			return nil, err
+		}
+	}
 	if err := o.file.SetNote(ctx, noteRanges+d.Name, view.ranges); err != nil {
 		return nil, err
 	}

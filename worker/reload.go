@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"unrecall/internal/config"
+)
+
+const lookEvery = time.Second
+
+// runAndReload runs the worker, and runs it anew whenever the config's file says to search something else.
+// If it cannot run with the new config, it goes back to the last one.
+func runAndReload(ctx context.Context, path string, cfg *config.Config) error {
+	file := &configFile{path: path}
+	var last *config.Config
+	for {
+		running, stop := context.WithCancel(ctx)
+		current := cfg
+		outdated := func() bool {
+			changed := file.differsFrom(current) != nil
+			if changed {
+				stop()
+			}
+			return changed
+		}
+		go func() {
+			for sleep(running, lookEvery) && !outdated() {
+			}
+		}()
+		err := run(running, cfg, outdated)
+		stop()
+		switch next := file.differsFrom(cfg); {
+		case ctx.Err() != nil, err != nil && last == nil:
+			return err
+		case err != nil:
+			slog.Warn("the changed config cannot be used; going on with the one before", "error", err)
+			file.reject()
+			cfg, last = last, nil
+		case next != nil:
+			slog.Info("the config has changed; taking it up")
+			cfg, last = next, cfg
+		}
+	}
+}
+
+// configFile reads the config again whenever its file has been written. It is safe for concurrent use.
+type configFile struct {
+	path string
+
+	mu    sync.Mutex
+	stamp string
+	// read is nil if what the file holds cannot be used.
+	read *config.Config
+}
+
+// differsFrom returns the file's config if that searches or embeds in another way than this one, or else nil.
+func (f *configFile) differsFrom(cfg *config.Config) *config.Config {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	info, err := os.Stat(f.path)
+	if err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
+		return nil
+	}
+	if stamp := fmt.Sprint(info.ModTime().UnixNano(), info.Size()); stamp != f.stamp {
+		f.stamp = stamp
+		if f.read, err = config.Load(f.path); err != nil {
+			slog.Warn("the config's file has changed and does not load; going on with the config as it was", "error", err)
+		}
+	}
+	if f.read == nil || f.read == cfg {
+		return nil
+	}
+	if f.read.Digest() == cfg.Digest() && fmt.Sprint(f.read.Embedder) == fmt.Sprint(cfg.Embedder) {
+		f.read = cfg // so that the next call need not compare them
+		return nil
+	}
+	return f.read
+}
+
+// reject ignores the file until it is written again.
+func (f *configFile) reject() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.read = nil
+}
