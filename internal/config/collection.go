@@ -130,11 +130,15 @@ func readCollection(m mapping, d *Destination) *Collection {
 		c.Retain = &Retain{Fields: retain.get("fields").paths(), Ground: retain.get("ground").required()}
 	}
 	for _, item := range m.get("vector").list() {
-		v := item.mapping("of", "column", "name")
+		v := item.mapping("of", "column", "name", "template", "one_line")
 		if v.get("of").leftOut() {
 			continue
 		}
 		vector := Vector{Of: v.get("of").fieldPath(), Name: cmp.Or(v.get("column").text(), v.get("name").text())}
+		vector.Template, vector.OneLine = v.get("template").text(), v.get("one_line").flag()
+		if vector.Template != "" && !strings.Contains(vector.Template, "{"+vector.Of+"}") {
+			v.get("template").fail("must have {%s}, the field that `of` names", vector.Of)
+		}
 		if v.get("column").set() && v.get("name").set() {
 			item.fail("give `column` or `name`, not both")
 		}

@@ -289,7 +289,14 @@ type Vector struct {
 	// Name is the column, property, hash field or named vector. Empty means the record's only vector.
 	Name string
 	Of   string
+	// Template, if set, is the text that is embedded, with fields in braces. Of is among them.
+	Template string
+	// OneLine is true if line breaks become spaces first.
+	OneLine bool
 }
+
+// Placeholder matches a field in a vector's template. Its group is the path.
+var Placeholder = regexp.MustCompile(`\{([^{}"\n]+)\}`)
 
 // Twin is a field that is computed from another, and renewed when that one is rewritten.
 type Twin struct {

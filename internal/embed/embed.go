@@ -108,17 +108,23 @@ func Padded(made, stored []float32) []float32 {
 
 // Same reports whether two vectors come from the same model and text. It compares directions,
 // since a store may normalize a vector or keep it at half precision.
-func Same(a, b []float32) bool {
+func Same(a, b []float32) bool { return Cosine(a, b) >= sameAbove }
+
+// Cosine is 1 for vectors of one direction, and 0 for those that differ in length.
+func Cosine(a, b []float32) float64 {
 	if len(a) != len(b) || len(a) == 0 {
-		return false
+		return 0
 	}
 	var ab, aa, bb float64
 	for i := range a {
 		x, y := float64(a[i]), float64(b[i])
 		ab, aa, bb = ab+x*y, aa+x*x, bb+y*y
 	}
-	if aa == 0 || bb == 0 {
-		return aa == bb
+	switch {
+	case aa == 0 && bb == 0:
+		return 1
+	case aa == 0 || bb == 0:
+		return 0
 	}
-	return ab/math.Sqrt(aa*bb) >= sameAbove
+	return ab / math.Sqrt(aa*bb)
 }

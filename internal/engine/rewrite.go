@@ -191,7 +191,7 @@ func (o *open) prepare(ctx context.Context, c *config.Collection, it *plan.Item,
 				"read the preview, and add an alias or give your own wording if need be")}
 		}
 	}
-	if it.Action == plan.Clear {
+	if it.Action == plan.Clear && !rewrite.TemplateChanged(before, &result.After, c) {
 		return result, nil, nil
 	}
 	if record.EmbedsSource(before, c) && len(it.Facts.Sources) > 1 {

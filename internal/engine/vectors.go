@@ -119,7 +119,8 @@ func (o *open) probe(ctx context.Context, c *config.Collection, unchanged *adapt
 	if compared == 0 {
 		return nil
 	}
-	return Refusal{errors.New("the embedder does not give the vectors stored in " + c.Ref() + ", so it is not the model that made them; fix embedder.model, or choose delete")}
+	return Refusal{errors.New("the embedder does not give the vectors stored in " + c.Ref() + "; either embedder.model is not the app's, " +
+		"or the app embeds more than the field, which `vector.template` and `vector.one_line` can say")}
 }
 
 // sourceOf returns the source whose text a record's vector embeds, where that can be read by key.

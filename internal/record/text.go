@@ -68,6 +68,33 @@ func Main(r *adapters.Record, c *config.Collection, texts []string) string {
 	return main
 }
 
+// Embedded returns the text that a vector embeds, and whether the record has the vector's field at all.
+// A line of the template is left out if the record has none of the fields in it. Without the chief text, nothing is embedded.
+func Embedded(r *adapters.Record, v config.Vector) (string, bool) {
+	text, has := Text(r, v.Of)
+	if v.Template != "" && text != "" {
+		var lines []string
+		for line := range strings.SplitSeq(v.Template, "\n") {
+			fields, filled := 0, 0
+			line = config.Placeholder.ReplaceAllStringFunc(line, func(braced string) string {
+				value, has := Text(r, braced[1:len(braced)-1])
+				if fields++; has {
+					filled++
+				}
+				return value
+			})
+			if filled > 0 || fields == 0 && (line != "" || len(lines) > 0) {
+				lines = append(lines, line)
+			}
+		}
+		text = strings.Join(lines, "\n")
+	}
+	if v.OneLine {
+		text = strings.ReplaceAll(text, "\n", " ")
+	}
+	return text, has
+}
+
 // EmbedsSource reports whether one of the record's vectors embeds a field that it does not have itself.
 func EmbedsSource(r *adapters.Record, c *config.Collection) bool {
 	return len(c.Sources) > 0 && slices.ContainsFunc(c.Vectors, func(v config.Vector) bool {

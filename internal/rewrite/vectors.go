@@ -34,14 +34,14 @@ func Embeddings(r, source *adapters.Record, c *config.Collection) ([]Embedding, 
 			return nil, errors.New("it has a vector, and the config does not say what that embeds; add `vector: {of: FIELD}` to " + c.Ref())
 		}
 		of := c.Vectors[at].Of
-		text, own := record.Text(r, of)
+		text, own := record.Embedded(r, c.Vectors[at])
 		switch {
 		case own:
 			all = append(all, Embedding{Vector: vector, Text: text})
 		case len(c.Sources) == 0:
 			return nil, fmt.Errorf("its vector embeds %s, a field that it does not have", of)
 		case source != nil:
-			if text, own = record.Text(source, of); !own {
+			if text, own = record.Embedded(source, c.Vectors[at]); !own {
 				return nil, fmt.Errorf("its vector embeds %s, a field that neither it nor its source has", of)
 			}
 			all = append(all, Embedding{Vector: vector, Text: text, OfSource: true})
@@ -52,9 +52,18 @@ func Embeddings(r, source *adapters.Record, c *config.Collection) ([]Embedding, 
 
 // SameText reports whether a rewrite left alone all that a vector might embed, as when only an owner tag goes.
 func SameText(before, after *adapters.Record, c *config.Collection) bool {
-	return slices.Equal(record.Texts(before, c), record.Texts(after, c)) && !slices.ContainsFunc(c.Vectors, func(v config.Vector) bool {
-		was, _ := record.Text(before, v.Of)
-		is, _ := record.Text(after, v.Of)
+	return slices.Equal(record.Texts(before, c), record.Texts(after, c)) && !slices.ContainsFunc(c.Vectors, changed(before, after))
+}
+
+// TemplateChanged reports whether a vector embeds more than its chief text, and that has changed, as when a reference goes.
+func TemplateChanged(before, after *adapters.Record, c *config.Collection) bool {
+	return slices.ContainsFunc(c.Vectors, func(v config.Vector) bool { return v.Template != "" && changed(before, after)(v) })
+}
+
+func changed(before, after *adapters.Record) func(config.Vector) bool {
+	return func(v config.Vector) bool {
+		was, _ := record.Embedded(before, v)
+		is, _ := record.Embedded(after, v)
 		return was != is
-	})
+	}
 }

@@ -7,7 +7,7 @@ postgres:
     - name: ${schema}.${collection}
       layer: content
       owner: [payload.user_id, payload.userId]
-      vector: {column: vector, of: payload.data}
+      vector: {column: vector, of: payload.data, one_line: true}
       twins:
         - {field: payload.hash, of: payload.data, as: md5}
         - {field: payload.text_lemmatized, of: payload.data, as: words}
@@ -17,7 +17,7 @@ postgres:
       optional: true # created on first use
       owner: [payload.user_id, payload.userId]
       source: {field: "payload.${links}", of: "${schema}.${collection}"}
-      vector: {column: vector, of: payload.data}
+      vector: {column: vector, of: payload.data, one_line: true}
   exclude: ["${schema}.mem0migrations", "${schema}.memory_migrations"] # these identify the installation
 
 weaviate:
@@ -27,7 +27,7 @@ weaviate:
     - name: ${collection}
       layer: content
       owner: user_id
-      vector: {of: data}
+      vector: {of: data, one_line: true}
       twins:
         - {field: hash, of: data, as: md5}
         - {field: text_lemmatized, of: data, as: words}
@@ -36,7 +36,7 @@ weaviate:
       optional: true
       owner: user_id
       source: {field: linked_memory_ids, of: "${collection}"}
-      vector: {of: data}
+      vector: {of: data, one_line: true}
   exclude: [Mem0migrations]
 
 redis:
@@ -46,7 +46,7 @@ redis:
     - name: "mem0:${collection}:*"
       layer: content
       owner: user_id
-      vector: {name: embedding, of: memory}
+      vector: {name: embedding, of: memory, one_line: true}
       twins:
         - {field: hash, of: memory, as: md5}
         - {field: metadata.text_lemmatized, of: memory, as: words}
@@ -55,7 +55,7 @@ redis:
       optional: true
       owner: user_id
       source: {field: metadata.linked_memory_ids, of: "mem0:${collection}:*", key: memory_id}
-      vector: {name: embedding, of: memory}
+      vector: {name: embedding, of: memory, one_line: true}
   exclude: ["mem0:mem0migrations:*"]
 
 sqlite:

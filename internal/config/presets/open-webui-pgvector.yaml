@@ -8,4 +8,4 @@ postgres:
         - {field: collection_name, pattern: "^(?:user-memory|web-search)-([0-9a-f-]{36})"}
         - vmetadata.created_by
       source: {field: vmetadata.file_id, of: "${tables}file"}
-      vector: {column: vector, of: text}
+      vector: {column: vector, of: text, one_line: true}

@@ -70,15 +70,15 @@ chroma:
     - name: "web-search-*"
       optional: true
       owner: {field: $collection, pattern: "^web-search-([0-9a-f-]{36})-"}
-      vector: {of: document}
+      vector: {of: document, one_line: true}
     - name: "file-*"
       optional: true
       owner: metadata.created_by
       source: {field: {field: $collection, pattern: "^file-(.+)$"}, of: "${tables}file"}
-      vector: {of: document}
+      vector: {of: document, one_line: true}
     - {name: knowledge-bases, optional: true, source: {field: $key, of: "${tables}knowledge"}, vector: {of: document}}
     # A knowledge base's chunks, under its id.
-    - {name: "*", optional: true, owner: metadata.created_by, source: {field: metadata.file_id, of: "${tables}file"}, vector: {of: document}}
+    - {name: "*", optional: true, owner: metadata.created_by, source: {field: metadata.file_id, of: "${tables}file"}, vector: {of: document, one_line: true}}
 
 files:
   names: {tables: null}

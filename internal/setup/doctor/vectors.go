@@ -83,5 +83,5 @@ func (e *exam) compare(ctx context.Context, c *config.Collection, stored []rewri
 		}
 	}
 	e.add(Blocks, c.Name, "the embedder does not give the stored vectors for their texts",
-		"set embedder.model to the app's model, and `vector.of` to the field that the app embeds")
+		"set embedder.model to the app's model, and `vector.of` to the field that the app embeds; if it embeds more than that, add `template` or `one_line`")
 }
