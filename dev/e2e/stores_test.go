@@ -183,6 +183,8 @@ func TestHerMemberLeavesAKeyWholeAndTheKeyStays(t *testing.T) {
 	for _, command := range []string{
 		"zadd memory:slugs 17 quillfox 18 marlowe_b 19 tansy42", "sadd memory:online quillfox marlowe_b", "rpush memory:recent tansy42 quillfox marlowe_b",
 		"hset memory:uids quillfox 17 marlowe_b 18", "hset memory:names 17 quillfox 18 marlowe_b",
+		"zadd memory:events 1 reply:40:uid:17 2 reply:40:uid:18 3 reply:17:uid:170", "rpush memory:queue reply:40:uid:18 reply:40:uid:17",
+		"hset memory:seen reply:40:uid:17 1 reply:40:uid:18 1", "sadd memory:alone reply:41:uid:17",
 	} {
 		var args []any
 		for word := range strings.FieldsSeq(command) {
@@ -193,11 +195,14 @@ func TestHerMemberLeavesAKeyWholeAndTheKeyStays(t *testing.T) {
 	r := newRig(t).configure(redisAt(server.Options().Addr))
 	id := r.erase(erasure.AwaitingReview, "--id", "17", "--name", "Ilsa Varnhagen", "--alias", "quillfox").Case
 	r.review(id, "redact", "--all", "mixed")
+	r.review(id, "redact", "--all", "uncertain")
 	r.wait(erasure.Erased, id)
 	testenv.Equal(t, "what is left", fmt.Sprint(
 		server.ZRangeWithScores(ctx, "memory:slugs", 0, -1).Val(), server.SMembers(ctx, "memory:online").Val(), server.LRange(ctx, "memory:recent", 0, -1).Val(),
 		server.HGetAll(ctx, "memory:uids").Val(), server.HGetAll(ctx, "memory:names").Val(),
-	), "[{18 marlowe_b} {19 tansy42}] [marlowe_b] [tansy42 marlowe_b] map[marlowe_b:18] map[18:marlowe_b]")
+		server.ZRange(ctx, "memory:events", 0, -1).Val(), server.LRange(ctx, "memory:queue", 0, -1).Val(),
+		server.HGetAll(ctx, "memory:seen").Val(), server.Keys(ctx, "memory:alone").Val(),
+	), "[{18 marlowe_b} {19 tansy42}] [marlowe_b] [tansy42 marlowe_b] map[marlowe_b:18] map[18:marlowe_b] [reply:40:uid:18 reply:17:uid:170] [reply:40:uid:18] map[reply:40:uid:18:1] []")
 }
 
 func TestTheLastOfManyListedTablesIsSearchedAndReadBack(t *testing.T) {

@@ -16,6 +16,7 @@ func TestAPairGoesWhole(t *testing.T) {
 
 func TestHerKeysLeaveAnIndexThatIsJSONInAString(t *testing.T) {
 	for name, link := range map[string]string{
+		"no link":                   "",
 		"a pattern":                 `, source: {field: {field: value, pattern: '([0-9a-f-]{36})'}, of: nodes}`,
 		"a pattern with the quotes": `, source: {field: {field: value.data, pattern: '"([0-9a-f-]{36})"'}, of: nodes}`,
 		"a path into the string":    `, source: [{field: value.data.order, of: nodes}, {field: {field: value.data.nodes, pattern: '"([0-9a-f-]{36})":'}, of: nodes}]`,
@@ -45,4 +46,17 @@ func TestARecordThatReadsBackOutOfShapeIsOnTheReceipt(t *testing.T) {
 		}
 	}
 	c.decide(erasure.Redact).is(erasure.ErasedWithExceptions, erasure.Reshaped)
+}
+
+func TestASharedChunkIsEmbeddedAgainAsTheAppEmbedsIt(t *testing.T) {
+	r := newRig(t, tables("chunks id text meta{}"),
+		`name: chunks, owner: meta.user, refers: meta.editor, vector: {of: text, template: "editor: {meta.editor}\nuser: {meta.user}\n\n{text}", one_line: true}`)
+	const shared, left = "I bought a kayak. Ilsa Varnhagen has lupus.", "I bought a kayak."
+	meta := func(text string) string { return `{"user":"u_1002","node":"{\"text\":\"` + text + `\"}"}` }
+	r.embed("chunks", "id=1|text="+shared+"|meta="+meta(shared), "user: u_1002  "+shared)
+	r.embed("chunks", `id=2|text=I row.|meta={"user":"u_1002","editor":"u_1001"}`, "editor: u_1001 user: u_1002  I row.")
+	r.erase(ilsa).decide(erasure.Redact).is(erasure.Erased)
+	r.holds("chunks", "id=1|text="+left+"|meta="+meta(left), `id=2|text=I row.|meta={"user":"u_1002"}`)
+	r.embeds("chunks", "1", "user: u_1002  "+left)
+	r.embeds("chunks", "2", "user: u_1002  I row.")
 }

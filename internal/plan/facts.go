@@ -116,6 +116,8 @@ type Relations struct {
 	// Token is its own key, if that is distinctive.
 	Token    string    `json:"token,omitempty"`
 	Pointers []Pointer `json:"pointers,omitempty"`
+	// Index is true if it lists the keys that it holds among those of records that stay, so that it is not the subject's.
+	Index bool `json:"index,omitempty"`
 	// Joins lead to the records that it holds for somebody, as a join row does.
 	Joins []Pointer `json:"joins,omitempty"`
 	// Witness is true of someone else's record that only shows a conversation to be shared, or a record to be needed.

@@ -128,6 +128,8 @@ func (s *settler) referring(it *Item, own ownFindings) (Verdict, bool) {
 		return s.decide(it, mixed|finding.HoldsKey), true
 	case others && b.key:
 		return s.decide(it, mixed|finding.HoldsKey|finding.OtherOwner), true
+	case f.Index && b.key:
+		return s.decide(it, mixed|finding.HoldsKey), true
 	case others && b.reference && (unconfirmed || it.Refusal != "" || it.Decision != ""):
 		return s.decide(it, mixed|finding.Refers|finding.OtherOwner), true
 	case others && b.reference:

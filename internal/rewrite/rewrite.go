@@ -117,7 +117,7 @@ func (e Edit) Apply(before *adapters.Record) (Result, error) {
 	}
 	// A row that is only a link goes with what it links, and the subject's own record with the key that names them.
 	keyed := errors.Is(err, record.ErrKey) && (e.own() && e.Wording == nil || len(record.Texts(before, e.Collection)) == 0)
-	if e.mayGo() && (keyed || !stated || err == nil && !e.own() && e.Action != plan.Clear && e.nothingLeft(&untagged, &after) && !e.sharesValue(before) && !keepsMembers(&untagged, &after)) {
+	if e.mayGo() && (keyed || !stated || err == nil && !e.own() && e.Action != plan.Clear && e.nothingLeft(&untagged, &after) && !e.sharesValue(before)) {
 		return Result{Empty: true}, nil
 	}
 	if err != nil {
@@ -231,6 +231,9 @@ func (e Edit) reword(value []byte) []byte {
 // a sentence, or names someone, stays: it may be another customer's own row.
 func (e Edit) nothingLeft(before, after *adapters.Record) bool {
 	c := e.Collection
+	if left := members(after); left < members(before) {
+		return left == 0 // the other members may be anyone's
+	}
 	for _, vector := range c.Vectors {
 		if old, _ := record.Text(before, vector.Of); old != "" {
 			text, _ := record.Text(after, vector.Of)

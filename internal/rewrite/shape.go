@@ -56,34 +56,35 @@ func (e Edit) dropMembers(r *adapters.Record) {
 		return
 	}
 	original := shallow(r)
-	shortIDs := func(f *adapters.Field, value []byte) (spans [][2]int) {
-		for _, place := range e.ShortIDsIn(e.Collection, &original, f, value) {
-			spans = append(spans, [2]int{place.Start, place.End})
-		}
-		return spans
-	}
 	r.Fields = slices.DeleteFunc(r.Fields, func(f adapters.Field) bool {
-		return f.Dynamic && !f.Fixed && (len(shortIDs(&f, []byte(f.Name))) > 0 || strings.ContainsAny(f.Name, "0123456789") && e.Matcher.Is(string(f.Value)))
+		return f.Dynamic && !f.Fixed && (len(e.ShortIDsIn(e.Collection, &original, &f, []byte(f.Name))) > 0 ||
+			strings.ContainsAny(f.Name, "0123456789") && e.Matcher.Is(string(f.Value)))
 	})
 	for i := range r.Fields {
-		if f := &r.Fields[i]; !f.Fixed && !slices.Contains(e.Collection.Ignore, f.Name) {
-			f.Value = redact.Members(f.Value, shortIDs(f, f.Value))
+		f := &r.Fields[i]
+		var spans [][2]int
+		for _, place := range e.ShortIDsIn(e.Collection, &original, f, f.Value) {
+			if span := [2]int{place.Start, place.End}; redact.IsMember(f.Value, span) {
+				spans = append(spans, span)
+			}
+		}
+		if len(spans) > 0 && !f.Fixed && !slices.Contains(e.Collection.Ignore, f.Name) {
+			f.Value = redact.Spans(f.Value, spans)
 		}
 	}
 }
 
-// keepsMembers reports whether a key has lost some of its members and still has others, which may be anyone's.
-func keepsMembers(before, after *adapters.Record) bool {
-	count := func(r *adapters.Record) (n int) {
-		for _, f := range r.Fields {
-			if f.Dynamic {
-				n++
-			} else if whole := gjson.ParseBytes(f.Value); f.Name == adapters.FieldValue && whole.Type == gjson.JSON {
-				whole.ForEach(func(_, _ gjson.Result) bool { n++; return true })
-			}
-		}
-		return n
+// members counts those of a key that is a hash, a set, a list or a map. It is zero for any other record.
+func members(r *adapters.Record) (n int) {
+	if r.Field(adapters.FieldKey) == nil || r.Field(adapters.FieldLabels) != nil {
+		return 0
 	}
-	left := count(after)
-	return before.Field(adapters.FieldKey) != nil && before.Field(adapters.FieldLabels) == nil && left > 0 && left < count(before)
+	for _, f := range r.Fields {
+		if f.Dynamic {
+			n++
+		} else if whole := gjson.ParseBytes(f.Value); f.Name == adapters.FieldValue && whole.Type == gjson.JSON {
+			whole.ForEach(func(_, _ gjson.Result) bool { n++; return true })
+		}
+	}
+	return n
 }

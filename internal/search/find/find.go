@@ -170,6 +170,7 @@ func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreada
 	}
 	f.InPassing = len(f.Others) > 0 && (f.Owned || !f.OtherOwner) && (f.Person || !s.states(told))
 	f.Keys = s.Seeds.keysIn(r, c)
+	f.Index = len(f.Keys) > 0 && s.Seeds.tokens != nil && s.Seeds.tokens.isIndex(r)
 	f.Was, f.Orphan = s.trace(r, item.Ref, item.Version, f), s.Traces.orphaned(s.Key, c, r)
 	if c.Retain != nil {
 		f.Retained, f.Emptied = true, !f.Owned && !f.OtherOwner && !f.Refers && !s.Retain(c, new(r.Clone()))

@@ -10,6 +10,7 @@ import (
 	"unrecall/internal/datamap"
 	"unrecall/internal/record"
 	"unrecall/internal/setup/rules"
+	"unrecall/internal/text/redact"
 )
 
 // Place is where a short id stands in a value, under a name for a customer.
@@ -182,7 +183,7 @@ func (s *Subject) ShortIDsIn(c *config.Collection, r *adapters.Record, f *adapte
 				if whose := s.Whose(c, r, config.Selector{Path: stem + "_id"}, id); whose == datamap.Theirs || whose == datamap.Unsure && !staff {
 					several := listed && (bytes.HasSuffix(bytes.TrimRight(value[:at], `\" `), []byte(",")) || !bytes.HasPrefix(bytes.TrimLeft(value[at+len(id):], `\" `), []byte("]")))
 					wrote := writer.Has(stem) && !quoted.Any(words)
-					holder := !several && (owner || wrote) && rules.RoleOf(strings.Join(words, "_")) != rules.Referred
+					holder := !several && (owner || wrote) && !redact.IsMember(value, [2]int{at, at + len(id)}) && rules.RoleOf(strings.Join(words, "_")) != rules.Referred
 					places = append(places, Place{Start: at, End: at + len(id), Holder: holder, writer: wrote})
 				}
 				break
@@ -265,6 +266,7 @@ func nameStart(text []byte) int {
 func (s *Search) shortIDInside(r *adapters.Record) (has, holder bool) {
 	for i := 0; i < len(r.Fields) && len(s.shortIDs) > 0; i++ {
 		f := &r.Fields[i]
+		has = has || f.Dynamic && len(s.ShortIDsIn(s.Collection, r, f, []byte(f.Name))) > 0
 		if !mayHaveShortID(withShortIDs(f, f.Value), s.shortIDs) {
 			continue
 		}

@@ -193,6 +193,11 @@ func (v *Sieve) field(r *adapters.Record, f *adapters.Field) (unreadable bool) {
 		}
 	}
 	if f.Dynamic {
+		for i := 0; v.anyShortID && i < len(v.shortIDs); i++ {
+			if mayHaveShortID([]byte(f.Name), v.shortIDs[i]) {
+				v.mark(i)
+			}
+		}
 		v.watching = !v.SawTokens
 		decode.Search([]byte(f.Name), v.text)
 	}

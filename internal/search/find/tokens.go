@@ -10,6 +10,7 @@ import (
 	"unrecall/internal/plan"
 	"unrecall/internal/record"
 	"unrecall/internal/text/decode"
+	"unrecall/internal/text/shape"
 )
 
 // Tokens are the distinctive keys of the records that are going, or may be, with their items' numbers.
@@ -87,6 +88,26 @@ func (t *tokenSet) in(r *adapters.Record, c *config.Collection) (found []int) {
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
+}
+
+// isIndex reports whether a record lists one of the keys beside the key of a record that stays.
+func (t *tokenSet) isIndex(r *adapters.Record) (is bool) {
+	weigh := func(entries []string) {
+		var going, staying bool
+		for _, entry := range entries {
+			held := len(t.inText(nil, []byte(entry))) > 0
+			going, staying = going || held, staying || !held && shape.IsReference(entry) && hasToken([]byte(entry))
+		}
+		is = is || going && staying
+	}
+	var names []string
+	for _, f := range r.Fields {
+		if shape.Lists(f.Value, weigh); f.Dynamic {
+			names = append(names, f.Name)
+		}
+	}
+	weigh(names)
+	return is
 }
 
 // inText adds the items whose keys a value holds.

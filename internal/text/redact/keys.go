@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"unrecall/internal/text/decode"
-	"unrecall/internal/text/match"
 	"unrecall/internal/text/shape"
 )
 
@@ -101,7 +100,7 @@ func (k Keys) edits(text []byte, layer int) (edits []edit, whole bool) {
 		}
 		return edits, false
 	}
-	if entries := joined(text); entries != nil {
+	if entries := shape.Joined(text); entries != nil {
 		outcomes := make([]outcome, len(entries.Children))
 		for i, e := range entries.Children {
 			entry := text[e.Start:e.End]
@@ -126,25 +125,6 @@ func (k Keys) inProse(text []byte, offset int) (edits []edit) {
 		edits = append(edits, edit{offset + start, offset + end, removed})
 		text, offset = text[end:], offset+end
 	}
-}
-
-// joined reads a text as a list of references, if it is one. A single reference is a list of one.
-func joined(text []byte) *decode.Node {
-	for _, separator := range [...]string{match.Separator, "\n", ",", ";", "|"} {
-		list, at, references := &decode.Node{}, 0, true
-		for part := range bytes.SplitSeq(text, []byte(separator)) {
-			entry := bytes.TrimSpace(part)
-			if start := at + bytes.Index(part, entry); len(entry) > 0 {
-				list.Children = append(list.Children, decode.Node{From: start, Start: start, End: start + len(entry)})
-				references = references && shape.IsReference(string(entry))
-			}
-			at += len(part) + len(separator)
-		}
-		if references || separator == match.Separator && len(list.Children) > 1 {
-			return list
-		}
-	}
-	return nil
 }
 
 // node decides on one JSON value. Row is true if it is an element of a list of tuples.
@@ -199,24 +179,14 @@ func (k Keys) standsFor(doc []byte, object, parent *decode.Node) bool {
 	return false
 }
 
-// Members takes out of a JSON value the elements, and the members by their names, that are references
-// with one of the spans in them, such as "reply:40:uid:17". It leaves the other spans alone.
-func Members(value []byte, spans [][2]int) []byte {
-	if len(spans) == 0 || !decode.IsJSON(value) {
-		return value
+// IsMember reports whether a span of a JSON value lies in a longer reference that is an element of a
+// list or the name of a member, as 17 does in ["reply:40:uid:17"]. Spans then takes that out whole.
+func IsMember(value []byte, span [2]int) bool {
+	open, length := bytes.LastIndexByte(value[:span[0]], '"'), bytes.IndexByte(value[span[0]:], '"')
+	if open < 0 || length < 0 || open+1 == span[0] || value[0] != '[' && value[0] != '{' {
+		return false
 	}
-	spans = slices.DeleteFunc(slices.Clone(spans), func(span [2]int) bool {
-		open := bytes.LastIndexByte(value[:span[0]], '"')
-		length := bytes.IndexByte(value[span[0]:], '"')
-		if open < 0 || length < 0 || open+1 == span[0] {
-			return true
-		}
-		text := strings.TrimRight(string(value[open+1:span[0]+length]), `\`)
-		ofMember := bytes.HasSuffix(bytes.TrimRight(value[:open], "\\ \t\r\n"), []byte(":"))
-		return ofMember || !shape.IsReference(text) || text[0] == ':'
-	})
-	if len(spans) == 0 {
-		return value
-	}
-	return Spans(value, spans)
+	text := strings.TrimRight(string(value[open+1:span[0]+length]), `\`)
+	isValue := bytes.HasSuffix(bytes.TrimRight(value[:open], "\\ \t\r\n"), []byte(":"))
+	return !isValue && shape.IsReference(text) && text[0] != ':'
 }
