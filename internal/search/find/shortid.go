@@ -43,7 +43,7 @@ func namesOf(m *datamap.Map) idNames {
 		for _, p := range m.Layout(c, &adapters.Record{}).Parties {
 			stem := rules.Stem(p.Path)
 			switch {
-			case p.Where != nil || rules.RoleOf(p.Path) == rules.Self:
+			case p.Where != nil || rules.RoleOf(p.Path) == rules.Self || m.Ties.Tables[c.Ref()] == p.Path && rules.RoleOf(p.Path) != rules.Holder: // any table may call its key nr
 			case p.Owner:
 				n.owners[stem] = true
 			case !vague.Has(stem):
