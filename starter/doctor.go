@@ -19,18 +19,23 @@ import (
 )
 
 func newDoctorCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var strict bool
+	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check that an erasure would work, changing nothing",
 		Long: "Checks the key, the casefile, Temporal, each connection, rights, every mapped name, the embedder against\n" +
-			"a stored vector, triggers, cascades and the ghost. It lists what is unmapped, and each field that holds\n" +
-			"customers' ids and is not mapped. It exits 1 if anything blocks an erasure.",
+			"a stored vector, triggers, cascades and the ghost. It lists what is unlisted or unmapped, with the lines\n" +
+			"that would settle it. It exits 1 if anything blocks an erasure.",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runDoctor(cmd.Context(), a, cmd.OutOrStdout()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return runDoctor(cmd.Context(), a, strict, cmd.OutOrStdout())
+		},
 	}
+	cmd.Flags().BoolVar(&strict, "strict", false, "also exit 1 if anything is unlisted or unmapped, as after a migration")
+	return cmd
 }
 
-func runDoctor(ctx context.Context, a *app, out io.Writer) error {
+func runDoctor(ctx context.Context, a *app, strict bool, out io.Writer) error {
 	cfg, err := a.config()
 	if err != nil {
 		return err
@@ -42,17 +47,23 @@ func runDoctor(ctx context.Context, a *app, out io.Writer) error {
 	defer set.Close()
 	checks := []doctor.Check{doctor.Key(os.Getenv), doctor.Casefile(ctx, cfg.Casefile.URL, os.Getenv), checkTemporal(ctx, cfg)}
 	checks = append(checks, doctor.Examine(ctx, cfg, set)...)
-	count := map[doctor.Level]int{}
+	count, unmapped := map[doctor.Level]int{}, 0
 	for _, check := range checks {
-		count[check.Level]++
+		if count[check.Level]++; strict && check.Unmapped {
+			unmapped++
+		}
 	}
+	ok := count[doctor.Blocks]+unmapped == 0
 	if a.json {
-		err = printJSON(out, map[string]any{"ok": count[doctor.Blocks] == 0, "checks": checks})
+		err = printJSON(out, map[string]any{"ok": ok, "checks": checks})
 	} else {
-		_, err = io.WriteString(out, doctorReport(checks, count))
+		_, err = io.WriteString(out, doctorReport(checks, ok, count[doctor.Warning]))
 	}
 	if count[doctor.Blocks] > 0 {
 		return fmt.Errorf("checks that block an erasure: %d; fix them, and run `starter doctor` again", count[doctor.Blocks])
+	}
+	if unmapped > 0 {
+		return fmt.Errorf("unlisted or unmapped: %d; add the lines above, or run `starter init --update` and read what it adds", unmapped)
 	}
 	return err
 }
@@ -70,16 +81,17 @@ func checkTemporal(ctx context.Context, cfg *config.Config) doctor.Check {
 	return doctor.Temporal(ctx, c, cfg.TaskQueue)
 }
 
-func doctorReport(checks []doctor.Check, count map[doctor.Level]int) string {
-	// Labels and key families come from data, which must not drive the terminal.
-	plain := func(text string) string {
-		return strings.Map(func(r rune) rune {
-			if unicode.IsGraphic(r) {
-				return r
-			}
-			return unicode.ReplacementChar
-		}, text)
-	}
+// graphic keeps labels and key families, which come from data, from driving the terminal.
+func graphic(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return unicode.ReplacementChar
+	}, text)
+}
+
+func doctorReport(checks []doctor.Check, ok bool, warnings int) string {
 	var report strings.Builder
 	table := tabwriter.NewWriter(&report, 0, 0, 2, ' ', 0)
 	for _, check := range checks {
@@ -87,18 +99,18 @@ func doctorReport(checks []doctor.Check, count map[doctor.Level]int) string {
 		if check.Collection != "" {
 			text = check.Collection + ": " + text
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", check.Level, check.Part, plain(text))
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", check.Level, check.Part, graphic(text))
 		if check.Line > 0 && check.Mend != "" {
 			check.Mend += fmt.Sprintf(" (line %d)", check.Line)
 		}
 		if check.Mend != "" {
-			_, _ = fmt.Fprintf(table, "\t\t  → %s\n", plain(check.Mend))
+			_, _ = fmt.Fprintf(table, "\t\t  → %s\n", graphic(check.Mend))
 		}
 	}
 	_ = table.Flush() // it writes to memory
-	if count[doctor.Blocks] == 0 {
+	if ok {
 		fmt.Fprintf(&report, "\nNothing blocks an erasure. Warnings: %d. Next, with a worker running:\n"+
-			"  starter erase --id ID --name NAME --trigger gdpr --requested-by YOU --dry-run\n", count[doctor.Warning])
+			"  starter erase --id ID --name NAME --trigger gdpr --requested-by YOU --dry-run\n", warnings)
 	}
 	return report.String()
 }

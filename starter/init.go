@@ -33,7 +33,8 @@ func initParts() []adapters.Driver {
 const notReached = "Qdrant, which is Mem0's default store, is not reached. If the app uses it or another store that is not above, list that under `retained`."
 
 type initOptions struct {
-	model string
+	model  string
+	update bool
 	// given holds what the variables that the config names are to be set to.
 	given map[string]string
 	// export names those of them that the environment lacks.
@@ -46,8 +47,8 @@ func newInitCommand(a *app) *cobra.Command {
 		Use:   "init",
 		Short: "Look at the stores and draft a config",
 		Long: "Reads the stores, recognizes the frameworks that have a preset, and elsewhere guesses people, owners and links\n" +
-			"from names, foreign keys and values. It writes a commented config, with ${VARIABLES} in place of connection\n" +
-			"strings, and changes no store.\n\n" +
+			"from foreign keys, values and names. It writes a commented config, with ${VARIABLES} in place of connection\n" +
+			"strings, and changes no store. With --update it adds what is new to the config that you have.\n\n" +
 			"Each flag defaults to its variable; give it as \"\" to leave that store out. Secrets are read from\n",
 		Example: "  starter init --postgres postgres://app@db/app --sqlite ~/.mem0/history.db",
 		Args:    cobra.NoArgs,
@@ -68,23 +69,25 @@ func newInitCommand(a *app) *cobra.Command {
 	}
 	cmd.Long += inWords(secrets, "and") + "."
 	cmd.Flags().StringVar(&o.model, "embedder-model", "", "the `MODEL` that the app embeds with")
+	cmd.Flags().BoolVar(&o.update, "update", false, "add what is unlisted or unmapped to the existing config, whose stores are read")
 	return cmd
 }
 
 func (o *initOptions) run(cmd *cobra.Command, a *app) error {
 	path := config.Path(a.configPath)
+	if o.update {
+		return runUpdate(cmd, a, path)
+	}
 	if _, err := os.Lstat(path); err == nil {
-		return badInput(fmt.Errorf("%s exists; move it away, or name another file with --config", path))
+		return badInput(fmt.Errorf("%s exists; add to it with --update, or name another file with --config", path))
 	}
 	req, err := o.request(cmd)
 	if err != nil {
 		return badInput(err)
 	}
 	text, found, err := survey.Draft(cmd.Context(), req)
-	if _, fromStore := errors.AsType[*adapters.Fault](err); fromStore {
-		return err
-	} else if err != nil {
-		return badInput(err)
+	if err != nil {
+		return surveyError(err)
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644) //nolint:gosec // it holds no secret
 	if err != nil {
@@ -99,6 +102,14 @@ func (o *initOptions) run(cmd *cobra.Command, a *app) error {
 	}
 	_, err = io.WriteString(cmd.OutOrStdout(), o.report(path, found))
 	return err
+}
+
+// surveyError is bad input, unless a store failed.
+func surveyError(err error) error {
+	if _, fromStore := errors.AsType[*adapters.Fault](err); fromStore {
+		return err
+	}
+	return badInput(err)
 }
 
 func (o *initOptions) request(cmd *cobra.Command) (survey.Request, error) {
@@ -198,7 +209,10 @@ func (o *initOptions) report(path string, found []survey.Found) string {
 			fmt.Fprintf(&b, "  %-9s people: %s\n", "", strings.Join(f.People, ", "))
 		}
 		if len(f.Retained) > 0 {
-			fmt.Fprintf(&b, "  %-9s retained as billing: %s\n", "", strings.Join(f.Retained, ", "))
+			fmt.Fprintf(&b, "  %-9s retained as bookkeeping: %s\n", "", strings.Join(f.Retained, ", "))
+		}
+		if len(f.Unmapped) > 0 {
+			fmt.Fprintf(&b, "  %-9s left for you to map: %s\n", "", graphic(strings.Join(f.Unmapped, ", ")))
 		}
 	}
 	b.WriteString("\n" + notReached + "\n")

@@ -42,7 +42,7 @@ func (a *app) upload(name, content string) {
 	must(a.t, os.WriteFile(filepath.Join(a.uploads, name), []byte(content), 0o600))
 }
 
-// init drafts the config, has doctor accept it, and starts a worker on it. It returns what doctor said.
+// init drafts the config, has doctor find nothing unmapped in it, and starts a worker on it. It returns what doctor said.
 func (a *app) init(flags ...string) string {
 	a.t.Helper()
 	if a.uploads != "" {
@@ -53,11 +53,12 @@ func (a *app) init(flags ...string) string {
 	must(a.t, err)
 	a.t.Cleanup(func() {
 		if a.t.Failed() {
-			a.t.Logf("init wrote:\n%s", draft)
+			_, entries, _ := strings.Cut(string(draft), "\ndestinations:")
+			a.t.Logf("init wrote:%s", entries)
 		}
 	})
 	a.before = a.contents()
-	return a.configure(string(draft)).ok("doctor").stdout
+	return a.configure(string(draft)).ok("doctor", "--strict").stdout
 }
 
 // contents returns every row, and every file. A row is known by its table and first column.

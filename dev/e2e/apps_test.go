@@ -9,7 +9,7 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// Each file is an app's schema and data. Its comments give its uploads, the reviews that must come up, and every change.
+// Each file is an app's schema and data. Its comments give its uploads, the reviews that must come up, the receipt's exceptions and every change.
 func TestInitsConfigErasesHerFromAnApp(t *testing.T) {
 	t.Parallel()
 	paths, err := filepath.Glob("testdata/apps/*.sql")
@@ -32,10 +32,8 @@ func TestInitsConfigErasesHerFromAnApp(t *testing.T) {
 			for _, name := range notes["file"] {
 				a.upload(name, "a picture")
 			}
-			if said := a.init(); strings.Contains(said, "not mapped") {
-				t.Errorf("doctor finds fault with init's config:\n%s", said)
-			}
-			a.eraseAndReview(notes["review"]...)
+			a.init()
+			a.excepts(a.eraseAndReview(notes["review"]...), notes["except"]...)
 			a.changed(notes["then"]...)
 		})
 	}

@@ -3,12 +3,12 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/record"
 	"unrecall/internal/stores"
 )
@@ -51,62 +51,29 @@ func (e *exam) declared(c *config.Collection, h *adapters.Listing) bool {
 	if e.destination.Driver().Shape == adapters.Classes && h.Records == 0 {
 		return true
 	}
-	before := len(e.checks)
-	require := func(h *adapters.Listing, setting string, paths []string, each bool) {
-		missing := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return has(h, path) })
-		if len(missing) > 0 && (each || len(missing) == len(paths)) {
-			e.add(Blocks, c.Name, fmt.Sprintf("%s has no field %s", h.Name, strings.Join(missing, " or ")),
-				fmt.Sprintf("correct `%s`; its fields are %s", setting, strings.Join(h.Fields, ", ")))
+	missing := datamap.Check(c, func(of *config.Collection) *adapters.Listing {
+		if e.cfg.Destination(of.Destination).Kind != e.destination.Kind {
+			return nil
 		}
+		return e.listings[of]
+	})
+	for _, m := range missing {
+		e.add(Blocks, c.Name, fmt.Sprintf("%s has no field %s", m.In.Name, strings.Join(m.Fields, " or ")),
+			fmt.Sprintf("correct `%s`; its fields are %s", m.Setting, strings.Join(m.In.Fields, ", ")))
 	}
-	require(h, "owner", pathsOf(c.Owner), false)
-	require(h, "conversation", pathsOf(c.Conversation), false)
-	if !c.Optional { // a preset has the references of several releases
-		require(h, "refers", pathsOf(c.Refers), true)
-	}
-	for _, s := range slices.Concat(c.Owner, c.Refers, c.SourceFields()) {
-		require(h, "where", slices.Sorted(maps.Keys(s.Where)), true)
-	}
-	if c.Order != "" {
-		require(h, "order", []string{c.Order}, true)
-	}
-	if c.Retain != nil { // a misspelt field would be emptied
-		require(h, "retain.fields", c.Retain.Fields, true)
-	}
-	for _, source := range c.Sources {
-		require(h, "source.field", pathsOf(source.Field), true)
-		if of := e.listings[source.Of]; of != nil && e.cfg.Destination(source.Of.Destination).Kind == e.destination.Kind {
-			require(of, "source.key", source.Key, true)
-		}
-	}
-	sound := len(e.checks) == before
 	for _, path := range c.Ignore {
-		if !has(h, path) {
+		if !datamap.Has(h, path) {
 			e.add(Warning, c.Name, "has no field "+path, "correct `ignore`")
 		}
 	}
 	for _, twin := range c.Twins {
 		for _, path := range []string{twin.Field, twin.Of} {
-			if !has(h, path) {
+			if !datamap.Has(h, path) {
 				e.add(Warning, c.Name, "has no field "+path+", so that twin is not renewed", "correct `twins`, if the field has another name")
 			}
 		}
 	}
-	return sound
-}
-
-func has(h *adapters.Listing, path string) bool {
-	return strings.HasPrefix(path, "$") || slices.ContainsFunc(h.Fields, func(field string) bool {
-		return path == field || strings.HasPrefix(path, field+".")
-	})
-}
-
-func pathsOf(selectors []config.Selector) []string {
-	var paths []string
-	for _, s := range selectors {
-		paths = append(paths, s.Path)
-	}
-	return paths
+	return len(missing) == 0
 }
 
 // selectors shows what the owner and conversation fields pick. A wrong path or pattern picks nothing,
@@ -130,7 +97,7 @@ func (e *exam) selectors(c *config.Collection, sample []adapters.Record) {
 			summary += fmt.Sprintf(", %d with their %s (%d distinct)", having, setting.name, len(distinct))
 		case len(setting.selectors) > 0:
 			e.add(Warning, c.Name, fmt.Sprintf("no sampled record has a value at %s, so its %s finds nothing there",
-				strings.Join(pathsOf(setting.selectors), " or "), setting.name), "correct `"+setting.name+"`")
+				strings.Join(datamap.Paths(setting.selectors), " or "), setting.name), "correct `"+setting.name+"`")
 		}
 	}
 	if len(c.Owner)+len(c.Refers)+len(c.Conversation)+len(c.Sources) == 0 && !c.Flush {
@@ -150,7 +117,7 @@ func (e *exam) source(ctx context.Context, c *config.Collection, source *config.
 		return
 	}
 	if len(keys) == 0 {
-		e.add(Warning, c.Name, "no sampled record has a value at "+strings.Join(pathsOf(source.Field), " and "), "correct `source.field`")
+		e.add(Warning, c.Name, "no sampled record has a value at "+strings.Join(datamap.Paths(source.Field), " and "), "correct `source.field`")
 		return
 	}
 	sources, complete, err := e.sources(ctx, source, keys)

@@ -13,6 +13,7 @@ import (
 	"unrecall/adapters"
 	"unrecall/internal/config"
 	"unrecall/internal/embed"
+	"unrecall/internal/setup/survey"
 	"unrecall/internal/stores"
 )
 
@@ -34,6 +35,8 @@ type Check struct {
 	Level      Level  `json:"level"`
 	Text       string `json:"text"`
 	Mend       string `json:"mend,omitempty"`
+	// Unmapped is true of a warning that something is unlisted or unmapped, which `--strict` does not let pass.
+	Unmapped bool `json:"unmapped,omitempty"`
 	// Line is where the config has what is wrong.
 	Line int `json:"line,omitempty"`
 }
@@ -75,7 +78,7 @@ func Examine(ctx context.Context, cfg *config.Config, set *stores.Set) []Check {
 		}
 	}
 	wg.Wait()
-	checkValues(ctx, exams)
+	checks = append(checks, checkValues(ctx, cfg, exams)...)
 	for _, e := range exams {
 		checks = append(checks, e.checks...)
 	}
@@ -125,7 +128,7 @@ func (e *exam) connect(ctx context.Context) {
 	} else if !e.destination.Unverified {
 		e.add(OK, "", "connected to "+e.destination.Kind, "")
 	}
-	e.index()
+	e.byName = survey.Index(e.destination, e.catalog)
 	linked := e.linked()
 	for _, f := range findings {
 		if f.Blocks {
@@ -173,12 +176,6 @@ func (e *exam) run(ctx context.Context) {
 			e.add(Warning, "", "no relationship has the type "+via+", so it finds no contacts", "check its spelling in contacts_via")
 		}
 	}
-	for _, h := range e.catalog {
-		if !h.Covered {
-			e.add(Warning, h.Name, "is not mapped ("+h.Kind+"), so it is never searched and is an exception on every receipt",
-				"list it under `collections`, or under `exclude` if it holds no user content")
-		}
-	}
 	if dir := e.cfg.Directory; dir != nil && dir.Destination == d.Name {
 		e.checks = append(e.checks, directory(ctx, e.store, dir.Query)...)
 	}
@@ -186,16 +183,3 @@ func (e *exam) run(ctx context.Context) {
 
 // listing finds a collection in the catalog, and for a pattern its first member. A view, an alias and a catch-all are not there.
 func (e *exam) listing(c *config.Collection) *adapters.Listing { return e.byName[c.Name] }
-
-// index notes the first covered entry of the catalog for each name that a config could give it.
-func (e *exam) index() {
-	e.byName = map[string]*adapters.Listing{}
-	for i := len(e.catalog) - 1; i >= 0; i-- {
-		if h := &e.catalog[i]; h.Covered {
-			e.byName[h.Name], e.byName[h.Pattern] = h, h
-			for _, bare, more := strings.Cut(h.Name, "."); more && e.destination.Driver().Qualified; _, bare, more = strings.Cut(bare, ".") {
-				e.byName[bare] = h
-			}
-		}
-	}
-}

@@ -131,7 +131,7 @@ destinations:
     ghost: 0
     collections:
       - {name: users, owner: id}
-      - {name: teams}
+      - {name: teams, shared: true}
       - {name: tickets, owner: requester_id, refers: [assignee_id, meta.approved_by]}
       - {name: replies, source: {field: ticket_id, of: tickets}}
       - {name: hooks, owner: {field: owner_id, where: {owner_type: User}}}

@@ -9,13 +9,14 @@ import (
 	"github.com/google/uuid"
 
 	"unrecall/adapters"
+	"unrecall/internal/config"
 	"unrecall/internal/setup/profile"
 )
 
 const addGhost = "add a row for a deleted user, and give its id as the destination's `ghost`"
 
 // ghost checks that the ghost is nobody, and that each field which would get it can take it.
-func (e *exam) ghost(ctx context.Context, own []sampled, all map[*profile.Table]sampled) {
+func (e *exam) ghost(ctx context.Context, own, all []sampled) {
 	id, before := e.destination.Ghost, len(e.checks)
 	block := func(text, fix string) {
 		e.checks = append(e.checks, Check{Part: e.destination.Name, Level: Blocks, Text: text, Mend: fix, Line: e.destination.GhostLine})
@@ -36,12 +37,16 @@ func (e *exam) ghost(ctx context.Context, own []sampled, all map[*profile.Table]
 	for _, s := range own {
 		for _, c := range s.Columns {
 			owner, reference := picks(s.config.Owner, c), picks(s.config.Refers, c)
-			if c.Fixed || c.List || c.Pattern != "" || !owner && (!reference || !c.Required && len(s.config.Owner) > 0) {
+			if c.Fixed || c.List || !c.Field() || c.Emails() || !owner && (!reference || !c.Required && len(s.config.Owner) > 0) {
 				continue
 			}
-			if id == "" && c.Required && (s.config.Retain != nil || reference && len(s.config.Owner) > 0) {
-				s.warn(addGhost, "%s cannot be null and there is no ghost, so its records would wait in review", c.Path)
-			} else if why := refuses(c, id, has); id != "" && why != "" && s.mayStay() {
+			if id == "" && c.Required && (reference || s.outlivesOwner(all)) {
+				s.warn(addGhost, "%s cannot be null and there is no ghost, so a record that is to stay would wait in review", c.Path)
+			} else if why := refuses(c, id, has); id == "" || why == "" || !s.mayStay() {
+				continue
+			} else if len(c.Links) == 1 && c.Links[0].To.Table.Rank == profile.Staff {
+				s.warn("add a row with the ghost's id there too, if staff are ever erased", "%s would refuse the ghost, %s", c.Path, why)
+			} else {
 				block(fmt.Sprintf("%s of %s would refuse the ghost, %s", c.Path, s.Name, why), addGhost)
 			}
 		}
@@ -49,6 +54,16 @@ func (e *exam) ghost(ctx context.Context, own []sampled, all map[*profile.Table]
 	if id != "" && len(own) > 0 && len(e.checks) == before {
 		e.add(OK, "", "the ghost is no customer, and the owner fields accept it", "")
 	}
+}
+
+// outlivesOwner reports whether an erased customer's record could have to stay: for the law, for another person in it
+// or in its text, or for records that point to it.
+func (s sampled) outlivesOwner(all []sampled) bool {
+	c := s.config
+	party := slices.ContainsFunc(c.Refers, func(r config.Selector) bool { return r.As == config.Party })
+	return c.Retain != nil || party || len(c.Owner) > 1 || s.Prose() && c.Layer != config.Cache || slices.ContainsFunc(all, func(from sampled) bool {
+		return !from.config.DerivesFrom(c) && slices.ContainsFunc(from.Links(), func(l *profile.Link) bool { return l.To.Table == s.Table && l.ForeignKey != nil })
+	})
 }
 
 // mayStay reports whether a record could stay and get the ghost. Of a preset's optional tables, only the retained

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,7 +9,9 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/setup/profile"
+	"unrecall/internal/setup/survey"
 )
 
 // sampled is a collection, with what its values show.
@@ -18,76 +21,70 @@ type sampled struct {
 	exam   *exam
 }
 
-// checkValues compares what the config says of each field with what the field holds.
-func checkValues(ctx context.Context, exams []exam) {
-	var tables []*profile.Table
-	byTable := map[*profile.Table]sampled{}
+// checkValues compares what the config says of each field with what the field holds, and lists what it leaves unsaid.
+// Its own result is what concerns no one destination.
+func checkValues(ctx context.Context, cfg *config.Config, exams []exam) []Check {
+	var catalogs []survey.Catalog
+	byName := map[string]*exam{}
 	for i := range exams {
-		e := &exams[i]
-		for _, c := range e.unlike() {
-			if t := e.profile(ctx, c); t != nil {
-				tables, byTable[t] = append(tables, t), sampled{t, c, e}
-			}
+		if e := &exams[i]; e.connected && !e.destination.Service() {
+			catalogs, byName[e.destination.Name] = append(catalogs, survey.Catalog{Destination: e.destination, Listings: e.catalog, Read: e.unlike()}), e
 		}
 	}
-	profile.Connect(ctx, tables, func(tables []*profile.Table) {
-		profile.FindPeople(tables)
-		for _, t := range tables {
-			if id := t.ID(); t.Rank == 0 && t.Relational() && id != nil && id.Links == nil && picks(byTable[t].config.Owner, id) {
-				t.Rank = profile.Users
-			}
+	found, err := survey.Compare(ctx, cfg, catalogs)
+	if err != nil {
+		return []Check{Failed("config", err)}
+	}
+	for _, gap := range found.Gaps() {
+		e := byName[gap.Destination]
+		e.checks = append(e.checks, Check{Part: gap.Destination, Collection: gap.Collection, Level: Warning, Text: gap.Problem, Mend: gap.Fix,
+			Unmapped: true, Line: cmp.Or(e.destination.Lines[gap.Collection], e.lastLine())})
+	}
+	var all []sampled
+	samples, byTable := found.Samples(), map[*profile.Table]sampled{}
+	for _, c := range cfg.Collections() {
+		if t := samples[c]; t != nil {
+			byTable[t] = sampled{t, c, byName[c.Destination]}
+			all = append(all, byTable[t])
 		}
-	})
-	all := make([]sampled, len(tables))
-	for i, t := range tables {
-		all[i] = byTable[t]
-		for _, c := range t.Columns {
-			all[i].column(c, byTable)
+	}
+	for _, s := range all {
+		for _, c := range s.Columns {
+			s.column(c, byTable)
 		}
 	}
 	checkShared(all)
 	for i := range exams {
-		exams[i].ghost(ctx, slices.DeleteFunc(slices.Clone(all), func(s sampled) bool { return s.exam != &exams[i] }), byTable)
+		exams[i].ghost(ctx, slices.DeleteFunc(slices.Clone(all), func(s sampled) bool { return s.exam != &exams[i] }), all)
 	}
+	return nil
 }
 
-// unlike leaves out all but the first few of the tables that have the same fields and are mapped in the same way, as
-// each tenant's are. Every column is compared with every table, and more copies would only repeat the findings.
+// lastLine is that of the destination's last collection, after which a new one goes.
+func (e *exam) lastLine() (last int) {
+	for _, line := range e.destination.Lines {
+		last = max(last, line)
+	}
+	return last
+}
+
+// unlike leaves out the collections that have been found wrong, and all but the first few of the tables that have the same fields and
+// are mapped in the same way, as each tenant's are. Every column is compared with every table, and more copies would only repeat the findings.
 func (e *exam) unlike() []*config.Collection {
 	const few = 10
 	alike := map[string]int{}
 	return slices.DeleteFunc(slices.Clone(e.destination.Collections), func(c *config.Collection) bool {
 		h := e.listings[c]
+		if slices.ContainsFunc(e.checks, func(k Check) bool { return k.Collection == c.Name && k.Level == Blocks }) {
+			return true
+		}
 		if h == nil || !e.destination.Driver().Shape.Declared() {
 			return false
 		}
-		shape := fmt.Sprintf("%q", [][]string{h.Fields, h.Key, pathsOf(c.Owner), pathsOf(c.Refers), pathsOf(c.Conversation), c.Ignore, pathsOf(c.SourceFields())})
+		shape := fmt.Sprintf("%q", [][]string{h.Fields, h.Key, datamap.Paths(c.Owner), datamap.Paths(c.Refers), datamap.Paths(c.Conversation), c.Ignore, datamap.Paths(c.SourceFields())})
 		alike[shape]++
 		return alike[shape] > few
 	})
-}
-
-// profile samples a collection, unless it is missing or has been found wrong.
-func (e *exam) profile(ctx context.Context, c *config.Collection) *profile.Table {
-	d := e.destination
-	t := &profile.Table{Destination: d.Name, Driver: d.Driver(), URL: d.URL}
-	if h := e.listings[c]; h != nil {
-		t.Listing = *h
-	}
-	if !e.connected || d.Service() || t.Name == "" && t.Driver.Shape.Declared() ||
-		slices.ContainsFunc(e.checks, func(k Check) bool { return k.Collection == c.Name && k.Level == Blocks }) {
-		return nil
-	}
-	t.Members = []string{t.Name}
-	for _, h := range e.catalog {
-		if h.Pattern == c.Name {
-			t.Members = append(t.Members, h.Name)
-		}
-	}
-	if t.Name = c.Name; t.Read(ctx, e.store) != nil {
-		return nil // the first sample has reported it
-	}
-	return t
 }
 
 func picks(selectors []config.Selector, c *profile.Column) bool {
@@ -107,8 +104,9 @@ func (s sampled) column(c *profile.Column, tables map[*profile.Table]sampled) {
 	}
 	switch {
 	case slices.ContainsFunc(cfg.Ignore, func(path string) bool { return c.Path == path || strings.HasPrefix(c.Path, path+".") }), cfg.Flush:
-	case c == s.ID() && s.Rank != 0 && len(cfg.Owner) == 0:
-		s.warn("give it `owner: "+c.Path+"`", "looks like a table of people, and has no owner, so no id can be found from an e-mail")
+	case c == s.ID() && s.PerTenant && picks(cfg.Owner, c):
+		s.exam.add(Blocks, cfg.Name, "several people have the same "+c.Path+", so erasing one would take the others' records",
+			"make the e-mail field its `owner`, and give the other tables a `source` with the whole key")
 	case c.Type != nil && slices.ContainsFunc(mapped, func(m config.Selector) bool { return m.Path == c.Path && m.Where == nil && cfg.NarrowedOwner(m) < 0 }) && !c.Distinctive():
 		s.warn(fmt.Sprintf("write it as {field: %s, where: {%s: VALUE}}", c.Path, c.Type.Path),
 			"%s stands beside %s, so it may hold ids of several kinds, and user 42 would be taken for team 42", c.Path, c.Type.Path)
@@ -118,12 +116,8 @@ func (s sampled) column(c *profile.Column, tables map[*profile.Table]sampled) {
 	for _, l := range c.Links {
 		to := tables[l.To.Table].config
 		switch covered := slices.ContainsFunc(mapped, func(m config.Selector) bool { return follows(m, l) }); {
-		case covered, cfg.Flush, slices.Contains(cfg.Ignore, c.Path), to.DerivesFrom(cfg):
-		case l.ToPerson() && l.To == l.To.Table.ID():
-			s.warn("list it under `owner` if the record is that person's, and otherwise under `refers`",
-				"%s holds ids of %s, and is not mapped", name, to.Ref())
-		case l.ForeignKey == nil && l.To.Counters() && (len(cfg.Owner)+len(cfg.Sources) == 0 || l.When != nil) && l.To.Table != s.Table &&
-			len(to.Owner)+len(to.Sources) > 0:
+		case covered, cfg.Flush, slices.Contains(cfg.Ignore, c.Path), to == nil, to.DerivesFrom(cfg), l.ToPerson():
+		case l.ForeignKey == nil && l.To.Counters() && (cfg.Shared || l.When != nil) && l.To.Table != s.Table && len(to.Owner)+len(to.Sources) > 0:
 			s.warn("add it to `source`, if these should go too", "%s holds keys of %s, and nothing leads to its records when that one's go", name, to.Ref())
 		}
 	}
@@ -152,7 +146,7 @@ func (s sampled) read(ctx context.Context, id string) ([]adapters.Record, error)
 	keys := []string{id}
 	if strings.Contains(s.Name, "*") {
 		keys = nil
-		for _, member := range s.Members[1:] {
+		for _, member := range s.Members {
 			keys = append(keys, adapters.MemberKey(member, id))
 		}
 	}

@@ -1,26 +1,26 @@
 package profile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-
-	"unrecall/internal/record"
 )
 
 // Column is a field, a member of its JSON, or a part of a key or of a collection's name.
 type Column struct {
 	Table *Table
 	Path  string
-	// Pattern picks the part, where it is one.
+	// Pattern picks the part of Whole, where it is one.
 	Pattern string
+	Whole   *Column
 	// Parent is the JSON object that it is a member of.
 	Parent *Column
 	// Words are those of its name, in the singular.
 	Words []string
 
-	// Required and Fixed are as in adapters.Field. Prose is true if some value is running text.
-	Required, Fixed, List, Object, Prose bool
+	// Required and Fixed are as in adapters.Field. Scalar is true of numbers and times that are not stored as text.
+	Required, Fixed, Scalar bool
+	// Prose is true if some value is running text. Encoded is true of a string that holds JSON.
+	List, Object, Encoded, Prose bool
 	// Values are the distinct short values, in the order met.
 	Values []string
 	// Links are what it points to: several, if a Type beside it says which.
@@ -28,10 +28,22 @@ type Column struct {
 	Type  *Column
 	// TypeInDoubt is true if that is a scope or a role, which may also only say who can see a record, or in what part its author wrote.
 	TypeInDoubt bool
+	// Maybe are the tables whose keys its small numbers could be, where nothing more shows a link.
+	Maybe []*Table
+	// Unlisted is true if it holds the ids of people whom no table lists.
+	Unlisted bool
 
-	plural bool // its name is
-	cells  map[int][]string
-	rows   map[string][]int
+	plural    bool // its name is
+	sentences int  // counts the values that end as one does
+	cells     map[int][]string
+	rows      map[string][]int
+	// texts are what its parts are picked from.
+	texts []cell
+}
+
+type cell struct {
+	row  int
+	text string
 }
 
 func newColumn(t *Table, path, name string) *Column {
@@ -41,7 +53,13 @@ func newColumn(t *Table, path, name string) *Column {
 }
 
 func (c *Column) add(row int, value string) {
-	c.Prose = c.Prose || len(value) > longestValue || strings.Count(value, " ") > 1
+	if prose(value) {
+		if c.Prose = true; sentenceEnd.MatchString(value[max(0, len(value)-4):]) {
+			c.sentences++
+		}
+	} else {
+		c.addText(row, value)
+	}
 	if value == "" || len(value) > longestValue || len(c.cells[row]) == mostProbes {
 		return
 	}
@@ -50,6 +68,18 @@ func (c *Column) add(row int, value string) {
 	}
 	c.cells[row], c.rows[value] = append(c.cells[row], value), append(c.rows[value], row)
 }
+
+func (c *Column) addText(row int, text string) {
+	if text != "" && c.Pattern == "" && len(c.texts) < 2*SampleSize {
+		c.texts = append(c.texts, cell{row, strings.Clone(text[:min(len(text), longestValue)])})
+	}
+}
+
+// Field reports whether it is a whole field of its record.
+func (c *Column) Field() bool { return c.Parent == nil && c.Pattern == "" }
+
+// All returns its values in a row of the sample.
+func (c *Column) All(row int) []string { return c.cells[row] }
 
 // At returns its value in a row of the sample, or nothing.
 func (c *Column) At(row int) string {
@@ -61,6 +91,9 @@ func (c *Column) At(row int) string {
 
 // Holds reports whether the sample has this value.
 func (c *Column) Holds(value string) bool { return c.rows[value] != nil }
+
+// Rows returns the rows of the sample that have this value.
+func (c *Column) Rows(value string) []int { return c.rows[value] }
 
 // Filled reports whether every sampled record has a value.
 func (c *Column) Filled() bool { return len(c.cells) == c.Table.Rows }
@@ -81,6 +114,16 @@ func (c *Column) Beside(other *Column) bool {
 	return false
 }
 
+// Agrees reports whether the two columns are the same wherever both have a value, as some record does.
+func (c *Column) Agrees(other *Column) bool {
+	for row, values := range c.cells {
+		if other.cells[row] != nil && !slices.Equal(values, other.cells[row]) {
+			return false
+		}
+	}
+	return c.Beside(other)
+}
+
 // Stem is what its name says that it points to: "user", for user_id and for user.id.
 func (c *Column) Stem() []string {
 	stem := slices.DeleteFunc(slices.Clone(c.Words), idWords.Has)
@@ -93,58 +136,4 @@ func (c *Column) Stem() []string {
 // NamedAsID reports whether its name ends as that of a key does.
 func (c *Column) NamedAsID() bool {
 	return len(c.Words) > 0 && (idWords.Has(c.Words[len(c.Words)-1]) || idWords.Has(c.Words[0]) || c.Words[len(c.Words)-1] == "by")
-}
-
-// Emails reports whether it holds e-mail addresses, or by its name would.
-func (c *Column) Emails() bool {
-	if len(c.Values) > 0 {
-		return c.Most(email.MatchString)
-	}
-	name := strings.Join(c.Words, "")
-	return !c.Object && (strings.HasSuffix(name, "email") || strings.HasSuffix(name, "emailaddress"))
-}
-
-// Times reports whether it holds dates or times.
-func (c *Column) Times() bool { return c.Most(date.MatchString) }
-
-// Numbers reports whether it holds numbers.
-func (c *Column) Numbers() bool { return c.Most(number.MatchString) }
-
-var (
-	email  = regexp.MustCompile(`^[^@\s]+@[^@\s]+\.[^@\s]+$`)
-	date   = regexp.MustCompile(`^\d{4}-\d\d-\d\d($|[T ])`)
-	number = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
-)
-
-// Distinctive reports whether its values could be nothing else's keys.
-func (c *Column) Distinctive() bool { return c.Most(distinctive) }
-
-// Counters reports whether its values are such as any table could have for keys.
-func (c *Column) Counters() bool { return c.Most(counter) }
-
-// Counts reports whether it says how many there are of something, as "users" with one number does, and not which.
-func (c *Column) Counts() bool {
-	return c.plural && !c.List && c.Pattern == "" && !c.NamedAsID() && c.Numbers() && c.Counters()
-}
-
-func distinctive(value string) bool { return record.Distinctive(value) }
-
-// counter is true of a value that any table could have as a key.
-func counter(value string) bool {
-	return (number.MatchString(value) || date.MatchString(value)) && !distinctive(value)
-}
-
-// token is true of a value that is neither a counter nor a word, such as u_1001.
-func token(value string) bool {
-	return distinctive(value) || !counter(value) && strings.ContainsAny(value, "0123456789") && !strings.Contains(value, " ")
-}
-
-func share(values []string, pass func(string) bool) float64 {
-	n := 0
-	for _, value := range values {
-		if pass(value) {
-			n++
-		}
-	}
-	return float64(n) / float64(max(len(values), 1))
 }

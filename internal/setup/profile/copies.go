@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"unrecall/adapters"
+	"unrecall/internal/setup/rules"
 )
 
 // byText links the rowid of a full-text index that keeps its own copy to the table whose rows, by that number, have its text.
@@ -30,8 +31,7 @@ func (c *Column) byText(keys []*Column) *Link {
 	return best
 }
 
-// ofVectors are the words by which a table of vectors is named after the one that it embeds.
-var ofVectors = Of(`vec vector vss embedding embed emb index idx ann knn`)
+var ofVectors = rules.Get("of_vectors")
 
 // byVectors links the key of a table of sqlite-vec to the table that it embeds. Any table's row numbers would fit,
 // and a wrong link deletes others' vectors. So it must be named after that table, or that must be the only one with text.
@@ -50,7 +50,7 @@ func (c *Column) byVectors(keys []*Column) *Link {
 		}
 		part, known := key.covers(c.Values)
 		switch fits := of.Fits(name); {
-		case len(name) == 0 && slices.ContainsFunc(of.Columns, func(c *Column) bool { return c.Prose }):
+		case len(name) == 0 && of.Prose():
 			best = append(best, key)
 		case fits < fit || known && part <= 0.5:
 		case fits > fit:

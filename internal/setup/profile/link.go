@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"unrecall/adapters"
+	"unrecall/internal/setup/rules"
 )
 
 // Link says that a column holds the values of another table's column, which is mostly its key.
@@ -39,11 +40,25 @@ func (l *Link) OnDelete() adapters.OnDelete {
 	return ""
 }
 
-// Connect finds the links between the tables, which must have been read. It ranks those that hold people
-// with the function given, which is FindPeople unless a config has said which they are.
-func Connect(ctx context.Context, tables []*Table, rank func([]*Table)) {
+// Connect finds the links between the tables, which must have been read, and ranks those that hold people.
+// It calls correct once they are ranked, for a config to say otherwise.
+func Connect(ctx context.Context, tables []*Table, correct func()) {
+	japanese := slices.ContainsFunc(tables, (*Table).hasKana)
+	usualKeys := map[string]bool{}
 	for _, t := range tables {
 		t.declare()
+		if t.japanese, t.usualKeys = japanese, usualKeys; len(t.Key) == 1 && t.Fits(Words(t.Key[0])) == NoFit && len(Words(t.Key[0])) == 1 {
+			usualKeys[t.Key[0]] = true
+		}
+	}
+	for _, t := range tables {
+		for _, ref := range t.References {
+			if to := t.target(ref, tables); to != nil {
+				to.referenced = true
+			}
+		}
+	}
+	for _, t := range tables {
 		t.addParts()
 	}
 	var keys []*Column
@@ -68,7 +83,8 @@ func Connect(ctx context.Context, tables []*Table, rank func([]*Table)) {
 	each(func(c *Column) *Link { return c.declared(tables) })
 	each(func(c *Column) *Link { c.findType(tables); return nil })
 	each(func(c *Column) *Link { return c.likeliest(keys) })
-	rank(tables)
+	findPeople(tables)
+	correct()
 	for _, t := range tables {
 		for _, c := range t.Columns {
 			c.resolveType(tables)
@@ -79,26 +95,78 @@ func Connect(ctx context.Context, tables []*Table, rank func([]*Table)) {
 	each(func(c *Column) *Link { return c.byOtherKey(others) })
 	each(func(c *Column) *Link { return c.byText(keys) })
 	each(func(c *Column) *Link { return c.byVectors(keys) })
+	each(newNumbers(tables).link)
+	findUnlisted(tables)
+	for _, t := range tables {
+		t.chooseParts()
+	}
+}
+
+// target returns the table that one of this one's foreign keys leads to, or nil.
+func (t *Table) target(ref adapters.Reference, tables []*Table) *Table {
+	for _, to := range tables {
+		same := to.Name == ref.To || to.Driver.Fold != nil && to.Driver.Fold(to.Name) == to.Driver.Fold(ref.To) || slices.Contains(to.Members, ref.To)
+		if same && to.Destination == t.Destination && len(ref.ToFields) == len(ref.Fields) {
+			return to
+		}
+	}
+	return nil
 }
 
 func (c *Column) declared(tables []*Table) *Link {
 	for _, ref := range c.Table.References {
-		// Of a composite key, the other fields mostly say which tenant.
-		at := slices.Index(ref.ToFields, "id")
-		if at < 0 {
-			at = len(ref.Fields) - 1
-		}
-		if c.Pattern != "" || len(ref.ToFields) != len(ref.Fields) || ref.Fields[at] != c.Path {
+		if c.Pattern != "" || !slices.Contains(ref.Fields, c.Path) {
 			continue
 		}
-		for _, t := range tables {
-			same := t.Name == ref.To || t.Driver.Fold != nil && t.Driver.Fold(t.Name) == t.Driver.Fold(ref.To) || slices.Contains(t.Members, ref.To)
-			if to := t.Column(ref.ToFields[at]); same && t.Destination == c.Table.Destination && to != nil {
-				return &Link{From: c, To: to, ForeignKey: &ref}
-			}
+		to := c.Table.target(ref, tables)
+		if to == nil {
+			continue
+		}
+		// Of a composite key, the other fields mostly say which tenant.
+		at := len(ref.Fields) - 1
+		if id := to.ID(); id != nil && slices.Contains(ref.ToFields, id.Path) {
+			at = slices.Index(ref.ToFields, id.Path)
+		}
+		if key := to.Column(ref.ToFields[at]); ref.Fields[at] == c.Path && key != nil {
+			return &Link{From: c, To: key, ForeignKey: &ref}
 		}
 	}
 	return nil
+}
+
+// Composite returns the fields that hold the whole of the target's key, in its order, where that key has several and the record has them all.
+func (l *Link) Composite() (fields []string) {
+	from, to := l.From.Table, l.To.Table
+	if len(to.Key) < 2 || !slices.Contains(to.Key, l.To.Path) || l.From.List || l.From.Pattern != "" || strings.Contains(to.Name, "*") {
+		return nil
+	}
+	for _, name := range to.Key {
+		same := slices.IndexFunc(from.Columns, func(c *Column) bool { return c != l.From && c.Field() && c.Path == name && len(c.Words) > 0 })
+		if same < 0 {
+			same = slices.IndexFunc(from.Columns, func(c *Column) bool { return c != l.From && c.Field() && l.scopes(c, to.Column(name)) })
+		}
+		switch {
+		case name == l.To.Path:
+			fields = append(fields, l.From.Path)
+		case l.ForeignKey != nil && slices.Contains(l.ForeignKey.ToFields, name):
+			fields = append(fields, l.ForeignKey.Fields[slices.Index(l.ForeignKey.ToFields, name)])
+		case same >= 0:
+			fields = append(fields, from.Columns[same].Path)
+		default:
+			return nil
+		}
+	}
+	return fields
+}
+
+// scopes reports whether each sampled record has in one column what a record that it points to has in another.
+func (l *Link) scopes(mine, theirs *Column) bool {
+	for row := range l.From.cells {
+		if rows := l.To.rows[l.From.At(row)]; theirs == nil || rows != nil && !slices.ContainsFunc(rows, func(to int) bool { return theirs.At(to) == mine.At(row) }) {
+			return false
+		}
+	}
+	return mine.Beside(l.From)
 }
 
 // likeliest returns the link to the key that the column's name and values fit best, if they fit any well enough.
@@ -152,7 +220,7 @@ func (c *Column) score(key *Column) float64 {
 // fit is how well the column's name fits a table's. In user-memory-7 any word may say what 7 is, and a person's is likeliest.
 func (c *Column) fit(to *Table) Fit {
 	words := c.Stem()
-	if i := slices.IndexFunc(words, func(w string) bool { return anyUsers[w] || endUsers[w] }); i >= 0 && c.Pattern != "" {
+	if i := slices.IndexFunc(words, func(w string) bool { return anyUsers.Has(w) || endUsers.Has(w) }); i >= 0 && c.Pattern != "" {
 		words = words[i : i+1]
 	}
 	if slices.Equal(words, []string{"parent"}) && to == c.Table {
@@ -174,19 +242,22 @@ func (t *Table) extends(other *Table) bool {
 	return len(t.Vectors) > len(other.Vectors) || t.Complete && t.Rows < other.Rows
 }
 
-// byRole links a column whose name says that it holds a person, and not from which table.
+// byRole links a column that holds a person, where its name does not say from which table.
 func (c *Column) byRole(tables []*Table) *Link {
-	if !c.NamesPerson() && !c.mayNamePerson() || c == c.Table.ID() && c.Table.Rank != 0 {
+	named := c.NamesPerson() || c.afterPerson()
+	// Words that are all some table's ids of people need no name.
+	byValues := len(c.Values) > 0 && !c.Counters() && !c.Prose
+	if !named && !c.mayNamePerson() && !byValues || c == c.Table.ID() && c.Table.People() {
 		return nil
 	}
 	var best *Link
 	var most float64
 	for _, t := range tables {
-		if t.Rank == 0 {
+		if !t.People() {
 			continue
 		}
 		part, known := t.ID().covers(c.Values)
-		if known && part < 0.5 || !c.NamesPerson() && part < 1 || len(c.Values) == 0 && !c.NamedAsID() || len(c.Values) > 0 && t.Rows > 0 && c.Most(counter) != t.ID().Most(counter) {
+		if known && part < 0.5 || !named && part < 1 && (!byValues || part < 0.5) || len(c.Values) == 0 && !c.NamedAsID() || len(c.Values) > 0 && t.Rows > 0 && c.Most(counter) != t.ID().Most(counter) {
 			continue
 		}
 		score := 1 + 4*part - float64(t.Rank)/10
@@ -200,10 +271,7 @@ func (c *Column) byRole(tables []*Table) *Link {
 	return best
 }
 
-var (
-	ownIDs = Of(`public external unique storage slug uid token`)
-	logins = Of(`username login handle nickname nick`)
-)
+var otherIDs, logins = rules.Get("other_id"), rules.Get("login")
 
 // otherKeys returns the columns besides the key by which a record may be known: a public id, or a person's login.
 func otherKeys(tables []*Table) (keys []*Column) {
@@ -212,7 +280,7 @@ func otherKeys(tables []*Table) (keys []*Column) {
 			if !t.Relational() || c == t.ID() || c.Parent != nil || c.Pattern != "" || c.Links != nil || c.Type != nil || !c.Unique() {
 				continue
 			}
-			own := ownIDs.All(c.Stem()) || t.Fits(c.Stem()) >= Short
+			own := len(c.Stem()) == 0 && len(c.Words) > 0 || rules.All(c.Stem(), otherIDs) || t.Fits(c.Stem()) >= Short
 			if own && c.Most(distinctive) || t.Rank != 0 && (c.ownEmail() || c.login() || c.NamedAsID() && c.Most(token)) {
 				keys = append(keys, c)
 			}

@@ -49,7 +49,7 @@ func (c *Column) mayPointTo(id *Column, value string) bool {
 	case c.Prose || c == c.Table.ID() && c.Table.Relational() && counter(value) && len(c.Stem()) == 0:
 		return false
 	case counter(value):
-		return slices.ContainsFunc(some, counter) && (c.NamedAsID() || c.NamesPerson() || c.Pattern != "")
+		return slices.ContainsFunc(some, counter) && !c.Quantity()
 	case distinctive(value):
 		return slices.ContainsFunc(some, func(key string) bool { return len(key) == len(value) })
 	default:
@@ -65,12 +65,16 @@ func (t *Table) keyOf(value string) string {
 	return key
 }
 
+// has reports whether the sample, or a look-up beyond it, found a value in the column.
+func (c *Column) has(value string) bool {
+	key := c.Table.keyOf(value)
+	return c.Holds(key) || c == c.Table.ID() && c.Table.found[key]
+}
+
 // covers returns the share of the values that the column has, and whether a low one means anything.
 func (c *Column) covers(values []string) (part float64, known bool) {
-	t := c.Table
-	lookedUp := c == t.ID() && t.found != nil
-	if !lookedUp && !t.Complete {
-		return share(values, func(value string) bool { return c.Holds(t.keyOf(value)) }), false
+	if t := c.Table; !t.Complete && (c != t.ID() || t.found == nil) {
+		return share(values, c.has), false
 	}
-	return share(probes(values), func(value string) bool { return c.Holds(t.keyOf(value)) || lookedUp && t.found[t.keyOf(value)] }), len(values) > 0
+	return share(probes(values), c.has), len(values) > 0
 }

@@ -1,12 +1,9 @@
 package profile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
-	"unrecall/adapters"
-	"unrecall/internal/record"
 	"unrecall/internal/setup/rules"
 )
 
@@ -21,63 +18,97 @@ const (
 )
 
 var (
-	personal    = regexp.MustCompile(`^(first|last|full|given|family|sur)name$|password|birth|^dob$`)
-	identifying = Of(`name username login handle nickname phone mobile`)
-	// businesses may be a person, or the company that the users work for.
-	businesses = Of(`customer client account`)
-	// events may have a person's address, and are not the person.
-	events = Of(`invitation invite token reset verification session order invoice payment ticket message comment log event attempt request
-		email address subscription booking submission notification mailbox inbox audit history review`)
+	ofPerson, identifying = rules.Get("of_person"), rules.Get("identifying")
+	businesses, events    = rules.Get("business"), rules.Get("event")
 )
 
-// FindPeople ranks the tables whose rows are people. Their links must be known.
-func FindPeople(tables []*Table) {
+// People reports whether each row is a person.
+func (t *Table) People() bool { return t.Rank != 0 || t.PerTenant }
+
+// findPeople ranks the tables whose rows are people. Their links must be known.
+func findPeople(tables []*Table) {
 	incoming := map[*Table][]*Link{}
 	for _, t := range tables {
-		t.Rank = t.rankByItself()
+		t.Rank = t.rankByName()
 		for _, l := range t.Links() {
 			if l.To.Table != t {
 				incoming[l.To.Table] = append(incoming[l.To.Table], l)
 			}
 		}
 	}
+	// demote takes all that a test picks at once, so that the order of the tables does not matter.
+	demote := func(not func(*Table) bool) {
+		for _, t := range slices.DeleteFunc(slices.Clone(tables), func(t *Table) bool { return t.Rank == 0 || !not(t) }) {
+			t.Rank = 0
+		}
+	}
 	for _, t := range tables {
-		if t.Rank == 0 && t.mayBePeople() && t.Email() != nil && t.Email().Unique() && !t.Is(events) &&
-			(t.personal() || t.Has(identifying) && len(incoming[t]) > 0 || slices.ContainsFunc(incoming[t], func(l *Link) bool { return l.From.NamesPerson() })) {
+		if t.Rank == 0 && t.hasAddresses(incoming[t]) {
 			t.Rank = Users
 		}
 	}
-	var not []*Table
-	for _, t := range tables {
+	demote(func(t *Table) bool { return t.rankByName() == 0 && incoming[t] == nil && t.onlyLists(tables, incoming) })
+	demote(func(t *Table) bool {
 		named := t.Is(anyUsers) || t.Is(staff) || t.Is(endUsers) && !t.Is(businesses)
-		if t.Rank != 0 && !named && !t.personal() && slices.ContainsFunc(incoming[t], (*Link).employs) {
-			not = append(not, t)
+		return !named && !t.personal() && slices.ContainsFunc(incoming[t], (*Link).employs)
+	})
+	demote(func(t *Table) bool { return slices.ContainsFunc(t.Links(), (*Link).belongs) })
+	for _, t := range tables {
+		for _, l := range incoming[t] {
+			many := l.From.Table.Rank != 0 && l.From.Field() && !l.From.Unique()
+			t.groups = t.groups || many && t.Rank == 0
+			// Whoever several people point to looks after them.
+			if t.Rank == Users && l.From.Table.Rank == Users && t.rankByName() == 0 && !l.samePerson() && len(l.From.Values) > 0 {
+				t.Rank = Staff
+			}
 		}
-	}
-	for _, t := range not {
-		t.Rank = 0
 	}
 	for _, t := range tables {
-		if t.Rank != 0 && slices.ContainsFunc(t.Links(), (*Link).belongs) {
-			not = append(not, t)
+		if t.Rank != 0 && !t.ID().Unique() && len(t.Key) > 1 && !strings.Contains(t.Name, "*") {
+			t.Rank, t.PerTenant = 0, true
 		}
-	}
-	for _, t := range not {
-		t.Rank = 0
 	}
 }
 
 func (t *Table) mayBePeople() bool { return t.Relational() && t.ID() != nil && !t.Is(tenants) }
 
-// Tenant reports whether its rows are groups of people. Those of user_groups may only say who is in which.
-func (t *Table) Tenant() bool {
-	return t.Is(tenants) && (!anyUsers.Any(t.Noun()) || !slices.ContainsFunc(t.Links(), func(l *Link) bool { return l.To.Table.Is(tenants) }))
+// hasAddresses reports whether each row has an e-mail address of its own, which makes it a person in any language.
+func (t *Table) hasAddresses(incoming []*Link) bool {
+	email := t.Email()
+	switch {
+	case !t.mayBePeople() || email == nil || t.Is(events) || !email.Unique() && (len(t.Key) < 2 || incoming == nil):
+		return false
+	case t.personal() || slices.ContainsFunc(incoming, func(l *Link) bool { return l.From.NamesPerson() }):
+		return true
+	case len(email.Values) == 0:
+		return t.Has(identifying) && incoming != nil
+	}
+	// An order from a guest has an address too.
+	return incoming != nil || !slices.ContainsFunc(t.Columns, (*Column).Cents)
 }
 
-func (t *Table) rankByItself() Rank {
-	reachable := t.Email() != nil || t.personal()
-	switch {
-	case !t.mayBePeople():
+// onlyLists reports whether a table that nothing points to has the addresses of people who are elsewhere, as a newsletter or an address book does.
+func (t *Table) onlyLists(tables []*Table, incoming map[*Table][]*Link) bool {
+	return slices.ContainsFunc(tables, func(other *Table) bool {
+		if other == t || other.Rank == 0 || incoming[other] == nil && other.rankByName() == 0 && len(other.Columns) <= len(t.Columns) {
+			return false
+		}
+		theirs := other.Email()
+		return !t.personal() && t.name() == nil || theirs != nil && t.Email().Most(theirs.Holds) ||
+			len(incoming[other]) > 1 && slices.ContainsFunc(t.Links(), func(l *Link) bool { return l.To.Table == other && l.From.Required })
+	})
+}
+
+// Tenant reports whether its rows are groups of people. Those of user_groups may only say who is in which.
+func (t *Table) Tenant() bool {
+	return t.groups || t.Is(tenants) && (!anyUsers.Any(t.Noun()) || !slices.ContainsFunc(t.Links(), func(l *Link) bool { return l.To.Table.Is(tenants) }))
+}
+
+func (t *Table) rankByName() Rank {
+	if !t.mayBePeople() {
+		return 0
+	}
+	switch reachable := t.Email() != nil || t.personal(); {
 	case t.Is(staff) && reachable: // an agent with no address is a program
 		return Staff
 	case t.Is(anyUsers) && staff.Any(t.Noun()) && reachable:
@@ -91,39 +122,26 @@ func (t *Table) rankByItself() Rank {
 }
 
 func (t *Table) personal() bool {
-	return slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.Parent == nil && personal.MatchString(strings.Join(c.Words, "")) })
-}
-
-// Email returns the column with a record's own e-mail address, or nil.
-func (t *Table) Email() *Column {
-	if i := slices.IndexFunc(t.Columns, (*Column).ownEmail); i >= 0 {
-		return t.Columns[i]
-	}
-	return nil
-}
-
-func (c *Column) ownEmail() bool {
-	words := slices.DeleteFunc(slices.Clone(c.Words), func(w string) bool { return slices.Contains(c.Table.Noun(), w) })
-	role := rules.RoleOf(strings.Join(words, "_"))
-	return c.Pattern == "" && c.Emails() && (c.Parent == nil || rules.RoleOf(c.Path) == rules.Self) &&
-		(role == rules.Self || role == rules.Holder && !slices.Contains(words, "owner") || slices.Contains(words, "identifier"))
+	return slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.Field() && ofPerson.Has(strings.Join(c.Words, "")) })
 }
 
 // employs reports whether the link makes its target a group that people are in.
 func (l *Link) employs() bool {
-	from := l.From.Table
-	return from.Rank != 0 && l.To.Table.Fits(l.From.Stem()) >= Short && !l.samePerson() && (!l.From.Unique() || l.To.Table.Email() == nil || from.Email() != nil)
+	from, to := l.From.Table, l.To.Table
+	// An agent's address is made from their name, and a company's is not.
+	group := to.Fits(l.From.Stem()) >= Short && to.English() || len(l.From.Values) > 0 && !slices.ContainsFunc(to.Columns, (*Column).inAddress)
+	return from.Rank != 0 && group && !l.samePerson() && (!l.From.Unique() || to.Email() == nil || from.Email() != nil)
 }
 
 // belongs reports whether the link makes a row somebody's record, as an entry in their address book or their profile is.
 func (l *Link) belongs() bool {
 	from, to := l.From.Table, l.To.Table
 	switch {
-	case to.Rank == 0 || to == from || l.From.Parent != nil || l.From.Role(to) != Holder:
+	case to.Rank == 0 || to == from || !l.From.Field() || l.From.Role(to) != Holder:
 		return false
 	case l.From == from.ID():
 		return to.Email() != nil || from.Email() == nil
-	case l.samePerson(), to.Rank == Staff, to.Rank < from.Rank && from.Email() != nil:
+	case l.samePerson(), to.Rank == Staff, to.Rank < from.Rank && from.Email() != nil, from.referenced && !from.English():
 		return false
 	case slices.Contains(l.From.Words, "owner"):
 		return slices.Contains(from.Noun(), "contact") || from.Rank != EndUsers // a customer's owner is who looks after them
@@ -145,54 +163,4 @@ func (l *Link) samePerson() bool {
 	return share(both, func(value string) bool {
 		return strings.EqualFold(mine.At(l.From.rows[value][0]), theirs.At(l.To.rows[value][0]))
 	}) > 0.5
-}
-
-// Identifies reports whether a text is a sampled person's id, login, name or address, which no config may hold.
-func (t *Table) Identifies(text string) bool {
-	return t.Rank != 0 && slices.ContainsFunc(t.Columns, func(c *Column) bool {
-		return (c == t.ID() || c.Parent == nil && (identifying.Any(c.Words) || c.Emails())) &&
-			slices.ContainsFunc(c.Values, func(value string) bool { return strings.EqualFold(value, text) })
-	})
-}
-
-var ghostName = regexp.MustCompile(`(?i)^\W*(ghost|deleted|removed|erased|anonymous|anonymi[sz]ed|former|unknown|nobody)([ _.-]?(user|customer|member|account))?\W*(@.*)?$`)
-
-// Ghosts returns the ids of the sampled rows that, by all their names and addresses, stand for people who have gone.
-func (t *Table) Ghosts() (ids []string) {
-	for row := range t.Rows {
-		if t.standsIn(func(c *Column) string { return c.At(row) }) {
-			ids = append(ids, t.ID().At(row))
-		}
-	}
-	return ids
-}
-
-// StandsIn reports whether a row of the table is plainly no real person's: it is a ghost, or has no address but a placeholder.
-func (t *Table) StandsIn(r *adapters.Record) bool {
-	valueOf := func(c *Column) string {
-		text, _ := record.Text(r, c.Path)
-		return text
-	}
-	email := t.Email()
-	return t.standsIn(valueOf) || email != nil && placeholder.MatchString(valueOf(email)) ||
-		!slices.ContainsFunc(t.Columns, func(c *Column) bool {
-			return c.Parent == nil && (identifying.Any(c.Words) || c.Emails()) && valueOf(c) != "" && !ghostName.MatchString(valueOf(c))
-		})
-}
-
-var placeholder = regexp.MustCompile(`(?i)^(user|customer|member|account)$|^no-?reply@|[.@](invalid|localhost|local)$`)
-
-func (t *Table) standsIn(valueOf func(*Column) string) (ghost bool) {
-	for _, c := range t.Columns {
-		value := valueOf(c)
-		if value == "" || c.Parent != nil || c != t.ID() && !identifying.Any(c.Words) && !c.Emails() {
-			continue
-		}
-		if ghostName.MatchString(value) {
-			ghost = true
-		} else if c != t.ID() && !placeholder.MatchString(value) {
-			return false // a customer may call themselves Ghost, and an app may rename each one who leaves
-		}
-	}
-	return ghost
 }

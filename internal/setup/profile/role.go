@@ -2,6 +2,7 @@ package profile
 
 import (
 	"slices"
+	"strings"
 
 	"unrecall/internal/setup/rules"
 )
@@ -24,19 +25,11 @@ const (
 )
 
 var (
-	holders    = Of(`user owner customer member person uid userid username participant requester requestor reporter purchaser holder voter payer`)
-	authors    = Of(`author sender from poster speaker writer commenter uploader submitter`)
-	authoring  = Of(`posted sent written authored uploaded submitted requested reported owned placed opened asked booked`)
-	creators   = Of(`creator actor causer initiator whodunnit`)
-	creating   = Of(`created added made started performed`)
-	recipients = Of(`recipient receiver addressee to`)
-	referred   = Of(`last previous editor updater modifier supervisor resolver closer watcher mention assigner responsible`)
-	// vague words say that a field points somewhere, and not that it is to a person.
-	vague = Of(`parent target to from last previous updated modified edited deleted closed`)
-	// fillers add nothing to a role.
-	fillers = Of(`end app auth email address mail login name external`)
-	// staffRoles are those that staff have, where there is a table of them.
-	staffRoles = Of(`assignee assigned approver approved resolver resolved handled moderated`)
+	holders, authors, creators = rules.Get("holder"), rules.Get("author"), rules.Get("creator")
+	initiated, recipients      = rules.Get("initiated"), rules.Get("addressee")
+	referred, passing          = rules.Get("referred"), rules.Get("passing")
+	counterparts, staffRoles   = rules.Get("counterpart"), rules.Get("staff_role")
+	vague, fillers             = rules.Get("vague"), rules.Get("filler")
 )
 
 // Role reads the column's name. The table that it points to may be nil.
@@ -52,11 +45,13 @@ func (c *Column) Role(to *Table) Role {
 		return Holder // of a table of parents, and not the row above
 	}
 	switch by := slices.Contains(words, "by"); {
-	case by && creating.Any(words):
+	case len(c.Words) == 0 && !c.Unlisted:
+		return Unknown
+	case by && creators.Any(words):
 		return Creator
-	case by && authoring.Any(words):
+	case by && (authors.Any(words) || initiated.Any(words)):
 		return Author
-	case by, referred.Any(words), slices.ContainsFunc(words, func(w string) bool { return !recipients[w] && rules.RoleOf(w) == rules.Referred }):
+	case by, passing.Any(words), slices.ContainsFunc(words, func(w string) bool { return !recipients.Has(w) && referred.Has(w) }):
 		return Referred
 	case recipients.Any(words):
 		return Recipient
@@ -64,18 +59,20 @@ func (c *Column) Role(to *Table) Role {
 		return Creator
 	case authors.Any(words):
 		return Author
+	case to != nil && to.Fits(words) >= Short:
+		return Holder
 	}
 	if slices.ContainsFunc(words, func(w string) bool {
-		return !holders[w] && !endUsers[w] && !fillers[w] && (to == nil || !slices.Contains(to.Noun(), w)) && !slices.Contains(c.Table.Noun(), w)
-	}) || slices.Contains(words, "lead") && (to == nil || !slices.Contains(to.Noun(), "lead")) {
+		return !holders.Has(w) && !endUsers.Has(w) && !fillers.Has(w) && (to == nil || !slices.Contains(to.Noun(), w)) && !slices.Contains(c.Table.Noun(), w)
+	}) || slices.Contains(words, "lead") {
 		return Unknown
 	}
 	return Holder
 }
 
-// AfterPerson reports whether the column is a part of a key or a name that follows a word for a person, as in user-memory-7.
-func (c *Column) AfterPerson() bool {
-	return c.Pattern != "" && (slices.Contains(c.Words, "user") || slices.Contains(c.Words, "customer"))
+// afterPerson reports whether the column is a part of a key or a name that follows a word for a person, as in buyers/7/.
+func (c *Column) afterPerson() bool {
+	return c.Pattern != "" && (anyUsers.Any(c.Words) || endUsers.Any(c.Words) || counterparts.Any(c.Words) || slices.Contains(c.Words, "owner"))
 }
 
 // NamesPerson reports whether the column's name alone says that it holds a person's id.
@@ -84,20 +81,18 @@ func (c *Column) NamesPerson() bool {
 	if len(words) == 0 || c.Pattern != "" || c.Object || c.Prose || c.Counts() {
 		return false
 	}
-	last := words[len(words)-1]
-	named := last == "by" || holders[last] || authors[last] || creators[last] || recipients[last] || referred[last] ||
-		rules.RoleOf(last) == rules.Referred || slices.Contains([]string{"buyer", "seller", "follower", "followee", "friend"}, last)
+	last := words[len(words)-1:]
+	// A client may be a program.
+	named := last[0] == "by" || last[0] == "friend" || last[0] != "client" && rules.All(last, holders, authors, creators, recipients, referred, passing, counterparts)
 	// "stripe_customer_id" is somebody else's id for them, and "approved" is a flag.
 	foreign := len(words) > 1 && c.Role(nil) == Unknown
-	return named && !foreign && (c.NamedAsID() || len(c.Words) == 1 && !participle(last) || slices.Contains(c.Words, "assigned"))
+	return named && !foreign && (c.NamedAsID() || len(c.Words) == 1 && !strings.HasSuffix(last[0], "ed") || slices.Contains(c.Words, "assigned"))
 }
 
 // mayNamePerson reports whether numbers are named for a kind of end user, as attendee_ids are. Some other table may have
 // those, so it is said only where taking them for people leads to review, or to no more than a shorter list.
 func (c *Column) mayNamePerson() bool {
 	stem := c.Stem()
-	return len(stem) == 1 && endUsers[stem[0]] && !holders[stem[0]] && c.Pattern == "" && c.Type == nil && c.Counters() && !c.Counts() && c != c.Table.ID() &&
+	return len(stem) == 1 && endUsers.Has(stem[0]) && !c.NamesPerson() && c.Pattern == "" && c.Type == nil && c.Counters() && !c.Counts() && c != c.Table.ID() &&
 		(c.List || !slices.ContainsFunc(c.Table.Columns, func(other *Column) bool { return other != c && (other.Links != nil || other.NamesPerson()) }))
 }
-
-func participle(word string) bool { return len(word) > 2 && word[len(word)-2:] == "ed" }

@@ -1,5 +1,5 @@
-// Package profile reads a sample of each collection, and works out from names, foreign keys and values
-// which tables hold people and what each field points to. init drafts a config from that, and doctor checks one.
+// Package profile reads a sample of each collection, and works out which tables hold people and what each field points to.
+// It goes by foreign keys and values, and names break ties. init drafts a config from that, and doctor checks one.
 package profile
 
 import (
@@ -45,10 +45,17 @@ type Table struct {
 	Complete bool
 	// Rank is set for a table of people.
 	Rank Rank
+	// PerTenant is true, in place of a Rank, of people whose ids start again in each tenant, and so name nobody by themselves.
+	PerTenant bool
 
-	noun   []string
-	store  adapters.Store
-	byPath map[string]*Column
+	groups     bool            // people belong to its rows
+	referenced bool            // by a foreign key
+	japanese   bool            // some table of the app has kana
+	usualKeys  map[string]bool // the names that the app gives to keys of one field
+	id         *Column
+	noun       []string
+	store      adapters.Store
+	byPath     map[string]*Column
 	// found holds the keys that were looked up, beyond the sample.
 	found map[string]bool
 }
@@ -104,7 +111,7 @@ func (t *Table) add(r *adapters.Record) {
 			continue
 		}
 		c := t.column(f.Name, f.Name)
-		c.Required, c.Fixed = f.Required, f.Fixed
+		c.Required, c.Fixed, c.Scalar = f.Required, f.Fixed, f.Kind == adapters.Scalar
 		text := string(f.Value)
 		if f.Kind == adapters.JSON || (strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")) && gjson.Valid(text) {
 			t.addJSON(c, gjson.Parse(text), 0)
@@ -116,7 +123,7 @@ func (t *Table) add(r *adapters.Record) {
 }
 
 // plainName is a name that an app's author wrote. Any other is data, such as an id.
-var plainName = regexp.MustCompile(`^[A-Za-z_]+$`)
+var plainName = regexp.MustCompile(`^[\pL_]+\d?$`)
 
 func (t *Table) addJSON(c *Column, value gjson.Result, depth int) {
 	switch {
@@ -128,16 +135,24 @@ func (t *Table) addJSON(c *Column, value gjson.Result, depth int) {
 				inner := t.column(path, name.Str)
 				inner.Parent = c
 				t.addJSON(inner, member, depth+1)
+			} else if distinctive(name.Str) {
+				c.addText(t.Rows, name.Str)
 			}
 			return true
 		})
 	case value.IsArray():
 		c.List = true
 		for _, element := range value.Array() {
-			if c.Object = c.Object || element.Type == gjson.JSON; element.Type != gjson.JSON {
-				t.addJSON(c, element, depth)
+			if element.Type == gjson.JSON {
+				c.Object, c.Prose = true, c.Prose || sentenceInJSON.MatchString(element.Raw)
+			} else {
+				t.addJSON(c, element, deepest)
 			}
 		}
+	case value.Type == gjson.String && strings.HasPrefix(value.Str, "{") && gjson.Valid(value.Str):
+		c.Encoded = true
+		c.addText(t.Rows, value.Str)
+		t.addJSON(c, gjson.Parse(value.Str), depth)
 	case value.Type == gjson.String || value.Type == gjson.Number:
 		c.add(t.Rows, strings.Clone(value.String()))
 	}
@@ -147,12 +162,30 @@ func (t *Table) addJSON(c *Column, value gjson.Result, depth int) {
 func (t *Table) Column(path string) *Column { return t.byPath[path] }
 
 // ID returns the column by which others know a record, or nil if there is no such one.
+// Of a key such as (workspace, id), that is the part which does not say the tenant.
 func (t *Table) ID() *Column {
-	if key := slices.DeleteFunc(slices.Clone(t.Key), func(name string) bool { return name == adapters.FieldCollection }); len(key) == 1 {
+	if t.id == nil {
+		t.id = t.findID()
+	}
+	return t.id
+}
+
+func (t *Table) findID() *Column {
+	key := slices.DeleteFunc(slices.Clone(t.Key), func(name string) bool { return name == adapters.FieldCollection })
+	if len(key) == 1 {
 		return t.Column(key[0])
 	}
-	if id := t.Column("id"); id != nil && id.Unique() && id.Most(distinctive) {
+	if id := t.Column("id"); id != nil && (slices.Contains(key, "id") || id.Unique() && id.Distinctive()) {
 		return id
+	}
+	if len(key) == 0 || !t.Relational() {
+		return nil
+	}
+	// A row that only joins two others has no id of its own.
+	last := key[len(key)-1]
+	if c := t.Column(last); c != nil && (t.Email() != nil || c.Tokens() && !c.NamesPerson() && len(t.Fields) > len(key) || t.referenced || t.usualKeys[last]) &&
+		!slices.ContainsFunc(t.References, func(ref adapters.Reference) bool { return ref.Fields[len(ref.Fields)-1] == last }) {
+		return c
 	}
 	return nil
 }
@@ -166,9 +199,9 @@ func (t *Table) Files() bool { return t.Driver.KeyOf != nil }
 // Ref names it as `source.of` does.
 func (t *Table) Ref() string { return t.Destination + "/" + t.Name }
 
-// Has reports whether one of its own fields has one of these words in its name.
-func (t *Table) Has(words Vocabulary) bool {
-	return slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.Parent == nil && words.Any(c.Words) })
+// Prose reports whether some field has running text.
+func (t *Table) Prose() bool {
+	return slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.Prose })
 }
 
 // Links returns what its columns point to.

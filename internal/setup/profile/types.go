@@ -1,27 +1,21 @@
 package profile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"unrecall/internal/setup/rules"
 )
 
-var (
-	typeWords = Of(`type kind class model table`)
-	// anyRecord are the stems of ids that may be of any table, and tableWords make up the name of the field that says which.
-	anyRecord  = Of(`record row object entity item model resource target subject`)
-	tableWords = Of(`table tbl model entity content resource object record type class name id`)
-	labels     = Of(`model name`)
-	scopes     = Of(`scope level`)
-	roles      = Of(`role`)
-	machines   = Of(`assistant bot ai model system tool function`)
-)
+var typeWords, anyRecord, machines = rules.Get("type"), rules.Get("any_record"), rules.Get("machine")
 
 // TypeBeside returns the field that says what kind of thing the column's id is of, as owner_type does for owner_id.
 func (c *Column) TypeBeside() *Column {
 	stem := slices.DeleteFunc(slices.Clone(c.Words), idWords.Has)
 	for _, other := range c.Table.Columns {
 		words := slices.DeleteFunc(slices.Clone(other.Words), idWords.Has)
-		if n := len(words) - 1; n >= 0 && other != c && c.Pattern == "" && other.Parent == c.Parent && typeWords[words[n]] &&
+		if n := len(words) - 1; n >= 0 && other != c && c.Pattern == "" && other.Parent == c.Parent && typeWords.Has(words[n]) &&
 			slices.Equal(words[:n], stem) && (n > 0 || c.Parent != nil && len(c.Stem()) > 0) {
 			return other
 		}
@@ -32,7 +26,7 @@ func (c *Column) TypeBeside() *Column {
 // TableNames returns the field that says which table a record is about, as in a log of changes.
 func (t *Table) TableNames(tables []*Table) *Column {
 	for _, c := range t.Columns {
-		if c.Parent != nil || c.Pattern != "" || c == t.ID() || !tableWords.All(c.Words) || !typeWords.Any(c.Words) && !slices.Contains(c.Words, "entity") {
+		if !c.Field() || c == t.ID() || !rules.All(c.Words, typeWords, anyRecord, idWords, identifying) || !typeWords.Any(c.Words) && !slices.Contains(c.Words, "entity") {
 			continue
 		}
 		if len(c.Values) == 0 && slices.Contains(c.Words, "table") || c.Most(func(value string) bool { return c.tableOf(value, tables) != nil }) {
@@ -43,15 +37,19 @@ func (t *Table) TableNames(tables []*Table) *Column {
 }
 
 func (c *Column) findType(tables []*Table) {
-	if c.Pattern != "" || c == c.Table.ID() || !c.NamedAsID() && !c.NamesPerson() {
+	if c.Pattern != "" || c == c.Table.ID() {
+		return
+	}
+	if !c.NamedAsID() && !c.NamesPerson() {
+		c.Type = c.typeBefore(tables)
 		return
 	}
 	by := c.TypeBeside()
-	if stem := c.Stem(); by == nil && (c.Parent == nil && len(stem) == 1 && anyRecord[stem[0]] || c.copiedKey()) {
+	if stem := c.Stem(); by == nil && (c.Parent == nil && len(stem) == 1 && anyRecord.Has(stem[0]) || c.copiedKey()) {
 		by = c.Table.TableNames(tables)
 	}
 	if by == nil {
-		by = c.typeByValues(tables)
+		by = cmp.Or(c.typeByValues(tables), c.typeBefore(tables))
 	}
 	if by == nil || by == c {
 		return
@@ -66,6 +64,19 @@ func (c *Column) findType(tables []*Table) {
 	}
 }
 
+// typeBefore returns the field before a column of numbers, whatever its name, if each of its several values names a table that has those beside it.
+func (c *Column) typeBefore(tables []*Table) *Column {
+	at := slices.Index(c.Table.Fields, c.Path)
+	if at < 1 || !c.Counters() {
+		return nil
+	}
+	by := c.Table.Column(c.Table.Fields[at-1])
+	if len(by.Values) < 2 || by.Numbers() || slices.ContainsFunc(by.Values, func(value string) bool { return !c.ofTable(by, value, tables) }) {
+		return nil
+	}
+	return by
+}
+
 // typeByValues returns a field such as scope beside owner_id or scope_id, or role beside sender_id, if its values show it to be a type.
 func (c *Column) typeByValues(tables []*Table) *Column {
 	stem := c.Stem()
@@ -76,14 +87,14 @@ func (c *Column) typeByValues(tables []*Table) *Column {
 		if by == c || by.Parent != c.Parent || len(by.Words) != 1 {
 			continue
 		}
-		isRole := roles.Has(by.Words[0]) && authors.Has(stem[0])
+		isRole := by.Words[0] == "role" && authors.Has(stem[0])
 		switch {
 		case by.Words[0] == "scope" && stem[0] == "scope":
 			// With one id for each word, scope_id only numbers the scopes.
 			if slices.ContainsFunc(by.Values, func(value string) bool { return by.meansPerson(value) && len(c.beside(by, value)) > 1 }) {
 				return by
 			}
-		case isRole, scopes.Has(by.Words[0]) && (stem[0] == "owner" || stem[0] == "holder"):
+		case isRole, (by.Words[0] == "scope" || by.Words[0] == "level") && (stem[0] == "owner" || stem[0] == "holder"):
 			if slices.ContainsFunc(by.Values, func(value string) bool { return c.ofThings(by, value, tables) }) {
 				c.TypeInDoubt = !isRole || slices.ContainsFunc(by.Values, func(value string) bool { return !by.meansPerson(value) && !c.ofTable(by, value, tables) })
 				return by
@@ -138,7 +149,7 @@ func (c *Column) copiedKey() bool {
 func (c *Column) label(value string) []string {
 	for _, link := range c.Links {
 		for _, name := range link.To.Table.Columns {
-			if rows := link.To.rows[value]; rows != nil && len(name.Words) == 1 && labels[name.Words[0]] {
+			if rows := link.To.rows[value]; rows != nil && len(name.Words) == 1 && (name.Words[0] == "model" || name.Words[0] == "name") {
 				return Words(name.At(rows[0]))
 			}
 		}

@@ -4,16 +4,26 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"unrecall/internal/setup/rules"
+	"unicode/utf8"
 
 	"github.com/jinzhu/inflection"
+
+	"unrecall/internal/setup/rules"
+	"unrecall/internal/text/match"
+)
+
+var (
+	idWords, linkWords       = rules.Get("id"), rules.Get("link_field")
+	endUsers, anyUsers       = rules.Get("end_user"), rules.Get("any_user")
+	staff, tenants           = rules.Get("staff"), rules.Get("tenant")
+	money                    = rules.Get("money")
+	quantities, measurements = rules.Get("quantity"), rules.Get("measure")
 )
 
 // singulars remembers its answers, since each takes dozens of regular expressions.
 var singulars sync.Map
 
-// Words divides a name into words, in the singular and without numbers.
+// Words divides a name into words, in the singular and without numbers. A name such as c3 has none.
 func Words(name string) (words []string) {
 	for _, word := range rules.Words(name) {
 		if word = strings.Trim(word, "0123456789"); len(word) > 1 {
@@ -26,45 +36,6 @@ func Words(name string) (words []string) {
 		}
 	}
 	return words
-}
-
-// Vocabulary is a set of words that many apps use for one idea.
-type Vocabulary map[string]bool
-
-// Of returns the vocabulary of the words in a text.
-func Of(text string) Vocabulary {
-	v := Vocabulary{}
-	for word := range strings.FieldsSeq(text) {
-		// The plain rule covers these lists, and spares each start of the program the full one.
-		v[word], v[strings.TrimSuffix(word, "s")] = true, true
-	}
-	return v
-}
-
-// Has reports whether it has the word.
-func (v Vocabulary) Has(word string) bool { return v[word] }
-
-// Any reports whether it has one of the words.
-func (v Vocabulary) Any(words []string) bool { return slices.ContainsFunc(words, v.Has) }
-
-// All reports whether it has each of the words.
-func (v Vocabulary) All(words []string) bool {
-	return !slices.ContainsFunc(words, func(word string) bool { return !v[word] })
-}
-
-// Ends reports whether it has the last of the words. That may be several run together, as in chatmessage.
-func (v Vocabulary) Ends(words []string) bool {
-	const shortest = 7 // "border" is no order
-	if len(words) == 0 {
-		return false
-	}
-	last := words[len(words)-1]
-	for i := range len(last) {
-		if end := last[i:]; v[end] && (i == 0 || len(end) >= shortest || end == "user") {
-			return true
-		}
-	}
-	return false
 }
 
 // Noun returns the words of a table's name, without its schema.
@@ -83,8 +54,26 @@ func (t *Table) Bare() string {
 	return t.Name
 }
 
-// Is reports whether the table's name ends in one of these nouns.
-func (t *Table) Is(nouns Vocabulary) bool { return nouns.Ends(t.Noun()) }
+// Is reports whether the table's name ends in one of a rule's nouns.
+func (t *Table) Is(nouns *rules.Rule) bool { return nouns.Ends(t.Noun()) }
+
+// Has reports whether one of its own fields has one of a rule's words in its name.
+func (t *Table) Has(words *rules.Rule) bool {
+	return slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.Field() && words.Any(c.Words) })
+}
+
+// English reports whether the rules can read most of the table's names. Only then does a word that they miss show anything.
+func (t *Table) English() bool {
+	words := slices.Clone(t.Noun())
+	for _, c := range t.Columns {
+		if c.Field() {
+			words = append(words, c.Words...)
+		}
+	}
+	return share(slices.DeleteFunc(words, linkWords.Has), english) >= 0.5
+}
+
+func english(word string) bool { return rules.Known(word) || match.Everyday(word) }
 
 // Fit is how well a name fits a table's.
 type Fit int
@@ -102,7 +91,7 @@ func (t *Table) Fits(words []string) Fit {
 	noun := t.Noun()
 	endsIn := func(long, short []string) bool {
 		for i := 1; i < len(long); i++ {
-			if strings.Join(long[i:], "") == strings.Join(short, "") {
+			if alike(strings.Join(long[i:], ""), strings.Join(short, "")) {
 				return true
 			}
 		}
@@ -111,7 +100,7 @@ func (t *Table) Fits(words []string) Fit {
 	switch {
 	case len(words) == 0 || len(noun) == 0:
 		return NoFit
-	case strings.Join(noun, "") == strings.Join(words, ""):
+	case alike(strings.Join(noun, ""), strings.Join(words, "")):
 		return Exact
 	case endsIn(noun, words):
 		return Short
@@ -121,14 +110,13 @@ func (t *Table) Fits(words []string) Fit {
 	return NoFit
 }
 
-var (
-	idWords = Of(`id uuid guid pk fk key ref`)
-	// tenants are groups of people, and never one.
-	tenants = Of(`tenant organization organisation org team company workspace business firm department group guild household family
-		school clinic practice shop store site agency institution enterprise community club branch office`)
-	endUsers = Of(`customer client patient student learner pupil guest shopper buyer subscriber visitor contact lead candidate applicant
-		donor passenger rider player attendee consumer requester reader borrower resident`)
-	anyUsers = Of(`user person member profile`)
-	staff    = Of(`staff agent admin administrator employee operator moderator teacher instructor tutor doctor clinician practitioner
-		technician recruiter driver courier coach worker rep`)
-)
+// alike reports whether two words are one but for an ending, as cliente and clienti are, or kunde and kunden.
+// A poster is no post, so that is not said of English, whose plurals Words has taken off.
+func alike(a, b string) bool {
+	const root, ending = 4, 2
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return a == b || n >= root && utf8.RuneCountInString(a[n:]) <= ending && utf8.RuneCountInString(b[n:]) <= ending && !english(a) && !english(b)
+}

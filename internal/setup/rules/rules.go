@@ -65,6 +65,34 @@ func (r *Rule) Any(words []string) bool { return slices.ContainsFunc(words, r.Ha
 // In reports whether it matches a word of a name.
 func (r *Rule) In(name string) bool { return r.Any(Words(name)) }
 
+// Ends reports whether it matches the last of the words. That may be several run together, as in chatmessage.
+func (r *Rule) Ends(words []string) bool {
+	const shortest = 7 // "border" is no order
+	if len(words) == 0 {
+		return false
+	}
+	last := words[len(words)-1]
+	for i := range len(last) {
+		if end := last[i:]; r.Has(end) && (i == 0 || len(end) >= shortest || end == "user") {
+			return true
+		}
+	}
+	return false
+}
+
+// List returns its words in the table's order.
+func (r *Rule) List() []string { return strings.Fields(r.Words) }
+
+// Known reports whether any rule has a word.
+func Known(word string) bool {
+	for _, r := range Table {
+		if r.words[singular(word)] {
+			return true
+		}
+	}
+	return false
+}
+
 // All reports whether there are words, and each matches one of the rules.
 func All(words []string, rules ...*Rule) bool {
 	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool {
@@ -76,6 +104,9 @@ func All(words []string, rules ...*Rule) bool {
 func singular(word string) string {
 	if stem, is := strings.CutSuffix(word, "ies"); is {
 		return stem + "y"
+	}
+	if stem, is := strings.CutSuffix(word, "sses"); is {
+		word = stem + "ss"
 	}
 	if len(word) > len("ids") {
 		return strings.TrimSuffix(word, "s")

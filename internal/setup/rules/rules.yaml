@@ -7,12 +7,12 @@
 
 author:
   says: the person in this field wrote the record
-  words: author sender from creator created poster posted sent speaker
+  words: author sender from creator created poster posted sent speaker writer written authored commenter uploader uploaded submitter submitted
   is: [author_id, senderId, created_by]
   not: [user_id, authority]
 holder:
   says: the record belongs to the person in this field
-  words: user owner customer member client person uid userid username
+  words: user owner customer member client person uid userid username participant requester requestor reporter purchaser holder voter payer
   is: [user_id, ownerId, customer]
   not: [useragent, assignee_id]
 referred:
@@ -91,6 +91,46 @@ coholder:
   words: co joint secondary coowner
   is: [joint_holder_id]
   not: [holder_id]
+creator:
+  says: the person in this field made the record, perhaps for someone else
+  words: creator actor causer initiator whodunnit created added made started performed
+  is: [created_by, actor_id]
+  not: [author_id]
+initiated:
+  says: whoever did this to a record is its author
+  words: requested reported owned placed opened asked booked
+  is: [placed_by]
+  not: [closed_by]
+passing:
+  says: the person in this field has only a passing part in the record
+  words: last previous editor updater modifier supervisor resolver closer watcher mention assigner responsible
+  is: [last_editor_id, watchers]
+  not: [owner_id]
+staff_role:
+  says: the person in this field is of the staff, if the app has a table of those
+  words: assignee assigned approver approved resolver resolved handled moderated
+  is: [assignee_id]
+  not: [author_id]
+vague:
+  says: the word says that a field points somewhere, and not that it is to a person
+  words: parent target to from last previous updated modified edited deleted closed sent made written
+  is: [parent_id, from_id]
+  not: [sender_id]
+filler:
+  says: the word adds nothing to a role
+  words: end app auth email address mail login name external
+  is: [end_user_id]
+  not: [host_id]
+id_prefix:
+  says: an id that starts with this word is a person's
+  words: u usr uid cus cust
+  is: [u_1001, cus_42]
+  not: [doc_17]
+machine:
+  says: a turn with this role is no person's
+  words: assistant bot ai model system tool function
+  is: [assistant]
+  not: [admin]
 
 # What a table is.
 
@@ -184,11 +224,182 @@ paid:
   is: [payees]
   not: [contacts]
 
+# Who the people are.
+
+end_user:
+  says: these are the people whom an app serves
+  words: >
+    customer client patient student learner pupil guest shopper buyer subscriber visitor contact lead candidate applicant donor passenger
+    rider player attendee consumer requester reader borrower resident
+  is: [patients, shop_customers]
+  not: [users]
+any_user:
+  says: these are people, who may be customers or staff
+  words: user person member profile
+  is: [auth_user, members]
+  not: [sessions]
+staff:
+  says: these are the people who run an app
+  words: >
+    staff agent admin administrator employee operator moderator teacher instructor tutor doctor clinician practitioner technician
+    recruiter driver courier coach worker rep
+  is: [agents, admin_users]
+  not: [patients]
+tenant:
+  says: these are groups of people, and never one
+  words: >
+    tenant organization organisation org team company workspace business firm department group guild household family school clinic
+    practice shop store site agency institution enterprise community club branch office
+  is: [teams, companies]
+  not: [members]
+business:
+  says: these may be people, or the companies that the users work for
+  words: customer client account
+  is: [accounts]
+  not: [patients]
+event:
+  says: these may have a person's address, and are not the person
+  words: >
+    invitation invite token reset verification session order invoice payment ticket message comment log event attempt request email
+    address subscription booking submission notification mailbox inbox audit history review
+  is: [password_resets, orders]
+  not: [subscribers]
+of_person:
+  says: only a person's own row has this field
+  words: firstname lastname fullname givenname familyname surname dob
+  parts: password birth
+  is: [firstname, encrypted_password, birthday]
+  not: [name, title]
+identifying:
+  says: the field is a name or a number that someone goes by
+  words: name username login handle nickname phone mobile
+  is: [display_name, login]
+  not: [title]
+login:
+  says: the field is the name that someone signs in with
+  words: username login handle nickname nick
+  is: [username]
+  not: [name]
+gone:
+  says: a person's row with this name stands for those who have left
+  words: ghost deleted removed erased anonymous anonymized anonymised former unknown nobody
+  is: [Deleted user, ghost]
+  not: [Ilsa Varnhagen]
+
+# How records hang together.
+
+own_work:
+  says: these are their maker's own, and no part of what a team shares
+  words: >
+    message comment reply post note memory chat conversation thread review feedback rating reaction vote like upload attachment draft
+    session token bookmark favorite preference prompt
+  is: [chat_messages, drafts]
+  not: [projects]
+team_space:
+  says: a team shares these, whoever set them up
+  words: channel room project board calendar folder collection knowledge base wiki dashboard
+  is: [boards]
+  not: [drafts]
+recollection:
+  says: these are about someone, even where nothing says whom
+  words: message memory chat conversation transcript history summary fact trace
+  is: [chat_history, memories]
+  not: [articles]
+held:
+  says: these exist only for the records that point to them
+  words: address blob attachment upload avatar profile block memory
+  is: [addresses]
+  not: [tags]
+shelf:
+  says: people put what others made in these
+  words: collection folder list playlist wishlist album board library shelf
+  is: [folders]
+  not: [posts]
+private_talk:
+  says: this conversation belongs to those in it
+  words: conversation thread chat session dialog dialogue
+  is: [thread_id]
+  not: [channel_id]
+open_talk:
+  says: this conversation is there whether or not anyone writes in it
+  words: channel room ticket topic discussion post issue
+  is: [rooms]
+  not: [chats]
+utterance:
+  says: these are the turns of a conversation
+  words: message msg utterance comment reply post step turn event summary answer response
+  is: [replies]
+  not: [members]
+bill:
+  says: these are kept for the books
+  words: invoice bill receipt payment charge refund payout order purchase transaction ledger donation
+  is: [shop_orders]
+  not: [borders]
+cache:
+  says: these are answers that an app keeps so as not to ask again
+  parts: cache recall answer llm
+  is: [llm_cache, recall]
+  not: [sessions]
+migrations:
+  says: a tool keeps the schema's own history here
+  words: migration alembic flyway goose
+  parts: databasechangelog
+  is: [schema_migrations, alembic_version]
+  not: [versions]
+of_vectors:
+  says: a table of vectors has this word beside the name of the table that it embeds
+  words: vec vector vss embedding embed emb index idx ann knn
+  is: [vec_notes]
+  not: [notes]
+id:
+  says: the field is a key
+  words: id uuid guid pk fk key ref
+  is: [user_id, threadKey]
+  not: [idea]
+other_id:
+  says: the field is a second key of its own record
+  words: public external unique storage slug uid token
+  is: [public_id]
+  not: [parent_id]
+pointer:
+  says: the field points to a record that its own is no part of
+  words: last latest first current previous next default pinned featured related duplicate merged cover best accepted copied forked
+  is: [last_message_id]
+  not: [message_id]
+type:
+  says: the field says which table an id beside it is of
+  words: type kind class model table
+  is: [owner_type]
+  not: [owner_id]
+any_record:
+  says: the id in this field may be of any table
+  words: record row object entity item model resource target subject content
+  is: [object_id]
+  not: [user_id]
+
+# Fields by their whole names, the likeliest first.
+
+owner_field:
+  says: a framework's metadata has the owner here
+  words: customerid userid ownerid accountid clientid customer owner
+  is: [userid]
+  not: [agentid]
+text_field:
+  says: a vector embeds this field
+  words: content text document body memory data fact chunk message summary name
+  is: [content]
+  not: [hash]
+order_field:
+  says: a conversation's records follow one another by this field
+  words: createdat insertedat sentat createdon created timestamp createtime ts position sequence seq
+  is: [createdat]
+  not: [updatedat]
+
 # What a field holds.
 
 money:
   says: the field holds money or the like
-  words: cents amount balance credit price points remaining principal deposit rent subtotal funds fee fare total cost
+  words: cents amount balance credit price points remaining principal deposit rent subtotal funds fee fare total cost tax vat gross net discount
   is: [amount_cents, grand_total]
   not: [title, count]
 measure:
@@ -196,6 +407,23 @@ measure:
   words: token count views likes votes messages items rows pages words chars bytes size time duration ms seconds minutes
   is: [total_tokens]
   not: [total_due]
+quantity:
+  says: a number in this field is neither money nor a key
+  words: >
+    quantity qty stock score rating stars rank position index order level priority version weight width height length age year attempts
+    retries status port importance confidence temperature latency progress limit max min expires
+  is: [stock, max_seats]
+  not: [amount, cliente]
+figure:
+  says: a bill must show this, and it does not say who paid
+  words: number no num currency status state quantity qty rate sku issued paid due created updated inserted placed refunded date period
+  is: [invoice_number, paid_at]
+  not: [description]
+particular:
+  says: on a bill, this field tells of who paid, besides the details
+  words: house tracking by holder recipient message body billing customer payload raw
+  is: [tracking_number, gift_message]
+  not: [invoice_number]
 detail:
   says: the field describes a person
   words: >

@@ -5,28 +5,27 @@ import (
 
 	"unrecall/internal/config"
 	"unrecall/internal/setup/profile"
+	"unrecall/internal/setup/rules"
 )
 
 var (
-	// A private conversation belongs to those in it. An open one is there whether or not anyone writes in it.
-	private = profile.Of(`conversation thread chat session dialog dialogue`)
-	open    = profile.Of(`channel room ticket topic discussion post issue`)
-	turns   = profile.Of(`message msg utterance comment reply post step turn event summary answer response`)
-
-	orderNames = []string{"createdat", "insertedat", "sentat", "createdon", "created", "timestamp", "createtime", "ts", "position", "sequence", "seq"}
+	privateTalks, openTalks = rules.Get("private_talk"), rules.Get("open_talk")
+	utterances, orderNames  = rules.Get("utterance"), rules.Get("order_field").List()
 )
 
 func (a *app) guessConversations() {
 	heads := map[*table]*profile.Column{}
 	for _, t := range a.tables {
-		if t.Rank != 0 || t.Files() || t.Driver.Layer == string(config.Node) || t.layer() == config.Cache {
+		if t.People() || t.Files() || t.Driver.Layer == string(config.Node) || t.layer() == config.Cache {
 			continue
 		}
 		links := those(t.Links(), func(l *profile.Link) bool { return t.converses(l, a.byKey[l.To.Table]) })
-		if links = prefer(links, func(l *profile.Link) bool { return l.To.Table.Is(private) }); len(links) > 0 {
+		if links = prefer(links, func(l *profile.Link) bool { return l.To.Table.Is(privateTalks) }); len(links) > 0 {
 			t.conversation, heads[a.byKey[links[0].To.Table]] = links[0].From, links[0].To
 		} else if ids := those(t.Columns, func(c *profile.Column) bool {
-			return c.Links == nil && c != t.ID() && c.Pattern == "" && c.NamedAsID() && private.Ends(c.Stem())
+			// Where the names cannot be read, it is an id that several owned turns share.
+			turns := c.Field() && c.Unexplained() && !c.Unique() && !t.English() && t.alwaysOwned() && t.speaks()
+			return turns || c.Links == nil && !c.Unlisted && c != t.ID() && c.Pattern == "" && c.NamedAsID() && privateTalks.Ends(c.Stem())
 		}); len(ids) > 0 {
 			t.conversation = prefer(ids, func(c *profile.Column) bool { return !slices.Contains(c.Words, "session") })[0]
 		}
@@ -35,18 +34,38 @@ func (a *app) guessConversations() {
 		}
 	}
 	for head, id := range heads {
-		if !head.Covered && head.conversation == nil && (head.Is(private) && len(head.refers) == 0 || head.alwaysOwned()) {
+		if !head.Covered && head.conversation == nil && (head.Is(privateTalks) && len(head.refers) == 0 || head.alwaysOwned()) {
 			// A chat's title is made from what is said in it. A post was there first.
-			if head.conversation = id; !head.Is(private) {
+			if head.conversation = id; !head.Is(privateTalks) && (head.English() || head.speaks()) {
 				head.guessOrder()
+			}
+		}
+	}
+	// A summary that points to the same record as the turns do is part of their conversation, whatever it is called.
+	for _, t := range those(a.tables, func(t *table) bool {
+		return t.conversation == nil && len(t.owner)+len(t.refers) == 0 && t.speaks() && t.layer() == config.Content
+	}) {
+		for _, l := range t.Links() {
+			if head := a.byKey[l.To.Table]; heads[head] == l.To && !head.Is(openTalks) && !t.English() && l.From.Field() && !l.From.List && l.When == nil {
+				t.conversation = l.From
+				t.guessOrder()
 			}
 		}
 	}
 }
 
+// oneOwnerEach reports whether the records that share a value in a column always share their owner.
+func (t *table) oneOwnerEach(c *profile.Column) bool {
+	return !slices.ContainsFunc(c.Values, func(value string) bool { return !t.ties(c, value) })
+}
+
+func (t *table) speaks() bool { return slices.ContainsFunc(t.Columns, (*profile.Column).Sentences) }
+
 func (t *table) guessOrder() {
 	if order := named(t.paths(), orderNames); len(order) > 0 {
 		t.order = order[0]
+	} else if times := those(t.Columns, (*profile.Column).Times); len(times) == 1 && times[0].Filled() && !times[0].Most(func(value string) bool { return len(value) == len("2006-01-02") }) {
+		t.order = times[0].Path
 	} else if id := t.ID(); id != nil && id.Numbers() {
 		t.order = id.Path
 	}
@@ -60,16 +79,20 @@ func (t *table) alwaysOwned() bool {
 // alone wrote in one, its records with no owner go too, so an open one needs owners to hold it back.
 func (t *table) converses(l *profile.Link, head *table) bool {
 	switch {
-	case head == t || head.Rank != 0 || head.Tenant() || l.When != nil || l.From.List || l.From.Pattern != "" ||
-		l.To != head.ID() || pointing.Any(l.From.Words) || t.unsure:
+	case head == t || head.People() || head.Tenant() || l.When != nil || l.From.List || l.From.Pattern != "" ||
+		l.To != head.ID() || l.To.Counters() && !l.To.Unique() || pointers.Any(l.From.Words) || t.unsure:
 		return false
 	case len(t.owner) == 0 && len(t.Noun()) > 1 && slices.Equal(t.Noun()[1:], head.Noun()): // collection_posts are no turns under a post
 		return false
-	case head.Is(private):
-		return t.Is(turns) || len(t.owner) > 0
-	case head.Is(open) && (t.Is(turns) || t.alwaysOwned() && len(named(t.paths(), textNames)) > 0):
+	case head.Is(privateTalks):
+		return t.Is(utterances) || len(t.owner) > 0
+	case head.Is(openTalks) && (t.Is(utterances) || t.alwaysOwned() && len(named(t.paths(), textNames)) > 0):
 		return head.alwaysOwned() || t.alwaysOwned()
+	case !head.English() && t.Relational() && t.speaks() && len(t.owner) > 0 && len(t.Vectors) == 0 && !l.From.Unique() && !slices.ContainsFunc(head.Columns, head.isAmount):
+		// People's sentences, several under one record. A document's chunks are all one person's, and only repeat it.
+		return !head.speaks() || !t.oneOwnerEach(l.From)
 	}
 	// With no foreign key, only this keeps the subject's record for review while others' point to it.
-	return t.Relational() && l.ForeignKey == nil && head.alwaysOwned() && t.alwaysOwned() && t.source != nil && t.source.link == l && len(t.Vectors) == 0
+	return t.Relational() && l.ForeignKey == nil && head.alwaysOwned() && t.alwaysOwned() && t.source != nil && t.source.link == l &&
+		len(t.Vectors) == 0 && t.owner[0].Pattern == ""
 }

@@ -12,19 +12,20 @@ type directory struct{ destination, query string }
 
 // directory lists the people, if they are all in one table: it knows them by id alone, and staff 7 is not customer 7.
 func (a *app) directory() *directory {
-	if len(a.people) != 1 || a.people[0].Covered || a.people[0].pattern() {
+	if len(a.people) != 1 || a.people[0].Covered || a.people[0].pattern() || a.people[0].PerTenant {
 		return nil
 	}
 	t := a.people[0]
-	field := func(names ...string) string {
-		if found := named(t.Fields, names); len(found) > 0 {
-			return sqlName(found[0])
+	field := func(paths []string) string {
+		if own := those(paths, func(path string) bool { return slices.Contains(t.Fields, path) }); len(own) > 0 {
+			return sqlName(own[0])
 		}
 		return ""
 	}
-	name, first, last := field("fullname", "name"), field("firstname", "givenname"), field("lastname", "familyname", "surname")
-	if name == "" && first != "" && last != "" {
-		name = first + " || ' ' || " + last
+	id := t.Identity()
+	name := field(id.Name)
+	if len(id.Name) > 1 {
+		name = "trim(" + strings.Join(each(id.Name, func(path string) string { return "coalesce(" + sqlName(path) + ", '')" }), " || ' ' || ") + ")"
 	}
 	if name == "" {
 		return nil
@@ -35,8 +36,8 @@ func (a *app) directory() *directory {
 	}
 	var columns []string
 	for pair := range slices.Chunk([]string{
-		sqlName(t.ID().Path), "id", field("kind"), "kind", name, "name", field("aliases"), "aliases",
-		field("emails", "email", "emailaddress"), "emails", field("phones", "phone"), "phones", parent, "parent_id",
+		sqlName(t.ID().Path), "id", field([]string{"kind"}), "kind", name, "name", field([]string{"aliases"}), "aliases",
+		field(append([]string{"emails"}, id.Email...)), "emails", field(id.Phone), "phones", parent, "parent_id",
 	}, 2) {
 		if pair[0] == pair[1] {
 			columns = append(columns, pair[0])

@@ -18,8 +18,6 @@ var (
 	separator = regexp.MustCompile(`[_.-]`)
 )
 
-func isWord(text string) bool { return word.MatchString(text) }
-
 // families gives one pattern to the tables or classes that an app makes for each customer, tenant or data set.
 // Patterns come last and the longest first, since a record belongs to the first entry that covers it.
 func (p *destination) families(listings []adapters.Listing) (tables []*profile.Table) {

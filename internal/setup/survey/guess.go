@@ -2,22 +2,18 @@ package survey
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
 	"unrecall/internal/setup/profile"
+	"unrecall/internal/setup/rules"
 )
 
-// Names, likeliest first, as plain writes them.
 var (
-	ownerNames = []string{"customerid", "userid", "ownerid", "accountid", "clientid", "customer", "owner"}
-	textNames  = []string{"content", "text", "document", "body", "memory", "data", "fact", "chunk", "message", "summary", "name"}
-
-	bookkeeping = regexp.MustCompile(`(?i)(migrations?|goose_db_version|alembic_version|flyway_schema_history|databasechangelog(lock)?)$`)
-	cacheName   = regexp.MustCompile(`(?i)cache|recall|answer|llm`)
+	ownerNames, textNames = rules.Get("owner_field").List(), rules.Get("text_field").List()
+	migrations, caches    = rules.Get("migrations"), rules.Get("cache")
 )
 
 // guess is what a collection's entry will say.
@@ -30,81 +26,116 @@ type guess struct {
 	// source is its likeliest. moreSources are listed with it, and otherSources offered in comments.
 	source                    *source
 	moreSources, otherSources []*source
-	retain                    []string
+	// notesOn is empty, and not nil, where its rows only look like remarks on a customer.
+	joins, notesOn []*source
+	// joined is true if another table's rows attach its own.
+	joined bool
+	retain []string
+	// shared says why it has `shared: true`, and doubt why it is left unmapped.
+	shared, doubt string
 	// folders are entries for some of its files, which go before its own.
 	folders []*table
 }
 
 // app is every table of every store.
 type app struct {
+	// tables are those that have an entry, or will get one.
 	tables []*table
 	byKey  map[*profile.Table]*table
 	people []*table
 }
 
-func guessAll(ctx context.Context, destinations []*destination) *directory {
-	a := app{byKey: map[*profile.Table]*table{}}
+func guessAll(ctx context.Context, destinations []*destination) *app {
+	a := &app{byKey: map[*profile.Table]*table{}}
 	var profiles []*profile.Table
 	for _, p := range destinations {
 		for _, t := range p.tables {
-			if !t.Covered && p.driver.Shape.Declared() && bookkeeping.MatchString(t.Name) {
+			if !t.Covered && p.driver.Shape.Declared() && migrations.In(t.Bare()) && !slices.ContainsFunc(t.Columns, (*profile.Column).NamesPerson) && t.References == nil {
 				p.exclude = append(p.exclude, t.Name)
-			} else if !p.graph() || t.catchAll() {
+			} else if t.declared != nil || !p.graph() || t.catchAll() {
 				profiles, a.byKey[t.Table] = append(profiles, t.Table), t
+				if t.declared != nil || !t.Covered {
+					a.tables = append(a.tables, t)
+				}
 			}
 		}
-		a.tables = append(a.tables, p.listed()...)
 	}
 	for _, p := range destinations {
 		p.guessServedAt(ctx, profiles)
 	}
-	profile.Connect(ctx, profiles, profile.FindPeople)
-	for _, t := range profiles {
-		if t.Rank != 0 {
-			a.people = append(a.people, a.byKey[t])
+	profile.Connect(ctx, profiles, func() {
+		for _, t := range a.tables {
+			t.rankAsDeclared()
 		}
-	}
+	})
+	a.people = those(a.tables, (*table).People)
 	for _, t := range a.tables {
 		a.guessOwner(t)
 	}
 	a.guessSources()
 	for _, t := range a.tables {
-		t.referWhereInDoubt()
 		if t.Files() {
 			a.guessFiles(t, profiles)
-		}
-	}
-	a.guessConversations()
-	for _, p := range destinations {
-		for _, t := range those(p.tables, (*table).ownerlessPreset) {
+		} else if t.ownerlessPreset() {
 			a.guessWhose(t)
 		}
 	}
-	a.guessRetained()
+	a.guessConversations()
+	for _, t := range a.tables {
+		a.guessRetained(t)
+		a.guessNotes(t)
+		a.guessShared(t)
+		a.guessRoles(t)
+	}
 	for _, p := range destinations {
 		p.guessGhost()
 	}
-	return a.directory()
+	return a
+}
+
+// rankAsDeclared lets the config say which tables hold people.
+func (t *table) rankAsDeclared() {
+	c, id := t.declared, t.ID()
+	switch {
+	case c == nil || id == nil || !t.Relational():
+	case slices.ContainsFunc(c.Owner, func(s config.Selector) bool { return s.Path == id.Path && s.Pattern == nil }):
+		if t.Rank == 0 && id.Links == nil && !id.NamesPerson() && (!id.Emails() || len(c.Identity.Paths()) > 0) {
+			t.Rank = profile.Users
+		}
+	case len(c.Owner)+len(c.Sources) > 0 || c.Shared:
+		t.Rank = 0
+	}
 }
 
 func (t *table) unowned() bool {
-	return len(t.owner) == 0 && t.conversation == nil && t.source == nil && t.Name != adapters.AllEdges
+	return len(t.owner) == 0 && t.conversation == nil && t.source == nil && !t.joined && t.Name != adapters.AllEdges
 }
 
 func (t *table) pattern() bool { return strings.Contains(t.Name, "*") }
 
-func (t *table) entries() []*table { return append(slices.Clone(t.folders), t) }
+// entries leaves out the table's own if its folders have all its files. A folder that is made later is then unlisted, and so noticed.
+func (t *table) entries() []*table {
+	elsewhere := func(path string) bool {
+		return !slices.ContainsFunc(t.folders, func(folder *table) bool { return strings.HasPrefix(path, strings.TrimSuffix(folder.Name, "*")) })
+	}
+	if len(t.folders) > 0 && t.unowned() && t.Complete && !slices.ContainsFunc(t.ID().Values, elsewhere) {
+		return t.folders
+	}
+	return append(slices.Clone(t.folders), t)
+}
 
 func (t *table) layer() config.Layer {
 	usual := config.Layer(t.Driver.Layer)
 	switch {
+	case t.declared != nil:
+		return t.declared.Layer
 	case t.Name == adapters.AllEdges:
 		return config.Edge
 	case usual != "" && usual != config.Content:
 		return usual
-	case usual == "" && cacheName.MatchString(t.Name):
+	case usual == "" && caches.In(t.Name), t.Relational() && slices.Contains(t.Noun(), "cache") && t.unowned() && len(t.refers) == 0 && t.Prose():
 		return config.Cache
-	case len(t.Vectors) > 0 && t.source != nil && t.conversation == nil:
+	case len(t.Vectors) > 0 && t.source != nil && t.conversation == nil && t.retain == nil:
 		return config.Embedding
 	}
 	return config.Content

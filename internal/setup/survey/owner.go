@@ -3,41 +3,61 @@ package survey
 import (
 	"slices"
 
+	"unrecall/adapters"
 	"unrecall/internal/config"
 	"unrecall/internal/setup/profile"
+	"unrecall/internal/setup/rules"
 )
 
-// personal are the things that are their maker's own, and no part of what a team shares.
-var personal = profile.Of(`message comment reply post note memory chat conversation thread review feedback rating reaction vote like
-	upload attachment draft session token bookmark favorite preference prompt`)
+var (
+	ownWork, teamSpaces = rules.Get("own_work"), rules.Get("team_space")
+	linkFields          = rules.Get("link_field")
+	handles, uses       = rules.Get("handles"), rules.Get("uses")
+)
 
-// mention is a field that holds people's ids.
-type mention struct {
-	selector
-	role profile.Role
-	// link is nil if only the field's name says so.
-	link *profile.Link
-	rank profile.Rank
+// selector is a column as a config picks it.
+type selector struct {
+	*profile.Column
+	// when are the values that the field `by` must have, if there are any.
+	by   *profile.Column
+	when []string
+
+	// The rest is for a field of people. link is nil if no table lists them.
+	link    *profile.Link
+	role    profile.Role
+	rank    profile.Rank
+	as      config.Role
+	details []string
+	// demoted is true of a reference that would be an owner, if the record had no other.
+	demoted bool
 }
 
-func (m mention) byEmail() bool { return m.link != nil && m.link.To != m.link.To.Table.ID() }
+// byID is true if it holds the keys of a people table, and not their addresses or logins.
+func (s selector) byID() bool { return s.link != nil && s.link.To == s.link.To.Table.ID() }
 
-func (a *app) mentions(t *table) (all []mention) {
+func (s selector) byEmail() bool {
+	return s.link != nil && s.link.To.Emails() && !s.byID() || s.link == nil && s.Emails()
+}
+
+func (s selector) keyed() bool { return s.link != nil && s.link.ForeignKey != nil }
+
+// mentions returns the fields that hold people.
+func (t *table) mentions() (all []selector) {
 	for _, c := range t.Columns {
 		// Another system's ids may only happen to be some people's. Left out, they lead to review.
-		for _, l := range those(c.Links, func(l *profile.Link) bool { return l.ToPerson() && !l.Chance() }) {
-			all = append(all, mention{selector{c, l.When}, c.Role(l.To.Table), l, l.To.Table.Rank})
+		for _, l := range those(c.Links, func(l *profile.Link) bool {
+			return l.ToPerson() && !l.Chance() || l.ForeignKey != nil && l.To.Table.Rank != 0
+		}) {
+			all = append(all, selector{Column: c, by: c.Type, when: l.When, link: l, role: c.Role(l.To.Table), rank: l.To.Table.Rank})
 		}
-		byName := mention{selector: selector{Column: c}, role: c.Role(nil), rank: profile.Staff + 1}
-		switch {
-		case c.Links != nil || c == t.ID() && t.Rank != 0:
-		case c.Type != nil:
-			if byName.when = c.PersonTypes(); len(byName.when) > 0 {
-				all = append(all, byName)
-			}
-		case c.Counters() && len(a.people) > 0: // they are not those people's, and would be taken for them
-		case c.NamesPerson(), c.AfterPerson() && !c.Most(isWord), len(a.people) == 0 && slices.Contains(ownerNames, plain(c.Path)):
-			all = append(all, byName)
+		unlisted := selector{Column: c, by: c.Type, role: c.Role(nil), rank: profile.Staff + 1}
+		if c.Type != nil && c.Links == nil {
+			unlisted.when = c.PersonTypes()
+		} else if c.Unlisted && !c.NamesPerson() && unlisted.role == profile.Unknown && !t.English() {
+			unlisted.role = profile.Holder
+		}
+		if c.Unlisted || unlisted.when != nil {
+			all = append(all, unlisted)
 		}
 	}
 	return all
@@ -46,70 +66,75 @@ func (a *app) mentions(t *table) (all []mention) {
 // guessOwner divides the fields that hold people into owners and references. A record with a reference
 // and no owner goes to review, and so does one with two owners: a guess that is unsure takes one of those ways.
 func (a *app) guessOwner(t *table) {
-	all := a.mentions(t)
-	var owners []mention
+	all, c := t.mentions(), t.declared
+	open := those(all, func(m selector) bool { return c == nil || !picks(c.Refers, m.Path) })
 	switch {
+	case c != nil && (len(c.Owner) > 0 || c.Shared):
+		t.owner = those(all, func(m selector) bool { return picks(c.Owner, m.Path) })
 	case t.Rank != 0:
-		t.owner = []selector{{Column: t.ID()}}
-		all = those(all, func(m mention) bool { return m.Column != t.ID() })
-		owners = those(all, func(m mention) bool { return m.link != nil && !m.byEmail() && m.link.SamePerson() })
+		all = those(all, func(m selector) bool { return m.Column != t.ID() })
+		t.owner = append([]selector{{Column: t.ID()}}, those(all, func(m selector) bool { return m.byID() && m.link.SamePerson() })...)
+	case t.PerTenant && t.Email() != nil:
+		t.owner = []selector{{Column: t.Email()}}
 	case !t.Relational() || !t.Tenant():
-		owners = a.owners(t, all)
+		t.owner = a.owners(t, open)
 	}
 	for _, m := range all {
 		switch {
-		case slices.ContainsFunc(owners, func(owner mention) bool { return owner.Column == m.Column }):
-			t.owner = withSelector(t.owner, m.selector)
-		case m.byEmail() || m.Emails(): // an address is found as any mention is
-		case m.link != nil || m.role != profile.Holder && m.role != profile.Unknown || len(owners) == 0 && t.Rank == 0:
-			t.refers = withSelector(t.refers, m.selector)
-			t.unsure = t.unsure || len(owners) == 0 && t.Rank == 0 && m.role != profile.Referred
+		case slices.ContainsFunc(t.owner, m.same):
+		case m.byEmail() && !m.keyed(): // an address is found as any mention is
+		case !m.Field() && (m.role == profile.Holder || m.role == profile.Unknown) && slices.ContainsFunc(t.owner, func(owner selector) bool { return m.Agrees(owner.Column) }):
+		case m.link != nil || m.Field() && m.Tokens() || m.role != profile.Holder && m.role != profile.Unknown || len(t.owner) == 0:
+			t.refers = append(t.refers, m)
+			t.unsure = t.unsure || len(t.owner) == 0 && m.role != profile.Referred && (c == nil || len(c.Owner) == 0)
 		}
 	}
 }
 
-// referWhereInDoubt leads to review the records that have the subject's id beside any other scope or role, or none.
-func (t *table) referWhereInDoubt() {
-	for _, owner := range t.owner {
-		if owner.TypeInDoubt {
-			t.refers = append(t.refers, selector{Column: owner.Column})
-		}
-	}
+func (s selector) same(other selector) bool { return s.Column == other.Column && s.link == other.link }
+
+func picks(selectors []config.Selector, path string) bool {
+	return slices.ContainsFunc(selectors, func(s config.Selector) bool { return s.Path == path })
 }
 
-func withSelector(all []selector, s selector) []selector {
-	if i := slices.IndexFunc(all, func(other selector) bool { return other.Column == s.Column }); i >= 0 {
-		all[i].when = union(all[i].when, s.when)
-		return all
-	}
-	return append(all, s)
-}
-
-func (a *app) owners(t *table, all []mention) []mention {
-	all = those(all, func(m mention) bool { return m.role != profile.Referred && !a.looksAfter(t, m) && !t.keptForTeam(m) })
-	best := prefer(all, func(m mention) bool { return m.Parent == nil })
-	best = prefer(best, func(m mention) bool { return !m.List })
-	best = prefer(best, func(m mention) bool { return !m.byEmail() || m.role == profile.Holder })
+func (a *app) owners(t *table, all []selector) []selector {
+	all = those(all, func(m selector) bool {
+		inObject := m.Pattern != "" && m.Whole.Object // where it may be a mention
+		return m.role != profile.Referred && (m.link == nil || m.link.ToPerson()) && !inObject && !a.looksAfter(t, m) && !t.keptForTeam(m)
+	})
+	best := prefer(all, func(m selector) bool { return m.Parent == nil && (m.Pattern == "" || m.Path[0] == '$') })
+	best = prefer(best, func(m selector) bool { return m.Pattern == "" || m.Path[0] == '$' })
+	best = prefer(best, func(m selector) bool { return !m.List })
+	best = prefer(best, func(m selector) bool { return !m.byEmail() || m.role == profile.Holder })
 	for rank := profile.EndUsers; rank <= profile.Staff; rank++ {
-		if slices.ContainsFunc(best, func(m mention) bool { return m.rank == rank && m.role != profile.Creator }) {
-			best = those(best, func(m mention) bool { return m.rank == rank })
+		if slices.ContainsFunc(best, func(m selector) bool { return m.rank == rank && m.role != profile.Creator }) {
+			best = those(best, func(m selector) bool {
+				return m.rank == rank || m.when != nil && slices.ContainsFunc(best, func(o selector) bool { return o.Column == m.Column && o.rank == rank })
+			})
 		}
 	}
-	owners := those(best, func(m mention) bool {
+	owners := those(best, func(m selector) bool {
 		return m.role == profile.Holder || m.role == profile.Author || m.role == profile.Recipient || m.role == profile.Unknown && m.when != nil
 	})
-	owners = prefer(owners, func(m mention) bool { return !m.byEmail() && !m.Emails() })
+	owners = prefer(owners, func(m selector) bool { return !m.byEmail() })
 	switch {
 	case t.onlyLinks() && len(best) > 1:
-		return prefer(best, func(m mention) bool { return m.role == profile.Holder })[:1]
-	case len(owners) == 0 && (t.Is(personal) || t.layer() != config.Content):
-		owners = those(best, func(m mention) bool { return m.role == profile.Creator })
-	case len(owners) == 0 && t.onlyLinks():
+		best = prefer(best, func(m selector) bool { return m.role != profile.Creator })
+		return prefer(best, func(m selector) bool { return m.role == profile.Holder })[:1]
+	case len(owners) > 0:
+	case t.onlyLinks():
 		owners = best
+	case slices.ContainsFunc(best, func(m selector) bool { return m.role == profile.Creator }) && (t.Is(ownWork) || t.layer() != config.Content):
+		owners = those(best, func(m selector) bool { return m.role == profile.Creator })
+	default:
+		owners = those(best, func(m selector) bool { return m.role == profile.Unknown && a.holds(t, m) })
 	}
+	owners = those(owners, func(m selector) bool { // JSON may repeat the owner further in
+		return m.Field() || !slices.ContainsFunc(owners, func(o selector) bool { return len(o.Path) < len(m.Path) && o.Filled() && o.Agrees(m.Column) })
+	})
 	// Some records have one field and some another, as with a message that a customer or an agent wrote.
 	for _, m := range all {
-		apart := !slices.ContainsFunc(owners, func(owner mention) bool { return len(owner.Values) == 0 || owner.Beside(m.Column) })
+		apart := !slices.ContainsFunc(owners, func(owner selector) bool { return len(owner.Values) == 0 || owner.Beside(m.Column) })
 		if len(owners) > 0 && len(m.Values) > 0 && apart && (m.role == profile.Holder || m.role == profile.Author) {
 			owners = append(owners, m)
 		}
@@ -117,26 +142,53 @@ func (a *app) owners(t *table, all []mention) []mention {
 	return owners
 }
 
+// holds reports whether structure shows the person in a field to own the record, where the field's name does not say.
+// Every record has one, the record could not do without them, and nobody else's records point to it.
+func (a *app) holds(t *table, m selector) bool {
+	if m.link == nil || !m.Field() || m.List || !m.Filled() || m.link.OnDelete() == adapters.SetNull || handles.Any(m.Words) || uses.Any(m.Words) {
+		return m.link != nil && m.Parent != nil && !m.List && !t.English() && len(m.Words) <= 1
+	}
+	usual := false
+	for _, other := range a.tables {
+		for _, l := range other.Links() {
+			usual = usual || other != t && l.To == m.link.To && l.From.Path == m.Path
+			if l.To.Table == t.Table && other != t && other.crosses(l, m) {
+				return false
+			}
+		}
+	}
+	// A name of several words, such as creato_da, mostly says what the person did.
+	return len(m.Words) == 0 || m.link.OnDelete() == adapters.Cascade || len(m.Stem()) == 1 && (m.Required || usual)
+}
+
+// crosses reports whether one of the table's records points to a record that has another person than its own.
+func (t *table) crosses(l *profile.Link, theirs selector) bool {
+	for _, mine := range those(t.Links(), func(mine *profile.Link) bool { return mine.To == theirs.link.To }) {
+		for row := range t.Rows {
+			if to := l.To.Rows(l.From.At(row)); to != nil && mine.From.At(row) != "" && mine.From.At(row) != theirs.At(to[0]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // looksAfter reports whether the field holds one of the staff, whose part in a record is their job.
-func (a *app) looksAfter(t *table, m mention) bool {
-	serves := m.link != nil && slices.ContainsFunc(a.people, func(people *table) bool { return people.Rank < m.rank })
-	return serves && m.role == profile.Holder && m.when == nil && !t.Is(personal) && !slices.Contains(m.Words, "user") &&
+func (a *app) looksAfter(t *table, m selector) bool {
+	serves := m.link != nil && slices.ContainsFunc(a.people, func(people *table) bool { return people.Rank != 0 && people.Rank < m.rank })
+	return serves && m.role == profile.Holder && m.when == nil && !t.Is(ownWork) && !slices.Contains(m.Words, "user") &&
 		(m.rank == profile.Staff || slices.Contains(m.Words, "owner")) && !t.onlyLinks()
 }
 
-var teams = profile.Of(`channel room project board calendar folder collection knowledge base wiki dashboard`)
-
 // keptForTeam reports whether the record is a tenant's, and the person in the field may only have set it up.
-func (t *table) keptForTeam(m mention) bool {
-	return m.role == profile.Holder && m.rank != profile.EndUsers && m.when == nil && t.Relational() && !t.Is(personal) && !t.billing() && !t.onlyLinks() &&
-		(t.Is(teams) || slices.Contains(m.Words, "owner")) && slices.ContainsFunc(t.Links(), func(l *profile.Link) bool { return l.To.Table.Tenant() })
+func (t *table) keptForTeam(m selector) bool {
+	return m.role == profile.Holder && m.rank != profile.EndUsers && m.when == nil && t.Relational() && !t.Is(ownWork) && !t.billing() && !t.onlyLinks() &&
+		(t.Is(teamSpaces) || slices.Contains(m.Words, "owner")) && slices.ContainsFunc(t.Links(), func(l *profile.Link) bool { return l.To.Table.Tenant() })
 }
-
-var bookkeepingWords = profile.Of(`id created updated inserted at on position`)
 
 // onlyLinks reports whether its rows say nothing but that others belong together.
 func (t *table) onlyLinks() bool {
 	return t.Relational() && len(t.Vectors) == 0 && !slices.ContainsFunc(t.Columns, func(c *profile.Column) bool {
-		return c.Links == nil && c != t.ID() && !bookkeepingWords.All(c.Words)
+		return c.Links == nil && c != t.ID() && !c.Times() && (!rules.All(c.Words, linkFields) || c.Prose)
 	})
 }

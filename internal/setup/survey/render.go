@@ -24,8 +24,17 @@ func (w *writer) line(depth int, format string, args ...any) {
 	fmt.Fprintf(w, strings.Repeat("  ", depth)+format+"\n", args...)
 }
 
+// item writes some lines as an item of a list.
+func (w *writer) item(depth int, block string) {
+	lead := "- "
+	for text := range strings.Lines(block) {
+		w.line(depth, "%s%s", lead, strings.TrimSuffix(text, "\n"))
+		lead = "  "
+	}
+}
+
 var (
-	bare     = regexp.MustCompile(`^[A-Za-z_][\w./-]*$`)
+	bare     = regexp.MustCompile(`^[\pL_][\pL\w./-]*$`)
 	lineMark = regexp.MustCompile(`(?m)^line \d+: (destinations\.[\w-]+\.)?`)
 )
 
@@ -40,6 +49,14 @@ func setting(text string) string {
 // literal quotes a name that came from a store, and so must not be taken for a variable.
 func literal(text string) string { return setting(strings.ReplaceAll(text, "${", "$${")) }
 
+// pattern quotes a regular expression, so that its backslashes stay single.
+func pattern(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return r == '\'' || !strconv.IsPrint(r) }) {
+		return literal(text)
+	}
+	return "'" + strings.ReplaceAll(text, "${", "$${") + "'"
+}
+
 func literals(texts []string) string {
 	var quoted []string
 	for _, text := range texts {
@@ -51,8 +68,9 @@ func literals(texts []string) string {
 // withoutLines drops line numbers that refer to a text that nobody has seen.
 func withoutLines(err error) error { return errors.New(lineMark.ReplaceAllString(err.Error(), "")) }
 
-func render(req Request, destinations []*destination, dir *directory) string {
+func render(req Request, destinations []*destination, a *app) string {
 	var w writer
+	dir := a.directory()
 	w.line(0, "# Drafted by `starter init`. What it says of each collection is a guess: read it, then run `starter doctor`.")
 	w.line(0, "# Every field of a listed collection is searched for the subject, whether or not it is named here.\n")
 	w.line(0, "# Unrecall's own Postgres database, apart from the stores below.")
@@ -80,7 +98,7 @@ func render(req Request, destinations []*destination, dir *directory) string {
 
 	w.line(0, "\ndestinations:")
 	for _, p := range destinations {
-		w.destination(p)
+		w.destination(a, p)
 	}
 	w.line(0, "# Copies that Unrecall does not reach. Each is named on every receipt.")
 	w.line(0, "# retained:")
@@ -88,7 +106,7 @@ func render(req Request, destinations []*destination, dir *directory) string {
 	return w.String()
 }
 
-func (w *writer) destination(p *destination) {
+func (w *writer) destination(a *app, p *destination) {
 	if p.empty() {
 		w.line(0, "# This store held nothing. List its collections once it does.")
 		w.disabled = true
@@ -106,21 +124,16 @@ func (w *writer) destination(p *destination) {
 			w.line(2, "# contacts_via: [%s]  # to erase an organization's contacts with it", t.Name)
 		}
 	}
-	amended := those(p.tables, func(t *table) bool { return t.ownerlessPreset() && !t.unowned() })
+	amended := those(p.tables, func(t *table) bool { return t.declared != nil && len(a.amendments(t)) > 0 })
 	if len(p.listed())+len(amended) > 0 {
 		w.line(2, "collections:")
 	}
 	for _, t := range amended {
-		w.line(3, "- name: %s  # the preset does not know whose these are", literal(t.Name))
-		if t.source != nil {
-			w.line(4, "source: %s", t.source)
-		} else {
-			w.line(4, "owner: %s", selectors(t.owner))
-		}
+		w.item(3, a.override(t))
 	}
 	for _, t := range p.listed() {
 		for _, entry := range t.entries() {
-			w.collection(entry)
+			w.item(3, a.entry(entry))
 		}
 	}
 	if len(p.exclude) > 0 {

@@ -2,91 +2,69 @@ package survey
 
 import (
 	"slices"
-	"strings"
-
-	"github.com/google/uuid"
 
 	"unrecall/internal/setup/profile"
+	"unrecall/internal/setup/rules"
 )
 
 var (
-	bills = profile.Of(`invoice bill receipt payment charge refund payout order purchase transaction ledger donation`)
-	money = profile.Of(`amount total subtotal cent price cost fee tax vat gross net discount balance`)
-	// figures are what else a bill must show, and nothing that says who paid it.
-	figures = profile.Of(`number no num currency status state quantity qty rate sku issued paid due created updated inserted placed refunded date period`)
-	// particulars are what says who a person is or where they live.
-	particulars = profile.Of(`address street city zip postcode postal phone mobile email ip card iban holder recipient birth note comment
-		message body instruction signature billing shipping customer payload raw`)
+	bills, baskets, figures = rules.Get("bill"), rules.Get("basket"), rules.Get("figure")
+	// particulars say who a person is, where they live or what they wrote.
+	particulars = []*rules.Rule{rules.Get("detail"), rules.Get("remark"), rules.Get("delivery"), rules.Get("particular")}
 )
 
-func (t *table) billing() bool {
-	noun := t.Noun()
+func particular(c *profile.Column) bool {
+	return slices.ContainsFunc(particulars, func(r *rules.Rule) bool { return r.Any(c.Words) })
+}
+
+// isAmount reports whether a column holds money: by its name, by its two decimals, or as any sizeable number whose name cannot be read.
+func (t *table) isAmount(c *profile.Column) bool {
+	switch {
+	case !c.Field() || c.Links != nil || c == t.ID() || c.NamedAsID() || c.Times():
+		return false
+	case rules.IsMoney(c.Path):
+		return (len(c.Values) == 0 || c.Numbers() || c.Cents()) && !slices.Contains(c.Words, "number")
+	}
+	return !c.Quantity() && (c.Cents() && !c.Most(func(value string) bool { return value[0] == '0' }) || c.Scalar && c.Reaches(10) && !t.English() && c.Maybe == nil)
+}
+
+func (t *table) namedBill() bool {
 	numbered := len(named(t.Fields, []string{"invoicenumber", "invoiceno", "receiptnumber"})) > 0
-	return t.Relational() && t.Rank == 0 && t.Has(money) && (t.Is(bills) || numbered || slices.Contains(noun, "credit") && slices.Contains(noun, "note"))
+	return t.Is(bills) || numbered || slices.Contains(t.Noun(), "credit") && slices.Contains(t.Noun(), "note")
+}
+
+// billing reports whether its rows look like bookkeeping: an amount, and a date or a bill's name.
+func (t *table) billing() bool {
+	amounts := those(t.Columns, t.isAmount)
+	if !t.Relational() || t.People() || len(amounts) == 0 {
+		return false
+	}
+	dated := slices.ContainsFunc(t.Columns, func(c *profile.Column) bool {
+		return c.Field() && (c.Times() || t.Rows == 0 && len(c.Words) > 0 && slices.Contains([]string{"at", "on", "date"}, c.Words[len(c.Words)-1]))
+	})
+	// Beside what people say, a number is mostly a count of tokens, a score or an asking price.
+	sure := slices.ContainsFunc(amounts, func(c *profile.Column) bool { return c.Cents() && !t.English() || slices.Contains(c.Words, "amount") }) ||
+		slices.ContainsFunc(t.Columns, (*profile.Column).Currencies)
+	content := len(t.Vectors) > 0 || t.Is(ownWork) || t.Is(utterances) || baskets.In(t.Bare()) || !sure && slices.ContainsFunc(t.Columns, (*profile.Column).Sentences)
+	return t.namedBill() || !content && (dated || sure && !t.English())
 }
 
 // guessRetained keeps the bills. Their children stay with them whole, so one that has personal fields is emptied too.
-func (a *app) guessRetained() {
-	for _, t := range a.tables {
-		withBill := t.source != nil && t.source.link != nil && t.source.of.billing() && t.Relational() && len(t.Vectors) == 0 && len(t.owner) == 0
-		if !t.billing() && (!withBill || !t.Has(particulars)) {
-			continue
-		}
-		t.retain = []string{}
-		for _, c := range t.Columns {
-			toRecord := slices.ContainsFunc(c.Links, func(l *profile.Link) bool { return l.To.Table.Tenant() || a.byKey[l.To.Table].billing() })
-			figure := c.Links == nil && !c.Object && !c.Prose && (money.Any(c.Words) && !c.NamedAsID() && (len(c.Values) == 0 || c.Numbers()) ||
-				figures.Any(c.Words) && !particulars.Any(c.Words) && !personalNumber(c))
-			if c.Parent == nil && c.Pattern == "" && c != t.ID() && (toRecord || figure || t.otherParty(c)) {
-				t.retain = append(t.retain, c.Path)
-			}
-		}
-	}
-}
-
-// otherParty reports whether a column holds the customer at the other end of a bill, such as a payee, who would lose it from their books.
-func (t *table) otherParty(c *profile.Column) bool {
-	return slices.ContainsFunc(t.refers, func(s selector) bool { return s.Column == c }) && slices.ContainsFunc(c.Links, func(l *profile.Link) bool {
-		return l.ToPerson() && l.To.Table.Rank != profile.Staff && c.Role(l.To.Table) == profile.Unknown
+func (a *app) guessRetained(t *table) {
+	withBill := t.source != nil && t.source.link != nil && t.source.of.billing() && t.Relational() && len(t.Vectors) == 0 && len(t.owner) == 0
+	personal := slices.ContainsFunc(t.Columns, func(c *profile.Column) bool {
+		return c.Field() && (particular(c) && !t.isAmount(c) && !slices.Contains(c.Words, "name") || c.Prose && !t.English())
 	})
-}
-
-var ofPerson = profile.Of(`tax vat account house passport bank tracking by`)
-
-func personalNumber(c *profile.Column) bool { return ofPerson.Any(c.Words) }
-
-// ghost is the id for a destination, or else the field that needs one.
-type ghost struct{ id, neededBy string }
-
-// guessGhost finds an id that every field of a person takes, if one of them cannot be null. With a foreign key, that must be a row's.
-func (p *destination) guessGhost() {
-	var required, numbers, uuids bool
-	var targets []*profile.Table
-	var rows []string
-	for _, t := range those(p.listed(), func(t *table) bool { return t.Relational() }) {
-		for i, s := range slices.Concat(t.owner, t.refers) {
-			if s.Fixed || s.Parent != nil || s.List {
-				continue
-			}
-			required, numbers = required || s.Required, numbers || s.Numbers()
-			uuids = uuids || s.Most(func(value string) bool { return uuid.Validate(value) == nil })
-			if s.Required && (t.retain != nil || i >= len(t.owner) && len(t.owner) > 0) {
-				p.ghost.neededBy = t.Name + "." + s.Path
-			}
-			for _, l := range those(s.Links, (*profile.Link).ToPerson) {
-				if rows = append(rows, l.To.Table.Ghosts()...); l.ForeignKey != nil {
-					targets = append(targets, l.To.Table)
-				}
-			}
-		}
+	if withBill && !personal || !withBill && (!t.billing() || len(t.owner) == 0 && t.source == nil && !t.namedBill()) {
+		return
 	}
-	people := those(p.tables, func(t *table) bool { return t.Rank != 0 })
-	for _, id := range append(rows, map[bool]string{false: "0", true: uuid.Nil.String()}[uuids]) {
-		fits := !slices.ContainsFunc(targets, func(t *profile.Table) bool { return !t.ID().Holds(id) }) && (!numbers || strings.Trim(id, "-0123456789") == "")
-		taken := slices.ContainsFunc(people, func(t *table) bool { return t.ID().Holds(id) && !slices.Contains(t.Ghosts(), id) })
-		if fits && !taken && (required || len(rows) > 0) {
-			p.ghost.id = id
-			return
+	t.retain = []string{}
+	for _, c := range those(t.Columns, func(c *profile.Column) bool { return c.Field() && c != t.ID() }) {
+		toRecord := slices.ContainsFunc(c.Links, func(l *profile.Link) bool { return l.To.Table.Tenant() || a.byKey[l.To.Table].billing() })
+		byValues := !t.English() && (c.Scalar || c.Times() || c.Currencies() || c.Serials())
+		figure := c.Links == nil && !c.Unlisted && !c.Object && !c.Prose && (figures.Any(c.Words) || byValues) && !particular(c)
+		if toRecord || figure || t.isAmount(c) {
+			t.retain = append(t.retain, c.Path)
 		}
 	}
 }

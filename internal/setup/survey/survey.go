@@ -1,5 +1,5 @@
 // Package survey looks at stores, recognizes the frameworks' layouts, guesses owners and links,
-// and drafts a config for a person to check.
+// and drafts a config for a person to check, or the lines that an existing one lacks.
 package survey
 
 import (
@@ -35,9 +35,11 @@ type Request struct {
 type Found struct {
 	Destination string   `json:"destination"`
 	Presets     []string `json:"presets"`
-	// Guessed counts the collections that no preset covers, and Unowned names those with no owner or source.
-	Guessed int      `json:"guessed"`
-	Unowned []string `json:"unowned"`
+	// Guessed counts the collections that no preset covers. Unowned names those with no owner or source,
+	// and Unmapped those of them that are not taken to be shared either.
+	Guessed  int      `json:"guessed"`
+	Unowned  []string `json:"unowned"`
+	Unmapped []string `json:"unmapped"`
 	// People names the tables whose rows are taken for people, and Retained those taken for billing.
 	People   []string `json:"people"`
 	Retained []string `json:"retained"`
@@ -48,6 +50,9 @@ type Found struct {
 // destination is a store and what is known of it so far.
 type destination struct {
 	Store
+	// config is its entry, where there is a config already.
+	config  *config.Destination
+	schema  adapters.Schema
 	driver  adapters.Driver
 	store   adapters.Store
 	tables  []*table
@@ -60,8 +65,8 @@ type destination struct {
 type table struct {
 	*profile.Table
 	destination *destination
-	// preset is its entry, if a preset has one under its name.
-	preset *config.Collection
+	// declared is its entry, if the config or a preset has one under its name.
+	declared *config.Collection
 	guess
 }
 
@@ -80,11 +85,11 @@ func Draft(ctx context.Context, req Request) (text string, found []Found, err er
 	if err := markCovered(ctx, req, destinations); err != nil {
 		return "", nil, err
 	}
-	dir := guessAll(ctx, destinations)
+	a := guessAll(ctx, destinations)
 	if !slices.ContainsFunc(destinations, func(p *destination) bool { return !p.empty() }) {
 		return "", nil, fmt.Errorf("the stores hold nothing to list; check that the connection strings name the app's databases")
 	}
-	text = render(req, destinations, dir)
+	text = render(req, destinations, a)
 	if _, err := config.Parse([]byte(text), req.Getenv); err != nil {
 		return "", nil, err
 	}
@@ -105,13 +110,21 @@ func (p *destination) look(ctx context.Context, req Request) error {
 	if err != nil {
 		return err
 	}
-	switch {
-	case p.graph():
-		listings = withCatchAlls(listings)
-	case len(listings) == 0 && p.driver.KeyOf != nil:
+	if len(listings) == 0 && p.driver.KeyOf != nil {
 		listings = []adapters.Listing{{Name: "*", Key: []string{adapters.FieldKey}, Fields: []string{adapters.FieldKey}}} // no uploads yet
 	}
-	var read []*table
+	return p.sample(ctx, *d, listings)
+}
+
+// sample adds a table for each of the listings, which the destination does not cover, and reads all its tables.
+func (p *destination) sample(ctx context.Context, d config.Destination, listings []adapters.Listing) (err error) {
+	if p.graph() && (p.config == nil || len(listings) > 0) {
+		listings = those(withCatchAlls(listings), func(h adapters.Listing) bool {
+			return !slices.ContainsFunc(d.Collections, func(c *config.Collection) bool { return c.Name == h.Name })
+		})
+	}
+	read := slices.Clone(p.tables)
+	d.Collections = slices.Clone(d.Collections)
 	for _, pt := range p.families(listings) {
 		pt.Destination, pt.Driver, pt.URL = p.Name, p.driver, d.URL
 		t := &table{Table: pt, destination: p}
@@ -121,19 +134,22 @@ func (p *destination) look(ctx context.Context, req Request) error {
 			read, d.Collections = append(read, t), append(d.Collections, &config.Collection{Name: t.Name, Layer: t.layer()})
 		}
 	}
-	if p.store, err = stores.Adapter(d); err != nil {
+	if p.store, err = stores.Adapter(&d); err != nil {
 		return err
 	}
 	// What cannot be read is still listed, and doctor then prints the grant that it needs.
-	var schema adapters.Schema
 	if relational, ok := p.store.(adapters.Relational); ok {
-		schema, _ = relational.Schema(ctx)
+		p.schema, _ = relational.Schema(ctx)
 	}
 	for _, t := range read {
 		_ = t.Read(ctx, p.store)
-		t.Keys = slices.DeleteFunc(slices.Clone(schema.ForeignKeys), func(fk adapters.ForeignKey) bool { return fk.From != t.Name })
+		t.Keys = those(p.schema.ForeignKeys, func(fk adapters.ForeignKey) bool { return fk.From == t.Name })
 	}
 	return ctx.Err()
+}
+
+func (p *destination) hasPresets() bool {
+	return len(p.presets) > 0 || p.config != nil && len(p.config.Presets) > 0
 }
 
 func (p *destination) close() {
@@ -142,7 +158,7 @@ func (p *destination) close() {
 	}
 }
 
-// destination reads the store's settings as the finished config will.
+// configured reads the store's settings as the finished config will.
 func (p *destination) configured(req Request) (*config.Destination, error) {
 	var w writer
 	w.line(0, "casefile: {url: %s}", setting(req.Casefile))
@@ -192,7 +208,7 @@ func markCovered(ctx context.Context, req Request, destinations []*destination) 
 			t.Covered = !slices.ContainsFunc(listings, func(h adapters.Listing) bool {
 				return !h.Covered && (h.Name == t.Name || slices.Contains(t.Members, h.Name))
 			})
-			t.preset = cfg.Collection(p.Name, t.Name)
+			t.declared = cfg.Collection(p.Name, t.Name)
 		}
 	}
 	return nil
@@ -229,19 +245,22 @@ func (p *destination) listed() []*table {
 func (p *destination) empty() bool { return len(p.presets) == 0 && len(p.listed()) == 0 }
 
 func (p *destination) summary() Found {
-	found := Found{Destination: p.Name, Presets: []string{}, Unowned: []string{}, People: []string{}, Retained: []string{},
+	found := Found{Destination: p.Name, Presets: []string{}, Unowned: []string{}, Unmapped: []string{}, People: []string{}, Retained: []string{},
 		Guessed: len(p.listed()), Empty: p.empty()}
 	for _, use := range p.presets {
 		found.Presets = append(found.Presets, use.name)
 	}
-	for _, t := range those(p.tables, func(t *table) bool { return t.ownerlessPreset() && t.unowned() }) {
+	for _, t := range those(p.tables, func(t *table) bool { return t.ownerlessPreset() && !t.reached() }) {
 		found.Unowned = append(found.Unowned, t.Name)
 	}
 	for _, t := range p.listed() {
 		if t.unowned() {
 			found.Unowned = append(found.Unowned, t.Name)
 		}
-		if t.Rank != 0 {
+		if t.doubt != "" && slices.Contains(t.entries(), t) {
+			found.Unmapped = append(found.Unmapped, t.Name)
+		}
+		if t.People() {
 			found.People = append(found.People, t.Name)
 		}
 		if t.retain != nil {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,10 +20,9 @@ func expectEntries(t *testing.T, schema string, want ...string) {
 	address, _ := testenv.Postgres(t, schema)
 	text, _ := draft(t, "postgres", address)
 	flat := strings.Join(strings.Fields(comments.ReplaceAllString(text, "")), " ") + " - name:"
-	for _, entry := range want {
-		if !strings.Contains(flat, "- name: "+entry+" - name:") {
-			t.Errorf("no entry %q in:\n%s", entry, strings.ReplaceAll(flat, "- name:", "\n"))
-		}
+	missing := slices.DeleteFunc(slices.Clone(want), func(entry string) bool { return strings.Contains(flat, "- name: "+entry+" - name:") })
+	if len(missing) > 0 {
+		t.Errorf("no entries\n %s\nin: %s", strings.Join(missing, "\n "), strings.ReplaceAll(flat, "- name:", "\n"))
 	}
 }
 
@@ -40,9 +40,13 @@ func TestEndUsersComeBeforeStaffAndATenantIsNobody(t *testing.T) {
 		INSERT INTO clinics VALUES (1, 'north', 'desk@north.example'); INSERT INTO users VALUES (1, 1, 'runa@north.example');
 		INSERT INTO patients VALUES (1, 'Varnhagen', 'ilsa@v.example'); INSERT INTO emergency_contacts VALUES (1, 1, 'Tobin Marsh', 'tobin@m.example');
 		INSERT INTO appointments VALUES (1, 1, 1, 1); INSERT INTO rooms VALUES (1, 1, 1)`,
-		"clinics", "patients owner: [id] refers: [guardian_id]", "emergency_contacts owner: [patient_id]",
-		"appointments owner: [patient_id] refers: [user_id]", "rooms refers: [user_id]", "letters owner: [sender_id, recipient_id]", "notizen refers: [kunde]",
-		"fees owner: [patient_id] retain: {fields: [invoice_number, amount], ground: tax and accounting law}")
+		"clinics shared: true", "patients owner: [id] identity: {name: last_name, email: email} refers: [{field: guardian_id, of: patients, as: reference}]",
+		"emergency_contacts owner: [{field: patient_id, of: patients}] refers: [{field: email, as: about}]",
+		"appointments owner: [{field: patient_id, of: patients}] refers: [{field: user_id, of: users, as: reference}]",
+		"rooms shared: true refers: [{field: user_id, of: users, as: reference}]",
+		"letters owner: [{field: sender_id, of: users}] refers: [{field: recipient_id, of: users, as: party}]",
+		"notizen shared: true refers: [{field: kunde, of: patients, as: reference, details: [text]}]",
+		"fees owner: [{field: patient_id, of: patients}] retain: {fields: [invoice_number, amount], ground: tax and accounting law}")
 }
 
 func TestValuesShowWhatNamesDoNot(t *testing.T) {
@@ -54,7 +58,7 @@ func TestValuesShowWhatNamesDoNot(t *testing.T) {
 		CREATE TABLE sightings (id int PRIMARY KEY, who text, place text); INSERT INTO sightings VALUES (1, u(1499));
 		CREATE TABLE imports (id int PRIMARY KEY, customer_id int); INSERT INTO imports VALUES (1, 7);
 		CREATE SCHEMA a; CREATE SCHEMA b; CREATE TABLE a.mem (id int PRIMARY KEY, user_id text); CREATE TABLE b.mem (LIKE a.mem INCLUDING ALL)`,
-		"jobs owner: [input.sys.user]", "outputs source: {field: origin, of: jobs}", "sightings refers: [who]", "imports", `"*.mem" owner: [user_id]`)
+		"jobs owner: [input.sys.user]", "outputs source: {field: origin, of: jobs}", "sightings shared: true refers: [{field: who, as: reference, details: [place]}]", "imports", `"*.mem" owner: [user_id]`)
 }
 
 func TestARowWithTwoLikelyParentsIsLeftToReview(t *testing.T) {
@@ -64,7 +68,7 @@ func TestARowWithTwoLikelyParentsIsLeftToReview(t *testing.T) {
 		CREATE TABLE trips (id int PRIMARY KEY, user_id int REFERENCES users, name text);
 		CREATE TABLE rentals (id int PRIMARY KEY, boat_id int REFERENCES boats, trip_id int REFERENCES trips, remarks text);
 		CREATE TABLE trip_legs (id int PRIMARY KEY, boat_id int REFERENCES boats, trip_id int REFERENCES trips, remarks text)`,
-		"rentals", "trip_legs source: {field: trip_id, of: trips}")
+		"rentals shared: true", "trip_legs source: {field: trip_id, of: trips}")
 }
 
 func TestPeopleUnderAnotherName(t *testing.T) {
@@ -76,8 +80,9 @@ func TestPeopleUnderAnotherName(t *testing.T) {
 		CREATE TABLE hits (id int PRIMARY KEY, visitor int, page text); INSERT INTO hits VALUES (1, 2);
 		CREATE TABLE grants (id int PRIMARY KEY, user_id int, client_id int, scope text); INSERT INTO grants VALUES (1, 1, 2);
 		CREATE TABLE kv (k text PRIMARY KEY, v text); INSERT INTO kv VALUES ('user:2:theme'), ('team:2:theme')`,
-		"forms owner: [parent_id]", "outings refers: [attendee_ids]", "hits refers: [visitor]", "grants owner: [user_id]",
-		`kv owner: [{field: k, pattern: "^user:([^:]+)"}]`)
+		"forms owner: [{field: parent_id, of: parents}]", "outings shared: true refers: [{field: attendee_ids, of: parents, as: party}]",
+		"hits shared: true refers: [{field: visitor, of: parents, as: reference}]", "grants owner: [{field: user_id, of: users}]",
+		`kv owner: [{field: k, pattern: '(?:^|[\W_])user:([A-Za-z0-9]+)', of: users}]`)
 }
 
 func TestAnIndexsOwnCopyAndServedFilesGoWithTheirRows(t *testing.T) {
@@ -147,8 +152,8 @@ func TestACountIsNoLinkAndAPayeeStaysOnABill(t *testing.T) {
 		CREATE TABLE daily_stats (id int PRIMARY KEY, users int, posts int, data jsonb); INSERT INTO daily_stats VALUES (1, 7, 3, '{"customers": 2}');
 		CREATE TABLE calls (id int PRIMARY KEY, users int[], title text); INSERT INTO calls VALUES (1, '{1,2}');
 		CREATE TABLE payments (id int PRIMARY KEY, payer_id int REFERENCES users, payee_id int REFERENCES users, approved_by int REFERENCES users, amount int)`,
-		"daily_stats", "calls owner: [users]",
-		"payments owner: [payer_id] refers: [payee_id, approved_by] retain: {fields: [payee_id, amount], ground: tax and accounting law}")
+		"daily_stats shared: true", "calls owner: [users]",
+		"payments owner: [payer_id] refers: [{field: payee_id, as: party}, {field: approved_by, as: reference}] retain: {fields: [amount], ground: tax and accounting law}")
 }
 
 func TestSmallNumbersThatMayBeSomethingElsesMakeNoOwner(t *testing.T) {
@@ -166,11 +171,11 @@ func TestSmallNumbersThatMayBeSomethingElsesMakeNoOwner(t *testing.T) {
 		CREATE TABLE turns (id int PRIMARY KEY, role text, sender text, sender_id int); INSERT INTO turns VALUES (1, 'user', 'user', 42), (2, 'assistant', 'assistant', 42);
 		CREATE TABLE calls (id int PRIMARY KEY, role text, sender_id int); INSERT INTO calls VALUES (1, 'bot', 42), (2, 'user', 42);
 		CREATE TABLE shouts (id int PRIMARY KEY, role text, sender_id int); INSERT INTO shouts VALUES (1, 'assistant', 3), (2, 'user', 42), (3, 'admin', 7)`,
-		"hooks refers: [installed_by]", "pins owner: [owner_id]", "kits", "turns owner: [sender_id] refers: [sender]", "calls owner: [{field: sender_id, where: {role: [user]}}]",
+		"hooks shared: true refers: [{field: installed_by, as: reference}]", "pins owner: [owner_id]", "kits shared: true", "turns owner: [sender_id]", "calls owner: [{field: sender_id, where: {role: [user]}}]",
 		"facts owner: [{field: scope_id, where: {scope: [user]}}]",
-		"settings owner: [{field: owner_id, where: {scope: [user]}}] refers: [owner_id]",
-		"tokens owner: [{field: owner_id, where: {scope: [global, personal]}}] refers: [owner_id]",
-		"shouts owner: [{field: sender_id, where: {role: [admin, user]}}] refers: [sender_id]")
+		"settings owner: [{field: owner_id, where: {scope: [user]}}] refers: [{field: owner_id, as: reference}]",
+		"tokens owner: [{field: owner_id, where: {scope: [global, personal]}}] refers: [{field: owner_id, as: reference}]",
+		"shouts owner: [{field: sender_id, where: {role: [admin, user]}}] refers: [{field: sender_id, as: reference}]")
 }
 
 func TestWhatJoinsAPostToACollectionIsNoPartOfThePost(t *testing.T) {
@@ -180,7 +185,7 @@ func TestWhatJoinsAPostToACollectionIsNoPartOfThePost(t *testing.T) {
 		CREATE TABLE collections (id int PRIMARY KEY, user_id int REFERENCES users, title text);
 		CREATE TABLE collection_posts (collection_id int REFERENCES collections, post_id int REFERENCES posts, caption text, PRIMARY KEY (collection_id, post_id));
 		CREATE TABLE post_collections (LIKE collection_posts INCLUDING ALL, FOREIGN KEY (post_id) REFERENCES posts, FOREIGN KEY (collection_id) REFERENCES collections)`,
-		"collection_posts", "post_collections source: {field: post_id, of: posts}")
+		"collection_posts shared: true", "post_collections source: {field: post_id, of: posts}")
 }
 
 func TestAChatsTurnsAreNoPartOfTheCollectionThatTheyDrawOn(t *testing.T) {

@@ -27,6 +27,9 @@ INSERT INTO shop_flag VALUES (1, 1, 2, 'chargeback'), (2, 2, 2, 'recalled');
 -- file avatars/b.png
 -- file reviews/2026/c.png
 -- file reviews/2026/d.png
+-- except retained_rows
+-- except retained_rows
+-- except retained_rows
 -- then - file avatars/a.png
 -- then - file reviews/2026/c.png
 -- then - auth_user 2

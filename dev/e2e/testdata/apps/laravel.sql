@@ -24,6 +24,7 @@ INSERT INTO follows VALUES (1, 2, 1);
 INSERT INTO payments VALUES (1, 2, 900, 'EUR', '4242', '2026-01-05'), (2, 1, 900, 'EUR', '1881', '2026-01-06');
 -- review anonymize teams 1
 -- review redact recipes 3
+-- except retained_rows
 -- then - users 2
 -- then - password_reset_tokens ilsa@v.example
 -- then - sessions s1

@@ -1,0 +1,193 @@
+package profile
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/record"
+	"unrecall/internal/setup/rules"
+	"unrecall/internal/text/match"
+)
+
+// Email returns the column with a record's own e-mail address, or nil.
+func (t *Table) Email() *Column {
+	i := slices.IndexFunc(t.Columns, (*Column).ownEmail)
+	if i < 0 {
+		// A name that the rules cannot read does not say that the address is someone else's.
+		i = slices.IndexFunc(t.Columns, func(c *Column) bool {
+			return c.Field() && len(c.Values) > 0 && c.Emails() && !c.List && (len(c.Words) == 0 || slices.ContainsFunc(c.Words, func(w string) bool { return !english(w) }))
+		})
+	}
+	if i < 0 {
+		return nil
+	}
+	return t.Columns[i]
+}
+
+func (c *Column) ownEmail() bool {
+	if c.Pattern != "" || len(c.Words) == 0 || !c.Emails() {
+		return false
+	}
+	words := slices.DeleteFunc(slices.Clone(c.Words), func(w string) bool { return slices.Contains(c.Table.Noun(), w) || w == "contact" })
+	role := rules.RoleOf(strings.Join(words, "_"))
+	return (c.Parent == nil || rules.RoleOf(c.Path) == rules.Self) &&
+		(role == rules.Self || role == rules.Holder && !slices.Contains(words, "owner") || slices.Contains(words, "identifier"))
+}
+
+// Identity returns the fields with the name, addresses and phones of the person whom a row describes.
+func (t *Table) Identity() config.Identity {
+	id, byName := config.Identity{Name: t.name()}, rules.Identity(t.Bare(), t.Fields)
+	for _, c := range t.Columns {
+		switch {
+		case c.Pattern != "":
+		case c == t.Email(), c.ownEmail():
+			id.Email = append(id.Email, c.Path)
+		case slices.Contains(byName.Phone, c.Path), c.Field() && c != t.ID() && c.phones() && !slices.ContainsFunc(c.Words, english):
+			id.Phone = append(id.Phone, c.Path)
+		}
+	}
+	return id
+}
+
+var personName = regexp.MustCompile(`^[\p{Lu}\p{Lo}][\pL\pM'’.-]*([ 　・][\pL\pM'’.-]+){0,3}$`)
+
+// name returns the field with a person's whole name, or the two with its halves.
+func (t *Table) name() []string {
+	if byName := rules.Identity(t.Bare(), t.Fields).Name; byName != nil {
+		return byName
+	}
+	var run []*Column // neighbours that could be names
+	for _, field := range t.Fields {
+		if c := t.Column(field); c != nil && c.names() {
+			run = append(run, c)
+		} else if slices.ContainsFunc(run, (*Column).inAddress) {
+			break
+		} else if slices.ContainsFunc(t.Columns, (*Column).inAddress) {
+			run = nil
+		} else if run != nil {
+			break
+		}
+	}
+	at := max(0, slices.IndexFunc(run, (*Column).inAddress))
+	if at > 1 {
+		run, at = run[at:], 0
+	}
+	switch {
+	case run == nil:
+		return nil
+	case len(run) > 1 && run[0].halfName() && run[1].halfName() && (!run[0].Most(unspaced) || run[0].familyName()):
+		return []string{run[0].Path, run[1].Path}
+	}
+	return []string{run[at].Path}
+}
+
+// names reports whether its values look like people's names, and its own name does not say that they are something else.
+func (c *Column) names() bool {
+	return c.Field() && c.Most(personName.MatchString) && !c.Currencies() && 4*len(c.Values) > len(c.cells) &&
+		(len(c.Words) == 0 || identifying.Any(c.Words) || !english(c.Words[len(c.Words)-1]))
+}
+
+func (c *Column) halfName() bool {
+	return !c.Most(func(name string) bool { return strings.ContainsAny(name, " 　・") })
+}
+
+func unspaced(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return unicode.In(first, unicode.Han, unicode.Hangul, unicode.Hiragana, unicode.Katakana)
+}
+
+// familyName tells half of a name that is written without spaces from a whole one. A Chinese or Korean family name has one character.
+// Two make a Japanese family name or a whole Chinese name, and then the column's own name must be that one character, or the app Japanese.
+func (c *Column) familyName() bool {
+	atMost := func(n int) bool { return c.Most(func(name string) bool { return utf8.RuneCountInString(name) <= n }) }
+	return atMost(1) || atMost(2) && (utf8.RuneCountInString(c.Path) == 1 || c.Table.japanese)
+}
+
+func (t *Table) hasKana() bool {
+	return slices.ContainsFunc(t.Columns, func(c *Column) bool {
+		return strings.ContainsFunc(c.Path+strings.Join(probes(c.Values), ""), func(r rune) bool { return unicode.In(r, unicode.Hiragana, unicode.Katakana) })
+	})
+}
+
+// inAddress reports whether the rows' e-mail addresses are made from the column's names, as ilsa@ is from Ilsa Varnhagen.
+func (c *Column) inAddress() bool {
+	email := c.Table.Email()
+	return email != nil && c.names() && share(c.Values, func(name string) bool {
+		local, _, _ := strings.Cut(strings.ToLower(email.At(c.rows[name][0])), "@")
+		return slices.ContainsFunc(strings.Fields(match.Fold(name)), func(word string) bool { return len(word) > 2 && strings.Contains(local, word) })
+	}) >= 0.3
+}
+
+// Identifies reports whether a text is a sampled person's id, login, name or address, which no config may hold.
+func (t *Table) Identifies(text string) bool {
+	return t.People() && slices.ContainsFunc(t.Columns, func(c *Column) bool {
+		return (c == t.ID() || c.Field() && (identifying.Any(c.Words) || c.Emails() || c.names())) &&
+			slices.ContainsFunc(c.Values, func(value string) bool { return strings.EqualFold(value, text) })
+	})
+}
+
+var (
+	gone = rules.Get("gone")
+	// placeholder is an address that reaches nobody.
+	placeholder = regexp.MustCompile(`(?i)^no-?reply@|[.@](invalid|localhost|local)$`)
+	// sentinel is an id that no sequence or generator gives out.
+	sentinel = regexp.MustCompile(`^(-\d+|[0-]+)$`)
+)
+
+// Ghosts returns the ids of the sampled rows that stand for people who have gone.
+func (t *Table) Ghosts() (ids []string) {
+	email, id := t.Email(), t.ID()
+	var unreachable []int
+	for row := range t.Rows {
+		if t.namedGone(func(c *Column) string { return c.At(row) }) {
+			ids = append(ids, id.At(row))
+		} else if email != nil && (email.At(row) == "" || placeholder.MatchString(email.At(row))) {
+			unreachable = append(unreachable, row)
+		}
+	}
+	// In any language: a row with no real address, whose id is not like the others, or whose address alone is made up.
+	for _, row := range unreachable {
+		odd := sentinel.MatchString(id.At(row)) || id.Tokens() && letters.MatchString(id.At(row))
+		if len(unreachable) < t.Rows && odd || len(unreachable) == 1 && t.Rows > 2 && strings.HasSuffix(email.At(row), ".invalid") {
+			ids = append(ids, id.At(row))
+		}
+	}
+	return ids
+}
+
+// StandsIn reports whether a row could be a ghost: it is named as one, or it cannot be reached where most people can.
+func (t *Table) StandsIn(r *adapters.Record) bool {
+	valueOf := func(c *Column) string {
+		text, _ := record.Text(r, c.Path)
+		return text
+	}
+	id := t.Identity()
+	blank := func(paths []string) bool {
+		return !slices.ContainsFunc(paths, func(path string) bool { return valueOf(t.Column(path)) != "" })
+	}
+	email := t.Email()
+	return t.namedGone(valueOf) || blank(id.Paths()) && !slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.login() && valueOf(c) != "" }) ||
+		email != nil && (placeholder.MatchString(valueOf(email)) || blank(slices.Concat(id.Email, id.Phone)) && 2*len(email.cells) >= t.Rows)
+}
+
+// namedGone reports whether a row is called Deleted user or the like, and nothing else. A customer may call themselves Ghost.
+func (t *Table) namedGone(valueOf func(*Column) string) (ghost bool) {
+	for _, c := range t.Columns {
+		value := valueOf(c)
+		if value == "" || !c.Field() || c != t.ID() && !identifying.Any(c.Words) && !c.Emails() && !c.names() {
+			continue
+		}
+		local, _, _ := strings.Cut(value, "@")
+		if words := rules.Words(local); rules.All(words, gone, anyUsers, businesses) {
+			ghost = ghost || gone.Any(words)
+		} else if c != t.ID() && !placeholder.MatchString(value) {
+			return false
+		}
+	}
+	return ghost
+}

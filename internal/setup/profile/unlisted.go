@@ -1,0 +1,93 @@
+package profile
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"unrecall/internal/setup/rules"
+)
+
+// An app that keeps its people elsewhere, as with a sign-on service, has their ids and no table of them.
+
+var (
+	idPrefixes, ownerFields = rules.Get("id_prefix"), rules.Get("owner_field")
+	prefixed                = regexp.MustCompile(`^([A-Za-z]+)[_-]?[A-Za-z0-9]*\d[A-Za-z0-9]*$`)
+	// idLike is an id that an app gave out, and no version or model such as v2 or gpt-4.
+	idLike = regexp.MustCompile(`^[A-Za-z]{1,10}[_-]?\d{3,}$`)
+)
+
+// findUnlisted marks the columns that hold such ids: first those that show it, and then those with the same values.
+func findUnlisted(tables []*Table) {
+	listed := slices.ContainsFunc(tables, (*Table).People)
+	var open, seeds []*Column
+	for _, t := range tables {
+		for _, c := range t.Columns {
+			if c.Links == nil && c.Type == nil && !c.Prose && !c.Most(isRole) && (!t.People() || c.Pattern == "" && len(c.Stem()) > 0 && c.NamedAsID() && c != t.ID()) && (!listed || !c.Counters()) {
+				open = append(open, c) // small numbers that are not the listed people's would be taken for them
+			}
+		}
+	}
+	for _, c := range open {
+		c.Unlisted = c.NamesPerson() || c.afterPerson() && !c.Most(letters.MatchString) && !listed && !c.Most(hasSeparator) ||
+			!listed && (c.Pattern == "" && ownerFields.Has(strings.Join(c.Words, "")) || c.Most(hasPersonPrefix))
+		if c.Unlisted {
+			seeds = append(seeds, c)
+		}
+	}
+	if len(seeds) == 0 && !listed {
+		seeds = likeliestOwners(open)
+	}
+	known := map[string]bool{}
+	for _, c := range seeds {
+		c.Unlisted = true
+		for _, id := range c.Values {
+			known[id] = token(id) || !listed && !counter(id) && c.Role(nil) == Holder
+		}
+	}
+	for _, c := range open {
+		c.Unlisted = c.Unlisted || share(c.Values, func(id string) bool { return known[id] }) >= 0.5
+	}
+}
+
+func isRole(value string) bool { return machines.Has(value) || anyUsers.Has(value) }
+
+func hasSeparator(value string) bool { return !distinctive(value) && strings.ContainsAny(value, "./:") }
+
+func hasPersonPrefix(id string) bool {
+	found := prefixed.FindStringSubmatch(id)
+	return found != nil && idPrefixes.Has(strings.ToLower(found[1]))
+}
+
+// likeliestOwners picks by structure alone, beside running text, the ids that the most tables share, and then those that the most records do.
+func likeliestOwners(columns []*Column) []*Column {
+	columns = slices.DeleteFunc(slices.Clone(columns), func(c *Column) bool {
+		whole := c.Pattern == "" || c.Whole == c.Table.ID() || c.Whole.Unique()
+		return len(c.Values) < 2 || c.List || !whole || c.Pattern == "" && c.Unique() && (c == c.Table.ID() || c.Distinctive()) ||
+			!c.Most(idLike.MatchString) && (!c.Distinctive() || c.Pattern != "" && c.Unique()) || !c.Table.Prose() ||
+			len(c.Stem()) > 0 && english(c.Stem()[len(c.Stem())-1])
+	})
+	var best *Column
+	var most float64
+	for _, c := range columns {
+		tables := map[*Table]bool{}
+		for _, other := range columns {
+			if slices.ContainsFunc(probes(other.Values), c.Holds) {
+				tables[other.Table] = true
+			}
+		}
+		if score := float64(len(tables)) - float64(len(c.Values))/float64(len(c.cells)+1); best == nil || score > most {
+			best, most = c, score
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	return []*Column{best}
+}
+
+// Unexplained reports whether the column holds ids that lead nowhere, and that several records share or that are named as links.
+func (c *Column) Unexplained() bool {
+	return (c.Most(idLike.MatchString) || c.Distinctive()) && c.Links == nil && !c.Unlisted && c != c.Table.ID() && !c.List &&
+		(!c.Unique() || c.NamedAsID() && len(c.Stem()) > 0) && !tenants.Any(c.Words)
+}

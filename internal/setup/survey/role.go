@@ -1,0 +1,143 @@
+package survey
+
+import (
+	"slices"
+
+	"unrecall/internal/config"
+	"unrecall/internal/setup/profile"
+	"unrecall/internal/setup/rules"
+)
+
+// guessRoles says what part each person has who does not own a record, and which fields describe them.
+func (a *app) guessRoles(t *table) {
+	for _, second := range slices.Clone(t.owner) {
+		if t.Rank == 0 && slices.ContainsFunc(t.owner, func(first selector) bool { return t.outranks(first, second) }) {
+			second.demoted = true
+			t.owner, t.refers = slices.DeleteFunc(t.owner, second.same), append(t.refers, second)
+		}
+	}
+	for i, m := range t.refers {
+		if m.as == "" {
+			t.refers[i].as, t.refers[i].details = t.roleOf(m), t.detailsOf(m)
+		}
+		// With no owner, a record about the subject would go unreviewed.
+		if unread := t.unsure && m.role == profile.Unknown && !t.Tenant() && !t.English(); t.unowned() && m.as == "" && (unread || t.refers[i].as == config.About) {
+			t.refers[i].as, t.refers[i].details = config.Reference, t.contents(m.Column)
+		}
+	}
+	// The subject's id beside any other scope or role, or none, leads to review.
+	for _, owner := range those(t.owner, func(s selector) bool { return s.TypeInDoubt }) {
+		if !slices.ContainsFunc(t.refers, func(s selector) bool { return s.Column == owner.Column && s.when == nil }) {
+			t.refers = append(t.refers, selector{Column: owner.Column, link: owner.link, as: config.Reference})
+		}
+	}
+	if len(t.owner) == 0 || t.People() || t.retain != nil || t.layer() != config.Content {
+		return
+	}
+	// A record that stays for a party loses what describes its owner.
+	if party := slices.IndexFunc(t.refers, func(s selector) bool { return s.as == config.Party }); party >= 0 {
+		t.owner[0].details = t.fields(func(c *profile.Column) bool {
+			return !slices.Contains(t.refers[party].details, c.Path) && (rules.IsPersonal(c.Path, t.refers[party].Path) || c.Emails())
+		})
+	}
+	// An entry in an address book tells of whoever has that address.
+	if id := t.Identity(); t.Relational() && (len(id.Email) > 0 || rules.IsAddressBook(t.Name)) {
+		for _, c := range t.Columns {
+			taken := slices.ContainsFunc(slices.Concat(t.owner, t.refers), func(s selector) bool { return s.Column == c })
+			if c.Field() && !taken && slices.Contains(slices.Concat(id.Email, id.Phone), c.Path) {
+				t.refers = append(t.refers, selector{Column: c, as: config.About})
+			}
+		}
+	}
+}
+
+// outranks reports whether, of two owners of one record, the first wrote it or the second is only its topic.
+func (t *table) outranks(first, second selector) bool {
+	if first.Path == second.Path || t.Rows > 0 && (!first.Beside(second.Column) || first.Agrees(second.Column) && !first.Field()) || rules.Wrote(second.Path, first.Path) {
+		return false
+	}
+	told := func(s selector) bool { return rules.TellsOf(t.Name, s.Path, t.paths()) || t.detailsOf(s) != nil }
+	return rules.Wrote(first.Path, second.Path) || told(second) && !told(first)
+}
+
+// roleOf goes by the field's name where that says enough, and otherwise gives a role that leads to review.
+func (t *table) roleOf(m selector) config.Role {
+	as := rules.As(t.Name, m.Path, t.paths(), t.numbers())
+	peer := slices.ContainsFunc(t.owner, func(owner selector) bool { return owner.rank >= m.rank || owner.link == nil || m.link == nil })
+	switch {
+	case t.People() || t.onlyLinks():
+		return config.Reference
+	case as == config.About:
+		return as
+	case len(t.owner) > 0 && !peer:
+		return config.Reference // staff have no stake
+	case len(t.owner) > 0 && m.Field() && (m.link != nil || m.Tokens() || m.demoted) && !handles.Any(m.Words) && m.role != profile.Referred && m.role != profile.Creator &&
+		!slices.ContainsFunc(t.owner, func(owner selector) bool { return m.Agrees(owner.Column) }):
+		return config.Party
+	}
+	return as
+}
+
+// contents returns what a record says besides a field that may be its owner. As that person's `details`, it goes to review, and `redact` empties it.
+func (t *table) contents(besides *profile.Column) []string {
+	texts := t.fields(func(c *profile.Column) bool { return c.Path != besides.Path && !c.Scalar })
+	if texts == nil {
+		return t.fields(func(c *profile.Column) bool { return c.Path != besides.Path })
+	}
+	return texts
+}
+
+func (t *table) numbers() []string {
+	return t.fields(func(c *profile.Column) bool { return c.Numbers() || t.Rows == 0 })
+}
+
+func (t *table) detailsOf(m selector) []string {
+	if !m.Field() || t.People() {
+		return nil
+	}
+	return rules.Details(t.Name, m.Path, t.fields(func(*profile.Column) bool { return true }))
+}
+
+// fields returns those of its own fields that pass, but for keys and links.
+func (t *table) fields(pass func(*profile.Column) bool) (paths []string) {
+	for _, c := range t.Columns {
+		link := slices.ContainsFunc(c.Links, func(l *profile.Link) bool { return l.ForeignKey != nil || !l.To.Emails() })
+		if c.Field() && c.Path[0] != '$' && !link && !c.Unlisted && !slices.Contains(t.Key, c.Path) && pass(c) {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths
+}
+
+// guessNotes finds the records whose owner a table's remarks tell of: by its name, by a field that marks them, or because staff write them.
+func (a *app) guessNotes(t *table) {
+	if t.People() || t.layer() != config.Content || len(t.owner)+len(t.refers) == 0 && t.source != nil {
+		return
+	}
+	by, marked := t.noteMarks()
+	for _, s := range those(a.parents(t), func(s *source) bool { return s.of != t && !s.of.People() && s.Field() }) {
+		byStaff := len(t.owner)+len(t.refers) > 0 && t.Prose() && len(s.of.owner) > 0 && !slices.ContainsFunc(slices.Concat(t.owner, t.refers), func(m selector) bool {
+			return m.link == nil || m.rank <= s.of.owner[0].rank
+		})
+		switch dealing := rules.IsDealing(s.of.Name); {
+		case rules.IsStaffNotes(t.Name), rules.IsNotes(t.Name) && dealing, byStaff:
+			t.notesOn = append(t.notesOn, s)
+		case by != nil && s.when == nil:
+			s.by, s.when = by, marked
+			t.notesOn = append(t.notesOn, s)
+		case rules.IsNotes(t.Name) && t.notesOn == nil:
+			t.notesOn = []*source{}
+		}
+	}
+}
+
+// noteMarks returns a field such as is_internal, and the values by which it sets a note apart from the replies.
+func (t *table) noteMarks() (by *profile.Column, values []string) {
+	for _, c := range those(t.Columns, (*profile.Column).Field) {
+		marks := func(value string) bool { marks, _ := rules.MarksNote(c.Path, value); return marks }
+		if values = those(union(c.Values, []string{"1", "t", "true"}), marks); len(values) > 0 {
+			return c, values
+		}
+	}
+	return nil, nil
+}

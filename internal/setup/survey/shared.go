@@ -1,0 +1,82 @@
+package survey
+
+import (
+	"slices"
+	"strings"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/setup/profile"
+	"unrecall/internal/setup/rules"
+)
+
+var stock, recollections = rules.Get("stock"), rules.Get("recollection")
+
+// guessShared decides on the records that nothing ties to a customer. A field that may do so leads to review.
+// A collection that may be someone's, in a way that no line of the config would catch, is left unmapped.
+func (a *app) guessShared(t *table) {
+	if t.layer() == config.Cache || t.declared != nil && (t.declared.Shared || len(t.declared.Owner) > 0 && !t.Files()) {
+		return
+	}
+	for _, c := range those(t.Columns, func(c *profile.Column) bool { return t.unowned() || c.Pattern != "" && t.strays(c) != nil }) {
+		for _, to := range c.Maybe {
+			switch of := a.byKey[to]; {
+			case to.Rank != 0:
+				if !slices.ContainsFunc(t.refers, func(s selector) bool { return s.Column == c }) {
+					t.refers = append(t.refers, selector{Column: c, as: config.Reference, details: t.contents(c)})
+				}
+			case of.reached() && (!of.billing() || !t.Prose()) && t.unowned():
+				t.doubt = c.Path + " may hold keys of " + of.Name
+				t.otherSources = append(t.otherSources, &source{selector: selector{Column: c}, of: of, key: to.ID()})
+			}
+		}
+	}
+	if !t.unowned() || t.doubt != "" {
+		return
+	}
+	says := t.Prose() || len(t.Vectors) > 0
+	parents := a.parents(t)
+	unexplained := slices.IndexFunc(t.Columns, func(c *profile.Column) bool {
+		return c.Unexplained() || c.NamesPerson() && c.Links == nil || len(a.people) == 0 && c.Field() && c.Scalar && c.Counters() && !c.Times() && !c.Cents() && !c.Unique() && c.Links == nil && !t.English()
+	})
+	switch {
+	case len(t.refers) > 0:
+		t.shared = "these may be others' too, so the subject's go to review; if they are not, write an owner instead"
+	case len(parents) > 0 && says && !slices.ContainsFunc(parents, func(s *source) bool { return s.keyed() && s.link.OnDelete() != adapters.SetNull }):
+		t.doubt = "these may derive from " + parents[0].of.Name
+	case len(parents) > 0:
+		t.shared = "a foreign key to a record of the subject's sends these to review"
+	case t.Tenant():
+		t.shared = "these are groups of people"
+	case t.Is(recollections) || slices.Contains(t.Key, adapters.FieldTenant) || t.Files() || !t.Driver.Shape.Declared() && says:
+		t.doubt = "these may be customers' own"
+	case unexplained >= 0 && (says || t.Columns[unexplained].NamesPerson()):
+		t.doubt = t.Columns[unexplained].Path + " holds ids that may be customers'"
+	default:
+		t.shared = "nothing ties these to a customer, so they are found by what they say"
+	}
+}
+
+// join has the rows that point to an ownerless table attach its records, unless those are the app's own, as tags and products are.
+func (a *app) join(t *table) bool {
+	says := slices.ContainsFunc(t.Columns, func(c *profile.Column) bool {
+		return c != t.ID() && c.Links == nil && (c.Prose || c.Object || c.Most(func(value string) bool { return strings.ContainsAny(value, " ./@") }) && !c.Times() && !c.Numbers())
+	})
+	if !t.Relational() || t.pattern() || t.Tenant() || t.Is(stock) || slices.ContainsFunc(t.Columns, t.isAmount) || t.declared != nil && t.declared.Shared ||
+		!says && len(t.Vectors) == 0 && (t.Rows > 0 || !t.English()) {
+		return false
+	}
+	for _, from := range those(a.tables, func(from *table) bool { return from != t && from.reached() && from.Relational() }) {
+		for _, l := range those(from.Links(), func(l *profile.Link) bool {
+			return l.To.Table == t.Table && l.When == nil && !pointers.Any(l.From.Words)
+		}) {
+			attaches := from.onlyLinks() && rules.Attaches(from.Name, t.Name, nil)
+			// Each row is used, and by one record or one conversation alone.
+			exclusive := t.Rows > 0 && len(l.From.Values) >= len(l.To.Values) && (l.From.Unique() || from.Prose() && !t.Is(openTalks)) && !from.onlyLinks()
+			if attaches || exclusive {
+				from.joins, t.joined = append(from.joins, linkSource(l, t)), true
+			}
+		}
+	}
+	return t.joined
+}

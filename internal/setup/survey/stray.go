@@ -1,0 +1,114 @@
+package survey
+
+import (
+	"slices"
+
+	"unrecall/internal/setup/profile"
+	"unrecall/internal/setup/rules"
+)
+
+// A stray is a sampled record with no owner and no source. A store of keys and values has such records among
+// those that are owned, and they are tied to those only by an id that both hold.
+
+var tenants = rules.Get("tenant")
+
+// tie returns a record's owner, or else its source's key, or nothing.
+func (t *table) tie(row int) string {
+	for _, s := range t.owner {
+		if id := s.At(row); id != "" {
+			return id
+		}
+	}
+	for _, s := range t.sources() {
+		found := s.link != nil || !slices.ContainsFunc(s.All(row), func(key string) bool { return !s.key.Holds(key) })
+		if key := s.At(row); key != "" && found && (s.when == nil || slices.Contains(s.when, s.by.At(row))) {
+			return key
+		}
+	}
+	return ""
+}
+
+// strays returns the rows of those that have a value in a column.
+func (t *table) strays(c *profile.Column) (rows []int) {
+	for row := range t.Rows {
+		if c.At(row) != "" && t.tie(row) == "" {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// ties reports whether a value in one of its columns is one customer's.
+func (t *table) ties(c *profile.Column, value string) bool {
+	rows := those(c.Rows(value), func(row int) bool { return t.tie(row) != "" })
+	return len(rows) > 0 && !slices.ContainsFunc(rows, func(row int) bool { return len(t.owner) > 0 && t.owner[0].At(row) != t.owner[0].At(rows[0]) })
+}
+
+// adopt gives a table's strays a source: the records that have the same distinctive id, and are tied to a customer.
+func (a *app) adopt(t *table) bool {
+	var best *source
+	most := 0
+	for _, c := range those(t.Columns, identifies) {
+		rows := t.strays(c)
+		for _, of := range those(a.tables, func(of *table) bool { return len(rows) > 0 && !of.People() && (of == t || !of.derivesFrom(t)) }) {
+			for _, key := range those(of.Columns, func(key *profile.Column) bool { return key != c && key.Pattern == "" && !key.List && identifies(key) }) {
+				s := &source{selector: selector{Column: c}, of: of, key: key}
+				if n := s.adopts(rows, t.sources()); n > most && (of != t || !c.Agrees(key) || s.narrow(t, rows)) {
+					best, most = s, n
+				}
+			}
+		}
+	}
+	const mostSources = 4
+	if best == nil || len(t.sources()) == mostSources {
+		return false
+	}
+	if best.narrow(t, t.strays(best.Column)); t.source == nil {
+		t.source = best
+	} else {
+		t.moreSources = append(t.moreSources, best)
+	}
+	return true
+}
+
+// identifies reports whether a column holds the ids of records that no link accounts for.
+// In JSON that is held in a string, one pattern takes them all, whichever members they are in.
+func identifies(c *profile.Column) bool {
+	for in := c.Parent; in != nil; in = in.Parent {
+		if in.Encoded {
+			return false
+		}
+	}
+	return c.Distinctive() && !c.Unlisted && !tenants.Any(c.Words) && !slices.ContainsFunc(c.Links, func(l *profile.Link) bool { return l.ToPerson() || l.To.Table.Tenant() || l.ForeignKey != nil })
+}
+
+// adopts scores a source by the strays' values that it accounts for. Between equals, a key that is a field of its own is the likelier.
+func (s *source) adopts(rows []int, known []*source) (score int) {
+	for _, row := range rows {
+		score += 4 * len(those(s.All(row), func(value string) bool {
+			return s.of.ties(s.key, value) && !slices.ContainsFunc(known, func(other *source) bool { return other.Column == s.Column && other.key.Holds(value) })
+		}))
+	}
+	for _, likelier := range []bool{s.key.Field(), s.key.Unique(), s.key == s.of.ID()} {
+		if likelier && score > 0 {
+			score++
+		}
+	}
+	return score
+}
+
+// narrow limits a source to the strays, if other records have its field too and a label sets the strays apart.
+func (s *source) narrow(t *table, strays []int) bool {
+	for _, label := range those(t.Columns, func(c *profile.Column) bool {
+		return c.Field() && c.Filled() && c.Links == nil && !c.Prose && !c.Tokens() && !c.Numbers() && !c.Times()
+	}) {
+		value := label.At(strays[0])
+		same := label.Rows(value)
+		apart := len(same) > 1 && len(same) < t.Rows && !slices.ContainsFunc(strays, func(row int) bool { return !slices.Contains(same, row) })
+		if apart && !slices.ContainsFunc(same, func(row int) bool { return len(t.owner) > 0 && t.owner[0].At(row) != "" }) {
+			s.by, s.when = label, []string{value}
+			return true
+		}
+	}
+	return false
+}
