@@ -21,7 +21,11 @@ type cost struct {
 	peak int
 }
 
-func (s *site) cost(ctx context.Context, dryRun bool, planted int) (c cost, err error) {
+func (s *site) cost(ctx context.Context, dryRun bool, planted int) (cost, error) {
+	return s.spend(ctx, func() (history, error) { return s.runCase(ctx, dryRun, planted) })
+}
+
+func (s *site) spend(ctx context.Context, run func() (history, error)) (c cost, err error) {
 	if err := s.start(ctx, ""); err != nil {
 		return c, err
 	}
@@ -29,7 +33,7 @@ func (s *site) cost(ctx context.Context, dryRun bool, planted int) (c cost, err 
 	if err != nil {
 		return c, err
 	}
-	if c.history, err = s.runCase(ctx, dryRun, planted); err != nil {
+	if c.history, err = run(); err != nil {
 		return c, err
 	}
 	after, err := s.cpu()

@@ -21,6 +21,7 @@ import (
 type bench struct {
 	env     map[string]string
 	worker  string
+	release string
 	prose   string
 	scale   float64
 	repeats int
@@ -28,7 +29,7 @@ type bench struct {
 }
 
 var rowNames = []string{"postgres", "weaviate", "neo4j", "redis", "usual", "large", "recheck", "tenants", "listed", "members", "values", "sheet",
-	"crowd", "crowds", "prose", "directory", "echoes"}
+	"crowd", "crowds", "prose", "directory", "echoes", "copies", "runs"}
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -37,6 +38,7 @@ func main() {
 	flag.Float64Var(&b.scale, "scale", 1, "multiplies the number of records, from 0.01 to 10; the goals are for 1")
 	flag.IntVar(&b.repeats, "repeats", 3, "runs of each timing, of which the median counts")
 	flag.StringVar(&b.worker, "worker", "bin/worker", "the worker to measure")
+	flag.StringVar(&b.release, "release", "", "the worker that the row copies compares with, beside its starter (default: built from 2e01e6a)")
 	flag.StringVar(&b.prose, "prose", "", "a text `file` of real prose, a sentence to a line, for the row prose")
 	flag.Parse()
 	if err := b.run(strings.Split(*rows, ",")); err != nil {
@@ -108,6 +110,10 @@ func (b *bench) measure(ctx context.Context, row string) error {
 			b.crowd(ctx, openNeo4j, 20, b.scaled(200_000), "Neo4j nodes and edges"), b.crowd(ctx, openRedis, 20, b.scaled(300_000), "Redis keys"))
 	case "echoes":
 		return b.echoes(ctx)
+	case "copies":
+		return b.copies(ctx)
+	case "runs":
+		return b.runs(ctx)
 	case "prose":
 		return b.realProse(ctx)
 	case "directory":

@@ -71,14 +71,8 @@ func (s *site) time(ctx context.Context, settings string, timings ...timing) (ti
 // runCase runs a case to its end. One that does not find, and unless it is a dry run delete or rewrite,
 // exactly the records that were planted is an error, and gives no figure.
 func (s *site) runCase(ctx context.Context, dryRun bool, planted int) (h history, err error) {
-	started, _, err := s.service.Start(ctx, erasure.Request{Subject: subject, Trigger: erasure.GDPR, RequestedBy: "bench", DryRun: dryRun, Mixed: s.mixed}, cases.Origin{})
+	id, status, err := s.run(ctx, dryRun)
 	if err != nil {
-		return h, err
-	}
-	id := started.Case
-	status, err := s.await(ctx, id)
-	if err != nil {
-		_ = s.service.Temporal.TerminateWorkflow(context.WithoutCancel(ctx), id, "", "the benchmark has stopped") // it may have ended
 		return h, err
 	}
 	found, deleted := 0, 0
@@ -89,6 +83,17 @@ func (s *site) runCase(ctx context.Context, dryRun bool, planted int) (h history
 		return h, fmt.Errorf("%d records were planted, but the case ended as %+v", planted, status)
 	}
 	return s.history(ctx, id)
+}
+
+func (s *site) run(ctx context.Context, dryRun bool) (id string, status erasure.Status, err error) {
+	started, _, err := s.service.Start(ctx, erasure.Request{Subject: subject, Trigger: erasure.GDPR, RequestedBy: "bench", DryRun: dryRun, Mixed: s.mixed}, cases.Origin{})
+	if err != nil {
+		return "", status, err
+	}
+	if status, err = s.await(ctx, started.Case); err != nil {
+		_ = s.service.Temporal.TerminateWorkflow(context.WithoutCancel(ctx), started.Case, "", "the benchmark has stopped") // it may have ended
+	}
+	return started.Case, status, err
 }
 
 // await looks in on a case seldom, since a query costs the worker and Temporal time.

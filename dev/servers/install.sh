@@ -9,6 +9,7 @@ seaweedfs_version=4.18
 chroma_version=1.5.9
 valkey_version=9.1.0
 release_1=e29e840
+release_2=2e01e6a
 
 if [ -n "${UNRECALL_CACHE:-}" ]; then
 	cache=$UNRECALL_CACHE
