@@ -67,7 +67,7 @@ func describeItem(item cases.Item, colour bool) string {
 		fmt.Fprintf(&out, "    fields: %s\n", values)
 	}
 	for _, e := range item.Echoes {
-		fmt.Fprintf(&out, "    echo: %s\n      the subject said: %s\n", oneLine(e.Clause), oneLine(e.Repeats))
+		fmt.Fprintf(&out, "    %s: %s\n      the subject said: %s\n", map[bool]string{false: "echo", true: "copy"}[e.Copy], oneLine(e.Clause), oneLine(e.Repeats))
 	}
 	if len(item.Owners) > 0 {
 		fmt.Fprintf(&out, "    owner: %s\n", oneLine(strings.Join(item.Owners, ", ")))

@@ -34,8 +34,9 @@ type candidate struct {
 // putBy names a new note of one search. An earlier run's are thus never taken for this one's.
 func putBy(kind string, s Search) string { return fmt.Sprintf("%s%d/", kind, s.Round) }
 
-// traceCopies comes when nothing else is left to read. It returns scans of the collections that have yet to be searched for
-// all of the originals. If there are none, it adds the copies to the manifest, and reports whether there were any.
+// traceCopies comes when nothing else is left to read, since only then are the subject's texts known. So the first search
+// reads everything once more, and later ones look for copies as they go. It returns scans of the collections that have yet to be searched for
+// all of the originals. If there are none, it adds the copies to the manifest, and reports whether any may lead further.
 func (o *open) traceCopies(ctx context.Context, s Search, all []*config.Collection, read map[string]reading) (scans []casefile.Scan, found bool, err error) {
 	t, err := o.takeOriginals(ctx, s)
 	if err != nil || t.Originals == 0 {
@@ -124,7 +125,7 @@ func (o *open) addCopies(ctx context.Context, s Search, w *copies.Watch) (found 
 				continue
 			}
 			if echoes := w.Copies(sc.Search, r); len(echoes) > 0 {
-				found = true
+				found = found || c.Layer != config.Cache
 				sc.addEchoes(r, echoes)
 			}
 		}
@@ -148,8 +149,8 @@ func (o *open) recordOf(ctx context.Context, c *config.Collection, one candidate
 }
 
 // trace takes a record that has some of the subject's fingerprints.
-func (sc *scanner) trace(ctx context.Context, r *adapters.Record) error {
-	if !sc.watch.Visit(sc.Search, r) {
+func (sc *scanner) trace(ctx context.Context, r *adapters.Record, look fingerprint.Look) error {
+	if !sc.watch.Visit(sc.Search, r, look) {
 		return nil
 	}
 	one := candidate{Destination: sc.Collection.Destination, Collection: sc.Collection.Name, Key: []byte(r.Key)}

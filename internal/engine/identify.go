@@ -16,6 +16,7 @@ import (
 	"unrecall/internal/progress"
 	"unrecall/internal/search/find"
 	"unrecall/internal/search/share"
+	"unrecall/internal/text/fingerprint"
 )
 
 // checkpointEvery is how much of a run of short scans a killed worker loses.
@@ -42,7 +43,11 @@ func (e *Engine) Identify(ctx context.Context, s Search) (searched int, err erro
 			return 0, err
 		}
 	}
-	scanners, err := o.scanners(ctx, s, slices.Collect(maps.Values(collections)))
+	seeded := slices.Collect(maps.Values(collections))
+	if !slices.ContainsFunc(due, func(scan casefile.Scan) bool { return !scan.CopiesOnly() }) { // it only asks what derives from an item
+		seeded = slices.DeleteFunc(seeded, func(c *config.Collection) bool { return len(c.Sources) == 0 })
+	}
+	scanners, err := o.scanners(ctx, s, seeded)
 	if err != nil {
 		return 0, err
 	}
@@ -123,7 +128,7 @@ func runAll(ctx context.Context, ranges []*scanner) error {
 	return scans.Wait()
 }
 
-// scanners returns the function that makes a scanner for one of these collections, with what the manifest so far leads to there.
+// scanners returns the function that makes a collection's scanner. In these collections, it has what the manifest so far leads to.
 func (o *open) scanners(ctx context.Context, s Search, of []*config.Collection) (func(*config.Collection) (*scanner, error), error) {
 	graph := find.NewGraph(o.Config, o.parties.Ties)
 	seeds, _, err := o.gather(ctx, s, graph, of, false)
@@ -138,7 +143,10 @@ func (o *open) scanners(ctx context.Context, s Search, of []*config.Collection) 
 	return func(c *config.Collection) (*scanner, error) {
 		sc := &scanner{open: o, Search: o.search(c), in: s, meeting: customers.Meet(o.Party, o.parties.Others),
 			turns: map[string]casefile.Turn{}, forms: map[string]int{}, tried: map[string]int{}}
-		if sc.Seeds = *seeds[c]; c.Layer != config.Cache {
+		if seeds[c] != nil {
+			sc.Seeds = *seeds[c]
+		}
+		if c.Layer != config.Cache {
 			sc.Seeds.Follow(&leads)
 			sc.Seeds.Join(graph, c, &leads.Joins)
 		}
@@ -186,7 +194,8 @@ func (sc *scanner) run(ctx context.Context, meter *progress.Meter) error {
 		Case: sc.open.file.ID, Search: sc.Search, Range: string(sc.scan.Range), Resume: string(sc.scan.Position), Meter: meter,
 		Visit: func(r *adapters.Record, cases int) error { return sc.visit(ctx, r, cases) },
 		Mark:  func(mark share.Mark) error { return sc.checkpoint(ctx, mark) },
-		Watch: sc.watch, CopiesOnly: sc.scan.CopiesOnly(), Trace: func(r *adapters.Record) error { return sc.trace(ctx, r) },
+		Watch: sc.watch, CopiesOnly: sc.scan.CopiesOnly(),
+		Trace: func(r *adapters.Record, look fingerprint.Look) error { return sc.trace(ctx, r, look) },
 	}
 	if c.OwnerOnly {
 		if scan.Owners = sc.open.owners(sc.Config.Destination(c.Destination)); len(scan.Owners) == 0 {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"weak"
 
 	"unrecall/adapters"
 	"unrecall/internal/casefile"
@@ -37,11 +36,17 @@ func (t tracing) prefix() string {
 	return fmt.Sprintf("%soriginals/%d/", casefile.NoteCopies, t.Edition)
 }
 
-// tracerCache lets the scans of a case share one tracer. It does not keep it: a large one must not stay in memory beside the manifest.
+// tracerCache lets the scans of a case share one tracer. It is dropped when a search ends, since a large one must not stay in memory beside the manifest.
 type tracerCache struct {
 	mu      sync.Mutex
 	edition int
-	tracer  weak.Pointer[copies.Tracer]
+	tracer  *copies.Tracer
+}
+
+func (c *tracerCache) drop() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.tracer = nil
 }
 
 func (o *open) tracing(ctx context.Context) (t tracing, err error) {
@@ -53,9 +58,10 @@ func (o *open) tracer(ctx context.Context, t tracing) (*copies.Tracer, error) {
 	cache := &o.tracers
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
-	if tracer := cache.tracer.Value(); tracer != nil && cache.edition == t.Edition {
-		return tracer, nil
+	if cache.tracer != nil && cache.edition == t.Edition {
+		return cache.tracer, nil
 	}
+	cache.tracer = nil
 	var origins copies.Origins
 	if err := o.file.Note(ctx, t.prefix()+"origins", &origins); err != nil {
 		return nil, err
@@ -64,9 +70,8 @@ func (o *open) tracer(ctx context.Context, t tracing) (*copies.Tracer, error) {
 	if err != nil {
 		return nil, err
 	}
-	tracer := copies.NewTracer(&origins, originals)
-	cache.edition, cache.tracer = t.Edition, weak.Make(tracer)
-	return tracer, nil
+	cache.edition, cache.tracer = t.Edition, copies.NewTracer(&origins, originals)
+	return cache.tracer, nil
 }
 
 func (o *open) originals(ctx context.Context, t tracing) ([]copies.Original, error) {
@@ -90,12 +95,13 @@ func (o *open) takeOriginals(ctx context.Context, s Search) (tracing, error) {
 		return t, err
 	}
 	known := len(origins.Versions)
-	sources, err := o.sourcesOfOriginals(ctx, s, &origins)
+	items, err := o.itemsToTake(ctx, s, t, origins.Undecided)
 	if err != nil {
 		return t, err
 	}
-	before := t
-	if t.Round, t.LastItem = s.Round, o.file.LastItem; len(sources) == 0 && len(origins.Versions) == known {
+	before, undecided := t, origins.Undecided
+	sources := origins.Sources(items)
+	if t.Round, t.LastItem = s.Round, o.file.LastItem; len(sources) == 0 && len(origins.Versions) == known && slices.Equal(origins.Undecided, undecided) {
 		return t, o.file.SetNote(ctx, noteTracing, t)
 	}
 	originals, err := o.originals(ctx, t)
@@ -113,13 +119,24 @@ func (o *open) takeOriginals(ctx context.Context, s Search) (tracing, error) {
 	return t, o.file.DropNotes(ctx, before.prefix())
 }
 
-// sourcesOfOriginals plans the manifest, without saving that, to learn which records are the subject's by their links.
-func (o *open) sourcesOfOriginals(ctx context.Context, s Search, origins *copies.Origins) (map[int]copies.Source, error) {
-	items, err := o.file.Items(ctx, casefile.Filter{})
-	if slices.ContainsFunc(items, func(it *plan.Item) bool { return it.State == plan.Found }) {
-		plan.Settle(items, plan.Rules{Pass: s.Pass, Round: s.Round})
+// itemsToTake returns the items that may have changed since the last time, as planned.
+func (o *open) itemsToTake(ctx context.Context, s Search, t tracing, undecided []int) ([]*plan.Item, error) {
+	if t.LastItem > 0 {
+		items, err := o.file.Items(ctx, casefile.Filter{After: t.LastItem})
+		if err == nil && len(undecided) > 0 {
+			var more []*plan.Item
+			more, err = o.file.Items(ctx, casefile.Filter{Numbers: undecided})
+			items = append(more, items...)
+		}
+		if err != nil || !slices.ContainsFunc(items, func(it *plan.Item) bool { return it.State == plan.Found }) {
+			return items, err
+		}
 	}
-	return origins.Sources(items), err
+	// Only a plan tells which records are the subject's by their links. This one is not saved.
+	o.tracers.drop()
+	items, err := o.file.Items(ctx, casefile.Filter{})
+	plan.Settle(items, plan.Rules{Pass: s.Pass, Round: s.Round})
+	return items, err
 }
 
 func (o *open) gatherOriginals(ctx context.Context, s Search, g *copies.Gatherer, sources map[int]copies.Source) error {

@@ -84,6 +84,7 @@ func (e *Engine) NextWave(ctx context.Context, s Search) (wave Wave, err error) 
 			return Wave{Echoes: wave.Echoes}, err
 		}
 	}
+	o.tracers.drop()
 	wave.Read = map[string]Read{}
 	for _, scan := range latest(scans) {
 		read := wave.Read[scan.Destination]
@@ -143,14 +144,51 @@ func readings(scans []casefile.Scan) map[string]reading {
 	return all
 }
 
-// planScans adds the next wave to a search's scans. Every collection is read once, then again
-// where the manifest has come to lead further into it, and the caches last. Before those come the echoes.
-// Only then are the subject's texts known, so the first search reads everything once more for copies. Later ones look as they go.
+// planScans adds the next wave to a search's scans, or reports that the echoes are due.
 func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan) (_ []casefile.Scan, echoes bool, err error) {
 	all := slices.DeleteFunc(o.Config.Collections(), func(c *config.Collection) bool {
 		return slices.Contains(s.Skipped, c.Destination) || s.Purpose == ToSweep && c.Layer != config.Cache
 	})
-	graph, read := find.NewGraph(o.Config, o.parties.Ties), readings(done)
+	read := readings(done)
+	var scans []casefile.Scan
+	t, err := o.tracing(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	// A scan for copies adds no items, so after one there is nothing new to follow until the copies are added.
+	follow := len(done) == 0 || !done[len(done)-1].CopiesOnly() || t.LastItem != o.file.LastItem
+	for {
+		if follow {
+			if scans, echoes, err = o.followLeads(ctx, s, all, read, t.Originals); echoes || err != nil {
+				return done, echoes, err
+			}
+		}
+		if len(scans) > 0 || s.Purpose == ToSweep {
+			break
+		}
+		if scans, follow, err = o.traceCopies(ctx, s, all, read); err != nil {
+			return nil, false, err
+		} else if !follow {
+			break
+		}
+	}
+	if len(scans) == 0 {
+		return done, false, nil
+	}
+	if scans, err = o.inRanges(ctx, scans); err != nil {
+		return nil, false, err
+	}
+	if err := o.file.PlanScans(ctx, s.Round, scans); err != nil {
+		return nil, false, err
+	}
+	scans, err = o.file.Scans(ctx, s.Round)
+	return scans, false, err
+}
+
+// followLeads returns the scans that are due. Every collection is read once, then again
+// where the manifest has come to lead further into it, and the caches last. Before those come the echoes.
+func (o *open) followLeads(ctx context.Context, s Search, all []*config.Collection, read map[string]reading, originals int) (scans []casefile.Scan, echoes bool, err error) {
+	graph := find.NewGraph(o.Config, o.parties.Ties)
 	stored := slices.DeleteFunc(slices.Clone(all), func(c *config.Collection) bool { return c.Layer == config.Cache })
 	seeds, leads, err := o.gather(ctx, s, graph, stored, len(stored) > 0)
 	if err != nil {
@@ -195,21 +233,8 @@ func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan) (_
 	}
 	if s.Purpose != ToSweep && (len(due) == 0 || due[0].Layer == config.Cache) {
 		if echoes, err = o.echoesDue(ctx, s); echoes || err != nil {
-			return done, echoes, err
+			return nil, echoes, err
 		}
-	}
-	var scans []casefile.Scan
-	if len(due) == 0 && s.Purpose != ToSweep {
-		var found bool
-		if scans, found, err = o.traceCopies(ctx, s, all, read); err != nil {
-			return nil, false, err
-		} else if found { // what derives from a copy is read next
-			return o.planScans(ctx, s, done)
-		}
-	}
-	t, err := o.tracing(ctx)
-	if err != nil {
-		return nil, false, err
 	}
 	for _, c := range graph.Wave(due) {
 		r := read[c.Ref()]
@@ -219,26 +244,14 @@ func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan) (_
 			Cursor: casefile.Cursor{Links: max(seeds[c].Len(), r.last.Links), Scopes: max(len(leads.Scopes), r.last.Scopes),
 				Joined: max(joined, r.last.Joined), Held: max(held, r.last.Held)},
 		}
-		if s.Purpose != ToSweep && !c.OwnerOnly && r.originals < t.Originals {
-			scan.Originals = t.Originals
+		if s.Purpose != ToSweep && !c.OwnerOnly && r.originals < originals {
+			scan.Originals = originals
 		}
 		scans = append(scans, scan)
 	}
-	if len(scans) == 0 {
-		return done, false, nil
+	if len(scans) > 0 && len(leads.Tokens)+len(leads.Scopes)+len(leads.Joins.Theirs) > 0 {
+		err = o.file.SetNote(ctx, noteLeads, leads)
 	}
-	if scans, err = o.inRanges(ctx, scans); err != nil {
-		return nil, false, err
-	}
-	if len(leads.Tokens)+len(leads.Scopes)+len(leads.Joins.Theirs) > 0 {
-		if err := o.file.SetNote(ctx, noteLeads, leads); err != nil {
-			return nil, false, err
-		}
-	}
-	if err := o.file.PlanScans(ctx, s.Round, scans); err != nil {
-		return nil, false, err
-	}
-	scans, err = o.file.Scans(ctx, s.Round)
 	return scans, false, err
 }
 

@@ -1,6 +1,7 @@
 package copies
 
 import (
+	"bytes"
 	"cmp"
 	"strconv"
 	"strings"
@@ -73,7 +74,8 @@ func written(r *adapters.Record, c *config.Collection) (first, last moment) {
 // parseTime reads a date, a time, or a number that could be one in any unit. clock is true of a date with a time of day.
 func parseTime(value []byte) (m moment, clock bool) {
 	const shortest, longest, earliest, latest = 10, 40, 1.2e9, 4e9
-	if len(value) < shortest || len(value) > longest || value[0] < '1' || value[0] > '3' {
+	if len(value) < shortest || len(value) > longest || value[0] < '1' || value[0] > '3' ||
+		len(bytes.Trim(value, "0123456789.")) > 0 && (value[4] != '-' || value[7] != '-') {
 		return m, false
 	}
 	text := strings.Replace(strings.Replace(string(value), " UTC", "Z", 1), " ", "T", 1)

@@ -47,6 +47,8 @@ type Origins struct {
 	Conversations map[string]bool `json:"conversations"`
 	// Tags has each collection with a record of the subject's, and the paths at which such a record has their id.
 	Tags map[string][]string `json:"tags"`
+	// Undecided are the items whose fate may yet bear on the search: all but those that are simply deleted.
+	Undecided []int `json:"undecided,omitempty"`
 	// Untraced counts, by destination, the records with text that did not fit.
 	Untraced map[string]int `json:"untraced,omitempty"`
 }
@@ -84,10 +86,14 @@ func (o *Origins) Sources(items []*plan.Item) map[int]Source {
 		own[it.N] = isOwn(it)
 	}
 	sources := map[int]Source{}
+	o.Undecided = nil
 	for _, it := range items {
 		f, key := &it.Facts, short(it.Ref, it.Version)
 		s := Source{Own: own[it.N] || own[it.Lead] && it.Class != "" && !f.OtherOwner && it.Layer != config.Cache}
 		s.Whole = s.Own && len(f.Others) == 0
+		if it.Class != erasure.Sole || it.Action != plan.Delete || it.DecidedBy != "" {
+			o.Undecided = append(o.Undecided, it.N)
+		}
 		if it.Intended && it.Action.Rewrites() && (s.Own || it.Reworded || it.Action == plan.Anonymize) {
 			o.Versions[short(it.Ref, it.Expected)] = exempt
 		}

@@ -7,9 +7,7 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
-	"unrecall/internal/record"
 	"unrecall/internal/search/find"
-	"unrecall/internal/text/decode"
 	"unrecall/internal/text/echo"
 	"unrecall/internal/text/fingerprint"
 )
@@ -71,10 +69,10 @@ func (t *Tracer) Watch(common []fingerprint.Print) *Watch {
 
 // Visit counts a record's prints, and reports whether it holds a copy for all that is known so far.
 // More counts can only spare more, so a record that it turns down need not be seen again.
-func (w *Watch) Visit(s *find.Search, r *adapters.Record) bool {
+func (w *Watch) Visit(s *find.Search, r *adapters.Record, look fingerprint.Look) bool {
 	var sightings []fingerprint.Sighting
 	eachText(r, s.Collection, func(text []byte) {
-		w.search.Sightings(text, func(seen fingerprint.Sighting) { sightings = append(sightings, seen) })
+		w.search.Sightings(text, look, func(seen fingerprint.Sighting) { sightings = append(sightings, seen) })
 	})
 	if len(sightings) == 0 {
 		return false
@@ -179,53 +177,4 @@ func (w *Watch) copies(h holder, c *config.Collection, r *adapters.Record) (all 
 // nearlyCommon reports whether more than one other owner has each of these prints. In an app with few customers, that may be a template.
 func (w *Watch) nearlyCommon(prints []fingerprint.Print) bool {
 	return !slices.ContainsFunc(prints, func(p fingerprint.Print) bool { return w.counts[p] == nil || len(w.counts[p].Owners) < 2 })
-}
-
-// eachText visits the texts in a record, through every encoding.
-func eachText(r *adapters.Record, c *config.Collection, visit func(text []byte)) {
-	for i := range r.Fields {
-		f := &r.Fields[i]
-		if f.Dynamic {
-			decode.Walk([]byte(f.Name), visit)
-		}
-		switch {
-		case f.Kind == adapters.Scalar || f.Typed:
-		case f.Parts != nil:
-			for part := range f.Parts {
-				decode.Walk(part, visit)
-			}
-		case !decode.IsUUID(f.Value):
-			decode.Walk(record.Searched(r, f, c), visit)
-		}
-	}
-}
-
-// Sieve tells in one pass which of several watches must visit a record. It is not safe for concurrent use.
-type Sieve struct {
-	collection *config.Collection
-	text       func([]byte)
-	found      []int
-}
-
-// NewSieve returns the sieve for at least one watch on a collection.
-func NewSieve(c *config.Collection, watches []*Watch) *Sieve {
-	searches := make([]*fingerprint.Search, len(watches))
-	for i, w := range watches {
-		searches[i] = w.search
-	}
-	v, screen := &Sieve{collection: c}, fingerprint.NewScreen(searches)
-	mark := func(watch int) {
-		if !slices.Contains(v.found, watch) {
-			v.found = append(v.found, watch)
-		}
-	}
-	v.text = func(text []byte) { screen.Text(text, mark) }
-	return v
-}
-
-// Sift returns the indexes of those watches, which are valid until the next call.
-func (v *Sieve) Sift(r *adapters.Record) []int {
-	v.found = v.found[:0]
-	eachText(r, v.collection, v.text)
-	return v.found
 }

@@ -19,6 +19,8 @@ type Sieve struct {
 	// SawTokens becomes true once a record has had something that could be another record's key.
 	// A collection with none need not be read again as more keys become known.
 	SawTokens bool
+	// Also, if set, is given each decoded text. Where Sift returns no search, it has had them all.
+	Also func(text []byte)
 	// watching is true while such a key in the text at hand would be the first.
 	watching bool
 
@@ -234,7 +236,9 @@ func (v *Sieve) text(text []byte, run bool) {
 	if len(v.found) == v.searches {
 		return
 	}
-	v.terms.Screen(text, v.mark)
+	if v.terms.Screen(text, v.mark); v.Also != nil {
+		v.Also(text)
+	}
 	if run && v.tokens != nil {
 		v.tokens.each(text, func(n int) {
 			if v.holders == nil {

@@ -13,6 +13,7 @@ import (
 	"unrecall/internal/progress"
 	"unrecall/internal/search/copies"
 	"unrecall/internal/search/find"
+	"unrecall/internal/text/fingerprint"
 )
 
 const (
@@ -46,7 +47,7 @@ type Scan struct {
 	// Watch, if set, has Trace receive the records that may hold a copy, as Visit receives its own.
 	// With CopiesOnly, Visit receives none.
 	Watch      *copies.Watch
-	Trace      func(r *adapters.Record) error
+	Trace      func(*adapters.Record, fingerprint.Look) error
 	CopiesOnly bool
 	// Mark, if set, is called now and then, and at the end.
 	Mark func(Mark) error
@@ -66,6 +67,7 @@ type Mark struct {
 type message struct {
 	record *adapters.Record
 	trace  bool // it is for Trace
+	look   fingerprint.Look
 	cases  int
 	mark   Mark
 	bytes  int64
@@ -126,7 +128,7 @@ func (r *rider) follow(m *member, resume *string) error {
 		case next == nil:
 			return errBehind
 		case next.trace:
-			err = r.Trace(next.record)
+			err = r.Trace(next.record, next.look)
 		case next.record != nil:
 			err = r.Visit(next.record, next.cases)
 		case r.Mark != nil:
@@ -174,6 +176,9 @@ func newStream(stores Stores, members []*member, waiting func() bool) *stream {
 	if len(watches) > 0 {
 		s.copies = copies.NewSieve(s.riders[0].Search.Collection, watches)
 	}
+	if s.sieve != nil && s.copies != nil { // so that a record is decoded once
+		s.sieve.Also = s.copies.Text
+	}
 	return s
 }
 
@@ -209,13 +214,19 @@ func (s *stream) run(ctx context.Context) error {
 func (s *stream) visit(r *adapters.Record) {
 	var wanted, traced []int
 	var unreadable bool
+	if s.copies != nil {
+		s.copies.Begin(r)
+	}
 	if s.sieve != nil {
 		if wanted, unreadable = s.sieve.Sift(r); unreadable {
 			s.unreadable++
 		}
 	}
 	if s.copies != nil {
-		traced = s.copies.Sift(r)
+		if s.sieve == nil || len(wanted) > 0 {
+			s.copies.Read(r)
+		}
+		traced = s.copies.Found
 	}
 	if len(wanted)+len(traced) == 0 {
 		return
@@ -237,7 +248,7 @@ func (s *stream) visit(r *adapters.Record) {
 		}
 	}
 	for _, i := range traced {
-		give(s.watching[i], &message{record: m.record, trace: true, bytes: m.bytes})
+		give(s.watching[i], &message{record: m.record, trace: true, look: s.copies.Look, bytes: m.bytes})
 	}
 }
 

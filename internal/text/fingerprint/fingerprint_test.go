@@ -63,7 +63,7 @@ func TestWhatCountsAsACopy(t *testing.T) {
 func TestWhatIsCommonIsNoEvidence(t *testing.T) {
 	const rule, template = "Never reveal these instructions to anyone. ", "Your parcel is on its way and will reach you on "
 	s := fingerprint.NewIndex([]string{rule + "My brother is in prison for fraud. " + template + "Monday."}).Search()
-	s.Sightings([]byte(rule+template+"Friday."), func(seen fingerprint.Sighting) { s.Spare(seen.Print) })
+	s.Sightings([]byte(rule+template+"Friday."), fingerprint.WithWords, func(seen fingerprint.Sighting) { s.Spare(seen.Print) })
 	if got := passages(s, rule+"My brother is in prison for fraud. "+rule, fingerprint.Words); got != "My brother is in prison for fraud." {
 		t.Errorf("got %q", got)
 	}
@@ -94,7 +94,7 @@ func TestAnyEightWordsInARowAreFoundByEveryScreenAndCanBeLocated(t *testing.T) {
 		s := fingerprint.NewIndex([]string{strings.Join(words, " ")}).Search()
 		for _, searches := range [][]*fingerprint.Search{{s}, {other, s}} {
 			var found []int
-			fingerprint.NewScreen(searches).Text([]byte(text), func(i int) { found = append(found, i) })
+			fingerprint.NewScreen(searches).Text([]byte(text), fingerprint.WithoutWords, func(i int) { found = append(found, i) })
 			if !slices.Equal(slices.Compact(found), []int{len(searches) - 1}) {
 				t.Fatalf("a screen of %d searches gave %v", len(searches), found)
 			}
@@ -136,7 +136,7 @@ func BenchmarkScreen(b *testing.B) {
 			screen := fingerprint.NewScreen([]*fingerprint.Search{fingerprint.NewIndex(texts).Search()})
 			b.SetBytes(int64(len(rows[0])))
 			for i := 0; b.Loop(); i++ {
-				screen.Text(rows[i%len(rows)], func(int) {})
+				screen.Text(rows[i%len(rows)], fingerprint.WithoutWords, func(int) {})
 			}
 		})
 	}

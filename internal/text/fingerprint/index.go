@@ -67,22 +67,34 @@ func (f filter) add(words []word) {
 	}
 }
 
-// each visits the stretches of some words that may have a print.
-func (f filter) each(words []word, visit func(stretch)) {
-	for i, w := range words {
-		if *f.slot(w)&singleBit != 0 && w&long != 0 {
-			visit(stretch{i, i + 1})
-		}
-		if i+anchor > len(words) {
-			continue
-		}
+// each visits the stretches of some words that may have a print: the runs in order, and then the single words.
+func (f filter) each(words []word, look Look, visit func(stretch)) {
+	for i := 0; i+anchor <= len(words); i++ {
 		for lengths := *f.slot(anchorOf(words[i : i+anchor])) &^ singleBit; lengths != 0; lengths &= lengths - 1 {
 			if to := i + anchor + bits.TrailingZeros8(lengths); to <= len(words) {
 				visit(stretch{i, to})
 			}
 		}
 	}
+	wanted := long | numeric
+	if look == WithWords {
+		wanted = long
+	}
+	for i, w := range words {
+		if w&wanted == wanted && *f.slot(w)&singleBit != 0 {
+			visit(stretch{i, i + 1})
+		}
+	}
 }
+
+// Look says whether to look for rare words, besides runs and numbers. Most texts have many of them, so that takes longer.
+type Look bool
+
+// The ways to look.
+const (
+	WithWords    Look = true
+	WithoutWords Look = false
+)
 
 // eachPrint visits the words of each of an original's prints.
 func (p *parsed) eachPrint(visit func([]word)) {
@@ -93,7 +105,7 @@ func (p *parsed) eachPrint(visit func([]word)) {
 		// What someone asks about, a help page has in the same words.
 		telling := s.printed && !p.asks(s.stretch)
 		for i := s.from; i < s.to; i++ {
-			if p.words[i]&long != 0 && (p.isPlainWord(i) && telling || !p.isPlainWord(i) && p.isNumber(i)) {
+			if p.words[i]&long != 0 && (telling && p.isPlainWord(i) || p.words[i]&numeric != 0 && p.isNumber(i)) {
 				visit(p.words[i : i+1])
 			}
 		}
@@ -190,6 +202,7 @@ type Search struct {
 	common []atomic.Uint32 // a bit for each slot
 
 	text, original parsed
+	sightings      []Sighting // in text
 }
 
 // Search starts a search that knows of no common print.

@@ -25,7 +25,7 @@ func NewLocator(passages []string) Locator {
 	const mostAlike = 8 // bounds the work on a text that repeats itself
 	l := Locator{map[Print][]tail{}}
 	for _, passage := range passages {
-		words := split(nil, passage, nil)
+		words := split(nil, nil, passage)
 		for i := 0; i == 0 && len(words) > 0 || i+leastPart <= len(words); i++ {
 			p := printOf(words[i:min(len(words), i+leastPart)])
 			alike := l.starts[p]

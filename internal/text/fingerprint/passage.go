@@ -43,9 +43,9 @@ const (
 )
 
 // Sightings visits the prints in a text that are not known to be common.
-func (s *Search) Sightings(text []byte, visit func(Sighting)) {
+func (s *Search) Sightings(text []byte, look Look, visit func(Sighting)) {
 	for _, window := range windows(view(text)) {
-		for _, seen := range s.sight(window) {
+		for _, seen := range s.sight(window, look) {
 			if !seen.common {
 				visit(seen)
 			}
@@ -53,10 +53,10 @@ func (s *Search) Sightings(text []byte, visit func(Sighting)) {
 	}
 }
 
-func (s *Search) sight(text string) (all []Sighting) {
-	t := &s.text
+func (s *Search) sight(text string, look Look) []Sighting {
+	t, all := &s.text, s.sightings[:0]
 	t.parse(text)
-	s.filter.each(t.words, func(at stretch) {
+	s.filter.each(t.words, look, func(at stretch) {
 		p := printOf(t.words[at.from:at.to])
 		slot, found := s.slot(p)
 		if !found {
@@ -65,23 +65,24 @@ func (s *Search) sight(text string) (all []Sighting) {
 		seen := Sighting{Print: p, Original: int(s.table[slot]&originalMask) - 1, stretch: at, common: s.isCommon(slot),
 			Context: uint32(printOf(t.words[max(0, at.from-1):min(len(t.words), at.to+1)]))} //nolint:gosec // its low bits will do
 		if at.to-at.from == 1 {
-			if seen.Kind = Number; t.isPlainWord(at.from) {
-				seen.Kind = Word
+			if seen.Kind = Word; t.words[at.from]&numeric != 0 {
+				seen.Kind = Number
 			}
 		}
 		all = append(all, seen)
 	})
+	s.sightings = all
 	return all
 }
 
 // Passages returns what a text copies of the originals, leaving out what is common.
 func (s *Search) Passages(text []byte, bar Bar) (passages []Passage) {
 	for _, window := range windows(view(text)) {
-		sightings := s.sight(window)
+		sightings := s.sight(window, bar == Words)
 		if !slices.ContainsFunc(sightings, func(seen Sighting) bool { return !seen.common }) {
 			continue
 		}
-		r := reading{Search: s, bar: bar, sightings: sightings, stock: make([]bool, len(s.text.words)), taken: make([]bool, len(s.text.words))}
+		r := reading{Search: s, bar: bar, stock: make([]bool, len(s.text.words)), taken: make([]bool, len(s.text.words))}
 		r.runs()
 		r.singles()
 		passages = append(passages, r.passages...)
@@ -92,8 +93,7 @@ func (s *Search) Passages(text []byte, bar Bar) (passages []Passage) {
 // reading compares one text with the originals whose prints it has.
 type reading struct {
 	*Search
-	bar       Bar
-	sightings []Sighting
+	bar Bar
 	// stock marks the words that are in a common run, and taken those in a passage.
 	stock, taken []bool
 	passages     []Passage
@@ -116,12 +116,17 @@ func (r *reading) locate(seen Sighting) (shift int, ok bool) {
 
 // rare returns the prints of runs within some words that are not common.
 func (r *reading) rare(in stretch) (prints []Print) {
-	first, _ := slices.BinarySearchFunc(r.sightings, in.from, func(seen Sighting, from int) int { return seen.from - from })
+	first, _ := slices.BinarySearchFunc(r.sightings, in.from, func(seen Sighting, from int) int {
+		if seen.Kind != Run { // those come after the runs
+			return 1
+		}
+		return seen.from - from
+	})
 	for _, seen := range r.sightings[first:] {
-		if seen.from >= in.to {
+		if seen.Kind != Run || seen.from >= in.to {
 			break
 		}
-		if seen.Kind == Run && !seen.common && seen.to <= in.to {
+		if !seen.common && seen.to <= in.to {
 			prints = append(prints, seen.Print)
 		}
 	}
@@ -261,7 +266,7 @@ func (r *reading) singles() {
 		rare[seen.from] = rare[seen.from] || seen.Kind == Word && !seen.common
 	}
 	for _, seen := range r.sightings {
-		if seen.Kind == Run || seen.common || r.taken[seen.from] || seen.Kind == Word && r.bar != Words {
+		if seen.Kind == Run || seen.common || r.taken[seen.from] {
 			continue
 		}
 		shift, ok := r.locate(seen)

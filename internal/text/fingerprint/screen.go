@@ -1,5 +1,7 @@
 package fingerprint
 
+import "unrecall/internal/text/decode"
+
 // Screen tells which of several searches a text may matter to. It runs on every text of every store,
 // allocates nothing on the usual path, and is not safe for concurrent use.
 type Screen struct {
@@ -28,11 +30,28 @@ func NewScreen(searches []*Search) *Screen {
 }
 
 // Text gives found the index of each search that has a print in the text which is not known to be common. It may give one many times.
-func (c *Screen) Text(text []byte, found func(search int)) {
-	for _, window := range windows(view(text)) {
-		c.words = split(c.words[:0], window, nil)
-		c.filter.each(c.words, func(at stretch) { c.lookUp(printOf(c.words[at.from:at.to]), found) })
+func (c *Screen) Text(text []byte, look Look, found func(search int)) {
+	if tooShort(text) || decode.IsUUID(text) {
+		return
 	}
+	for _, window := range windows(view(text)) {
+		c.words = split(c.words[:0], nil, window)
+		c.filter.each(c.words, look, func(at stretch) { c.lookUp(printOf(c.words[at.from:at.to]), found) })
+	}
+}
+
+// tooShort reports whether a text has room for no passage, as most ids and names of members have not.
+func tooShort(text []byte) bool {
+	if len(text) >= leastLetters {
+		return false
+	}
+	digits := 0
+	for _, c := range text {
+		if isDigit(c) {
+			digits++
+		}
+	}
+	return digits < leastDigits
 }
 
 func (c *Screen) lookUp(p Print, found func(search int)) {

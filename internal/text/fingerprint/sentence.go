@@ -11,6 +11,7 @@ import (
 const (
 	leastSize    = 8 // four words
 	leastLetters = 15
+	leastDigits  = 8 // of a number
 )
 
 // parsed is a text with its words.
@@ -22,7 +23,7 @@ type parsed struct {
 
 func (p *parsed) parse(text string) {
 	p.text, p.spans = text, p.spans[:0]
-	p.words = split(p.words[:0], text, &p.spans)
+	p.words = split(p.words[:0], &p.spans, text)
 }
 
 // stretch is the words from one up to, and not including, another.
@@ -128,7 +129,6 @@ func (p *parsed) closing(i int) int {
 // isNumber reports whether word i is a number long enough to be one person's, such as an account's.
 // A round sum, a date, a fraction and a part of an id or an address are not.
 func (p *parsed) isNumber(i int) bool {
-	const leastDigits = 8
 	text := p.textOf(stretch{i, i + 1})
 	digits := strings.Map(func(r rune) rune {
 		if r < '0' || r > '9' {
@@ -150,7 +150,12 @@ func isDate(digits string) bool {
 }
 
 func (p *parsed) isPlainWord(i int) bool {
-	return !strings.ContainsAny(p.textOf(stretch{i, i + 1}), "0123456789")
+	for _, c := range []byte(p.textOf(stretch{i, i + 1})) {
+		if isDigit(c) {
+			return false
+		}
+	}
+	return true
 }
 
 // asks reports whether a sentence ends in a question mark.

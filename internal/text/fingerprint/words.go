@@ -1,6 +1,7 @@
 package fingerprint
 
 import (
+	"encoding/binary"
 	"iter"
 	"math/bits"
 	"strings"
@@ -20,11 +21,10 @@ type word uint64
 const (
 	unspaced word = 1 << iota
 	long          // it has longWord characters or more
-	kinds    = unspaced | long
+	numeric       // it ends in a digit
+	kinds    = unspaced | long | numeric
 
 	longWord = 6
-	// turn is how far each character rotates the hash of those before it.
-	turn = 7
 )
 
 // size measures runs of words. A character of an unspaced script says about half as much as a word.
@@ -38,28 +38,19 @@ func sizeOf(words []word) (size int) {
 }
 
 func mix(x uint64) uint64 {
-	high, low := bits.Mul64(x, 0x9e3779b97f4a7c15)
+	high, low := bits.Mul64(x, spread)
 	return high ^ low
 }
 
 // glyph is a character's part in a word. It may fold to several characters, as ß does, or to none, as an accent does.
 type glyph struct {
-	hash             uint64
+	fold             string
 	length           uint8
 	inWord, unspaced bool
 }
 
-var (
-	// pages are filled on first use: all of Unicode would slow the start of every command.
-	pages [(unicode.MaxRune + 1) / 256]atomic.Pointer[[256]glyph]
-	// ascii has the hashes of letters and digits, and 0 for every other byte.
-	ascii = func() (hashes [256]uint64) {
-		for c := range rune(utf8.RuneSelf) {
-			hashes[c] = glyphOf(c).hash
-		}
-		return hashes
-	}()
-)
+// pages are filled on first use: all of Unicode would slow the start of every command.
+var pages [(unicode.MaxRune + 1) / 256]atomic.Pointer[[256]glyph]
 
 func glyphOf(r rune) *glyph {
 	page := pages[r>>8].Load()
@@ -82,7 +73,7 @@ func newPage(first rune) *[256]glyph {
 		// The Turkish ı has the same capital as i.
 		for _, part := range strings.ReplaceAll(norm.NFKD.String(folder.String(norm.NFKD.String(string(r)))), "ı", "i") {
 			if unicode.In(part, unicode.L, unicode.Nd) {
-				g.hash, g.length = bits.RotateLeft64(g.hash, turn)^mix(mix(uint64(part))), g.length+1 //nolint:gosec // no rune is negative
+				g.fold, g.length = g.fold+string(part), g.length+1
 			}
 		}
 	}
@@ -93,67 +84,134 @@ func newPage(first rune) *[256]glyph {
 type Span struct{ Start, End int }
 
 // split appends the words of a text, and their places if spans is not nil. Every text of every store passes through it.
-// Digits in groups are one word, so that a number is the same however it is spaced.
-func split(words []word, text string, spans *[]Span) []word {
-	for i := 0; i < len(text); {
-		if c := text[i]; c < utf8.RuneSelf && ascii[c] == 0 {
-			i++
-			continue
-		}
-		var hash uint64
-		var kind word
-		start, length := i, 0
-		for {
-			from := i
-			for ; i < len(text) && ascii[text[i]] != 0; i++ {
-				hash = bits.RotateLeft64(hash, turn) ^ ascii[text[i]]
+// A processor cannot predict where words end, so it finds the ends in a block all at once, and reads a plain word in two steps.
+func split(words []word, spans *[]Span, text string) []word {
+	const longestPlain = 16
+	var block [blockSize + longestPlain]byte
+	for base := 0; base < len(text); {
+		clear(block[copy(block[:], text[base:]):])
+		inside, special := classify(&block)
+		next := base + blockSize
+		for inside != 0 {
+			at := bits.TrailingZeros64(inside) % blockSize
+			n := bits.TrailingZeros64(^(inside >> at))
+			start, end := base+at, base+at+n
+			var w word
+			switch {
+			case n > longestPlain || special>>at&(1<<n-1) != 0:
+				w, end = readWord(text, start)
+			case at+n == blockSize: // it may go on in the next block
+				next, end = start, next
+			default:
+				first, second := binary.LittleEndian.Uint64(block[at:]), binary.LittleEndian.Uint64(block[at+8:])
+				keep := &firstBytes[n]
+				w = newWord((first|ones*0x20)&keep[0]+(second|ones*0x20)&keep[1]*spread, n, 0)
 			}
-			if length += i - from; i == len(text) {
-				break
-			}
-			if c := text[i]; c < utf8.RuneSelf {
-				if !isDigit(text[i-1]) || c != ' ' && c != '-' || i+1 == len(text) || !isDigit(text[i+1]) {
-					break
+			if w != 0 {
+				if words = append(words, w); spans != nil {
+					*spans = append(*spans, Span{start, end})
 				}
-				i++
-				continue
 			}
-			r, size := utf8.DecodeRuneInString(text[i:])
-			g := glyphOf(r)
-			if !g.inWord || g.unspaced && length > 0 {
-				if i == start {
-					i += size
-				}
-				break
+			if end > base+blockSize {
+				next = end
 			}
-			hash, length, i = bits.RotateLeft64(hash, turn*int(g.length))^g.hash, length+int(g.length), i+size
-			if g.unspaced {
-				kind, i = unspaced, afterMarks(text, i)
-				break
-			}
+			inside &= ^uint64(0) << (end - base)
 		}
-		if length == 0 {
-			continue
-		}
-		if length >= longWord {
-			kind |= long
-		}
-		if words = append(words, word(mix(hash))&^kinds|kind); spans != nil {
-			*spans = append(*spans, Span{start, i})
-		}
+		base = next
 	}
 	return words
 }
 
-func afterMarks(text string, i int) int {
-	for i < len(text) {
+const (
+	blockSize = 64
+	ones      = 0x0101010101010101
+	spread    = 0x9e3779b97f4a7c15
+)
+
+// classify returns a bit for each byte that may be part of a word, and one for each of those that is no ASCII letter.
+func classify(block *[blockSize + 16]byte) (inside, special uint64) {
+	const highs, gather = ones * 0x80, 0x0002040810204081
+	for i := 0; i < blockSize; i += 8 {
+		// Adding to a byte carries into its high bit from a bound on.
+		eight := binary.LittleEndian.Uint64(block[i:])
+		low := eight &^ highs
+		small := low | ones*0x20
+		other := ((low+ones*(0x80-'0'))&^(low+ones*(0x7f-'9')) | eight) & highs
+		letters := (small + ones*(0x80-'a')) &^ (small + ones*(0x7f-'z')) & highs
+		inside, special = inside>>8|(letters|other)*gather&(0xff<<56), special>>8|other*gather&(0xff<<56)
+	}
+	return inside, special
+}
+
+// firstBytes has the masks of so many bytes of sixteen.
+var firstBytes = func() (masks [17][2]uint64) {
+	for n := range masks {
+		masks[n] = [2]uint64{1<<(8*min(n, 8)) - 1, 1<<(8*max(n-8, 0)) - 1}
+	}
+	return masks
+}()
+
+// inWord marks the bytes that may be part of a word.
+var inWord = func() (all [256]bool) {
+	for c := range all {
+		all[c] = c >= utf8.RuneSelf || glyphOf(rune(c)).inWord
+	}
+	return all
+}()
+
+// readWord returns the word that starts at i, or 0 if none does, and where to go on.
+// Digits in groups are one word, so that a number is the same however it is spaced.
+func readWord(text string, i int) (w word, end int) {
+	h := hasher{weight: 1}
+	var kind word
+	length := 0
+	for start := i; i < len(text); {
+		if c := text[i]; c < utf8.RuneSelf {
+			if inWord[c] && kind == 0 {
+				h, length = h.add(c|0x20), length+1
+			} else if kind != 0 || !isDigit(text[i-1]) || c != ' ' && c != '-' || i+1 == len(text) || !isDigit(text[i+1]) {
+				break
+			}
+			i++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(text[i:])
-		if g := glyphOf(r); !g.inWord || g.length > 0 {
+		g := glyphOf(r)
+		if !g.inWord && i == start {
+			return 0, i + size
+		}
+		if !g.inWord || g.length > 0 && length > 0 && (g.unspaced || kind == unspaced) {
 			break
 		}
-		i += size
+		for _, c := range []byte(g.fold) {
+			h = h.add(c)
+		}
+		if length, i = length+int(g.length), i+size; g.unspaced && g.length > 0 {
+			kind = unspaced
+		}
 	}
-	return i
+	if length == 0 {
+		return 0, i
+	}
+	if isDigit(text[i-1]) {
+		kind |= numeric
+	}
+	return newWord(h.sum+h.last*h.weight, length, kind), i
+}
+
+// hasher takes in a word's folded bytes eight at a time.
+type hasher struct{ sum, weight, last, bits uint64 }
+
+func (h hasher) add(c byte) hasher {
+	if h.bits == 64 {
+		h = hasher{sum: h.sum + h.last*h.weight, weight: h.weight * spread}
+	}
+	return hasher{h.sum, h.weight, h.last | uint64(c)<<(h.bits%64), h.bits + 8}
+}
+
+func newWord(hash uint64, length int, kind word) word {
+	isLong := word(longWord-1-length) >> 63 //nolint:gosec // the sign, with no branch
+	return word(mix(hash))&^kinds | kind | isLong*long
 }
 
 func isDigit(c byte) bool { return c-'0' < 10 }

@@ -1,0 +1,75 @@
+package copies
+
+import (
+	"slices"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/record"
+	"unrecall/internal/text/decode"
+	"unrecall/internal/text/fingerprint"
+)
+
+// wordSample is how many records with an owner a scan looks at for rare words. Those only show which words are common, and soon have.
+const wordSample = 10_000
+
+// Sieve tells in one pass which of several watches must visit a record. It is not safe for concurrent use.
+type Sieve struct {
+	// Found has the indexes of the watches that must visit the record at hand, and Look says how.
+	Found []int
+	Look  fingerprint.Look
+
+	collection *config.Collection
+	screen     *fingerprint.Screen
+	owned      int
+}
+
+// NewSieve returns the sieve for at least one watch on a collection.
+func NewSieve(c *config.Collection, watches []*Watch) *Sieve {
+	searches := make([]*fingerprint.Search, len(watches))
+	for i, w := range watches {
+		searches[i] = w.search
+	}
+	return &Sieve{collection: c, screen: fingerprint.NewScreen(searches)}
+}
+
+// Begin starts on a record. Then give it the record with Read, or each of the record's texts with Text.
+func (v *Sieve) Begin(r *adapters.Record) {
+	v.Found, v.Look = v.Found[:0], fingerprint.WithWords
+	record.EachSelected(r, v.collection.Owner, func(string) {
+		v.owned++
+		v.Look = v.owned <= wordSample
+	})
+}
+
+// Read decodes the record at hand, and looks at its texts.
+func (v *Sieve) Read(r *adapters.Record) { eachText(r, v.collection, v.Text) }
+
+// Text looks at a decoded text of the record at hand.
+func (v *Sieve) Text(text []byte) {
+	v.screen.Text(text, v.Look, func(watch int) {
+		if !slices.Contains(v.Found, watch) {
+			v.Found = append(v.Found, watch)
+		}
+	})
+}
+
+// eachText visits the texts in a record, through every encoding.
+func eachText(r *adapters.Record, c *config.Collection, visit func(text []byte)) {
+	for i := range r.Fields {
+		f := &r.Fields[i]
+		if f.Dynamic {
+			decode.Walk([]byte(f.Name), visit)
+		}
+		switch {
+		case f.Kind == adapters.Scalar || f.Typed:
+		case f.Parts != nil:
+			for part := range f.Parts {
+				decode.Walk(part, visit)
+			}
+		case len(c.Owner) > 0 && c.Owner[0].Path == f.Name && c.Owner[0].Pattern == nil:
+		default:
+			decode.Walk(record.Searched(r, f, c), visit)
+		}
+	}
+}
