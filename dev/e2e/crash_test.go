@@ -17,7 +17,7 @@ func TestAHugeNodeGoesWithExactCountsThoughTheWorkerIsKilled(t *testing.T) {
 		WITH c, o UNWIND range(1, 100) AS n CREATE (t:#Topic {n: n})<-[:#KNOWS]-(o)
 		WITH c, t UNWIND range(1, %d) AS i CREATE (c)-[:#KNOWS]->(t)`, edges/100))
 	r.configure("limits: {approve_above: 100000}\ndestinations:\n" +
-		g.destination(`collections: [{name: "#KNOWS", layer: edge}, {name: "#Company"}, {name: "#Topic"}]`))
+		g.destination(`collections: [{name: "#KNOWS", layer: edge}, {name: "#Company", shared: true}, {name: "#Topic", shared: true}]`))
 	hers := func() int {
 		n, err := strconv.Atoi(g.cypher("MATCH (c:#Company {name: 'Varnhagen Freight'}) RETURN COUNT { (c)--() }")[0])
 		must(t, err)

@@ -152,7 +152,7 @@ func TestEdgesStayWithANodeThatChangedBeforeTheyWent(t *testing.T) {
 		g.cypher("MATCH (m:#Memory {source: 'shared'}) SET m.content = '" + bothMet + "'")
 		g.cypher("MATCH (m:#Memory {owner: 'ilsa'}) SET m.owner = 'tobin'")
 	})
-	p.meddle(appWith()+g.destination(`collections: [{name: "#ON", layer: edge, owner: owner}, {name: "#Topic"}, {name: "#Memory", owner: owner, source: {field: source, of: app/public.memories}}]`),
+	p.meddle(appWith()+g.destination(`collections: [{name: "#ON", layer: edge, owner: owner}, {name: "#Topic", shared: true}, {name: "#Memory", owner: owner, source: {field: source, of: app/public.memories}}]`),
 		&meddler{onBatch: func(ctx context.Context) {
 			if activity.GetInfo(ctx).ActivityType.Name == "StagedDelete" {
 				catchUp()

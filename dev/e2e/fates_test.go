@@ -32,7 +32,9 @@ func TestAnEmailAloneErasesAChatAppWhoseKeysSetNull(t *testing.T) {
 
 	id := p.erase(erasure.AwaitingReview, "--email", "ilsa@v.example").Case
 	p.review(id, "redact", p.waitingAre(id, "8 uncertain")["8"].ID)
-	p.tallies(p.wait(erasure.Erased, id), "app verified 5/5/0")
+	ended := p.wait(erasure.ErasedWithExceptions, id)
+	p.tallies(ended, "app verified 5/5/0")
+	p.excepts(ended, "unmapped") // steps
 	p.has("SELECT email FROM users", "tobin@m.example")
 	p.has("SELECT title || user_id FROM threads", "Kayaks8")
 	p.has("SELECT output FROM steps", "A sea kayak is longer.")
@@ -63,7 +65,7 @@ func TestRedactTakesHerEntryAloneFromASharedKey(t *testing.T) {
 		return nil
 	})
 	must(t, err)
-	r.configure("destinations:\n" + cacheOn(server, `{name: "*", layer: content}`))
+	r.configure("destinations:\n" + cacheOn(server, `{name: "*", layer: content, shared: true}`))
 
 	id := r.erase(erasure.AwaitingReview, "--id", "u_1001", "--name", "Ilsa Varnhagen").Case
 	r.waitingAre(id, "scores mixed", "online mixed", "ranks mixed", "team mixed", "events mixed")
@@ -102,7 +104,7 @@ func TestAnUnreadableValueShowsInTheStateThoughNothingMatched(t *testing.T) {
 	t.Parallel()
 	p := newTables(t, `DELETE FROM memories WHERE id = 'hers'; CREATE TABLE vault (id int PRIMARY KEY, secret bytea);
 		INSERT INTO vault VALUES (1, sha512('a') || sha512('b'))`)
-	p.configure(appWith("{name: public.vault}"))
+	p.configure(appWith("{name: public.vault, shared: true}"))
 	p.excepts(p.erase(erasure.ErasedWithExceptions, forIlsa()...), "unreadable")
 	p.has("SELECT id::text FROM vault", "1")
 }

@@ -36,7 +36,7 @@ func TestUploadsGoWithTheirRowsAndTheRestAreSearched(t *testing.T) {
 		p.review(id, "delete", p.items(id, "--pending")[0].ID)
 		state = decode[erasure.Status](t, p.starter("status", id, "--wait", "--json")).State
 	}
-	p.excepts(p.wait(erasure.ErasedWithExceptions, id), "unreadable")
+	p.excepts(p.wait(erasure.ErasedWithExceptions, id), "unmapped", "unreadable") // no row names a/3.png, and it cannot be read
 	p.has("SELECT path FROM attachments", "a/2.txt")
 	var left []string
 	must(t, fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {

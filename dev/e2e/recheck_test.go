@@ -337,7 +337,7 @@ func TestARecheckReviewsANamesakesNode(t *testing.T) {
 	b := takeBackup(s)
 	label := s.app.Names.Contact
 	s.configure(`destinations: {graph: {kind: neo4j, url: "${NEO4J_URL}", user: neo4j, password: "${NEO4J_PASSWORD}", exclude: ["*"],
-  collections: [{name: ` + label + `, layer: node}]}}`)
+  collections: [{name: ` + label + `, layer: node, shared: true}]}}`)
 	create := "CREATE (:" + label + " {name: 'Ilsa Varnhagen'})"
 	b.cypher(create, nil)
 	s.erase(erasure.Erased, "--name", "Ilsa Varnhagen")

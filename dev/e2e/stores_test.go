@@ -95,7 +95,7 @@ func TestSQLiteIndexesForgetHerOrAreExceptions(t *testing.T) {
       - {name: memories, owner: owner}
       - {name: loose}
       - {name: near, layer: embedding, source: {field: rowid, of: file/memories}, vector: {name: embedding, of: body}}`)
-	p.excepts(p.erase(erasure.ErasedWithExceptions, forIlsa("--mixed", "redact")...), "unreached", "unreached") // bare and loose
+	p.excepts(p.erase(erasure.ErasedWithExceptions, forIlsa("--mixed", "redact")...), "unreached", "unreached", "unmapped") // bare, and loose twice
 	for query, want := range map[string]string{
 		"SELECT rowid FROM words('lupus OR varnhagen')": "", "SELECT rowid FROM words('tea OR invoices')": "2,3", "SELECT rowid FROM near": "2,3",
 		"SELECT rowid FROM near WHERE vec_distance_cosine(embedding, " + vectorOf(bothMetRedacted) + ") < 0.001": "3",

@@ -46,7 +46,7 @@ func TestAGraphGivesContactsAndOneWhoIsSharedIsReviewed(t *testing.T) {
 	g := newGraphSpace(t, "#Company", "#Person")
 	g.cypher(`CREATE (q:#Company {name: 'Quillmoor Press'}), (o:#Company {name: 'Okwuosa Mills'}),
 		(:#Person {name: 'Petra Lindqvist'})-[:#WORKS_AT]->(q), (o)<-[:#WORKS_AT]-(:#Person {name: 'Dana Whitlock'})-[:#WORKS_AT]->(q)`)
-	graph := g.destination(`contacts_via: ["#WORKS_AT"], collections: [{name: "#WORKS_AT", layer: edge}, {name: "#Company"}, {name: "#Person"}]`)
+	graph := g.destination(`contacts_via: ["#WORKS_AT"], collections: [{name: "#WORKS_AT", layer: edge}, {name: "#Company", shared: true}, {name: "#Person", shared: true}]`)
 
 	// The memories are out of reach in the first run, so the second must remember what the graph said.
 	u, err := url.Parse(p.env["APP_URL"])
@@ -55,7 +55,7 @@ func TestAGraphGivesContactsAndOneWhoIsSharedIsReviewed(t *testing.T) {
 	b.set(true)
 	p.env["BROKEN_URL"] = strings.Replace(p.env["APP_URL"], u.Host, b.address, 1)
 	p.configure(withNoWait + "directory: {destination: app, query: SELECT id FROM customers}\n" +
-		strings.Replace(appWith("{name: public.customers}"), "APP_URL", "BROKEN_URL", 1) + graph)
+		strings.Replace(appWith("{name: public.customers, shared: true}"), "APP_URL", "BROKEN_URL", 1) + graph)
 	id := p.erase(erasure.NeedsAttention, "--id", "org_quill", "--name", "Quillmoor Press", "--kind", "organization").Case
 	p.ok("skip", id, "app")
 	p.wait(erasure.AwaitingReview, id)
@@ -78,8 +78,8 @@ func TestAGivenNameOrAnotherCustomersIDMakesNobodyAContact(t *testing.T) {
 	g := newGraphSpace(t, "#Company", "#Person")
 	g.cypher(`CREATE (q:#Company {name: 'Quillmoor Press'}), (:#Person {name: 'Sam'})-[:#WORKS_AT]->(q), (:#Person {name: 'Sam', id: 'u_900'}),
 		(:#Person {name: 'Petra Lindqvist'})-[:#WORKS_AT]->(q), (:#Person {name: 'Petra Lindqvist', id: 'u_700'})`)
-	p.configure("directory: {destination: app, query: SELECT * FROM customers}\n" + appWith("{name: public.customers}") +
-		g.destination(`contacts_via: ["#WORKS_AT"], collections: [{name: "#WORKS_AT", layer: edge}, {name: "#Company"}, {name: "#Person"}]`))
+	p.configure("directory: {destination: app, query: SELECT * FROM customers}\n" + appWith("{name: public.customers, shared: true}") +
+		g.destination(`contacts_via: ["#WORKS_AT"], collections: [{name: "#WORKS_AT", layer: edge}, {name: "#Company", shared: true}, {name: "#Person", shared: true}]`))
 
 	if status := p.erase(erasure.AwaitingReview, "--name", "Quillmoor Press", "--kind", "organization"); status.Pending != 4 {
 		t.Errorf("%d items wait, want the memory, both Sams and the other Petra", status.Pending)
@@ -109,7 +109,7 @@ func TestHerNodeGoesLinkedOrNotAndOthersKeepTheirEdges(t *testing.T) {
 	g.cypher(`CREATE (:#Entity {name: 'Ilsa Varnhagen'}), (:#Entity {name: 'Lighthouses'}), (i:#Entity {id: 'ilsa'}),
 		(t:#Entity {name: 'Tobin Okwuosa', summary: '` + bothMet + `'}), (b:#Entity {name: 'Bees'}),
 		(i)-[:#LIKES]->(b), (t)-[:#LIKES]->(b), (t)-[:#LIKES]->(i)`)
-	r.configure("destinations:\n" + g.destination(`collections: [{name: "#LIKES", layer: edge}, {name: "#Entity"}]`))
+	r.configure("destinations:\n" + g.destination(`collections: [{name: "#LIKES", layer: edge}, {name: "#Entity", shared: true}]`))
 
 	id := r.erase(erasure.AwaitingReview, forIlsa()...).Case
 	r.review(id, "redact", "--all", "mixed")

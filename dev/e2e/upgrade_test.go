@@ -11,12 +11,12 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// Each test here starts on the binaries of release 1, and goes on with today's.
+// Each test here starts on the binaries of an earlier release, and goes on with today's.
 
-// onRelease1 starts release 1's worker on the config, and makes its starter the rig's.
-func (r *rig) onRelease1(yaml string) {
+// onRelease starts that release's worker on the config, and makes its starter the rig's.
+func (r *rig) onRelease(number, yaml string) {
 	r.t.Helper()
-	r.bin = testenv.Extra(r.t, "release-1")
+	r.bin = testenv.Extra(r.t, "release-"+number)
 	r.configure(yaml)
 }
 
@@ -32,7 +32,7 @@ func TestAnUpgradeFinishesAReview(t *testing.T) {
 	t.Parallel()
 	p := newEmbedded(t, "INSERT INTO vectors VALUES ('of-doomed', 'doomed', "+vectorOf(bothMet)+");")
 	p.remember("doomed", "tobin", bothMet)
-	p.onRelease1(withEmbedder + appWith(vectorsCollection))
+	p.onRelease("1", withEmbedder+appWith(vectorsCollection))
 	id := p.erase(erasure.AwaitingReview, forIlsa()...).Case
 	shown := p.waitingAre(id, "shared mixed", "doomed mixed")
 	p.remembers("shared|tobin|"+bothMet, "doomed|tobin|"+bothMet)
@@ -50,13 +50,42 @@ func TestAnUpgradeFinishesAReview(t *testing.T) {
 	p.keepsNoCopy(id, "Varnhagen")
 }
 
+// Release 2 kept in its reason codes what is now an item's findings.
+func TestAnUpgradeKeepsWhatRelease2Planned(t *testing.T) {
+	t.Parallel()
+	p := newTables(t, `CREATE TABLE bills (id int PRIMARY KEY, owner text, cents int, street text);
+		CREATE TABLE lines (id int PRIMARY KEY, bill int REFERENCES bills, body text);
+		CREATE TABLE posts (id int PRIMARY KEY, owner text, parent int REFERENCES posts, body text);
+		CREATE TABLE tags (id int PRIMARY KEY, post int, bill int, body text);
+		INSERT INTO bills VALUES (1, 'ilsa', 700, 'Birkenweg 12'), (2, 'tobin', 500, 'Quay Road 4'); INSERT INTO lines VALUES (1, 1, 'Pro plan');
+		INSERT INTO posts VALUES (1, 'ilsa', NULL, 'I moved house.'), (2, 'tobin', 1, 'Standup moves to ten.'), (3, 'ilsa', NULL, 'I keep bees.');
+		INSERT INTO tags VALUES (1, 3, NULL, 'Honey and wax'), (2, 2, NULL, 'Meetings')`)
+	p.onRelease("2", appWith("{name: public.bills, owner: owner, retain: {fields: cents, ground: tax law}}", "{name: public.posts, owner: owner}",
+		"{name: public.lines, source: {field: bill, of: public.bills}}", "{name: public.tags, source: [{field: bill, of: public.bills}, {field: post, of: public.posts}]}"))
+	id := p.erase(erasure.AwaitingReview, forIlsa()...).Case
+	shown := p.waitingAre(id, "1 mixed")
+
+	p.upgrade()
+	if preview := p.ok("items", id, "--pending").stdout; !strings.Contains(preview, "depended_on") {
+		t.Errorf("the item has lost its reason:\n%s", preview)
+	}
+	p.review(id, "redact", shown["1"].ID)
+	p.excepts(p.wait(erasure.ErasedWithExceptions, id), "retained_rows", "retained_rows")
+	p.has("SELECT concat(id, owner, body) FROM posts", "1", "2tobinStandup moves to ten.")
+	p.has("SELECT concat(owner, cents, street) FROM bills", "700", "tobin500Quay Road 4")
+
+	p.exec("INSERT INTO tags VALUES (1, 3, NULL, 'Honey and wax')") // its digest has the tag of its second source
+	p.recheck(erasure.ErasedWithExceptions, 0)
+	p.has("SELECT body FROM tags", "Meetings")
+}
+
 func TestAnUpgradeHonoursAHold(t *testing.T) {
 	t.Parallel()
 	const claim = "Ilsa Varnhagen and Runa Eskildsen dispute an invoice."
 	p := newTables(t, "")
 	p.remember("claim", "runa", claim)
 	p.remember("runas", "runa", "Prefers letters.")
-	p.onRelease1(appWith())
+	p.onRelease("1", appWith())
 	hers := p.erase(erasure.AwaitingReview, forIlsa()...).Case
 	p.review(hers, "hold", "--all", "mixed", "--ground", "pending claim", "--review-by", time.Now().AddDate(1, 0, 0).Format(time.DateOnly))
 	p.wait(erasure.ErasedWithExceptions, hers)
@@ -83,7 +112,7 @@ func TestAnUpgradeRechecksAClosedCaseAndChecksItsEvidence(t *testing.T) {
 	t.Parallel()
 	p := newEmbedded(t, "")
 	p.exec("CREATE SCHEMA backup; CREATE TABLE backup.memories AS TABLE memories; CREATE TABLE backup.vectors AS TABLE vectors")
-	p.onRelease1(withEmbedder + appWith(vectorsCollection) + "    exclude: [\"backup.*\"]\n")
+	p.onRelease("1", withEmbedder+appWith(vectorsCollection)+"    exclude: [\"backup.*\"]\n")
 	id := p.erase(erasure.Erased, forIlsa("--mixed", "redact")...).Case
 	receipt := p.ok("receipt", id, "--json").stdout
 	bundle, again := filepath.Join(t.TempDir(), "bundle"), filepath.Join(t.TempDir(), "again")

@@ -73,6 +73,12 @@ func Unowned(c *config.Collection) *Gap {
 		"`owner: FIELD`, `source: {field: FIELD, of: COLLECTION}`, or `shared: true` if nobody owns these")
 }
 
+// Unnamed is the gap of files that go with the rows that name them, where no row names some.
+func Unnamed(c *config.Collection) *Gap {
+	return gap(c, "", "has files that no row names, so one of the subject's that does not name them may stay",
+		"an `owner` that reads the id from `$key`, or `shared: true` if nobody owns those")
+}
+
 // Roleless is the gap of a field that holds people's ids, with the role that is proposed for it.
 func Roleless(c *config.Collection, field string, role Role) *Gap {
 	lines := fmt.Sprintf("`refers: {field: %s, as: %s", field, role.As)

@@ -94,7 +94,7 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	// The known exceptions are given again, now with their dates, and those of the manifest with its last figures.
 	undated := receipt.Known(o.Config, time.Time{})
 	r.Exceptions = append(receipt.Known(o.Config, now), slices.DeleteFunc(slices.Clone(status.Exceptions), func(e erasure.Exception) bool {
-		return slices.Contains(undated, e) || slices.Contains([]erasure.ExceptionKind{erasure.PassedOver, erasure.RetainedRows, erasure.KeyStays, erasure.FileOutside, erasure.EchoesKept, erasure.Unmapped, erasure.Untraced}, e.Kind)
+		return slices.Contains(undated, e) || slices.Contains([]erasure.ExceptionKind{erasure.PassedOver, erasure.RetainedRows, erasure.KeyStays, erasure.FileOutside, erasure.EchoesKept, erasure.Untraced}, e.Kind)
 	})...)
 	for _, h := range holds {
 		r.Exceptions = append(r.Exceptions, receipt.Hold(h.Destination, h.PlacedBy, h.Ground, h.ReviewBy, h.Records))
@@ -117,7 +117,7 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	if err != nil {
 		return r, err
 	}
-	r.Exceptions = append(r.Exceptions, tally.Exceptions...)
+	r.Exceptions = append(slices.DeleteFunc(r.Exceptions, func(e erasure.Exception) bool { return slices.Contains(tally.Exceptions, e) }), tally.Exceptions...)
 	for _, e := range tally.Exceptions {
 		if e.Kind == erasure.PassedOver {
 			r.PassedOver += e.Count

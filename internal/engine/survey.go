@@ -8,6 +8,7 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
 	"unrecall/internal/progress"
 	"unrecall/internal/receipt"
@@ -97,6 +98,7 @@ func (e *Engine) Survey(ctx context.Context, step Step) ([]erasure.Exception, er
 	}
 	impersonal := receipt.Impersonal(e.Config)
 	exceptions := receipt.Unlisted(d.Name, slices.Clone(view.unlisted), func(name string) bool { return !impersonal(name) || o.personal(ctx, name) })
+	exceptions = append(exceptions, receipt.Unmapped(view.unnamed, func(string) bool { return false })...)
 	owned := slices.ContainsFunc(d.Collections, func(c *config.Collection) bool { return len(c.Owner) > 0 })
 	if owned && d.By != "email" && len(o.Party.AllIDs()) == 0 && o.file.RecheckOf == "" {
 		exceptions = append(exceptions, receipt.NoID(d.Name))
@@ -109,6 +111,7 @@ type view struct {
 	ranges   map[string][][]byte
 	unlisted []adapters.Listing
 	gaps     []string
+	unnamed  []datamap.Gap
 }
 
 type split struct {
@@ -123,6 +126,9 @@ func (e *Engine) look(ctx context.Context, d *config.Destination, v *view) error
 		return err
 	}
 	if err := checkNames(d, listings); err != nil {
+		return err
+	}
+	if v.unnamed, err = e.unnamedFiles(ctx, d); err != nil {
 		return err
 	}
 	tables := tablesOf(d, listings)

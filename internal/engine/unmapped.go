@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"hash/maphash"
 	"maps"
 	"math"
 	"slices"
@@ -13,6 +15,7 @@ import (
 	"unrecall/internal/erasure"
 	"unrecall/internal/plan"
 	"unrecall/internal/receipt"
+	"unrecall/internal/record"
 )
 
 const (
@@ -34,6 +37,41 @@ func checkNames(d *config.Destination, catalog []adapters.Listing) error {
 		}
 	}
 	return nil
+}
+
+// unnamedFiles returns a gap for each collection of files that only rows give an owner, and that has a file which no row names.
+func (e *Engine) unnamedFiles(ctx context.Context, d *config.Destination) (gaps []datamap.Gap, err error) {
+	for _, c := range d.Collections {
+		if d.Driver().KeyOf == nil || len(c.Sources) == 0 || len(c.Owner) > 0 || c.Shared {
+			continue
+		}
+		named, seed := map[uint64]bool{}, maphash.MakeSeed()
+		for _, source := range c.Sources {
+			err := e.Stores.Get(source.Of.Destination).Scan(ctx, source.Of.Name, adapters.Scan{Visit: func(r *adapters.Record) error {
+				for _, key := range record.KnownBy(r, source) {
+					named[maphash.String(seed, source.Tag+key)] = true
+				}
+				return nil
+			}})
+			if fault, ok := errors.AsType[*adapters.Fault](err); ok {
+				return nil, adapters.Faultf(fault.Code, err, "the rows that name its files cannot be read in %s: %s", source.Of.Destination, fault.Hint)
+			} else if err != nil {
+				return nil, err
+			}
+		}
+		err := e.Stores.Get(d.Name).Scan(ctx, c.Name, adapters.Scan{Visit: func(r *adapters.Record) error {
+			if strings.HasSuffix(r.Key, "/") || slices.ContainsFunc(record.Sources(r, c), func(key string) bool { return named[maphash.String(seed, key)] }) {
+				return nil
+			}
+			return errEnough
+		}})
+		if errors.Is(err, errEnough) {
+			gaps = append(gaps, *datamap.Unnamed(c))
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return gaps, nil
 }
 
 // noteGaps stores the exceptions for what is unmapped: by the config and the catalogs, and by the values in the manifest.
