@@ -75,7 +75,7 @@ func TestAnUpgradeKeepsWhatRelease2Planned(t *testing.T) {
 	p.has("SELECT concat(owner, cents, street) FROM bills", "700", "tobin500Quay Road 4")
 
 	p.exec("INSERT INTO tags VALUES (1, 3, NULL, 'Honey and wax')") // its digest has the tag of its second source
-	p.recheck(erasure.ErasedWithExceptions, 0)
+	p.recheck(erasure.Erased, 0)
 	p.has("SELECT body FROM tags", "Meetings")
 }
 

@@ -64,7 +64,7 @@ func (s *settler) decide(it *Item, is finding.Set) Verdict {
 	if ruleFor(is).Class == "" {
 		return Verdict{State: map[bool]State{true: Passed, false: Spared}[len(f.Forms) > 0]}
 	}
-	is |= finding.If(f.has(TiesOther), finding.Unmapped) | finding.If(f.Retained, finding.Retained)
+	is |= finding.If(f.has(TiesOther) || f.has(TiesSubject) && is.Any(finding.Shared), finding.Unmapped) | finding.If(f.Retained, finding.Retained)
 	if s.Cautious && ruleFor(is).Class == erasure.Sole && !is.Any(finding.Cached) && (f.Was == nil || it.Refusal != "") {
 		is |= finding.Unconfirmed
 	}

@@ -111,7 +111,7 @@ func (s *settler) referring(it *Item, own ownFindings) (Verdict, bool) {
 	// A recheck may have met a new customer with the old id. What it points to has passed that test itself.
 	unconfirmed := s.Cautious && f.Was == nil && len(s.targets(it)) == 0
 	switch {
-	case it.Decision == erasure.Keep && b.reference && (others || own.is.Any(finding.Unmapped) && !f.Authored) && it.Refusal == "" && own.class != "":
+	case it.Decision == erasure.Keep && b.reference && (others || own.is.Any(finding.Unmapped) && !f.Authored) && it.Refusal == "" && (own.class != "" || f.has(TiesOther)):
 		return clear, true
 	case returned && it.Refusal == "" && it.Decision == "":
 		return clear, true
