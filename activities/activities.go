@@ -23,7 +23,7 @@ type Activities struct {
 	Config   *config.Config
 	Casefile *casefile.File
 	Log      *audit.Log
-	Stores   Stores
+	Stores   engine.Stores
 	// Embedder is nil if none is configured.
 	Embedder *embed.Client
 	Temporal client.Client
@@ -48,81 +48,81 @@ func thisRun(ctx context.Context) engine.Run {
 }
 
 // Begin notes the run in the casefile.
-func (a *Activities) Begin(ctx context.Context, step Step) (Brief, error) {
+func (a *Activities) Begin(ctx context.Context, step engine.Step) (engine.Brief, error) {
 	brief, err := a.engine().Begin(ctx, thisRun(ctx).RunID, step)
 	brief.Workers = a.workers(ctx)
 	return brief, err
 }
 
 // ResolveSubject completes the subject from the directory.
-func (a *Activities) ResolveSubject(ctx context.Context, step Step) error {
+func (a *Activities) ResolveSubject(ctx context.Context, step engine.Step) error {
 	return a.engine().ResolveSubject(ctx, step)
 }
 
 // ResolveIDs completes the subject from the people tables.
-func (a *Activities) ResolveIDs(ctx context.Context, step Step) error {
+func (a *Activities) ResolveIDs(ctx context.Context, step engine.Step) error {
 	return a.engine().ResolveIDs(ctx, step)
 }
 
 // ResolveContacts adds the contacts that a graph gives an organization.
-func (a *Activities) ResolveContacts(ctx context.Context, step Step) error {
+func (a *Activities) ResolveContacts(ctx context.Context, step engine.Step) error {
 	return a.engine().ResolveContacts(ctx, step)
 }
 
 // Survey prepares the search of a destination, and returns what it will not cover.
-func (a *Activities) Survey(ctx context.Context, step Step) ([]erasure.Exception, error) {
+func (a *Activities) Survey(ctx context.Context, step engine.Step) ([]erasure.Exception, error) {
 	return a.engine().Survey(ctx, step)
 }
 
 // NextWave plans the scans that come next.
-func (a *Activities) NextWave(ctx context.Context, s Search) (Wave, error) {
+func (a *Activities) NextWave(ctx context.Context, s engine.Search) (engine.Wave, error) {
 	wave, err := a.engine().NextWave(ctx, s)
 	wave.Workers = a.workers(ctx)
 	return wave, err
 }
 
 // Identify runs scans, and returns the number of records read.
-func (a *Activities) Identify(ctx context.Context, s Search) (int, error) {
+func (a *Activities) Identify(ctx context.Context, s engine.Search) (int, error) {
 	return a.engine().Identify(ctx, s)
 }
 
 // FindEchoes finds what the subject said in others' records.
-func (a *Activities) FindEchoes(ctx context.Context, s Search) error {
+func (a *Activities) FindEchoes(ctx context.Context, s engine.Search) error {
 	return a.engine().FindEchoes(ctx, s)
 }
 
 // Classify gives every item its class and action.
-func (a *Activities) Classify(ctx context.Context, step Step, search int) (Plan, error) {
+func (a *Activities) Classify(ctx context.Context, step engine.Step, search int) (engine.Plan, error) {
 	return a.engine().Classify(ctx, step, search)
 }
 
 // Decide takes or refuses a review signal.
-func (a *Activities) Decide(ctx context.Context, step Step, signal Signal) (Decided, error) {
+func (a *Activities) Decide(ctx context.Context, step engine.Step, signal engine.Signal) (engine.Decided, error) {
 	return a.engine().Decide(ctx, step, signal)
 }
 
 // NoteControls notes records that must outlast a deletion stage.
-func (a *Activities) NoteControls(ctx context.Context, step Step) error {
+func (a *Activities) NoteControls(ctx context.Context, step engine.Step) error {
 	return a.engine().NoteControls(ctx, step)
 }
 
 // StagedDelete deletes and rewrites a stage's items, and returns how many.
-func (a *Activities) StagedDelete(ctx context.Context, s Stage) (int, error) {
+func (a *Activities) StagedDelete(ctx context.Context, s engine.Stage) (int, error) {
 	return a.engine().StagedDelete(ctx, s)
 }
 
 // CheckControls reads back what NoteControls noted.
-func (a *Activities) CheckControls(ctx context.Context, step Step) (Controls, error) {
+func (a *Activities) CheckControls(ctx context.Context, step engine.Step) (engine.Controls, error) {
 	return a.engine().CheckControls(ctx, step)
 }
 
 // Verify reads back what was done in a destination.
-func (a *Activities) Verify(ctx context.Context, step Step) (Verification, error) {
+func (a *Activities) Verify(ctx context.Context, step engine.Step) (engine.Verification, error) {
 	return a.engine().Verify(ctx, step)
 }
 
 // Count returns the manifest's figures.
-func (a *Activities) Count(ctx context.Context, step Step) (casefile.Tally, error) {
+func (a *Activities) Count(ctx context.Context, step engine.Step) (casefile.Tally, error) {
 	return a.engine().Count(ctx, step)
 }
 
@@ -132,11 +132,11 @@ func (a *Activities) Publish(ctx context.Context, status erasure.Status) error {
 }
 
 // Notify calls the webhook.
-func (a *Activities) Notify(ctx context.Context, event Event) error {
+func (a *Activities) Notify(ctx context.Context, event engine.Event) error {
 	return a.engine().Notify(ctx, event)
 }
 
 // Audit signs the run's receipt and closes the case.
-func (a *Activities) Audit(ctx context.Context, end Ending) (erasure.Status, error) {
+func (a *Activities) Audit(ctx context.Context, end engine.Ending) (erasure.Status, error) {
 	return a.engine().Audit(ctx, thisRun(ctx).RunID, end)
 }

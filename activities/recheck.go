@@ -12,7 +12,7 @@ import (
 )
 
 // PlanRecheck lists the collections to read.
-func (a *Activities) PlanRecheck(ctx context.Context, request erasure.RecheckRequest) (RecheckPlan, error) {
+func (a *Activities) PlanRecheck(ctx context.Context, request erasure.RecheckRequest) (engine.RecheckPlan, error) {
 	return a.engine().PlanRecheck(ctx, request)
 }
 

@@ -15,6 +15,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"unrecall/adapters"
+	"unrecall/internal/engine"
 	"unrecall/internal/erasure"
 	"unrecall/internal/receipt"
 )
@@ -39,7 +40,7 @@ func (a *Activities) Seal(ctx context.Context, input json.RawMessage) (string, e
 
 // DeleteTypedRun deletes the run that holds the typed request, if there was one. Where the
 // namespace forbids that, it returns the exception for the receipt.
-func (a *Activities) DeleteTypedRun(ctx context.Context, step Step) ([]erasure.Exception, error) {
+func (a *Activities) DeleteTypedRun(ctx context.Context, step engine.Step) ([]erasure.Exception, error) {
 	run, err := a.engine().TypedRun(ctx, step.Case)
 	if err != nil || run.RunID == "" {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"unrecall/activities"
 	"unrecall/internal/casefile"
+	"unrecall/internal/engine"
 	"unrecall/internal/erasure"
 )
 
@@ -51,7 +52,7 @@ func (r *run) erase(ctx workflow.Context) error {
 		if err := r.resolve(ctx); err != nil {
 			return err
 		}
-		if err := r.identify(ctx, activities.ToIdentify); err != nil || r.brief.DryRun {
+		if err := r.identify(ctx, engine.ToIdentify); err != nil || r.brief.DryRun {
 			return err
 		}
 	}
@@ -82,11 +83,11 @@ type carried struct {
 	Approved  bool `json:"approved,omitempty"`
 	Reminded  bool `json:"reminded,omitempty"`
 	// SearchAgain is true from a search signal until the search.
-	SearchAgain  bool                `json:"search_again,omitempty"`
-	Destinations []*destination      `json:"places,omitempty"`
-	Reviews      []activities.Signal `json:"reviews,omitempty"`
-	Refused      []erasure.Refusal   `json:"refused,omitempty"`
-	Acts         []activities.Act    `json:"acts,omitempty"`
+	SearchAgain  bool              `json:"search_again,omitempty"`
+	Destinations []*destination    `json:"places,omitempty"`
+	Reviews      []engine.Signal   `json:"reviews,omitempty"`
+	Refused      []erasure.Refusal `json:"refused,omitempty"`
+	Acts         []engine.Act      `json:"acts,omitempty"`
 }
 
 // destination is what a run knows of one destination, besides its counts.
@@ -109,7 +110,7 @@ type reference struct {
 type run struct {
 	carried
 	id    string
-	brief activities.Brief
+	brief engine.Brief
 	now   func() time.Time
 	// step is the step under way. waitingFor is set while it waits for a person, until waitOver holds.
 	step       string
@@ -152,6 +153,6 @@ func newRun(ctx workflow.Context, input json.RawMessage) (r *run, sealed bool) {
 //workflowcheck:ignore
 func decode(data []byte, into any) error { return erasure.Decode(data, into) }
 
-func (r *run) at(destination string) activities.Step {
-	return activities.Step{Case: r.id, Destination: destination, Pass: r.pass, Round: r.round, Approved: r.Approved}
+func (r *run) at(destination string) engine.Step {
+	return engine.Step{Case: r.id, Destination: destination, Pass: r.pass, Round: r.round, Approved: r.Approved}
 }

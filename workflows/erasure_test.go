@@ -15,9 +15,9 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
 
-	"unrecall/activities"
 	"unrecall/internal/casefile"
 	"unrecall/internal/config"
+	"unrecall/internal/engine"
 	"unrecall/internal/erasure"
 )
 
@@ -27,7 +27,7 @@ type play struct {
 	env *testsuite.TestWorkflowEnvironment
 
 	mu    sync.Mutex
-	brief activities.Brief
+	brief engine.Brief
 	// ready are the layers that have a record to delete, and pending the items that wait.
 	ready   []config.Layer
 	pending int
@@ -43,11 +43,11 @@ type play struct {
 func newPlay(t *testing.T, ready ...config.Layer) *play {
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
-	p := &play{t: t, env: suite.NewTestWorkflowEnvironment(), ready: ready, brief: activities.Brief{Destinations: []string{"app", "graph"}}}
+	p := &play{t: t, env: suite.NewTestWorkflowEnvironment(), ready: ready, brief: engine.Brief{Destinations: []string{"app", "graph"}}}
 	p.env.SetTestTimeout(time.Minute)
 	idle := func(context.Context) error { return nil }
 	for name, do := range map[string]any{
-		"Begin": func(context.Context) (activities.Brief, error) { return p.brief, nil }, "Survey": p.survey, "NextWave": p.nextWave,
+		"Begin": func(context.Context) (engine.Brief, error) { return p.brief, nil }, "Survey": p.survey, "NextWave": p.nextWave,
 		"Classify": p.classify, "StagedDelete": p.delete, "Decide": p.decide, "Audit": p.audit,
 		"NoteControls": idle, "CheckControls": idle, "Verify": idle, "Publish": idle, "DeleteTypedRun": idle, "Notify": p.notify,
 	} {
@@ -74,44 +74,44 @@ func (p *play) tally() casefile.Tally {
 	return t
 }
 
-func (p *play) survey(_ context.Context, step activities.Step) ([]erasure.Exception, error) {
+func (p *play) survey(_ context.Context, step engine.Step) ([]erasure.Exception, error) {
 	if step.Destination == p.down {
 		return nil, temporal.NewApplicationError("connection refused", "unreachable")
 	}
 	return nil, nil
 }
 
-func (p *play) nextWave(_ context.Context, s activities.Search) (activities.Wave, error) {
+func (p *play) nextWave(_ context.Context, s engine.Search) (engine.Wave, error) {
 	p.did(string(s.Purpose), func() {
-		if s.Purpose == activities.ToVerify && p.returns > 0 {
+		if s.Purpose == engine.ToVerify && p.returns > 0 {
 			p.returns, p.ready = p.returns-1, []config.Layer{config.Content}
 		}
 	})
-	return activities.Wave{}, nil
+	return engine.Wave{}, nil
 }
 
-func (p *play) classify(context.Context) (activities.Plan, error) {
+func (p *play) classify(context.Context) (engine.Plan, error) {
 	large := p.large
 	p.large = ""
-	return activities.Plan{Tally: p.tally(), Large: large}, nil
+	return engine.Plan{Tally: p.tally(), Large: large}, nil
 }
 
-func (p *play) delete(_ context.Context, s activities.Stage) (int, error) {
+func (p *play) delete(_ context.Context, s engine.Stage) (int, error) {
 	p.did(string(s.Layer), func() { p.ready = slices.DeleteFunc(p.ready, func(l config.Layer) bool { return l == s.Layer }) })
 	return 1, nil
 }
 
-func (p *play) decide(context.Context) (activities.Decided, error) {
+func (p *play) decide(context.Context) (engine.Decided, error) {
 	p.did("decide", func() { p.pending, p.ready = p.pending-1, append(p.ready, config.Content) })
-	return activities.Decided{Tally: p.tally()}, nil
+	return engine.Decided{Tally: p.tally()}, nil
 }
 
-func (p *play) notify(_ context.Context, e activities.Event) error {
+func (p *play) notify(_ context.Context, e engine.Event) error {
 	p.did(e.Event, func() {})
 	return nil
 }
 
-func (p *play) audit(_ context.Context, end activities.Ending) (erasure.Status, error) {
+func (p *play) audit(_ context.Context, end engine.Ending) (erasure.Status, error) {
 	p.did("audit", func() { p.ended = end.Status })
 	return end.Status, nil
 }

@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"unrecall/activities"
+	"unrecall/internal/engine"
 	"unrecall/internal/erasure"
 )
 
@@ -82,7 +83,7 @@ func (r *run) audit(ctx workflow.Context, failure error) (erasure.Status, error)
 	if temporal.IsCanceledError(failure) {
 		r.record(erasure.DidCancel, "", erasure.Sender{})
 	}
-	end := activities.Ending{Acts: r.Acts, Status: r.status(ctx), Checks: map[string]erasure.Checks{}, Approved: r.Approved, FollowUps: r.FollowUps}
+	end := engine.Ending{Acts: r.Acts, Status: r.status(ctx), Checks: map[string]erasure.Checks{}, Approved: r.Approved, FollowUps: r.FollowUps}
 	end.Status.State, end.Status.Why = r.stopped(failure)
 	end.Status.Step, end.Status.Attention = "", nil
 	if end.Status.State == erasure.Cancelled {

@@ -8,7 +8,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"unrecall/activities"
+	"unrecall/internal/engine"
 	"unrecall/internal/erasure"
 )
 
@@ -24,7 +24,7 @@ func RecheckWorkflow(ctx workflow.Context, request erasure.RecheckRequest) (eras
 			RetryPolicy: &temporal.RetryPolicy{InitialInterval: 500 * time.Millisecond, MaximumInterval: time.Minute, MaximumAttempts: attempts},
 		}), activity, args...)
 	}
-	var plan activities.RecheckPlan
+	var plan engine.RecheckPlan
 	if err := execute(ctx, "list the erased cases", recheckAttempts, act.PlanRecheck, request).Get(ctx, &plan); err != nil {
 		return erasure.Recheck{}, err
 	}

@@ -6,8 +6,8 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
-	"unrecall/activities"
 	"unrecall/internal/casefile"
+	"unrecall/internal/engine"
 )
 
 var errNoDirectory = errors.New("the directory was skipped and the subject has no id, so the name may be another customer's; nothing was searched")
@@ -32,7 +32,7 @@ func (r *run) resolve(ctx workflow.Context) error {
 }
 
 // identify makes a pass over every store, and classifies the manifest once it is whole.
-func (r *run) identify(ctx workflow.Context, purpose activities.Purpose) error {
+func (r *run) identify(ctx workflow.Context, purpose engine.Purpose) error {
 	r.pass++
 	r.SearchAgain = false
 	if err := r.survey(ctx); err != nil {
@@ -51,11 +51,11 @@ func (r *run) survey(ctx workflow.Context) error {
 }
 
 // search reads the stores in waves, and classifies.
-func (r *run) search(ctx workflow.Context, purpose activities.Purpose) error {
+func (r *run) search(ctx workflow.Context, purpose engine.Purpose) error {
 	r.round++
-	search := activities.Search{Step: r.at(""), Purpose: purpose}
+	search := engine.Search{Step: r.at(""), Purpose: purpose}
 	for {
-		var wave activities.Wave
+		var wave engine.Wave
 		search.Skipped = r.skipped()
 		if err := r.do(ctx, task{"", string(purpose) + ": plan the next scans", act.NextWave, []any{search}, &wave}); err != nil {
 			return err
@@ -75,7 +75,7 @@ func (r *run) search(ctx workflow.Context, purpose activities.Purpose) error {
 		}
 		if len(wave.Scans) == 0 {
 			for _, d := range r.Destinations {
-				if read := wave.Read[d.Name]; purpose != activities.ToSweep {
+				if read := wave.Read[d.Name]; purpose != engine.ToSweep {
 					d.Checks.Searched, d.Checks.Unreadable = read.Searched, read.Unreadable
 				}
 			}
@@ -87,7 +87,7 @@ func (r *run) search(ctx workflow.Context, purpose activities.Purpose) error {
 	}
 }
 
-func (r *run) scan(ctx workflow.Context, search activities.Search, scans []activities.ScanRef) error {
+func (r *run) scan(ctx workflow.Context, search engine.Search, scans []engine.ScanRef) error {
 	return together(ctx, len(scans), func(ctx workflow.Context, i int) error {
 		scan, one := scans[i], search
 		one.Destination, one.Scan, one.Through = scan.Destination, scan.ID, scan.Through
@@ -99,14 +99,14 @@ func (r *run) scan(ctx workflow.Context, search activities.Search, scans []activ
 	})
 }
 
-func (r *run) classify(ctx workflow.Context, search activities.Search) error {
-	if search.Purpose == activities.ToIdentify {
+func (r *run) classify(ctx workflow.Context, search engine.Search) error {
+	if search.Purpose == engine.ToIdentify {
 		r.enter(ctx, "classify")
 	}
 	return r.replan(ctx, func() (casefile.Tally, error) {
-		var plan activities.Plan
+		var plan engine.Plan
 		err := r.do(ctx, task{"", "classify the manifest", act.Classify, []any{r.at(""), search.Round}, &plan})
-		if search.Purpose != activities.ToSweep {
+		if search.Purpose != engine.ToSweep {
 			r.large = plan.Large
 		}
 		return plan.Tally, err

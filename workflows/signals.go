@@ -5,8 +5,8 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
-	"unrecall/activities"
 	"unrecall/internal/casefile"
+	"unrecall/internal/engine"
 	"unrecall/internal/erasure"
 )
 
@@ -71,12 +71,12 @@ func (r *run) takeReview(payload json.RawMessage) {
 		r.refuse(erasure.Refusal{Signal: erasure.SignalReview, Why: err.Error()})
 		return
 	}
-	r.Reviews = append(r.Reviews, activities.Signal{Review: payload, Announced: r.announced})
+	r.Reviews = append(r.Reviews, engine.Signal{Review: payload, Announced: r.announced})
 }
 
 // record notes for the receipt what a person did, and how far the case had got.
 func (r *run) record(kind erasure.ActKind, of string, sender erasure.Sender) {
-	act := activities.Act{Act: erasure.Act{Kind: kind, At: r.now().UTC(), Of: of}, Sender: sender}
+	act := engine.Act{Act: erasure.Act{Kind: kind, At: r.now().UTC(), Of: of}, Sender: sender}
 	for _, d := range r.tally.Destinations {
 		act.Act.Changed += d.Deleted + d.Rewritten
 	}
@@ -119,7 +119,7 @@ func (r *run) takeSkip(payload json.RawMessage) {
 func (r *run) decide(ctx workflow.Context) {
 	for workflow.Await(ctx, func() bool { return len(r.Reviews) > 0 && !r.ending }) == nil {
 		err := r.replan(ctx, func() (casefile.Tally, error) {
-			var decided activities.Decided
+			var decided engine.Decided
 			if r.ending {
 				return r.tally, nil
 			}

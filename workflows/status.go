@@ -9,7 +9,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"unrecall/activities"
+	"unrecall/internal/engine"
 	"unrecall/internal/erasure"
 	"unrecall/internal/receipt"
 )
@@ -180,7 +180,7 @@ func (r *run) notify(ctx workflow.Context, event string) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary: "webhook: " + event, ScheduleToCloseTimeout: notifyFor, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 4},
 	})
-	err := workflow.ExecuteActivity(ctx, act.Notify, activities.Event{
+	err := workflow.ExecuteActivity(ctx, act.Notify, engine.Event{
 		ID:    fmt.Sprintf("%s-%d", workflow.GetInfo(ctx).WorkflowExecution.RunID, r.events),
 		Event: event, Case: r.id, State: s.State, Pending: s.Pending, DueAt: s.DueAt,
 	}).Get(ctx, nil)

@@ -8,9 +8,9 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
-	"unrecall/activities"
 	"unrecall/internal/casefile"
 	"unrecall/internal/config"
+	"unrecall/internal/engine"
 	"unrecall/internal/erasure"
 )
 
@@ -45,7 +45,7 @@ func (r *run) stagedDelete(ctx workflow.Context) error {
 			return err
 		}
 	}
-	if err := r.search(ctx, activities.ToSweep); err != nil {
+	if err := r.search(ctx, engine.ToSweep); err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(r.tally.Work, func(w casefile.Work) bool { return w.Layer == config.Cache }) {
@@ -64,7 +64,7 @@ func (r *run) deleteLayer(ctx workflow.Context, layer config.Layer, work []casef
 	var tasks []task
 	for _, w := range work {
 		if w.Layer == layer {
-			stage := activities.Stage{Step: r.at(w.Destination), Layer: layer, Skipped: r.skipped()}
+			stage := engine.Stage{Step: r.at(w.Destination), Layer: layer, Skipped: r.skipped()}
 			stage.Round = round
 			tasks = append(tasks, task{w.Destination, fmt.Sprintf("delete layer %s (%d)", layer, w.Ready+w.Blocked), act.StagedDelete, []any{stage}, nil})
 		}
@@ -89,7 +89,7 @@ func (r *run) review(ctx workflow.Context) error {
 		}
 		if r.SearchAgain {
 			r.enter(ctx, "identify")
-			if err := r.identify(ctx, activities.ToIdentify); err != nil {
+			if err := r.identify(ctx, engine.ToIdentify); err != nil {
 				return err
 			}
 			if err := r.approval(ctx); err != nil {
@@ -107,7 +107,7 @@ func (r *run) review(ctx workflow.Context) error {
 
 // checkControls reads the controls back before a wait, in which their owners may delete them.
 func (r *run) checkControls(ctx workflow.Context) error {
-	results := make([]activities.Controls, len(r.Destinations))
+	results := make([]engine.Controls, len(r.Destinations))
 	err := r.everywhere(ctx, func(d *destination) task {
 		return task{d.Name, "check controls", act.CheckControls, []any{r.at(d.Name)}, &results[slices.Index(r.Destinations, d)]}
 	})
@@ -117,7 +117,7 @@ func (r *run) checkControls(ctx workflow.Context) error {
 	return err
 }
 
-func (d *destination) noteControls(c activities.Controls) {
+func (d *destination) noteControls(c engine.Controls) {
 	if d.Checks.Control != erasure.ControlLost {
 		d.Checks.Control = c.Control
 	}
@@ -138,7 +138,7 @@ func (d *destination) note(why string) {
 // verify reads back what was done, and then searches every store again.
 func (r *run) verify(ctx workflow.Context) error {
 	r.enter(ctx, "verify")
-	results := make([]activities.Verification, len(r.Destinations))
+	results := make([]engine.Verification, len(r.Destinations))
 	err := r.everywhere(ctx, func(d *destination) task {
 		return task{d.Name, "verify: read back, recall, controls", act.Verify, []any{r.at(d.Name)}, &results[slices.Index(r.Destinations, d)]}
 	})
@@ -154,7 +154,7 @@ func (r *run) verify(ctx workflow.Context) error {
 		}
 	}
 	checked := r.Destinations
-	if err := r.identify(ctx, activities.ToVerify); err != nil {
+	if err := r.identify(ctx, engine.ToVerify); err != nil {
 		return err
 	}
 	for _, d := range checked {

@@ -12,6 +12,7 @@ import (
 	"unrecall/adapters"
 	"unrecall/dev/chaos/truth"
 	"unrecall/dev/testenv"
+	"unrecall/internal/engine"
 	"unrecall/internal/stores"
 	"unrecall/workflows"
 )
@@ -86,7 +87,7 @@ func (m modest) Delete(ctx context.Context, collection string, keys []string, gu
 }
 
 type brokenStores struct {
-	activities.Stores
+	engine.Stores
 	broken map[string]adapters.Store
 }
 
