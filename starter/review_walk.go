@@ -15,6 +15,7 @@ import (
 	"unrecall/internal/casefile"
 	"unrecall/internal/cases"
 	"unrecall/internal/erasure"
+	"unrecall/internal/text/echo"
 	"unrecall/internal/receipt"
 )
 
@@ -92,7 +93,9 @@ func (w *walk) next(ctx context.Context, after int) (number int, found bool, err
 	return erasure.ItemNumber(item.ID), true, err
 }
 
-func isEcho(item cases.Item) bool { return item.Class == erasure.Uncertain && len(item.Echoes) > 0 }
+func isEcho(item cases.Item) bool {
+	return item.Class == erasure.Uncertain && len(item.Echoes) > 0 && !slices.ContainsFunc(item.Echoes, func(e echo.Echo) bool { return e.Apart })
+}
 
 // conversation shows the waiting echoes of an item's conversation, and returns their ids.
 func (w *walk) conversation(ctx context.Context, of cases.Item) (ids []string, err error) {

@@ -165,6 +165,30 @@ func TestBoilerplateIsToldByConversationsAndUndeclaredIdsWhereRecordsHaveNoOwner
 	r.holds("runs", runs[1:]...)
 }
 
+func TestNoPolicyTakesHisOwnTurnThatHerMemoryRepeatsOrWhatManyInHerGroupSay(t *testing.T) {
+	r := newRig(t, tables("messages id user_id thread at body", "memories id user_id at body"),
+		"name: messages, owner: user_id, conversation: thread, order: at", "name: memories, owner: user_id")
+	const dated, undated, stock = "Ho comprato un kayak rosso la settimana scorsa.", "Il treno per Milano parte sempre in ritardo.", "Buongiorno a tutti e buona settimana di lavoro."
+	theirs := []string{
+		"id=dated|user_id=u_1002|thread=t|at=2026-03-01T10:00:00Z|body=" + dated, "id=undated|user_id=u_1002|thread=t|at=2026-03-01T10:01:00Z|body=" + undated,
+		"id=his|user_id=u_1002|thread=t|at=2026-03-03T10:01:00Z|body=" + stock, "id=third|user_id=u_1003|thread=t|at=2026-03-03T10:02:00Z|body=" + stock,
+	}
+	r.put("messages", append(theirs, "id=hers|user_id=u_1001|thread=t|at=2026-03-03T10:00:00Z|body="+stock)...)
+	r.put("memories", "id=1|user_id=u_1001|at=2026-03-02T10:00:00Z|body="+dated, "id=2|user_id=u_1001|body="+undated)
+	r.erase(ilsa, echoes("redact")).copiesWait("messages undated", "messages his", "messages third").decide(erasure.Keep).is(erasure.Erased)
+	r.holds("messages", theirs...)
+}
+
+func TestWhatACacheRecalledForHerIsNotHers(t *testing.T) {
+	r := traces(t)
+	const recalled = "id=1|body=Invoices go out on the first Monday of the month."
+	r.put("traces", recalled)
+	r.put("answers", recalled+"|user_id=u_1001")
+	r.erase(ilsa, echoes("redact")).is(erasure.Erased)
+	r.holds("traces", recalled)
+	r.holds("answers")
+}
+
 func TestARecordThatIsAnItemAlreadyLosesItsCopiesToo(t *testing.T) {
 	r := newRig(t, tables("messages id user_id thread at# body", "notes id user_id body"),
 		"name: messages, owner: user_id, conversation: thread, order: at", "name: notes, owner: user_id")

@@ -610,6 +610,8 @@ components:
             properties:
               clause: {type: string, description: What redact drops.}
               repeats: {type: string, description: The subject's sentence.}
+              copy: {type: boolean, description: It was found by the fingerprints of the subject's texts.}
+              apart: {type: boolean, description: It is a copy that no policy decides.}
         preview:
           type: object
           description: For a waiting item, what each decision would do.

@@ -25,6 +25,8 @@ type holder struct {
 	// conversation and place are set for a turn of a conversation.
 	conversation string
 	place        float64
+	// peer is true of another person's turn beside the subject's, in a collection where both write.
+	peer bool
 }
 
 // holder returns false for a record that cannot be a copy, since it is the subject's own.
@@ -55,6 +57,7 @@ func (w *Watch) holder(s *find.Search, r *adapters.Record) (h holder, ok bool) {
 	if owners = slices.DeleteFunc(owners, s.Matcher.Owns); len(owners) > 0 {
 		h.owner = owners[0]
 	}
+	h.peer = h.owner != "" && h.near && origin != hosting && h.conversation != "" && subjectWrites
 	h.tells = slices.ContainsFunc(r.Fields, func(f adapters.Field) bool {
 		hit, _ := s.Matcher.Screen(f.Value)
 		return hit
@@ -75,10 +78,17 @@ func (h holder) bar() fingerprint.Bar {
 	return fingerprint.Words
 }
 
+// mayBeAuthor reports whether the subject's record may be the copy, as is a memory of theirs that was extracted from another's turn.
+func (h holder) mayBeAuthor(o *Original) bool {
+	return h.peer && h.collection != o.Collection && !o.Written.precedes(h.last)
+}
+
 // hadFirst reports whether the record had an original's words before the subject did.
 func (h holder) hadFirst(o *Original) bool {
 	together := h.collection == o.Collection
 	switch {
+	case h.peer && !together:
+		return h.last.precedes(o.Written)
 	case h.near: // a summary there is rewritten as the conversation goes on, whatever its date
 		return together && h.conversation != "" && h.conversation == o.Conversation && cmp.Less(h.place, o.Place)
 	case h.tells:

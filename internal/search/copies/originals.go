@@ -89,7 +89,7 @@ func (o *Origins) Sources(items []*plan.Item) map[int]Source {
 	o.Undecided = nil
 	for _, it := range items {
 		f, key := &it.Facts, short(it.Ref, it.Version)
-		s := Source{Own: own[it.N] || own[it.Lead] && it.Class != "" && !f.OtherOwner && it.Layer != config.Cache}
+		s := Source{Own: own[it.N] || own[it.Lead] && it.Class != "" && !f.OtherOwner}
 		s.Whole = s.Own && len(f.Others) == 0
 		if it.Class != erasure.Sole || it.Action != plan.Delete || it.DecidedBy != "" {
 			o.Undecided = append(o.Undecided, it.N)
@@ -100,9 +100,10 @@ func (o *Origins) Sources(items []*plan.Item) map[int]Source {
 		switch was := o.Versions[key]; {
 		case it.State == plan.Changed && was == exempt: // the app has changed it, and it is reviewed for that
 			o.Versions[short(it.Ref, keyring.Digest{})] = exempt
+		case it.Layer == config.Cache: // what was recalled for the subject is full of other people's words
 		case f.Retained && (s.Own || f.Emptied):
 			o.Versions[key] = exempt
-		case s.Own && was != exempt, was == 0 && (f.Certain || f.Owned) && it.Layer != config.Cache:
+		case s.Own && was != exempt, was == 0 && (f.Certain || f.Owned):
 			sources[it.N] = s
 		}
 	}
@@ -111,12 +112,8 @@ func (o *Origins) Sources(items []*plan.Item) map[int]Source {
 
 // isOwn reports whether a record is surely the subject's, or a reviewer has taken it to be.
 func isOwn(it *plan.Item) bool {
-	f := &it.Facts
-	if it.Layer == config.Cache { // an entry that only holds a key may be full of other people's words
-		return f.Owned && !f.OtherOwner
-	}
 	sure := it.Class != "" && (it.Class != erasure.Uncertain || it.Action != "")
-	return sure && (it.Own() || f.IsSubject)
+	return sure && it.Own() // not their node in a graph: its description and its edges are made of everyone's words
 }
 
 // Gatherer adds to the originals of a case.

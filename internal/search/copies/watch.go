@@ -16,7 +16,6 @@ import (
 // Records that nobody owns never make a run of words common: one message can go into any number of prompts.
 const (
 	severalOwners = 3
-	wordOwners    = 2
 	wordContexts  = 8
 )
 
@@ -42,10 +41,13 @@ type Counts map[fingerprint.Print]*count
 
 type count struct {
 	Common   bool     `json:"common,omitempty"`
-	Word     bool     `json:"word,omitempty"`
 	Owners   []uint32 `json:"owners,omitempty"`
 	Contexts []uint32 `json:"contexts,omitempty"`
+	// Near are owners in the subject's conversations. They may all be quoting the subject, so they never make a print common.
+	Near []uint32 `json:"near,omitempty"`
 }
+
+func (c *count) size() int { return len(c.Owners) + len(c.Contexts) + len(c.Near) }
 
 // Watch looks for copies in one scan. Only a Sieve may use it from a second goroutine.
 type Watch struct {
@@ -82,11 +84,13 @@ func (w *Watch) Visit(s *find.Search, r *adapters.Record, look fingerprint.Look)
 		return false
 	}
 	for _, seen := range sightings {
-		c := count{Common: h.hadFirst(&w.originals[seen.Original]), Word: seen.Kind == fingerprint.Word}
-		if h.apart() && !h.tells {
-			c.Owners = []uint32{crc32.ChecksumIEEE([]byte(h.owner))}
+		c, word := count{Common: h.hadFirst(&w.originals[seen.Original])}, seen.Kind == fingerprint.Word
+		if owner := []uint32{crc32.ChecksumIEEE([]byte(h.owner))}; h.apart() && !h.tells {
+			c.Owners = owner
+		} else if h.peer && !word {
+			c.Near = owner
 		}
-		if c.Word && !h.near {
+		if word && !h.near {
 			c.Contexts = []uint32{seen.Context}
 		}
 		w.add(seen.Print, c)
@@ -97,17 +101,20 @@ func (w *Watch) Visit(s *find.Search, r *adapters.Record, look fingerprint.Look)
 func (w *Watch) add(p fingerprint.Print, more count) {
 	c := w.counts[p]
 	if c == nil {
-		c = &count{Word: more.Word}
+		c = &count{}
 	}
-	before := len(c.Owners) + len(c.Contexts)
-	c.Owners, c.Contexts = union(c.Owners, more.Owners), union(c.Contexts, more.Contexts)
-	switch {
-	case c.Common:
+	if c.Common {
 		return
-	case more.Common || len(c.Owners) >= severalOwners || c.Word && (len(c.Owners) >= wordOwners || len(c.Contexts) >= wordContexts):
+	}
+	before := c.size()
+	if c.Owners, c.Contexts = union(c.Owners, more.Owners), union(c.Contexts, more.Contexts); len(c.Near) < severalOwners {
+		c.Near = union(c.Near, more.Near)
+	}
+	switch {
+	case more.Common || len(c.Owners) >= severalOwners || len(c.Contexts) >= wordContexts:
 		*c = count{Common: true}
 		w.search.Spare(p)
-	case len(c.Owners)+len(c.Contexts) == before:
+	case c.size() == before:
 		return
 	}
 	w.counts[p], w.unsaved[p] = c, c
@@ -167,7 +174,7 @@ func (w *Watch) copies(h holder, c *config.Collection, r *adapters.Record) (all 
 			if !seen[p.Text] {
 				seen[p.Text] = true
 				all = append(all, echo.Echo{Clause: p.Text, Repeats: strings.ToValidUTF8(p.Original[:min(len(p.Original), maxShown)], ""),
-					Copy: true, Apart: h.apart() || p.Loose || w.nearlyCommon(p.Prints)})
+					Copy: true, Apart: h.apart() || p.Loose || h.mayBeAuthor(&w.originals[p.From]) || w.nearlyCommon(p.Prints)})
 			}
 		}
 	})
@@ -176,5 +183,5 @@ func (w *Watch) copies(h holder, c *config.Collection, r *adapters.Record) (all 
 
 // nearlyCommon reports whether more than one other owner has each of these prints. In an app with few customers, that may be a template.
 func (w *Watch) nearlyCommon(prints []fingerprint.Print) bool {
-	return !slices.ContainsFunc(prints, func(p fingerprint.Print) bool { return w.counts[p] == nil || len(w.counts[p].Owners) < 2 })
+	return !slices.ContainsFunc(prints, func(p fingerprint.Print) bool { return w.counts[p] == nil || w.counts[p].size() < 2 })
 }

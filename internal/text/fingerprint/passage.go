@@ -21,8 +21,9 @@ type Sighting struct {
 // Passage is a stretch of a text that copies an original.
 type Passage struct {
 	Text string
-	// Original is the sentences that it copies.
+	// Original is the sentences that it copies, and From the number of their text.
 	Original string
+	From     int
 	// Prints are those that show it.
 	Prints []Print
 	// Loose is true if only rare words show it, and no run of words or number.
@@ -97,6 +98,7 @@ type reading struct {
 	// stock marks the words that are in a common run, and taken those in a passage.
 	stock, taken []bool
 	passages     []Passage
+	located      int // the original that is parsed
 }
 
 // locate parses a sighting's original, and returns how much later its words stand there than in the text.
@@ -105,6 +107,7 @@ func (r *reading) locate(seen Sighting) (shift int, ok bool) {
 	if text := r.originals[seen.Original]; r.original.text != text {
 		r.original.parse(text)
 	}
+	r.located = seen.Original
 	words := r.text.words[seen.from:seen.to]
 	for i := 0; i+len(words) <= len(r.original.words); i++ {
 		if slices.Equal(r.original.words[i:i+len(words)], words) {
@@ -190,28 +193,54 @@ func (r *reading) judge(run stretch, shift int) {
 	r.take(parts, shift)
 }
 
-func (r *reading) take(parts []part, shift int) {
-	var prints []Print
-	// Only the words in no common run are evidence: a template with one slot filled alike is no copy.
-	var size, letters int
-	var whole, most bool
+// evidence is what a run has of sentences that are not common.
+type evidence struct {
+	prints []Print
+	// size and letters count only the words in no common run: a template with one slot filled alike is no copy.
+	size, letters int
+	// whole is true if it has a whole sentence, and most if it has the greater part of one.
+	whole, most bool
+	// These say whether any of its long words is known to be common, and any not.
+	commonWord, rareWord bool
+}
+
+func (r *reading) weigh(parts []part, shift int) (e evidence) {
+	t := &r.text
 	for _, p := range parts {
 		if len(p.prints) == 0 {
 			continue
 		}
 		for i := p.from; i < p.to; i++ {
-			if !r.stock[i] {
-				size, letters = size+r.text.words[i].size(), letters+r.text.letters(stretch{i, i + 1})
+			if r.stock[i] {
+				continue
+			}
+			e.size, e.letters = e.size+t.words[i].size(), e.letters+t.letters(stretch{i, i + 1})
+			if slot, found := r.slot(printOf(t.words[i : i+1])); found {
+				e.commonWord, e.rareWord = e.commonWord || r.isCommon(slot), e.rareWord || !r.isCommon(slot)
 			}
 		}
-		preview := p.from+shift == 0 && p.to >= len(r.text.words)-1 // as a chat's title is of its first message
-		prints, whole, most = append(prints, p.prints...), whole || p.whole(), most || preview || 5*(p.to-p.from) >= 3*(p.of.to-p.of.from)
+		preview := p.from+shift == 0 && p.to >= len(t.words)-1 // as a chat's title is of its first message
+		e.prints, e.whole = append(e.prints, p.prints...), e.whole || p.whole()
+		e.most = e.most || preview || 5*(p.to-p.from) >= 3*(p.of.to-p.of.from)
 	}
-	enough := whole || size >= 16 || most && size >= 12
-	if r.bar == LongSentences {
-		enough = whole && size >= 10 && letters >= 22 || size >= 20 || most && size >= 14
+	return e
+}
+
+// meets holds the table in docs/copies.md.
+func (e evidence) meets(bar Bar) bool {
+	words := e.size / 2
+	switch {
+	case bar != LongSentences:
+		return e.whole || e.most && words >= 6 || words >= 8
+	case e.commonWord && !e.rareWord: // "Your support really means a lot to me."
+		return e.whole && words >= 5 && e.letters >= 32 || words >= 10 && e.letters >= 45
 	}
-	if !enough {
+	return e.whole && words >= 5 && e.letters >= 22 || (e.most && words >= 7 || words >= 10) && e.letters >= 35
+}
+
+func (r *reading) take(parts []part, shift int) {
+	e := r.weigh(parts, shift)
+	if !e.meets(r.bar) {
 		return
 	}
 	first, last := parts[0], parts[len(parts)-1]
@@ -222,7 +251,7 @@ func (r *reading) take(parts []part, shift int) {
 	if !last.whole() {
 		at.to = r.widen(at, last.of.stretch).to
 	}
-	r.add(at, of, Passage{Prints: prints})
+	r.add(at, of, Passage{Prints: e.prints})
 }
 
 // widen takes in the nearby words of the same sentence that the original's sentence has too, since a copy may change
@@ -256,6 +285,7 @@ func (r *reading) add(at, of stretch, p Passage) {
 	}
 	p.Text = strings.Clone(r.text.text[r.text.spans[at.from].Start:r.text.closing(at.to)])
 	p.Original = strings.Clone(r.original.text[r.original.spans[of.from].Start:r.original.closing(of.to)])
+	p.From = r.located
 	r.passages = append(r.passages, p)
 }
 
