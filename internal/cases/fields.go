@@ -13,6 +13,7 @@ import (
 	"unrecall/internal/record"
 	"unrecall/internal/text/echo"
 	"unrecall/internal/text/match"
+	"unrecall/internal/text/repeat"
 )
 
 // maxDepth is how far into JSON fields are told apart.
@@ -113,16 +114,16 @@ func changes(before, after []Field) (all []Change) {
 	was := unmatched(before, after)
 	byKind, words := map[string][]int{}, make([][]uint32, len(was))
 	for i, f := range was {
-		all, words[i] = append(all, Change{Field: f.Name, Before: f.Text}), record.Words(f.Text)
+		all, words[i] = append(all, Change{Field: f.Name, Before: f.Text}), repeat.Words(f.Text)
 		byKind[kind(f)] = append(byKind[kind(f)], i)
 	}
 	for _, is := range unmatched(after, before) {
-		left, own := byKind[kind(is)], record.Words(is.Text)
+		left, own := byKind[kind(is)], repeat.Words(is.Text)
 		if len(left) == 0 {
 			all = append(all, Change{Field: is.Name, After: is.Text})
 			continue
 		}
-		likest := slices.MaxFunc(left, func(a, b int) int { return record.Shared(own, words[a]) - record.Shared(own, words[b]) })
+		likest := slices.MaxFunc(left, func(a, b int) int { return repeat.Shared(own, words[a]) - repeat.Shared(own, words[b]) })
 		all[likest].After, byKind[kind(is)] = is.Text, slices.DeleteFunc(left, func(i int) bool { return i == likest })
 	}
 	return all

@@ -115,11 +115,15 @@ func readCollection(m mapping, d *Destination) *Collection {
 		Conversation:      m.get("conversation").selectors(),
 		WholeConversation: m.get("whole_conversation").flag(),
 		Ignore:            m.get("ignore").paths(),
-		Flush:             m.get("flush").flag(),
 		OwnerOnly:         m.get("search").oneOf("all", "all", "owner") == "owner",
 	}
 	if v := m.get("order"); v.set() && !v.leftOut() {
 		c.Order = v.fieldPath()
+	}
+	if flush := m.get("flush"); flush.isScalar() && flush.text() == "unowned" {
+		c.FlushUnowned = true
+	} else {
+		c.Flush = flush.flag()
 	}
 	c.Owner, c.Refers = m.get("owner").people(c, "of", "details"), m.get("refers").people(c, "of", "details", "as")
 	c.Sources, c.Joins, c.NotesOn = m.get("source").links(c), m.get("joins").links(c), m.get("notes_on").links(c)
@@ -163,7 +167,7 @@ func readCollection(m mapping, d *Destination) *Collection {
 }
 
 func checkCollection(m mapping, c *Collection, driver adapters.Driver) {
-	if c.Flush && c.Layer != Cache {
+	if (c.Flush || c.FlushUnowned) && c.Layer != Cache {
 		m.get("flush").fail("deletes everyone's entries, so it is only for `layer: cache`")
 	}
 	if c.Retain != nil && (c.Layer == Cache || c.WholeConversation) {

@@ -202,6 +202,8 @@ type Collection struct {
 	Ignore []string
 	// Flush deletes every entry of a cache.
 	Flush bool
+	// FlushUnowned deletes the entries of a cache that have no owner, conversation or source, and so may be anyone's.
+	FlushUnowned bool
 	// OwnerOnly is `search: owner`: the store is asked for the subject's own records alone.
 	OwnerOnly bool
 }

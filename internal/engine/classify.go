@@ -151,7 +151,14 @@ func (m *manifest) tryOut(ctx context.Context, tried map[int]bool) (changed bool
 		if !leftAlone && (it.State != plan.Ready || m.before[it.N].State == plan.Ready) || !decided || it.Intended || tried[it.N] {
 			continue
 		}
-		tried[it.N], due = true, append(due, it)
+		due = append(due, it)
+	}
+	// A record may be kept as a shell only for a child that turns out to go, so shells are tried last.
+	if others := slices.DeleteFunc(slices.Clone(due), func(it *plan.Item) bool { return it.Action == plan.Shell }); len(others) > 0 && len(others) < len(due) {
+		due, changed = others, true
+	}
+	for _, it := range due {
+		tried[it.N] = true
 	}
 	for c, batch := range m.byCollection(due) {
 		records, err := m.read(ctx, c, batch)

@@ -12,6 +12,7 @@ import (
 	"unrecall/internal/plan"
 	"unrecall/internal/progress"
 	"unrecall/internal/record"
+	"unrecall/internal/text/repeat"
 )
 
 // Stage is the deletion in one layer of one destination. It takes the items that were ready by its
@@ -203,7 +204,7 @@ func (st *stage) eachOpen(ctx context.Context, visit func(context.Context, *conf
 
 func (st *stage) remember(_ context.Context, c *config.Collection, it *plan.Item, r *adapters.Record) error {
 	if r != nil && st.version(c, r) == it.Version {
-		st.texts[it.N] = record.Words(record.Texts(r, c)...)
+		st.texts[it.N] = repeat.Words(record.Texts(r, c)...)
 	}
 	return nil
 }
@@ -218,8 +219,8 @@ func (st *stage) adopt(ctx context.Context, c *config.Collection, it *plan.Item,
 	if !known || r == nil || it.Intended || st.version(c, r) == it.Version {
 		return nil
 	}
-	words := record.Words(record.Texts(r, c)...)
-	if record.Shared(words, before) < len(words) || slices.ContainsFunc(record.Select(r, c.Owner), func(owner string) bool {
+	words := repeat.Words(record.Texts(r, c)...)
+	if repeat.Shared(words, before) < len(words) || slices.ContainsFunc(record.Select(r, c.Owner), func(owner string) bool {
 		return !slices.Contains(it.Facts.Scopes, owner) && owner != st.wanted.Ghost(c)
 	}) {
 		return nil

@@ -281,7 +281,7 @@ func (o *open) inRanges(ctx context.Context, whole []casefile.Scan) (scans []cas
 func (o *open) gather(ctx context.Context, s Search, graph *find.Graph, to []*config.Collection, withLeads bool) (map[*config.Collection]*find.Seeds, find.Leads, error) {
 	seeds, fed := map[*config.Collection]*find.Seeds{}, map[string][]*config.Collection{}
 	for _, c := range to {
-		seeds[c] = &find.Seeds{Flush: c.Flush && s.Purpose != ToVerify}
+		seeds[c] = &find.Seeds{Flush: (c.Flush || c.FlushUnowned) && s.Purpose != ToVerify}
 	}
 	filters := []casefile.Filter{{}}
 	if all := o.Config.Collections(); len(to) <= 1 && !withLeads {

@@ -6,10 +6,11 @@ import (
 
 	"github.com/google/uuid"
 
+	"unrecall/internal/config"
 	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
 	"unrecall/internal/plan/finding"
-	"unrecall/internal/record"
+	"unrecall/internal/text/repeat"
 )
 
 // sources returns the newest items of the records that an item derives from.
@@ -105,7 +106,7 @@ func (s *settler) bears(source, it *Item, own ownFindings) bool {
 	case f.Original:
 		return !f.Owned && copies(it, source)
 	}
-	excerpt := own.class == "" && !source.Reworded && !f.EmbedsSource && len(f.Words) > 1 && record.Shared(f.Words, from.Left) == len(f.Words)
+	excerpt := own.class == "" && !source.Reworded && !f.EmbedsSource && len(f.Words) > 1 && repeat.Shared(f.Words, from.Left) == len(f.Words)
 	return !excerpt
 }
 
@@ -160,7 +161,7 @@ func (s *settler) ofStaying(it *Item, own ownFindings, staying []*Item) (Verdict
 		return Verdict{State: Ready, Class: erasure.Sole, Action: Retain, Findings: finding.StaysByLaw, Lead: p.Head()}, true
 	case (p.Action == Retain || p.has(finding.StaysByLaw)) && own.class == "" && !f.foreign():
 		return Verdict{State: Kept, Class: erasure.Sole, Findings: finding.StaysByLaw, Lead: p.Head()}, true
-	case p.losesText() && f.Original && !f.Owned && record.Shared(f.Words, p.Facts.Lost) > 0 && (own.class != "" || s.rewritten(it) == nil):
+	case p.losesText() && f.Original && !f.Owned && repeat.Shared(f.Words, p.Facts.Lost) > 0 && (own.class != "" || s.rewritten(it) == nil):
 		// Its own words may only happen to be those that its source loses.
 		sure := f.Certain && own.class == erasure.Mixed || own.class == erasure.Sole
 		return s.decide(it, own.is|finding.Repeats|finding.If(sure, mixed)|finding.If(!sure && (own.is == 0 || own.class == erasure.Mixed), finding.Doubtful)), true
@@ -197,9 +198,11 @@ func (s *settler) ofActing(it *Item, own ownFindings, acting []*Item, someStay b
 		v := follow(acting[gone], finding.SharedSource)
 		v.Action = Redact // it has no text, and only loses the link
 		return v, true
+	case !it.Rebuilt && slices.ContainsFunc(acting, func(p *Item) bool { return ofWhatStays(it, p, own.class, gone >= 0) }):
+		return review(finding.Derived | finding.Repeats | finding.If(gone >= 0, finding.SharedSource))
 	case f.foreign() && f.Original && !f.Owned && (rewritten < 0 || !copies(it, acting[rewritten])):
 		return review(finding.Derived | finding.Repeats)
-	case theirs && (it.Decision != "" || it.Refusal != "" || f.states() && !copies(it, first) && s.byNumber[first.Head()].Decision != erasure.Delete):
+	case theirs && (it.Decision != "" || it.Refusal != "" || f.states() && !copies(it, first) && !extracted(it, first) && s.byNumber[first.Head()].Decision != erasure.Delete):
 		return review(finding.Derived | finding.OwnWords)
 	case (f.Serves || f.has(TiesOther) && theirs) && first.Own():
 		return review(finding.Derived | finding.OwnWords)
@@ -220,6 +223,24 @@ func (s *settler) ofActing(it *Item, own ownFindings, acting []*Item, someStay b
 		v.Findings |= finding.OwnWords
 	}
 	return v, true
+}
+
+// extracted reports whether the item was made from the source's text, as a fact is, and is not a further text of the same writer.
+func extracted(it, source *Item) bool {
+	const fewestWords = 5 // a title has fewer
+	f := &it.Facts
+	return len(f.Conversations) == 0 && len(source.Facts.Lost) >= fewestWords && repeat.Shared(f.Words, source.Facts.Lost) > 0
+}
+
+// ofWhatStays reports whether the item tells of what someone else's redacted source keeps, so that they would lose
+// by its deletion. It may still paraphrase what the source loses, so a person decides.
+func ofWhatStays(it, source *Item, class erasure.Class, merged bool) bool {
+	f, from := &it.Facts, &source.Facts
+	if source.deleted() || !source.losesText() || source.Own() || source.Reworded || f.EmbedsSource || copies(it, source) ||
+		repeat.Shared(f.Words, from.Left) == 0 || class == erasure.Sole {
+		return false
+	}
+	return merged || class == erasure.Mixed && it.Layer == config.Embedding || class == "" && repeat.Shared(f.Words, from.Lost) == 0
 }
 
 // otherSources reports whether the item names a source besides these.

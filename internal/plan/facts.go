@@ -6,8 +6,8 @@ import (
 	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
 	"unrecall/internal/keyring"
-	"unrecall/internal/record"
 	"unrecall/internal/text/echo"
+	"unrecall/internal/text/repeat"
 	"unrecall/internal/text/shape"
 )
 
@@ -157,8 +157,8 @@ func (f *Facts) Hear(echoes []echo.Echo) {
 		return
 	}
 	f.Witness = false
-	if words := record.Words(echo.Clauses(echoes)...); f.Texts != nil {
-		f.Left = slices.DeleteFunc(f.Left, func(word uint32) bool { return record.Shared([]uint32{word}, words) > 0 })
+	if words := repeat.Words(echo.Clauses(echoes)...); f.Texts != nil {
+		f.Left = slices.DeleteFunc(f.Left, func(word uint32) bool { return repeat.Shared([]uint32{word}, words) > 0 })
 		f.Lost = slices.Compact(slices.Sorted(slices.Values(append(f.Lost, words...))))
 	}
 }

@@ -31,7 +31,7 @@ func Known(cfg *config.Config, erased time.Time) []erasure.Exception {
 		}
 		for _, c := range d.Collections {
 			switch {
-			case c.Layer == config.Cache && len(c.Owner)+len(c.Conversation)+len(c.Sources) == 0 && !c.Flush:
+			case c.Layer == config.Cache && len(c.Owner)+len(c.Conversation)+len(c.Sources) == 0 && !c.Flush && !c.FlushUnowned:
 				all = append(all, erasure.Exception{Kind: erasure.OpaqueCache, Destination: d.Name, Name: c.Name,
 					Text: c.Ref() + " is a cache with no owner, source or flush: an entry that paraphrases the subject stays until it expires."})
 			case c.OwnerOnly && !d.Service():

@@ -1,9 +1,13 @@
 package record
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
+
+	"unrecall/adapters"
+	"unrecall/internal/text/match"
 )
 
 // MinDistinctive is the length of the shortest distinctive key.
@@ -58,3 +62,11 @@ func Tokens(text []byte, visit func(token []byte)) {
 
 // InToken reports whether a byte can be part of a key that is written in a text.
 func InToken(b byte) bool { return (b|0x20)-'a' < 26 || b-'0' < 10 || b == '_' || b == '-' }
+
+// KeyedBy reports whether a field of a record's key passes a test, or one of the entries that are joined in it does.
+func KeyedBy(r *adapters.Record, test func(part string) bool) bool {
+	return slices.ContainsFunc(r.Fields, func(f adapters.Field) bool {
+		isKey := f.Fixed && (f.Name == adapters.FieldKey || !strings.HasPrefix(f.Name, "$"))
+		return isKey && slices.ContainsFunc(strings.Split(string(f.Value), match.Separator), test)
+	})
+}

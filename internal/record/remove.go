@@ -101,7 +101,7 @@ func written(was gjson.Result, text string) string {
 	case was.Type == gjson.Number && gjson.Valid(text) && gjson.Parse(text).Type == gjson.Number:
 		return text
 	}
-	return string(gjson.AppendJSONString(nil, text))
+	return string(decode.Quote(text))
 }
 
 // without returns what is left of one value, which is nothing if it all goes.

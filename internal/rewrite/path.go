@@ -9,6 +9,7 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/record"
+	"unrecall/internal/text/decode"
 )
 
 // restore puts the paths that were set aside back into a field's new value.
@@ -40,7 +41,7 @@ func replaceText(value []byte, old, replacement string) []byte {
 		literal := gjson.ParseBytes(value[start:])
 		out = append(out, value[:start]...)
 		if literal.Str == old {
-			out = gjson.AppendJSONString(out, replacement)
+			out = append(out, decode.Quote(replacement)...)
 		} else {
 			out = append(out, literal.Raw...)
 		}

@@ -17,8 +17,8 @@ import (
 	"unrecall/internal/record"
 	"unrecall/internal/search/find"
 	"unrecall/internal/text/echo"
-	"unrecall/internal/text/match"
 	"unrecall/internal/text/redact"
+	"unrecall/internal/text/repeat"
 )
 
 // Edit is a rewrite to carry out.
@@ -37,9 +37,10 @@ type Edit struct {
 	Cut          []plan.Pointer
 	// Drop holds the echoes in the record, or in what it is a copy of.
 	Drop []string
-	// Lost are the words that its sources lose. A sentence goes if at least this Share of its own are among them.
-	Lost  []uint32
-	Share float64
+	// Erased are the words of its sources that go, and Lost those that its other sources lose by redaction.
+	Erased, Lost []uint32
+	// Merged is true if it derives from someone else's records too.
+	Merged bool
 }
 
 // For returns an item's edit. Related holds the item's head, parents and targets, by number.
@@ -50,19 +51,23 @@ func For(subject *find.Subject, c *config.Collection, it *plan.Item, related map
 	}
 	for _, n := range it.Parents {
 		p := related[n]
-		if p != nil && p.Action == plan.Delete && it.Action != plan.Shell {
+		if p != nil && p.Action == plan.Delete && (it.Action != plan.Shell || it.SharesSources()) {
 			e.Unlink = append(e.Unlink, p.Facts.Links[datamap.Link(c.Ref())]...)
 		}
 		if p != nil && it.Lead != 0 {
 			e.Drop = append(e.Drop, echo.Clauses(p.Facts.Echoes)...)
 		}
-		if p != nil && it.Repeats() && it.Lead == 0 {
+		switch {
+		case p == nil || !it.Repeats() || it.Lead != 0:
+		case p.Action == plan.Delete || p.Own():
+			e.Erased = append(e.Erased, p.Facts.Lost...)
+		default:
 			e.Lost = append(e.Lost, p.Facts.Lost...)
 		}
 	}
-	if slices.Sort(e.Lost); it.SharesSources() {
-		e.Share = 0.5 // the other sources may have some of the same words
-	}
+	slices.Sort(e.Erased)
+	slices.Sort(e.Lost)
+	e.Merged = it.SharesSources()
 	for _, n := range it.Targets {
 		target := related[n]
 		if target == nil || it.Action == plan.Shell && !target.Facts.Person && e.Own {
@@ -100,6 +105,9 @@ func (e Edit) Apply(before *adapters.Record) (Result, error) {
 	if e.Collection.WholeConversation {
 		return Result{}, errors.New("its conversation cannot be edited in part; delete takes the whole conversation")
 	}
+	if e.mayGo() && e.Action == plan.Redact && e.standsForSubject(before) {
+		return Result{Empty: true}, nil
+	}
 	after := shallow(before)
 	err := e.untag(&after)
 	untagged := shallow(&after)
@@ -113,7 +121,7 @@ func (e Edit) Apply(before *adapters.Record) (Result, error) {
 	case e.Action != plan.Clear:
 		blank(&after, append(e.Details(e.Collection, before), e.ShortIDFields(e.Collection, before)...))
 		untagged = shallow(&after)
-		err = e.redact(&after)
+		err = e.redact(&after, e.share(before))
 	}
 	// A row that is only a link goes with what it links, and the subject's own record with the key that names them.
 	keyed := errors.Is(err, record.ErrKey) && (e.own() && e.Wording == nil || len(record.Texts(before, e.Collection)) == 0)
@@ -157,7 +165,7 @@ func (e Edit) own() bool { return e.Own && (e.Action == plan.Redact || e.Action 
 
 func (e Edit) mayGo() bool { return e.Action != plan.Shell && e.Action != plan.Retain && !e.Serves }
 
-func (e Edit) redact(r *adapters.Record) error {
+func (e Edit) redact(r *adapters.Record, share repeat.Share) error {
 	e.dropMembers(r)
 	// What is ignored is not searched, and twins are made again: both are put back as they were.
 	bare := record.WithoutTwins(e.Collection)
@@ -166,7 +174,7 @@ func (e Edit) redact(r *adapters.Record) error {
 	for i := range original.Fields {
 		f := &original.Fields[i]
 		value := record.Searched(&original, f, bare)
-		reworded := e.dropShortIDs(&original, f, e.dropRepeats(f, e.reword(value)))
+		reworded := e.dropShortIDs(&original, f, e.dropRepeats(f, e.reword(value), share))
 		switch mentioned := value != nil && (e.mentions(reworded) || len(e.Drop) > 0 && record.Says(f)); {
 		case value != nil && f.Dynamic && e.mentions([]byte(f.Name)):
 		case !mentioned && bytes.Equal(reworded, value):
@@ -189,31 +197,6 @@ func (e Edit) redact(r *adapters.Record) error {
 		}
 	}
 	return nil
-}
-
-// dropRepeats takes out the sentences that repeat what the record's sources lose.
-func (e Edit) dropRepeats(f *adapters.Field, value []byte) []byte {
-	if len(e.Lost) == 0 || e.Action == plan.Anonymize || e.Wording != nil || !record.Says(f) {
-		return value
-	}
-	for _, text := range match.Texts(value) {
-		rest, sentences := text, e.Matcher.Sentences(text)
-		for i, s := range slices.Backward(sentences) {
-			words := record.Words(text[s.Start:s.End])
-			if n := record.Shared(words, e.Lost); n == 0 || float64(n) < e.Share*float64(len(words)) || s.Others || !strings.Contains(text, " ") {
-				continue
-			}
-			if i > 0 {
-				rest = rest[:sentences[i-1].End] + rest[s.End:]
-			} else {
-				rest = strings.TrimPrefix(strings.TrimSpace(rest[s.End:]), "<SEP>")
-			}
-		}
-		if rest != text {
-			value = replaceText(value, text, rest)
-		}
-	}
-	return value
 }
 
 func (e Edit) mentions(value []byte) bool {

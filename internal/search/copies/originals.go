@@ -175,13 +175,29 @@ func (g *Gatherer) Take(it *plan.Item, s Source, r *adapters.Record, c *config.C
 	g.noteTags(r, c)
 	fits := true
 	for _, text := range texts {
-		for _, original.Text = range fingerprint.Pieces(text) {
+		for _, original.Text = range fingerprint.Pieces(withoutLabels(text, it.Facts.Others)) {
 			fits = g.add(original) && fits
 		}
 	}
 	if !fits {
 		g.Skip(it, s)
 	}
+}
+
+// withoutLabels leaves out the lines that hardly do more than name another party, as the heading of a
+// graph's entry does. Anyone's entries may have the same.
+func withoutLabels(text string, others []string) string {
+	const fewestWords = 2
+	if len(others) == 0 {
+		return text
+	}
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+		rest := line
+		for _, other := range others {
+			rest = strings.ReplaceAll(rest, other, "")
+		}
+		return rest != line && len(strings.Fields(rest)) < fewestWords && len(rest) < 20
+	}), "\n")
 }
 
 func (g *Gatherer) add(o Original) (fits bool) {

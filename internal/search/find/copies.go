@@ -13,6 +13,7 @@ import (
 	"unrecall/internal/text/decode"
 	"unrecall/internal/text/match"
 	"unrecall/internal/text/redact"
+	"unrecall/internal/text/repeat"
 )
 
 // maxWords bounds each list of words in an item's facts.
@@ -39,25 +40,25 @@ func (s *Search) compare(r *adapters.Record, f *plan.Facts) {
 		switch {
 		case f.Owned && !f.OtherOwner:
 		case f.Original || len(c.Vectors) == 0:
-			f.Words = capped(record.Words(texts...))
+			f.Words = capped(repeat.Words(texts...))
 		default:
-			f.Words = capped(record.Words(match.Texts([]byte(main))...))
+			f.Words = capped(repeat.Words(match.Texts([]byte(main))...))
 		}
 	}
 	if !isSource {
 		return
 	}
 	f.Texts = TextDigests(s.Key, r, c)
-	all := record.Words(texts...)
+	all := repeat.Words(texts...)
 	if own := f.Authored || f.About || !f.OtherOwner && (f.Owned || !f.Matches()); !own {
 		left := make([]string, len(texts))
 		for i, text := range texts {
 			redacted, _ := redact.Value(s.Matcher, []byte(text), redact.Options{}) // what cannot be redacted is all lost
 			left[i] = string(redacted)
 		}
-		f.Left = record.Words(left...)
+		f.Left = repeat.Words(left...)
 	}
-	f.Lost = capped(slices.DeleteFunc(all, func(word uint32) bool { return record.Shared([]uint32{word}, f.Left) > 0 }))
+	f.Lost = capped(slices.DeleteFunc(all, func(word uint32) bool { return repeat.Shared([]uint32{word}, f.Left) > 0 }))
 	f.Left = capped(f.Left)
 }
 

@@ -74,7 +74,7 @@ func (s *Search) Screen(r *adapters.Record) (hit, unreadable bool) {
 		unreadable = unreadable || opaque
 	}
 	var f plan.Facts
-	if s.own(r, &f); f.Owned || f.Unsure || f.Refers || s.Seeds.Flush || s.Traces.has(s.Key, c, r) || s.hasShortID(r) {
+	if s.own(r, &f); f.Owned || f.Unsure || f.Refers || s.flushes(r) || s.Traces.has(s.Key, c, r) || s.hasShortID(r) {
 		return true, unreadable
 	}
 	return s.reached(r, &f) > 0 || len(s.Seeds.keysIn(r, c)) > 0, unreadable
@@ -101,7 +101,7 @@ func (s *Search) Describe(r *adapters.Record) (item *plan.Item, unreadable bool)
 	item, belongs, unreadable := s.describe(r)
 	switch {
 	case belongs:
-	case s.Seeds.Flush:
+	case item.Facts.Flush:
 		item.Facts = plan.Facts{Key: r.Key, Flush: true, Weight: item.Facts.Weight} // someone else's entry: its key is all that we keep
 	default:
 		return nil, unreadable
@@ -149,7 +149,7 @@ func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreada
 	c := s.Collection
 	item = &plan.Item{
 		Destination: c.Destination, Collection: c.Name, Layer: c.Layer, Ref: record.Ref(s.Key, c, r.Key), Version: record.Version(s.Key, r, c),
-		Facts: plan.Facts{Key: r.Key, Flush: s.Seeds.Flush}, Verdict: plan.Verdict{State: plan.Found},
+		Facts: plan.Facts{Key: r.Key, Flush: s.flushes(r)}, Verdict: plan.Verdict{State: plan.Found},
 	}
 	f, told := &item.Facts, r
 	f.Weight = r.Size() / plan.WeightBytes
@@ -190,6 +190,12 @@ func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreada
 		belongs = true
 	}
 	return item, belongs, unreadable
+}
+
+// flushes reports whether an entry of a cache goes whatever it says.
+func (s *Search) flushes(r *adapters.Record) bool {
+	c := s.Collection
+	return s.Seeds.Flush && (c.Flush || len(record.Select(r, slices.Concat(c.Owner, c.Conversation)))+len(record.Sources(r, c)) == 0)
 }
 
 // IsNamed reports whether a node's name or id is one of the matcher's certain terms.

@@ -41,7 +41,10 @@ func (k *keySet) add(it *plan.Item) {
 		key = parts[len(parts)-1] // of a composite key, the part that an app would cache
 	}
 	stem := strings.ToLower(it.Collection[strings.LastIndexByte(it.Collection, '.')+1:])
-	k.addKey(key, keyed{it.N, stem[:min(len(stem), 4)]})
+	// A derived record may be keyed by a word or a name, which others' entries have for reasons of their own.
+	if len(it.Facts.Sources) == 0 || strings.ContainsAny(key, "0123456789") {
+		k.addKey(key, keyed{it.N, stem[:min(len(stem), 4)]})
+	}
 	// A cache may have an echo's words, with neither the subject's name nor its record's key.
 	for _, e := range it.Facts.Echoes {
 		const shortest, longest = 16, 48

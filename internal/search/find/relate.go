@@ -63,7 +63,7 @@ func (s *Search) relate(r *adapters.Record, f *plan.Facts) {
 	}
 	inside := len(conversations) > 0 && !f.Heads && f.Whole == "" || len(f.Sources) > 0 && hasOwners(c, map[*config.Collection]bool{})
 	f.Part = f.Original && inside && !f.Owned && !f.OtherOwner
-	f.Structured = f.Original && inside && slices.ContainsFunc(r.Fields, func(field adapters.Field) bool {
+	f.Structured = f.Original && inside && !record.KeyedBy(r, s.Matcher.StandsFor) && slices.ContainsFunc(r.Fields, func(field adapters.Field) bool {
 		return len(field.Value) > 0 && field.Value[0] == '{' && s.mentions(field.Value)
 	})
 }

@@ -17,7 +17,7 @@ const sampleSize = 200
 
 // collection checks every name that the config gives it, against the schema and then against records.
 func (e *exam) collection(ctx context.Context, c *config.Collection) {
-	if c.Layer == config.Cache && len(c.Owner)+len(c.Sources) == 0 && !c.Flush {
+	if c.Layer == config.Cache && len(c.Owner)+len(c.Sources) == 0 && !c.Flush && !c.FlushUnowned {
 		e.add(Warning, c.Name, "a cache can paraphrase, so this one is an exception on every receipt", "give it an `owner`, a `source` or `flush: true`")
 	}
 	h := e.listings[c]

@@ -95,6 +95,8 @@ func effect(d *config.Destination, c *config.Collection) string {
 		return "The service is told to delete your data, and then asked whether it has any left."
 	case c.Flush:
 		return "The whole cache is emptied."
+	case c.FlushUnowned:
+		return "Your entries are deleted, and so is every entry that could be anyone's."
 	}
 	var ways []string
 	if len(c.Owner) > 0 {

@@ -8,6 +8,7 @@ import (
 	"unrecall/adapters"
 	"unrecall/internal/config"
 	"unrecall/internal/setup/profile"
+	"unrecall/internal/stores"
 )
 
 // Survey is what the stores hold, beside what a config says of them.
@@ -54,6 +55,7 @@ func Compare(ctx context.Context, cfg *config.Config, catalogs []Catalog) (*Surv
 		s.destinations = append(s.destinations, p)
 	}
 	s.app = guessAll(ctx, s.destinations)
+	s.app.tryVectors(ctx, stores.Embedder(cfg))
 	return s, ctx.Err()
 }
 

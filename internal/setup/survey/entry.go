@@ -146,7 +146,8 @@ func (a *app) lines(t *table) (all []line) {
 	add(t.joins != nil, line{key: "joins", items: each(t.joins, (*source).String), comment: "what only the subject's rows hold goes to review"})
 	add(t.notesOn != nil, line{key: "notes_on", items: each(t.notesOn, (*source).String), comment: "the records whose owner these tell of"})
 	add(t.retain != nil, line{key: "retain", value: "{fields: " + literals(t.retain) + ", ground: tax and accounting law}", comment: "looks like bookkeeping; check both"})
-	add(t.layer() == config.Cache, line{comment: "flush: true  # empties it on each erasure, since a cached answer can paraphrase"})
+	add(t.layer() == config.Cache && t.partlyLinked(), line{key: "flush", value: "unowned", comment: "an entry with no source may be anyone's"})
+	add(t.layer() == config.Cache && !t.partlyLinked(), line{comment: "flush: true  # empties it on each erasure, since a cached answer can paraphrase"})
 	return all
 }
 
@@ -219,21 +220,4 @@ func printable(r rune) rune {
 		return r
 	}
 	return ' '
-}
-
-func (w *writer) vectors(t *table) {
-	var vectors []string
-	for _, name := range t.Vectors {
-		switch of := t.embedded(name); {
-		case of == "":
-			w.line(4, "# To redact here, add the field that its vector embeds: vector: {of: FIELD}")
-		case name == "":
-			vectors = append(vectors, fmt.Sprintf("{of: %s}", literal(of)))
-		default:
-			vectors = append(vectors, fmt.Sprintf("{name: %s, of: %s}", literal(name), literal(of)))
-		}
-	}
-	if len(vectors) > 0 {
-		w.line(4, "vector: [%s]", strings.Join(vectors, ", "))
-	}
 }

@@ -133,12 +133,17 @@ func (t *table) layer() config.Layer {
 		return config.Edge
 	case usual != "" && usual != config.Content:
 		return usual
-	case usual == "" && caches.In(t.Name), t.Relational() && slices.Contains(t.Noun(), "cache") && t.unowned() && len(t.refers) == 0 && t.Prose():
+	case usual == "" && caches.In(t.Name), t.Relational() && slices.Contains(t.Noun(), "cache") && (t.unowned() || t.partlyLinked()) && len(t.refers) == 0 && t.Prose():
 		return config.Cache
 	case len(t.Vectors) > 0 && t.source != nil && t.conversation == nil && t.retain == nil:
 		return config.Embedding
 	}
 	return config.Content
+}
+
+// partlyLinked reports whether a source is all that says whose its records are, and they need not have one.
+func (t *table) partlyLinked() bool {
+	return len(t.owner) == 0 && t.source != nil && !t.source.Filled()
 }
 
 // embedded guesses the field that a vector embeds: the one it is named after, else the likeliest text.

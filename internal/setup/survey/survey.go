@@ -67,6 +67,8 @@ type table struct {
 	destination *destination
 	// declared is its entry, if the config or a preset has one under its name.
 	declared *config.Collection
+	// embeds holds, by their names, the vectors that the embedder has given again.
+	embeds map[string]config.Vector
 	guess
 }
 
@@ -86,6 +88,7 @@ func Draft(ctx context.Context, req Request) (text string, found []Found, err er
 		return "", nil, err
 	}
 	a := guessAll(ctx, destinations)
+	a.tryVectors(ctx, req.embedder())
 	if !slices.ContainsFunc(destinations, func(p *destination) bool { return !p.empty() }) {
 		return "", nil, fmt.Errorf("the stores hold nothing to list; check that the connection strings name the app's databases")
 	}

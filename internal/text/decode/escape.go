@@ -3,6 +3,7 @@ package decode
 import (
 	"bytes"
 	"encoding/hex"
+	"encoding/json"
 	"html"
 	"strings"
 	"unicode/utf16"
@@ -46,6 +47,15 @@ func Views(text []byte) []View {
 func Unquote(inside []byte) View {
 	v, _ := View{Text: inside}.resolve(unescaper{json: true})
 	return v
+}
+
+// Quote writes a text as a JSON string. It leaves <, > and & as they are, as most apps do.
+func Quote(text string) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }
 
 func (v View) resolve(u unescaper) (View, unescaper) {

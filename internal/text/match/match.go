@@ -116,6 +116,13 @@ func (m *Matcher) Is(value string) bool {
 	})
 }
 
+// StandsFor reports whether the whole value is a name of the subject's, surely or possibly, or a key made of its hash.
+func (m *Matcher) StandsFor(value string) bool {
+	return m.hits(value) && slices.ContainsFunc(m.examine(value).mentions, func(s Mention) bool {
+		return s.Why == whyNameHash || s.Why != whyID && s.Why != whyConversation && onlySigns(value[:s.Start]) && onlySigns(value[s.End:])
+	})
+}
+
 // Screen reports whether value may mention the subject, and whether some of it could not be read.
 // It never misses what Read finds, and does not allocate for a value that is not compressed.
 func (m *Matcher) Screen(value []byte) (hit, unreadable bool) {

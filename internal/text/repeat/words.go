@@ -1,4 +1,4 @@
-package record
+package repeat
 
 import (
 	"hash/crc32"
