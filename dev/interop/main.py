@@ -23,6 +23,7 @@ CHATS = {
     "agents-sqlite": "with_agents.OnSQLite",
     "agents-postgres": "with_agents.OnPostgres",
 }
+DOCUMENTS = {"llamaindex": "with_llamaindex.OnPostgres", "lightrag": "with_lightrag.OnPostgres"}
 WEBUI = {"webui-sqlite": "Installation", "webui-postgres": "OnPostgres"}
 
 
@@ -30,6 +31,7 @@ def main() -> None:
     # Each has the environment that it runs in, and its command line.
     scripts = {name: ("frameworks", ["measure.py", kind]) for name, kind in SCENARIOS.items()}
     scripts |= {name: ("chats", ["measure_chats.py", kind]) for name, kind in CHATS.items()}
+    scripts |= {name: ("rag", ["measure_documents.py", kind]) for name, kind in DOCUMENTS.items()}
     scripts |= {name: ("webui", ["measure_webui.py", kind]) for name, kind in WEBUI.items()}
     scripts["drill"] = ("frameworks", ["drill.py"])
     chosen = [argument for argument in sys.argv[1:] if argument != "--environments"] or list(scripts)
