@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"errors"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -64,6 +65,32 @@ func TestInitThenDoctorThenInventory(t *testing.T) {
 	expect("public.notes: 1 sampled, 1 with their owner", "doctor")
 	expect("| public.notes | Records that are yours or name you are deleted. |", "inventory")
 	expect(`"name": "public.notes"`, "inventory", "--json")
+
+	// A migration fails the strict check until the config is updated.
+	expect("Nothing blocks", "doctor", "--strict")
+	if _, err := conn.Exec(t.Context(), "CREATE TABLE pins (id int PRIMARY KEY, user_id text); ALTER TABLE notes ADD assignee_id text"); err != nil {
+		t.Fatal(err)
+	}
+	expect("Nothing blocks", "doctor")
+	out, err := run("doctor", "--strict")
+	for _, want := range []string{"add `- {name: public.pins, owner: [user_id]}`", "add `refers: [{field: assignee_id, as: reference}]` (line "} {
+		if err == nil || !strings.Contains(out, want) {
+			t.Fatalf("%v; want an error, and %q in:\n%s", err, want, out)
+		}
+	}
+	absent, _ := url.Parse(address)
+	absent.Path += "_absent"
+	t.Setenv("UNRECALL_POSTGRES_URL", absent.String())
+	if _, err := run("init", "--update"); err == nil || !strings.Contains(err.Error(), "was not changed") {
+		t.Errorf("with no database: %v", err)
+	}
+	if now, _ := os.ReadFile(path); !bytes.Equal(now, written) {
+		t.Error("a failed update changed the config")
+	}
+	t.Setenv("UNRECALL_POSTGRES_URL", address)
+	expect("public.pins", "init", "--update")
+	expect("Nothing blocks", "doctor", "--strict")
+	expect("Nothing to add", "init", "--update")
 
 	if _, err := conn.Exec(t.Context(), "ALTER TABLE notes RENAME user_id TO author"); err != nil {
 		t.Fatal(err)

@@ -151,6 +151,10 @@ destinations:
 		{"owner_type: User", "kind: User", "blocks app/hooks: public.hooks has no field kind; correct `where`; its fields are id, owner_type, owner_id @12"},
 		{"fields: total", "fields: totl", "blocks app/invoices: public.invoices has no field totl"},
 		{"[assignee_id", "[assignee", "blocks app/tickets: public.tickets has no field assignee"},
+		{"[assignee_id", "[{field: assignee_id, details: phone}", "blocks app/tickets: public.tickets has no field phone; correct `details`"},
+		{"users, owner: id", "users, owner: id, identity: {email: mail}", "has no field mail; correct `identity`; its fields are id, email, name @8"},
+		{"of: tickets}", "of: tickets}, joins: {field: team, of: teams}", "blocks app/replies: public.replies has no field team; correct `joins.field`"},
+		{"of: tickets}", "of: tickets}, notes_on: {field: ticket_id, of: tickets, key: nr}", "blocks app/replies: public.tickets has no field nr"},
 		{"ghost: 0", "ghost: 1", "blocks app/: the ghost is the id of what looks like a real person in app/users"},
 		{"ghost: 0", "ghost: 5", "blocks app/: user_id of invoices would refuse the ghost, since its foreign key finds no such row in users; add a row for a deleted user, and give its id as the destination's `ghost` @6"},
 		{"ghost: 0", "ghost: gone", "blocks app/: owner_id of hooks would refuse the ghost, which is not a number"},
@@ -159,6 +163,37 @@ destinations:
 		if problems, _ := examine(t, strings.Replace(sound, c.old, c.new, 1), address); !strings.Contains(problems, c.want) {
 			t.Errorf("want %q in:\n%s", c.want, problems)
 		}
+	}
+}
+
+func TestWarnsOfEachFieldThatWouldNeedAGhost(t *testing.T) {
+	address, _ := testenv.Postgres(t, `
+		CREATE TABLE kunden (id int PRIMARY KEY, name text, email text);
+		CREATE TABLE teams (id int PRIMARY KEY, founder int NOT NULL REFERENCES kunden);
+		CREATE TABLE cards (id int PRIMARY KEY, buyer int NOT NULL REFERENCES kunden, user_id int REFERENCES kunden);
+		CREATE TABLE boards (id int PRIMARY KEY, user_id int NOT NULL REFERENCES kunden);
+		CREATE TABLE pins (id int PRIMARY KEY, user_id int NOT NULL REFERENCES kunden, board_id int REFERENCES boards);
+		INSERT INTO kunden VALUES (1, 'Ilsa Varnhagen', 'ilsa@v.example'), (9, 'Gelöschter Nutzer', NULL);
+		INSERT INTO teams VALUES (1, 1); INSERT INTO cards VALUES (1, 1, 1); INSERT INTO boards VALUES (1, 1); INSERT INTO pins VALUES (1, 1, 1)`)
+	const text = `casefile: {url: 'postgres://casefile.invalid/db'}
+destinations:
+  app:
+    kind: postgres
+    url: ${URL}
+    collections:
+      - {name: kunden, owner: id}
+      - {name: teams, shared: true, refers: {field: founder, as: reference}}
+      - {name: cards, owner: buyer, refers: {field: user_id, as: party}}
+      - {name: boards, owner: user_id}
+      - {name: pins, owner: user_id}`
+	problems, _ := examine(t, text, address)
+	for field, want := range map[string]bool{"teams: founder": true, "cards: buyer": true, "boards: user_id": true, "cards: user_id": false, "pins: user_id": false} {
+		if strings.Contains(problems, field+" cannot be null") != want {
+			t.Errorf("a warning for %s is wanted: %t\n%s", field, want, problems)
+		}
+	}
+	if problems, _ := examine(t, text+"\n    ghost: 9", address); problems != "" {
+		t.Errorf("with a ghost:\n%s", problems)
 	}
 }
 

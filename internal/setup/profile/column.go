@@ -33,8 +33,9 @@ type Column struct {
 	// Unlisted is true if it holds the ids of people whom no table lists.
 	Unlisted bool
 
-	plural    bool // its name is
-	sentences int  // counts the values that end as one does
+	word      string // stands before a part
+	plural    bool   // its name is
+	sentences int    // counts the values that end as one does
 	cells     map[int][]string
 	rows      map[string][]int
 	// texts are what its parts are picked from.
@@ -101,8 +102,16 @@ func (c *Column) Filled() bool { return len(c.cells) == c.Table.Rows }
 // Unique reports whether no sampled value repeats.
 func (c *Column) Unique() bool { return !c.List && len(c.Values) == len(c.cells) }
 
-// Most reports whether it has values, and over half of them pass.
-func (c *Column) Most(pass func(string) bool) bool { return share(c.Values, pass) > 0.5 }
+// Most reports whether it has values, and over half of them pass. Of many, it tries some from all over.
+func (c *Column) Most(pass func(string) bool) bool {
+	tried, passed := 0, 0
+	for i := 0; i < len(c.Values); i += 1 + len(c.Values)/mostProbes {
+		if tried++; pass(c.Values[i]) {
+			passed++
+		}
+	}
+	return 2*passed > tried
+}
 
 // Beside reports whether some record has a value in both columns.
 func (c *Column) Beside(other *Column) bool {

@@ -20,7 +20,7 @@ func (t *Table) Email() *Column {
 	if i < 0 {
 		// A name that the rules cannot read does not say that the address is someone else's.
 		i = slices.IndexFunc(t.Columns, func(c *Column) bool {
-			return c.Field() && len(c.Values) > 0 && c.Emails() && !c.List && (len(c.Words) == 0 || slices.ContainsFunc(c.Words, func(w string) bool { return !english(w) }))
+			return c.Field() && len(c.Values) > 0 && c.Emails() && !c.List && c.Unread()
 		})
 	}
 	if i < 0 {
@@ -42,10 +42,11 @@ func (c *Column) ownEmail() bool {
 // Identity returns the fields with the name, addresses and phones of the person whom a row describes.
 func (t *Table) Identity() config.Identity {
 	id, byName := config.Identity{Name: t.name()}, rules.Identity(t.Bare(), t.Fields)
+	email := t.Email()
 	for _, c := range t.Columns {
 		switch {
 		case c.Pattern != "":
-		case c == t.Email(), c.ownEmail():
+		case c == email, c.ownEmail():
 			id.Email = append(id.Email, c.Path)
 		case slices.Contains(byName.Phone, c.Path), c.Field() && c != t.ID() && c.phones() && !slices.ContainsFunc(c.Words, english):
 			id.Phone = append(id.Phone, c.Path)
@@ -81,6 +82,9 @@ func (t *Table) name() []string {
 	case run == nil:
 		return nil
 	case len(run) > 1 && run[0].halfName() && run[1].halfName() && (!run[0].Most(unspaced) || run[0].familyName()):
+		if at == 1 { // an address is mostly made from the given name
+			return []string{run[1].Path, run[0].Path}
+		}
 		return []string{run[0].Path, run[1].Path}
 	}
 	return []string{run[at].Path}
@@ -116,18 +120,23 @@ func (t *Table) hasKana() bool {
 
 // inAddress reports whether the rows' e-mail addresses are made from the column's names, as ilsa@ is from Ilsa Varnhagen.
 func (c *Column) inAddress() bool {
+	if !c.names() {
+		return false
+	}
 	email := c.Table.Email()
-	return email != nil && c.names() && share(c.Values, func(name string) bool {
+	return email != nil && share(probes(c.Values), func(name string) bool {
 		local, _, _ := strings.Cut(strings.ToLower(email.At(c.rows[name][0])), "@")
 		return slices.ContainsFunc(strings.Fields(match.Fold(name)), func(word string) bool { return len(word) > 2 && strings.Contains(local, word) })
 	}) >= 0.3
 }
 
-// Identifies reports whether a text is a sampled person's id, login, name or address, which no config may hold.
+// Identifies reports whether a text is a sampled person's id, login, name or address, or a word of one, which no config may hold.
 func (t *Table) Identifies(text string) bool {
 	return t.People() && slices.ContainsFunc(t.Columns, func(c *Column) bool {
 		return (c == t.ID() || c.Field() && (identifying.Any(c.Words) || c.Emails() || c.names())) &&
-			slices.ContainsFunc(c.Values, func(value string) bool { return strings.EqualFold(value, text) })
+			slices.ContainsFunc(c.Values, func(value string) bool {
+				return strings.EqualFold(value, text) || slices.Contains(strings.Fields(strings.ToLower(value)), strings.ToLower(text))
+			})
 	})
 }
 

@@ -54,7 +54,7 @@ func Connect(ctx context.Context, tables []*Table, correct func()) {
 	for _, t := range tables {
 		for _, ref := range t.References {
 			if to := t.target(ref, tables); to != nil {
-				to.referenced = true
+				to.Referenced = true
 			}
 		}
 	}
@@ -98,7 +98,7 @@ func Connect(ctx context.Context, tables []*Table, correct func()) {
 	each(newNumbers(tables).link)
 	findUnlisted(tables)
 	for _, t := range tables {
-		t.chooseParts()
+		t.chooseParts(tables)
 	}
 }
 

@@ -18,10 +18,11 @@ func (t *Table) lookUp(ctx context.Context, all []*Table) {
 		return
 	}
 	var keys []string
+	mayBeKey := t.keyTest()
 	for _, from := range all {
 		for _, c := range from.Columns {
 			for _, value := range probes(c.Values) {
-				if key := t.keyOf(value); key != "" && !id.Holds(key) && c.mayPointTo(id, value) {
+				if key := t.keyOf(value); key != "" && !id.Holds(key) && mayBeKey(c, value) {
 					keys = append(keys, key)
 				}
 			}
@@ -41,19 +42,22 @@ func (t *Table) lookUp(ctx context.Context, all []*Table) {
 	}
 }
 
-// mayPointTo spares the store the values that are plainly not of its keys' kind.
-func (c *Column) mayPointTo(id *Column, value string) bool {
-	switch t, some := id.Table, probes(id.Values); {
-	case t.Files():
-		return c.Table.Relational() && strings.ContainsAny(value, "./") && !counter(value) && !email.MatchString(value)
-	case c.Prose || c == c.Table.ID() && c.Table.Relational() && counter(value) && len(c.Stem()) == 0:
-		return false
-	case counter(value):
-		return slices.ContainsFunc(some, counter) && !c.Quantity()
-	case distinctive(value):
-		return slices.ContainsFunc(some, func(key string) bool { return len(key) == len(value) })
-	default:
-		return !slices.ContainsFunc(some, counter) && !slices.ContainsFunc(some, distinctive)
+// keyTest returns a test that spares the store the values which are plainly not of its keys' kind.
+func (t *Table) keyTest() func(c *Column, value string) bool {
+	some := probes(t.ID().Values)
+	counters, random := slices.ContainsFunc(some, counter), slices.ContainsFunc(some, distinctive)
+	return func(c *Column, value string) bool {
+		switch {
+		case t.Files():
+			return c.Table.Relational() && strings.ContainsAny(value, "./") && !counter(value) && !email.MatchString(value)
+		case c.Prose:
+			return false
+		case random:
+			return slices.ContainsFunc(some, func(key string) bool { return len(key) == len(value) }) && distinctive(value)
+		case counters:
+			return counter(value) && !c.Quantity() && (c != c.Table.ID() || !c.Table.Relational() || len(c.Stem()) > 0)
+		}
+		return !counter(value) && !distinctive(value)
 	}
 }
 

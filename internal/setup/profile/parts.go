@@ -125,6 +125,7 @@ func segments(value string, offer func(name, format string, args ...any)) {
 
 func (c *Column) part(of candidate) *Column {
 	part, pick := newColumn(c.Table, c.Path, of.name), regexp.MustCompile(of.pattern)
+	part.word = of.name
 	part.Pattern, part.Whole, part.Parent, part.Required, part.Fixed = of.pattern, c, c.Parent, c.Required, c.Fixed
 	for _, cell := range c.texts {
 		for _, groups := range pick.FindAllStringSubmatch(cell.text, mostProbes) {
@@ -149,17 +150,36 @@ func (c *Column) Joined() bool { return c.List && strings.Contains(c.Pattern, en
 // u_1001_b_chat is not u_1001's, if u_1001_b is someone too.
 func (c *Column) explains() (length int) {
 	for value, rows := range c.rows {
-		if c.Unlisted || slices.ContainsFunc(c.Links, func(l *Link) bool { return l.To.has(value) }) {
+		if c.known(value) {
 			length += len(value) * len(rows)
 		}
 	}
 	return length
 }
 
+func (c *Column) known(value string) bool {
+	return c.Unlisted || slices.ContainsFunc(c.Links, func(l *Link) bool { return l.To.has(value) })
+}
+
+// accountsFor reports whether the column already reads a value of which the other is a reading too.
+func (c *Column) accountsFor(other *Column) bool {
+	for row := range other.cells {
+		if c.cells[row] != nil && (c.Links == nil || c.Type != nil || slices.ContainsFunc(c.cells[row], c.known)) {
+			return true
+		}
+	}
+	return false
+}
+
 func (c *Column) person() bool { return c.Unlisted || slices.ContainsFunc(c.Links, (*Link).ToPerson) }
 
 // chooseParts keeps, of the readings of one value, the best that leads to a person and the best that leads to a record.
-func (t *Table) chooseParts() {
+func (t *Table) chooseParts(tables []*Table) {
+	// A pattern is written into the config, so the word in it must be the app's and nobody's name.
+	t.Columns = slices.DeleteFunc(t.Columns, func(c *Column) bool {
+		return c.word != "" && (c.Links != nil || c.Maybe != nil) && !c.afterPerson() &&
+			(c.Maybe != nil && len(c.Values) < 2 || slices.ContainsFunc(tables, func(people *Table) bool { return people.Identifies(c.word) }))
+	})
 	readings := slices.DeleteFunc(slices.Clone(t.Columns), func(c *Column) bool { return c.Links == nil && !c.Unlisted && c.Maybe == nil })
 	length := map[*Column]int{}
 	for _, c := range readings {
@@ -171,7 +191,7 @@ func (t *Table) chooseParts() {
 	var kept []*Column
 	for _, c := range readings {
 		if slices.ContainsFunc(kept, func(better *Column) bool {
-			return better.Path == c.Path && better.Beside(c) && (better.person() == c.person() || c.Maybe != nil || better.Pattern == "")
+			return better.Path == c.Path && better.accountsFor(c) && (better.person() == c.person() || c.Maybe != nil || better.Pattern == "")
 		}) {
 			c.Links, c.Maybe, c.Unlisted = nil, nil, false
 		} else {

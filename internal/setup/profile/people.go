@@ -141,7 +141,7 @@ func (l *Link) belongs() bool {
 		return false
 	case l.From == from.ID():
 		return to.Email() != nil || from.Email() == nil
-	case l.samePerson(), to.Rank == Staff, to.Rank < from.Rank && from.Email() != nil, from.referenced && !from.English():
+	case l.samePerson(), to.Rank == Staff, to.Rank < from.Rank && from.Email() != nil, from.Referenced && !from.English():
 		return false
 	case slices.Contains(l.From.Words, "owner"):
 		return slices.Contains(from.Noun(), "contact") || from.Rank != EndUsers // a customer's owner is who looks after them

@@ -47,15 +47,16 @@ type Table struct {
 	Rank Rank
 	// PerTenant is true, in place of a Rank, of people whose ids start again in each tenant, and so name nobody by themselves.
 	PerTenant bool
+	// Referenced is true if a foreign key leads to it.
+	Referenced bool
 
-	groups     bool            // people belong to its rows
-	referenced bool            // by a foreign key
-	japanese   bool            // some table of the app has kana
-	usualKeys  map[string]bool // the names that the app gives to keys of one field
-	id         *Column
-	noun       []string
-	store      adapters.Store
-	byPath     map[string]*Column
+	groups    bool            // people belong to its rows
+	japanese  bool            // some table of the app has kana
+	usualKeys map[string]bool // the names that the app gives to keys of one field
+	id        *Column
+	noun      []string
+	store     adapters.Store
+	byPath    map[string]*Column
 	// found holds the keys that were looked up, beyond the sample.
 	found map[string]bool
 }
@@ -183,7 +184,7 @@ func (t *Table) findID() *Column {
 	}
 	// A row that only joins two others has no id of its own.
 	last := key[len(key)-1]
-	if c := t.Column(last); c != nil && (t.Email() != nil || c.Tokens() && !c.NamesPerson() && len(t.Fields) > len(key) || t.referenced || t.usualKeys[last]) &&
+	if c := t.Column(last); c != nil && (t.Email() != nil || c.Tokens() && !c.NamesPerson() && len(t.Fields) > len(key) || t.Referenced || t.usualKeys[last]) &&
 		!slices.ContainsFunc(t.References, func(ref adapters.Reference) bool { return ref.Fields[len(ref.Fields)-1] == last }) {
 		return c
 	}

@@ -61,7 +61,7 @@ func (c *Column) Times() bool {
 func (c *Column) Numbers() bool { return c.Most(number.MatchString) }
 
 // Cents reports whether it holds numbers with two decimals, as sums of money are written.
-func (c *Column) Cents() bool { return share(c.Values, cents.MatchString) == 1 }
+func (c *Column) Cents() bool { return share(probes(c.Values), cents.MatchString) == 1 }
 
 // Reaches reports whether some value is a number of at least this size.
 func (c *Column) Reaches(least float64) bool {
@@ -102,7 +102,7 @@ func distinctive(value string) bool { return record.Distinctive(value) }
 
 // counter is true of a value that any table could have as a key.
 func counter(value string) bool {
-	return (number.MatchString(value) || date.MatchString(value)) && !distinctive(value)
+	return value != "" && (value[0] == '-' || value[0]-'0' < 10) && (number.MatchString(value) || date.MatchString(value)) && !distinctive(value)
 }
 
 // token is true of a value that is neither a counter nor a word, such as u_1001.

@@ -73,6 +73,9 @@ func (t *Table) English() bool {
 	return share(slices.DeleteFunc(words, linkWords.Has), english) >= 0.5
 }
 
+// Unread reports whether the column's name has a word that the rules cannot read, or none at all.
+func (c *Column) Unread() bool { return share(c.Words, english) < 1 }
+
 func english(word string) bool { return rules.Known(word) || match.Everyday(word) }
 
 // Fit is how well a name fits a table's.

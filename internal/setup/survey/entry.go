@@ -131,6 +131,7 @@ func (a *app) lines(t *table) (all []line) {
 	if id := writtenIdentity(t.Table); t.Rank != 0 && id != "" {
 		all = append(all, line{key: "identity", value: id})
 	}
+	add(t.joined && t.source == nil && t.conversation == nil, line{comment: "Another table `joins` these."})
 	add(t.shared != "", line{key: "shared", value: "true", comment: t.shared})
 	add(t.doubt != "", line{comment: "Unmapped: " + t.doubt + ". Add `owner`, `source`, or `shared: true` if nobody owns these."})
 	add(len(t.refers) > 0, line{key: "refers", items: each(t.refers, a.person)})

@@ -77,7 +77,9 @@ func (a *app) guessOwner(t *table) {
 	case t.PerTenant && t.Email() != nil:
 		t.owner = []selector{{Column: t.Email()}}
 	case !t.Relational() || !t.Tenant():
-		t.owner = a.owners(t, open)
+		if t.owner = a.owners(t, open); t.unreadable() {
+			t.owner = nil
+		}
 	}
 	for _, m := range all {
 		switch {
@@ -89,6 +91,11 @@ func (a *app) guessOwner(t *table) {
 			t.unsure = t.unsure || len(t.owner) == 0 && m.role != profile.Referred && (c == nil || len(c.Owner) == 0)
 		}
 	}
+}
+
+// unreadable reports whether a table has neither values nor names to show that it is not bookkeeping.
+func (t *table) unreadable() bool {
+	return t.Relational() && t.Rows == 0 && !t.English() && len(t.Vectors) == 0 && !t.billing() && len(t.fields((*profile.Column).Unread)) > 1
 }
 
 func (s selector) same(other selector) bool { return s.Column == other.Column && s.link == other.link }
@@ -158,7 +165,7 @@ func (a *app) holds(t *table, m selector) bool {
 		}
 	}
 	// A name of several words, such as creato_da, mostly says what the person did.
-	return len(m.Words) == 0 || m.link.OnDelete() == adapters.Cascade || len(m.Stem()) == 1 && (m.Required || usual)
+	return len(m.Words) == 0 || m.link.OnDelete() == adapters.Cascade || len(m.Stem()) == 1 && (m.Required || usual || t.billing())
 }
 
 // crosses reports whether one of the table's records points to a record that has another person than its own.

@@ -8,6 +8,8 @@ import (
 	"unrecall/internal/setup/rules"
 )
 
+var events = rules.Get("event")
+
 // guessRoles says what part each person has who does not own a record, and which fields describe them.
 func (a *app) guessRoles(t *table) {
 	for _, second := range slices.Clone(t.owner) {
@@ -21,7 +23,7 @@ func (a *app) guessRoles(t *table) {
 			t.refers[i].as, t.refers[i].details = t.roleOf(m), t.detailsOf(m)
 		}
 		// With no owner, a record about the subject would go unreviewed.
-		if unread := t.unsure && m.role == profile.Unknown && !t.Tenant() && !t.English(); t.unowned() && m.as == "" && (unread || t.refers[i].as == config.About) {
+		if theirs := t.unsure && !t.Tenant() && (m.role != profile.Creator && m.role != profile.Referred && !t.English() || t.Is(events)); t.unowned() && m.as == "" && (theirs || t.refers[i].as == config.About) {
 			t.refers[i].as, t.refers[i].details = config.Reference, t.contents(m.Column)
 		}
 	}
@@ -65,13 +67,13 @@ func (t *table) roleOf(m selector) config.Role {
 	as := rules.As(t.Name, m.Path, t.paths(), t.numbers())
 	peer := slices.ContainsFunc(t.owner, func(owner selector) bool { return owner.rank >= m.rank || owner.link == nil || m.link == nil })
 	switch {
-	case t.People() || t.onlyLinks():
+	case t.People():
 		return config.Reference
 	case as == config.About:
 		return as
 	case len(t.owner) > 0 && !peer:
 		return config.Reference // staff have no stake
-	case len(t.owner) > 0 && m.Field() && (m.link != nil || m.Tokens() || m.demoted) && !handles.Any(m.Words) && m.role != profile.Referred && m.role != profile.Creator &&
+	case len(t.owner) > 0 && m.Field() && !t.onlyLinks() && (m.link != nil || m.Tokens() || m.demoted) && !handles.Any(m.Words) && m.role != profile.Referred && m.role != profile.Creator &&
 		!slices.ContainsFunc(t.owner, func(owner selector) bool { return m.Agrees(owner.Column) }):
 		return config.Party
 	}

@@ -18,7 +18,9 @@ func (a *app) guessShared(t *table) {
 	if t.layer() == config.Cache || t.declared != nil && (t.declared.Shared || len(t.declared.Owner) > 0 && !t.Files()) {
 		return
 	}
-	for _, c := range those(t.Columns, func(c *profile.Column) bool { return t.unowned() || c.Pattern != "" && t.strays(c) != nil }) {
+	// The numbers of a list of goods are their stock and the like.
+	priced := slices.ContainsFunc(t.Columns, (*profile.Column).Cents) && !slices.ContainsFunc(t.Columns, (*profile.Column).Times) && t.Referenced
+	for _, c := range those(t.Columns, func(c *profile.Column) bool { return t.unowned() && !priced || c.Pattern != "" && t.strays(c) != nil }) {
 		for _, to := range c.Maybe {
 			switch of := a.byKey[to]; {
 			case to.Rank != 0:
@@ -43,7 +45,7 @@ func (a *app) guessShared(t *table) {
 	case len(t.refers) > 0:
 		t.shared = "these may be others' too, so the subject's go to review; if they are not, write an owner instead"
 	case len(parents) > 0 && says && !slices.ContainsFunc(parents, func(s *source) bool { return s.keyed() && s.link.OnDelete() != adapters.SetNull }):
-		t.doubt = "these may derive from " + parents[0].of.Name
+		t.shared, t.notesOn = "these may derive from a customer's record, so `notes_on` sends them to review", parents
 	case len(parents) > 0:
 		t.shared = "a foreign key to a record of the subject's sends these to review"
 	case t.Tenant():
