@@ -27,6 +27,13 @@ func (a *app) guessRoles(t *table) {
 			t.refers[i].as, t.refers[i].details = config.Reference, t.contents(m.Column)
 		}
 	}
+	// Where only the order of the fields chose the owner, the text may as well be the other person's.
+	for _, m := range those(t.refers, func(m selector) bool {
+		return m.demoted && m.role == profile.Unknown && m.as == config.Party && t.retain == nil && t.Prose()
+	}) {
+		m.as, m.details, m.demoted = config.About, nil, false
+		t.refers = append(t.refers, m)
+	}
 	// The subject's id beside any other scope or role, or none, leads to review.
 	for _, owner := range those(t.owner, func(s selector) bool { return s.TypeInDoubt }) {
 		if !slices.ContainsFunc(t.refers, func(s selector) bool { return s.Column == owner.Column && s.when == nil }) {
@@ -57,6 +64,9 @@ func (a *app) guessRoles(t *table) {
 func (t *table) outranks(first, second selector) bool {
 	if first.Path == second.Path || t.Rows > 0 && (!first.Beside(second.Column) || first.Agrees(second.Column) && !first.Field()) || rules.Wrote(second.Path, first.Path) {
 		return false
+	}
+	if first.role == profile.Unknown && second.role == profile.Unknown && t.declared == nil {
+		return slices.Index(t.Columns, first.Column) < slices.Index(t.Columns, second.Column) // a sender mostly comes before a recipient
 	}
 	told := func(s selector) bool { return rules.TellsOf(t.Name, s.Path, t.paths()) || t.detailsOf(s) != nil }
 	return rules.Wrote(first.Path, second.Path) || told(second) && !told(first)
@@ -113,7 +123,7 @@ func (t *table) fields(pass func(*profile.Column) bool) (paths []string) {
 
 // guessNotes finds the records whose owner a table's remarks tell of: by its name, by a field that marks them, or because staff write them.
 func (a *app) guessNotes(t *table) {
-	if t.People() || t.layer() != config.Content || len(t.owner)+len(t.refers) == 0 && t.source != nil {
+	if t.People() || t.layer() != config.Content || len(t.owner)+len(t.refers) == 0 && t.reached() {
 		return
 	}
 	by, marked := t.noteMarks()

@@ -15,7 +15,7 @@ var stock, recollections = rules.Get("stock"), rules.Get("recollection")
 // guessShared decides on the records that nothing ties to a customer. A field that may do so leads to review.
 // A collection that may be someone's, in a way that no line of the config would catch, is left unmapped.
 func (a *app) guessShared(t *table) {
-	if t.layer() == config.Cache || t.declared != nil && (t.declared.Shared || len(t.declared.Owner) > 0 && !t.Files()) {
+	if t.layer() == config.Cache || t.declared != nil && a.mapsItself(t) {
 		return
 	}
 	// The numbers of a list of goods are their stock and the like.
@@ -50,7 +50,7 @@ func (a *app) guessShared(t *table) {
 		t.shared = "a foreign key to a record of the subject's sends these to review"
 	case t.Tenant():
 		t.shared = "these are groups of people"
-	case t.Is(recollections) || slices.Contains(t.Key, adapters.FieldTenant) || t.Files() || !t.Driver.Shape.Declared() && says:
+	case t.Is(recollections) || slices.Contains(t.Key, adapters.FieldTenant) || t.Files() || !t.Driver.Shape.Declared() && (says || t.ID() != nil && t.ID().Tokens()):
 		t.doubt = "these may be customers' own"
 	case unexplained >= 0 && (says || t.Columns[unexplained].NamesPerson()):
 		t.doubt = t.Columns[unexplained].Path + " holds ids that may be customers'"

@@ -158,6 +158,7 @@ func (a *app) parents(t *table) (all []*source) {
 		role := l.From.Role(of.Table)
 		switch {
 		case l.ToPerson(), !of.reached(), of.ownerlessPreset() && t.declared == nil && len(t.owner) > 0, of != t && of.derivesFrom(t), t.attaches(of), pointers.Any(l.From.Words):
+		case slices.ContainsFunc(t.owner, func(s selector) bool { return s.Column == l.From.Whole }):
 		case of.People() && role != profile.Holder && role != profile.Author && (!of.PerTenant || len(l.From.Words) > 0): // by a login or a tenant's own number
 		case of.pattern() && !l.To.Distinctive(): // each member has its own row 7
 		case len(of.Key) > 1 && l.To.Counters() && !l.To.Unique() && l.Composite() == nil: // and so has each tenant
