@@ -31,7 +31,7 @@ func TestFrenchNamesAreReadByStructure(t *testing.T) {
 		"courriers owner: [expediteur] refers: [{field: destinataire, as: party}, {field: destinataire, as: about}]",
 		"pages shared: true refers: [{field: modifie_par, as: reference, details: [contenu]}]",
 		"carnet owner: [utilisateur_id] refers: [{field: courriel, as: about}]", "lettre_info owner: [adresse]",
-		"journal source: [{field: cible, of: courriers, where: {genre: [courrier]}}, {field: cible, of: virements, where: {genre: [virement]}}]",
+		"journal source: - {field: cible, of: virements, where: {genre: [virement]}} - {field: cible, of: courriers, where: {genre: [courrier]}}",
 		"avoirs shared: true refers: [{field: utilisateur_id, as: reference, details: [somme, emis]}]",
 		"virements owner: [payeur] refers: [{field: beneficiaire, as: party}] retain: {fields: [montant, le], ground: tax and accounting law}")
 }

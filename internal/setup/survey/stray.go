@@ -74,6 +74,9 @@ func (a *app) adopt(t *table) bool {
 // identifies reports whether a column holds the ids of records that no link accounts for.
 // In JSON that is held in a string, one pattern takes them all, whichever members they are in.
 func identifies(c *profile.Column) bool {
+	if c.Whole != nil && slices.ContainsFunc(c.Whole.Links, (*profile.Link).ToPerson) {
+		return false
+	}
 	for in := c.Parent; in != nil; in = in.Parent {
 		if in.Encoded {
 			return false
