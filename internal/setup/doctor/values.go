@@ -107,7 +107,8 @@ func (s sampled) column(c *profile.Column, tables map[*profile.Table]sampled) {
 	case c == s.ID() && s.PerTenant && picks(cfg.Owner, c):
 		s.exam.add(Blocks, cfg.Name, "several people have the same "+c.Path+", so erasing one would take the others' records",
 			"make the e-mail field its `owner`, and give the other tables a `source` with the whole key")
-	case c.Type != nil && slices.ContainsFunc(mapped, func(m config.Selector) bool { return m.Path == c.Path && m.Where == nil && cfg.NarrowedOwner(m) < 0 }) && !c.Distinctive():
+	case c.Type != nil &&
+		slices.ContainsFunc(mapped, func(m config.Selector) bool { return m.Path == c.Path && m.Where == nil && cfg.NarrowedOwner(m) < 0 }) && !c.Distinctive():
 		s.warn(fmt.Sprintf("write it as {field: %s, where: {%s: VALUE}}", c.Path, c.Type.Path),
 			"%s stands beside %s, so it may hold ids of several kinds, and user 42 would be taken for team 42", c.Path, c.Type.Path)
 	case c.Pattern == "" && picks(cfg.Owner, c) && c != s.ID():

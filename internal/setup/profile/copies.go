@@ -37,7 +37,8 @@ var ofVectors = rules.Get("of_vectors")
 // and a wrong link deletes others' vectors. So it must be named after that table, or that must be the only one with text.
 func (c *Column) byVectors(keys []*Column) *Link {
 	t := c.Table
-	if t.Kind != "virtual table" || len(t.Vectors) == 0 || c != t.ID() || slices.ContainsFunc(t.Links(), func(l *Link) bool { return !l.ToPerson() && !l.To.Table.Tenant() }) {
+	if t.Kind != "virtual table" || len(t.Vectors) == 0 || c != t.ID() ||
+		slices.ContainsFunc(t.Links(), func(l *Link) bool { return !l.ToPerson() && !l.To.Table.Tenant() }) {
 		return nil
 	}
 	name := slices.DeleteFunc(slices.Clone(t.Noun()), ofVectors.Has)

@@ -257,7 +257,8 @@ func (c *Column) byRole(tables []*Table) *Link {
 			continue
 		}
 		part, known := t.ID().covers(c.Values)
-		if known && part < 0.5 || !named && part < 1 && (!byValues || part < 0.5) || len(c.Values) == 0 && !c.NamedAsID() || len(c.Values) > 0 && t.Rows > 0 && c.Most(counter) != t.ID().Most(counter) {
+		if known && part < 0.5 || !named && part < 1 && (!byValues || part < 0.5) || len(c.Values) == 0 &&
+			!c.NamedAsID() || len(c.Values) > 0 && t.Rows > 0 && c.Most(counter) != t.ID().Most(counter) {
 			continue
 		}
 		score := 1 + 4*part - float64(t.Rank)/10

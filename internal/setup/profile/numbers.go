@@ -64,7 +64,8 @@ func (n *numbers) link(c *Column) *Link {
 			fits = append(fits, key)
 		}
 	}
-	if c.Pattern != "" && (!t.Files() && c.Whole != t.ID() && c.Path != "$key" || c.Whole.Distinctive()) || c.Pattern == "" && (c.Parent != nil || n.suffixed && !c.NamedAsID()) {
+	if c.Pattern != "" && (!t.Files() && c.Whole != t.ID() && c.Path != "$key" || c.Whole.Distinctive()) ||
+		c.Pattern == "" && (c.Parent != nil || n.suffixed && !c.NamedAsID()) {
 		return nil
 	}
 	// An English name would have been matched to its table, if the app had one.

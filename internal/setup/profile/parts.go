@@ -43,7 +43,8 @@ func (t *Table) addParts() {
 		t.Columns = append(t.Columns, names.part(candidate{"^" + regexp.QuoteMeta(before) + "(.+)" + regexp.QuoteMeta(after) + "$", before}))
 	}
 	for _, c := range t.Columns {
-		if c.Path == adapters.FieldCollection || c.Scalar || c.Prose && !c.Encoded && 2*len(c.texts) < len(c.cells) || c.Emails() || c.Counters() || c.Most(random.MatchString) {
+		if c.Path == adapters.FieldCollection || c.Scalar || c.Prose && !c.Encoded && 2*len(c.texts) < len(c.cells) ||
+			c.Emails() || c.Counters() || c.Most(random.MatchString) {
 			continue
 		}
 		for _, one := range c.candidates() {
@@ -200,7 +201,8 @@ func (t *Table) chooseParts(tables []*Table) {
 	}
 	// Keys that lead to no table's own may still be those of records that have them too.
 	for _, c := range t.Columns {
-		if c.Pattern != "" && c.Distinctive() && !c.Whole.Distinctive() && !slices.ContainsFunc(kept, func(other *Column) bool { return other.Path == c.Path && !other.person() }) {
+		if c.Pattern != "" && c.Distinctive() && !c.Whole.Distinctive() &&
+			!slices.ContainsFunc(kept, func(other *Column) bool { return other.Path == c.Path && !other.person() }) {
 			kept = append(kept, c)
 		}
 	}

@@ -191,7 +191,8 @@ func (c *Column) resolveType(tables []*Table) {
 			to = people[len(people)-1]
 		}
 		// A scope called project may only say that the record has a project_id.
-		if to != nil && c.TypeInDoubt && to.Rank == 0 && (!c.ofTable(c.Type, value, tables) || slices.ContainsFunc(c.Table.Links(), func(l *Link) bool { return l.To.Table == to })) {
+		if to != nil && c.TypeInDoubt && to.Rank == 0 &&
+			(!c.ofTable(c.Type, value, tables) || slices.ContainsFunc(c.Table.Links(), func(l *Link) bool { return l.To.Table == to })) {
 			continue
 		}
 		if to != nil {

@@ -23,7 +23,8 @@ func findUnlisted(tables []*Table) {
 	var open, seeds []*Column
 	for _, t := range tables {
 		for _, c := range t.Columns {
-			if c.Links == nil && c.Type == nil && !c.Prose && !c.Most(isRole) && (!t.People() || c.Pattern == "" && len(c.Stem()) > 0 && c.NamedAsID() && c != t.ID()) && (!listed || !c.Counters()) {
+			if c.Links == nil && c.Type == nil && !c.Prose && !c.Most(isRole) &&
+				(!t.People() || c.Pattern == "" && len(c.Stem()) > 0 && c.NamedAsID() && c != t.ID()) && (!listed || !c.Counters()) {
 				open = append(open, c) // small numbers that are not the listed people's would be taken for them
 			}
 		}

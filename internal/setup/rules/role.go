@@ -8,7 +8,7 @@ import (
 
 var (
 	author, holder, referred, ownField = Get("author"), Get("holder"), Get("referred"), Get("own_field")
-	uses, handles, counterpart         = Get("uses"), Get("handles"), Get("counterpart")
+	uses, handles                      = Get("uses"), Get("handles")
 	topic, described, seller           = Get("topic"), Get("described"), Get("seller")
 	writeUp, verdict, review           = Get("write_up"), Get("verdict"), Get("review")
 	notice, excerpt                    = Get("notice"), Get("excerpt")

@@ -64,7 +64,8 @@ func (t *table) speaks() bool { return slices.ContainsFunc(t.Columns, (*profile.
 func (t *table) guessOrder() {
 	if order := named(t.paths(), orderNames); len(order) > 0 {
 		t.order = order[0]
-	} else if times := those(t.Columns, (*profile.Column).Times); len(times) == 1 && times[0].Filled() && !times[0].Most(func(value string) bool { return len(value) == len("2006-01-02") }) {
+	} else if times := those(t.Columns, (*profile.Column).Times); len(times) == 1 && times[0].Filled() &&
+		!times[0].Most(func(value string) bool { return len(value) == len("2006-01-02") }) {
 		t.order = times[0].Path
 	} else if id := t.ID(); id != nil && id.Numbers() {
 		t.order = id.Path
@@ -88,7 +89,8 @@ func (t *table) converses(l *profile.Link, head *table) bool {
 		return t.Is(utterances) || len(t.owner) > 0
 	case head.Is(openTalks) && (t.Is(utterances) || t.alwaysOwned() && len(named(t.paths(), textNames)) > 0):
 		return head.alwaysOwned() || t.alwaysOwned()
-	case !head.English() && t.Relational() && t.speaks() && len(t.owner) > 0 && len(t.Vectors) == 0 && !l.From.Unique() && !slices.ContainsFunc(head.Columns, head.isAmount):
+	case !head.English() && t.Relational() && t.speaks() && len(t.owner) > 0 && len(t.Vectors) == 0 &&
+		!l.From.Unique() && !slices.ContainsFunc(head.Columns, head.isAmount):
 		// People's sentences, several under one record. A document's chunks are all one person's, and only repeat it.
 		return !head.speaks() || !t.oneOwnerEach(l.From)
 	}

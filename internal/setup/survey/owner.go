@@ -85,7 +85,8 @@ func (a *app) guessOwner(t *table) {
 		switch {
 		case slices.ContainsFunc(t.owner, m.same):
 		case m.byEmail() && !m.keyed(): // an address is found as any mention is
-		case !m.Field() && (m.role == profile.Holder || m.role == profile.Unknown) && slices.ContainsFunc(t.owner, func(owner selector) bool { return m.Agrees(owner.Column) }):
+		case !m.Field() && (m.role == profile.Holder || m.role == profile.Unknown) &&
+			slices.ContainsFunc(t.owner, func(owner selector) bool { return m.Agrees(owner.Column) }):
 		case m.link != nil || m.Field() && m.Tokens() || m.role != profile.Holder && m.role != profile.Unknown || len(t.owner) == 0:
 			t.refers = append(t.refers, m)
 			t.unsure = t.unsure || len(t.owner) == 0 && m.role != profile.Referred && (c == nil || len(c.Owner) == 0)

@@ -23,7 +23,9 @@ func (a *app) guessRoles(t *table) {
 			t.refers[i].as, t.refers[i].details = t.roleOf(m), t.detailsOf(m)
 		}
 		// With no owner, a record about the subject would go unreviewed.
-		if theirs := t.unsure && !t.Tenant() && (m.role != profile.Creator && m.role != profile.Referred && !t.English() || t.Is(events)); t.unowned() && m.as == "" && (theirs || t.refers[i].as == config.About) {
+		unread := m.role != profile.Creator && m.role != profile.Referred && !t.English()
+		theirs := t.unsure && !t.Tenant() && (unread || t.Is(events))
+		if t.unowned() && m.as == "" && (theirs || t.refers[i].as == config.About) {
 			t.refers[i].as, t.refers[i].details = config.Reference, t.contents(m.Column)
 		}
 	}
@@ -62,7 +64,8 @@ func (a *app) guessRoles(t *table) {
 
 // outranks reports whether, of two owners of one record, the first wrote it or the second is only its topic.
 func (t *table) outranks(first, second selector) bool {
-	if first.Path == second.Path || t.Rows > 0 && (!first.Beside(second.Column) || first.Agrees(second.Column) && !first.Field()) || rules.Wrote(second.Path, first.Path) {
+	if first.Path == second.Path || t.Rows > 0 && (!first.Beside(second.Column) || first.Agrees(second.Column) && !first.Field()) ||
+		rules.Wrote(second.Path, first.Path) {
 		return false
 	}
 	if first.role == profile.Unknown && second.role == profile.Unknown && t.declared == nil {
@@ -83,7 +86,8 @@ func (t *table) roleOf(m selector) config.Role {
 		return as
 	case len(t.owner) > 0 && !peer:
 		return config.Reference // staff have no stake
-	case len(t.owner) > 0 && m.Field() && !t.onlyLinks() && (m.link != nil || m.Tokens() || m.demoted) && !handles.Any(m.Words) && m.role != profile.Referred && m.role != profile.Creator &&
+	case len(t.owner) > 0 && m.Field() && !t.onlyLinks() && (m.link != nil || m.Tokens() || m.demoted) &&
+		!handles.Any(m.Words) && m.role != profile.Referred && m.role != profile.Creator &&
 		!slices.ContainsFunc(t.owner, func(owner selector) bool { return m.Agrees(owner.Column) }):
 		return config.Party
 	}

@@ -39,7 +39,8 @@ func (a *app) guessShared(t *table) {
 	says := t.Prose() || len(t.Vectors) > 0
 	parents := a.parents(t)
 	unexplained := slices.IndexFunc(t.Columns, func(c *profile.Column) bool {
-		return c.Unexplained() || c.NamesPerson() && c.Links == nil || len(a.people) == 0 && c.Field() && c.Scalar && c.Counters() && !c.Times() && !c.Cents() && !c.Unique() && c.Links == nil && !t.English()
+		return c.Unexplained() || c.NamesPerson() && c.Links == nil || len(a.people) == 0 && c.Field() && c.Scalar &&
+			c.Counters() && !c.Times() && !c.Cents() && !c.Unique() && c.Links == nil && !t.English()
 	})
 	switch {
 	case len(t.refers) > 0:
@@ -62,7 +63,8 @@ func (a *app) guessShared(t *table) {
 // join has the rows that point to an ownerless table attach its records, unless those are the app's own, as tags and products are.
 func (a *app) join(t *table) bool {
 	says := slices.ContainsFunc(t.Columns, func(c *profile.Column) bool {
-		return c != t.ID() && c.Links == nil && (c.Prose || c.Object || c.Most(func(value string) bool { return strings.ContainsAny(value, " ./@") }) && !c.Times() && !c.Numbers())
+		return c != t.ID() && c.Links == nil &&
+			(c.Prose || c.Object || c.Most(func(value string) bool { return strings.ContainsAny(value, " ./@") }) && !c.Times() && !c.Numbers())
 	})
 	if !t.Relational() || t.pattern() || t.Tenant() || t.Is(stock) || slices.ContainsFunc(t.Columns, t.isAmount) || t.declared != nil && t.declared.Shared ||
 		!says && len(t.Vectors) == 0 && (t.Rows > 0 || !t.English()) {

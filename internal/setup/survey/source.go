@@ -157,7 +157,8 @@ func (a *app) parents(t *table) (all []*source) {
 		of := a.byKey[l.To.Table]
 		role := l.From.Role(of.Table)
 		switch {
-		case l.ToPerson(), !of.reached(), of.ownerlessPreset() && t.declared == nil && len(t.owner) > 0, of != t && of.derivesFrom(t), t.attaches(of), pointers.Any(l.From.Words):
+		case l.ToPerson(), !of.reached(), of.ownerlessPreset() && t.declared == nil && len(t.owner) > 0, of != t &&
+			of.derivesFrom(t), t.attaches(of), pointers.Any(l.From.Words):
 		case slices.ContainsFunc(t.owner, func(s selector) bool { return s.Column == l.From.Whole }):
 		case of.People() && role != profile.Holder && role != profile.Author && (!of.PerTenant || len(l.From.Words) > 0): // by a login or a tenant's own number
 		case of.pattern() && !l.To.Distinctive(): // each member has its own row 7
@@ -188,7 +189,8 @@ func (a *app) guessSource(t *table) bool {
 		case s.link.OnDelete() == adapters.SetNull:
 			return len(all) == 1 && len(t.owner) == 0 && t.Rows > 0 && s.Filled() && t.Prose()
 		}
-		return s.link.OnDelete() == adapters.Cascade || s.Filled() || len(t.owner) == 0 && slices.ContainsFunc(all, func(other *source) bool { return other != s && other.instead(s) })
+		return s.link.OnDelete() == adapters.Cascade || s.Filled() || len(t.owner) == 0 &&
+			slices.ContainsFunc(all, func(other *source) bool { return other != s && other.instead(s) })
 	})
 	possible := best
 	for _, likelier := range []func(*source) bool{

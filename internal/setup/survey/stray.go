@@ -82,7 +82,8 @@ func identifies(c *profile.Column) bool {
 			return false
 		}
 	}
-	return c.Distinctive() && !c.Unlisted && !tenants.Any(c.Words) && !slices.ContainsFunc(c.Links, func(l *profile.Link) bool { return l.ToPerson() || l.To.Table.Tenant() || l.ForeignKey != nil })
+	return c.Distinctive() && !c.Unlisted && !tenants.Any(c.Words) &&
+		!slices.ContainsFunc(c.Links, func(l *profile.Link) bool { return l.ToPerson() || l.To.Table.Tenant() || l.ForeignKey != nil })
 }
 
 // adopts scores a source by the strays' values that it accounts for. Between equals, a key that is a field of its own is the likelier.
