@@ -60,7 +60,10 @@ func (a *app) guessRetained(t *table) {
 	}
 	t.retain = []string{}
 	for _, c := range those(t.Columns, func(c *profile.Column) bool { return c.Field() && c != t.ID() }) {
-		toRecord := slices.ContainsFunc(c.Links, func(l *profile.Link) bool { return l.To.Table.Tenant() || a.byKey[l.To.Table].billing() })
+		toRecord := slices.ContainsFunc(c.Links, func(l *profile.Link) bool {
+			to := a.byKey[l.To.Table]
+			return to.Tenant() || to.billing() && to.reached()
+		})
 		byValues := !t.English() && (c.Scalar || c.Times() || c.Currencies() || c.Serials())
 		figure := c.Links == nil && !c.Unlisted && !c.Object && !c.Prose && (figures.Any(c.Words) || byValues) && !particular(c)
 		if toRecord || figure || t.isAmount(c) {
