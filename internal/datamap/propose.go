@@ -55,12 +55,19 @@ func HasWords(value []byte) bool {
 	})
 }
 
-// ProposeWriter returns a gap if, of two owners, the one in the first field seems to have written the record.
-func ProposeWriter(c *config.Collection, field, other string) *Gap {
-	if !rules.Wrote(field, other) {
-		return nil
+// ProposeWriter says whether, of two owners, the one in a field seems to have written the record, and returns a gap if
+// they may have. Where the names say nothing, the owner that is listed first is taken for the writer.
+func ProposeWriter(c *config.Collection, field, other string) (g *Gap, wrote bool) {
+	unread := rules.RoleOf(field) == rules.Unknown || rules.RoleOf(other) == rules.Unknown
+	if wrote = rules.Wrote(field, other); !wrote && (!unread || rules.Wrote(other, field)) {
+		return nil, false
 	}
-	return gap(c, other, "is a second owner, and nothing says whose words these are", "`owner: %s` and `refers: {field: %s, as: party}`", field, other)
+	if owners := Paths(c.Owner); !wrote && slices.Index(owners, other) < slices.Index(owners, field) {
+		field, other = other, field
+	} else {
+		wrote = true
+	}
+	return gap(c, other, "is a second owner, and nothing says whose words these are", "`owner: %s` and `refers: {field: %s, as: party}`", field, other), wrote
 }
 
 // ProposeOwnDetails returns the fields that would describe a record's owner, where the owner has no `details`

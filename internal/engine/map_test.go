@@ -79,6 +79,21 @@ func TestASharedRecordThatListsOthersTooLosesOnlyHer(t *testing.T) {
 	r.holds("rooms", `id=1|members=["u_1002"]|topic=Kayaks and canoes`)
 }
 
+func TestBetweenTwoOwnersWhoseNamesSayNothingAPersonDecides(t *testing.T) {
+	r := newRig(t, tables("posta id mittente destinatario testo"), "name: posta, owner: [mittente, destinatario]")
+	r.put("posta", "id=1|mittente=u_1001|destinatario=u_1002|testo=Ho il lupus.", "id=2|mittente=u_1002|destinatario=u_1001|testo=Ho un kayak.")
+	r.erase(ilsa, policy(erasure.Redact)).waits("posta 1 unmapped", "posta 2 unmapped").decide(erasure.Redact).isUnmapped("posta.destinatario")
+	r.holds("posta", "id=2|mittente=u_1002|testo=Ho un kayak.")
+}
+
+func TestAnOwnerFieldThatNamesASourceNamesNobody(t *testing.T) {
+	r := newRig(t, tables("chats id user_id body"), `name: chats, owner: user_id, source: {field: {field: user_id, pattern: "^shared-(.+)$"}, of: chats}`)
+	his := []string{"id=c2|user_id=u_1002|body=Kayaks tip.", "id=s2|user_id=shared-c2|body=Kayaks tip."}
+	r.put("chats", append(his, "id=c1|user_id=u_1001|body=I have lupus.", "id=s1|user_id=shared-c1|body=I am ill.")...)
+	r.erase(ilsa).is(erasure.Erased)
+	r.holds("chats", his...)
+}
+
 func TestOfSaysWhoseNumberAFieldHolds(t *testing.T) {
 	r := newRig(t, tables("t1 id# email", "t2 id# email", "t3 id a#", "t4 id a#"),
 		"name: t1, owner: id", "name: t2, owner: id", "name: t3, owner: {field: a, of: t1}", "name: t4, owner: {field: a, of: t2}")

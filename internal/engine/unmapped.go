@@ -32,7 +32,7 @@ func checkNames(d *config.Destination, catalog []adapters.Listing) error {
 	listing := datamap.Listings(d, catalog)
 	for _, c := range d.Collections {
 		if missing := datamap.Check(c, listing); len(missing) > 0 {
-			return adapters.Faultf(adapters.Missing, nil, "line %d of the config: `%s` of %s names %s, which its table does not have; correct it, and restart the worker",
+			return adapters.Faultf(adapters.Missing, nil, "line %d of the config: `%s` of %s names %s, which its table does not have; correct it",
 				d.Lines[c.Name], missing[0].Setting, c.Name, strings.Join(missing[0].Fields, " and "))
 		}
 	}

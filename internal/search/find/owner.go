@@ -28,6 +28,7 @@ func (s *Subject) eachPerson(c *config.Collection, parties []datamap.Party, r *a
 			switch whose := s.Whose(c, r, p.Selector, id); {
 			case id == ghostID:
 				ghost = ghost || p.Owner
+			case p.Owner && whose == datamap.NotTheirs && isSourceKey(c, r, p.Path):
 			case whose != datamap.NotTheirs && !p.Owner && c.NarrowedOwner(p.Selector) >= 0:
 				visit(person{p, datamap.Unsure})
 			default:
@@ -36,6 +37,15 @@ func (s *Subject) eachPerson(c *config.Collection, parties []datamap.Party, r *a
 		})
 	}
 	return ghost
+}
+
+// isSourceKey reports whether an owner field holds the key of the record's source in place of a person, as in shared-<chat id>.
+func isSourceKey(c *config.Collection, r *adapters.Record, path string) bool {
+	return slices.ContainsFunc(c.Sources, func(source *config.Source) bool {
+		s := source.Field[0]
+		return len(source.Field) == 1 && s.Path == path && s.Pattern != nil && len(record.SourceKeys(r, source)) > 0 &&
+			slices.ContainsFunc(c.Owner, func(owner config.Selector) bool { return owner.Path == path && owner.Pattern == nil })
+	})
 }
 
 // own notes what a record's owner tags, references and listed conversations say. A scan does this for many records.
@@ -69,7 +79,7 @@ func (s *Search) weigh(r *adapters.Record, f *plan.Facts) {
 		}
 		f.Listed = f.Listed || p.isSubject() && slices.ContainsFunc(all, func(other person) bool { return other.Path == p.Path && !other.isSubject() })
 		if p.Owner && p.isSubject() || narrowed && !f.Owned {
-			s.weighOwner(p, all, f)
+			s.weighOwner(r, p, all, f)
 		}
 	}
 	if ownerless && !f.Authored && !f.IsSubject {
@@ -92,7 +102,7 @@ func (s *Search) weigh(r *adapters.Record, f *plan.Facts) {
 }
 
 // weighOwner notes whether the words of a record are the subject's, where they do not own it surely and alone.
-func (s *Search) weighOwner(subject person, all []person, f *plan.Facts) {
+func (s *Search) weighOwner(r *adapters.Record, subject person, all []person, f *plan.Facts) {
 	other := slices.IndexFunc(all, func(p person) bool { return p.Owner && !p.isSubject() })
 	switch {
 	case other < 0:
@@ -101,8 +111,8 @@ func (s *Search) weighOwner(subject person, all []person, f *plan.Facts) {
 	case f.Person || f.IsSubject:
 		f.Authored = f.Authored || subject.Path == s.Collection.Owner[0].Path
 	default:
-		if gap := datamap.ProposeWriter(s.Collection, subject.Path, all[other].Path); gap != nil {
-			f.Authored = true
+		gap, wrote := datamap.ProposeWriter(s.Collection, subject.Path, all[other].Path)
+		if f.Authored = f.Authored || wrote; wrote || f.Original && len(record.Texts(r, s.Collection)) > 0 {
 			f.AddGap(gap, plan.TiesSubject)
 		}
 	}
@@ -117,7 +127,7 @@ func (s *Search) weighSubject(r *adapters.Record, p person, f *plan.Facts) {
 	role, tells := s.Role(c, r, p.Party), false
 	if p.whose == datamap.Theirs && !f.Authored && (!role.Proposed || f.Original && f.OtherOwner && !f.Person) {
 		// Two customers may own a summary together. It is about one of them only if the other wrote it.
-		about := role.As == config.About && (!p.Owner || slices.ContainsFunc(c.Owner, func(o config.Selector) bool { return datamap.ProposeWriter(c, o.Path, p.Path) != nil }))
+		about := role.As == config.About && (!p.Owner || slices.ContainsFunc(c.Owner, func(o config.Selector) bool { return rules.Wrote(o.Path, p.Path) }))
 		details := len(present(c, r, role.Details)) > 0
 		f.About, f.Details, tells = f.About || about, f.Details || details, about || details
 	}
