@@ -97,7 +97,7 @@ async def main() -> None:
             library = kind(stack, embedder)
             await seed(library, with_users)
             await erase(library, with_users)
-    print(f"| {kind.title} | {kind.own_calls} | {written} | {own} | {len(copies(library))} |")
+        print(f"| {kind.title} | {kind.own_calls} | {written} | {own} | {len(copies(library))} |")
 
 
 if __name__ == "__main__":
