@@ -10,6 +10,7 @@ import (
 	"unrecall/adapters"
 	"unrecall/internal/record"
 	"unrecall/internal/text/redact"
+	"unrecall/internal/text/shape"
 )
 
 // dropKeys takes the keys of erased records out of every field but a foreign key, which untag has seen to.
@@ -45,4 +46,16 @@ func (e Edit) dropKeys(r *adapters.Record) error {
 	}
 	r.Fields = fields
 	return nil
+}
+
+// lostItsName reports whether a record that nobody else has a part in was filed under a key made of the
+// subject's id, such as u_1001_notes.txt, and says nothing. With that blanked, no app could find it again.
+func (e Edit) lostItsName(before, after *adapters.Record, texts []string) bool {
+	blanked := slices.ContainsFunc(after.Fields, func(f adapters.Field) bool {
+		was := before.Field(f.Name)
+		return f.Required && len(f.Value) == 0 && was != nil && shape.IsReference(string(was.Value)) && e.mentions(was.Value)
+	})
+	return blanked && len(record.Select(after, e.Collection.Owner)) == 0 &&
+		!slices.ContainsFunc(texts, func(text string) bool { return !shape.IsReference(text) }) &&
+		!slices.ContainsFunc(after.Fields, func(f adapters.Field) bool { return len(e.Matcher.Read(f.Value).Others) > 0 })
 }

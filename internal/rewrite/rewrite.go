@@ -228,7 +228,7 @@ func (e Edit) nothingLeft(before, after *adapters.Record) bool {
 	}
 	was, is := record.Texts(before, c), record.Texts(after, c)
 	if len(is) >= len(was) {
-		return false
+		return e.lostItsName(before, after, is)
 	}
 	main := record.Main(before, c, was)
 	// The text that went must have been the record's substance, and not a tag on something else.

@@ -93,6 +93,14 @@ func TestApply(t *testing.T) {
 			fields: []adapters.Field{document("meta", `{"inner": "{\"by\": \"Acme Corp\"}"}`)},
 			want:   "refused: the rewrite would break the field meta: JSON in it would no longer parse",
 		},
+		"a row that is filed under the subject's file and says nothing": {
+			fields: []adapters.Field{{Name: "key", Value: []byte("cus_42_notes.txt"), Required: true}, text("space", "docs/hashes"), document("value", `{"n": 3}`)},
+			want:   "empty",
+		},
+		"but not one that says something": {
+			fields: []adapters.Field{{Name: "last", Value: []byte("cus_42_notes.txt"), Required: true}, text("body", "Invoices go out on Mondays.")},
+			want:   "set last=",
+		},
 		"a whole conversation": {
 			collection: config.Collection{WholeConversation: true},
 			fields:     []adapters.Field{text("body", shared)},

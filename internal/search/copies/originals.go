@@ -175,7 +175,7 @@ func (g *Gatherer) Take(it *plan.Item, s Source, r *adapters.Record, c *config.C
 	g.noteTags(r, c)
 	fits := true
 	for _, text := range texts {
-		for _, original.Text = range fingerprint.Pieces(withoutLabels(text, it.Facts.Others)) {
+		for _, original.Text = range fingerprint.Pieces(withoutLabels(strings.ReplaceAll(text, match.Separator, "\n"), it.Facts.Others)) {
 			fits = g.add(original) && fits
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Locator finds known passages in a text, whatever their case, accents, spacing and punctuation there.
@@ -45,7 +46,7 @@ type Place struct {
 }
 
 // Find returns the places of the passages in order. It also finds what another edit has left of one:
-// eight of its words in a row, or three that are a whole sentence.
+// eight of its words in a row, or three that are a whole sentence and not just a name.
 func (l Locator) Find(text []byte) (places []Place) {
 	var p parsed
 	for offset, window := range windows(view(text)) {
@@ -78,12 +79,21 @@ func (l Locator) reach(p *parsed, i int) (end int) {
 				n++
 			}
 			size := sizeOf(t.words[:n])
-			if t.whole && n == len(t.words) || size >= longPart || size >= 2*leastPart && p.opens(i) && p.opens(i+n) {
+			if t.whole && n == len(t.words) || size >= longPart || size >= 2*leastPart && p.opens(i) && p.opens(i+n) && !p.isName(stretch{i, i + n}) {
 				end = max(end, i+n)
 			}
 		}
 	}
 	return end
+}
+
+// isName reports whether each word of a stretch starts with a capital, and not all its letters are.
+func (p *parsed) isName(s stretch) bool {
+	text := p.textOf(s)
+	return text != strings.ToUpper(text) && !slices.ContainsFunc(p.spans[s.from:s.to], func(word Span) bool {
+		first, _ := utf8.DecodeRuneInString(p.text[word.Start:])
+		return !unicode.IsUpper(first)
+	})
 }
 
 func (p *parsed) place(at stretch) Place {

@@ -115,7 +115,9 @@ func (c cutter) runEdits(text []byte, layer int) (edits []edit) {
 func (c cutter) textEdits(text []byte) (edits []edit) {
 	for _, p := range c.Find(text) {
 		e, last := edit{start: p.Start, end: p.End}, len(edits)-1
-		if !p.Alone {
+		if part, whole := joinedPart(text, e); whole {
+			e = part
+		} else if !p.Alone {
 			e.with = removed
 		}
 		if last >= 0 && edits[last].with == e.with && len(bytes.TrimSpace(text[edits[last].end:e.start])) == 0 {
@@ -143,4 +145,18 @@ func (c cutter) textEdits(text []byte) (edits []edit) {
 		return []edit{{0, len(text), ""}}
 	}
 	return edits
+}
+
+// joinedPart widens a cut to the part of a joined text that it fills, with one separator. It reports false if it fills none.
+func joinedPart(text []byte, e edit) (edit, bool) {
+	separator := []byte(match.Separator)
+	after := bytes.TrimLeft(text[e.end:], ".!?。 ")
+	follows, precedes := bytes.HasSuffix(text[:e.start], separator), bytes.HasPrefix(after, separator)
+	switch end := len(text) - len(after); {
+	case follows && (precedes || len(after) == 0):
+		return edit{start: e.start - len(separator), end: end}, true
+	case precedes && (e.start == 0 || text[e.start-1] == '\n'):
+		return edit{start: e.start, end: end + len(separator)}, true
+	}
+	return e, false
 }

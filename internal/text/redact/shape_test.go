@@ -34,6 +34,18 @@ func TestTuplesAndMembersGoWhole(t *testing.T) {
 	}
 }
 
+func TestACopiedPartLeavesItsListAndNamesStay(t *testing.T) {
+	drop := []string{redact.Passage("I play the theremin at the Harrowfen Rowing Club.")}
+	for _, c := range [][2]string{
+		{"It stores boats.<SEP>I play the theremin at the Harrowfen Rowing Club.<SEP>It buys bread.", "It stores boats.<SEP>It buys bread."},
+		{"Harrowfen Rowing Club\nI play the theremin at the Harrowfen Rowing Club.<SEP>It buys bread.", "Harrowfen Rowing Club\nIt buys bread."},
+	} {
+		if got, err := redact.Value(quillfox, []byte(c[0]), redact.Options{Drop: drop}); err != nil || string(got) != c[1] {
+			t.Errorf("%q\n got %q, %v\nwant %q", c[0], got, err, c[1])
+		}
+	}
+}
+
 const herKey, hisKey = "4e754a99-78ba-447b-8054-042d35aed1aa", "e6a19b05-c051-46cf-95c4-91cf69c77eec"
 
 func TestKeysLeaveNoHole(t *testing.T) {
