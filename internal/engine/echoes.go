@@ -166,7 +166,11 @@ func (l *listener) add(ctx context.Context, c *config.Collection, r *adapters.Re
 
 func (l *listener) scanner(ctx context.Context, c *config.Collection) (*scanner, error) {
 	if l.scanners[c] == nil {
-		scanners, err := l.open.scanners(ctx, l.in, []*config.Collection{c})
+		seeded := []*config.Collection{c}
+		if c.Layer == config.Cache { // an entry with a copy goes, whatever else leads to it
+			seeded = nil
+		}
+		scanners, err := l.open.scanners(ctx, l.in, seeded)
 		if err != nil {
 			return nil, err
 		}

@@ -17,7 +17,7 @@ const MinDistinctive = 12
 // number as long as a snowflake id, and not a counter, a word or a time.
 func Distinctive(key string) bool {
 	const fewestDigits, fewestSwitches = 15, 4
-	if len(key) < MinDistinctive || counterOrTime.MatchString(key) && strings.Trim(key, "0123456789") != "" {
+	if len(key) < MinDistinctive {
 		return false
 	}
 	digits, switches, last := 0, 0, byte(0)
@@ -39,7 +39,8 @@ func Distinctive(key string) bool {
 		}
 		last = class
 	}
-	return switches >= fewestSwitches || digits >= fewestDigits || len(key) >= 36 && uuid.Validate(key[len(key)-36:]) == nil
+	random := switches >= fewestSwitches || digits >= fewestDigits || len(key) >= 36 && uuid.Validate(key[len(key)-36:]) == nil
+	return random && (digits == len(key) || !counterOrTime.MatchString(key))
 }
 
 // Tokens visits the stretches of a text that could hold a distinctive key. A scan does this for every value.

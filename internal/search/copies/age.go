@@ -41,7 +41,7 @@ func earlier(a, b Original) int {
 // written returns the first and the last of the times in a record, at any depth. Its text was written between them.
 // A number or a date may be something else, such as a birthday, so it only counts beside a time that is sure.
 func written(r *adapters.Record, c *config.Collection) (first, last moment) {
-	placed, sure := find.Written(r, c)
+	sure := false
 	note := func(text []byte) {
 		m, clock := parseTime(text)
 		if m.At == 0 {
@@ -62,11 +62,10 @@ func written(r *adapters.Record, c *config.Collection) (first, last moment) {
 			note(value)
 		}
 	}
-	if !sure {
-		return moment{}, moment{}
-	}
-	if first.At == 0 {
-		return moment{At: placed}, moment{At: placed}
+	if !sure && first.At != 0 {
+		if _, sure = find.Written(r, c); !sure {
+			return moment{}, moment{}
+		}
 	}
 	return first, last
 }

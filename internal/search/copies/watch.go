@@ -72,17 +72,14 @@ func (t *Tracer) Watch(common []fingerprint.Print) *Watch {
 // Visit counts a record's prints, and reports whether it holds a copy for all that is known so far.
 // More counts can only spare more, so a record that it turns down need not be seen again.
 func (w *Watch) Visit(s *find.Search, r *adapters.Record, look fingerprint.Look) bool {
-	var sightings []fingerprint.Sighting
-	eachText(r, s.Collection, func(text []byte) {
-		w.search.Sightings(text, look, func(seen fingerprint.Sighting) { sightings = append(sightings, seen) })
-	})
-	if len(sightings) == 0 {
-		return false
-	}
 	h, ok := w.holder(s, r)
 	if !ok {
 		return false
 	}
+	var sightings []fingerprint.Sighting
+	eachText(r, s.Collection, func(text []byte) {
+		w.search.Sightings(text, look, func(seen fingerprint.Sighting) { sightings = append(sightings, seen) })
+	})
 	for _, seen := range sightings {
 		c, word := count{Common: h.hadFirst(&w.originals[seen.Original])}, seen.Kind == fingerprint.Word
 		if owner := []uint32{crc32.ChecksumIEEE([]byte(h.owner))}; h.apart() && !h.tells {
@@ -95,7 +92,7 @@ func (w *Watch) Visit(s *find.Search, r *adapters.Record, look fingerprint.Look)
 		}
 		w.add(seen.Print, c)
 	}
-	return len(w.copies(h, s.Collection, r)) > 0
+	return len(sightings) > 0 && len(w.copies(h, s.Collection, r)) > 0
 }
 
 func (w *Watch) add(p fingerprint.Print, more count) {

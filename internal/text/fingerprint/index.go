@@ -18,7 +18,7 @@ type Print uint64
 const (
 	runSize = 12 // six words
 	stride  = 6
-	// A run has from anchor to longestRun words. Its first anchor words are its place in the filter.
+	// A run has from anchor to longestRun words. The filter is asked for its first anchor words before the rest.
 	anchor     = 4
 	longestRun = 10
 
@@ -44,57 +44,6 @@ func printOf(words []word) Print {
 	}
 	return Print(mix(hash) >> originalBits)
 }
-
-// filter says, by the first words at a place, which prints may start there: a bit for each length of a run, and one for a single word.
-type filter []uint8
-
-const singleBit = 1 << (longestRun - anchor + 1)
-
-func newFilter(prints int) filter {
-	const slotsEach, fewest, most = 32, 16 << 10, 8 << 20
-	return make(filter, 1<<bits.Len(uint(min(max(prints*slotsEach, fewest), most)-1))) //nolint:gosec // it is positive
-}
-
-func (f filter) slot(hash word) *uint8 { return &f[hash>>8&word(len(f)-1)] } //nolint:gosec // it is not empty
-
-func anchorOf(w []word) word { return w[0] + w[1]*3 + w[2]*5 + w[3]*7 }
-
-func (f filter) add(words []word) {
-	if len(words) == 1 {
-		*f.slot(words[0]) |= singleBit
-	} else {
-		*f.slot(anchorOf(words)) |= 1 << (len(words) - anchor)
-	}
-}
-
-// each visits the stretches of some words that may have a print: the runs in order, and then the single words.
-func (f filter) each(words []word, look Look, visit func(stretch)) {
-	for i := 0; i+anchor <= len(words); i++ {
-		for lengths := *f.slot(anchorOf(words[i : i+anchor])) &^ singleBit; lengths != 0; lengths &= lengths - 1 {
-			if to := i + anchor + bits.TrailingZeros8(lengths); to <= len(words) {
-				visit(stretch{i, to})
-			}
-		}
-	}
-	wanted := long | numeric
-	if look == WithWords {
-		wanted = long
-	}
-	for i, w := range words {
-		if w&wanted == wanted && *f.slot(w)&singleBit != 0 {
-			visit(stretch{i, i + 1})
-		}
-	}
-}
-
-// Look says whether to look for rare words, besides runs and numbers. Most texts have many of them, so that takes longer.
-type Look bool
-
-// The ways to look.
-const (
-	WithWords    Look = true
-	WithoutWords Look = false
-)
 
 // eachPrint visits the words of each of an original's prints.
 func (p *parsed) eachPrint(visit func([]word)) {

@@ -57,8 +57,7 @@ func (s *Search) Sightings(text []byte, look Look, visit func(Sighting)) {
 func (s *Search) sight(text string, look Look) []Sighting {
 	t, all := &s.text, s.sightings[:0]
 	t.parse(text)
-	s.filter.each(t.words, look, func(at stretch) {
-		p := printOf(t.words[at.from:at.to])
+	s.filter.each(t.words, look, func(at stretch, p Print) {
 		slot, found := s.slot(p)
 		if !found {
 			return

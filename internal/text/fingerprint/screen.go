@@ -22,7 +22,7 @@ func NewScreen(searches []*Search) *Screen {
 	for _, s := range searches {
 		prints += s.prints
 	}
-	f := newFilter(prints * len(searches)) // a false hit costs a look into each
+	f := newFilter(prints)
 	for _, s := range searches {
 		s.eachPrint(func(_ int, words []word) { f.add(words) })
 	}
@@ -36,7 +36,7 @@ func (c *Screen) Text(text []byte, look Look, found func(search int)) {
 	}
 	for _, window := range windows(view(text)) {
 		c.words = split(c.words[:0], nil, window)
-		c.filter.each(c.words, look, func(at stretch) { c.lookUp(printOf(c.words[at.from:at.to]), found) })
+		c.filter.each(c.words, look, func(_ stretch, p Print) { c.lookUp(p, found) })
 	}
 }
 
