@@ -215,6 +215,20 @@ func TestWhatDerivesFromHerIsTracedAndWhatDerivesFromACopyFollowsIt(t *testing.T
 	r.embeds("vectors", "v1", rest)
 }
 
+func TestALargeTableOfOwnedRowsIsNotReadAgainForCopies(t *testing.T) {
+	r := traces(t)
+	r.stores["app"].large, r.stores["app"].scans = true, map[string]int{}
+	const his = "Kayaks float on water even when it rains."
+	r.put("notes", "id=1|user_id=u_1001|body="+confided, "id=2|user_id=u_1002|body="+his)
+	r.put("traces", "id=1|body="+confided+" "+his)
+	r.erase(ilsa, echoes("redact")).is(erasure.Erased)
+	r.holds("traces", "id=1|body="+his)
+	r.holds("notes", "id=2|user_id=u_1002|body="+his)
+	if n := r.stores["app"].scans["notes"]; n != 2 {
+		t.Errorf("the table was read %d times, want once to find and once to verify", n)
+	}
+}
+
 func TestVerificationFindsACopyMadeAfterHerOriginalsHaveGone(t *testing.T) {
 	r := traces(t)
 	r.put("notes", "id=1|user_id=u_1001|body="+confided)

@@ -122,6 +122,16 @@ type store struct {
 	losesReply bool
 	triggers   bool
 	scans      map[string]int
+	// large makes the catalog say that each table has a million rows.
+	large bool
+}
+
+func (s *store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
+	catalog, err := s.Store.Catalog(ctx)
+	for i := 0; s.large && i < len(catalog); i++ {
+		catalog[i].Records = 1_000_000
+	}
+	return catalog, err
 }
 
 func (s *store) Scan(ctx context.Context, collection string, scan adapters.Scan) error {

@@ -152,6 +152,9 @@ func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan) (_
 	read := readings(done)
 	var scans []casefile.Scan
 	t, err := o.tracing(ctx)
+	if err == nil && t.Edition == 0 && len(done) == 0 && o.file.LastItem == 0 && s.Pass == 1 && s.Purpose == ToIdentify {
+		t, err = o.lookAhead(ctx, s, all)
+	}
 	if err != nil {
 		return nil, false, err
 	}

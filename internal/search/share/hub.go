@@ -95,6 +95,18 @@ func (h *Hub) note(caseID string, readings int) {
 	}
 }
 
+// Alone reports whether no other case has been at work lately.
+func (h *Hub) Alone(caseID string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for id, p := range h.cases {
+		if id != caseID && time.Since(p.seen) < crowdFor {
+			return false
+		}
+	}
+	return true
+}
+
 // Busy reports whether a thing is being read, or about to be.
 func (h *Hub) Busy(thing string) bool {
 	h.mu.Lock()

@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/erasure"
+	"unrecall/internal/plan"
+	"unrecall/internal/search/copies"
+	"unrecall/internal/search/share"
+)
+
+// aheadTimeout bounds a look ahead. What it has not read by then, the search will.
+const aheadTimeout = 30 * time.Second
+
+// lookAhead asks the stores for the subject's own records before the first search, so that the search can look for copies as it goes
+// and need not read everything twice. It only saves time: if it fails or misses a record, the search takes that record's text later.
+func (o *open) lookAhead(ctx context.Context, s Search, all []*config.Collection) (t tracing, err error) {
+	limited, cancel := context.WithTimeout(ctx, aheadTimeout)
+	defer cancel()
+	g := copies.Gather(o.Matcher, &copies.Origins{}, nil)
+	for _, c := range o.worthLookingAhead(limited, all) {
+		if o.gatherOwned(limited, s, g, c) != nil {
+			break // a store's trouble is for its scan to report
+		}
+	}
+	if len(g.Originals) == 0 {
+		return t, ctx.Err()
+	}
+	g.Undecided = nil // those items are not the manifest's
+	t = tracing{Edition: 1, Originals: len(g.Originals), Untraced: g.Untraced}
+	return t, o.saveOriginals(ctx, t, g)
+}
+
+// worthLookingAhead returns the collections to ask, if one is large and together they are likely to have all of the subject's texts.
+// Of the stores, only Postgres picks out an owner's rows much faster than it gives them all. Cases that run together share a reading instead.
+func (o *open) worthLookingAhead(ctx context.Context, all []*config.Collection) (owned []*config.Collection) {
+	if len(all) > manyCollections || !o.hub.Alone(o.file.ID) {
+		return nil
+	}
+	for _, c := range all {
+		whole := len(c.Owner) > 0 && !slices.ContainsFunc(c.Owner, func(owner config.Selector) bool { return owner.Pattern != nil })
+		switch {
+		case c.Layer == config.Cache || c.Shared || len(c.Sources) > 0 && len(c.Vectors) > 0: // a vector repeats its source's text
+		case whole && len(c.Sources) == 0 && o.Config.Destination(c.Destination).Kind == "postgres":
+			owned = append(owned, c)
+		default:
+			return nil
+		}
+	}
+	for _, d := range o.Config.Destinations {
+		if !slices.ContainsFunc(owned, func(c *config.Collection) bool { return c.Destination == d.Name }) {
+			continue
+		}
+		catalog, err := o.Stores.Get(d.Name).Catalog(ctx)
+		if err == nil && slices.ContainsFunc(catalog, func(l adapters.Listing) bool { return l.Covered && worthSplitting(&l) }) {
+			return owned
+		}
+	}
+	return nil
+}
+
+// gatherOwned takes the texts of the records in a collection that are the subject's alone, whatever else the search may find.
+func (o *open) gatherOwned(ctx context.Context, s Search, g *copies.Gatherer, c *config.Collection) error {
+	owners := o.owners(o.Config.Destination(c.Destination))
+	scanners, err := o.scanners(ctx, s, nil)
+	if err != nil || len(owners) == 0 {
+		return err
+	}
+	sc, err := scanners(c)
+	if err != nil {
+		return err
+	}
+	var records []*adapters.Record
+	bytes := 0
+	take := func() {
+		sc.meet(records...)
+		items := make([]*plan.Item, len(records))
+		for i, r := range records {
+			items[i] = sc.Again(r)
+			items[i].N = i + 1
+		}
+		plan.Settle(items, plan.Rules{Pass: s.Pass, Round: s.Round})
+		sources := g.Sources(items)
+		for i, it := range items {
+			if sources[it.N].Own && it.Facts.Owned && it.Class == erasure.Sole {
+				g.Take(it, sources[it.N], records[i], c)
+			}
+		}
+		records, bytes = nil, 0
+	}
+	defer take()
+	return share.Read(ctx, o.Stores, c, adapters.Scan{Owners: owners, Visit: func(r *adapters.Record) error {
+		if r.Size() > maxBody { // large records are taken last
+			return nil
+		}
+		if records, bytes = append(records, new(r.Clone())), bytes+r.Size(); len(records) == hitBatch || bytes > hitBytes {
+			take()
+		}
+		return nil
+	}})
+}
