@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -193,7 +192,6 @@ func (b *bench) runs(ctx context.Context) error {
 			return err
 		}
 		if missed := slices.DeleteFunc(slices.Clone(hers), func(text string) bool { return waiting[text] }); len(missed) > 0 {
-			fmt.Fprintln(os.Stderr, missed)
 			return fmt.Errorf("%d of the subject's %d sentences were not found in the traces", len(missed), len(hers))
 		}
 		others := len(waiting) - len(hers)
