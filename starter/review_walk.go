@@ -15,8 +15,8 @@ import (
 	"unrecall/internal/casefile"
 	"unrecall/internal/cases"
 	"unrecall/internal/erasure"
-	"unrecall/internal/text/echo"
 	"unrecall/internal/receipt"
+	"unrecall/internal/text/echo"
 )
 
 const walkPrompt = "[r]edact  [a]nonymize  [d]elete  [k]eep  [h]old  [s]kip  [q]uit > "

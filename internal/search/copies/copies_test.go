@@ -21,7 +21,7 @@ func fields(pairs ...string) *adapters.Record {
 }
 
 func TestARecordIsOlderOnlyIfAllItsTimesSurelyAre(t *testing.T) {
-	hers, _ := written(fields("creato=2026-03-02 10:00:00+00", "modificato=2026-06-01 10:00:00+00"), &config.Collection{})
+	hers, _ := written(fields("creato=2026-03-02 10:00:00+00", "aggiornato=2026-06-01 10:00:00+00"), &config.Collection{})
 	for _, c := range []struct {
 		record *adapters.Record
 		older  bool
