@@ -89,7 +89,7 @@ EXTRACTED = {
 async def scripted_model(prompt: str, history_messages: list[Any] | None = None, **options: Any) -> str:
     _, extracting, chunk = prompt.rpartition("---Input Text---")
     if extracting or history_messages:
-        rows = []
+        rows: list[tuple[str, ...]] = []
         for words, (source, target, relation) in EXTRACTED.items():
             if words in chunk and not history_messages:
                 rows += [("entity", name, "concept", description) for name, description in (source, target)]
