@@ -25,9 +25,9 @@ func TestFind(t *testing.T) {
 		"a prefix": func(text, _ string) string { return "passage: " + text },
 		"a title":  func(text, _ string) string { return "Notas varias\n\n" + text },
 		"two more": func(text, _ string) string { return "diario\tNotas varias\n" + text },
-		"metadata": func(text, page string) string { return page + "autor: u_1002\nruta: /datos/notas.txt\n\n" + text },
+		"metadata": func(text, page string) string { return page + "socio: u_1002\nruta: /datos/notas.txt\n\n" + text },
 		"flattened": func(text, page string) string {
-			return strings.ReplaceAll(page+"autor: u_1002\nruta: /datos/notas.txt\n\n"+text, "\n", " ")
+			return strings.ReplaceAll(page+"socio: u_1002\nruta: /datos/notas.txt\n\n"+text, "\n", " ")
 		},
 		"another model": func(string, string) string { return "Nothing that is stored." },
 	} {
@@ -38,7 +38,7 @@ func TestFind(t *testing.T) {
 			if i == 2 {
 				member, line = `"hoja": 7, `, "hoja: 7\n"
 			}
-			node := fmt.Sprintf(`{"meta": {%s"autor": "u_1002", "peso": 12, "ruta": "/datos/notas.txt", "tipo": "txt"}, "fuera": ["peso", "tipo"]}`, member)
+			node := fmt.Sprintf(`{"meta": {%s"socio": "u_1002", "peso": 12, "ruta": "/datos/notas.txt", "tipo": "txt"}, "fuera": ["peso", "tipo"]}`, member)
 			want = append(want, app(text, line))
 			samples = append(samples, embedded.Sample{Vector: embedder.Vector(want[i]), Record: &adapters.Record{Fields: []adapters.Field{
 				{Name: "clase", Value: []byte("diario")}, {Name: "titulo", Value: []byte("Notas varias")}, {Name: "texto", Value: []byte(text)},
