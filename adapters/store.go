@@ -136,7 +136,7 @@ type Finding struct {
 	Collection string
 	Blocks     bool   // an erasure would fail; otherwise this is a warning
 	Problem    string // what is the matter
-	Mend       string // what to do, such as the GRANT to run
+	Fix        string // what to do, such as the GRANT to run
 }
 
 // Listing is a table, class, label, relationship type or family of keys that a store holds.

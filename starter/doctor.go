@@ -100,11 +100,11 @@ func doctorReport(checks []doctor.Check, ok bool, warnings int) string {
 			text = check.Collection + ": " + text
 		}
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", check.Level, check.Part, graphic(text))
-		if check.Line > 0 && check.Mend != "" {
-			check.Mend += fmt.Sprintf(" (line %d)", check.Line)
+		if check.Line > 0 && check.Fix != "" {
+			check.Fix += fmt.Sprintf(" (line %d)", check.Line)
 		}
-		if check.Mend != "" {
-			_, _ = fmt.Fprintf(table, "\t\t  → %s\n", graphic(check.Mend))
+		if check.Fix != "" {
+			_, _ = fmt.Fprintf(table, "\t\t  → %s\n", graphic(check.Fix))
 		}
 	}
 	_ = table.Flush() // it writes to memory

@@ -134,7 +134,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 	finding := adapters.Finding{Collection: s.collection}
 	if s.checkURL == "" {
 		finding.Problem = "the service has no check call, so its URL and token go untried and its deletes unverified"
-		finding.Mend = "add a check call to the service and to the config"
+		finding.Fix = "add a check call to the service and to the config"
 		return []adapters.Finding{finding}, nil
 	}
 	// In the form of an address, since some services know customers by nothing else.
@@ -143,7 +143,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 		return nil, err
 	}
 	finding.Blocks, finding.Problem = true, "the check call says that a made-up customer is present, so no delete could be verified"
-	finding.Mend = `have it answer {"present": false} for an id that it does not know`
+	finding.Fix = `have it answer {"present": false} for an id that it does not know`
 	return []adapters.Finding{finding}, nil
 }
 

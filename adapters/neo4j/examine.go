@@ -37,7 +37,7 @@ func (s *Store) unused(ctx context.Context) (findings []adapters.Finding, err er
 				findings = append(findings, adapters.Finding{
 					Collection: c.Name,
 					Problem:    "nothing in the graph has this label or type, so it is searched as empty",
-					Mend:       "check its spelling and case, and the name of the database",
+					Fix:        "check its spelling and case, and the name of the database",
 				})
 			}
 			return nil
@@ -55,7 +55,7 @@ func (s *Store) readOnly(ctx context.Context) (findings []adapters.Finding, err 
 		findings = append(findings, adapters.Finding{
 			Blocks:  true,
 			Problem: "the database is read-only",
-			Mend:    fmt.Sprintf("ALTER DATABASE %s SET ACCESS READ WRITE", quote(row[0].(string))),
+			Fix:     fmt.Sprintf("ALTER DATABASE %s SET ACCESS READ WRITE", quote(row[0].(string))),
 		})
 		return nil
 	})
@@ -76,7 +76,7 @@ func (s *Store) constraints(ctx context.Context) (findings []adapters.Finding, e
 			findings = append(findings, adapters.Finding{
 				Collection: s.collections[i].Name,
 				Problem:    fmt.Sprintf("the constraint %s may refuse a rewrite of %s", row[0], strings.Join(texts(row[3]), ", ")),
-				Mend:       "where it does, decide to delete the record",
+				Fix:        "where it does, decide to delete the record",
 			})
 		}
 		return nil
@@ -116,7 +116,7 @@ func judgePrivileges(commands []string) (findings []adapters.Finding) {
 		if strings.HasPrefix(command, "DENY ") && strings.Contains(command, " GRAPH ") {
 			findings = append(findings, adapters.Finding{
 				Problem: "the user is denied part of a graph; what it cannot see is neither found nor reported",
-				Mend:    "see SHOW USER PRIVILEGES, and connect as a user with no DENY on this graph",
+				Fix:     "see SHOW USER PRIVILEGES, and connect as a user with no DENY on this graph",
 			})
 			break
 		}
@@ -125,7 +125,7 @@ func judgePrivileges(commands []string) (findings []adapters.Finding) {
 		findings = append(findings, adapters.Finding{
 			Blocks:  true,
 			Problem: "the user may not write",
-			Mend:    "GRANT MATCH {*} ON HOME GRAPH TO role; GRANT WRITE ON HOME GRAPH TO role; GRANT CREATE NEW PROPERTY NAME ON HOME DATABASE TO role",
+			Fix:     "GRANT MATCH {*} ON HOME GRAPH TO role; GRANT WRITE ON HOME GRAPH TO role; GRANT CREATE NEW PROPERTY NAME ON HOME DATABASE TO role",
 		})
 	}
 	return findings

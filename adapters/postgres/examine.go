@@ -20,11 +20,11 @@ type examination struct {
 }
 
 func (e *examination) block(problem, fix string) {
-	e.findings = append(e.findings, adapters.Finding{Collection: e.collection, Blocks: true, Problem: problem, Mend: fix})
+	e.findings = append(e.findings, adapters.Finding{Collection: e.collection, Blocks: true, Problem: problem, Fix: fix})
 }
 
 func (e *examination) warn(problem, fix string) {
-	e.findings = append(e.findings, adapters.Finding{Collection: e.collection, Problem: problem, Mend: fix})
+	e.findings = append(e.findings, adapters.Finding{Collection: e.collection, Problem: problem, Fix: fix})
 }
 
 // Examine checks each collection's rights, key, triggers, rules and foreign keys.

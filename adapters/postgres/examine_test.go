@@ -40,7 +40,7 @@ func TestExaminePrintsTheGrantsNeeded(t *testing.T) {
 	}
 	for _, finding := range findings {
 		equal(t, finding.Blocks, !strings.Contains(finding.Problem, "ANALYZE"))
-		d.exec(finding.Mend)
+		d.exec(finding.Fix)
 	}
 	findings, err = store.Examine(t.Context())
 	equal(t, err, nil)
@@ -73,7 +73,7 @@ func TestExamineFindsObstacles(t *testing.T) {
 		{Collection: "gone", Blocks: true, Problem: "no table"},
 	}
 	if !slices.EqualFunc(findings, want, func(got, want adapters.Finding) bool {
-		return got.Collection == want.Collection && got.Blocks == want.Blocks && strings.Contains(got.Problem, want.Problem) && got.Mend != ""
+		return got.Collection == want.Collection && got.Blocks == want.Blocks && strings.Contains(got.Problem, want.Problem) && got.Fix != ""
 	}) {
 		t.Errorf("got %+v\nwant %+v", findings, want)
 	}

@@ -14,17 +14,17 @@ var limitKinds = []struct {
 	{"pg_dist_partition", "SELECT logicalrelid::oid FROM pg_dist_partition", adapters.Finding{
 		Blocks:  true,
 		Problem: "Citus spreads it over shards, where rows cannot be locked together and a delete's effects cannot be seen",
-		Mend:    "have the app erase it, through a destination of the kind http, or name it under retained",
+		Fix:     "have the app erase it, through a destination of the kind http, or name it under retained",
 	}},
 	{"timescaledb_information.hypertables", `SELECT c.oid FROM timescaledb_information.hypertables h
 	JOIN pg_namespace n ON n.nspname = h.hypertable_schema JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = h.hypertable_name
 	WHERE h.compression_enabled`, adapters.Finding{
 		Problem: "TimescaleDB compresses it, and rows in a compressed chunk cannot be locked, so they are found and then refused",
-		Mend:    "run decompress_chunk on those chunks, then retry the case",
+		Fix:     "run decompress_chunk on those chunks, then retry the case",
 	}},
 	{"pg_subscription_rel", "SELECT DISTINCT srrelid FROM pg_subscription_rel", adapters.Finding{
 		Problem: "it is a copy, fed by logical replication, and erasing here leaves the original",
-		Mend:    "make sure that the publisher is a destination too",
+		Fix:     "make sure that the publisher is a destination too",
 	}},
 }
 

@@ -66,7 +66,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 
 func (s *Store) lacks(c *collection, blocks bool, what string) adapters.Finding {
 	return adapters.Finding{Collection: c.pattern.text, Blocks: blocks, Problem: "the Redis user may not " + what,
-		Mend: fmt.Sprintf("run: ACL SETUSER %s %s %s", cmp.Or(s.seed.Options().Username, "default"), strconv.Quote("~"+c.pattern.text), rights)}
+		Fix: fmt.Sprintf("run: ACL SETUSER %s %s %s", cmp.Or(s.seed.Options().Username, "default"), strconv.Quote("~"+c.pattern.text), rights)}
 }
 
 // examineRights queues commands in a transaction that it then abandons: the server checks rights as it queues.
@@ -122,13 +122,13 @@ func (s *Store) examineKeys(ctx context.Context, c *collection) ([]adapters.Find
 	delete(kinds, kindNone)
 	if len(kinds) == 0 {
 		return []adapters.Finding{{Collection: c.pattern.text, Problem: "no key belongs to this pattern now",
-			Mend: "check its spelling, its place after any wider pattern, and the database number in the url"}}, nil
+			Fix: "check its spelling, its place after any wider pattern, and the database number in the url"}}, nil
 	}
 	var findings []adapters.Finding
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
 		if shapes[kind] == nil {
 			findings = append(findings, adapters.Finding{Collection: c.pattern.text, Problem: "it covers keys of the type " + kind + ", of which only the names are searched, so receipts will count them as unreadable",
-				Mend: "narrow the pattern, and exclude them if they hold no user content"})
+				Fix: "narrow the pattern, and exclude them if they hold no user content"})
 		}
 	}
 	return findings, nil
@@ -138,12 +138,12 @@ func (s *Store) examineDatabases(ctx context.Context) ([]adapters.Finding, error
 	info, err := s.seed.InfoMap(ctx, "keyspace").Result()
 	if goredis.IsPermissionError(err) {
 		return []adapters.Finding{{Problem: "the Redis user may not run INFO, so other databases go unnoticed and a stopped scan starts over",
-			Mend: "add +info to the user's rules"}}, nil
+			Fix: "add +info to the user's rules"}}, nil
 	}
 	delete(info["Keyspace"], "db"+strconv.Itoa(s.seed.Options().DB))
 	if others := slices.Sorted(maps.Keys(info["Keyspace"])); len(others) > 0 {
 		return []adapters.Finding{{Problem: "other databases of this Redis server hold keys, and are not searched: " + strings.Join(others, ", "),
-			Mend: "add a destination for each that holds user content, with its number at the end of the url"}}, nil
+			Fix: "add a destination for each that holds user content, with its number at the end of the url"}}, nil
 	}
 	return nil, err
 }

@@ -142,7 +142,7 @@ func TestExaminePrintsRulesThatSuffice(t *testing.T) {
 		if len(findings) == 0 || !findings[0].Blocks {
 			t.Fatalf("%s gave %+v, want a finding that blocks", rules, findings)
 		}
-		fix := strings.Fields(strings.ReplaceAll(findings[0].Mend, `"`, ""))
+		fix := strings.Fields(strings.ReplaceAll(findings[0].Fix, `"`, ""))
 		must(t, p.direct.ACLSetUser(t.Context(), fix[3], append([]string{"resetkeys", "-@all"}, fix[4:]...)...).Err())
 		if findings := examine(t, open(t, opts)); len(findings) > 0 {
 			t.Errorf("with the printed rules, Examine gave %+v", findings)

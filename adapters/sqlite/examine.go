@@ -93,11 +93,11 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 		keys, err = tx.foreignKeys(ctx)
 		for _, c := range entries {
 			if problem, fix, has := strings.Cut(tx.schema[lower(c.Name)].gap("it"), "; "); has {
-				findings = append(findings, adapters.Finding{Collection: c.Name, Problem: problem, Mend: fix})
+				findings = append(findings, adapters.Finding{Collection: c.Name, Problem: problem, Fix: fix})
 			}
 		}
 		for _, name := range tx.unchecked() {
-			findings = append(findings, adapters.Finding{Problem: "the index " + name + " is excluded, and " + uncheckedProblem, Mend: uncheckedFix})
+			findings = append(findings, adapters.Finding{Problem: "the index " + name + " is excluded, and " + uncheckedProblem, Fix: uncheckedFix})
 		}
 		return err
 	})
@@ -106,7 +106,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 	}
 	for _, c := range entries {
 		warn := func(problem, fix string) {
-			findings = append(findings, adapters.Finding{Collection: c.Name, Problem: problem, Mend: fix})
+			findings = append(findings, adapters.Finding{Collection: c.Name, Problem: problem, Fix: fix})
 		}
 		err := s.inTable(ctx, reading, c.Name, func(tx *session, t *table) error { return tx.examine(ctx, t, keys, warn) })
 		if err == nil {

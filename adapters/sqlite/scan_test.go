@@ -130,7 +130,7 @@ func TestCatalogAndExamine(t *testing.T) {
 		{Collection: "live", Blocks: true, Problem: "view"}, {Collection: "nulls", Blocks: true, Problem: "null"}, {Collection: "gone", Blocks: true, Problem: "no table"},
 	}
 	if !slices.EqualFunc(findings, want, func(got, want adapters.Finding) bool {
-		return got.Collection == want.Collection && got.Blocks == want.Blocks && strings.Contains(got.Problem, want.Problem) && got.Mend != ""
+		return got.Collection == want.Collection && got.Blocks == want.Blocks && strings.Contains(got.Problem, want.Problem) && got.Fix != ""
 	}) {
 		t.Errorf("got %+v\nwant %+v", findings, want)
 	}

@@ -27,7 +27,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 	var findings []adapters.Finding
 	for _, listed := range entries {
 		report := func(blocks bool, problem, fix string) {
-			findings = append(findings, adapters.Finding{Collection: listed.Name, Blocks: blocks, Problem: problem, Mend: fix})
+			findings = append(findings, adapters.Finding{Collection: listed.Name, Blocks: blocks, Problem: problem, Fix: fix})
 		}
 		c, err := s.lookUp(ctx, listed.Name)
 		if c != nil {
@@ -46,7 +46,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 		}
 	}
 	if s.grpc == nil && graphQLIsOff(s.call(ctx, http.MethodPost, "/graphql", map[string]string{"query": "{__typename}"}, nil)) {
-		findings = append(findings, adapters.Finding{Problem: "GraphQL is off, so verification cannot search by vector", Mend: "set grpc"})
+		findings = append(findings, adapters.Finding{Problem: "GraphQL is off, so verification cannot search by vector", Fix: "set grpc"})
 	}
 	return findings, nil
 }

@@ -132,7 +132,7 @@ func (c *Case) item(row query.ItemsRow) (it *plan.Item, body Body, err error) {
 	if err == nil && row.Echoes != nil {
 		err = c.unseal(row.Echoes, &facts.Echoes)
 	}
-	facts.Hear(facts.Echoes)
+	facts.AddEchoes(facts.Echoes)
 	facts.Facts.Key = string(facts.Key)
 	return &plan.Item{
 		N: row.N, Destination: row.Destination, Collection: row.Collection, Layer: row.Layer,

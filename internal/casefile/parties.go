@@ -44,8 +44,8 @@ type Alias struct {
 	After int    `json:"after"`
 }
 
-// Whose returns the subject as resolved so far, without reading the directory.
-func (c *Case) Whose(ctx context.Context) (subject match.Party, err error) {
+// ResolvedSubject returns the subject as resolved so far, without reading the directory.
+func (c *Case) ResolvedSubject(ctx context.Context) (subject match.Party, err error) {
 	request, err := c.Request(ctx) // all that a case of an earlier release has
 	if subject = request.Subject; err == nil {
 		err = c.Note(ctx, noteSubject, &subject)

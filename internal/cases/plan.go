@@ -71,6 +71,6 @@ func (s *Service) Whose(ctx context.Context, id string) (match.Party, error) {
 	if err != nil {
 		return match.Party{}, err
 	}
-	subject, err := c.Whose(ctx)
+	subject, err := c.ResolvedSubject(ctx)
 	return subject, casefileError(err)
 }

@@ -135,6 +135,8 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	receipt.Finish(&r, o.Config)
 	if idOnly {
 		r.Notes = append(r.Notes, "Only an id was known of the subject, so mentions by name or e-mail were not looked for.")
+	} else if o.Party.Name == "" && len(o.Party.Aliases) == 0 && c.RecheckOf == "" {
+		r.Notes = append(r.Notes, "No name was known of the subject, so mentions by name were not looked for.")
 	}
 	if o.parties.Guess != "" {
 		r.Notes = append(r.Notes, "The request gave no id: "+o.parties.Guess+".")

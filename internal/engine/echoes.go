@@ -186,7 +186,7 @@ func (l *listener) scanner(ctx context.Context, c *config.Collection) (*scanner,
 func (sc *scanner) addEchoes(r *adapters.Record, echoes []echo.Echo) {
 	sc.meet(r)
 	item := sc.Again(r)
-	item.Facts.Hear(append(item.Facts.Echoes, echoes...))
+	item.Facts.AddEchoes(append(item.Facts.Echoes, echoes...))
 	sc.add(item, *r)
 }
 

@@ -8,6 +8,7 @@ import (
 	"unrecall/adapters/memory"
 	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
+	"unrecall/internal/plan"
 	"unrecall/internal/search/find"
 	"unrecall/internal/text/match"
 )
@@ -92,6 +93,47 @@ func TestAnOwnerFieldThatNamesASourceNamesNobody(t *testing.T) {
 	r.put("chats", append(his, "id=c1|user_id=u_1001|body=I have lupus.", "id=s1|user_id=shared-c1|body=I am ill.")...)
 	r.erase(ilsa).is(erasure.Erased)
 	r.holds("chats", his...)
+}
+
+func TestAPartOfHerTicketThatNobodyOwnsWaitsWhereOthersWriteToo(t *testing.T) {
+	r := newRig(t, tables("tickets id# user_id subject", "messages id# ticket#!>>tickets body", "notes id# ticket#>tickets user_id body"),
+		"name: tickets, owner: user_id, conversation: id", "name: messages, conversation: ticket, source: {field: ticket, of: tickets}",
+		"name: notes, owner: user_id, conversation: ticket, notes_on: {field: ticket, of: tickets}")
+	r.put("tickets", "id=1|user_id=u_1001|subject=Need help", "id=2|user_id=u_1002|subject=VPN")
+	his := "id=2|ticket=2|body=How do I reset my token?"
+	r.put("messages", his, "id=1|ticket=1|body=I was diagnosed with lupus last year.")
+	r.put("notes", "id=1|ticket=1|user_id=u_9|body=Be gentle.")
+	r.erase(ilsa, policy(erasure.Redact)).waits("messages 1 theirs").decide(erasure.Redact).is(erasure.Erased)
+	r.holds("messages", his)
+}
+
+func TestARetainedRowThatNeedsAGhostWaitsAndSaysSo(t *testing.T) {
+	r := newRig(t, tables(users, "invoices id user_id!>users cents# street"), people, "name: invoices, owner: user_id, retain: {fields: cents, ground: tax law}")
+	r.put("users", her, him)
+	bill := "id=1|user_id=u_1001|cents=700|street=Birkenweg 12"
+	r.put("invoices", bill)
+	c := r.erase(ilsa).waits("invoices 1 retained").decide(erasure.Redact).waits("invoices 1 retained")
+	if refusal := c.items(plan.Waiting)[0].Refusal; !strings.Contains(refusal, "ghost") {
+		t.Error(refusal)
+	}
+	r.holds("invoices", bill)
+}
+
+func TestNoPolicyEmptiesTheDetailsOfARecordThatNobodyOwns(t *testing.T) {
+	r := newRig(t, tables("mensajes id de para texto"), "name: mensajes, shared: true, refers: [{field: de, details: texto}, {field: para, details: texto}]")
+	his := "id=1|de=u_1002|para=u_1001|texto=Te guardo los apuntes."
+	r.put("mensajes", his)
+	r.erase(ilsa, policy(erasure.Redact)).waits("mensajes 1 particulars")
+	r.holds("mensajes", his)
+}
+
+func TestAPromptThatAllFourUsersHaveStaysThoughOneMentionsHer(t *testing.T) {
+	const prompt = "You are the Brightside assistant, and you answer every question briefly and kindly."
+	r := newRig(t, tables("runs id user_id prompt body"), "name: runs, owner: user_id")
+	others := []string{"id=2|user_id=u_1002|prompt=" + prompt, "id=3|user_id=u_1003|prompt=" + prompt}
+	r.put("runs", append(others, "id=1|user_id=u_1001|prompt="+prompt, "id=4|user_id=u_1004|prompt="+prompt+"|body=Ilsa Varnhagen rows. Kayaks tip.")...)
+	r.erase(ilsa, policy(erasure.Redact)).is(erasure.Erased)
+	r.holds("runs", append(others, "id=4|user_id=u_1004|prompt="+prompt+"|body=Kayaks tip.")...)
 }
 
 func TestOfSaysWhoseNumberAFieldHolds(t *testing.T) {

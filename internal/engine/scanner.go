@@ -130,7 +130,7 @@ func (sc *scanner) describe(r *adapters.Record) (unreadable bool) {
 
 func (sc *scanner) add(item *plan.Item, r adapters.Record) {
 	hit, f := casefile.Hit{Item: item}, &item.Facts
-	if bystander := f.Witness || f.Flush && !f.Certain && !f.Owned && len(f.Keys) == 0; !bystander {
+	if bystander := f.EvidenceOnly || f.Flush && !f.Certain && !f.Owned && len(f.Keys) == 0; !bystander {
 		hit.Body = sc.body(item, r)
 	}
 	sc.hits = append(sc.hits, hit)

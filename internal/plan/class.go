@@ -27,6 +27,7 @@ func (s *settler) itself(f *Facts, layer config.Layer) finding.Set {
 	is := finding.If(sure, finding.Sure) | finding.If(sure && shared, finding.Shared) | f.repeats() |
 		finding.If(f.has(TiesSubject), finding.Unmapped) |
 		finding.If(f.Unsure && !described && !f.IsSubject && (!sure || f.Authored || !f.OtherOwner && !f.Claimed), finding.Doubtful) |
+		finding.If(f.Details && !f.Owned && !f.OtherOwner, finding.Doubtful) | // with no owner, those details may be anyone's
 		finding.If(s.possible(f), finding.Possible)
 	switch {
 	case is != 0:

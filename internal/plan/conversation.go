@@ -98,7 +98,7 @@ func (s *settler) member(it *Item) Verdict {
 		}
 		// Its records cannot be edited, so no policy on echoes can decide it.
 		is := s.itself(&whole, it.Layer)
-		return s.decide(it, is|finding.InConversation|finding.If(is.Any(finding.Copy|finding.Echo), finding.Apart)|finding.If(whole.OtherOwner, finding.OtherOwner))
+		return s.decide(it, is|finding.InConversation|finding.If(is.Any(finding.Copy|finding.Echo) && !is.Any(finding.Sure), finding.Apart)|finding.If(whole.OtherOwner, finding.OtherOwner))
 	}
 	return follow(s.settle(lead), finding.InConversation)
 }

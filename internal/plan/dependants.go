@@ -116,6 +116,9 @@ func (s *settler) restrain(it *Item, v Verdict) Verdict {
 		if v.Action == Delete || v.Action == Retain || v.Action == Redact && own {
 			v.Action, v.Findings = Retain, v.Findings|finding.StaysByLaw
 		}
+		if v.Action == Retain && it.Refusal != "" && it.Decision == "" { // it would be refused again
+			return Verdict{State: Waiting, Class: erasure.Mixed, Findings: v.Findings | mixed}
+		}
 		return v
 	}
 	if f.Structured && it.Decision == erasure.Redact && v.State == Ready && !own {

@@ -161,6 +161,9 @@ func (s *settler) ofStaying(it *Item, own ownFindings, staying []*Item) (Verdict
 		return Verdict{State: Ready, Class: erasure.Sole, Action: Retain, Findings: finding.StaysByLaw, Lead: p.Head()}, true
 	case (p.Action == Retain || p.has(finding.StaysByLaw)) && own.class == "" && !f.foreign():
 		return Verdict{State: Kept, Class: erasure.Sole, Findings: finding.StaysByLaw, Lead: p.Head()}, true
+	case p.losesText() && p.Own() && p.Action != Anonymize && f.Part && !f.foreign() && own.class == "" && s.rewritten(it) == nil:
+		// Nobody owns this part of the subject's record, and others write there too, so it may be anyone's.
+		return s.decide(it, finding.Doubtful|finding.Derived|finding.OwnWords), true
 	case p.losesText() && f.Original && !f.Owned && repeat.Shared(f.Words, p.Facts.Lost) > 0 && (own.class != "" || s.rewritten(it) == nil):
 		// Its own words may only happen to be those that its source loses.
 		sure := f.Certain && own.class == erasure.Mixed || own.class == erasure.Sole

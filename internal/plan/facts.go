@@ -56,7 +56,7 @@ type Facts struct {
 	// Parts are the digests of the texts inside a chief text that is JSON, which stores lay out differently.
 	Parts []uint64 `json:"parts,omitempty"`
 
-	// Echoes are the clauses that repeat what the subject said. The casefile keeps them apart, and gives them to Hear.
+	// Echoes are the clauses that repeat what the subject said. The casefile keeps them apart, and gives them to AddEchoes.
 	Echoes []echo.Echo `json:"-"`
 
 	// Gaps are what the config leaves unsaid about it.
@@ -120,8 +120,8 @@ type Relations struct {
 	Index bool `json:"index,omitempty"`
 	// Joins lead to the records that it holds for somebody, as a join row does.
 	Joins []Pointer `json:"joins,omitempty"`
-	// Witness is true of someone else's record that only shows a conversation to be shared, or a record to be needed.
-	Witness bool `json:"witness,omitempty"`
+	// EvidenceOnly is true of someone else's record that only shows a conversation to be shared, or a record to be needed.
+	EvidenceOnly bool `json:"witness,omitempty"`
 	// Outside is true if it names a file that is in no destination.
 	Outside bool `json:"outside,omitempty"`
 	// Blocked is true if rows that are not searched depend on it.
@@ -151,12 +151,12 @@ func (f *Facts) Matches() bool {
 		f.About || f.has(TiesSubject)
 }
 
-// Hear adds echoes, whose words a redaction then takes too.
-func (f *Facts) Hear(echoes []echo.Echo) {
+// AddEchoes adds echoes, whose words a redaction then takes too.
+func (f *Facts) AddEchoes(echoes []echo.Echo) {
 	if f.Echoes = echoes; len(echoes) == 0 {
 		return
 	}
-	f.Witness = false
+	f.EvidenceOnly = false
 	if words := repeat.Words(echo.Clauses(echoes)...); f.Texts != nil {
 		f.Left = slices.DeleteFunc(f.Left, func(word uint32) bool { return repeat.Shared([]uint32{word}, words) > 0 })
 		f.Lost = slices.Compact(slices.Sorted(slices.Values(append(f.Lost, words...))))

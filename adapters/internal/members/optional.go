@@ -91,9 +91,9 @@ func (s *store) Examine(ctx context.Context) (findings []adapters.Finding, err e
 		switch {
 		case s.plain(c.Name):
 		case !names.IsPattern(c.Name):
-			findings = append(findings, adapters.Finding{Collection: c.Name, Problem: "an earlier pattern covers it, so this entry is never used", Mend: "list it before " + s.list.Label(c.Name)})
+			findings = append(findings, adapters.Finding{Collection: c.Name, Problem: "an earlier pattern covers it, so this entry is never used", Fix: "list it before " + s.list.Label(c.Name)})
 		case !c.Optional && len(s.list.Members(c.Name, existing)) == 0:
-			findings = append(findings, adapters.Finding{Collection: c.Name, Problem: "nothing belongs to this pattern now", Mend: "check its spelling, and whether a wider one comes before it"})
+			findings = append(findings, adapters.Finding{Collection: c.Name, Problem: "nothing belongs to this pattern now", Fix: "check its spelling, and whether a wider one comes before it"})
 		}
 	}
 	examiner, ok := s.Source.(adapters.Examiner)
@@ -110,14 +110,14 @@ func (s *store) Examine(ctx context.Context) (findings []adapters.Finding, err e
 			order = append(order, shared)
 		}
 		whole := shared
-		if whole.Mend = f.Mend; !seen[whole] {
-			seen[whole], fixes[shared] = true, append(fixes[shared], f.Mend)
+		if whole.Fix = f.Fix; !seen[whole] {
+			seen[whole], fixes[shared] = true, append(fixes[shared], f.Fix)
 		}
 	}
 	for _, f := range order {
 		list := fixes[f]
-		if f.Mend = strings.Join(list[:min(len(list), mostFixes)], " "); len(list) > mostFixes {
-			f.Mend += fmt.Sprintf(" (and likewise for %d more)", len(list)-mostFixes)
+		if f.Fix = strings.Join(list[:min(len(list), mostFixes)], " "); len(list) > mostFixes {
+			f.Fix += fmt.Sprintf(" (and likewise for %d more)", len(list)-mostFixes)
 		}
 		findings = append(findings, f)
 	}

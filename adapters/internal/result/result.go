@@ -45,5 +45,5 @@ func Blocking(collection string, err error, codes ...adapters.Code) (adapters.Fi
 		return adapters.Finding{}, false
 	}
 	problem, fix, _ := strings.Cut(fault.Hint, "; ")
-	return adapters.Finding{Collection: collection, Blocks: true, Problem: problem, Mend: fix}, true
+	return adapters.Finding{Collection: collection, Blocks: true, Problem: problem, Fix: fix}, true
 }

@@ -17,7 +17,7 @@ const (
 	Possible                    // it has a possible mention
 	Echo                        // it repeats or answers what the subject said in a conversation
 	Copy                        // it has the subject's words
-	Apart                       // that copy is in someone else's record, outside the subject's conversations
+	Apart                       // that copy may be someone else's own words, so no policy decides it
 	Refers                      // it points to the subject
 
 	// What says how the record is rewritten, or how it is counted.

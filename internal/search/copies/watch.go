@@ -43,11 +43,17 @@ type count struct {
 	Common   bool     `json:"common,omitempty"`
 	Owners   []uint32 `json:"owners,omitempty"`
 	Contexts []uint32 `json:"contexts,omitempty"`
+	// Tellers are owners whose records mention the subject. They may be quoting, so only one of them counts.
+	Tellers []uint32 `json:"tellers,omitempty"`
 	// Near are owners in the subject's conversations. They may all be quoting the subject, so they never make a print common.
 	Near []uint32 `json:"near,omitempty"`
 }
 
 func (c *count) size() int { return len(c.Owners) + len(c.Contexts) + len(c.Near) }
+
+func (c *count) owners() int {
+	return min(len(union(slices.Clone(c.Owners), c.Tellers)), len(c.Owners)+1)
+}
 
 // Watch looks for copies in one scan. Only a Sieve may use it from a second goroutine.
 type Watch struct {
@@ -84,6 +90,8 @@ func (w *Watch) Visit(s *find.Search, r *adapters.Record, look fingerprint.Look)
 		c, word := count{Common: h.hadFirst(&w.originals[seen.Original])}, seen.Kind == fingerprint.Word
 		if owner := []uint32{crc32.ChecksumIEEE([]byte(h.owner))}; h.apart() && !h.tells {
 			c.Owners = owner
+		} else if h.apart() {
+			c.Tellers = owner
 		} else if h.peer && !word {
 			c.Near = owner
 		}
@@ -103,15 +111,18 @@ func (w *Watch) add(p fingerprint.Print, more count) {
 	if c.Common {
 		return
 	}
-	before := c.size()
+	before := c.size() + len(c.Tellers)
+	if len(c.Tellers) < severalOwners {
+		c.Tellers = union(c.Tellers, more.Tellers)
+	}
 	if c.Owners, c.Contexts = union(c.Owners, more.Owners), union(c.Contexts, more.Contexts); len(c.Near) < severalOwners {
 		c.Near = union(c.Near, more.Near)
 	}
 	switch {
-	case more.Common || len(c.Owners) >= severalOwners || len(c.Contexts) >= wordContexts:
+	case more.Common || c.owners() >= severalOwners || len(c.Contexts) >= wordContexts:
 		*c = count{Common: true}
 		w.search.Spare(p)
-	case c.size() == before:
+	case c.size()+len(c.Tellers) == before:
 		return
 	}
 	w.counts[p], w.unsaved[p] = c, c

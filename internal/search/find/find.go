@@ -176,7 +176,7 @@ func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreada
 		f.Retained, f.Emptied = true, !f.Owned && !f.OtherOwner && !f.Refers && !s.Retain(c, new(r.Clone()))
 	}
 	s.compare(r, f)
-	f.Hear(s.echoesWithin(r, f))
+	f.AddEchoes(s.echoesWithin(r, f))
 	belongs = f.Matches() || f.Refers || len(f.Keys) > 0
 	switch reach := s.reached(r, f); {
 	case belongs || reach == 0:
@@ -184,7 +184,7 @@ func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreada
 		seen := func(tie string) { s.witnessed[tie] = true }
 		s.witness(r, seen)
 		s.holding(r, f, seen)
-		f.Witness = true
+		f.EvidenceOnly = true
 		fallthrough
 	default:
 		belongs = true

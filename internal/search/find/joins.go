@@ -161,7 +161,7 @@ func (j *Joins) Add(it *plan.Item, pass int) {
 	for _, p := range it.Facts.Joins {
 		switch {
 		case it.Reused:
-		case !it.Facts.Witness && !it.Facts.OtherOwner:
+		case !it.Facts.EvidenceOnly && !it.Facts.OtherOwner:
 			j.Theirs.add(p.Link, p.Value)
 			j.From.add(p.Link, it.CollectionRef())
 		case it.Seen == pass:

@@ -35,7 +35,7 @@ type pointer struct {
 // Add follows an item of one of the collections that feed c, in the given pass.
 func (s *Seeds) Add(g *Graph, c *config.Collection, it *plan.Item, pass int) {
 	f := &it.Facts
-	if it.Reused || it.State == plan.Changed || it.State == plan.Passed || f.Witness {
+	if it.Reused || it.State == plan.Changed || it.State == plan.Passed || f.EvidenceOnly {
 		return
 	}
 	add(&s.sources, f.Links[datamap.Link(c.Ref())]...)
@@ -93,7 +93,7 @@ type Leads struct {
 
 // Add follows an item, in the given pass.
 func (l *Leads) Add(s *Subject, it *plan.Item, pass int) {
-	if l.Joins.Add(it, pass); it.Facts.Witness {
+	if l.Joins.Add(it, pass); it.Facts.EvidenceOnly {
 		return
 	}
 	if l.Tokens == nil {

@@ -27,15 +27,15 @@ func directory(ctx context.Context, store adapters.Store, query string) []Check 
 	case err != nil:
 		return []Check{Failed(part, err)}
 	case rows == 0:
-		return []Check{{Part: part, Level: Warning, Text: "the query gives no rows", Mend: "check directory.query"}}
+		return []Check{{Part: part, Level: Warning, Text: "the query gives no rows", Fix: "check directory.query"}}
 	case !columns["id"]:
-		return []Check{{Part: part, Level: Blocks, Text: "the query gives no id column", Mend: "name the customer's id with AS id"}}
+		return []Check{{Part: part, Level: Blocks, Text: "the query gives no id column", Fix: "name the customer's id with AS id"}}
 	}
 	checks := []Check{{Part: part, Level: OK, Text: fmt.Sprintf("lists %d customers and contacts", rows)}}
 	for _, column := range slices.Sorted(maps.Keys(columns)) {
 		if !slices.Contains(directoryColumns, column) {
 			checks = append(checks, Check{Part: part, Level: Warning, Text: "the column " + column + " is not read",
-				Mend: "rename it with AS, to one of " + strings.Join(directoryColumns, ", ")})
+				Fix: "rename it with AS, to one of " + strings.Join(directoryColumns, ", ")})
 		}
 	}
 	return checks

@@ -34,7 +34,7 @@ type Check struct {
 	Collection string `json:"collection,omitempty"`
 	Level      Level  `json:"level"`
 	Text       string `json:"text"`
-	Mend       string `json:"mend,omitempty"`
+	Fix        string `json:"mend,omitempty"`
 	// Unmapped is true of a warning that something is unlisted or unmapped, which `--strict` does not let pass.
 	Unmapped bool `json:"unmapped,omitempty"`
 	// Line is where the config has what is wrong.
@@ -44,7 +44,7 @@ type Check struct {
 // Failed is the check for an error, whose text is its cause and, after a semicolon, its fix.
 func Failed(part string, err error) Check {
 	text, fix, _ := strings.Cut(err.Error(), "; ")
-	return Check{Part: part, Level: Blocks, Text: text, Mend: fix}
+	return Check{Part: part, Level: Blocks, Text: text, Fix: fix}
 }
 
 // Examine checks the embedder, the directory and every destination.
@@ -101,7 +101,7 @@ type exam struct {
 }
 
 func (e *exam) add(level Level, collection, text, fix string) {
-	check := Check{Part: e.destination.Name, Collection: collection, Level: level, Text: text, Mend: fix}
+	check := Check{Part: e.destination.Name, Collection: collection, Level: level, Text: text, Fix: fix}
 	if level != OK {
 		check.Line = e.destination.Lines[collection]
 	}
@@ -132,9 +132,9 @@ func (e *exam) connect(ctx context.Context) {
 	linked := e.linked()
 	for _, f := range findings {
 		if f.Blocks {
-			e.add(Blocks, f.Collection, f.Problem, f.Mend)
+			e.add(Blocks, f.Collection, f.Problem, f.Fix)
 		} else if !followed(f, linked) {
-			e.add(Warning, f.Collection, f.Problem, f.Mend)
+			e.add(Warning, f.Collection, f.Problem, f.Fix)
 		}
 	}
 }
@@ -142,7 +142,7 @@ func (e *exam) connect(ctx context.Context) {
 // followed is true of a warning about a foreign key that the config has provided for: the rows are
 // found by their own owner or source. Adapters know nothing of that, so they ask in any case.
 func followed(f adapters.Finding, linked map[string]bool) bool {
-	rest, asks := strings.CutPrefix(f.Mend, "give ")
+	rest, asks := strings.CutPrefix(f.Fix, "give ")
 	name, _, forLink := strings.Cut(rest, " an owner or a source")
 	return asks && forLink && linked[name]
 }

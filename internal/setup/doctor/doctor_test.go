@@ -66,7 +66,7 @@ func examine(t *testing.T, text, address string) (problems, all string) {
 	}
 	defer set.Close()
 	for _, c := range doctor.Examine(t.Context(), cfg, set) {
-		line := fmt.Sprintf("%s %s/%s: %s; %s @%d\n", c.Level, c.Part, c.Collection, c.Text, c.Mend, c.Line)
+		line := fmt.Sprintf("%s %s/%s: %s; %s @%d\n", c.Level, c.Part, c.Collection, c.Text, c.Fix, c.Line)
 		if all += line; c.Level != doctor.OK {
 			problems += line
 		}
@@ -234,7 +234,7 @@ func TestPrintsTheGrantsNeeded(t *testing.T) {
 		if problems, _ := examine(t, sound, u.String()); !strings.Contains(problems, "GRANT SELECT, UPDATE, DELETE ON public.memories TO "+role) {
 			t.Error(problems)
 		}
-		if check := doctor.Casefile(t.Context(), u.String(), withKey("")); check.Level != doctor.Blocks || !strings.Contains(check.Mend, "CREATE ON SCHEMA public TO "+role) {
+		if check := doctor.Casefile(t.Context(), u.String(), withKey("")); check.Level != doctor.Blocks || !strings.Contains(check.Fix, "CREATE ON SCHEMA public TO "+role) {
 			t.Errorf("%+v", check)
 		}
 		u.Path = "absent"

@@ -19,7 +19,7 @@ const addGhost = "add a row for a deleted user, and give its id as the destinati
 func (e *exam) ghost(ctx context.Context, own, all []sampled) {
 	id, before := e.destination.Ghost, len(e.checks)
 	block := func(text, fix string) {
-		e.checks = append(e.checks, Check{Part: e.destination.Name, Level: Blocks, Text: text, Mend: fix, Line: e.destination.GhostLine})
+		e.checks = append(e.checks, Check{Part: e.destination.Name, Level: Blocks, Text: text, Fix: fix, Line: e.destination.GhostLine})
 	}
 	has := map[*profile.Table]bool{}
 	for _, people := range all {

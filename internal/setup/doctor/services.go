@@ -28,7 +28,7 @@ func Key(getenv func(string) string) Check {
 func Casefile(ctx context.Context, url string, getenv func(string) string) Check {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	blocks := func(text, fix string) Check { return Check{Part: "casefile", Level: Blocks, Text: text, Mend: fix} }
+	blocks := func(text, fix string) Check { return Check{Part: "casefile", Level: Blocks, Text: text, Fix: fix} }
 	var role, schema string
 	var mayCreate, readOnly bool
 	conn, err := pgx.Connect(ctx, url)
@@ -66,9 +66,9 @@ func Temporal(ctx context.Context, c client.Client, queue string) Check {
 	defer cancel()
 	switch found, err := c.DescribeTaskQueue(ctx, queue, enums.TASK_QUEUE_TYPE_WORKFLOW); {
 	case err != nil:
-		return Check{Part: "temporal", Level: Blocks, Text: err.Error(), Mend: "check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and the credentials"}
+		return Check{Part: "temporal", Level: Blocks, Text: err.Error(), Fix: "check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and the credentials"}
 	case len(found.GetPollers()) == 0:
-		return Check{Part: "temporal", Level: Warning, Text: "connected, but no worker is polling the task queue " + queue, Mend: "start `worker` with this config"}
+		return Check{Part: "temporal", Level: Warning, Text: "connected, but no worker is polling the task queue " + queue, Fix: "start `worker` with this config"}
 	}
 	return Check{Part: "temporal", Level: OK, Text: "connected, and a worker has lately polled " + queue}
 }

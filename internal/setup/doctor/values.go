@@ -37,7 +37,7 @@ func checkValues(ctx context.Context, cfg *config.Config, exams []exam) []Check 
 	}
 	for _, gap := range found.Gaps() {
 		e := byName[gap.Destination]
-		e.checks = append(e.checks, Check{Part: gap.Destination, Collection: gap.Collection, Level: Warning, Text: gap.Problem, Mend: gap.Fix,
+		e.checks = append(e.checks, Check{Part: gap.Destination, Collection: gap.Collection, Level: Warning, Text: gap.Problem, Fix: gap.Fix,
 			Unmapped: true, Line: cmp.Or(e.destination.Lines[gap.Collection], e.lastLine())})
 	}
 	var all []sampled

@@ -51,7 +51,7 @@ func (e *exam) vectors(ctx context.Context, c *config.Collection, sample []adapt
 		embeddings, err := rewrite.Embeddings(&records[i], source, c)
 		if err != nil {
 			check := Failed(e.destination.Name, err)
-			e.add(Warning, c.Name, "a record can be deleted but not redacted: "+check.Text, check.Mend)
+			e.add(Warning, c.Name, "a record can be deleted but not redacted: "+check.Text, check.Fix)
 			return
 		}
 		stored = append(stored, slices.DeleteFunc(embeddings, func(s rewrite.Embedding) bool { return s.Text == "" })...)

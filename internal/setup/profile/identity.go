@@ -81,7 +81,7 @@ func (t *Table) name() []string {
 	switch {
 	case run == nil:
 		return nil
-	case len(run) > 1 && run[0].halfName() && run[1].halfName() && (!run[0].Most(unspaced) || run[0].familyName()):
+	case len(run) > 1 && run[at].halfName() && (!run[0].Most(unspaced) || run[0].familyName() && run[1].halfName()): // a surname may be several words
 		if at == 1 { // an address is mostly made from the given name
 			return []string{run[1].Path, run[0].Path}
 		}

@@ -66,7 +66,10 @@ func (a *app) guessRetained(t *table) {
 		})
 		byValues := !t.English() && (c.Scalar || c.Times() || c.Currencies() || c.Serials())
 		figure := c.Links == nil && !c.Unlisted && !c.Object && !c.Prose && (figures.Any(c.Words) || byValues) && !particular(c)
-		if toRecord || figure || t.isAmount(c) {
+		// Another customer may need the code of a voucher or a booking.
+		code := c.Links == nil && c.Required && c.Unique() && c.Tokens() && !particular(c) &&
+			len(those(slices.Concat(t.owner, t.refers), func(m selector) bool { return !handles.Any(m.Words) })) > 1
+		if toRecord || figure || code || t.isAmount(c) {
 			t.retain = append(t.retain, c.Path)
 		}
 	}
