@@ -105,6 +105,7 @@ func TestAPartOfHerTicketThatNobodyOwnsWaitsWhereOthersWriteToo(t *testing.T) {
 	r.put("notes", "id=1|ticket=1|user_id=u_9|body=Be gentle.")
 	r.erase(ilsa, policy(erasure.Redact)).waits("messages 1 theirs").decide(erasure.Redact).is(erasure.Erased)
 	r.holds("messages", his)
+	r.holds("notes")
 }
 
 func TestARetainedRowThatNeedsAGhostWaitsAndSaysSo(t *testing.T) {

@@ -182,7 +182,9 @@ func folded(id string) string {
 func (s *Search) converse(r *adapters.Record, f *plan.Facts) {
 	c := s.Collection
 	path := c.Conversation[0].Path
-	f.Heads = f.Whole == "" && c.Conversation[0].Pattern == nil && slices.Contains(f.Conversations, folded(ownKey(r)))
+	// Message 1 of chat 1 has its conversation's id by chance.
+	key, field := ownKey(r), r.Field(path)
+	f.Heads = f.Whole == "" && c.Conversation[0].Pattern == nil && slices.Contains(f.Conversations, folded(key)) && (!isShort(key) || field != nil && field.Fixed)
 	if slices.ContainsFunc(f.Conversations, isShort) {
 		if f.Heads {
 			path = c.Name
