@@ -57,7 +57,7 @@ func newScenario(seed int) *scenario {
 		s.records = append(s.records, s.memory(c, c.says(pick(s.random, habits...)))...)
 	}
 	for range s.random.IntN(3) {
-		s.records = append(s.records, s.memory(s.subject, plain("The renewal is due in spring.")...)...)
+		s.records = append(s.records, s.memory(s.subject, s.says("Renewal %d is due in spring.")...)...)
 	}
 	for range 1 + s.random.IntN(2) {
 		s.records = append(s.records, s.memory(s.bystander, s.mixed()...)...)
@@ -65,7 +65,7 @@ func newScenario(seed int) *scenario {
 
 	// Only its link ties a paraphrase to the subject, and only its owner a vector whose row has gone.
 	source := s.record(truth.Row, s.subject, s.subject.says("cancelled a visit"))
-	paraphrase := s.record(truth.Object, s.subject, plain("A visit was called off.")...)
+	paraphrase := s.record(truth.Object, s.subject, s.says("Visit %d was called off.")...)
 	paraphrase.Owner, paraphrase.Source = "", source.ID
 	orphan := s.record(truth.Object, s.subject, plain("Short answers are best.")...)
 	orphan.Source = s.id()
@@ -106,6 +106,9 @@ func (s *scenario) id() string {
 }
 
 func plain(text string) []truth.Sentence { return []truth.Sentence{{Text: text}} }
+
+// says gives a sentence the seed's number. The seeds of a round share their stores, and one subject's sentence is no copy of another's.
+func (s *scenario) says(format string) []truth.Sentence { return plain(fmt.Sprintf(format, s.seed)) }
 
 // mixed is a text of the bystander's that tells of the subject and of the other.
 func (s *scenario) mixed() []truth.Sentence {

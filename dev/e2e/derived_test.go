@@ -62,7 +62,7 @@ func TestSourceLinksLeadToWhatHoldsNoName(t *testing.T) {
 func TestARewriteThatCannotWorkIsRefusedAndKeepsWaiting(t *testing.T) {
 	t.Parallel()
 	p := newEmbedded(t, `CREATE TABLE notes (id text PRIMARY KEY, owner text NOT NULL, body text);
-		INSERT INTO notes VALUES ('Ilsa Varnhagen', 'tobin', '`+bothMet+`'), ('owned', 'ilsa', '`+bothMet+`'), ('other', 'tobin', 'A note.');`)
+		INSERT INTO notes VALUES ('Ilsa Varnhagen', 'tobin', '`+bothMet+`'), ('owned', 'ilsa', 'Runa Eskildsen bought a kayak.'), ('other', 'tobin', 'A note.');`)
 	config := appWith(vectorsCollection, "{name: public.notes, owner: [owner]}")
 	p.configure(config)
 	id := p.erase(erasure.AwaitingReview, forIlsa("--mixed", "redact")...).Case
@@ -76,7 +76,7 @@ func TestARewriteThatCannotWorkIsRefusedAndKeepsWaiting(t *testing.T) {
 
 	p.model.Store(modelWrong)
 	p.configure(withEmbedder + config)
-	p.refuses("not the model", "review", id, "--decision", "redact", item["shared"].ID)
+	p.refuses("does not give the vectors", "review", id, "--decision", "redact", item["shared"].ID)
 	p.remembers("shared|tobin|" + bothMet)
 	p.embeds(sharedVector, bothMet)
 	p.keepsNoCopy(id, "Varnhagen")
