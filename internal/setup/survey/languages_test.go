@@ -39,11 +39,11 @@ func TestFrenchNamesAreReadByStructure(t *testing.T) {
 func TestSpanishSurnamesAndAVouchersCodeAreKnown(t *testing.T) {
 	t.Parallel()
 	expectEntries(t, `
-		CREATE TABLE clientes (id int PRIMARY KEY, nombre text, apellidos text, correo text);
-		CREATE TABLE bonos (id int PRIMARY KEY, comprador_id int REFERENCES clientes, beneficiario_id int REFERENCES clientes, codigo text NOT NULL, saldo numeric(8, 2), caduca date);
-		INSERT INTO clientes VALUES (1, 'Bruno', 'Castaño Ruiz', 'bruno@c.example'), (2, 'Ilsa', 'Varnhagen', 'ilsa@v.example'), (3, 'Carmen', 'Ortega Gil', 'carmen@o.example');
+		CREATE TABLE socios (id int PRIMARY KEY, nombre text, apellidos text, correo text);
+		CREATE TABLE bonos (id int PRIMARY KEY, comprador_id int REFERENCES socios, beneficiario_id int REFERENCES socios, codigo text NOT NULL, saldo numeric(8, 2), caduca date);
+		INSERT INTO socios VALUES (1, 'Bruno', 'Castaño Ruiz', 'bruno@c.example'), (2, 'Ilsa', 'Varnhagen', 'ilsa@v.example'), (3, 'Carmen', 'Ortega Gil', 'carmen@o.example');
 		INSERT INTO bonos VALUES (1, 2, 3, 'BONO-7KQ2', 35, '2027-06-01'), (2, 1, 2, 'BONO-9XW4', 20, '2027-06-01')`,
-		"clientes owner: [id] identity: {name: [nombre, apellidos], email: correo}",
+		"socios owner: [id] identity: {name: [nombre, apellidos], email: correo}",
 		"bonos owner: [comprador_id] refers: [{field: beneficiario_id, as: party}] retain: {fields: [codigo, saldo, caduca], ground: tax and accounting law}")
 }
 
