@@ -22,7 +22,7 @@ class OnPostgres(Library):
             {"name": "user_states", "owner": "user_id"},
             {"name": "sessions", "owner": "user_id", "conversation": "id"},
             {"name": "events", "owner": "user_id", "conversation": "session_id", "order": "timestamp"},
-            {"name": "app_states"},
+            {"name": "app_states", "shared": True},
         ],
         "exclude": ["adk_internal_metadata"],
     }

@@ -88,6 +88,8 @@ func (a *app) gaps(t *table, mapped bool) (all []Gap) {
 		key := "refers"
 		if i < len(t.owner) && (picks(c.Owner, s.Path) || len(c.Owner) == 0 && (!t.destination.hasPresets() || t.ownerlessPreset())) {
 			key = "owner"
+		} else if s.byEmail() && !s.keyed() {
+			continue // an address is found as any mention is, and the field may hold other things too
 		} else if s.as == "" {
 			s.as = config.Party
 		}

@@ -47,6 +47,20 @@ func TestSpanishSurnamesAndAVouchersCodeAreKnown(t *testing.T) {
 		"bonos owner: [comprador_id] refers: [{field: beneficiario_id, as: party}] retain: {fields: [codigo, saldo, caduca], ground: tax and accounting law}")
 }
 
+func TestAPresetsFieldWithAddressesAmongOtherNamesGetsNoRole(t *testing.T) {
+	t.Parallel()
+	address, _ := testenv.Postgres(t, `
+		CREATE TABLE users (id int PRIMARY KEY, identifier text);
+		CREATE TABLE threads (id int PRIMARY KEY, "userId" int REFERENCES users);
+		CREATE TABLE steps (id int PRIMARY KEY, "threadId" int REFERENCES threads, "parentId" int, name text, input text, output text, "showInput" text, "createdAt" text);
+		INSERT INTO users VALUES (1, 'ilsa@v.example'), (2, 'tobin@m.example'); INSERT INTO threads VALUES (1, 1), (2, 2);
+		INSERT INTO steps (id, "threadId", name, output) VALUES (1, 1, 'ilsa@v.example', 'I keep a few bees.'), (2, 1, 'Assistant', 'They swarm in May.'),
+			(3, 2, 'tobin@m.example', 'I row a kayak.')`)
+	if text, _ := draft(t, "postgres", address); !strings.Contains(text, "chainlit") || strings.Contains(text, "field: name") {
+		t.Error(text)
+	}
+}
+
 func TestChineseNamesAreReadByStructure(t *testing.T) {
 	t.Parallel()
 	expectEntries(t, `
