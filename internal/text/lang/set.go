@@ -1,0 +1,151 @@
+package lang
+
+import (
+	"embed"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+//go:embed files/*.yaml
+var files embed.FS
+
+// Set is the languages that have a file. It is safe for concurrent use.
+type Set struct {
+	languages []*Language
+	// listedBy has a bit for each language that lists a word. The bits after theirs are for the lookalikes.
+	listedBy map[string]uint64
+}
+
+// MaxAdded is how many files a config may add.
+const MaxAdded = 30
+
+// BuiltIn returns the languages that come with Unrecall. English is first, since a tie goes to the first.
+var BuiltIn = sync.OnceValue(func() *Set {
+	var all []*Language
+	for code := range strings.FieldsSeq("en de fr es pt it nl zh ja ko") {
+		data, _ := files.ReadFile("files/" + code + ".yaml") // Parse refuses what is missing
+		l, err := Parse(data)
+		if err != nil {
+			panic(fmt.Sprintf("the built-in language %s: %v", code, err))
+		}
+		all = append(all, l)
+	}
+	return new(Set).With(all...)
+})
+
+// With returns a set with more languages. Each takes the place of one that has its code.
+func (s *Set) With(more ...*Language) *Set {
+	with := &Set{languages: slices.Clone(s.languages), listedBy: map[string]uint64{}}
+	for _, l := range more {
+		if at := with.index(l.Code); at >= 0 {
+			with.languages[at] = l
+		} else {
+			with.languages = append(with.languages, l)
+		}
+	}
+	for i, l := range with.languages {
+		for form := range l.forms {
+			if with.listedBy[form] |= 1 << i; l.Unspaced {
+				for _, r := range form {
+					with.listedBy[string(r)] |= 1 << i
+				}
+			}
+		}
+	}
+	for i, code := range lookalikes {
+		for _, word := range libraryStopWords(code) {
+			if with.index(code) < 0 {
+				with.listedBy[word] |= 1 << (len(with.languages) + i)
+			}
+		}
+	}
+	return with
+}
+
+func (s *Set) index(code string) int {
+	return slices.IndexFunc(s.languages, func(l *Language) bool { return l.Code == code })
+}
+
+// Of returns the language of a text that is given as the pieces between its names: the one that lists most of its words.
+// Where the words do not tell, it returns likely, or English if that is nil.
+func (s *Set) Of(likely *Language, pieces ...string) *Language { return s.choose(likely, 0, pieces) }
+
+// Within returns the language of one sentence of a text. That is the text's, unless another fits much better.
+func (s *Set) Within(text *Language, pieces ...string) *Language { return s.choose(text, 1, pieces) }
+
+// choose gives the likely language a head start of so many words.
+func (s *Set) choose(likely *Language, headStart int, pieces []string) *Language {
+	words := sample(pieces)
+	var listed [64]int
+	for _, word := range words {
+		for by := s.listedBy[word]; by != 0; by &= by - 1 {
+			listed[bits.TrailingZeros64(by)]++
+		}
+	}
+	best, most := 0, -len(words)-1
+	for i, l := range s.languages {
+		score := listed[i]
+		if l == likely {
+			score += headStart
+		}
+		for _, word := range words {
+			if score >= most && !l.spells(word) {
+				score--
+			}
+		}
+		if score > most || score == most && (l == likely || score > 0 && s.languages[best] != likely && l.familiar(words) > s.languages[best].familiar(words)) {
+			best, most = i, score
+		}
+	}
+	l, lookalike := s.languages[best], slices.Max(listed[len(s.languages):])
+	const fewestWords, share = 5, 4 // of five words or more, a language must list one in four, or find half of them familiar
+	switch {
+	case most < 0, lookalike > max(most, 1) && (lookalike > most+1 || lookalike > l.familiar(words)), likely == Unknown && most <= max(lookalike, 1)+headStart:
+		return Unknown
+	case len(words) >= fewestWords && !l.Unspaced && listed[best]*share < len(words) && l.familiar(words)*2 < len(words):
+		return Unknown
+	}
+	return l
+}
+
+// sample returns the first words of a text, folded. It leaves out those with a digit, and those that may be names.
+func sample(pieces []string) (words []string) {
+	const enough = 60
+	for _, piece := range pieces {
+		last := 0
+		for start, end := range atoms(piece) {
+			word := piece[start:end]
+			first, _ := utf8.DecodeRuneInString(word)
+			opens := last == 0 || strings.ContainsAny(piece[last:start], ".!?\n")
+			if last = end; (opens || !unicode.IsUpper(first)) && !strings.ContainsAny(word, "0123456789_.") {
+				if words = append(words, fold(word)); len(words) == enough {
+					return words
+				}
+			}
+		}
+	}
+	return words
+}
+
+// familiar counts the words that the language lists, or that end as its words often do.
+func (l *Language) familiar(words []string) (n int) {
+	for _, word := range words {
+		if l.forms[word] != 0 || l.ending(word) != "" || l.stems[l.stem(word)] != 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// Names returns the names of the languages.
+func (s *Set) Names() (names []string) {
+	for _, l := range s.languages {
+		names = append(names, l.Name)
+	}
+	return names
+}
