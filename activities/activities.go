@@ -14,6 +14,7 @@ import (
 	"unrecall/internal/embed"
 	"unrecall/internal/engine"
 	"unrecall/internal/erasure"
+	"unrecall/internal/reader"
 	"unrecall/internal/receipt/audit"
 )
 
@@ -26,6 +27,8 @@ type Activities struct {
 	Stores   engine.Stores
 	// Embedder is nil if none is configured.
 	Embedder *embed.Client
+	// Reader is nil if none is configured.
+	Reader   *reader.Client
 	Temporal client.Client
 	// Outdated, if set, reports whether the config's file has changed since Config was read.
 	Outdated func() bool
@@ -37,7 +40,7 @@ type Activities struct {
 
 func (a *Activities) engine() *engine.Engine {
 	a.once.Do(func() {
-		a.steps = &engine.Engine{Config: a.Config, Casefile: a.Casefile, Log: a.Log, Stores: a.Stores, Embedder: a.Embedder, Outdated: a.Outdated}
+		a.steps = &engine.Engine{Config: a.Config, Casefile: a.Casefile, Log: a.Log, Stores: a.Stores, Embedder: a.Embedder, Reader: a.Reader, Outdated: a.Outdated}
 	})
 	return a.steps
 }

@@ -147,7 +147,7 @@ func (o matchOptions) answer(m *match.Matcher, texts []string) matchAnswer {
 }
 
 func (o matchOptions) result(m *match.Matcher, text string) matchResult {
-	reading := m.Read([]byte(text))
+	reading := redact.Read(m, []byte(text))
 	r := matchResult{Class: reading.Class(), Spans: [][2]int{}, Redacted: text, Unreadable: reading.Unreadable}
 	if r.Class == "none" && !o.own {
 		return r

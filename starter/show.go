@@ -113,7 +113,8 @@ func headline(s erasure.Status) string {
 		if s.FollowedBy != "" {
 			return "This was the dry run."
 		}
-		return strings.TrimSpace(fmt.Sprintf("A dry run; nothing was changed. %s would go to review. %s", receipt.Count(s.Pending, "item"), sentence(s.Why)))
+		return strings.TrimSpace(fmt.Sprintf("A dry run; nothing was changed. %s would go to review. %s", receipt.Count(s.Pending, "item"),
+			strings.TrimSpace(s.ReaderCost()+" "+sentence(s.Why))))
 	case erasure.Erased:
 		return "Verified in every destination, with no exceptions."
 	case erasure.ErasedWithExceptions:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"unrecall/internal/config"
+	"unrecall/internal/text/lang"
 )
 
 const lookEvery = time.Second
@@ -58,7 +60,7 @@ type configFile struct {
 	read *config.Config
 }
 
-// differsFrom returns the file's config if that searches or embeds in another way than this one, or else nil.
+// differsFrom returns the file's config if that searches, reads or embeds in another way than this one, or else nil.
 func (f *configFile) differsFrom(cfg *config.Config) *config.Config {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -75,11 +77,15 @@ func (f *configFile) differsFrom(cfg *config.Config) *config.Config {
 	if f.read == nil || f.read == cfg {
 		return nil
 	}
-	if f.read.Digest() == cfg.Digest() && fmt.Sprint(f.read.Embedder) == fmt.Sprint(cfg.Embedder) {
+	if f.read.Digest() == cfg.Digest() && models(f.read) == models(cfg) {
 		f.read = cfg // so that the next call need not compare them
 		return nil
 	}
 	return f.read
+}
+
+func models(cfg *config.Config) string {
+	return fmt.Sprint(cfg.Embedder, cfg.Reader, cmp.Or(cfg.Languages, lang.BuiltIn()).Names())
 }
 
 // reject ignores the file until it is written again.

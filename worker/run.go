@@ -59,7 +59,7 @@ func run(ctx context.Context, cfg *config.Config, outdated func() bool) error {
 	group.Go(func() error {
 		return work(ctx, &activities.Activities{
 			Config: cfg, Casefile: service.Casefile, Log: service.Log, Temporal: service.Temporal,
-			Stores: set, Embedder: stores.Embedder(cfg), Outdated: outdated,
+			Stores: set, Embedder: stores.Embedder(cfg), Reader: stores.Reader(cfg), Outdated: outdated,
 		})
 	})
 	group.Go(func() error { return keepCasefile(ctx, service) })

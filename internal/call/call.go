@@ -59,7 +59,7 @@ func New(name string, opts adapters.Options, maxAnswer int64) *Caller {
 	}}
 }
 
-// ErrRejected is the cause of a fault where the service turned down what was sent, as it would again.
+// ErrRejected is the cause of a fault where the service may have turned down what was sent, rather than being down itself.
 var ErrRejected = errors.New("the request was rejected")
 
 // Close releases the connections.
@@ -89,7 +89,7 @@ func (c *Caller) Send(ctx context.Context, method, url string, header http.Heade
 		if !busy || answer.RetryAfter == 0 || !Wait(ctx, answer.RetryAfter, giveUp) {
 			fault := c.refusal(answer.Status)
 			fault.RetryAfter, fault.Cause = answer.RetryAfter, ctx.Err()
-			if s := answer.Status; s == http.StatusBadRequest || s == http.StatusRequestEntityTooLarge || s == http.StatusUnprocessableEntity {
+			if s := answer.Status; s == http.StatusBadRequest || s == http.StatusRequestEntityTooLarge || s == http.StatusUnprocessableEntity || s == http.StatusInternalServerError {
 				fault.Cause = ErrRejected
 			}
 			return Answer{}, fault

@@ -24,6 +24,8 @@ type Tally struct {
 	Work         []Work                `json:"work,omitempty"`
 	Pending      int                   `json:"pending"`
 	Waiting      []erasure.Waiting     `json:"waiting,omitempty"`
+	// ReaderTokens is about how many tokens have gone to the reader, or would if this were no dry run.
+	ReaderTokens int `json:"reader_tokens,omitempty"`
 	// Exceptions are those that follow from the manifest. The engine words them, from Staying.
 	Exceptions []erasure.Exception `json:"exceptions,omitempty"`
 	Staying    []Staying           `json:"-"`

@@ -73,7 +73,7 @@ func (v *view) spans(text string, echoes []echo.Echo) (spans [][2]int) {
 		all = append(all, [2]int{span.Start, span.End})
 	}
 	for _, e := range echoes {
-		if at := strings.Index(text, e.Clause); at >= 0 {
+		if at := strings.Index(text, e.Clause); at >= 0 && e.Clause != "" {
 			all = append(all, [2]int{at, at + len(e.Clause)})
 		}
 	}

@@ -105,7 +105,7 @@ func (v *view) item(it *plan.Item, body casefile.Body) Item {
 		Class: it.Class, State: it.State, Action: it.Action, Decision: it.Decision, DecidedBy: it.DecidedBy,
 		Why: it.Why, Others: it.Facts.Others, Refusal: it.Refusal,
 		Text:   cmp.Or(body.Excerpt, v.text(&body.Record, v.collection(it))),
-		Fields: fields(&body.Record, v.collection(it)), Owners: v.owners(it, &body.Record), Echoes: it.Facts.Echoes, Record: recordOf(it),
+		Fields: fields(&body.Record, v.collection(it)), Owners: v.owners(it, &body.Record), Echoes: echo.Shown(it.Facts.Echoes), Record: recordOf(it),
 	}
 	if it.Lead != 0 {
 		item.Follows = erasure.ItemID(it.Lead)

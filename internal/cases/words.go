@@ -60,6 +60,8 @@ var reasons = map[string]string{
 	"echo":                "repeats what the subject said, or speaks to or of them",
 	"copy":                "has a copy of the subject's words",
 	"unmapped":            "is tied to someone by a field or a link that the config gives no role",
+	"unknown_language":    "is in a language that has no language file, so the redaction shown is only a guess",
+	"misread":             "got an answer from the reader that could not be trusted, so the redaction shown is the rules' own",
 	"echo_kept":           "stays, since the request keeps echoes",
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/adapters/all"
+	"unrecall/internal/text/lang"
 )
 
 // Config is a checked configuration, with presets expanded and defaults filled in.
@@ -17,6 +18,9 @@ type Config struct {
 	Limits    Limits
 	HTTP      HTTP
 	Embedder  *Embedder
+	Reader    *Reader
+	// Languages are the built-in ones with the config's own, or nil if it adds none.
+	Languages *lang.Set
 	Directory *Directory
 	// Destinations are in the file's order.
 	Destinations []*Destination
@@ -70,6 +74,12 @@ type Proxy struct {
 type Embedder struct {
 	URL, Model, Token string
 	Dimensions        int
+}
+
+// Reader is an OpenAI-compatible chat endpoint.
+type Reader struct {
+	URL, Model, Token string
+	Timeout           time.Duration // of one call; default 2m
 }
 
 // Directory is the query that lists known customers and their contacts.

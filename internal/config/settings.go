@@ -12,12 +12,13 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/adapters/postgres"
+	"unrecall/internal/text/lang"
 )
 
 const minSecret = 32
 
 func readConfig(root value) *Config {
-	m := root.mapping("casefile", "task_queue", "limits", "http", "embedder", "directory",
+	m := root.mapping("casefile", "task_queue", "limits", "http", "embedder", "reader", "languages", "directory",
 		"destinations", "retained", "webhook", "drill", "evidence", "controller")
 	limits := m.get("limits").mapping("approve_above", "attention_after", "keep_digests")
 	casefile := m.get("casefile").mapping("url").get("url")
@@ -29,12 +30,14 @@ func readConfig(root value) *Config {
 			AttentionAfter: limits.get("attention_after").duration(time.Minute),
 			KeepDigests:    limits.get("keep_digests").duration(1095 * day),
 		},
-		HTTP:     readHTTP(m.get("http")),
-		Embedder: readEmbedder(m.get("embedder")),
-		Retained: readRetained(m.get("retained")),
-		Webhook:  readWebhook(m.get("webhook")),
-		Drill:    readDrill(m.get("drill")),
-		Evidence: Evidence{PublicKeys: m.get("evidence").mapping("public_keys").get("public_keys").texts()},
+		HTTP:      readHTTP(m.get("http")),
+		Embedder:  readEmbedder(m.get("embedder")),
+		Reader:    readReader(m.get("reader")),
+		Languages: readLanguages(m.get("languages")),
+		Retained:  readRetained(m.get("retained")),
+		Webhook:   readWebhook(m.get("webhook")),
+		Drill:     readDrill(m.get("drill")),
+		Evidence:  Evidence{PublicKeys: m.get("evidence").mapping("public_keys").get("public_keys").texts()},
 	}
 	if v := m.get("controller"); v.set() {
 		controller := v.mapping("name", "contact")
@@ -114,6 +117,36 @@ func readEmbedder(v value) *Embedder {
 		URL: m.get("url").url("http", "https"), Model: m.get("model").required(),
 		Token: m.get("token").text(), Dimensions: m.get("dimensions").count(0, 1),
 	}
+}
+
+func readReader(v value) *Reader {
+	if !v.set() {
+		return nil
+	}
+	m := v.mapping("url", "model", "token", "timeout")
+	return &Reader{
+		URL: m.get("url").url("http", "https"), Model: m.get("model").required(),
+		Token: m.get("token").expand(true), Timeout: m.get("timeout").duration(2 * time.Minute),
+	}
+}
+
+func readLanguages(v value) *lang.Set {
+	var added []*lang.Language
+	for _, item := range v.list() {
+		if len(added) == lang.MaxAdded {
+			v.fail("has over %d files, which is the limit", lang.MaxAdded)
+			break
+		}
+		if l, err := lang.Load(item.required()); err != nil {
+			item.fail("%v", err)
+		} else {
+			added = append(added, l)
+		}
+	}
+	if len(added) == 0 {
+		return nil
+	}
+	return lang.BuiltIn().With(added...)
 }
 
 func readDirectory(v value, cfg *Config) *Directory {

@@ -138,6 +138,11 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	} else if o.Party.Name == "" && len(o.Party.Aliases) == 0 && c.RecheckOf == "" {
 		r.Notes = append(r.Notes, "No name was known of the subject, so mentions by name were not looked for.")
 	}
+	use, err := readerUseOf(ctx, c)
+	if err != nil {
+		return r, err
+	}
+	r.Notes = append(r.Notes, use.note()...)
 	if o.parties.Guess != "" {
 		r.Notes = append(r.Notes, "The request gave no id: "+o.parties.Guess+".")
 	}

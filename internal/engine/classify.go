@@ -127,9 +127,13 @@ func (m *manifest) settle(ctx context.Context, searched map[string]bool) error {
 	if err := m.file.Note(ctx, noteCommon, &unsaved); err != nil {
 		return err
 	}
+	use, err := readerUseOf(ctx, m.file)
+	if err != nil {
+		return err
+	}
 	rules := plan.Rules{
 		Pass: m.step.Pass, Round: m.step.Round, Mixed: m.request.Policy(), Echoes: m.request.EchoPolicy(), Cautious: m.parties.Cautious,
-		ReviewCommon: m.reviewsCommon(), Common: unsaved.Forms, Searched: searched, Held: held,
+		Reader: use.Since == 1 && m.Reader != nil, ReviewCommon: m.reviewsCommon(), Common: unsaved.Forms, Searched: searched, Held: held,
 	}
 	trials, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()

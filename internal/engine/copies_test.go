@@ -59,7 +59,8 @@ func TestHerWordsGoFromWhereTheyWereCopiedInAnyLanguage(t *testing.T) {
 		r.put("traces", fmt.Sprintf("id=%d|body=Summarize: %s\n%s", i, strings.ToUpper(hers), his))
 		r.put("answers", fmt.Sprintf("id=hers%d|body=Summarize: %s", i, hers), answers[i])
 	}
-	r.erase(ilsa, echoes("redact")).is(erasure.Erased)
+	// Russian, Thai and Arabic have no language file, so no policy cuts them.
+	r.erase(ilsa, echoes("redact")).waits("traces 2 unknown_language", "traces 5 unknown_language", "traces 6 unknown_language").decide(erasure.Redact).is(erasure.Erased)
 	r.holds("notes", notes...)
 	r.holds("traces", prompts...)
 	r.holds("answers", answers...)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
 	"unrecall/internal/progress"
+	"unrecall/internal/reader"
 	"unrecall/internal/search/find"
 	"unrecall/internal/text/echo"
 )
@@ -26,6 +28,7 @@ type turn struct {
 	owner      string
 	at         float64
 	own, fresh bool
+	starts     bool // it is the first of its conversation
 }
 
 // FindEchoes reads the conversations that the subject wrote in, in order, and adds to the manifest
@@ -43,24 +46,29 @@ func (e *Engine) FindEchoes(ctx context.Context, s Search) error {
 	for _, turns := range conversations {
 		total += len(turns)
 	}
-	l := &listener{open: o, in: s, scanners: map[*config.Collection]*scanner{}, meter: progress.Start(ctx, "looking for echoes", total)}
+	l := &listener{open: o, in: s, scanners: map[*config.Collection]*scanner{}, meter: progress.Start(ctx, "looking for echoes", total), reading: o.reading()}
 	// Short conversations are fetched together.
 	var batch []turn
-	var starts []bool
+	read := map[keyring.Digest]bool{}
 	for _, turns := range conversations {
-		for i, t := range turns {
-			if batch, starts = append(batch, t), append(starts, i == 0); len(batch) == turnBatch {
-				if err := l.read(ctx, batch, starts); err != nil {
+		turns[0].starts = true
+		for part := range slices.Chunk(turns, turnBatch) {
+			if len(batch)+len(part) > turnBatch {
+				if err := l.read(ctx, batch, read); err != nil {
 					return err
 				}
-				batch, starts = batch[:0], starts[:0]
+				batch = batch[:0]
 			}
+			batch = append(batch, part...)
 		}
 	}
-	if err := l.read(ctx, batch, starts); err != nil {
+	if err := l.read(ctx, batch, read); err != nil {
 		return err
 	}
 	if err := l.paraphrases(ctx); err != nil {
+		return err
+	}
+	if err := l.mentions(ctx, read); err != nil {
 		return err
 	}
 	return o.file.TurnsRead(ctx)
@@ -69,6 +77,9 @@ func (e *Engine) FindEchoes(ctx context.Context, s Search) error {
 // echoesDue reports whether FindEchoes has anything to do.
 func (o *open) echoesDue(ctx context.Context, s Search) (bool, error) {
 	if due, err := o.paraphrasesDue(ctx, s); due || err != nil {
+		return due, err
+	}
+	if due, err := o.mentionsDue(ctx); due || err != nil {
 		return due, err
 	}
 	return o.file.HasFreshTurns(ctx)
@@ -82,7 +93,7 @@ func (o *open) conversations(ctx context.Context) (all [][]turn, err error) {
 	}
 	err = o.file.EachTurn(ctx, func(ref keyring.Digest, t find.Turn, fresh bool) {
 		if c := byRef[t.Collection]; c != nil {
-			byID[t.Conversation] = append(byID[t.Conversation], turn{ref, c, t.Owner, t.At, t.Own, fresh})
+			byID[t.Conversation] = append(byID[t.Conversation], turn{ref, c, t.Owner, t.At, t.Own, fresh, false})
 		}
 	})
 	if err != nil {
@@ -114,6 +125,10 @@ func (o *open) conversations(ctx context.Context) (all [][]turn, err error) {
 		})
 		all = append(all, turns)
 	}
+	// The oldest come first, so that a retry sends the reader the same prompts.
+	slices.SortFunc(all, func(a, b []turn) int {
+		return cmp.Or(cmp.Compare(a[0].at, b[0].at), bytes.Compare(a[0].ref[:], b[0].ref[:]))
+	})
 	return all, err
 }
 
@@ -122,11 +137,13 @@ type listener struct {
 	*open
 	in           Search
 	conversation *echo.Conversation
+	reading      *reader.Reading // nil without a reader
 	scanners     map[*config.Collection]*scanner
 	meter        *progress.Meter
 }
 
-func (l *listener) read(ctx context.Context, turns []turn, starts []bool) error {
+// read goes through turns, and notes in asked those that the reader has been shown.
+func (l *listener) read(ctx context.Context, turns []turn, asked map[keyring.Digest]bool) error {
 	refs := make([]keyring.Digest, len(turns))
 	for i, t := range turns {
 		refs[i] = t.ref
@@ -135,33 +152,39 @@ func (l *listener) read(ctx context.Context, turns []turn, starts []bool) error 
 	if err != nil {
 		return err
 	}
-	l.meter.Add(len(turns))
+	all := make([]*heard, len(turns))
 	for i, t := range turns {
-		if starts[i] {
-			l.conversation = echo.New(l.Matcher, l.meaning(ctx))
+		if before := l.conversation; t.starts {
+			if l.conversation = echo.New(l.Matcher); before != nil {
+				l.conversation.Called = before.Called
+			}
 		}
-		r := records[t.ref]
-		echoes, err := l.conversation.Next(find.Said(r, t.collection, find.Turn{Own: t.own, Owner: t.owner}))
+		h := &heard{collection: t.collection, record: records[t.ref], Text: reader.Text{Starts: t.starts, Ask: t.fresh}}
+		if h.echoes, h.Lines = l.conversation.Lines(find.Said(h.record, t.collection, find.Turn{Own: t.own, Owner: t.owner})); l.reading != nil {
+			asked[t.ref] = slices.ContainsFunc(h.Lines, func(line echo.Line) bool { return line.Near })
+		}
+		all[i] = h
+	}
+	defer l.meter.Add(len(turns))
+	return l.settle(ctx, l.reading, all)
+}
+
+// settle puts the records that have echoes into the manifest, once the reader has had its say.
+func (l *listener) settle(ctx context.Context, reading *reader.Reading, all []*heard) error {
+	if err := l.consult(ctx, reading, all); err != nil {
+		return err
+	}
+	for _, h := range all {
+		if len(h.echoes) == 0 || !h.Ask {
+			continue
+		}
+		sc, err := l.scanner(ctx, h.collection)
 		if err != nil {
 			return err
 		}
-		if len(echoes) == 0 || !t.fresh {
-			continue
-		}
-		if err := l.add(ctx, t.collection, r, echoes); err != nil {
-			return err
-		}
+		sc.addEchoes(h.record, h.echoes)
 	}
 	return l.save(ctx)
-}
-
-// add puts a record into the manifest with its echoes.
-func (l *listener) add(ctx context.Context, c *config.Collection, r *adapters.Record, echoes []echo.Echo) error {
-	sc, err := l.scanner(ctx, c)
-	if err == nil {
-		sc.addEchoes(r, echoes)
-	}
-	return err
 }
 
 func (l *listener) scanner(ctx context.Context, c *config.Collection) (*scanner, error) {
@@ -197,28 +220,4 @@ func (l *listener) save(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// meaning returns the embedder as the finder of echoes takes it, or nil. A text that it rejects is like no other.
-func (o *open) meaning(ctx context.Context) echo.Embed {
-	if o.Embedder == nil {
-		return nil
-	}
-	var each echo.Embed
-	each = func(texts []string) ([][]float32, error) {
-		vectors, err := o.Embedder.Embed(ctx, texts)
-		switch half := len(texts) / 2; {
-		case !o.rejected(ctx, err):
-			return vectors, err
-		case half == 0:
-			return [][]float32{{}}, nil
-		default:
-			first, err := each(texts[:half])
-			if err == nil {
-				vectors, err = each(texts[half:])
-			}
-			return append(first, vectors...), err
-		}
-	}
-	return each
 }

@@ -17,6 +17,7 @@ import (
 	"unrecall/internal/embed"
 	"unrecall/internal/erasure"
 	"unrecall/internal/keyring"
+	"unrecall/internal/reader"
 	"unrecall/internal/receipt"
 	"unrecall/internal/receipt/audit"
 	"unrecall/internal/record"
@@ -36,6 +37,8 @@ type Engine struct {
 	Stores   Stores
 	// Embedder is nil if none is configured.
 	Embedder *embed.Client
+	// Reader is nil if none is configured.
+	Reader *reader.Client
 	// Outdated, if set, reports whether the config's file has changed, so that the engine is about to be replaced.
 	Outdated func() bool
 
@@ -189,6 +192,12 @@ func (e *Engine) tally(ctx context.Context, c *casefile.Case) (casefile.Tally, e
 	}
 	for _, destination := range slices.Sorted(maps.Keys(traced.Untraced)) {
 		tally.Stay(erasure.Untraced, destination, "", traced.Untraced[destination])
+	}
+	if e.Reader != nil {
+		use, err := readerUseOf(ctx, c)
+		if tally.ReaderTokens = use.Tokens; err != nil {
+			return tally, err
+		}
 	}
 	for _, s := range tally.Staying {
 		tally.Exceptions = append(tally.Exceptions, receipt.Staying(e.Config, s.Kind, s.Destination, s.Collection, s.Records))

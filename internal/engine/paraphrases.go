@@ -11,6 +11,7 @@ import (
 	"unrecall/internal/config"
 	"unrecall/internal/plan"
 	"unrecall/internal/progress"
+	"unrecall/internal/reader"
 	"unrecall/internal/record"
 	"unrecall/internal/search/find"
 	"unrecall/internal/stores"
@@ -139,12 +140,13 @@ func (o *open) unowned(ctx context.Context, c *config.Collection, r *adapters.Re
 // lookUp takes the subject's sentences, each with the time when it was said, or 0.
 func (l *listener) lookUp(ctx context.Context, indexes []index, said map[string]float64) error {
 	texts := slices.Sorted(maps.Keys(said))
-	vectors, err := l.meaning(ctx)(texts)
+	vectors, err := l.vectors(ctx, texts)
 	if err != nil {
 		return err
 	}
+	var candidates []*heard
 	for _, x := range indexes {
-		near := map[string][]echo.Statement{}
+		near := map[string][]string{}
 		for i, vector := range vectors {
 			if len(vector) != len(x.like.Vectors[0].Values) { // it was rejected, or the index is another model's
 				continue
@@ -156,7 +158,7 @@ func (l *listener) lookUp(ctx context.Context, indexes []index, said map[string]
 				return err
 			}
 			for _, key := range keys {
-				near[key] = append(near[key], echo.Statement{Text: texts[i], Vector: vector})
+				near[key] = append(near[key], texts[i])
 			}
 		}
 		records, err := l.readKeys(ctx, x.Collection, slices.Collect(maps.Keys(near)))
@@ -164,30 +166,57 @@ func (l *listener) lookUp(ctx context.Context, indexes []index, said map[string]
 			return err
 		}
 		for _, key := range slices.Sorted(maps.Keys(records)) {
-			if err := l.judge(ctx, x.Collection, records[key], near[key], said); err != nil {
+			found, err := l.candidate(ctx, x.Collection, records[key], near[key], said)
+			if err != nil {
 				return err
+			} else if found != nil {
+				candidates = append(candidates, found)
 			}
 		}
 	}
-	return l.save(ctx)
+	return l.settle(ctx, l.open.reading(), candidates)
 }
 
-func (l *listener) judge(ctx context.Context, c *config.Collection, r *adapters.Record, statements []echo.Statement, said map[string]float64) error {
+// candidate returns a record that is near to some statements, if it may repeat them. How near says nothing, since
+// each model has its own scale: the record's words must repeat a statement, or the reader must pick them.
+func (l *listener) candidate(ctx context.Context, c *config.Collection, r *adapters.Record, statements []string, said map[string]float64) (*heard, error) {
 	c, r, err := l.unowned(ctx, c, r)
 	// A record of a conversation is an echo there, or is someone else's.
 	if r == nil || len(record.Select(r, c.Conversation)) > 0 {
-		return err
+		return nil, err
 	}
 	if at, known := find.Written(r, c); known {
-		statements = slices.DeleteFunc(statements, func(s echo.Statement) bool { return said[s.Text] > at })
+		statements = slices.DeleteFunc(statements, func(s string) bool { return said[s] > at })
 	}
 	if len(statements) == 0 {
-		return nil
-	}
-	echoes, err := echo.Paraphrases(l.Matcher, l.meaning(ctx), statements, find.Said(r, c, find.Turn{}))
-	if err != nil || len(echoes) == 0 {
-		return err
+		return nil, nil
 	}
 	r.Vectors = nil
-	return l.add(ctx, c, r, echoes)
+	text := find.Said(r, c, find.Turn{})
+	found := &heard{collection: c, record: r, echoes: echo.Repeats(l.Matcher, statements, text), Text: reader.Text{Ask: true, Starts: true}}
+	if l.Reader != nil {
+		hers := echo.Line{Subject: true}
+		for _, s := range statements {
+			hers.Pieces = append(hers.Pieces, echo.Piece{Shown: s, Verdict: echo.Empty})
+		}
+		found.Lines = append([]echo.Line{hers}, echo.OwnLines(l.Matcher, text)...)
+	}
+	return found, nil
+}
+
+// vectors embeds texts. One that the embedder rejects gets an empty vector.
+func (o *open) vectors(ctx context.Context, texts []string) ([][]float32, error) {
+	vectors, err := o.Embedder.Embed(ctx, texts)
+	switch half := len(texts) / 2; {
+	case !o.rejected(ctx, texts, err):
+		return vectors, err
+	case half == 0:
+		return [][]float32{{}}, nil
+	default:
+		first, err := o.vectors(ctx, texts[:half])
+		if err == nil {
+			vectors, err = o.vectors(ctx, texts[half:])
+		}
+		return append(first, vectors...), err
+	}
 }

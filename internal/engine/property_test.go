@@ -116,7 +116,7 @@ func (w *world) create(table string, owner int, parent *truth) *truth {
 	if r.key = fmt.Sprint(w.serial); w.uuids {
 		r.key = fmt.Sprintf("%08x-1d2e-4f3a-9b4c-5d6e7f8a9b0c", w.serial)
 	}
-	r.row = memory.Row{"id": r.key, "body": "It is " + r.marker + "."}
+	r.row = memory.Row{"id": r.key, "body": "I have " + r.marker + "."}
 	if owner != 0 && table != "steps" && rapid.IntRange(0, 3).Draw(w.rapid, "mention") == 0 {
 		r.row["body"] = mention + "Bring " + r.marker + " too."
 	}

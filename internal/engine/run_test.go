@@ -286,3 +286,13 @@ func policy(decision erasure.Decision) func(*erasure.Request) {
 }
 
 func dryRun(r *erasure.Request) { r.DryRun = true }
+
+func (c *run) receipt() (r erasure.Receipt) {
+	c.t.Helper()
+	file, err := c.file.Case(ctx, c.step.Case)
+	c.must(err)
+	text, err := c.engine.Log.Entry(ctx, file.Entry)
+	c.must(err)
+	c.must(json.Unmarshal(text, &r))
+	return r
+}

@@ -35,7 +35,7 @@ func (o *open) embed(ctx context.Context, embeddings []rewrite.Embedding) ([]ada
 		texts[i] = e.Text
 	}
 	values, err := o.Embedder.Embed(ctx, texts)
-	if o.rejected(ctx, err) {
+	if o.rejected(ctx, texts, err) {
 		cause, _, _ := strings.Cut(err.Error(), ";")
 		return nil, Refusal{errors.New(cause + " for its new text, which may be too long; give your own wording, or choose delete")}
 	}
@@ -49,13 +49,17 @@ func (o *open) embed(ctx context.Context, embeddings []rewrite.Embedding) ([]ada
 	return vectors, nil
 }
 
-// rejected reports whether the embedder has turned down a text, and would take another. No retry can fix that.
-func (o *open) rejected(ctx context.Context, err error) bool {
+// rejected reports whether the embedder has turned down these texts, and would take another. No retry can fix that.
+// The status does not tell: llama.cpp answers 500 to a text that is too long. So it must take a short text, and fail on these again.
+func (o *open) rejected(ctx context.Context, texts []string, err error) bool {
 	if !errors.Is(err, call.ErrRejected) {
 		return false
 	}
-	_, err = o.Embedder.Embed(ctx, []string{"A short text."})
-	return err == nil
+	if _, err := o.Embedder.Embed(ctx, []string{"A short text."}); err != nil {
+		return false
+	}
+	_, err = o.Embedder.Embed(ctx, texts)
+	return errors.Is(err, call.ErrRejected)
 }
 
 // compare embeds a record's texts, and reports how many vectors it has and whether they all agree.

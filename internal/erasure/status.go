@@ -1,6 +1,7 @@
 package erasure
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"time"
@@ -60,6 +61,8 @@ type Status struct {
 	// Pending counts the items that wait for review, and Waiting lists the first 100.
 	Pending int       `json:"pending"`
 	Waiting []Waiting `json:"waiting,omitempty"`
+	// ReaderTokens is about how many tokens the case has sent to the reader. A dry run sends none, and says how many a real one would.
+	ReaderTokens int `json:"reader_tokens,omitempty"`
 	// ReadAt says where a reviewer can read the waiting items.
 	ReadAt       string        `json:"read_at,omitempty"`
 	Destinations []Destination `json:"destinations"`
@@ -133,4 +136,12 @@ type Attention struct {
 // Page is a case's address on the review page.
 func Page(publicURL, id string) string {
 	return strings.TrimSuffix(publicURL, "/") + "/cases/" + url.PathEscape(id)
+}
+
+// ReaderCost says what the real run of a dry run would send to the reader, if anything.
+func (s Status) ReaderCost() string {
+	if s.State != Planned || s.ReaderTokens == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The real run would send about %d tokens to the reader, which may pick other clauses than the rules did here.", s.ReaderTokens)
 }

@@ -36,13 +36,17 @@ func (s *settler) itself(f *Facts, layer config.Layer) finding.Set {
 	case f.Orphan:
 		is = finding.Doubtful
 	}
+	if is |= finding.If(f.Unread && is != 0, finding.Unread); s.Reader {
+		is &^= finding.Unread
+	}
 	return is
 }
 
 // repeats returns the findings of a record's echoes and copies.
 func (f *Facts) repeats() (is finding.Set) {
 	for _, e := range f.Echoes {
-		is |= finding.If(!e.Copy, finding.Echo) | finding.If(e.Copy, finding.Copy) | finding.If(e.Apart, finding.Apart)
+		is |= finding.If(!e.Copy, finding.Echo) | finding.If(e.Copy, finding.Copy) | finding.If(e.Apart, finding.Apart) |
+			finding.If(e.Unread, finding.Unread) | finding.If(e.Misread, finding.Misread)
 	}
 	return is
 }
@@ -98,7 +102,7 @@ func merged(members []*Item) Facts {
 		all.Owned = all.Owned || f.Owned
 		all.OtherOwner = all.OtherOwner || f.OtherOwner
 		all.Certain = all.Certain || f.Certain
-		all.General = all.General || f.General
+		all.General, all.Unread = all.General || f.General, all.Unread || f.Unread
 		all.Forms = append(all.Forms, f.Forms...)
 		all.Matched = append(all.Matched, f.Matched...)
 		all.Echoes = append(all.Echoes, f.Echoes...)

@@ -71,6 +71,11 @@ func (s *settler) decide(it *Item, is finding.Set) Verdict {
 	}
 	rule := ruleFor(is)
 	policy := map[Policy]erasure.Decision{MixedPolicy: s.Mixed, EchoesPolicy: s.Echoes}[rule.Policy]
+	if rule.Action != "" {
+		is &^= finding.Unread // its text is not cut
+	} else if is.Any(finding.Unread|finding.Misread) && policy != erasure.Keep {
+		policy = ""
+	}
 	switch {
 	case it.Decision != "" || it.Refusal != "" || s.Held[it.Ref] || rule.Action == Clear || is.Any(finding.Cached):
 	case f.Was != nil:

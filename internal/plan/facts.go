@@ -24,6 +24,7 @@ type Facts struct {
 	Matched    []string `json:"matched,omitempty"` // the matcher's reason codes
 	Others     []string `json:"others,omitempty"`  // other parties named
 	General    bool     `json:"general,omitempty"` // holds something that is not about the subject
+	Unread     bool     `json:"unread,omitempty"`  // is in a language that has no file
 	Flush      bool     `json:"flush,omitempty"`   // in a cache that is emptied
 
 	// Was is what an earlier case did with this very record, in a recheck.

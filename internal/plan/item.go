@@ -118,7 +118,9 @@ func (it *Item) IsEcho() bool {
 }
 
 // OnlyEchoes reports whether its echoes are all that it waits for.
-func (it *Item) OnlyEchoes() bool { return it.Findings&^finding.Copy == finding.Echo }
+func (it *Item) OnlyEchoes() bool {
+	return it.Findings&^(finding.Copy|finding.Unread|finding.Misread) == finding.Echo
+}
 
 // Conversation tells the item's conversation from every other. It is empty if there is none.
 func (it *Item) Conversation() string {

@@ -18,6 +18,8 @@ type Rules struct {
 	Mixed erasure.Decision
 	// Echoes is the same for records that only repeat what the subject said.
 	Echoes erasure.Decision
+	// Reader is true if a language model reads the texts, so that their language does not matter.
+	Reader bool
 	// Cautious sends every match to review, policy or not, unless it is back just as an earlier case found it.
 	Cautious bool
 	// ReviewCommon lets a possible form count however common it is.

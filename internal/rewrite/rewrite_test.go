@@ -58,7 +58,7 @@ func TestApply(t *testing.T) {
 		},
 		"twins are renewed, and what is ignored stays": {
 			collection: config.Collection{Ignore: []string{"p.brand"}, Twins: []config.Twin{{Field: "p.words", Of: "p.data", As: "words"}, {Field: "sum", Of: "p.data", As: "md5"}}},
-			fields:     []adapters.Field{document("p", `{"data":"Acme Corp pays late. It rains.\nWe sell tea here.","words":"acme corp pay late","brand":"Acme Corp"}`), text("sum", "0")},
+			fields:     []adapters.Field{document("p", `{"data":"Acme Corp pays late. It sells gin.\nWe sell tea here.","words":"acme corp pay late","brand":"Acme Corp"}`), text("sum", "0")},
 			want:       `set p={"data":"We sell tea here.","brand":"Acme Corp","words":"we sell tea here"}; set sum=`,
 		},
 		"a reviewer's wording replaces each copy": {

@@ -12,6 +12,7 @@ import (
 	"unrecall/adapters"
 	"unrecall/internal/config"
 	"unrecall/internal/embed"
+	"unrecall/internal/reader"
 )
 
 // Set holds one adapter for each destination. It is safe for concurrent use.
@@ -97,4 +98,13 @@ func Embedder(cfg *config.Config) *embed.Client {
 		return nil
 	}
 	return embed.New(e.URL, e.Model, e.Token, e.Dimensions)
+}
+
+// Reader returns the configured reader, or nil if there is none.
+func Reader(cfg *config.Config) *reader.Client {
+	r := cfg.Reader
+	if r == nil {
+		return nil
+	}
+	return reader.New(r.URL, r.Model, r.Token, r.Timeout)
 }

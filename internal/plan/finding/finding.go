@@ -42,6 +42,11 @@ const (
 	InConversation // its conversation decides for it
 	Flushed        // its cache is emptied whole
 	Changed        // the app changed it, and it no longer matches
+
+	// What keeps a policy from cutting its text.
+
+	Unread  // it is in a language that has no file, and there is no reader
+	Misread // the reader's answer on it could not be trusted
 )
 
 // Any reports whether the set has one of these findings.
@@ -65,6 +70,7 @@ var codes = []struct {
 	{SourceGone, "erased_source"}, {Repeats, "repeats_source"}, {SharedSource, "shared_source"}, {Flushed, "flush"}, {Changed, "changed"},
 	{Unaffected, "unaffected"}, {Unconfirmed, "unconfirmed"}, {Needed, "depended_on"}, {HeadsShared, "shared_conversation"},
 	{StaysByLaw, "retained"}, {KeyStays, "key_stays"}, {FileOutside, "file_outside"}, {EchoKept, "echo_kept"},
+	{Unread, "unknown_language"}, {Misread, "misread"},
 }
 
 // Codes returns the set's reason codes.

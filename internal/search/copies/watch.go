@@ -10,6 +10,7 @@ import (
 	"unrecall/internal/search/find"
 	"unrecall/internal/text/echo"
 	"unrecall/internal/text/fingerprint"
+	"unrecall/internal/text/lang"
 )
 
 // How many other owners make a print common. A word is also common if it stands among so many different neighbours.
@@ -169,7 +170,11 @@ func (w *Watch) Common() []fingerprint.Print {
 // Copies returns the copies in a record.
 func (w *Watch) Copies(s *find.Search, r *adapters.Record) []echo.Echo {
 	if h, ok := w.holder(s, r); ok {
-		return w.copies(h, s.Collection, r)
+		found := w.copies(h, s.Collection, r)
+		for i := range found {
+			found[i].Unread = s.Matcher.Languages().Of(nil, found[i].Clause) == lang.Unknown
+		}
+		return found
 	}
 	return nil
 }

@@ -168,7 +168,7 @@ func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreada
 	if !f.Owned && !f.Unsure && !f.Certain {
 		f.Unsure, _ = s.shortIDInside(told)
 	}
-	f.InPassing = len(f.Others) > 0 && (f.Owned || !f.OtherOwner) && (f.Person || !s.states(told))
+	f.InPassing = len(f.Others) > 0 && (f.Owned || !f.OtherOwner) && (f.Person || !f.Unread && !s.states(told))
 	f.Keys = s.Seeds.keysIn(r, c)
 	f.Index = len(f.Keys) > 0 && s.Seeds.tokens != nil && s.Seeds.tokens.isIndex(r)
 	f.Was, f.Orphan = s.trace(r, item.Ref, item.Version, f), s.Traces.orphaned(s.Key, c, r)

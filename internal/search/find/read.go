@@ -54,14 +54,14 @@ func (s *Search) read(r *adapters.Record, f *plan.Facts) (unreadable bool) {
 				continue
 			}
 		}
-		reading := s.Matcher.Read(value)
-		addMatches(f, reading)
+		reading := redact.Read(s.Matcher, value)
+		addMatches(f, reading.Reading)
 		unreadable = unreadable || reading.Unreadable
 		if field.Name == adapters.FieldLabels || field.Name == adapters.FieldType || field.Name == adapters.FieldCollection {
 			continue // a label such as SupportTicket reads as a name, and is none
 		}
 		f.Others = union(f.Others, reading.Others)
-		f.General = f.General || reading.General || reading.Unreadable
+		f.General, f.Unread = f.General || reading.General || reading.Unreadable, f.Unread || reading.Unread
 	}
 	if listed { // the subject is one entry of a map, and the others are other people
 		f.Others = union(f.Others, entries)

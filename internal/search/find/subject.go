@@ -40,7 +40,7 @@ func NewSubject(cfg *config.Config, party match.Party, others []match.Party, tie
 func (s *Subject) Among(more []match.Party) *Subject {
 	among := *s
 	among.others = slices.DeleteFunc(slices.Concat(s.others, more), func(p match.Party) bool { return datamap.IsGhost(s.Config, p.ID) })
-	among.Matcher = match.New(s.Party, among.others)
+	among.Matcher = match.New(s.Party, among.others).WithLanguages(s.Config.Languages)
 	return &among
 }
 

@@ -150,6 +150,5 @@ func (s *Search) echoesWithin(r *adapters.Record, f *plan.Facts) []echo.Echo {
 	if owners := slices.DeleteFunc(record.Select(r, s.Collection.Owner), s.Matcher.Owns); !t.Own && len(owners) > 0 {
 		t.Owner = owners[0]
 	}
-	echoes, _ := echo.New(s.Matcher, nil).Next(Said(r, s.Collection, t)) // only an embedder can fail
-	return echoes
+	return echo.New(s.Matcher).Next(Said(r, s.Collection, t))
 }

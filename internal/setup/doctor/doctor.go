@@ -29,7 +29,7 @@ const (
 
 // Check is one result. It may name what a store's catalog shows, and never quotes a record.
 type Check struct {
-	// Part is a destination, or casefile, key, temporal, embedder or directory.
+	// Part is a destination, or casefile, key, temporal, embedder, reader or directory.
 	Part       string `json:"part"`
 	Collection string `json:"collection,omitempty"`
 	Level      Level  `json:"level"`
@@ -47,7 +47,7 @@ func Failed(part string, err error) Check {
 	return Check{Part: part, Level: Blocks, Text: text, Fix: fix}
 }
 
-// Examine checks the embedder, the directory and every destination.
+// Examine checks the embedder, the reader, the directory and every destination.
 func Examine(ctx context.Context, cfg *config.Config, set *stores.Set) []Check {
 	var checks []Check
 	embedder := stores.Embedder(cfg)
@@ -57,6 +57,9 @@ func Examine(ctx context.Context, cfg *config.Config, set *stores.Set) []Check {
 		} else {
 			checks = append(checks, Check{Part: "embedder", Level: OK, Text: fmt.Sprintf("answers with %d dimensions", len(vectors[0]))})
 		}
+	}
+	if model := stores.Reader(cfg); model != nil {
+		checks = append(checks, Reader(ctx, model))
 	}
 	exams := make([]exam, len(cfg.Destinations))
 	var wg sync.WaitGroup

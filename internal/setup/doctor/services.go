@@ -12,6 +12,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"unrecall/internal/keyring"
+	"unrecall/internal/reader"
 )
 
 const patience = 10 * time.Second
@@ -71,4 +72,17 @@ func Temporal(ctx context.Context, c client.Client, queue string) Check {
 		return Check{Part: "temporal", Level: Warning, Text: "connected, but no worker is polling the task queue " + queue, Fix: "start `worker` with this config"}
 	}
 	return Check{Part: "temporal", Level: OK, Text: "connected, and a worker has lately polled " + queue}
+}
+
+// Reader sets the reader its exam. A model that does worse than the rules would leave more than having none.
+func Reader(ctx context.Context, model *reader.Client) Check {
+	marks, err := model.Exam(ctx)
+	if err != nil {
+		return Failed("reader", err)
+	}
+	result := fmt.Sprintf("judged %d of the exam's %d clauses rightly, and the rules judge %d", marks.Model, marks.Clauses, marks.Rules)
+	if marks.Model < marks.Rules {
+		return Check{Part: "reader", Level: Blocks, Text: result, Fix: "choose a more capable model, or take `reader` out of the config"}
+	}
+	return Check{Part: "reader", Level: OK, Text: result}
 }

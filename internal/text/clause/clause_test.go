@@ -16,15 +16,16 @@ var ilsa = match.New(match.Party{ID: "u_1001", Name: "Ilsa Varnhagen"}, []match.
 
 var divided = []string{
 	"Tobin rows, and |Ilsa keeps bees", "Tobin and Ilsa met in March", "I am glad you and your wife had fun", "Tobin said Ilsa and Lene Roth left",
-	"Tobin praised Ilsa |for her honey and |mentioned his kayak, |which is red", "If Ilsa leaves, Tobin will row", "Tobin has hopes and plans for May",
-	"Tobin (who rows, and I swim) left", "They talked, with |Tobin rowing and |Ilsa swimming", "Ilsa, |who keeps bees, |met Tobin",
+	"Tobin praised Ilsa for her honey and |mentioned his kayak, |which is red", "Tobin has hopes and plans for May", "My sister and I went rowing",
+	"Tobin (who rows, and I swim) left", "Tobin said |that Ilsa swims", "Io suono il piano e |Ilsa ha l'asma", "Tobin rudert, |weil Ilsa schwimmt",
+	"Compré un kayak pero |Ilsa tiene asma", "Tobinはカヤックを買ったけど、|Ilsaは泳いだ", "我买了皮划艇，|Ilsa有哮喘",
 }
 
 func TestClausesAreDivided(t *testing.T) {
 	for _, want := range divided {
 		text := strings.ReplaceAll(want, "|", "")
 		got := text
-		for _, c := range slices.Backward(clause.Read(ilsa, text).Sentences[0].Clauses[1:]) {
+		for _, c := range slices.Backward(clause.Read(ilsa, text, clause.Context{}).Sentences[0].Clauses[1:]) {
 			got = got[:c.Start] + "|" + got[c.Start:]
 		}
 		if got != want {
@@ -36,21 +37,18 @@ func TestClausesAreDivided(t *testing.T) {
 // checkCuts takes out any choice of clauses, and expects cuts that lie in order within their sentence.
 func checkCuts(t *testing.T, text string, choice uint64) {
 	t.Helper()
-	read := clause.Read(ilsa, text)
-	read.Own()
+	read := clause.Read(ilsa, text, clause.Context{})
+	read.MarkOwn()
+	read.MarkSubject()
 	read.Quotes()
-	var named clause.Named
-	for i := range read.Sentences {
-		s := &read.Sentences[i]
-		gone, at := read.About(s), s.Start
-		for k := range gone {
-			gone[k] = choice>>(k%64)&1 == 1
+	for _, s := range read.Sentences {
+		for k := range s.Clauses {
+			s.Clauses[k].Gone = choice>>(k%64)&1 == 1
 		}
-		cuts := read.Without(s, gone)
-		if !slices.Contains(gone, false) {
-			continue
-		}
-		for _, c := range read.Unname(s, cuts, &named) {
+	}
+	for i, cuts := range read.Cuts() {
+		at := read.Sentences[i].Start
+		for _, c := range cuts {
 			if c.Start < at || c.End < c.Start || c.End > len(text) {
 				t.Fatalf("%q without %b: the cut %v is out of order", text, choice, c)
 			}

@@ -5,7 +5,12 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"unrecall/internal/text/lang"
 )
+
+// Removed takes the place of the subject in a fact that they share with another party.
+const Removed = "[removed]"
 
 // Cut replaces a stretch of a text.
 type Cut struct {
@@ -13,103 +18,191 @@ type Cut struct {
 	With       string
 }
 
-// Without returns the cuts that take the gone clauses out of a sentence, and leave a sentence. It
-// marks as gone the clauses that cannot stand without those. If all are gone then, it returns no cuts.
-func (t *Text) Without(s *Sentence, gone []bool) (cuts []Cut) {
-	head, standing := 0, false // the last independent clause; whether it or one of its predicates stays
-	last := -1                 // the last clause that stays
-	for i, c := range s.Clauses {
-		if c.link == independent {
-			head, standing = i, false
-		}
-		orphan := c.link == predicate && !standing
-		agent := t.agent(s.Clauses[head])
-		gone[i] = gone[i] || c.link >= dependent && gone[i-1] || c.link == absolute && !standing || orphan && (agent == nil || !sharesAgent(s.Clauses[head:i], c))
-		if len(c.Words) == 1 && i+2 < len(s.Clauses) && c.Words[0].Name && c.link == independent && s.Clauses[i+1].link == dependent {
-			gone[i] = gone[i+1] || gone[i+2] // an agent before an aside comes back with its predicate, if that stays
-		}
-		if gone[i] {
-			continue
-		}
-		switch {
-		case orphan && last >= 0 && t.agent(s.Clauses[last]) != nil && t.agent(s.Clauses[last]).named() == agent.named():
-			cuts = append(cuts, t.bridge(s, last, i)...)
-		case orphan:
-			cuts = append(cuts, t.bridge(s, last, head)...)
-			cuts = append(cuts, Cut{agent.End, c.Start, " "})
-		default:
-			cuts = append(cuts, t.bridge(s, last, i)...)
-		}
-		last, standing = i, true
-	}
-	if first := s.Clauses[0]; last == 0 && len(s.Clauses) > 1 && len(first.Words) > 1 && subordinators[first.Words[0].Text] {
-		cuts = append(cuts, t.open(s, Clause{Start: first.Words[1].Start, Words: first.Words[1:]}))
-	}
-	if end := s.Clauses[len(s.Clauses)-1].End; last >= 0 && last < len(s.Clauses)-1 {
-		cut := Cut{s.Clauses[last].End, end, ""}
-		if s.Question && !auxiliaries[firstWord(s.Clauses[0])] && !strings.HasPrefix(firstWord(s.Clauses[0]), "wh") && firstWord(s.Clauses[0]) != "how" {
-			cut.End, cut.With = s.End, "."
-		}
-		cuts = append(cuts, cut)
-	}
-	return cuts
+// Gone reports whether every clause of the sentence is marked.
+func (s *Sentence) Gone() bool {
+	return !slices.ContainsFunc(s.Clauses, func(c Clause) bool { return !c.Gone })
 }
 
-func firstWord(c Clause) string {
-	if len(c.Words) == 0 {
-		return ""
-	}
-	return c.Words[0].Text
-}
-
-// bridge cuts what lies between two clauses that stay. from is -1 at the start of the sentence.
-func (t *Text) bridge(s *Sentence, from, to int) []Cut {
-	c := s.Clauses[to]
-	switch {
-	case from == to-1:
-		return nil
-	case from >= 0 && c.link == independent:
-		// "because" or "but" would tie it to a clause that it was never tied to.
-		return []Cut{{s.Clauses[from].End, c.Start, "; "}}
-	case from >= 0 && c.link == absolute && s.Clauses[from].link != absolute:
-		return []Cut{{s.Clauses[from].End, c.Start, ", with "}}
-	case from >= 0:
-		return []Cut{{s.Clauses[from].End, c.Start, " and "}}
-	}
-	return []Cut{t.open(s, c)}
-}
-
-// open makes a clause the start of its sentence.
-func (t *Text) open(s *Sentence, c Clause) Cut {
-	opening, _ := utf8.DecodeRuneInString(t.Text[s.Start:])
-	r, size := utf8.DecodeRuneInString(t.Text[c.Start:])
-	if unicode.IsLower(r) && !unicode.IsLower(opening) && !c.Words[0].Name {
-		return Cut{s.Start, c.Start + size, string(unicode.ToUpper(r))}
-	}
-	return Cut{s.Start, c.Start, ""}
-}
-
-// agent returns the name or pronoun that a clause opens with, if its verb comes next.
-func (t *Text) agent(c Clause) *Word {
-	if len(c.Words) == 0 || !opensClause(c.Words[0]) || len(c.Words) > 1 && (t.gap(c.Words, 1) != " " || functionWords[c.Words[1].Text]) {
-		return nil
-	}
-	return &c.Words[0]
-}
-
-// sharesAgent reports whether a predicate surely has the agent of the first clause before it. In
-// "Tobin said that Ilsa has lupus and takes steroids" it has not.
-func sharesAgent(before []Clause, c Clause) bool {
-	verb := slices.IndexFunc(c.Words, finite)
-	if verb >= 0 && speech(c.Words[verb]) || len(before) == 2 && len(before[0].Words) == 1 {
-		return true
-	}
-	for i, b := range before {
-		for k, w := range b.Words {
-			if (i > 0 || k > 0) && (w.Text == "that" || relatives[w.Text] || opensClause(w) && k+1 < len(b.Words) && (finite(b.Words[k+1]) || adverbs[b.Words[k+1].Text])) {
-				return false
+// Settle marks the clauses that would be stumps without those that are marked.
+func (t *Text) Settle() {
+	for i := range t.Sentences {
+		clauses := t.Sentences[i].Clauses
+		for k := len(clauses) - 1; k > 0; k-- { // "Tobin said", "The best part is"
+			if head := &clauses[k-1]; clauses[k].Gone && clauses[k].link == dependent &&
+				(head.Empty() && !head.any(func(w *Word) bool { return w.Who == Other && w != head.topic }) && (head.Has(speech) || !head.Refers()) ||
+					head.last().Is(lang.Auxiliary|speech|lang.Preposition|article) || head.Words[0].Is(lang.Which) && k == 1) {
+				head.Gone = true
 			}
 		}
+		for k := 1; k < len(clauses); k++ {
+			c := &clauses[k]
+			c.Gone = c.Gone || c.link == dependent && clauses[k-1].Gone || orphan(clauses, k) && t.lender(clauses[:k], c) == nil
+		}
 	}
-	return true
+}
+
+// orphan reports whether clause k is a predicate, and the last clause that stays before it has another subject, or none stays.
+func orphan(clauses []Clause, k int) bool {
+	for j := k - 1; clauses[k].link == predicate && j >= 0; j-- {
+		if before := &clauses[j]; !before.Gone || !before.Follows() {
+			return before.Gone || j < k-1 && before.topic != clauses[k].topic
+		}
+	}
+	return false
+}
+
+// lender returns the word that can be put in front of a predicate whose own subject goes, or nil.
+func (t *Text) lender(before []Clause, c *Clause) *Word {
+	for _, b := range slices.Backward(before) {
+		if !b.Follows() {
+			for k := range b.Words[1:] {
+				if w := &b.Words[k]; w == c.topic && isSubject(w) && !b.Words[k+1].Is(lang.And) && !t.possessive(b.Words, k) {
+					return w
+				}
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// Cuts returns, for each sentence that stays, the cuts that take out its marked clauses and the subject's name.
+func (t *Text) Cuts() [][]Cut {
+	t.Settle()
+	all := make([][]Cut, len(t.Sentences))
+	e := editor{Text: t}
+	for i := range t.Sentences {
+		s := &t.Sentences[i]
+		if s.Gone() {
+			e.changed = true
+			continue
+		}
+		e.cuts = nil
+		e.sentence(s, i > 0 && t.Sentences[i-1].Gone())
+		all[i] = e.cuts
+	}
+	return all
+}
+
+// editor makes the cuts of one sentence after another.
+type editor struct {
+	*Text
+	cuts    []Cut
+	changed bool  // something before has gone
+	named   *Word // the other party that what stays has last told of
+}
+
+// cut adds a cut. One that starts inside the last takes over from there.
+func (e *editor) cut(start, end int, with string) {
+	e.changed = true
+	if n := len(e.cuts) - 1; n >= 0 && start < e.cuts[n].End {
+		e.cuts[n].End, e.cuts[n].With = max(end, e.cuts[n].End), with
+		return
+	}
+	e.cuts = append(e.cuts, Cut{start, end, with})
+}
+
+func (e *editor) sentence(s *Sentence, afterCut bool) {
+	var last *Clause // the last clause that stays
+	for k := range s.Clauses {
+		c := &s.Clauses[k]
+		if c.Gone {
+			continue
+		}
+		from, joint := s.Start, ""
+		if last != nil {
+			from, joint = last.End, e.Text.Text[s.Clauses[k-1].End:c.Start]
+		}
+		if last != nil && (!c.Follows() || orphan(s.Clauses, k)) && !s.Language.Unspaced { // "because" or "but" would tie it to a clause that it was never tied to
+			joint = "; "
+		}
+		switch {
+		case orphan(s.Clauses, k):
+			lender := e.lender(s.Clauses[:k], c)
+			e.cut(from, c.Start, joint+e.spelled(lender)+" ")
+		case k > 0 && s.Clauses[k-1].Gone && last != nil:
+			e.cut(from, c.Start, joint)
+		case k > 0 && last == nil:
+			e.open(s, &c.Words[0])
+		case k == 0 && len(c.Words) > 2 && c.Words[0].Is(lang.And) && !c.Words[0].Is(lang.Preposition) && (afterCut || len(s.Clauses) > 1 && s.Clauses[1].Gone):
+			e.open(s, &c.Words[1]) // "As a result," and "While" tie it to what has gone
+		}
+		e.names(s, c)
+		last = c
+	}
+	if end := s.Clauses[len(s.Clauses)-1]; end.Gone {
+		ending, with := s.Language.Closing(e.Text.Text[last.Start:last.End])
+		stop := end.End
+		if s.Question && !last.Follows() && last.Topic() != Reader { // it was the part that went that asked
+			stop, with = s.End, with+map[bool]string{true: "。", false: "."}[s.Language.Unspaced]
+		}
+		e.cut(last.End-len(ending), stop, with)
+	}
+}
+
+// open makes a word the start of its sentence.
+func (e *editor) open(s *Sentence, w *Word) {
+	opening, _ := utf8.DecodeRuneInString(e.Text.Text[s.Start:])
+	if r, size := utf8.DecodeRuneInString(e.Text.Text[w.Start:]); unicode.IsLower(r) && !unicode.IsLower(opening) && !w.Name {
+		e.cut(s.Start, w.Start+size, e.Text.Text[len(strings.TrimRight(e.Text.Text[:w.Start], "¿¡")):w.Start]+string(unicode.ToUpper(r)))
+	} else {
+		e.cut(s.Start, w.Start, "")
+	}
+}
+
+// spelled returns a subject as it must be written: a pronoun whose name has gone would seem to stand for someone else.
+func (e *editor) spelled(w *Word) string {
+	switch name := w.named(); {
+	case w.Who == Subject:
+		return Removed
+	case w.Who == Other && (w.Name || e.changed && (e.named == nil || e.named.Text != name.Text)):
+		e.named = name
+		return e.Text.Text[name.Start:name.End]
+	}
+	return e.Text.Text[w.Start:w.End]
+}
+
+// names takes the subject out of a clause that stays.
+func (e *editor) names(s *Sentence, c *Clause) {
+	for k := range c.Words {
+		w, end := &c.Words[k], c.Words[k].End
+		if k+1 < len(c.Words) && c.Words[k+1].Is(lang.Honorific) && w.Name {
+			end = c.Words[k+1].End
+		}
+		switch {
+		case len(e.cuts) > 0 && w.End < e.cuts[len(e.cuts)-1].End: // it went with an aside
+		case w.Who == Other && w == c.topic && isSubject(w), w.Who == Subject && !w.Name && isSubject(w):
+			if with := e.spelled(w); with != e.Text.Text[w.Start:w.End] {
+				e.cut(w.Start, w.End, with)
+			}
+		case w.Who != Subject || !w.Name:
+		case w.Listener:
+			e.cut(w.Start, end, s.Language.Someone)
+		case !w.Vocative:
+			e.cut(w.Start, e.pastAside(c, k), Removed)
+		case k > 0:
+			e.cut(c.Words[k-1].End, end, "")
+		case end < c.last().End:
+			e.open(s, &c.Words[slices.IndexFunc(c.Words, func(w Word) bool { return w.Start >= end })])
+		default:
+			e.cut(w.Start, end, Removed)
+		}
+	}
+}
+
+// pastAside returns the end of the name at word k, with any aside after it that names nobody: "Ilsa (34, a nurse)", "Ilsa, who keeps bees,".
+func (t *Text) pastAside(c *Clause, k int) int {
+	const longest = 20
+	end, closing := c.Words[k].End, ")"
+	if strings.HasPrefix(t.Text[end:], ", ") && k+1 < len(c.Words) && c.Words[k+1].Is(lang.Which|article) {
+		closing = ","
+	} else if !strings.HasPrefix(t.Text[end:], " (") {
+		return end
+	}
+	for j := k + 1; j < min(len(c.Words), k+longest) && !c.Words[j].Name; j++ {
+		if strings.HasPrefix(t.Text[c.Words[j].End:c.End], closing) {
+			return c.Words[j].End + 1
+		}
+	}
+	return end
 }

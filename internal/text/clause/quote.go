@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
 )
 
 var (
@@ -73,10 +74,10 @@ func (t *Text) speaker(start, end int) int {
 		for _, c := range s.Clauses {
 			for _, w := range c.Words {
 				if w.Name && w.Start >= start && w.Start < end {
-					if w.Who == Subject && !w.vocative {
+					if w.Who == Subject && !w.Vocative {
 						return w.Start
 					}
-					if strings.Contains(t.Text[w.End:end], "wrote") || s.End >= end-2 {
+					if strings.Contains(t.Text[min(w.End, end):end], "wrote") || s.End >= end-2 {
 						return -1
 					}
 				}
@@ -136,14 +137,13 @@ func (t *Text) quoteAt(lines []line, floor, i int) (first, last int, ok bool) {
 }
 
 func (t *Text) othersTurn(l line) bool {
-	const longestLabel = 120
-	label := turnLabel.FindString(l.text[:min(len(l.text), longestLabel)])
-	return label != "" && t.speaker(l.start, l.start+len(label)) < 0 && slices.ContainsFunc(t.Sentences[min(t.sentenceAt(l.start), len(t.Sentences)-1)].Clauses[0].Words, func(w Word) bool {
-		return w.Name && w.Start < l.start+len(label)
-	})
+	s := t.Sentences[min(t.sentenceAt(l.start), len(t.Sentences)-1)]
+	return s.Speaker != "" && s.Start < l.end
 }
 
-func onlySigns(s string) bool { return !strings.ContainsFunc(s, inWord) }
+func onlySigns(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
+}
 
 // taggedQuotes finds <blockquote> and [quote] blocks that name the subject in their tag, as their
 // source, or in the sentence that brings them in.

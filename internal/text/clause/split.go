@@ -3,43 +3,44 @@ package clause
 import (
 	"slices"
 	"strings"
-	"unicode"
 
-	"unrecall/internal/text/match"
+	"unrecall/internal/text/lang"
 )
 
-// reach is how many words ahead a verb is looked for, and bounds the work for each word.
-const reach = 8
+const (
+	verb    = lang.Auxiliary | lang.Verb
+	pronoun = lang.I | lang.You | lang.She | lang.He | lang.They | lang.It
+	article = lang.The | lang.A
+	speech  = lang.Tells | lang.Asks
+	// reach is how many words ahead a verb is looked for.
+	reach = 5
+)
 
-func (t *Text) split(s match.Sentence, words []Word) (clauses []Clause) {
+// split divides a sentence. Where it cannot tell that a clause begins, it does not divide, and the two go or stay together.
+func (t *Text) split(s *Sentence, words []Word) (clauses []Clause) {
 	c, first := Clause{Start: s.Start}, 0
-	depth, quoted, hasVerb := 0, false, false
-	resumes := 0 // the word at which a clause goes on after an aside
+	var depth int
+	var quoted, stated bool // stated: the clause so far has a verb, or is likely to
 	if len(words) > 0 {
 		depth, quoted = nesting(t.Text[s.Start:words[0].Start], 0, false)
 	}
 	for k := 1; k < len(words); k++ {
-		gap := t.gap(words, k)
-		hasVerb = hasVerb || finite(words[k-1]) || k-1 > first && opensClause(words[k-2]) && !functionWords[words[k-1].Text] && !words[k-1].Name && t.gap(words, k-1) == " "
+		gap, before := t.gap(&words[k-1], &words[k]), &words[k-1]
+		stated = stated || c.link != independent || before.Is(verb|speech) || k-first >= reach && !words[first].Is(lang.Preposition) ||
+			k-first > 1 && isSubject(&words[k-2]) && !before.Name && !before.Is(lang.And|lang.Of|lang.Preposition) && t.gap(&words[k-2], before) == " "
 		if depth, quoted = nesting(gap, depth, quoted); depth > 0 || quoted {
 			continue
 		}
-		next, how, ok := t.boundary(words, first, k, hasVerb || c.link != independent)
-		switch {
-		case k <= resumes:
-			next, how, ok = k, predicate, k == resumes
-		case k == first+1 && c.link == independent && t.aside(words, k) > 0:
-			next, how, ok, resumes = k, dependent, true, t.aside(words, k)
-		}
+		skip, how, ok := t.boundary(s.Language, words[first:k], words[k:], stated)
 		if !ok {
 			continue
 		}
-		c.Words, c.End = words[first:k], words[k-1].End+strings.LastIndexAny(gap, `)]"*_%`)+1
-		if i := strings.LastIndex(gap, "”"); i >= 0 {
-			c.End = max(c.End, words[k-1].End+i+len("”"))
+		c.Words, c.End = words[first:k], before.End+len(gap)-len(strings.TrimLeft(gap, `)]"*_%”»」』）+`))
+		if s.Language.Unspaced && before.Is(lang.And) && k-first > 1 { // there, the conjunction ends the first clause
+			c.Words, c.End = words[first:k-1], before.Start
 		}
-		clauses = append(clauses, c)
-		c, first, k, hasVerb = Clause{Start: words[next].Start, link: how}, next, next, false
+		clauses, first, stated = append(clauses, c), k+skip, false
+		c, k = Clause{Start: len(strings.TrimRight(t.Text[:words[first].Start], "¿¡")), link: how}, first
 	}
 	c.Words, c.End = words[first:], s.Start+len(strings.TrimRight(t.Text[s.Start:s.End], ".!?…。！？"))
 	if len(words) > 0 {
@@ -48,137 +49,105 @@ func (t *Text) split(s match.Sentence, words []Word) (clauses []Clause) {
 	return append(clauses, c)
 }
 
-// aside returns the verb that follows an aside which starts at word k, or 0: "Ilsa, who keeps bees, met Tobin".
-func (t *Text) aside(words []Word, k int) int {
-	const longest = 20
-	if !words[k-1].Name || words[k-1].Ending != "" || t.gap(words, k) != ", " || !relatives[words[k].Text] && !determiners[words[k].Text] && (!words[k].Name || words[k].Ending != "s") {
-		return 0
-	}
-	for j := k + 2; j+1 < min(len(words), k+longest) && !strings.ContainsAny(t.gap(words, j), `("“`); j++ {
-		if t.gap(words, j) == ", " && finite(words[j]) {
-			return j
-		}
-	}
-	return 0
-}
-
 // nesting follows brackets and quotation marks, inside which nothing is divided.
 func nesting(gap string, depth int, quoted bool) (int, bool) {
 	for _, r := range gap {
-		switch r {
-		case '(', '[', '“':
+		switch {
+		case strings.ContainsRune("([«「『（", r):
 			depth++
-		case ')', ']', '”':
+		case strings.ContainsRune(")]»」』）", r):
 			depth = max(0, depth-1)
-		case '"':
+		case strings.ContainsRune(`"„“”`, r):
 			quoted = !quoted
 		}
 	}
 	return depth, quoted
 }
 
-// boundary reports whether the clause that began at word first ends before word k, and at which
-// word the next begins.
-func (t *Text) boundary(words []Word, first, k int, hasVerb bool) (next int, how link, ok bool) {
-	gap, w := t.gap(words, k), words[k]
+// boundary reports whether a new clause begins between the clause so far and the rest of the sentence, and how many words join the two.
+func (t *Text) boundary(l *lang.Language, before, rest []Word, stated bool) (skip int, how link, ok bool) {
+	last, next := &before[len(before)-1], &rest[0]
+	gap := t.gap(last, next)
+	comma := strings.Contains(gap, ", ") || strings.ContainsAny(gap, "，、")
 	dash := strings.Contains(gap, "—") || strings.Contains(gap, " – ") || strings.Contains(gap, "- ") || strings.Contains(gap, "--")
-	comma := strings.Contains(gap, ", ")
-	if !dash && !strings.ContainsFunc(gap, unicode.IsSpace) || strings.ContainsAny(gap, `([“<`) || strings.HasSuffix(gap, `"`) {
+	if !comma && !dash && !strings.ContainsAny(gap, " ；") || strings.ContainsAny(gap, `([“„<`) || strings.HasSuffix(gap, `"`) {
 		return 0, 0, false
 	}
-	next = k
-	if conjunctions[w.Text] && k+1 < len(words) && t.gap(words, k+1) == " " {
-		next++
+	if next.Is(lang.And) && len(rest) > 1 && strings.Trim(t.gap(next, &rest[1]), " ,¿¡") == "" {
+		skip = 1
 	}
-	head := next // the first word that tells what kind of clause it is
-	for head+1 < min(len(words), next+reach) && adverbs[words[head].Text] {
-		head++
+	head := rest[skip:] // without the adverbs that it opens with
+	for n := 0; n < 2 && len(head) > 1 && isSmallTalk(&head[0]); n++ {
+		head = head[1:]
 	}
-	switch clause := t.startsClause(words, head); {
-	case strings.Contains(gap, ";"):
-		return next, independent, true
-	case conditions[words[first].Text] && !dash:
-		return 0, 0, false // what follows holds only if this does
-	case dash && clause:
-		return next, independent, true
+	own := t.opens(l, head) || t.opens(l, rest[skip:]) || comma && skip > 0 && len(head) > 2 && !head[0].Is(lang.Stop|verb) && head[1].Is(lang.Auxiliary) // ", but rain is due"
+	switch greeting := !slices.ContainsFunc(before[:min(len(before), reach)], func(w Word) bool { return !w.Name && !w.Is(lang.Greeting|lang.Honorific|lang.You) }); {
+	case strings.ContainsAny(gap, ";；"), dash && own, comma && strings.Contains(gap, "¿"):
+		return skip, independent, true
+	case comma && greeting && before[0].Is(lang.Greeting) && !next.Name && len(rest) > 1 && (next.Kind != 0 || t.gap(next, &rest[1]) != ", "):
+		return skip, independent, true
+	case l.Unspaced:
+		return skip, independent, (own || last.Is(lang.And)) && comma && len(before) > 2 && !last.Is(lang.Topic|lang.Preposition|lang.Too)
+	case t.reports(before, rest):
+		return map[bool]int{true: 1}[!next.Name], independent, true
+	case !stated, len(rest) == 1:
 	case dash:
-		return k, dependent, hasVerb && !words[k].Name && !unicode.IsDigit(rune(w.Text[0]))
-	case relatives[w.Text] && (comma || w.Text == "who" && words[k-1].Name):
-		return k, dependent, hasVerb
-	case next > k && clause:
-		// "Tobin met Ilsa and Lene left" is divided, and "Tobin said Ilsa and Lene left" is not.
-		paired := w.Text == "and" && !comma && (words[k-1].Name || words[k-1].Text == "you" || words[k-1].Text == "he" || words[k-1].Text == "she") &&
-			(words[head].Name || words[head].Text == "i" || k > 1 && (words[k-2].Text == "that" || speech(words[k-2])))
-		paired = paired || w.Text == "and" && !comma && words[k-1].Text == "you" && words[head].Text == "your"
-		return next, independent, hasVerb && !paired && (comma || w.Text != "as" && (w.Text != "since" || words[k-1].Text != "ever"))
-	case comma && clause:
-		greeting := k-first <= 4 && !slices.ContainsFunc(words[first:k], func(w Word) bool { return !w.Name && !greetings[w.Text] })
-		return k, independent, (hasVerb || greeting && greetings[words[first].Text]) && !prepositions[words[first].Text] && (words[head].Name || subjects[words[head].Text])
-	case !hasVerb || head+1 == len(words):
-	case gap == " " && t.completes(words, first, k):
-		return k, complement, true
-	case (w.Text == "and" || w.Text == "but" || comma && next == k) && finite(words[head]) && !subjects[words[head].Text]:
-		if k-first <= 2 && finite(words[k-1]) && next > k { // "values and enjoys it" has one object
-			return 0, 0, false
-		}
-		return t.predicate(words, k, next, head)
-	case (comma && w.Text == "with" || w.Text == "and" && (comma || !words[k-1].Name || participle(words[first+1]))) && k+2 < len(words) && words[k+1].Name && participle(words[k+2]):
-		return k + 1, absolute, true
-	case w.Text == "including", w.Text == "such" && words[k+1].Text == "as", w.Text == "like" && strings.HasSuffix(words[k-1].Text, "s") && !finite(words[k-1]) && !functionWords[words[k-1].Text] && !fillers[Stem(words[k-1].Text)]:
-		return k, dependent, true
-	case comma && (participle(words[head]) && next == k && !participle(words[k-1]) && t.gap(words, head+1) == " " && words[head+1].Text != "and" || additions[w.Text]):
-		return k, dependent, true
+		return 0, dependent, !next.Name && strings.IndexAny(next.Text, "0123456789") != 0
+	case before[0].Is(lang.Which) && skip == 0 && comma && own:
+		return 0, dependent, true // it holds only if the condition before it does
+	case next.Is(lang.Which|lang.That) && (comma && (!own || l.CapitalizesNouns) || !next.Is(lang.A) && t.gap(next, &rest[1]) != ", " && (isSubject(&rest[1]) || !next.Is(lang.It|lang.The))):
+		return 0, dependent, true
+	case own && (comma || skip > 0):
+		// "Tobin said Ilsa and Lene left" has no second clause, and neither has a list of names.
+		return skip, independent, !isParty(last) || !isParty(&head[0]) || comma && (skip > 0 || !head[0].Name || len(head) > 1 && head[1].Is(verb))
+	case head[0].Is(lang.Which) && skip > 0, head[0].Is(lang.Participle) && (comma || skip > 0) && !last.Is(lang.Participle) && len(head) > 1 && !head[1].Is(lang.And), comma && next.Is(lang.Preposition) && rest[1].Name:
+		return skip, dependent, true
+	case head[0].Is(verb) && len(head) > 1 && !last.Is(verb) && (skip > 0 || comma && head[0].Is(speech)):
+		return skip, predicate, true
 	}
 	return 0, 0, false
 }
 
-// completes reports whether word k opens what is said to the party before it, or adds to what is done with them.
-func (t *Text) completes(words []Word, first, k int) bool {
-	party, w := words[k-1], words[k]
-	if k-first < 2 || party.Ending != "" || !party.Name && !isObject(words, k-1) || w.Text == "of" {
+// reports reports whether the clause so far only brings in a statement about a party: "I heard that", "User mentioned".
+func (t *Text) reports(before, rest []Word) bool {
+	if rest[0].Is(lang.That) {
+		rest = rest[1:]
+	}
+	n := len(before)
+	return (n == 2 || n == 3 && before[0].Is(lang.The)) && (isSubject(&before[n-2]) || before[n-2].Is(lang.User)) && before[n-1].Is(lang.Tells) &&
+		len(rest) > 1 && rest[0].Who == Other && rest[1].Is(verb) && !t.possessive(rest, 0)
+}
+
+// isSmallTalk reports whether a word has no content, and no part in the grammar either.
+func isSmallTalk(w *Word) bool { return w.Kind&^(lang.Too|lang.Greeting|lang.Remark) == lang.Stop }
+
+func isSubject(w *Word) bool { return w.Name || w.Is(pronoun) && !w.Is(lang.A) }
+
+func isParty(w *Word) bool { return w.Name || w.Is(lang.I|lang.You|lang.She|lang.He) }
+
+// opens reports whether these words start a clause that has a grammatical subject of its own.
+func (t *Text) opens(l *lang.Language, words []Word) bool {
+	if len(words) < 2 || strings.Trim(t.gap(&words[0], &words[1]), " '’") != "" {
 		return false
 	}
-	if verb := words[k-2]; speech(verb) && (w.Text == "how" || w.Text == "if" || w.Text == "what" || w.Text == "he" || w.Text == "she" || w.Name && finite(words[k+1])) {
+	w, next := &words[0], &words[1]
+	switch {
+	case w.Is(lang.Question) && !w.Is(lang.Which):
 		return true
+	case w.Name && !t.possessive(words, 0):
+		return next.Is(lang.Topic) || !next.Name && (next.Is(verb|speech) || !next.Is(lang.And|lang.Preposition|lang.Which|article) && t.Text[next.Start] >= 'a' && (len(words) > 2 || !next.Is(lang.Stop)))
+	case isSubject(w) && !w.Name && (!w.Is(lang.The) || next.Is(verb)):
+		return !next.Is(lang.And) && (!next.Is(lang.Preposition) || w.Is(verb) || l.DropsSubject)
 	}
-	return w.Text == "that" && t.spoken(Clause{Words: words[first:k]}) || prepositions[w.Text] && !words[k+1].Name
-}
-
-// predicate weighs a word that may be a second verb of the same agent, or a noun or an adjective:
-// "hopes and plans", "happy and excited".
-func (t *Text) predicate(words []Word, k, next, verb int) (int, link, bool) {
-	v, object := words[verb], words[verb+1]
-	switch {
-	case t.gap(words, verb+1) != " " || object.Text == "of" || next == k && (auxiliaries[v.Text] || object.Text == "by"):
-		return 0, 0, false
-	case auxiliaries[v.Text], speech(v) && object.Text != "by", object.Name, determiners[object.Text], objects[object.Text], object.Text == "to" && strings.HasSuffix(v.Text, "s"):
-		return next, predicate, true
-	}
-	return next, dependent, next > k && !finite(words[k-1]) && !strings.HasSuffix(words[k-1].Text, "s")
-}
-
-// opensClause reports whether a verb is likely to follow w.
-func opensClause(w Word) bool { return w.Ending == "" && (w.Name || subjects[w.Text]) }
-
-// startsClause reports whether an agent and its verb start at word k.
-func (t *Text) startsClause(words []Word, k int) bool {
-	w := words[k]
-	if k+1 == len(words) || t.gap(words, k+1) != " " {
-		return false
-	}
-	next := words[k+1]
-	switch {
-	case subjects[w.Text] && !w.Name:
-		return w.Ending != "" || finite(next) || adverbs[next.Text] || !functionWords[next.Text] && w.Text != "that" && w.Text != "this"
-	case w.Name && w.Ending == "":
-		return finite(next) || k > 0 && !words[k-1].Name && !next.Name && !functionWords[next.Text] && strings.HasSuffix(next.Text, "s") && w.party != nil && !w.party.Body && t.Text[next.Start] >= 'a' ||
-			adverbs[next.Text] && k+2 < len(words) && finite(words[k+2])
-	case !w.Name && !determiners[w.Text]: // "but Quillmoor is far"
-		return k > 1 && strings.Contains(t.gap(words, k-1), ",") && conjunctions[words[k-1].Text] && words[k-1].Text != "and" && !functionWords[w.Text] && !finite(w) && auxiliaries[next.Text]
-	}
-	const longestAgent = 4
-	for j := k + 2; j < min(len(words), k+1+longestAgent) && t.gap(words, j) == " " && !functionWords[words[j-1].Text]; j++ {
-		if auxiliaries[words[j].Text] || finite(words[j]) && j+1 < len(words) && (determiners[words[j+1].Text] || objects[words[j+1].Text]) {
+	// "the shop was shut", "Tobin's kayak sank"
+	for k := 1; k < min(len(words), reach) && strings.Trim(t.gap(&words[k-1], &words[k]), " '’-") == ""; k++ {
+		switch word := &words[k]; {
+		case word.Is(lang.Topic), w.Is(lang.Topic) && !w.Is(lang.Stop):
+			return true
+		case !w.Name && !w.Is(article|lang.User), word.Is(lang.Of):
+		case word.Is(lang.And | lang.Preposition | lang.Which | pronoun):
+			return false
+		case word.Is(verb) && (k > 1 || w.Is(lang.User)) && (word.Is(lang.Auxiliary) || k+1 < len(words) && !words[k+1].Is(lang.Preposition)):
 			return true
 		}
 	}

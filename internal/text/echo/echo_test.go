@@ -1,7 +1,6 @@
 package echo_test
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -21,11 +20,7 @@ func next(t *testing.T, c *echo.Conversation, by, text string) []echo.Echo {
 	if !r.Own {
 		r.Owner = by
 	}
-	echoes, err := c.Next(r)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return echoes
+	return c.Next(r)
 }
 
 func TestConversations(t *testing.T) {
@@ -41,7 +36,7 @@ func TestConversations(t *testing.T) {
 		"spoken to": {
 			{"ilsa", "I was diagnosed with lupus."},
 			{"tobin", "How is the treatment going? I sold my car.", "I sold my car."},
-			{"tobin", "Is your dog still around? You should try swimming.", "You should try swimming."},
+			{"tobin", "Is your dog still around? You should try swimming.", ""},
 		},
 		"someone else is spoken to": {
 			{"ilsa", "I keep bees."},
@@ -114,7 +109,7 @@ func TestConversations(t *testing.T) {
 			{"tobin", "Schweres Asthma klingt furchtbar. Gestern kaufte ich ein Kajak.", "Gestern kaufte ich ein Kajak."},
 		},
 	} {
-		c := echo.New(ilsa, nil)
+		c := echo.New(ilsa)
 		for _, turn := range turns {
 			echoes := next(t, c, turn[0], turn[1])
 			got, err := redact.Value(ilsa, []byte(turn[1]), redact.Options{Drop: echo.Clauses(echoes)})
@@ -133,45 +128,19 @@ func TestWholeConversation(t *testing.T) {
 	want := []echo.Echo{{Clause: "Bees are hard work", Repeats: "I keep bees."}, {Clause: "Keeping bees", Repeats: "I keep bees."}}
 	chat := `{"title":"Keeping bees","messages":[{"author":"u_1002","text":"I row."},{"author":"u_1001","text":"Rowing! I keep bees."},` +
 		`{"author":"u_1002","text":"Bees are hard work. Rowing is calm."}]}`
-	echoes := next(t, echo.New(ilsa, nil), "", chat)
+	echoes := next(t, echo.New(ilsa), "", chat)
 	got, err := redact.Value(ilsa, []byte(chat), redact.Options{Drop: echo.Clauses(echoes)})
 	if left := `{"title":"","messages":[{"author":"u_1002","text":"I row."},{"author":"u_1002","text":"Rowing is calm."}]}`; !slices.Equal(echoes, want) || string(got) != left {
 		t.Errorf("got %v and %s, %v", echoes, got, err)
 	}
-	if echoes := next(t, echo.New(ilsa, nil), "", "Ilsa Varnhagen: I keep bees.\nTobin Marsh: Bees are hard work. I row."); len(echoes) != 1 || !strings.HasSuffix(echoes[0].Clause, want[0].Clause) {
+	if echoes := next(t, echo.New(ilsa), "", "Ilsa Varnhagen: I keep bees.\nTobin Marsh: Bees are hard work. I row."); len(echoes) != 1 || !strings.HasSuffix(echoes[0].Clause, want[0].Clause) {
 		t.Errorf("a transcript has the echoes %v", echoes)
-	}
-}
-
-func TestMeaning(t *testing.T) {
-	embed := func(texts []string) (vectors [][]float32, _ error) {
-		for _, text := range texts {
-			if strings.Contains(text, "bees") || strings.Contains(text, "apiary") {
-				vectors = append(vectors, []float32{1, 0})
-			} else {
-				vectors = append(vectors, []float32{0, 1})
-			}
-		}
-		return vectors, nil
-	}
-	for want, embed := range []echo.Embed{nil, embed} {
-		c := echo.New(ilsa, embed)
-		next(t, c, "ilsa", "I tend bees.")
-		if echoes := next(t, c, "tobin", "An apiary takes patience. Rain is forecast."); len(echoes) != want {
-			t.Errorf("got %v, want %d", echoes, want)
-		}
-	}
-	down := errors.New("down")
-	c := echo.New(ilsa, func([]string) ([][]float32, error) { return nil, down })
-	next(t, c, "ilsa", "I tend bees.")
-	if _, err := c.Next(echo.Record{Values: [][]byte{[]byte("Rain is forecast.")}}); !errors.Is(err, down) {
-		t.Errorf("got %v", err)
 	}
 }
 
 func TestWindow(t *testing.T) {
 	for between, want := range map[int]int{echo.Window - 1: 1, echo.Window: 0} {
-		c := echo.New(ilsa, nil)
+		c := echo.New(ilsa)
 		next(t, c, "ilsa", "I keep bees.")
 		for range between {
 			next(t, c, "tobin", "ok")
@@ -189,7 +158,7 @@ func TestMemoryIsBounded(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
-	before, c := heap(), echo.New(ilsa, nil)
+	before, c := heap(), echo.New(ilsa)
 	for i := range 30_000 {
 		next(t, c, "ilsa", fmt.Sprintf("I bought part x%dx and part y%dy.", i, i))
 	}

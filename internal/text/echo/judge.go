@@ -1,213 +1,139 @@
 package echo
 
 import (
-	"slices"
+	"cmp"
+	"strings"
+	"unicode"
 
 	"unrecall/internal/text/clause"
+	"unrecall/internal/text/lang"
 )
 
-// recent is how many records after the subject's a reply is taken to answer it. Later on, a
-// speaker who uses one of its words is less likely to mean the same thing.
-const recent = 3
-
-// reply is a text that is not the subject's, while it is judged.
-type reply struct {
-	*Conversation
-	text    *clause.Text
-	speaker string // empty for a summary, or whatever else nobody owns
-	echoes  []Echo
-	open    []string // the clauses that only their meaning could still make echoes
-}
-
-// evidence weighs the words of a clause by who said them first.
-type evidence struct {
-	subject, other, fresh int
-	only                  int       // the part of subject that no other speaker has used of themselves
-	source                *sentence // the subject's sentence that gave the most
-	terms, shared         int       // all its words, and the subject's among them
-}
-
-func (r *reply) weigh(c *clause.Clause, english bool) (e evidence) {
-	seen, from := map[string]bool{}, map[*sentence]int{}
-	eachTerm(r.text, c, func(term string, weight int) {
-		if !english {
-			weight = min(weight, distinctive/2)
-		}
-		switch u, known := r.lookup(term); {
-		case seen[term]:
-		case !known:
-			e.fresh += weight
-		case u.first == nil:
-			e.other += weight
-		default:
-			if u.name && english { // though it opens the sentence here
-				weight = telling
-			}
-			if r.now-u.at > recent && r.speaker != "" {
-				weight /= 2
-			}
-			e.shared++
-			if e.subject += weight; !u.taken {
-				e.only += weight
-			}
-			if from[u.first] += weight; from[u.first] > from[e.source] || e.source == nil {
-				e.source = u.first
-			}
-		}
-		seen[term] = true
-	})
-	e.terms = len(seen)
-	return e
-}
-
-func (r *reply) judge(s *clause.Sentence) {
-	weights, english := make([]evidence, len(s.Clauses)), s.English()
-	for i := range s.Clauses {
-		weights[i] = r.weigh(&s.Clauses[i], english)
-	}
-	// The clauses that hang on one would go with it.
-	for i, behind := len(s.Clauses)-1, 0; i >= 0; i-- {
-		e := &weights[i]
-		own := e.other
-		if e.other += behind; own > e.subject {
-			behind += own
-		}
-		if !s.Clauses[i].Follows() {
-			behind = 0
-		}
-	}
-	var role role
-	for i, e := range weights {
-		c := &s.Clauses[i]
-		text, head := r.text.Text[c.Start:c.End], role
-		if role = r.roleOf(s, c); role == ofWriter && c.Follows() && !hasWriter(c) {
-			role = head
-		}
-		if r.latest != nil && r.isEcho(c, role, e) {
-			if e.source == nil {
-				e.source = r.latest
-			}
-			r.echoes = append(r.echoes, Echo{Clause: text, Repeats: e.source.text})
+// hear takes in a sentence of the subject's. What they ask or say of someone else is not theirs to have said first.
+func (c *Conversation) hear(t *clause.Text, s *clause.Sentence) {
+	c.latest, c.spoke = shown(t.Text[s.Start:s.End]), c.now
+	c.answered, c.asked, c.ownTalk = nil, s.Question, false
+	for k := range s.Clauses {
+		cl := &s.Clauses[k]
+		if c.company && (cl.Topic() == clause.Reader || s.Question && cl.Topic() == clause.Nobody) || t.OfCustomer(cl) {
 			continue
 		}
-		if r.embed != nil && e.terms >= fewestTerms {
-			if role != ofWriter && role != ofOther && e.other == 0 && r.latest != nil {
-				r.open = append(r.open, text)
-			} else if r.speaker != "" {
-				r.remember(text, false).compare = true
+		t.Terms(s, cl, func(_ int, term string) { c.note(term, c.latest) })
+	}
+}
+
+// tally counts the words of a clause by whose they are.
+type tally struct {
+	subjects, others, fresh int
+	// pointed is true if it points to a thing of the subject's, as "the lupus" does, or has a long number or an address of theirs.
+	pointed bool
+	source  string
+}
+
+func (c *Conversation) count(t *clause.Text, s *clause.Sentence, cl *clause.Clause) (n tally) {
+	t.Terms(s, cl, func(k int, term string) {
+		switch u, known := c.lookup(term); {
+		case !known:
+			n.fresh++
+		case u.source == "" || u.taken:
+			n.others++
+		default:
+			w := &cl.Words[k]
+			n.subjects, n.source = n.subjects+1, cmp.Or(n.source, u.source)
+			n.pointed = n.pointed || isIdentifier(t.Text[w.Start:min(w.End+1, len(t.Text))]) || w.Is(lang.Private) && k > 0 && cl.Words[k-1].Is(lang.The) && !cl.Has(lang.Too)
+		}
+	})
+	return n
+}
+
+// isIdentifier reports whether a word is the number of an account, or starts an e-mail address.
+func isIdentifier(word string) bool {
+	const fewestDigits = 6
+	digits := strings.Map(func(r rune) rune { return map[bool]rune{true: r, false: -1}[unicode.IsDigit(r)] }, word)
+	return len(strings.TrimRight(digits, "0")) >= fewestDigits || strings.Contains(word, "@") // a round sum is anyone's
+}
+
+// judge returns the echoes and the pieces of a sentence that is not the subject's. speaker is empty for what nobody owns, such as a summary.
+func (c *Conversation) judge(t *clause.Text, s *clause.Sentence, speaker string) (echoes []Echo, pieces []Piece) {
+	unread := s.Unread()
+	if unread && c.heard() && (speaker == "" || len(c.answered) < 2) {
+		echoes = append(echoes, Echo{Unread: true, Repeats: c.latest})
+	}
+	for k := range s.Clauses {
+		cl := &s.Clauses[k]
+		n := c.count(t, s, cl)
+		piece := Piece{Shown: t.Shown(s, k), Echo: Echo{Clause: t.Text[cl.Start:cl.End], Repeats: cmp.Or(n.source, c.latest)}}
+		switch {
+		case cl.Gone:
+			piece.Verdict = Mention
+		case c.heard() && len(cl.Words) > 0 && c.goes(t, s, k, speaker, n):
+			if cl.Gone = true; n.subjects > 0 {
+				piece.Verdict = Subjects
 			}
+			echoes = append(echoes, Echo{Clause: strings.Clone(piece.Echo.Clause), Repeats: piece.Echo.Repeats, Unread: unread})
+		case cl.Empty() && !cl.Refers():
+			piece.Verdict = Empty
+		case n.subjects == 0 && !cl.Refers() && (cl.Topic() == clause.Writer || cl.Topic() == clause.Other):
+			piece.Verdict = Others
 		}
-		if r.speaker != "" || r.latest == nil {
-			eachTerm(r.text, c, func(term string, _ int) {
-				if _, known := r.lookup(term); c.Agent() == clause.Other || !known {
-					r.note(term, nil, false)
-				}
-			})
+		pieces = append(pieces, piece)
+		// What goes tells of the subject, so its new words are theirs: "Would you go back to nursing?"
+		gone := cl.Gone || cl.Follows() && s.Clauses[k-1].Gone && cl.Topic() == s.Clauses[k-1].Topic()
+		own := !gone && (cl.Topic() == clause.Writer || cl.Topic() == clause.Other || c.goesOn(cl))
+		if !cl.Empty() {
+			c.ownTalk, c.ownClause = c.ownTalk || own && speaker != "", own
 		}
+		t.Terms(s, cl, func(at int, term string) {
+			switch _, known := c.lookup(term); {
+			case gone && c.heard() && !known && !cl.Words[at].Name:
+				c.note(term, c.latest)
+			case !gone && (speaker != "" || !c.heard()) && (own || !known):
+				c.note(term, "")
+			}
+		})
 	}
+	return echoes, pieces
 }
 
-// role is whom a clause tells of, by its grammar.
-type role uint8
-
-const (
-	ofNobody  role = iota
-	ofBoth         // "they", or the subject and another party
-	ofSubject      // by name, or as "she"
-	ofUser         // "the user" or "she", with nobody else whom it could mean
-	toSubject      // "you"
-	ofWriter
-	ofOther
-)
-
-func (r *reply) roleOf(s *clause.Sentence, c *clause.Clause) role {
-	has := func(is func(w *clause.Word) bool) bool {
-		return slices.ContainsFunc(c.Words, func(w clause.Word) bool { return is(&w) })
-	}
-	// "You" is the subject if nobody but the writer has spoken since, and it addresses nobody else.
-	you := hasReader(c) && len(r.answered) < 2 && !r.text.AddressesOther()
-	switch opening := s.Clauses[0].Words; {
-	case c.Joint:
-		return ofBoth
-	case c.Agent() == clause.Subject && !you, has(func(w *clause.Word) bool { return w.Who == clause.Subject && !w.Reader() && !w.Vocative() }):
-		return ofSubject
-	case r.speaker == "" && c.Agent() == clause.Nobody && len(opening) > 0 && opening[0].Text == "they":
-		return ofBoth
-	case r.speaker == "" && c.Agent() == clause.Nobody && has((*clause.Word).Unnamed):
-		return ofUser
-	case c.Agent() != clause.Other, you && aboutReader(c), hasWriter(c) && reacts(c):
-		if you {
-			return toSubject
-		}
-		return ofNobody
-	case hasWriter(c) || r.speaker != "":
-		return ofWriter
-	}
-	return ofOther
+// goesOn reports whether a clause goes on with what the one before it said of someone else: "I met a girl. She was lost."
+func (c *Conversation) goesOn(cl *clause.Clause) bool {
+	return c.ownClause && cl.Topic() == clause.Nobody && (cl.Follows() || cl.PointsBack())
 }
 
-// isEcho asks for more evidence the more a clause would cost someone else.
-func (r *reply) isEcho(c *clause.Clause, role role, e evidence) bool {
+// goes reports whether clause k is not shown to be someone else's, or empty.
+func (c *Conversation) goes(t *clause.Text, s *clause.Sentence, k int, speaker string, n tally) bool {
+	cl := &s.Clauses[k]
+	topic, summary := cl.Topic(), speaker == ""
+	answering := !summary && c.answering(t)
+	mostly := n.subjects > n.others && 3*n.subjects > n.subjects+n.others+n.fresh // over a third of its words are the subject's
 	switch {
-	case r.repeatsPlainly(c, e):
+	case cl.Refers() || topic == clause.Subject: // a fact that the two share stays if it is in the other's words
+		return summary || topic != clause.Other || n.others == 0 || n.subjects > 0
+	case summary && topic == clause.Nobody && cl.Has(lang.They|lang.Tells): // "They talked about", "The talk ended with both"
+		return s.Prose
+	case cl.Empty():
+		return summary && cl.Has(lang.Asks) // "Tobin thanked."
+	case n.pointed, answering && s.SpeaksTo(k):
 		return true
-	case !r.company && c.Agent() == clause.Other && r.besidesAgent(c).only >= telling: // with no other person there, it is nobody's to lose
+	case s.Language == lang.Unknown:
+		return mostly
+	case topic == clause.Other && (summary || isAssistant(speaker)):
+		return mostly && n.subjects > 1 || !c.company && n.subjects > 0 || cl.Has(lang.Asks) && n.others <= n.subjects
+	case topic == clause.Other: // a name that is no customer's may be that of the subject's dog
+		return !t.OfCustomer(cl) && n.subjects > n.others+n.fresh
+	case c.goesOn(cl) && !summary:
+		return false
+	case answering && isAssistant(speaker): // it has no affairs of its own
+		return s.Prose || n.subjects > 0
+	case topic == clause.Writer && summary && cl.Has(lang.User):
+		return n.subjects >= n.others && (n.subjects > 0 || !c.company)
+	case topic == clause.Writer: // "I'm sorry about Max", and not "I love hiking too"
+		return n.subjects > n.others+n.fresh && cl.Has(lang.Remark) && !cl.Has(lang.Too) && !cl.Owns()
+	case summary:
+		return n.subjects > 0 && n.subjects >= n.others || (cl.PointsBack() || cl.Has(lang.Private)) && n.others <= n.subjects
+	case n.subjects > 0 && n.subjects >= n.others && (mostly || !c.ownTalk):
 		return true
-	case role == ofBoth:
-		return e.subject >= distinctive && e.subject > 2*e.other
-	case role == ofSubject:
-		return e.subject >= distinctive && e.subject > e.other && 5*e.subject >= e.fresh || e.subject >= telling && r.speaker != ""
-	case role == ofUser:
-		return e.subject > e.other || e.other == 0 && e.terms > 0 && !r.company
-	case role == ofWriter: // "I've never been to Quillmoor" tells only where the subject has been
-		return e.only >= distinctive && e.other+e.fresh < e.only && hasAny(c.Words, "never", "haven") || e.only >= 5*distinctive && e.other+e.fresh <= plain ||
-			e.only >= 2*distinctive && e.shared > 1 && e.other == 0 && 2*e.fresh <= e.only
-	case role == ofOther:
-		return e.only >= 2*distinctive && e.subject > 2*e.other
-	case r.speaker != "" && c.Advises() && e.fresh >= distinctive:
-		return e.only >= 2*distinctive && e.only > e.fresh
-	case r.now-r.latest.at <= recent && len(r.answered) < 2 && r.speaker != "" && e.other == 0 && (c.Sympathizes() && e.terms > 0 && e.subject > 0 || givesAway(c, role)):
-		return true
-	case role == toSubject: // "your chess" is the subject's, though the writer plays too
-		return (e.only >= distinctive || e.subject >= distinctive && e.other == 0) && e.subject >= e.other && 2*e.subject >= e.fresh
-	case r.speaker == "":
-		return e.subject >= distinctive && e.subject > e.other || e.only >= distinctive && e.only == e.other
 	}
-	return e.only >= distinctive && e.subject > e.other && 2*e.subject >= e.fresh
-}
-
-// besidesAgent weighs a clause without the name that it opens with.
-func (r *reply) besidesAgent(c *clause.Clause) evidence {
-	rest := *c
-	if len(rest.Words) > 0 && rest.Words[0].Name {
-		rest.Words = rest.Words[1:]
-	}
-	return r.weigh(&rest, true)
-}
-
-// givesAway reports whether an answer to the subject speaks of their own affairs, in whatever
-// words: "your dog", "How is the treatment going?"
-func givesAway(c *clause.Clause, role role) bool {
-	for k := 1; k < len(c.Words); k++ {
-		w, before := &c.Words[k], c.Words[k-1].Text
-		if role == toSubject && (before == "your" || before == "ur") && w.Distinctive() && !c.Advises() || w.Sensitive() && (before == "the" || role == toSubject) {
-			return true
-		}
-	}
-	return false
-}
-
-// aboutReader tells "I hope your knee heals" from "I will call you".
-func aboutReader(c *clause.Clause) bool {
-	k := slices.IndexFunc(c.Words, func(w clause.Word) bool { return w.Reader() })
-	return k >= 0 && k+1 < len(c.Words) && (c.Words[k].Text == "your" || !c.Words[k+1].Filler() || c.Words[k].Ending != "")
-}
-
-// reacts reports whether the writer only brings in a remark on what was said: "I bet the move was hard".
-func reacts(c *clause.Clause) bool {
-	return c.Sympathizes() || hasAny(c.Words[:min(len(c.Words), 4)], "imagine", "picture", "bet", "guess", "understand")
-}
-
-func hasAny(words []clause.Word, texts ...string) bool {
-	return slices.ContainsFunc(words, func(w clause.Word) bool { return slices.Contains(texts, w.Text) })
+	// A remark such as "That crowd looks wild!" is on the subject's affairs, unless they have asked its writer something.
+	return answering && !c.ownTalk && !c.asked && n.others <= n.subjects+n.fresh && cl.Has(lang.Remark|lang.It|lang.They|lang.Private|lang.Question)
 }

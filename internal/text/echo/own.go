@@ -44,7 +44,7 @@ func turnsIn(m *match.Matcher, text string) string {
 		return ""
 	}
 	var turns []string
-	t := clause.Read(m, text)
+	t := clause.Read(m, text, clause.Context{})
 	for _, s := range t.Sentences {
 		if s.Turn {
 			turns = append(turns, t.Text[s.Start:s.End])

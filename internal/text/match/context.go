@@ -96,6 +96,10 @@ func (e *examination) inLongerName(h hit) bool {
 		return false
 	}
 	before, after := e.neighbours(h.start, h.end)
+	// In "meine Vermieterin Ilsa Varnhagen", only a hyphen would make the noun a part of the name.
+	if (before != nil || after != nil) && h.person && e.language().CapitalizesNouns {
+		return before != nil && e.text[before.end] == '-' || after != nil && e.text[h.end] == '-'
+	}
 	shouted := func(w *word) bool { return allCaps(w.text) && !is(w.fold, body|suffix) }
 	if e.foreign(after) && !shouted(after) && !hasDigit(after.text) {
 		last := e.words[e.wordAt(h.end)-1].fold

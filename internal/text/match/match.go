@@ -8,11 +8,13 @@ import (
 	"unsafe"
 
 	"unrecall/internal/text/decode"
+	"unrecall/internal/text/lang"
 )
 
 // Matcher looks for one subject. It does not change after New, and is safe for concurrent use.
 type Matcher struct {
 	party        Party
+	languages    *lang.Set // nil for the built-in ones
 	subject      *finder
 	organization bool
 	names        []string        // the subject's own, folded
@@ -58,6 +60,21 @@ func New(subject Party, others []Party) *Matcher {
 	m.addDirectory(others)
 	m.markShared()
 	return m
+}
+
+// WithLanguages returns a matcher that knows these languages, or the built-in ones if the set is nil.
+func (m *Matcher) WithLanguages(set *lang.Set) *Matcher {
+	with := *m
+	with.languages = set
+	return &with
+}
+
+// Languages returns the languages that m knows.
+func (m *Matcher) Languages() *lang.Set {
+	if m.languages == nil {
+		return lang.BuiltIn()
+	}
+	return m.languages
 }
 
 // Subject returns the party that m looks for.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"unrecall/internal/text/lang"
 )
 
 // Span is a mention's place in a text, in bytes.
@@ -30,6 +32,15 @@ type examination struct {
 	listed   []hit     // terms of the directory, in order
 	mentions []Mention // in order, and not overlapping
 	others   []Span    // other parties, in order
+	spoken   *lang.Language
+}
+
+// language is only worked out for the texts that need it.
+func (e *examination) language() *lang.Language {
+	if e.spoken == nil {
+		e.spoken = e.m.Languages().Of(nil, e.text)
+	}
+	return e.spoken
 }
 
 // minHandle is the fewest letters at which a name run together in small letters cannot be an

@@ -132,8 +132,8 @@ func (r *Reading) add(e *examination) {
 		r.Others = addDistinct(r.Others, e.text[s.Start:s.End])
 	}
 	for _, s := range e.sentences() {
-		r.Prose = r.Prose || s.prose
-		r.General = r.General || s.prose && (!s.About || s.doubt || e.stranger(s) || slices.ContainsFunc(s.Mentions, e.doubtful))
+		r.Prose = r.Prose || s.Prose
+		r.General = r.General || s.Prose && (!s.About || s.doubt || e.stranger(s) || slices.ContainsFunc(s.Mentions, e.doubtful))
 	}
 }
 

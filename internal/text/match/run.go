@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"unrecall/internal/text/lang"
 )
 
 // runEnd returns the last of the capitalized words that follow one another from word k.
@@ -98,7 +100,11 @@ func (e *examination) readName(run []word) []word {
 	}
 	// A run that holds most of the subject's name is a fuller form of it, not someone else's.
 	if unknown > 0 && names-unknown < 2 && !located && (titled || names > 1) {
-		return run
+		// "Meine Vermieterin" and "Hola Ilsa" start with a word of their language, and are no names.
+		first := e.language().Words(nil, run[0].text, 0, len(run[0].text))
+		if titled || len(first) == 0 || !first[0].Is(lang.The|lang.A|lang.Greeting) || first[0].Is(lang.Remark) || run[0].isInitial() {
+			return run
+		}
 	}
 	return nil
 }

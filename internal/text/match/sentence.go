@@ -13,9 +13,10 @@ type Sentence struct {
 	Mentions   []Mention
 	About      bool // it names the subject, or refers back to a sentence that does
 	Others     bool // it tells of another party
+	Under      bool // it is in a list under the subject's name, or goes on with what they are quoted as saying
+	Prose      bool // it is no id, date, enum or label
 	Parties    []Other
 
-	prose bool
 	doubt bool // it may refer back, or to nothing: "It is late."
 }
 
@@ -64,7 +65,7 @@ func (e *examination) sentences() []Sentence {
 		}
 		words := e.words[e.wordAt(s.Start):e.wordAt(s.End)]
 		// Among several, even a line of one word is something that would be lost.
-		s.prose = e.isProse(*s, words) || len(all) > 1 && slices.ContainsFunc(words, func(w word) bool { return w.class != digit && !hasDigit(w.text) })
+		s.Prose = e.isProse(*s, words) || len(all) > 1 && slices.ContainsFunc(words, func(w word) bool { return w.class != digit && !hasDigit(w.text) })
 		if n > 0 {
 			s.About, follows, contested = true, s.Mentions[0].Start < firstOther, s.Others
 			lastNamed = !s.Others && (!e.m.organization || s.Mentions[0].Contact > 0)
@@ -78,7 +79,7 @@ func (e *examination) sentences() []Sentence {
 		switch {
 		case len(words) == 0:
 		case heads || quotes:
-			s.About, s.doubt = true, true
+			s.About, s.Under, s.doubt = true, true, true
 			quotes = quotes && !strings.ContainsAny(e.text[s.Start:s.End], `"”`)
 		case speaks && (words[0].fold == "i" || words[0].fold == "my"):
 			s.About = true

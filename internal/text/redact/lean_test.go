@@ -21,7 +21,7 @@ func TestWhatStaysIsNotReadWithAnEarlierSentence(t *testing.T) {
 		"Dov Pruitt cooked. Bo Kessler sold bad eggs. As a result, Keiko Brandt quit.":  "Dov Pruitt cooked. Keiko Brandt quit.",
 		"Dov Pruitt drinks. Bo Kessler crashed the van. That is why the shop was shut.": "Dov Pruitt drinks. The shop was shut.",
 		"Dov Pruitt drinks. Bo Kessler crashed the van. That's why he walks.":           "Dov Pruitt drinks.",
-		"Dov Pruitt has a cold, Bo Kessler syphilis. Keiko Brandt rows.":                "Keiko Brandt rows.",
+		"Dov Pruitt has a cold, Bo Kessler syphilis. Keiko Brandt rows.":                "Dov Pruitt has a cold. Keiko Brandt rows.",
 	} {
 		if got, err := redact.Value(m, []byte(text), redact.Options{}); err != nil || string(got) != want {
 			t.Errorf("%q\n got %q, %v\nwant %q", text, got, err, want)

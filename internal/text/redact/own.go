@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"slices"
 	"strings"
 
 	"unrecall/internal/text/clause"
@@ -41,11 +40,11 @@ func (r rewriter) ownEdits(value []byte, layer int, v voice) (edits []edit, stat
 
 func (r rewriter) ownPlainEdits(value []byte, v voice) (edits []edit, states bool) {
 	view := decode.Views(value)[0]
-	t := clause.Read(r.m, string(view.Text))
+	t := clause.Read(r.m, string(view.Text), clause.Context{Own: true})
 	if v == aboutOther && !t.Personal() {
 		return nil, true
 	}
-	if edits, states = statements(t, t.Own()); !states {
+	if edits, states = statements(t); !states {
 		return []edit{{0, len(value), ""}}, false
 	}
 	for i, e := range edits {
@@ -56,12 +55,12 @@ func (r rewriter) ownPlainEdits(value []byte, v voice) (edits []edit, states boo
 
 // statements cuts all but the clauses that stay. What lies between sentences goes too, since a tag
 // or a bullet's number may hold anything.
-func statements(t *clause.Text, gone [][]bool) (edits []edit, left bool) {
+func statements(t *clause.Text) (edits []edit, left bool) {
+	t.MarkOwn()
 	at := 0
-	for i := range t.Sentences {
+	for i, cuts := range t.Cuts() {
 		s := &t.Sentences[i]
-		cuts := t.Without(s, gone[i])
-		if !slices.Contains(gone[i], false) {
+		if s.Gone() {
 			continue
 		}
 		between := ""

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"strings"
 
 	"unrecall/internal/text/decode"
 	"unrecall/internal/text/match"
@@ -22,6 +23,12 @@ type Options struct {
 	// whether or not the value mentions the subject. It has no effect with Anonymize.
 	Drop []string
 }
+
+// nicknameMark starts no clause, since a text has no such byte.
+const nicknameMark = "\xfe"
+
+// Nickname marks an entry of Options.Drop as a name by which the subject is called. It counts as a mention of them.
+func Nickname(name string) string { return nicknameMark + name }
 
 // maxRounds bounds the rewrites of one value. It can take several: quotations and encoded
 // parts go before the text around them, and a cut may bring two words together.
@@ -41,7 +48,11 @@ func Value(m *match.Matcher, value []byte, opts Options) ([]byte, error) {
 	}
 	r := rewriter{m: m, Options: opts, drop: map[string]bool{}}
 	for _, text := range opts.Drop {
-		r.drop[bare(text)] = true
+		if name, is := strings.CutPrefix(text, nicknameMark); is {
+			r.called = append(r.called, name)
+		} else {
+			r.drop[bare(text)] = true
+		}
 	}
 	if !opts.Own {
 		return r.rounds(value)
@@ -56,7 +67,8 @@ func Value(m *match.Matcher, value []byte, opts Options) ([]byte, error) {
 type rewriter struct {
 	m *match.Matcher
 	Options
-	drop map[string]bool
+	drop   map[string]bool
+	called []string
 	// firstOnly stops at the first statement about another party, for a caller that wants no edits.
 	firstOnly bool
 }

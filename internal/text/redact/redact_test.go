@@ -47,7 +47,7 @@ func TestRedactText(t *testing.T) {
 		{"Acme Corp (ACP) sued Beta Inc.", "[removed] ([removed]) sued Beta Inc."},
 		{"Tobin Okwuosa wrote to maria.santos@home.example today.", "Tobin Okwuosa wrote to [removed] today."},
 		{"Maria Santos left. Rates rose. She was upset.", "Rates rose."},
-		{"Maria Santos left. Oren stayed. She was upset.", "Oren stayed. She was upset."},
+		{"Maria Santos left. Oren stayed. She was upset.", "Oren stayed."},
 		{"Acme Corp and Globex renewed.", "[removed] and Globex renewed."},
 		{"Tobin Okwuosa wrote to bob@acme.example today.", "Tobin Okwuosa wrote to [removed] today."},
 		{"Ship to Main St. Acme Corp left.", "Ship to Main St."},

@@ -28,7 +28,7 @@ func (r rewriter) textEdits(text string) (edits []edit) {
 	if r.Anonymize {
 		return anonymize(text, r.m.Sentences(text))
 	}
-	t := clause.Read(r.m, text)
+	t := clause.Read(r.m, text, clause.Context{Called: r.called})
 	if edits = r.clauseEdits(t); len(edits) == 0 {
 		return nil
 	}
@@ -47,37 +47,18 @@ func (r rewriter) clauseEdits(t *clause.Text) (edits []edit) {
 	if len(edits) > 0 {
 		return edits
 	}
-	sentences, whole := make([]match.Sentence, len(t.Sentences)), make([]bool, len(t.Sentences))
-	cuts := make([][]clause.Cut, len(t.Sentences))
-	var named clause.Named
-	changed := false
-	for i := range t.Sentences {
-		s := &t.Sentences[i]
-		gone := t.About(s)
-		r.markDropped(t, s, gone)
-		bereft := i > 0 && whole[i-1] && !strings.Contains(t.Text[sentences[i-1].End:s.Start], "\n\n")
-		if bereft && s.LeansOn(&t.Sentences[i-1]) {
-			gone = slices.Repeat([]bool{true}, len(gone))
-		}
-		if cuts[i], sentences[i] = t.Without(s, gone), s.Sentence; bereft && !gone[0] && len(cuts[i]) == 0 {
-			cuts[i] = t.Untie(s)
-		}
-		changed = changed || len(s.Mentions) > 0 || slices.Contains(gone, true)
-		if whole[i] = !slices.Contains(gone, false); whole[i] {
-			named.Forget()
-		} else if unnamed := t.Unname(s, cuts[i], &named); changed {
-			cuts[i] = unnamed
-		}
-	}
+	t.MarkSubject()
+	r.markDropped(t)
+	cuts, sentences := t.Cuts(), t.Sentences
 	for i := 0; i < len(sentences); i++ {
-		if !whole[i] {
+		if !sentences[i].Gone() {
 			for _, c := range cuts[i] {
 				edits = append(edits, edit{c.Start, c.End, c.With})
 			}
 			continue
 		}
 		first := i
-		for i+1 < len(sentences) && whole[i+1] && strings.Trim(strings.ReplaceAll(t.Text[sentences[i].End:sentences[i+1].Start], match.Separator, ""), " \t") == "" {
+		for i+1 < len(sentences) && sentences[i+1].Gone() && strings.Trim(strings.ReplaceAll(t.Text[sentences[i].End:sentences[i+1].Start], match.Separator, ""), " \t") == "" {
 			i++
 		}
 		edits = append(edits, cut(t.Text, sentences, first, i))
@@ -86,20 +67,28 @@ func (r rewriter) clauseEdits(t *clause.Text) (edits []edit) {
 }
 
 // markDropped marks the clauses that Drop lists.
-func (r rewriter) markDropped(t *clause.Text, s *clause.Sentence, gone []bool) {
-	if len(r.Drop) == 0 {
-		return
-	}
-	all := r.drop[bare(t.Text[s.Start:s.End])]
-	for k, c := range s.Clauses {
-		gone[k] = gone[k] || all || r.drop[bare(t.Text[c.Start:c.End])]
-	}
-	// A new alias can move the bounds of clauses, so a short list is looked for as it stands too.
-	const shortList, fewestSpaces = 100, 2
-	for _, text := range r.Drop[:min(len(r.Drop), shortList)] {
-		if at := strings.Index(t.Text[s.Start:s.End], bare(text)); at >= 0 && strings.Count(text, " ") >= fewestSpaces {
-			for k, c := range s.Clauses {
-				gone[k] = gone[k] || c.Start < s.Start+at+len(bare(text)) && s.Start+at < c.End
+func (r rewriter) markDropped(t *clause.Text) {
+	for i := range t.Sentences {
+		s := &t.Sentences[i]
+		mark := func(start, end int) {
+			for k := range s.Clauses {
+				c := &s.Clauses[k]
+				c.Gone = c.Gone || c.Start < end && start < c.End
+			}
+		}
+		if r.drop[bare(t.Text[s.Start:s.End])] {
+			mark(s.Start, s.End)
+		}
+		for _, c := range s.Clauses {
+			if r.drop[bare(t.Text[c.Start:c.End])] {
+				mark(c.Start, c.End)
+			}
+		}
+		// A new alias can move the bounds of clauses, so a short list is looked for as it stands too.
+		const shortList, fewestSpaces = 100, 2
+		for _, text := range r.Drop[:min(len(r.Drop), shortList)] {
+			if at := strings.Index(t.Text[s.Start:s.End], bare(text)); at >= 0 && strings.Count(text, " ") >= fewestSpaces {
+				mark(s.Start+at, s.Start+at+len(bare(text)))
 			}
 		}
 	}
@@ -117,7 +106,7 @@ func blank(text string) bool {
 
 // cut removes sentences first to last, which share a line, with the space that set them apart.
 // If they fill the line, it goes too, bullet and all.
-func cut(text string, sentences []match.Sentence, first, last int) edit {
+func cut(text string, sentences []clause.Sentence, first, last int) edit {
 	start, end := sentences[first].Start, sentences[last].End
 	floor, ceiling := 0, len(text)
 	if first > 0 {

@@ -1,0 +1,199 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"unrecall/adapters"
+	"unrecall/internal/casefile"
+	"unrecall/internal/config"
+	"unrecall/internal/keyring"
+	"unrecall/internal/plan"
+	"unrecall/internal/reader"
+	"unrecall/internal/receipt"
+	"unrecall/internal/search/find"
+	"unrecall/internal/text/echo"
+)
+
+const (
+	noteReader = "reader"
+	// noteAnswer, and a passage's keyed digest, is the note of what the reader made of it.
+	noteAnswer = "reader/"
+)
+
+// readerUse is what a case has had of the reader.
+type readerUse struct {
+	// Since is the first pass that had a reader, and Through the last item that has been looked at for it.
+	Since   int `json:"since"`
+	Through int `json:"through"`
+	// Calls and Tokens count what was sent. A dry run sends nothing, and counts the tokens that it would.
+	Calls  int `json:"calls"`
+	Tokens int `json:"tokens"`
+}
+
+func readerUseOf(ctx context.Context, c *casefile.Case) (use readerUse, err error) {
+	err = c.Note(ctx, noteReader, &use)
+	return use, err
+}
+
+// note is the receipt's sentence on the reader, if any text went to it.
+func (use readerUse) note() []string {
+	if use.Calls == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Text from the records was sent to the configured reader, a language model, in %s (about %d tokens). "+
+		"Whoever runs that model may have kept it.", receipt.Count(use.Calls, "call"), use.Tokens)}
+}
+
+// answers is the reader's memory, in the casefile.
+type answers struct {
+	file *casefile.Case
+	mu   sync.Mutex
+}
+
+func (a *answers) name(passage string) string {
+	return fmt.Sprintf("%s%x", noteAnswer, a.file.Digests.Digest("reader", passage))
+}
+
+func (a *answers) Recall(ctx context.Context, passage string) (answer *reader.Answer, err error) {
+	err = a.file.Note(ctx, a.name(passage), &answer)
+	return answer, err
+}
+
+func (a *answers) Keep(ctx context.Context, passage string, answer reader.Answer) error {
+	return a.file.SetNote(ctx, a.name(passage), answer)
+}
+
+func (a *answers) Sending(ctx context.Context, tokens int) error {
+	return a.change(ctx, func(use *readerUse) { use.Calls, use.Tokens = use.Calls+1, use.Tokens+tokens })
+}
+
+func (a *answers) change(ctx context.Context, change func(*readerUse)) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	use, err := readerUseOf(ctx, a.file)
+	if err != nil {
+		return err
+	}
+	change(&use)
+	return a.file.SetNote(ctx, noteReader, use)
+}
+
+// heard is a record with the echoes that the rules find in it, and its text as the reader is to see it.
+type heard struct {
+	collection *config.Collection
+	record     *adapters.Record
+	echoes     []echo.Echo
+	reader.Text
+}
+
+// consult has the reader judge the records, if there is one. Its choice takes the place of the rules', except where
+// its answer could not be trusted: then the record has both, and waits for a person. A dry run only counts the tokens.
+func (o *open) consult(ctx context.Context, reading *reader.Reading, all []*heard) error {
+	if reading == nil {
+		return nil
+	}
+	texts := make([]*reader.Text, len(all))
+	for i, h := range all {
+		texts[i] = &h.Text
+	}
+	if o.request.DryRun {
+		return (&answers{file: o.file}).change(ctx, func(use *readerUse) { use.Tokens += reading.Tokens(texts) })
+	}
+	if err := reading.Read(ctx, texts); err != nil {
+		return err
+	}
+	for _, h := range all {
+		if h.Misread {
+			h.echoes = append(h.echoes, echo.Echo{Misread: true})
+		} else {
+			h.echoes = slices.DeleteFunc(h.echoes, func(e echo.Echo) bool { return !e.Nickname })
+		}
+		h.echoes = append(h.echoes, h.Echoes...)
+	}
+	return nil
+}
+
+// reading returns a reading for what tells of the subject, or nil if there is no reader.
+func (o *open) reading() *reader.Reading {
+	if o.Reader == nil {
+		return nil
+	}
+	return o.Reader.OfPerson(&answers{file: o.file}, append([]string{o.Party.Name}, o.Party.Aliases...)...)
+}
+
+// topicEchoes returns, for each record, the clauses that tell of a topic: those that have its words and, with a reader, other words for it.
+func (o *open) topicEchoes(ctx context.Context, topic string, records []echo.Record) ([][]echo.Echo, error) {
+	all, found := make([]*heard, len(records)), make([][]echo.Echo, len(records))
+	for i, r := range records {
+		all[i], found[i] = &heard{}, echo.Topic(o.Matcher, topic, r)
+		if o.Reader != nil {
+			all[i].Text = reader.Text{Lines: echo.OwnLines(o.Matcher, r), Starts: true, Ask: true}
+		}
+	}
+	if o.Reader == nil {
+		return found, nil
+	}
+	err := o.consult(ctx, o.Reader.OfTopic(&answers{file: o.file}, topic), all)
+	for i, h := range all {
+		found[i] = echo.Merge(append(found[i], h.echoes...))
+	}
+	return found, err
+}
+
+// mentionsDue reports whether there are items that the reader has yet to be asked about.
+func (o *open) mentionsDue(ctx context.Context) (bool, error) {
+	if o.Reader == nil {
+		return false, nil
+	}
+	use, err := readerUseOf(ctx, o.file)
+	return use.Through < o.file.LastItem, err
+}
+
+// mentions asks the reader about the records that mention the subject and may stay, but for those that it has read in a conversation.
+func (l *listener) mentions(ctx context.Context, inConversation map[keyring.Digest]bool) error {
+	use, err := readerUseOf(ctx, l.file)
+	if l.Reader == nil || err != nil {
+		return err
+	}
+	var batch []*heard
+	flush := func() error {
+		defer func() { batch = nil }()
+		return l.settle(ctx, l.open.reading(), batch)
+	}
+	err = l.file.EachBody(ctx, casefile.Filter{Newest: true, After: use.Through}, func(it *plan.Item, body casefile.Body) error {
+		c, f := l.Config.Collection(it.Destination, it.Collection), &it.Facts
+		if use.Through = it.N; c == nil || c.Layer == config.Cache || inConversation[it.Ref] || it.Own() || !f.Certain && len(f.Forms) == 0 {
+			return nil
+		}
+		if body.Excerpt != "" { // it is too large to have been kept
+			records, err := l.readKeys(ctx, c, []string{f.Key})
+			if err != nil || records[f.Key] == nil {
+				return err
+			}
+			body.Record = *records[f.Key]
+		}
+		body.Record.Key, body.Record.Vectors = f.Key, nil
+		_, lines := echo.New(l.Matcher).Lines(find.Said(&body.Record, c, find.Turn{Owner: "writer"}))
+		for i := range lines {
+			lines[i].Near = lines[i].Near || slices.ContainsFunc(lines[i].Pieces, func(p echo.Piece) bool { return l.Matcher.Mentions([]byte(p.Shown)) })
+		}
+		if batch = append(batch, &heard{collection: c, record: &body.Record, Text: reader.Text{Lines: lines, Starts: true, Ask: true}}); len(batch) < turnBatch {
+			return nil
+		}
+		return flush()
+	})
+	if err == nil {
+		err = flush()
+	}
+	if err != nil {
+		return err
+	}
+	return (&answers{file: l.file}).change(ctx, func(stored *readerUse) {
+		if stored.Through = max(use.Through, l.file.LastItem); stored.Since == 0 {
+			stored.Since = l.in.Pass
+		}
+	})
+}

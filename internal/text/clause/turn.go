@@ -1,0 +1,67 @@
+package clause
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"unrecall/internal/text/match"
+)
+
+// turnLabel is what opens a line of a transcript: "Ilsa:", "[10:02] <ilsa>", "**Ilsa** (10:02):".
+var turnLabel = regexp.MustCompile(`^[\s>*_-]*(?:[\[(]?\d[\d:/., -]*(?:[AaPp][Mm])?[\])]?[\s-]*)?(?:<[^<>\s]{1,60}> |[^\s:：.!?,]+(?: [^\s:：.!?,]+){0,3}?[*_]*(?: ?[(\[][^()\n]{1,40}[)\]])?(?::[*_]*(?:\s|$)|：))`)
+
+func label(text string) string {
+	const longest = 120
+	return turnLabel.FindString(text[:min(len(text), longest)])
+}
+
+func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+// takeLabels returns the other party who speaks in each sentence of a transcript, and moves the start of a sentence past their label.
+func (t *Text) takeLabels(all []match.Sentence) []string {
+	speakers := make([]string, len(all))
+	for i := range all {
+		s := &all[i]
+		if i > 0 && !strings.Contains(t.Text[all[i-1].End:s.Start], "\n") {
+			speakers[i] = speakers[i-1]
+			continue
+		}
+		end := s.Start + len(label(t.Text[s.Start:s.End]))
+		if len(s.Parties) > 0 && s.Parties[0].End < end && end < s.End && (len(s.Mentions) == 0 || s.Mentions[0].Start >= end) &&
+			!strings.ContainsFunc(t.Text[s.Start:max(s.Start, s.Parties[0].Start)]+t.Text[s.Parties[0].End:end], unicode.IsLetter) {
+			speakers[i], s.Start, s.Parties = t.Text[s.Parties[0].Start:s.Parties[0].End], end, s.Parties[1:]
+		}
+	}
+	return speakers
+}
+
+// markTurn notes whether sentence i is in the subject's turn of a transcript, and reports whether someone new starts to speak there.
+func (t *Text) markTurn(i int) (newSpeaker bool) {
+	s, gap := &t.Sentences[i], "\n"
+	if i > 0 {
+		s.Turn, gap = t.Sentences[i-1].Turn, t.Text[t.Sentences[i-1].End:s.Start]
+	}
+	if !strings.ContainsAny(gap, "\n<") {
+		return false
+	} else if s.Speaker != "" {
+		s.Turn = false
+		return true
+	}
+	end := s.Start + len(label(t.Text[s.Start:s.End]))
+	words := s.Clauses[0].Words // those of the label
+	if after := slices.IndexFunc(words, func(w Word) bool { return w.Start >= end }); after >= 0 {
+		words = words[:after]
+	}
+	if len(words) > 0 && !slices.ContainsFunc(words, func(w Word) bool { return w.Is(speech) }) {
+		first := slices.IndexFunc(words, func(w Word) bool { return w.Name || !hasDigit(w.Text) })
+		s.Turn = first >= 0 && words[first].Who == Subject && !slices.ContainsFunc(words, func(w Word) bool { return w.Who == Other })
+		return true
+	}
+	// In a transcript, a line with no label goes on with the turn before.
+	opening := t.Text[t.Sentences[0].Start:t.Sentences[0].End]
+	transcript := s.Turn && label(opening) != "" && label(opening) != opening
+	s.Turn = transcript && strings.Count(gap, "\n") == 1 && strings.TrimSpace(gap) == ""
+	return false
+}
