@@ -94,6 +94,21 @@ func (a *Activities) FindEchoes(ctx context.Context, s engine.Search) error {
 	return a.engine().FindEchoes(ctx, s)
 }
 
+// FileExpiry seals a scheduled expiry, and returns its case's id.
+func (a *Activities) FileExpiry(ctx context.Context) (string, error) {
+	return a.engine().FileExpiry(ctx, thisRun(ctx))
+}
+
+// Locate looks a scope up, or refuses it.
+func (a *Activities) Locate(ctx context.Context, s engine.Search) error {
+	return a.engine().Locate(ctx, s)
+}
+
+// FindInScope searches for a scope, and classifies the manifest.
+func (a *Activities) FindInScope(ctx context.Context, s engine.Search) (engine.Found, error) {
+	return a.engine().FindInScope(ctx, s)
+}
+
 // Classify gives every item its class and action.
 func (a *Activities) Classify(ctx context.Context, step engine.Step, search int) (engine.Plan, error) {
 	return a.engine().Classify(ctx, step, search)

@@ -97,7 +97,11 @@ func safe(ctx context.Context, err error) error {
 		return temporal.NewNonRetryableApplicationError(r.Error(), ErrorRefused, nil)
 	}
 	if fault, ok := errors.AsType[*adapters.Fault](err); ok {
-		return temporal.NewApplicationErrorWithOptions(fault.Hint, string(fault.Code), temporal.ApplicationErrorOptions{NextRetryDelay: fault.RetryAfter})
+		options := temporal.ApplicationErrorOptions{NextRetryDelay: fault.RetryAfter}
+		if trouble, ok := errors.AsType[engine.Trouble](err); ok {
+			options.Details = []any{trouble.Destination}
+		}
+		return temporal.NewApplicationErrorWithOptions(fault.Hint, string(fault.Code), options)
 	}
 	for _, known := range []error{casefile.ErrNoCase, casefile.ErrNoKey} {
 		if errors.Is(err, known) {

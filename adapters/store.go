@@ -54,6 +54,9 @@ type Scan struct {
 	// Owners, if set, allows the store to leave out records that have none of these values in a
 	// Collection.Owner field. It may return more than those, never fewer.
 	Owners []string
+	// Having, if set, allows the store to leave out the records that have none of these values at their paths. The value ""
+	// stands for none. It may return more than those, never fewer. Such a scan is of a whole collection, and is not resumed.
+	Having map[string][]string
 	// Visit receives each record, without vectors. The record and its bytes are only valid until
 	// Visit returns. Calls are never concurrent.
 	Visit func(*Record) error

@@ -49,7 +49,7 @@ func newEraseCommand(a *app) *cobra.Command {
 	f.StringArrayVar(&subject.Aliases, "alias", nil, "another `NAME` of the subject; repeatable")
 	f.StringArrayVar(&subject.Emails, "email", nil, "an e-mail `ADDRESS`; repeatable")
 	f.StringArrayVar(&subject.Phones, "phone", nil, "a phone `NUMBER`; repeatable")
-	f.StringArrayVar(&subject.Conversations, "conversation", nil, "the `ID` of one of the subject's conversations; repeatable")
+	f.StringArrayVar(&subject.Conversations, "conversation", nil, "the `ID` of one of the subject's conversations, to go with the account; repeatable. For that chat alone, use starter forget")
 	f.StringVar(&o.request.Trigger, "trigger", "", "gdpr, ccpa or business")
 	f.StringVar(&o.request.RequestedBy, "requested-by", "", "`WHO` asked, for the receipt")
 	f.StringVar(&o.request.ReceivedAt, "received-at", "", "the `DATE` of the request, from which the due date runs (default: now)")
@@ -98,20 +98,27 @@ func (o *eraseOptions) run(cmd *cobra.Command, a *app) error {
 			return badInput(fmt.Errorf("--subject: %w", err))
 		}
 	}
-	if err := o.request.Validate(time.Now()); err != nil {
+	return a.start(cmd, o.request, o.detach)
+}
+
+// start files a request, and follows its case until that closes or needs a person.
+func (a *app) start(cmd *cobra.Command, request erasure.Request, detach bool) error {
+	if err := request.Validate(time.Now()); err != nil {
 		return badInput(err)
 	}
 	service, err := a.cases()
 	if err != nil {
 		return err
 	}
-	warnOfExceptions(cmd, service)
+	if request.Scope == nil {
+		warnOfExceptions(cmd, service)
+	}
 
-	status, _, err := service.Start(cmd.Context(), o.request, cases.Origin{})
+	status, _, err := service.Start(cmd.Context(), request, cases.Origin{})
 	if err != nil {
 		return err
 	}
-	if o.detach {
+	if detach {
 		return a.show(cmd, status)
 	}
 	cmd.PrintErrf("Started case %s.\n", status.Case)

@@ -35,7 +35,8 @@ A record that is back unchanged gets its old action. Any other goes to review.`,
 		RunE: a.withCases(func(cmd *cobra.Command, service *cases.Service, args []string) error {
 			id := strings.Join(args, "")
 			if cmd.Flags().Changed("every") {
-				return a.schedule(cmd, service, id, every)
+				name, err := service.ScheduleRecheck(cmd.Context(), id, every)
+				return a.showSchedule(cmd, name, "rechecks", every, err)
 			}
 			return a.recheck(cmd, service, id)
 		}),
@@ -44,8 +45,7 @@ A record that is back unchanged gets its old action. Any other goes to review.`,
 	return cmd
 }
 
-func (a *app) schedule(cmd *cobra.Command, service *cases.Service, id string, every time.Duration) error {
-	name, err := service.ScheduleRecheck(cmd.Context(), id, every)
+func (a *app) showSchedule(cmd *cobra.Command, name, does string, every time.Duration, err error) error {
 	switch {
 	case err != nil:
 	case a.json:
@@ -53,7 +53,7 @@ func (a *app) schedule(cmd *cobra.Command, service *cases.Service, id string, ev
 	case every == 0:
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Removed the schedule %s.\n", name)
 	default:
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "The schedule %s rechecks every %s. The cases that it starts show in: starter status\n", name, every)
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "The schedule %s %s every %s. The cases that it starts show in: starter status\n", name, does, every)
 	}
 	return err
 }

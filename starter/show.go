@@ -60,6 +60,9 @@ func (a *app) show(cmd *cobra.Command, s erasure.Status) error {
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "Case %s: %s\n%s\n", s.Case, s.State, headline(s))
+	if s.Scope != nil && s.State != erasure.Refused {
+		fmt.Fprintln(&out, receipt.ScopeLine(s.Scope))
+	}
 	for _, line := range s.Progress {
 		fmt.Fprintf(&out, "  %s\n", line)
 	}
@@ -102,6 +105,12 @@ func (a *app) show(cmd *cobra.Command, s erasure.Status) error {
 }
 
 func headline(s erasure.Status) string {
+	switch {
+	case s.Scope != nil && s.State == erasure.NothingFound:
+		return "Nothing in the stores is within its scope."
+	case s.Scope != nil && s.State == erasure.Cancelled:
+		return "Stopped on request. What had been deleted by then stays deleted."
+	}
 	switch s.State {
 	case erasure.AwaitingApproval:
 		return "Nothing more is deleted until someone approves: " + s.Why + "."
@@ -186,7 +195,7 @@ func nextSteps(s erasure.Status) []string {
 		}
 		return append(next, command("cancel %s"))
 	case erasure.Planned:
-		return []string{command("items %s"), "then erase again without --dry-run"}
+		return []string{command("items %s"), "then run it again without --dry-run"}
 	case erasure.Incomplete:
 		return []string{command("retry %s") + "    once the cause is fixed", command("cancel %s") + "   to give it up"}
 	case erasure.Refused:

@@ -33,11 +33,16 @@ func newSignalCommand(a *app, use, short, sent string, args int, send func(conte
 
 // actorFlag adds --by to a command.
 func actorFlag(cmd *cobra.Command, by *erasure.Actor) *cobra.Command {
-	if me, err := user.Current(); err == nil {
-		by.By = me.Username
-	}
-	cmd.Flags().StringVar(&by.By, "by", by.By, "`WHO` you are, for the receipt")
+	cmd.Flags().StringVar(&by.By, "by", userName(), "`WHO` you are, for the receipt")
 	return cmd
+}
+
+// userName is empty if the system does not say.
+func userName() string {
+	if me, err := user.Current(); err == nil {
+		return me.Username
+	}
+	return ""
 }
 
 func newApproveCommand(a *app) *cobra.Command {

@@ -12,6 +12,7 @@ import (
 
 	"unrecall/internal/cases"
 	"unrecall/internal/erasure"
+	"unrecall/internal/receipt"
 	"unrecall/internal/text/match"
 )
 
@@ -77,6 +78,8 @@ func (a *app) list(cmd *cobra.Command, service *cases.Service, lookUp bool, of m
 		note := ""
 		if s.FollowedBy != "" {
 			note = "followed by " + s.FollowedBy
+		} else if s.Scope != nil {
+			note = "forgets " + receipt.Asked(s.Scope)
 		} else if s.Unmet {
 			note = "NOBODY ERASED"
 		}

@@ -21,7 +21,7 @@ const maxFollowUps = 3
 // act names the activities. It is never called.
 var act *activities.Activities
 
-// ErasureWorkflow erases one subject. Its input is a request as a person types it, or a reference
+// ErasureWorkflow erases one subject, or what a scope names. Its input is a request as a person types it, or a reference
 // to the case that is sealed in the casefile under the workflow's id.
 func ErasureWorkflow(ctx workflow.Context, input json.RawMessage) (erasure.Status, error) {
 	r, sealed := newRun(ctx, input)
@@ -51,6 +51,11 @@ func (r *run) erase(ctx workflow.Context) error {
 	if !r.Reviewing {
 		if err := r.resolve(ctx); err != nil {
 			return err
+		}
+		if r.brief.Scope != nil {
+			if err := r.unlink(ctx); err != nil {
+				return err
+			}
 		}
 		if err := r.identify(ctx, engine.ToIdentify); err != nil || r.brief.DryRun {
 			return err
@@ -128,6 +133,11 @@ type run struct {
 
 	// workers are the task queues of the workers, if there are several, and silent those that have not answered.
 	workers, silent []string
+
+	// searching is the input of a task that works on every destination, while one runs.
+	searching *engine.Search
+	// controlled is true if the controls that are noted are to serve the next deletion too.
+	controlled bool
 
 	troubles []*trouble
 	retries  int

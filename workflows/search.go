@@ -35,8 +35,13 @@ func (r *run) resolve(ctx workflow.Context) error {
 func (r *run) identify(ctx workflow.Context, purpose engine.Purpose) error {
 	r.pass++
 	r.SearchAgain = false
-	if err := r.survey(ctx); err != nil {
-		return err
+	if r.brief.Scope == nil || r.brief.DryRun || purpose == engine.ToVerify {
+		if err := r.survey(ctx); err != nil {
+			return err
+		}
+	}
+	if r.brief.Scope != nil {
+		return r.searchScope(ctx, purpose)
 	}
 	return r.search(ctx, purpose)
 }

@@ -110,7 +110,9 @@ func (r *run) takeSkip(payload json.RawMessage) {
 	} else if d := r.destination(skip.Destination); d == nil {
 		r.refuse(erasure.Refusal{Signal: erasure.SignalSkip, Why: "the case has no such destination"})
 	} else if !d.Skipped {
-		d.Skipped = true
+		if d.Skipped = true; r.searching != nil {
+			r.searching.Skipped, r.retries = r.skipped(), r.retries+1
+		}
 		r.record(erasure.DidSkip, d.Name, skip.Sender)
 	}
 }

@@ -36,7 +36,7 @@ func (r *run) status(ctx workflow.Context) erasure.Status {
 		return *r.final
 	}
 	s := erasure.Status{
-		Case: r.id, State: r.state(), Step: r.step, Trigger: r.brief.Trigger, StartedAt: r.brief.StartedAt, DueAt: r.brief.DueAt,
+		Case: r.id, State: r.state(), Scope: r.brief.Scope, Step: r.step, Trigger: r.brief.Trigger, StartedAt: r.brief.StartedAt, DueAt: r.brief.DueAt,
 		Pending: r.tally.Pending, Waiting: r.tally.Waiting, ReaderTokens: r.tally.ReaderTokens, Refused: r.Refused, Attention: r.attention(),
 		Destinations: []erasure.Destination{}, Exceptions: slices.Concat(r.brief.Exceptions, r.typed, r.tally.Exceptions),
 	}

@@ -33,10 +33,13 @@ func (r *run) stagedDelete(ctx workflow.Context) error {
 	for _, d := range r.Destinations {
 		d.verified = false
 	}
-	err := r.everywhere(ctx, func(d *destination) task {
-		return task{d.Name, "note controls", act.NoteControls, []any{r.at(d.Name)}, nil}
-	})
-	if err != nil || len(r.tally.Work) == 0 {
+	var err error
+	if !r.controlled {
+		err = r.everywhere(ctx, func(d *destination) task {
+			return task{d.Name, "note controls", act.NoteControls, []any{r.at(d.Name)}, nil}
+		})
+	}
+	if r.controlled = false; err != nil || len(r.tally.Work) == 0 {
 		return err
 	}
 	work, round := r.tally.Work, r.announced
@@ -44,6 +47,13 @@ func (r *run) stagedDelete(ctx workflow.Context) error {
 		if err := r.deleteLayer(ctx, layer, work, round); err != nil {
 			return err
 		}
+	}
+	switch { // a scope's next search reads the caches, and plans again
+	case r.brief.Scope != nil && (r.tally.Pending > 0 || round != r.announced):
+		return r.classify(ctx, engine.Search{Step: r.at(""), Purpose: engine.ToSweep})
+	case r.brief.Scope != nil:
+		r.tally.Work = nil
+		return nil
 	}
 	if err := r.search(ctx, engine.ToSweep); err != nil {
 		return err

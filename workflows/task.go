@@ -155,6 +155,9 @@ func attention(destination string, failure *temporal.ApplicationError) erasure.A
 	if failure == nil {
 		return erasure.Attention{Destination: cmp.Or(destination, "worker"), Code: "timeout", Cause: "the worker stopped answering; check that one is running"}
 	}
+	if destination == "" && failure.HasDetails() {
+		_ = failure.Details(&destination) // where a step that works on them all has failed
+	}
 	if destination == "" || failure.Type() == activities.ErrorCasefile {
 		destination = "casefile"
 	}

@@ -27,6 +27,7 @@ func NewWorker(a *activities.Activities) worker.Worker {
 	w := pair{Worker: worker.New(a.Temporal, a.Config.TaskQueue, options)}
 	w.RegisterWorkflow(ErasureWorkflow)
 	w.RegisterWorkflow(RecheckWorkflow)
+	w.RegisterWorkflow(ExpireWorkflow)
 	w.RegisterActivity(a)
 	options.DisableWorkflowWorker = true
 	w.own = worker.New(a.Temporal, own, options)

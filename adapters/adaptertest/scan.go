@@ -145,6 +145,9 @@ func owners(t *testing.T, h Harness) {
 		if _, ok := x.scan(adapters.Scan{Owners: []string{"nobody", row.Owner}})[keys[i]]; !ok {
 			t.Errorf("a scan by owner passed over %q", row.Owner)
 		}
+		if _, ok := x.scan(adapters.Scan{Having: map[string][]string{"owner": {"", row.Owner}}})[keys[i]]; !ok {
+			t.Errorf("a scan by value passed over %q", row.Owner)
+		}
 	}
 	x.intact()
 }

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -28,24 +29,48 @@ func (t *table) isOwner(c *column) bool {
 // ownedBy returns a condition to append that keeps at least the owners' rows. Where it cannot be
 // sure of that for every owner field, there is no condition.
 func (t *table) ownedBy(owners []string, args *params) string {
-	if len(owners) == 0 || len(t.owner) == 0 {
-		return ""
+	values := map[string][]string{}
+	for _, path := range t.owner {
+		if len(owners) > 0 {
+			values[path] = owners
+		}
 	}
+	return t.having(values, args)
+}
+
+// having is the same for Scan.Having.
+func (t *table) having(values map[string][]string, args *params) string {
 	var conditions []string
 	more := slices.Clone(*args)
-	for _, path := range t.owner {
+	for _, path := range slices.Sorted(maps.Keys(values)) {
 		c, steps := t.ownerColumn(path)
 		if c == nil {
 			return ""
 		}
-		condition := ownerCondition(c, steps, owners, &more)
-		if condition == "" {
+		condition := ownerCondition(c, steps, values[path], &more)
+		if condition == "" || slices.Contains(values[path], "") && c.Base == "json" {
 			return ""
 		}
-		conditions = append(conditions, condition)
+		if conditions = append(conditions, condition); slices.Contains(values[path], "") {
+			conditions = append(conditions, lacking(c, steps, &more))
+		}
+	}
+	if len(conditions) == 0 {
+		return ""
 	}
 	*args = more
 	return " AND (" + strings.Join(conditions, " OR ") + ")"
+}
+
+// lacking keeps the rows with no value at a path. An empty text is kept by its ownerCondition.
+func lacking(c *column, steps []string, args *params) string {
+	switch {
+	case c.Base == "jsonb":
+		return c.sql + " #>> " + args.list(steps) + " IS NULL"
+	case c.Category == "A":
+		return "NOT EXISTS (SELECT FROM unnest(" + c.sql + ") u(owner) WHERE u.owner IS NOT NULL)"
+	}
+	return c.sql + " IS NULL"
 }
 
 // plainTypes compare as their text does, or more loosely.

@@ -22,6 +22,11 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 	var stored storage
 	var few []adapters.Record
 	err := s.inTable(ctx, reading, collection, func(tx *session, t *table) (err error) {
+		var args params
+		l := t.layout(false)
+		if wanted := t.having(scan.Having, &args); wanted != "" { // in no order, so that an index can serve
+			return tx.cursor(ctx, l.selection()+t.from()+wanted, args, l, scan.Visit)
+		}
 		if t.unique && t.tiny && scan.Range == "" && scan.Resume == "" {
 			if few, err = tx.readFew(ctx, t, scan.Owners); !errors.Is(err, errMany) {
 				return err
@@ -36,8 +41,6 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 		if err := tx.checkKey(ctx, t); err != nil {
 			return err
 		}
-		var args params
-		l := t.layout(false)
 		sql := l.selection() + t.from() + t.ownedBy(scan.Owners, &args)
 		return tx.cursor(ctx, sql, args, l, scan.Visit)
 	})

@@ -129,6 +129,15 @@ func TestOwnerPushdown(t *testing.T) {
 			store := d.list(adapters.Collection{Name: "notes", Owner: []string{"second", c.path}})
 			owners := []string{"ilsa", "7", "00000000-0000-0000-0000-00000000000a", "tobin2", "nul\x00"}
 			equal(t, keysOf(scan(t, store, "notes", adapters.Scan{Owners: owners})), want)
+			having := func(values ...string) []string {
+				return slices.Sorted(slices.Values(keysOf(scan(t, store, "notes", adapters.Scan{Having: map[string][]string{c.path: values}}))))
+			}
+			if c.other != "" {
+				equal(t, having(owners...), want[1:])
+			}
+			if !slices.Contains(having(""), "0") {
+				t.Error("the row with no value was left out")
+			}
 		})
 	}
 }

@@ -89,15 +89,15 @@ func (f *File) Create(ctx context.Context, o Opening) (c *Case, created bool, er
 	}
 	key, subject, request := keyring.NewKey(), o.Request.Subject, digests.Digest("request", string(text))
 	id := cmp.Or(o.ID, erasure.CasePrefix+strings.ToLower(rand.Text()[:12]))
-	c = &Case{ID: id, Digests: digests, file: f, sealer: key.Sealer()}
 	var idempotency *keyring.Digest
 	if o.Idempotency != "" {
 		idempotency = new(digests.Digest("idempotency", o.Idempotency))
 	}
 	status := erasure.Status{
-		Case: id, State: erasure.Running, Trigger: o.Request.Trigger, StartedAt: now,
+		Case: id, State: erasure.Running, Scope: o.Request.Scope.Extent(), Trigger: o.Request.Trigger, StartedAt: now,
 		DueAt: erasure.Due(o.Request.Trigger, received), Destinations: []erasure.Destination{},
 	}
+	c = &Case{ID: id, Status: status, Digests: digests, file: f, sealer: key.Sealer()}
 	err = f.transact(ctx, pgx.TxOptions{}, func(q *query.Queries) error {
 		rows, err := q.CreateCase(ctx, query.CreateCaseParams{
 			ID: id, WrappedKey: f.ring.Wrap(key, id), Subject: subjectDigest(digests, subject), Request: request, Idempotency: idempotency,
@@ -114,7 +114,7 @@ func (f *File) Create(ctx context.Context, o Opening) (c *Case, created bool, er
 				return err
 			}
 		}
-		return errors.Join(c.setNote(ctx, q, noteRequest, o.Request), c.setParties(ctx, q, Parties{Subject: subject}))
+		return errors.Join(c.setNote(ctx, q, noteRequest, c.asSealed(&o.Request)), c.setParties(ctx, q, Parties{Subject: subject}))
 	})
 	if err != nil {
 		return nil, false, err
@@ -191,6 +191,9 @@ func (f *File) CaseFor(ctx context.Context, idempotency string) (*Case, error) {
 	}
 	return f.Case(ctx, row.ID)
 }
+
+// Scoped reports whether the request is for less than a whole customer.
+func (c *Case) Scoped() bool { return c.Status.Scope != nil }
 
 // Sealed reports whether the case still has its key.
 func (c *Case) Sealed() bool { return c.sealer != nil }

@@ -26,7 +26,8 @@ func (c *Case) Close(ctx context.Context, status erasure.Status, entry string) e
 		if status.State == erasure.Planned {
 			expires = new(time.Now().Add(plannedKeyLasts))
 		}
-		held, err := q.Close(ctx, query.CloseParams{ID: c.ID, Status: status, Entry: entry, KeyExpiresAt: expires, Erased: status.State.Verified()})
+		rechecked := status.State.Verified() && (!c.Scoped() || !c.Status.Scope.Expired) // what expired once expires again
+		held, err := q.Close(ctx, query.CloseParams{ID: c.ID, Status: status, Entry: entry, KeyExpiresAt: expires, Erased: rechecked})
 		if err == nil && (status.State == erasure.Erased || status.State == erasure.ErasedWithExceptions) {
 			err = q.ExpirePlans(ctx, c.ID) // the subject's dry runs are copies of what has gone
 		}

@@ -76,8 +76,17 @@ func (c *Case) setNote(ctx context.Context, q *query.Queries, name string, value
 
 // Request returns what the case was asked.
 func (c *Case) Request(ctx context.Context) (r erasure.Request, err error) {
-	err = c.Note(ctx, noteRequest, &r)
+	err = c.Note(ctx, noteRequest, c.asSealed(&r))
 	return r, err
+}
+
+// asSealed puts a request with a scope into a list. A worker that knows no scopes would pass over that
+// field and erase the whole owner; this it cannot read, so it leaves the case to one that can.
+func (c *Case) asSealed(r *erasure.Request) any {
+	if c.Scoped() {
+		return &[1]*erasure.Request{r}
+	}
+	return r
 }
 
 func (c *Case) seal(v any) ([]byte, error) {

@@ -2,6 +2,7 @@ package casefile
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"unrecall/internal/casefile/internal/query"
@@ -12,9 +13,14 @@ import (
 	"unrecall/internal/text/match"
 )
 
+// ScopeKind stands for the kind of the subject, and for the role of each term, in a case with a scope.
+const ScopeKind = "scope"
+
 // Parties are the subject, as resolved so far, and the other customers who bear on the case.
 type Parties struct {
 	Subject match.Party `json:"subject"`
+	// scoped is true if the subject only owns what is to go.
+	scoped bool
 	// Others are the directory's entries that have something of the subject's, or that the manifest's records tell of.
 	Others []match.Party `json:"others,omitempty"`
 	// Listed is true once the directory has been read for the case, so that its scans need it too.
@@ -53,14 +59,22 @@ func (c *Case) ResolvedSubject(ctx context.Context) (subject match.Party, err er
 	return subject, err
 }
 
-// Wanted returns the subject among the others, as a search looks for them.
+// Wanted returns the subject among the others, as a search looks for them. With a scope that is nobody, since the owner stays.
 func (p Parties) Wanted(cfg *config.Config) *find.Subject {
+	if p.scoped {
+		return find.NewSubject(cfg, match.Party{}, nil, p.Ties)
+	}
+	return p.Named(cfg)
+}
+
+// Named returns the subject whom no label may name, scope or not.
+func (p Parties) Named(cfg *config.Config) *find.Subject {
 	return find.NewSubject(cfg, p.Subject, slices.Concat(p.Others, p.Shared), p.Ties)
 }
 
 // Parties returns the subject and the others.
 func (c *Case) Parties(ctx context.Context) (p Parties, err error) {
-	err = c.Note(ctx, noteParties, &p)
+	p.scoped, err = c.Scoped(), c.Note(ctx, noteParties, &p)
 	return p, err
 }
 
@@ -69,8 +83,15 @@ func (c *Case) ChangeParties(ctx context.Context, change func(*Parties) error) e
 	return c.write(ctx, func(q *query.Queries) error { return c.changeParties(ctx, q, change) })
 }
 
+// Locate is ChangeParties, with a note of the scope that shows who they are.
+func (c *Case) Locate(ctx context.Context, note string, scope any, change func(*Parties) error) error {
+	return c.write(ctx, func(q *query.Queries) error {
+		return errors.Join(c.setNote(ctx, q, note, scope), c.changeParties(ctx, q, change))
+	})
+}
+
 func (c *Case) changeParties(ctx context.Context, q *query.Queries, change func(*Parties) error) error {
-	var p Parties
+	p := Parties{scoped: c.Scoped()}
 	if err := c.note(ctx, q, noteParties, &p); err != nil {
 		return err
 	}
@@ -88,6 +109,12 @@ func (c *Case) setParties(ctx context.Context, q *query.Queries, p Parties) erro
 		return err
 	}
 	terms := append(match.Terms(p.Subject), p.Ties.Terms()...)
+	if c.Scoped() { // the owner's terms find the case, and no query takes it for their erasure
+		p.Subject.Kind, terms = ScopeKind, append(terms, match.Term{Canonical: "\x00" + c.ID})
+		for i := range terms {
+			terms[i].Role = ScopeKind
+		}
+	}
 	return q.Revise(ctx, query.ReviseParams{
 		ID: c.ID, Kind: p.Subject.Kind, Roles: column(terms, func(t match.Term) string { return t.Role }), Digests: termDigests(c.Digests, terms),
 	})

@@ -15,6 +15,7 @@ import (
 // stated is the part of a status that people give. It is laid over what the workflow publishes.
 type stated struct {
 	Reference string             `json:"reference,omitempty"`
+	Scope     *erasure.Extent    `json:"scope,omitempty"`
 	DueAt     time.Time          `json:"due_at,omitzero"`
 	Extension *erasure.Extension `json:"extension,omitempty"`
 }
@@ -24,7 +25,7 @@ func (c *Case) follow(ctx context.Context, q *query.Queries, o Opening) (err err
 	if o.TypedAs != "" {
 		p.TypedAs = new(c.Digests.Digest("typed as", o.TypedAs))
 	}
-	if p.Stated, err = json.Marshal(stated{Reference: o.Request.Reference}); err != nil {
+	if p.Stated, err = json.Marshal(stated{Reference: o.Request.Reference, Scope: o.Request.Scope.Extent()}); err != nil {
 		return err
 	}
 	return q.Follow(ctx, p)

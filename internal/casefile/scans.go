@@ -131,7 +131,7 @@ func (c *Case) SaveHits(ctx context.Context, pass int, hits []Hit, reopen bool) 
 		}
 		p.Refs, p.Versions = append(p.Refs, it.Ref), append(p.Versions, it.Version)
 		p.Facts, p.Bodies = append(p.Facts, facts), append(p.Bodies, body)
-		p.Matched = append(p.Matched, it.Facts.Certain || it.Facts.Owned || it.Facts.Refers)
+		p.Matched = append(p.Matched, it.Facts.Certain || it.Facts.Owned || it.Facts.Refers || it.Facts.Scoped && len(it.Facts.Echoes) > 0)
 	}
 	return c.write(ctx, func(q *query.Queries) error {
 		if err := q.SaveHits(ctx, p); err != nil || len(echoes) == 0 {

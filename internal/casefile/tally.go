@@ -29,6 +29,8 @@ type Tally struct {
 	// Exceptions are those that follow from the manifest. The engine words them, from Staying.
 	Exceptions []erasure.Exception `json:"exceptions,omitempty"`
 	Staying    []Staying           `json:"-"`
+	// SaidElsewhere is as in erasure.Extent.
+	SaidElsewhere int `json:"said_elsewhere,omitempty"`
 }
 
 // Staying counts records in which the subject may remain, by the kind of exception that they are.

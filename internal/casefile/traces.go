@@ -11,6 +11,7 @@ import (
 	"unrecall/internal/erasure"
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
+	"unrecall/internal/plan/finding"
 	"unrecall/internal/search/find"
 	"unrecall/internal/search/recheck"
 	"unrecall/internal/text/match"
@@ -24,7 +25,9 @@ func (f *File) Terms(ctx context.Context, only string) (terms map[keyring.Digest
 	rows, err := f.q.Terms(ctx, only)
 	terms, kinds = map[keyring.Digest][]recheck.Term{}, map[string]string{}
 	for _, row := range rows {
-		terms[row.Digest], kinds[row.ID] = append(terms[row.Digest], recheck.Term{Case: row.ID, Role: row.Role}), row.Kind
+		if kinds[row.ID] = row.Kind; row.Kind != ScopeKind { // an owner is meant to be there
+			terms[row.Digest] = append(terms[row.Digest], recheck.Term{Case: row.ID, Role: row.Role})
+		}
 	}
 	return terms, kinds, err
 }
@@ -41,7 +44,7 @@ func (f *File) Traces(ctx context.Context, only, asking string, c *config.Collec
 		}
 		changed := row.Action == plan.Delete || row.Action.Rewrites() && row.Version != row.Expected
 		if traces := all[row.Root]; c.Layer != config.Cache && row.CaseID != asking && (changed || row.Action == plan.Keep) {
-			traces.Add(row.Ref, row.Version, plan.Trace{Class: row.Class, Action: row.Action, Expected: row.Expected})
+			traces.Add(row.Ref, row.Version, plan.Trace{Class: row.Class, Action: row.Action, Expected: row.Expected, Named: finding.Set(row.Findings)&(finding.Sure|finding.Derived) == finding.Sure})
 			all[row.Root] = traces
 		}
 	}
@@ -74,10 +77,11 @@ func (f *File) Recheck(ctx context.Context, of string) (*Case, error) {
 	if at := slices.IndexFunc(repairs, func(r query.RepairsRow) bool { return r.Open }); at >= 0 {
 		return f.Case(ctx, repairs[at].ID)
 	}
-	c, _, err := f.Create(ctx, Opening{
-		Request:   erasure.Request{Subject: match.Party{Kind: erased.Kind}, Trigger: erased.Status.Trigger, RequestedBy: erasure.ByRecheck},
-		RecheckOf: of, Idempotency: fmt.Sprintf("recheck %d of %s", len(repairs)+1, of),
-	})
+	request := erasure.Request{Subject: match.Party{Kind: erased.Kind}, Trigger: erased.Status.Trigger, RequestedBy: erasure.ByRecheck}
+	if erased.Kind == ScopeKind {
+		request.Subject.Kind, request.Scope = "", &erasure.Scope{}
+	}
+	c, _, err := f.Create(ctx, Opening{Request: request, RecheckOf: of, Idempotency: fmt.Sprintf("recheck %d of %s", len(repairs)+1, of)})
 	return c, err
 }
 

@@ -28,6 +28,9 @@ func (s *Service) inReview(ctx context.Context, id, alias string) (*view, string
 	if v.Closed || len(waiting) == 0 && v.Status.Pending == 0 {
 		return nil, "", invalidf("the case is not in review; to erase another name, start a case for it")
 	}
+	if v.Scoped() {
+		return nil, "", invalidf("the case has a scope, and looks for no name")
+	}
 	alias = strings.TrimSpace(alias)
 	if err := (match.Party{ID: "-", Aliases: []string{alias}}).Validate(); err != nil {
 		return nil, "", invalidf("the alias cannot be used: %s", strings.TrimPrefix(err.Error(), "aliases[0]: "))

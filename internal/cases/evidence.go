@@ -42,7 +42,7 @@ func (s *Service) Letter(ctx context.Context, id string) (receipt.Letter, error)
 	if err != nil {
 		return receipt.Letter{}, err
 	}
-	r := erasure.Receipt{Case: id, State: erasure.Running, Trigger: c.Status.Trigger, Reference: c.Status.Reference}
+	r := erasure.Receipt{Case: id, State: erasure.Running, Scope: c.Status.Scope, Trigger: c.Status.Trigger, Reference: c.Status.Reference}
 	switch {
 	case c.Status.State == erasure.Planned:
 		return receipt.Letter{}, invalidf("a dry run has changed nothing, and has no letter")

@@ -82,8 +82,7 @@ func (s *Service) view(ctx context.Context, id string) (*view, error) {
 	if err != nil {
 		return nil, casefileError(err)
 	}
-	wanted := parties.Wanted(s.Config)
-	return &view{Case: c, config: s.Config, wanted: wanted, matcher: wanted.Matcher, parties: parties}, nil
+	return &view{Case: c, config: s.Config, wanted: parties.Wanted(s.Config), matcher: parties.Named(s.Config).Matcher, parties: parties}, nil
 }
 
 // Items streams the manifest of an open or planned case.
@@ -131,7 +130,7 @@ func (v *view) owners(it *plan.Item, r *adapters.Record) []string {
 	}
 	owners := record.Select(r, v.collection(it).Owner)
 	for i, id := range owners {
-		if it.Facts.Owned && v.matcher.Owns(id) {
+		if (it.Facts.Owned || it.Facts.Scoped) && v.matcher.Owns(id) {
 			owners[i] = "the subject"
 		} else if name := v.names[id]; name != "" {
 			owners[i] = name + " (" + id + ")"

@@ -55,7 +55,7 @@ func (s *Service) Plan(ctx context.Context, id string) (Plan, error) {
 	for _, it := range loaded {
 		items[it.N] = v.item(it.Item, it.body)
 	}
-	p := Plan{Subject: v.wanted.Party}
+	p := Plan{Subject: v.parties.Subject}
 	for _, n := range guessed {
 		p.Guessed = append(p.Guessed, items[n])
 	}

@@ -14,6 +14,7 @@ import (
 
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
+	"unrecall/internal/search/scope"
 )
 
 const temporalTimeout = 10 * time.Second
@@ -33,6 +34,11 @@ type Origin struct {
 func (s *Service) Start(ctx context.Context, request erasure.Request, from Origin) (status erasure.Status, created bool, err error) {
 	if err := request.Validate(time.Now()); err != nil {
 		return status, false, Invalid(err)
+	}
+	if request.Scope != nil {
+		if err := scope.Check(s.Config, request.Scope); err != nil {
+			return status, false, Invalid(err)
+		}
 	}
 	// Ask first, so that a Temporal that is down leaves no sealed request behind.
 	asking, cancel := context.WithTimeout(ctx, temporalTimeout)
@@ -84,7 +90,7 @@ func (s *Service) run(ctx context.Context, id, input string, reuse enums.Workflo
 	defer cancel()
 	_, err := s.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 		ID: id, TaskQueue: s.Config.TaskQueue, WorkflowIDReusePolicy: reuse, WorkflowExecutionErrorWhenAlreadyStarted: true,
-		StaticSummary: "Erase one subject",
+		StaticSummary: "Erase one subject, or a part of what they said",
 	}, erasure.Workflow, json.RawMessage(input))
 	if _, started := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); started {
 		return nil

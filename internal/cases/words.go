@@ -25,6 +25,7 @@ var reasons = map[string]string{
 	"other_name":          "has another name given for the subject",
 	"common_word":         "has a name that is also an everyday word",
 	"owner":               "is owned by the subject",
+	"scope":               "is what the request asks to forget",
 	"other_owner":         "is owned by someone else",
 	"other_party":         "names someone else",
 	"general":             "also says other things",

@@ -10,7 +10,7 @@ import (
 
 var (
 	collectionKeys = []string{
-		"name", "layer", "key", "optional", "owner", "refers", "retain", "conversation", "order", "whole_conversation",
+		"name", "layer", "key", "optional", "owner", "refers", "retain", "conversation", "order", "expire", "whole_conversation",
 		"source", "joins", "notes_on", "shared", "identity", "vector", "twins", "ignore", "flush", "search",
 	}
 	pseudoFields = []string{adapters.FieldKey, adapters.FieldValue, adapters.FieldTenant, adapters.FieldLabels, adapters.FieldType, adapters.FieldCollection}
@@ -114,6 +114,7 @@ func readCollection(m mapping, d *Destination) *Collection {
 
 		Conversation:      m.get("conversation").selectors(),
 		WholeConversation: m.get("whole_conversation").flag(),
+		Expire:            m.get("expire").duration(0),
 		Ignore:            m.get("ignore").paths(),
 		OwnerOnly:         m.get("search").oneOf("all", "all", "owner") == "owner",
 	}
@@ -184,8 +185,11 @@ func checkCollection(m mapping, c *Collection, driver adapters.Driver) {
 	if len(c.Identity.Paths()) > 0 && len(c.Owner) == 0 {
 		m.get("identity").fail("is for a table of people, so it needs `owner` with the table's own key")
 	}
-	if c.Order != "" && len(c.Conversation) == 0 && m.get("order").preset == nil {
-		m.get("order").fail("orders the records of a conversation, so it needs a `conversation` field")
+	if c.Order != "" && len(c.Conversation) == 0 && c.Expire == 0 && m.get("order").preset == nil {
+		m.get("order").fail("orders the records of a conversation, so it needs a `conversation` field, or `expire`")
+	}
+	if c.Expire > 0 && (c.WholeConversation || len(c.Identity.Paths()) > 0) {
+		m.get("expire").fail("is not for a table of people or a whole conversation, whose records cannot go singly")
 	}
 	if c.OwnerOnly && len(c.Owner) == 0 {
 		m.get("search").fail("a search by owner needs an `owner` field")

@@ -4,6 +4,7 @@ package config
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"unrecall/adapters"
@@ -103,10 +104,10 @@ type Evidence struct {
 	PublicKeys []string
 }
 
-// Drill gives the app's own calls. Delete is optional.
+// Drill gives the app's own calls. Delete, of a user, and Forget, of one message, are optional.
 type Drill struct {
-	Ingest, Retrieve, Chat, Delete *Call
-	Wait                           time.Duration // for the canary to arrive; default 1m
+	Ingest, Retrieve, Chat, Delete, Forget *Call
+	Wait                                   time.Duration // for the canary to arrive; default 1m
 }
 
 // Call is an HTTP request with {placeholders} in its URL and body.
@@ -192,6 +193,8 @@ type Collection struct {
 	Conversation []Selector
 	// Order is the path of the time or number by which a conversation's records follow one another. It is optional.
 	Order string
+	// Expire is how long its records are kept, by the time in Order. Zero is for good.
+	Expire time.Duration
 	// WholeConversation is true if records cannot be edited or deleted singly. All that share a
 	// conversation, in every such collection of the destination, go or stay together.
 	WholeConversation bool
@@ -343,6 +346,17 @@ func (c *Config) Collection(destination, name string) *Collection {
 			if col.Name == name {
 				return col
 			}
+		}
+	}
+	return nil
+}
+
+// Lookup returns the collection that a person has named as destination/name, in any spelling that its store takes, or nil.
+func (c *Config) Lookup(ref string) *Collection {
+	destination, name, _ := strings.Cut(ref, "/")
+	if d := c.Destination(destination); d != nil {
+		if i := slices.IndexFunc(d.Collections, func(c *Collection) bool { return sameName(d.Driver(), c.Name, name) }); i >= 0 {
+			return d.Collections[i]
 		}
 	}
 	return nil

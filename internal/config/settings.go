@@ -193,7 +193,7 @@ func readDrill(v value) *Drill {
 	if !v.set() {
 		return nil
 	}
-	m := v.mapping("ingest", "retrieve", "chat", "delete", "wait")
+	m := v.mapping("ingest", "retrieve", "chat", "delete", "forget", "wait")
 	for _, needed := range []string{"ingest", "retrieve"} {
 		if !m.get(needed).set() {
 			m.get(needed).fail("is required")
@@ -201,7 +201,7 @@ func readDrill(v value) *Drill {
 	}
 	return &Drill{
 		Ingest: readCall(m.get("ingest")), Retrieve: readCall(m.get("retrieve")),
-		Chat: readCall(m.get("chat")), Delete: readCall(m.get("delete")),
+		Chat: readCall(m.get("chat")), Delete: readCall(m.get("delete")), Forget: readCall(m.get("forget")),
 		Wait: m.get("wait").duration(time.Minute),
 	}
 }

@@ -56,7 +56,7 @@ func (e *Engine) Audit(ctx context.Context, run string, end Ending) (erasure.Sta
 	if err := json.Unmarshal(text, &r); err != nil {
 		return status, err
 	}
-	status.DueAt = r.DueAt
+	status.DueAt, status.Scope = r.DueAt, r.Scope
 	status.State, status.Why, status.Exceptions, status.Destinations = r.State, r.Why, r.Exceptions, nil
 	for _, d := range r.Destinations {
 		status.Destinations = append(status.Destinations, d.Destination)
@@ -92,14 +92,14 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 		return r, err
 	}
 	// The known exceptions are given again, now with their dates, and those of the manifest with its last figures.
-	undated := receipt.Known(o.Config, time.Time{})
-	r.Exceptions = append(receipt.Known(o.Config, now), slices.DeleteFunc(slices.Clone(status.Exceptions), func(e erasure.Exception) bool {
+	undated := o.known(time.Time{})
+	r.Exceptions = append(o.known(now), slices.DeleteFunc(slices.Clone(status.Exceptions), func(e erasure.Exception) bool {
 		return slices.Contains(undated, e) || slices.Contains([]erasure.ExceptionKind{erasure.PassedOver, erasure.RetainedRows, erasure.KeyStays, erasure.FileOutside, erasure.EchoesKept, erasure.Untraced}, e.Kind)
 	})...)
 	for _, h := range holds {
 		r.Exceptions = append(r.Exceptions, receipt.Hold(h.Destination, h.PlacedBy, h.Ground, h.ReviewBy, h.Records))
 	}
-	idOnly := o.Party.Name == "" && len(o.Party.Aliases)+len(o.Party.Emails)+len(o.Party.Phones) == 0 && c.RecheckOf == ""
+	idOnly := o.Party.Name == "" && len(o.Party.Aliases)+len(o.Party.Emails)+len(o.Party.Phones) == 0 && c.RecheckOf == "" && !c.Scoped()
 	if idOnly && o.Config.Directory != nil {
 		earlier, err := o.Casefile.Cases(ctx, match.Terms(match.Party{IDs: o.Party.AllIDs()}))
 		if err != nil {
@@ -118,6 +118,9 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 		return r, err
 	}
 	r.Exceptions = append(slices.DeleteFunc(r.Exceptions, func(e erasure.Exception) bool { return slices.Contains(tally.Exceptions, e) }), tally.Exceptions...)
+	if r.Scope = o.request.Scope.Extent(); r.Scope != nil {
+		r.Scope.SaidElsewhere = tally.SaidElsewhere
+	}
 	for _, e := range tally.Exceptions {
 		if e.Kind == erasure.PassedOver {
 			r.PassedOver += e.Count
@@ -135,7 +138,7 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	receipt.Finish(&r, o.Config)
 	if idOnly {
 		r.Notes = append(r.Notes, "Only an id was known of the subject, so mentions by name or e-mail were not looked for.")
-	} else if o.Party.Name == "" && len(o.Party.Aliases) == 0 && c.RecheckOf == "" {
+	} else if o.Party.Name == "" && len(o.Party.Aliases) == 0 && c.RecheckOf == "" && !c.Scoped() {
 		r.Notes = append(r.Notes, "No name was known of the subject, so mentions by name were not looked for.")
 	}
 	use, err := readerUseOf(ctx, c)
@@ -143,7 +146,7 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 		return r, err
 	}
 	r.Notes = append(r.Notes, use.note()...)
-	if o.parties.Guess != "" {
+	if o.parties.Guess != "" && !c.Scoped() {
 		r.Notes = append(r.Notes, "The request gave no id: "+o.parties.Guess+".")
 	}
 	for _, reviewer := range o.parties.AliasesBy {

@@ -9,12 +9,15 @@ import (
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
 	"unrecall/internal/receipt"
+	"unrecall/internal/text/match"
 )
 
 // Brief is what the workflow needs to know of a case and of the worker's config.
 type Brief struct {
 	Trigger string `json:"trigger"`
 	DryRun  bool   `json:"dry_run,omitempty"`
+	// Scope is set if the request is for less than a whole customer.
+	Scope *erasure.Extent `json:"scope,omitempty"`
 	// Refused says why a typed request could not be taken, for a case that only records that.
 	Refused string `json:"refused,omitempty"`
 	// NoID is true while the subject is known by name or e-mail alone.
@@ -52,7 +55,7 @@ func (e *Engine) Begin(ctx context.Context, run string, step Step) (Brief, error
 	brief := Brief{
 		Trigger: o.request.Trigger, DryRun: o.request.DryRun, NoID: len(o.Party.AllIDs()) == 0, StartedAt: c.Status.StartedAt, DueAt: c.Status.DueAt,
 		Pass: c.Pass, Round: c.Round, AttentionAfter: e.Config.Limits.AttentionAfter,
-		Exceptions: receipt.Known(e.Config, time.Time{}), Page: e.page(c.ID), Webhook: e.Config.Webhook != nil,
+		Scope: o.request.Scope.Extent(), Exceptions: o.known(time.Time{}), Page: e.page(c.ID), Webhook: e.Config.Webhook != nil,
 	}
 	if err := c.Note(ctx, noteRefused, &brief.Refused); err != nil {
 		return brief, err
@@ -69,6 +72,10 @@ func (e *Engine) Begin(ctx context.Context, run string, step Step) (Brief, error
 			brief.Resolvers = append(brief.Resolvers, Resolver{Destination: d.Name, Graph: true})
 		}
 	}
+	// A scope's records say whose they are. Only a topic, or an owner with no id, has to be looked up first.
+	if c.Scoped() && (c.Pass > 0 || !brief.Scope.Topic && (!brief.NoID || len(match.Terms(o.Party)) == 0)) {
+		brief.Resolvers = nil
+	}
 	if brief.Tally, err = e.tally(ctx, c); err != nil {
 		return brief, err
 	}
@@ -80,6 +87,15 @@ func (e *Engine) Begin(ctx context.Context, run string, step Step) (Brief, error
 		}
 	}
 	return brief, nil
+}
+
+// known returns the exceptions that follow from the config alone, as receipt.Known does.
+func (o *open) known(erased time.Time) []erasure.Exception {
+	all := receipt.Known(o.Config, erased)
+	if o.file.Scoped() {
+		return receipt.KnownInScope(o.Config, all)
+	}
+	return all
 }
 
 func (e *Engine) page(id string) string {

@@ -133,7 +133,7 @@ func (m *manifest) settle(ctx context.Context, searched map[string]bool) error {
 	}
 	rules := plan.Rules{
 		Pass: m.step.Pass, Round: m.step.Round, Mixed: m.request.Policy(), Echoes: m.request.EchoPolicy(), Cautious: m.parties.Cautious,
-		Reader: use.Since == 1 && m.Reader != nil, ReviewCommon: m.reviewsCommon(), Common: unsaved.Forms, Searched: searched, Held: held,
+		Reader: m.Reader != nil && (use.Since == 1 || m.request.Scope != nil && m.request.Scope.Topic != ""), ReviewCommon: m.reviewsCommon(), Common: unsaved.Forms, Searched: searched, Held: held,
 	}
 	trials, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()

@@ -74,9 +74,10 @@ type subjectKey struct {
 }
 
 type subject struct {
-	wanted  *find.Subject
-	request erasure.Request
-	parties casefile.Parties
+	// wanted is whom records are searched for and rid of. With a scope that is nobody, and named is the owner, whom no label may name.
+	wanted, named *find.Subject
+	request       erasure.Request
+	parties       casefile.Parties
 	// probed holds the collections whose stored vectors the embedder has been seen to reproduce.
 	probed  sync.Map
 	tracers tracerCache
@@ -107,7 +108,7 @@ func (e *Engine) open(ctx context.Context, id string) (*open, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &open{e, s, c, s.wanted.Party, s.wanted.Matcher}, nil
+	return &open{e, s, c, s.named.Party, s.named.Matcher}, nil
 }
 
 func (e *Engine) subjectOf(ctx context.Context, c *casefile.Case) (*subject, error) {
@@ -124,6 +125,9 @@ func (e *Engine) subjectOf(ctx context.Context, c *casefile.Case) (*subject, err
 		return nil, err
 	}
 	s := &subject{wanted: parties.Wanted(e.Config), request: request, parties: parties}
+	if s.named = s.wanted; c.Scoped() {
+		s.named = parties.Named(e.Config)
+	}
 	s.parties.Cautious = parties.Cautious || c.RecheckOf != ""
 	e.subjects.Delete(subjectKey{c.ID, c.Revision - 1})
 	e.subjects.Store(key, s)
@@ -185,6 +189,13 @@ func (e *Engine) tally(ctx context.Context, c *casefile.Case) (casefile.Tally, e
 	}
 	if err := c.Note(ctx, noteUnmapped, &tally.Exceptions); err != nil {
 		return tally, err
+	}
+	if c.Scoped() {
+		var left outcome
+		err := c.Note(ctx, noteOutcome, &left)
+		if tally.Exceptions, tally.SaidElsewhere = append(tally.Exceptions, left.Exceptions...), left.SaidElsewhere; err != nil {
+			return tally, err
+		}
 	}
 	var traced tracing
 	if err := c.Note(ctx, noteTracing, &traced); err != nil {

@@ -91,7 +91,7 @@ func (e *Engine) readPeople(ctx context.Context, step Step) error {
 	if err != nil {
 		return err
 	}
-	rows, err := o.peopleRows(ctx, d, ties, o.wanted)
+	rows, err := o.peopleRows(ctx, d, ties, o.named)
 	// Where an id is only a part of the key, another tenant may have given it to someone else.
 	more := o.Party
 	for _, row := range rows {

@@ -16,6 +16,7 @@ import (
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
 	"unrecall/internal/receipt"
+	"unrecall/internal/record"
 	"unrecall/internal/search/directory"
 	"unrecall/internal/search/find"
 	"unrecall/internal/search/recheck"
@@ -199,6 +200,12 @@ func (w *watch) judge(id string, sightings []recheck.Sighting, r adapters.Record
 	meeting := w.customers.Meet(judge.Party, nil)
 	if meeting.Record(&r, w.collection); len(meeting.Met) > 0 {
 		judge.Subject = judge.Among(meeting.Met)
+	}
+	if w.kinds[id] == casefile.ScopeKind {
+		if judge.Returned(&r) && !w.held[record.Ref(w.key, w.collection, r.Key)] {
+			w.hits[id]++
+		}
+		return
 	}
 	item, _ := judge.Describe(&r)
 	if item == nil || w.held[item.Ref] || item.Facts.Emptied || item.Facts.Was != nil && item.Facts.Was.Action == plan.Keep {

@@ -55,6 +55,17 @@ func (r *rig) begin(id string) *run {
 			return c
 		}
 	}
+	if scope := c.brief.Scope; scope != nil {
+		if err := r.engine.Locate(ctx, engine.Search{Step: c.step}); err != nil {
+			c.status = erasure.Status{State: erasure.Refused, Why: err.Error()}
+			return c
+		}
+		if scope.Records+scope.Conversations > 0 && !c.brief.DryRun {
+			if c.identify(engine.ToFollowLinks); c.large == "" {
+				c.stagedDelete()
+			}
+		}
+	}
 	if c.identify(engine.ToIdentify); c.brief.DryRun {
 		return c.audit(erasure.Planned)
 	}
@@ -89,7 +100,13 @@ func (c *run) search(purpose engine.Purpose) {
 	c.pause(string(purpose))
 	c.step.Round++
 	search := engine.Search{Step: c.step, Purpose: purpose}
-	for more := true; more; {
+	if c.brief.Scope != nil && purpose != engine.ToSweep {
+		found, err := c.engine.FindInScope(ctx, search)
+		c.must(err)
+		c.tally, c.large = found.Tally, found.Large
+		return
+	}
+	for more := c.brief.Scope == nil; more; {
 		wave, err := c.engine.NextWave(ctx, search)
 		if c.must(err); c.onWave != nil {
 			c.onWave(wave)

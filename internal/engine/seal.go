@@ -43,7 +43,7 @@ func (e *Engine) Seal(ctx context.Context, run Run, input json.RawMessage) (stri
 	if refusal != nil {
 		refusal = withoutName(refusal, input)
 		opening.Request, opening.Notes[noteRefused] = salvage(input), "the typed request was refused: "+refusal.Error()
-	} else if e.isHarmless(ctx, run.WorkflowID, request.Subject) {
+	} else if e.isHarmless(ctx, run.WorkflowID, request.Private()) {
 		opening.ID = run.WorkflowID
 	}
 	var err error
@@ -60,6 +60,16 @@ func (e *Engine) Seal(ctx context.Context, run Run, input json.RawMessage) (stri
 		return "", err
 	case refusal != nil:
 		return c.ID, Refusal{fmt.Errorf("%w; it is listed as case %s", refusal, c.ID)}
+	}
+	return c.ID, nil
+}
+
+// FileExpiry makes the case of a scheduled expiry, once for each run, and returns its id.
+func (e *Engine) FileExpiry(ctx context.Context, run Run) (string, error) {
+	request := erasure.Request{Scope: &erasure.Scope{Expired: true}, Trigger: erasure.Business, RequestedBy: "schedule"}
+	c, _, err := e.Casefile.Create(ctx, casefile.Opening{Request: request, Config: e.configDigest(), Idempotency: "run " + run.RunID})
+	if err != nil {
+		return "", err
 	}
 	return c.ID, nil
 }
@@ -94,6 +104,9 @@ func salvage(input []byte) erasure.Request {
 	request := erasure.Request{Trigger: erasure.Business, RequestedBy: "not recorded"}
 	if typed.Subject.Validate() == nil {
 		request.Subject = typed.Subject
+	}
+	if typed.Scope != nil { // so that it is not taken for a request to erase them
+		request.Scope = &erasure.Scope{}
 	}
 	if trigger := strings.ToLower(typed.Trigger); trigger == erasure.GDPR || trigger == erasure.CCPA {
 		request.Trigger = trigger

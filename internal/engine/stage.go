@@ -53,7 +53,9 @@ func (e *Engine) StagedDelete(ctx context.Context, s Stage) (total int, err erro
 	if err := cmp.Or(st.eachOpen(ctx, st.adopt), o.afterStage(ctx, s.Destination)); err != nil {
 		return total, err
 	}
-	_, err = o.tidy(ctx, s.Destination) // the next survey reports what is left
+	if !o.file.Scoped() { // a scope's later layers must not wait for it, and its survey comes soon
+		_, err = o.tidy(ctx, s.Destination) // the next survey reports what is left
+	}
 	return total, err
 }
 

@@ -36,6 +36,8 @@ const (
 	ToVerify   Purpose = "verify"
 	// ToSweep reads the caches alone, which reads have refilled while the other layers were deleted.
 	ToSweep Purpose = "sweep"
+	// ToFollowLinks finds a scope's own records, and what the declared links lead to.
+	ToFollowLinks Purpose = "follow links"
 )
 
 // Search is one reading of the stores. Its Round is its number.
@@ -57,12 +59,7 @@ func (e *Engine) Survey(ctx context.Context, step Step) ([]erasure.Exception, er
 		return nil, err
 	}
 	d := e.Config.Destination(step.Destination)
-	if dir := e.Config.Directory; dir != nil && dir.Destination == d.Name && step.Pass > 1 {
-		if err := o.rereadDirectory(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if err := o.rereadPeople(ctx, d); err != nil {
+	if err := o.rereadOthers(ctx, d, step.Pass); err != nil {
 		return nil, err
 	}
 	progress.Start(ctx, "surveying "+d.Name, 0)
@@ -73,7 +70,7 @@ func (e *Engine) Survey(ctx context.Context, step Step) ([]erasure.Exception, er
 	if err != nil {
 		return nil, err
 	}
-	if step.Pass == 1 {
+	if step.Pass == 1 || o.file.Scoped() {
 		if err := o.checkListed(ctx, d, view.unlisted); err != nil {
 			return nil, err
 		}
@@ -100,10 +97,23 @@ func (e *Engine) Survey(ctx context.Context, step Step) ([]erasure.Exception, er
 	exceptions := receipt.Unlisted(d.Name, slices.Clone(view.unlisted), func(name string) bool { return !impersonal(name) || o.personal(ctx, name) })
 	exceptions = append(exceptions, receipt.Unmapped(view.unnamed, func(string) bool { return false })...)
 	owned := slices.ContainsFunc(d.Collections, func(c *config.Collection) bool { return len(c.Owner) > 0 })
-	if owned && d.By != "email" && len(o.Party.AllIDs()) == 0 && o.file.RecheckOf == "" {
+	if owned && d.By != "email" && len(o.Party.AllIDs()) == 0 && o.file.RecheckOf == "" && !o.file.Scoped() {
 		exceptions = append(exceptions, receipt.NoID(d.Name))
 	}
 	return append(exceptions, unreached...), o.file.SetNote(ctx, noteSurveyed+d.Name, e.configDigest())
+}
+
+// rereadOthers learns who else may have the subject's name. A scope looks for no name.
+func (o *open) rereadOthers(ctx context.Context, d *config.Destination, pass int) error {
+	if o.file.Scoped() {
+		return nil
+	}
+	if dir := o.Config.Directory; dir != nil && dir.Destination == d.Name && pass > 1 {
+		if err := o.rereadDirectory(ctx); err != nil {
+			return err
+		}
+	}
+	return o.rereadPeople(ctx, d)
 }
 
 // view is what a survey sees of a destination, whoever the subject is.

@@ -47,7 +47,7 @@ func (e *Engine) Verify(ctx context.Context, step Step) (v Verification, err err
 	if err != nil {
 		return v, err
 	}
-	v.Unasked = slices.ContainsFunc(d.Collections, func(c *config.Collection) bool { return c.OwnerOnly }) && len(o.owners(d)) == 0
+	v.Unasked = !o.file.Scoped() && slices.ContainsFunc(d.Collections, func(c *config.Collection) bool { return c.OwnerOnly }) && len(o.owners(d)) == 0
 	for _, c := range collections {
 		if !d.Unverified {
 			if err := o.readBack(ctx, c, &v); err != nil {

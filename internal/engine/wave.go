@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"unrecall/internal/casefile"
@@ -55,6 +56,9 @@ func (e *Engine) NextWave(ctx context.Context, s Search) (wave Wave, err error) 
 	o, err := e.open(ctx, s.Case)
 	if err != nil {
 		return wave, err
+	}
+	if o.file.Scoped() {
+		return wave, Refusal{errors.New("the case has a scope, and the worker that runs its workflow knows none; upgrade it, and retry")}
 	}
 	if err := o.file.Advance(ctx, s.Pass, s.Round); err != nil {
 		return wave, err

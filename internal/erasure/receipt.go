@@ -14,6 +14,8 @@ type Receipt struct {
 	Runs  []string `json:"runs"`
 	State State    `json:"state"`
 	Why   string   `json:"why,omitempty"`
+	// Scope is set if the request was for less than a whole customer. The subject was then not erased.
+	Scope *Extent `json:"scope,omitempty"`
 	// Subject is a keyed digest. It is pseudonymous: whoever has the key can test a guess against it.
 	Subject     string `json:"subject"`
 	RequestedBy string `json:"requested_by"`
@@ -134,4 +136,6 @@ const (
 	Reshaped     ExceptionKind = "reshaped"
 	NotSearched  ExceptionKind = "skipped"
 	TypedInput   ExceptionKind = "typed_input"
+	Uneditable   ExceptionKind = "uneditable"
+	Undated      ExceptionKind = "undated"
 )

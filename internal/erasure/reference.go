@@ -16,7 +16,7 @@ func (r Request) checkReference() error {
 	if err := CheckLabel("reference", r.Reference); err != nil {
 		return err
 	}
-	if strings.Contains(r.Reference, "@") || Identifies(r.Reference, r.Subject) {
+	if strings.Contains(r.Reference, "@") || Identifies(r.Reference, r.Private()) {
 		return errors.New("reference is kept for good, so it must not match the subject or be an address; give a ticket number")
 	}
 	return nil

@@ -4,9 +4,11 @@ package erasure
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -48,11 +50,13 @@ const MaxInput = 1 << 20
 // maxLabel is the length limit of a requester, a reviewer or a ground, which go on the receipt.
 const maxLabel = 200
 
-// Request asks for one subject to be erased. It is personal, and is only ever stored sealed.
+// Request asks for one subject to be erased, or for a part of what they said. It is personal, and is only ever stored sealed.
 type Request struct {
-	Subject     match.Party `json:"subject"`
-	Trigger     string      `json:"trigger"`
-	RequestedBy string      `json:"requested_by"`
+	Subject match.Party `json:"subject"`
+	// Scope is nil if the whole of the subject is to go.
+	Scope       *Scope `json:"scope,omitempty"`
+	Trigger     string `json:"trigger"`
+	RequestedBy string `json:"requested_by"`
 	// Mixed is the policy for mixed items: review (the default), delete, redact or anonymize.
 	Mixed      Decision `json:"mixed,omitempty"`
 	AcceptRisk bool     `json:"accept_risk,omitempty"`
@@ -69,8 +73,13 @@ type Request struct {
 
 // Validate says what is wrong with a request, without quoting it.
 func (r Request) Validate(now time.Time) error {
-	if err := r.Subject.Validate(); err != nil {
+	if err := r.Subject.Validate(); err != nil && (r.Scope == nil || !reflect.ValueOf(r.Subject).IsZero()) {
 		return fmt.Errorf("subject: %w", err)
+	}
+	if r.Scope != nil {
+		if err := r.Scope.validate(r); err != nil {
+			return fmt.Errorf("scope: %w", err)
+		}
 	}
 	if !slices.Contains([]string{GDPR, CCPA, Business}, r.Trigger) {
 		return errors.New("trigger must be gdpr, ccpa or business")
@@ -99,8 +108,11 @@ func (r Request) Validate(now time.Time) error {
 
 // Policy is the decision that mixed items get without review, or none.
 func (r Request) Policy() Decision {
-	if r.Mixed == "review" {
+	switch {
+	case r.Mixed == "review":
 		return ""
+	case r.Scope != nil:
+		return Redact // it sits behind a button
 	}
 	return r.Mixed
 }
@@ -163,6 +175,11 @@ func Decode(data []byte, into any) error {
 	}
 	if err != nil {
 		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	}
+	var given struct{ Scope json.RawMessage }
+	if r, ok := into.(*Request); ok && json.Unmarshal(data, &given) == nil && given.Scope != nil {
+		// A null scope is an empty one, and must not pass for a whole erasure.
+		r.Scope, r.Trigger = cmp.Or(r.Scope, &Scope{}), cmp.Or(r.Trigger, Business)
 	}
 	return nil
 }

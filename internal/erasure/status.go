@@ -41,6 +41,8 @@ func (s State) Closed() bool { return s != Running && !s.NeedsPerson() }
 type Status struct {
 	Case  string `json:"case"`
 	State State  `json:"state"`
+	// Scope is set if the request is for less than a whole customer.
+	Scope *Extent `json:"scope,omitempty"`
 	// Step is identify, classify, delete, review, verify or audit while the case is open.
 	Step string `json:"step,omitempty"`
 	// Progress says what a running step is on and how far it has got. The workflow does not know it, so its own query has none.
@@ -74,7 +76,7 @@ type Status struct {
 
 // At returns the status with Overdue and Unmet worked out for that time.
 func (s Status) At(now time.Time) Status {
-	s.Unmet = s.State.Closed() && s.State != Erased && s.State != ErasedWithExceptions && s.FollowedBy == ""
+	s.Unmet = s.State.Closed() && s.State != Erased && s.State != ErasedWithExceptions && s.FollowedBy == "" && (s.Scope == nil || s.State != NothingFound)
 	s.Overdue = s.Outstanding() && Late(s.DueAt, now)
 	return s
 }

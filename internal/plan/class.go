@@ -81,7 +81,7 @@ func explain(f *Facts, v Verdict) (why []string) {
 		holds bool
 		code  string
 	}{
-		{f.Owned, "owner"}, {f.Unsure, "unsure_id"}, {f.About, "about_them"}, {f.Details, "particulars"}, {f.IsSubject, "subject_node"},
+		{f.Owned && !f.Scoped, "owner"}, {f.Owned && f.Scoped, "scope"}, {f.Unsure, "unsure_id"}, {f.About, "about_them"}, {f.Details, "particulars"}, {f.IsSubject, "subject_node"},
 		{f.Was != nil, "returned"}, {shared && len(f.Others) > 0, "other_party"}, {f.Serves, "serves_other"},
 		{shared && !f.Owned && f.General, "general"}, {shared && !f.Owned && f.Part, "part_of_other"},
 	} {

@@ -37,6 +37,7 @@ var Decisions = []Rule{
 	{finding.Sure, "is surely the subject's or about them", erasure.Sole, Delete, ""},
 	{finding.Possible, "has a possible mention", erasure.Uncertain, "", ""},
 	{finding.Apart, "has a copy that may be someone else's own words", erasure.Uncertain, "", ""},
+	{finding.Forgotten, "is the owner's, and repeats or links to what a scope forgets", erasure.Sole, Redact, ""},
 	{finding.Copy, "has a copy of their words", erasure.Uncertain, "", EchoesPolicy},
 	{finding.Echo, "has an echo", erasure.Uncertain, "", EchoesPolicy},
 	{finding.Refers | finding.Shared, "only refers to them, and is another's", erasure.Mixed, Clear, ""},

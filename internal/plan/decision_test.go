@@ -10,7 +10,7 @@ import (
 func TestTheManualPrintsTheDecisionTable(t *testing.T) {
 	want := "| First match: the record | Class | What happens |\n|---|---|---|\n"
 	for _, r := range Decisions {
-		happens := map[Action]string{Delete: "deleted", Retain: "emptied", Clear: "loses the reference", "": "review"}[r.Action]
+		happens := map[Action]string{Delete: "deleted", Retain: "emptied", Redact: "redacted", Clear: "loses the reference", "": "review"}[r.Action]
 		if r.Policy != "" {
 			happens += fmt.Sprintf(", or the request's `--%s`", r.Policy)
 		}

@@ -121,7 +121,7 @@ func (s *settler) restrain(it *Item, v Verdict) Verdict {
 		}
 		return v
 	}
-	if f.Structured && it.Decision == erasure.Redact && v.State == Ready && !own {
+	if (f.Structured && it.Decision == erasure.Redact || f.Lasting && v.Action == Redact) && v.State == Ready && !own {
 		v.Action = Shell
 	}
 	if pin == 0 || v.Class == "" || v.State != Ready && v.State != Waiting || v.Action == Clear || v.Lead != 0 && v.Action != Delete {

@@ -65,6 +65,7 @@ type Facts struct {
 
 	Ownership
 	Relations
+	Scope
 }
 
 // Ownership is what a record says of whose it is, besides its owner tags.
@@ -172,4 +173,6 @@ type Trace struct {
 	Class    erasure.Class  `json:"class"`
 	Action   Action         `json:"action"`
 	Expected keyring.Digest `json:"expected"`
+	// Named is true if a scope took it for itself, and not for what it derives from or repeats.
+	Named bool `json:"named,omitempty"`
 }

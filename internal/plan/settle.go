@@ -134,6 +134,8 @@ func (s *settler) verdict(it *Item) Verdict {
 	switch {
 	case it.Layer == config.Cache:
 		return s.cacheEntry(it, own)
+	case it.Facts.Scoped:
+		return s.scoped(it, own)
 	case it.Facts.Whole != "":
 		return s.member(it)
 	case it.Facts.IsSubject:
@@ -162,7 +164,7 @@ func (s *settler) account(it *Item, before, v Verdict) Verdict {
 		v.Class, v.Findings = cmp.Or(before.Class, erasure.Uncertain), finding.Unaffected
 	case answered && v.State == Passed:
 		return s.decide(it, before.Findings&^mixed|finding.Possible)
-	case (changed || answered) && it.Layer != config.Cache:
+	case (changed || answered) && it.Layer != config.Cache && !it.Facts.Scoped:
 		lostOwner := changed && earlier.Own() && it.Facts.Original && !it.Facts.foreign() // and is no less theirs
 		return s.decide(it, finding.Doubtful|finding.Changed|finding.If(lostOwner, finding.OwnWords))
 	default:

@@ -200,6 +200,7 @@ func IDOnly(cancelled string) erasure.Exception {
 func Abandoned(newestFirst []erasure.Status) string {
 	for _, s := range newestFirst {
 		switch {
+		case s.Scope != nil:
 		case s.State == erasure.Cancelled && slices.ContainsFunc(s.Destinations, func(d erasure.Destination) bool { return d.Deleted > 0 }):
 			return s.Case
 		case s.State.Verified() && !slices.ContainsFunc(s.Exceptions, func(e erasure.Exception) bool { return e.Kind == erasure.IDOnly }):

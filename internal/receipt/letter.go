@@ -27,11 +27,18 @@ type Section struct {
 func NewLetter(r erasure.Receipt) Letter {
 	name := cmp.Or(r.Controller.Name, "[the name of your organization]")
 	contact := cmp.Or(r.Controller.Contact, "[how to reach you]")
-	opening := fmt.Sprintf("We are %s. On %s we received a request to delete your personal data.", name, Date(r.ReceivedAt))
+	what := "your personal data"
+	if r.Scope != nil {
+		what = "a part of your data"
+	}
+	opening := fmt.Sprintf("We are %s. On %s we received a request to delete %s.", name, Date(r.ReceivedAt), what)
+	if r.Scope != nil {
+		opening += " It was for " + Asked(r.Scope) + ". Your account and your other data stay."
+	}
 	if r.Reference != "" {
 		opening += " Its reference is " + r.Reference + "."
 	}
-	l := Letter{Title: "Your request to delete your personal data"}
+	l := Letter{Title: "Your request to delete " + what}
 	add := func(heading string, paragraphs ...string) {
 		l.Sections = append(l.Sections, Section{heading, paragraphs})
 	}
@@ -59,7 +66,9 @@ func NewLetter(r erasure.Receipt) Letter {
 
 func whatWasDone(r erasure.Receipt, t erasure.Destination) (all []string) {
 	systems := fmt.Sprintf("%d of our systems", len(r.Destinations))
-	if t.Deleted+t.Rewritten == 0 {
+	if t.Deleted+t.Rewritten == 0 && r.Scope != nil {
+		return []string{fmt.Sprintf("On %s we finished searching %s. We found nothing of it there that we could delete, and changed nothing.", Date(r.ClosedAt), systems)}
+	} else if t.Deleted+t.Rewritten == 0 {
 		outcome := "We found no record of you there that we could delete, and changed nothing."
 		return []string{fmt.Sprintf("On %s we finished searching %s with the details that we had for you. %s", Date(r.ClosedAt), systems, outcome),
 			"If you used another name or address with us, please tell us, and we will search again."}
@@ -68,7 +77,9 @@ func whatWasDone(r erasure.Receipt, t erasure.Destination) (all []string) {
 	if t.Deleted > 0 {
 		did = append(did, "erased "+Count(t.Deleted, "record"))
 	}
-	if n := t.Rewritten - t.Retained; n > 0 {
+	if n := t.Rewritten - t.Retained; n > 0 && r.Scope != nil {
+		did = append(did, "took it out of "+Count(n, "other record"))
+	} else if n > 0 {
 		did = append(did, "removed your details from "+Count(n, "record")+" that we still need for other people")
 	}
 	if t.Retained > 0 {
@@ -86,6 +97,9 @@ func whatIsKept(r erasure.Receipt) (all []string) {
 		if text := kept(e); !slices.Contains(all, text) || strings.Contains(text, Count(e.Count, "record")) {
 			all = append(all, text)
 		}
+	}
+	if r.Scope != nil && r.Scope.SaidElsewhere > 0 {
+		all = append(all, "You said the same in "+Count(r.Scope.SaidElsewhere, "other message")+", which you did not ask us to delete.")
 	}
 	record := "We keep a record of this request, without your name, to show that we met it. We also keep coded fingerprints of your details, " +
 		"so that we notice if a backup brings your data back"
@@ -123,6 +137,8 @@ func kept(e erasure.Exception) string {
 		return "What you said may be repeated in " + records + " belonging to other people, which we have not changed."
 	case erasure.Untraced:
 		return "We could not look for every copy of the text in " + records + " of yours."
+	case erasure.Uneditable:
+		return "Some of it may remain in conversations or services that we can only delete whole."
 	case erasure.KeyStays:
 		return "Your customer number remains in " + Count(e.Count, "emptied record") + ", on which other records depend."
 	case erasure.PassedOver:

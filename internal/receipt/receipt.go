@@ -87,6 +87,13 @@ func notes(r *erasure.Receipt, cfg *config.Config) []string {
 		fmt.Sprintf("Keyed digests of the subject's terms and of any erased records are kept for %s, to catch a restore. They are pseudonymous, as is the subject's digest here.",
 			Count(days(cfg.Limits.KeepDigests), "day")),
 	}
+	if r.Scope != nil {
+		all = append(all, ScopeLine(r.Scope))
+	}
+	if r.Scope != nil && !r.Scope.Expired {
+		all = append(all, "The search went by declared links and by words, in the owner's records, their conversations and records that nobody owns. "+
+			"The same thing in wholly other words may remain.")
+	}
 	if t := total(r); t.Deleted+t.Rewritten > 0 {
 		all = slices.Insert(all, 0, "Deletion is logical: bytes stay in heap files and write-ahead logs until each store compacts.")
 	}

@@ -27,6 +27,12 @@ func total(r *erasure.Receipt) (t erasure.Destination) {
 func Headline(r erasure.Receipt) (title, meaning string, met bool) {
 	t := total(&r)
 	switch untouched := t.Deleted+t.Rewritten == 0; {
+	case r.Scope != nil && r.State.Verified() && untouched:
+		return "Nothing changed", "Each system below was searched for " + Asked(r.Scope) + ". No record was deleted or rewritten.", true
+	case r.Scope != nil && r.State == erasure.Erased:
+		return "Forgotten", "Each system below was rid of " + Asked(r.Scope) + " and of what derives from that, and was checked afterwards.", true
+	case r.Scope != nil && r.State == erasure.ErasedWithExceptions:
+		return "Forgotten, with exceptions", "The systems below were rid of " + Asked(r.Scope) + ". Some of it may remain where the exceptions say.", true
 	case r.State == erasure.NothingFound:
 		return "Nothing found", "Each system below was searched for the subject as described in the request. Nothing matched, so nothing was deleted.", true
 	case r.State == erasure.ErasedWithExceptions && t.Found == 0:
@@ -53,6 +59,10 @@ func Headline(r erasure.Receipt) (title, meaning string, met bool) {
 
 // Summary tells a lay reader what became of the records, and who did what. It uses the receipt's facts alone.
 func Summary(r erasure.Receipt) (lines []string) {
+	gone := "the subject"
+	if r.Scope != nil {
+		gone, lines = "what is forgotten", []string{ScopeLine(r.Scope)}
+	}
 	if t := total(&r); r.State == erasure.Planned {
 		lines = append(lines, "The search found "+Count(t.Found, "record")+".")
 	} else if t.Found > 0 {
@@ -61,7 +71,7 @@ func Summary(r erasure.Receipt) (lines []string) {
 			n    int
 			fate string
 		}{
-			{t.Deleted, "deleted"}, {t.Rewritten - t.Cleared - t.Retained, "rewritten to take the subject out"}, {t.Cleared, "cleared of a reference to the subject"},
+			{t.Deleted, "deleted"}, {t.Rewritten - t.Cleared - t.Retained, "rewritten to take " + gone + " out"}, {t.Cleared, "cleared of a reference to " + gone},
 			{t.Retained, "emptied but for what the law wants kept"}, {t.Kept, "left unchanged"}, {t.Held, "under a legal hold"},
 			{t.Absent, "removed by someone else first"}, {t.Left, "not dealt with"},
 		} {

@@ -48,10 +48,13 @@ func (e Edit) keepStatements(before, r *adapters.Record) (stated bool) {
 			stated = true
 		case e.Wording != nil && string(value) == e.Wording.New:
 			f.Value, stated = value, true
+		case e.Scoped && (f.Kind == adapters.Scalar || f.Typed): // its time keeps its place in the conversation
 		case (f.Kind == adapters.Scalar || f.Typed) && !f.Required:
 			continue
 		case f.Kind == adapters.Scalar || f.Typed:
 			f.Value = record.Blank(&f)
+		case e.Scoped: // what it says of others is to be forgotten too
+			f.Value = restore(&original, &original.Fields[i], record.Blank(&f), links)
 		default:
 			left, err := redact.Value(e.Matcher, value, redact.Options{Own: true, Drop: e.Drop})
 			stated = stated || redact.States(e.Matcher, record.Searched(&original, &original.Fields[i], record.WithoutTwins(c))) &&

@@ -41,6 +41,8 @@ type Edit struct {
 	Erased, Lost []uint32
 	// Merged is true if it derives from someone else's records too.
 	Merged bool
+	// Scoped is true if the request has a scope. The Subject is then nobody, so that no name and no owner tag goes.
+	Scoped bool
 }
 
 // For returns an item's edit. Related holds the item's head, parents and targets, by number.
@@ -67,7 +69,7 @@ func For(subject *find.Subject, c *config.Collection, it *plan.Item, related map
 	}
 	slices.Sort(e.Erased)
 	slices.Sort(e.Lost)
-	e.Merged = it.SharesSources()
+	e.Merged, e.Scoped = it.SharesSources(), it.Facts.Scoped
 	for _, n := range it.Targets {
 		target := related[n]
 		if target == nil || it.Action == plan.Shell && !target.Facts.Person && e.Own {
@@ -104,6 +106,9 @@ type Result struct {
 func (e Edit) Apply(before *adapters.Record) (Result, error) {
 	if e.Collection.WholeConversation {
 		return Result{}, errors.New("its conversation cannot be edited in part; delete takes the whole conversation")
+	}
+	if e.Scoped && e.Action == plan.Anonymize {
+		return Result{}, errors.New("it is words that are to be forgotten, and not a name; choose redact")
 	}
 	if e.mayGo() && e.Action == plan.Redact && e.standsForSubject(before) {
 		return Result{Empty: true}, nil

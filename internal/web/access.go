@@ -172,7 +172,7 @@ func wanted(c call) string {
 	if c.Method == http.MethodPost {
 		path = c.PostForm.Get("next")
 	}
-	if !strings.HasPrefix(path, "/cases/") && path != "/new" || strings.Contains(path, `\`) {
+	if !strings.HasPrefix(path, "/cases/") && path != "/new" && path != "/forget" || strings.Contains(path, `\`) {
 		return "/"
 	}
 	return path

@@ -435,9 +435,10 @@ components:
     Request:
       type: object
       additionalProperties: false
-      required: [subject, trigger]
+      description: Without a scope, it needs a subject and a trigger. With one, the subject is the owner, whose account stays, and the trigger defaults to business.
       properties:
         subject: {$ref: "#/components/schemas/Party"}
+        scope: {$ref: "#/components/schemas/Scope"}
         trigger: {$ref: "#/components/schemas/Trigger"}
         requested_by: {type: string, maxLength: 200, description: Defaults to the token's name.}
         mixed: {type: string, enum: [review, delete, redact, anonymize], default: review, description: What mixed items get without review.}
@@ -450,6 +451,34 @@ components:
         reference: {type: string, maxLength: 200, description: "Your own ticket number. It is kept for good, so it is refused if it matches the subject or has an @."}
         dry_run: {type: boolean}
         received_at: {type: string, description: A date or an RFC 3339 time. It sets the due date.}
+    Scope:
+      type: object
+      description: Up to 1,000 records and conversations, or a topic, or what has expired. An empty or null scope is refused.
+      additionalProperties: false
+      properties:
+        records:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [in, key]
+            properties:
+              in: {type: string, description: "Its collection, as destination/name."}
+              key: {type: string, maxLength: 1024}
+              text: {type: string, description: "What it said, if the app has deleted it already."}
+        conversations: {$ref: "#/components/schemas/Texts"}
+        topic: {type: string, maxLength: 200, description: It needs a subject.}
+        expired: {type: boolean, description: The records that are past their collection's `expire`.}
+    Extent:
+      type: object
+      description: Set if the request has a scope. The subject is then not erased.
+      additionalProperties: false
+      properties:
+        records: {type: integer}
+        conversations: {type: integer}
+        topic: {type: boolean}
+        expired: {type: boolean}
+        said_elsewhere: {type: integer, description: "The owner's other messages that say the same, and stay."}
     Review:
       type: object
       description: Give either `items` or `all`.
@@ -482,6 +511,7 @@ components:
       properties:
         case: {type: string}
         state: {$ref: "#/components/schemas/State"}
+        scope: {$ref: "#/components/schemas/Extent"}
         step: {type: string}
         progress: {type: array, items: {type: string}, description: What a running step is on and how far it has got.}
         why: {type: string}
@@ -560,7 +590,7 @@ components:
           type: string
           description: >-
             Among them retained, retained_rows, hold, unlisted, unreadable, unreached, passed_over, echoes, untraced, key_stays, file_outside, cache, owner_only, no_id,
-            id_only, unverified, skipped and typed_input.
+            id_only, unverified, skipped, typed_input, uneditable and undated.
         ground: {type: string}
         fields: {type: string, description: What stays of a retained row.}
         destination: {type: string}
@@ -677,6 +707,7 @@ components:
         runs: {$ref: "#/components/schemas/Texts"}
         state: {$ref: "#/components/schemas/State"}
         why: {type: string}
+        scope: {$ref: "#/components/schemas/Extent"}
         subject: {type: string, description: A keyed digest.}
         requested_by: {type: string}
         requested_via: {type: string, description: "The name of the token that started the case, if one did."}

@@ -26,6 +26,8 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"casePath":  casePath,
 	"automatic": erasure.Automatic,
 	"summary":   receipt.Summary,
+	"scope":     receipt.ScopeLine,
+	"asked":     receipt.Asked,
 	"say":       say,
 	"sentence":  sentence,
 	"tone":      tone,

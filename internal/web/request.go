@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"unrecall/internal/cases"
+	"unrecall/internal/config"
 	"unrecall/internal/erasure"
 	"unrecall/internal/text/match"
 )
@@ -16,7 +17,19 @@ func (s *server) requestPage(c call) error {
 	return s.render(c, http.StatusOK, page{template: "request", Title: "New request", Data: rand.Text()})
 }
 
-func (s *server) file(c call) error {
+func (s *server) forgetPage(c call) error {
+	return s.render(c, http.StatusOK, page{template: "forget", Title: "Forget something", Data: struct {
+		Key         string
+		Collections []*config.Collection
+	}{rand.Text(), s.service.Config.Collections()}})
+}
+
+func (s *server) fileErasure(c call) error { return s.file(c, nil) }
+
+func (s *server) fileForget(c call) error { return s.file(c, &erasure.Scope{}) }
+
+// file fills the scope in from the form, if there is one.
+func (s *server) file(c call, scope *erasure.Scope) error {
 	one := func(name string) string { return strings.TrimSpace(c.PostFormValue(name)) }
 	several := func(name string) (values []string) {
 		for line := range strings.Lines(c.PostFormValue(name)) {
@@ -33,9 +46,15 @@ func (s *server) file(c call) error {
 	if ids := several("ids"); len(ids) > 0 {
 		request.Subject.ID, request.Subject.IDs = ids[0], ids[1:]
 	}
+	if request.Scope = scope; scope != nil {
+		scope.Conversations, scope.Topic = several("conversations"), one("topic")
+		for _, key := range several("keys") {
+			scope.Records = append(scope.Records, erasure.Named{In: one("in"), Key: key, Text: one("text")})
+		}
+	}
 	from := cases.Origin{Via: c.name}
 	if key := one("key"); key != "" { // a form that was corrected after Back is another request
-		from.Idempotency = fmt.Sprintf("form %q %q %v", c.name, key, request)
+		from.Idempotency = fmt.Sprintf("form %q %q %q", c.name, key, c.PostForm.Encode())
 	}
 	status, _, err := s.service.Start(c.Context(), request, from)
 	if err != nil {

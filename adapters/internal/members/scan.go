@@ -73,7 +73,7 @@ func (s *store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 			if seen[name] || name < from || to != "" && name >= to {
 				continue
 			}
-			own := adapters.Scan{Owners: scan.Owners, Visit: scan.Visit}
+			own := adapters.Scan{Owners: scan.Owners, Having: scan.Having, Visit: scan.Visit}
 			if seen[name] = true; pass == 0 && name < at {
 				continue
 			} else if name == at {

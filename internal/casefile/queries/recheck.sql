@@ -6,7 +6,7 @@ WHERE recheck_of = '' AND (@root::text = '' OR id = @root) AND erased;
 
 -- name: Traces :many
 -- What an erased case and its rechecks did in a collection, oldest first.
-SELECT root.id AS root, c.id AS case_id, ref, version, expected, class, state, action, reused
+SELECT root.id AS root, c.id AS case_id, ref, version, expected, class, state, action, findings, reused
 FROM cases root JOIN cases c ON root.id = coalesce(nullif(c.recheck_of, ''), c.id) JOIN items ON items.case_id = c.id
 WHERE root.recheck_of = '' AND (@root::text = '' OR root.id = @root) AND root.erased
     AND destination = @destination AND collection = @collection AND state IN ('kept', 'done', 'gone')

@@ -39,4 +39,5 @@ SELECT EXISTS (SELECT FROM signed_out WHERE session = @session);
 -- name: ExpirePlans :exec
 UPDATE cases p SET key_expires_at = now() WHERE p.key_expires_at > now() AND p.id IN (
     SELECT c.follows FROM cases c WHERE c.id = @erased
-    UNION SELECT t.case_id FROM terms t JOIN terms u ON u.digest = t.digest AND u.role = t.role WHERE u.case_id = @erased AND u.role IN ('id', 'email'));
+    UNION SELECT t.case_id FROM terms t JOIN terms u ON u.digest = t.digest
+    WHERE u.case_id = @erased AND (u.role = t.role AND u.role IN ('id', 'email') OR t.role = 'scope'));

@@ -47,6 +47,9 @@ const (
 
 	Unread  // it is in a language that has no file, and there is no reader
 	Misread // the reader's answer on it could not be trusted
+
+	// Forgotten is read by the table too: it is the owner's, and has a part of what a scope takes.
+	Forgotten
 )
 
 // Any reports whether the set has one of these findings.

@@ -166,6 +166,13 @@ func (g *Gatherer) Take(it *plan.Item, s Source, r *adapters.Record, c *config.C
 	} else {
 		return
 	}
+	if !g.Add(texts, it.Facts.Others, r, c) {
+		g.Skip(it, s)
+	}
+}
+
+// Add adds texts of a record that names these other parties, and reports whether they all fit.
+func (g *Gatherer) Add(texts, others []string, r *adapters.Record, c *config.Collection) (fits bool) {
 	original := Original{Collection: c.Ref()}
 	original.Written, _ = written(r, c)
 	for _, id := range record.Select(r, c.Conversation) {
@@ -173,15 +180,13 @@ func (g *Gatherer) Take(it *plan.Item, s Source, r *adapters.Record, c *config.C
 		g.Conversations[original.Conversation] = true
 	}
 	g.noteTags(r, c)
-	fits := true
+	fits = true
 	for _, text := range texts {
-		for _, original.Text = range fingerprint.Pieces(withoutLabels(strings.ReplaceAll(text, match.Separator, "\n"), it.Facts.Others)) {
+		for _, original.Text = range fingerprint.Pieces(withoutLabels(strings.ReplaceAll(text, match.Separator, "\n"), others)) {
 			fits = g.add(original) && fits
 		}
 	}
-	if !fits {
-		g.Skip(it, s)
-	}
+	return fits
 }
 
 // withoutLabels leaves out the lines that hardly do more than name another party, as the heading of a

@@ -145,14 +145,17 @@ func (s *Search) Again(r *adapters.Record) *plan.Item {
 	return item
 }
 
-func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreadable bool) {
+func (s *Search) item(r *adapters.Record) *plan.Item {
 	c := s.Collection
-	item = &plan.Item{
+	return &plan.Item{
 		Destination: c.Destination, Collection: c.Name, Layer: c.Layer, Ref: record.Ref(s.Key, c, r.Key), Version: record.Version(s.Key, r, c),
-		Facts: plan.Facts{Key: r.Key, Flush: s.flushes(r)}, Verdict: plan.Verdict{State: plan.Found},
+		Facts: plan.Facts{Key: r.Key, Flush: s.flushes(r), Weight: r.Size() / plan.WeightBytes}, Verdict: plan.Verdict{State: plan.Found},
 	}
+}
+
+func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreadable bool) {
+	c, item := s.Collection, s.item(r)
 	f, told := &item.Facts, r
-	f.Weight = r.Size() / plan.WeightBytes
 	if s.own(r, f); f.Refers || f.Unsure {
 		told = s.withoutReferences(r)
 	}

@@ -99,18 +99,18 @@ func position(r *adapters.Record, c *config.Collection) (at float64, isTime bool
 	if c.Order == "" {
 		text = named(written)
 	}
-	at, isTime = moment(text)
+	at, isTime = Moment(text)
 	if text == "" {
-		at, _ = moment(ownKey(r))
+		at, _ = Moment(ownKey(r))
 	}
-	if changed, ok := moment(named(edited)); isTime && ok {
+	if changed, ok := Moment(named(edited)); isTime && ok {
 		return max(at, changed), true
 	}
 	return at, isTime
 }
 
-// moment reads a time as seconds since 1970, whatever its unit or spelling, and any other number as it is.
-func moment(text string) (at float64, isTime bool) {
+// Moment reads a time as seconds since 1970, whatever its unit or spelling, and any other number as it is.
+func Moment(text string) (at float64, isTime bool) {
 	if n, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(n, 0) && !math.IsNaN(n) {
 		const earliest, latest = 1e9, 1e11
 		for n >= latest {

@@ -36,9 +36,10 @@ var (
 type Scan struct {
 	Case   string
 	Search *find.Search
-	// Range, Resume and Owners are as in adapters.Scan.
+	// Range, Resume, Owners and Having are as in adapters.Scan.
 	Range, Resume string
 	Owners        []string
+	Having        map[string][]string
 	// Meter, if set, counts the records read.
 	Meter *progress.Meter
 	// Visit receives the records that may matter to the search. It may keep one, and must not change it.
@@ -93,7 +94,7 @@ func (h *Hub) Scan(ctx context.Context, stores Stores, scan Scan) error {
 		scan.Meter = progress.Start(ctx, "reading "+thing, 0)
 	}
 	for {
-		s := subject{thing, fmt.Sprintf("%q", append([]string{alone, scan.Range, scan.Resume}, scan.Owners...))}
+		s := subject{thing, fmt.Sprintf("%q %q", append([]string{alone, scan.Range, scan.Resume}, scan.Owners...), scan.Having)}
 		r := &rider{Scan: scan, messages: make(chan *message, queueBytes/leastBytes), room: semaphore.NewWeighted(queueBytes)}
 		m, leave := h.join(ctx, scan.Case, s, r, func(ctx context.Context, members []*member) (any, error) {
 			return nil, newStream(stores, members, func() bool { return h.waiting(s) }).run(ctx)
@@ -186,7 +187,7 @@ func (s *stream) run(ctx context.Context) error {
 	first := s.riders[0]
 	s.began, s.marked = time.Now(), time.Now()
 	err := Read(ctx, s.stores, first.Search.Collection, adapters.Scan{
-		Range: first.Range, Resume: first.Resume, Owners: first.Owners,
+		Range: first.Range, Resume: first.Resume, Owners: first.Owners, Having: first.Having,
 		Visit: func(r *adapters.Record) error {
 			if s.visit(r); s.left == 0 {
 				return errEmpty

@@ -11,6 +11,7 @@ import (
 	"unrecall/internal/erasure"
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
+	"unrecall/internal/plan/finding"
 )
 
 const repairs = `-- name: Repairs :many
@@ -82,7 +83,7 @@ func (q *Queries) Terms(ctx context.Context, root string) ([]TermsRow, error) {
 }
 
 const traces = `-- name: Traces :many
-SELECT root.id AS root, c.id AS case_id, ref, version, expected, class, state, action, reused
+SELECT root.id AS root, c.id AS case_id, ref, version, expected, class, state, action, findings, reused
 FROM cases root JOIN cases c ON root.id = coalesce(nullif(c.recheck_of, ''), c.id) JOIN items ON items.case_id = c.id
 WHERE root.recheck_of = '' AND ($1::text = '' OR root.id = $1) AND root.erased
     AND destination = $2 AND collection = $3 AND state IN ('kept', 'done', 'gone')
@@ -104,6 +105,7 @@ type TracesRow struct {
 	Class    erasure.Class
 	State    plan.State
 	Action   plan.Action
+	Findings finding.Set
 	Reused   bool
 }
 
@@ -126,6 +128,7 @@ func (q *Queries) Traces(ctx context.Context, arg TracesParams) ([]TracesRow, er
 			&i.Class,
 			&i.State,
 			&i.Action,
+			&i.Findings,
 			&i.Reused,
 		); err != nil {
 			return nil, err

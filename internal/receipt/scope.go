@@ -1,0 +1,78 @@
+package receipt
+
+import (
+	"fmt"
+	"strings"
+
+	"unrecall/internal/config"
+	"unrecall/internal/erasure"
+)
+
+// Asked says what a request with a scope is for, as in "1 record and 2 conversations".
+func Asked(e *erasure.Extent) string {
+	var parts []string
+	if e.Records > 0 {
+		parts = append(parts, Count(e.Records, "record"))
+	}
+	if e.Conversations > 0 {
+		parts = append(parts, Count(e.Conversations, "conversation"))
+	}
+	switch {
+	case e.Topic:
+		return "one topic"
+	case e.Expired:
+		return "the expired records"
+	case len(parts) == 0:
+		return "what had come back"
+	}
+	return strings.Join(parts, " and ")
+}
+
+// ScopeLine says what a case with a scope is for, and what stays.
+func ScopeLine(e *erasure.Extent) string {
+	line := "The request is to forget " + Asked(e) + ". No account is erased."
+	if e.SaidElsewhere > 0 {
+		line += " The owner said the same in " + Count(e.SaidElsewhere, "other message") + ", left in place."
+	}
+	return line
+}
+
+// Left returns the exceptions for what the search of a scope had to leave in a collection.
+func Left(c *config.Collection, uneditable, undated, overflow int) (all []erasure.Exception) {
+	for _, left := range []struct {
+		kind    erasure.ExceptionKind
+		records int
+		text    string
+	}{
+		{erasure.Uneditable, uneditable, "with the same words stayed, since conversations there only go whole. Forget those conversations too."},
+		{erasure.Undated, undated, "with no time in `order` stayed, whatever the age."},
+		{erasure.Untraced, overflow, "did not fit into one case, and stayed unread. An expiry takes them in its next run."},
+	} {
+		if left.records > 0 {
+			all = append(all, erasure.Exception{Kind: left.kind, Destination: c.Destination, Name: c.Name, Count: left.records,
+				Text: fmt.Sprintf("%s: %s %s", c.Ref(), Count(left.records, "record"), left.text)})
+		}
+	}
+	return all
+}
+
+// Textless is the exception for records that the app had deleted, and whose text the request did not bring.
+func Textless(records int) erasure.Exception {
+	return erasure.Exception{Kind: erasure.Untraced, Count: records,
+		Text: Count(records, "record") + " had gone already, and the request had no text. Linked records went, and a copy with no link may remain."}
+}
+
+// KnownInScope is Known for a request with a scope, which never reads other people's records, and cannot use a service.
+func KnownInScope(cfg *config.Config, known []erasure.Exception) (all []erasure.Exception) {
+	for _, e := range known {
+		if e.Kind != erasure.OwnerOnly && e.Kind != erasure.Unverified {
+			all = append(all, e)
+		}
+	}
+	for _, d := range cfg.Destinations {
+		if d.Service() {
+			all = append(all, erasure.Exception{Kind: erasure.Uneditable, Destination: d.Name, Text: d.Name + " only erases whole customers, so it was not asked."})
+		}
+	}
+	return all
+}

@@ -1,0 +1,246 @@
+// Package scope finds what a request for less than a whole customer takes. docs/forget.md has the rules.
+//
+// It starts from the records that the scope names, follows the declared links, and then reads the owner's other
+// records for the same words. It never looks for a name, and asks the stores only for what it needs.
+package scope
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/keyring"
+	"unrecall/internal/plan"
+	"unrecall/internal/record"
+	"unrecall/internal/search/find"
+	"unrecall/internal/search/share"
+	"unrecall/internal/text/echo"
+	"unrecall/internal/text/match"
+)
+
+// Stores are the search's only way out.
+type Stores interface {
+	Read(ctx context.Context, c *config.Collection, keys []string) (map[string]*adapters.Record, error)
+	Scan(ctx context.Context, c *config.Collection, scan adapters.Scan) error
+	// Share is a scan that other cases may join.
+	Share(ctx context.Context, scan share.Scan) error
+}
+
+// Located is a scope as the stores showed it before anything went. It is stored sealed.
+type Located struct {
+	Records       []Target `json:"records,omitempty"`
+	Conversations []string `json:"conversations,omitempty"`
+	Topic         string   `json:"topic,omitempty"`
+	// Now is set for an expiry, and is the time from which ages count.
+	Now time.Time `json:"now,omitzero"`
+}
+
+// Target is a record that the scope names.
+type Target struct {
+	Collection string `json:"collection"`
+	Key        []byte `json:"key"`
+	Text       string `json:"text,omitempty"`
+	// Absent is true if the app had deleted it already. A record that has its key later is another one.
+	Absent bool `json:"absent,omitempty"`
+}
+
+// Search is one reading of the stores for a scope.
+type Search struct {
+	Stores
+	Located
+	// Owner tells whose a record is. Nobody describes and edits records, so that no name and no owner tag goes.
+	Owner, Nobody *find.Subject
+	Key           keyring.Key
+	// Collections are those that can be read.
+	Collections []*config.Collection
+	Held        map[keyring.Digest]bool
+	// Traces is set in the repair of an earlier case.
+	Traces map[*config.Collection]find.Traces
+	// Verifying is true once the caches have been cleared.
+	Verifying bool
+	// Party completes what is known of someone who has an id.
+	Party func(id string) match.Party
+	// Topical returns the clauses of each record that tell of the topic.
+	Topical func(ctx context.Context, records []echo.Record) ([][]echo.Echo, error)
+
+	// Said is what is to be forgotten. It grows from search to search, since the records that had it go.
+	Said []Said
+	// SaidElsewhere counts the owner's other messages that say the same.
+	SaidElsewhere int
+
+	entries  []*entry
+	byRef    map[keyring.Digest]*entry
+	earlier  map[keyring.Digest][]*plan.Item
+	searches map[*config.Collection][2]*find.Search
+	counts   map[*config.Collection]*Count
+	matcher  *match.Matcher
+	names    []uint32
+	judge    *judge
+}
+
+// Count is what a search has read in one collection, and what it had to leave there.
+type Count struct {
+	Searched, Unreadable int
+	// Size is how many records it has, if all were read.
+	Size int
+	// Uneditable counts the records that have the words, in conversations that only go whole.
+	Uneditable int
+	// Undated counts those whose age is not known, and Overflow those that did not fit into the search.
+	Undated, Overflow int
+}
+
+// row is a record, and whose it is.
+type row struct {
+	c *config.Collection
+	*adapters.Record
+	own, other bool
+}
+
+// entry is a record of the manifest.
+type entry struct {
+	row
+	item    *plan.Item
+	parents []*entry
+	// goes is true if the record will be deleted, as far as the search can tell. The plan has the last word.
+	goes bool
+	// rebuilt is true if it copies a parent that is rewritten, and tied if it has a foreign key to one that goes.
+	rebuilt, tied bool
+	// past is true if an earlier search found it, and this one has not seen it.
+	past bool
+	// absent is true if it only stands for a record that had gone.
+	absent bool
+	// part is true if it cannot be without a parent. With unlessSupported, the scope takes it if no source of it stays.
+	part, unlessSupported bool
+	// followed is true once its children have been looked for.
+	followed bool
+	// sources are all its sources, by the value that links to them, and support is what those that stay say.
+	sources map[string][]row
+	support *corpus
+}
+
+func (e *entry) changes() bool { return e.goes || e.rebuilt || len(e.item.Facts.Echoes) > 0 }
+
+func (s *Search) in(c *config.Collection) (owner, nobody *find.Search) {
+	if _, known := s.searches[c]; !known {
+		if s.searches == nil {
+			s.searches, s.counts = map[*config.Collection][2]*find.Search{}, map[*config.Collection]*Count{}
+		}
+		s.searches[c], s.counts[c] = [2]*find.Search{s.Owner.In(c, s.Key), s.Nobody.In(c, s.Key)}, &Count{}
+		s.searches[c][1].Traces = s.Traces[c]
+	}
+	return s.searches[c][0], s.searches[c][1]
+}
+
+// Count returns the figures of a collection.
+func (s *Search) Count(c *config.Collection) *Count {
+	s.in(c)
+	return s.counts[c]
+}
+
+func (s *Search) row(c *config.Collection, r *adapters.Record) row {
+	owner, _ := s.in(c)
+	x := row{c: c, Record: r}
+	x.own, x.other = owner.Owners(r)
+	r.Vectors = nil
+	return x
+}
+
+func (s *Search) ref(x row) keyring.Digest { return record.Ref(s.Key, x.c, x.Key) }
+
+// Recall takes in an item of the manifest so far, oldest first. What has gone still leads to what derives from it.
+func (s *Search) Recall(it *plan.Item, body adapters.Record) {
+	if s.earlier == nil {
+		s.earlier = map[keyring.Digest][]*plan.Item{}
+	}
+	s.earlier[it.Ref] = append(s.earlier[it.Ref], it)
+	c := s.Owner.Config.Collection(it.Destination, it.Collection)
+	if c == nil || c.Layer == config.Cache || it.Reused || it.State != plan.Done && it.State != plan.Gone || it.Action == "" {
+		return
+	}
+	body.Key = it.Facts.Key
+	s.entries = append(s.entries, &entry{row: s.row(c, &body), item: it, past: true, goes: it.Action == plan.Delete || it.Own()})
+}
+
+// add returns a record's entry, which it makes if there is none.
+func (s *Search) add(x row) *entry {
+	if e := s.byRef[s.ref(x)]; e != nil {
+		return e
+	}
+	if s.byRef == nil {
+		s.byRef = map[keyring.Digest]*entry{}
+	}
+	_, nobody := s.in(x.c)
+	e := &entry{row: x, item: nobody.Outline(x.Record)}
+	f := &e.item.Facts
+	f.OtherOwner, f.Owners, f.Lasting = x.other, x.own, lasting(x, f)
+	s.byRef[e.item.Ref], s.entries = e, append(s.entries, e)
+	return e
+}
+
+// lasting reports whether a record is more than its text. A memory is not, but an account, a chat, a node or an order with a note is.
+func lasting(x row, f *plan.Facts) bool {
+	if f.Person || f.Heads || x.c.Layer == config.Node {
+		return true
+	}
+	return len(x.c.Vectors)+len(x.c.Sources)+len(x.c.Conversation) == 0 && x.c.Layer == config.Content && slices.ContainsFunc(x.Fields, func(field adapters.Field) bool {
+		_, isTime := find.Moment(string(field.Value))
+		return field.Kind == adapters.Scalar && !field.Fixed && !isTime && !slices.Contains(f.Scopes, string(field.Value))
+	})
+}
+
+// Run searches. With linksOnly, it finds the scope's own records and what the declared links lead to, which takes a few look-ups.
+func (s *Search) Run(ctx context.Context, linksOnly bool) error {
+	s.matcher = s.Owner.Matcher
+	steps := []func(context.Context) error{s.take, s.follow}
+	if !linksOnly && s.Now.IsZero() {
+		steps = append(steps, s.readOwners, s.follow)
+	}
+	if steps = append(steps, s.reread, s.follow); !linksOnly {
+		steps = append(steps, s.sweep)
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reread reads by key the records that have no fate yet, so that none drops out because it stopped matching.
+func (s *Search) reread(ctx context.Context) error {
+	keys := map[string][]string{}
+	for ref, items := range s.earlier {
+		if it := items[len(items)-1]; it.State.Open() && !it.Intended && it.Layer != config.Cache && s.byRef[ref] == nil {
+			keys[it.CollectionRef()] = append(keys[it.CollectionRef()], it.Facts.Key)
+		}
+	}
+	for _, c := range s.Collections {
+		if err := s.read(ctx, c, keys[c.Ref()], func(x row) { s.add(x) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Found visits what belongs in the manifest.
+func (s *Search) Found(visit func(*config.Collection, *plan.Item, *adapters.Record)) {
+	for _, e := range s.entries {
+		f := &e.item.Facts
+		if !e.past && (e.changes() || e.tied || f.EvidenceOnly || f.Flush || f.Was != nil || f.Orphan || s.earlier[e.item.Ref] != nil ||
+			slices.ContainsFunc(e.parents, func(p *entry) bool { return p.goes || !f.Original })) {
+			visit(e.c, e.item, e.Record)
+		}
+	}
+}
+
+// Textless counts the named records that had gone, and of which the request does not say what they said.
+func (s *Search) Textless() (n int) {
+	for _, t := range s.Records {
+		if t.Absent && t.Text == "" {
+			n++
+		}
+	}
+	return n
+}

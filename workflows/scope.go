@@ -1,0 +1,44 @@
+package workflows
+
+import (
+	"go.temporal.io/sdk/workflow"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/engine"
+)
+
+// unlink opens a case with a scope. What the declared links lead to goes before the full search, so that the model forgets at once.
+func (r *run) unlink(ctx workflow.Context) error {
+	if err := r.doEverywhere(ctx, "look the scope up", act.Locate, engine.Search{Step: r.at("")}, nil); err != nil {
+		return err
+	}
+	if scope := r.brief.Scope; r.brief.DryRun || scope.Records+scope.Conversations == 0 {
+		return nil
+	}
+	r.pass++
+	if err := r.searchScope(ctx, engine.ToFollowLinks); err != nil || r.large != "" {
+		return err // a person approves the whole plan
+	}
+	err := r.stagedDelete(ctx)
+	r.controlled = true
+	return err
+}
+
+func (r *run) searchScope(ctx workflow.Context, purpose engine.Purpose) error {
+	return r.replan(ctx, func() (casefile.Tally, error) {
+		var found engine.Found
+		err := r.doEverywhere(ctx, string(purpose)+": search the scope", act.FindInScope, engine.Search{Step: r.at(""), Purpose: purpose}, &found)
+		for _, d := range r.Destinations {
+			d.Checks.Searched, d.Checks.Unreadable = found.Read[d.Name].Searched, found.Read[d.Name].Unreadable
+		}
+		r.large = found.Large
+		return found.Tally, err
+	})
+}
+
+// doEverywhere runs one task on every destination that is not skipped. A skip that comes meanwhile starts it again.
+func (r *run) doEverywhere(ctx workflow.Context, summary string, activity any, search engine.Search, result any) error {
+	search.Skipped, r.searching = r.skipped(), &search
+	defer func() { r.searching = nil }()
+	return r.do(ctx, task{"", summary, activity, []any{&search}, result})
+}
