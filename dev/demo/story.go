@@ -50,6 +50,7 @@ func (s *story) tell(ctx context.Context) error {
 		{"One memory is also Beta Inc's, so a person decides", s.review},
 		{"Acme is gone, and Beta is intact", s.after},
 		{"The receipt, and the letter to the customer", s.receipt},
+		{"Beta Inc deletes one message, and keeps the rest", s.forget},
 		{"The drill: store a canary through the app, erase it, and try to get it back", s.drill},
 		{"The signed evidence, checked", s.evidence},
 	} {
@@ -128,6 +129,33 @@ func (s *story) receipt(ctx context.Context) error {
 	}
 	fmt.Println()
 	_, err := s.starter(ctx, 0, "letter", s.id)
+	return err
+}
+
+func (s *story) forget(ctx context.Context) error {
+	const said, asked = "We are opening a warehouse in Zeebrugge.", "What are our plans?"
+	ask := func(conversation string) (string, error) {
+		answer, err := s.app.Chat(ctx, sampleapp.Beta, conversation, asked)
+		fmt.Printf("In a new conversation, Beta Inc asks: %s\n  %s\n\n", asked, answer)
+		return answer, err
+	}
+	key, err := s.app.Ingest(ctx, sampleapp.Beta, said)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Beta Inc tells the app: %s\n", said)
+	before, err := ask("th-2001")
+	if err != nil {
+		return err
+	}
+	if _, err := s.starter(ctx, 0, "forget", "--in", "app/public.memories", "--key", key, "--requested-by", "web-app"); err != nil {
+		return err
+	}
+	fmt.Println()
+	after, err := ask("th-2002")
+	if err == nil && (!strings.Contains(before, said) || strings.Contains(after, "Zeebrugge") || !strings.Contains(after, "annual plan")) {
+		return errors.New("the app has not forgotten that one message alone")
+	}
 	return err
 }
 

@@ -126,7 +126,7 @@ func (d *drilled) expectClean(report drill.Report) {
 func TestDrillPassesOnTheSampleApp(t *testing.T) {
 	d := newDrilled(t, nil)
 	d.configure(d.config + "retained: [{name: nightly backups}]\n")
-	report := d.expectDrill(drill.Pass, "it repeats the canary", "the assistant still repeats it", "{echo pass")
+	report := d.expectDrill(drill.Pass, "it repeats the canary", "the assistant still repeats it", "{echo pass", "{one message pass")
 	for _, to := range report.Destinations {
 		if *to.CanaryBefore == 0 || *to.CanaryAfter != 0 || *to.ControlAfter != *to.ControlBefore && to.Name != "cache" { // its entry has the echo
 			t.Errorf("%s: canary %d then %d, control %d then %d", to.Name, *to.CanaryBefore, *to.CanaryAfter, *to.ControlBefore, *to.ControlAfter)

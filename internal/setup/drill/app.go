@@ -40,11 +40,12 @@ func newApp(calls *config.Drill) (*app, error) {
 		{"retrieve", calls.Retrieve, []string{"{user}"}, []string{"{query}"}},
 		{"chat", calls.Chat, []string{"{user}", "{message}"}, []string{"{conversation}"}},
 		{"delete", calls.Delete, []string{"{user}"}, nil},
+		{"forget", calls.Forget, []string{"{key}"}, []string{"{user}"}},
 	} {
 		if c.call == nil {
 			continue
 		}
-		for _, name := range []string{"{user}", "{text}", "{query}", "{conversation}", "{message}"} {
+		for _, name := range []string{"{user}", "{text}", "{query}", "{conversation}", "{message}", "{key}"} {
 			switch used, needed := strings.Contains(template(c.call), name), slices.Contains(c.needs, name); {
 			case needed && !used:
 				return nil, fmt.Errorf("drill.%s has no %s; put it in the url, the body or a header", c.name, name)

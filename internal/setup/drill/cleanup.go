@@ -24,7 +24,7 @@ func (d *drill) cleanUp(ctx context.Context) {
 	found, erased := d.inspect(ctx), false
 	for _, p := range probes {
 		if !d.stuck && slices.ContainsFunc(found.of(p), func(t trace) bool { return t.listed }) {
-			_, _ = d.runCase(ctx, match.Party{ID: p.user, Aliases: []string{p.secret}, Conversations: p.conversations}) // as above
+			_, _ = d.runCase(ctx, match.Party{ID: p.user, Aliases: []string{p.secret}, Conversations: p.conversations}, nil) // as above
 			erased = true
 		}
 	}

@@ -27,6 +27,8 @@ type drill struct {
 	canary, control *probe
 	// echo is a second secret of the canary's, which the control repeats. Its user is never stored.
 	echo *probe
+	// message is a second secret of the control's, which is deleted alone. Its user is never stored either.
+	message *probe
 	// before is what the stores held once both had arrived.
 	before *inspection
 	// stuck is true once a case has failed to close, so that cleaning up starts no other.
@@ -53,12 +55,15 @@ func Run(ctx context.Context, service *cases.Service, progress func(step string)
 	defer set.Close()
 
 	d := &drill{config: cfg, service: service, stores: set, app: app, progress: progress,
-		canary: newProbe("canary"), control: newProbe("control"), echo: newProbe("echo")}
+		canary: newProbe("canary"), control: newProbe("control"), echo: newProbe("echo"), message: newProbe("message")}
 	d.report = newReport(d.canary.user, d.control.user)
 	if d.plant(ctx) && d.erase(ctx) {
 		d.search(ctx)
 		d.recall(ctx)
 		d.checkControl(ctx)
+		if d.report.Verdict == Pass {
+			d.forgetOne(ctx)
+		}
 	}
 	if ctx.Err() != nil {
 		d.check(ctx, "finish", Inconclusive, "")

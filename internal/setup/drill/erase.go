@@ -39,7 +39,7 @@ func (d *drill) erase(ctx context.Context) bool {
 		return ctx.Err() == nil
 	}
 	d.report.ErasedBy = "workflow"
-	status, err := d.runCase(ctx, match.Party{ID: d.canary.user})
+	status, err := d.runCase(ctx, match.Party{ID: d.canary.user}, nil)
 	d.report.Case = status.Case
 	switch {
 	case err != nil:
@@ -62,11 +62,11 @@ func (d *drill) erase(ctx context.Context) bool {
 
 // runCase runs a case until it comes to rest, and leaves none open. What the subject shares with
 // others is redacted, and what only resembles it is kept.
-func (d *drill) runCase(ctx context.Context, subject match.Party) (erasure.Status, error) {
+func (d *drill) runCase(ctx context.Context, subject match.Party, scope *erasure.Scope) (erasure.Status, error) {
 	if slices.ContainsFunc(d.config.Destinations, func(to *config.Destination) bool { return to.By == "email" }) {
 		subject.Emails = []string{subject.ID + "@" + subject.ID + ".invalid"} // or the case could not ask there
 	}
-	request := erasure.Request{Subject: subject, Trigger: erasure.Business, RequestedBy: requester, Mixed: erasure.Redact}
+	request := erasure.Request{Subject: subject, Scope: scope, Trigger: erasure.Business, RequestedBy: requester, Mixed: erasure.Redact}
 	started, _, err := d.service.Start(context.WithoutCancel(ctx), request, cases.Origin{})
 	id := started.Case
 	if err != nil {

@@ -20,6 +20,8 @@ type trace struct {
 	key        string
 	// secret is false if the record only holds an id. Owned is true if it is the probe's user's alone.
 	secret, owned, listed bool
+	// verbatim is true if it has the second message as that was written.
+	verbatim bool
 }
 
 // inspection is one reading of every store. It looks for plain bytes in every field, ignored ones too,
@@ -132,10 +134,10 @@ func (d *drill) scan(ctx context.Context, in *inspection, store adapters.Store, 
 				text = flatten(text, []byte(f.Name))
 			}
 		}
-		for _, p := range []*probe{d.canary, d.control, d.echo} {
+		for _, p := range []*probe{d.canary, d.control, d.echo, d.message} {
 			if secret, found := p.marks(text); found && !seen[p.role+r.Key] {
 				seen[p.role+r.Key] = true
-				in.traces = append(in.traces, trace{p, c, strings.Clone(r.Key), secret, ownedBy(r, c, p), listed})
+				in.traces = append(in.traces, trace{p, c, strings.Clone(r.Key), secret, ownedBy(r, c, p), listed, holds(text, strings.ToLower(messageOpening))})
 			}
 		}
 		return d.stores.Throttle(ctx, c.Destination, 1)
