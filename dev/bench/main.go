@@ -29,7 +29,7 @@ type bench struct {
 }
 
 var rowNames = []string{"postgres", "weaviate", "neo4j", "redis", "usual", "large", "recheck", "tenants", "listed", "members", "values", "sheet",
-	"crowd", "crowds", "prose", "directory", "echoes", "copies", "runs"}
+	"crowd", "crowds", "prose", "directory", "echoes", "copies", "runs", "forget", "forgets"}
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -114,6 +114,10 @@ func (b *bench) measure(ctx context.Context, row string) error {
 		return b.copies(ctx)
 	case "runs":
 		return b.runs(ctx)
+	case "forget":
+		return b.forget(ctx)
+	case "forgets":
+		return b.forgets(ctx)
 	case "prose":
 		return b.realProse(ctx)
 	case "directory":

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -87,8 +86,7 @@ func medians(repeats int, timings ...timing) ([]time.Duration, error) {
 	}
 	middle := make([]time.Duration, len(timings))
 	for i := range all {
-		slices.Sort(all[i])
-		middle[i] = all[i][repeats/2]
+		middle[i] = median(all[i])
 	}
 	return middle, nil
 }
