@@ -25,6 +25,12 @@ CHATS = {
 }
 DOCUMENTS = {"llamaindex": "with_llamaindex.OnPostgres", "lightrag": "with_lightrag.OnPostgres"}
 WEBUI = {"webui-sqlite": "Installation", "webui-postgres": "OnPostgres"}
+# These delete one message, and not a user.
+MESSAGES = {
+    "mem0-message": "with_mem0.OnPostgres",
+    "graphiti-message": "with_graphiti.OnNeo4j",
+    "langgraph-message": "with_langgraph.Both",
+}
 
 
 def main() -> None:
@@ -34,6 +40,8 @@ def main() -> None:
     scripts |= {name: ("rag", ["measure_documents.py", kind]) for name, kind in DOCUMENTS.items()}
     scripts |= {name: ("webui", ["measure_webui.py", kind]) for name, kind in WEBUI.items()}
     scripts["drill"] = ("frameworks", ["drill.py"])
+    scripts |= {name: ("frameworks", ["measure_message.py", kind]) for name, kind in MESSAGES.items()}
+    scripts |= {name + "-message": ("webui", ["measure_webui_message.py", kind]) for name, kind in WEBUI.items()}
     chosen = [argument for argument in sys.argv[1:] if argument != "--environments"] or list(scripts)
     if not set(chosen) <= set(scripts):
         raise SystemExit("the scenarios are: " + " ".join(scripts))

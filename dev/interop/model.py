@@ -48,11 +48,14 @@ class Server(ThreadingHTTPServer):
         load()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
+    def remembered(self) -> str:
+        return self.turn.text
+
     def reply(self, request: dict[str, Any]) -> dict[str, Any]:
         facts = self.turn.facts
         if not request.get("tools"):
-            memory = {"id": "0", "text": self.turn.text, "event": "ADD"}
-            return {"content": json.dumps({"facts": [self.turn.text], "memory": [memory]})}
+            memory = {"id": "0", "text": self.remembered(), "event": "ADD"}
+            return {"content": json.dumps({"facts": [self.remembered()], "memory": [memory]})}
         name = request["tools"][0]["function"]["name"]
         if name == "extract_entities":
             entities = [{"entity": e, "entity_type": "thing"} for f in facts for e in (f.source, f.target)]

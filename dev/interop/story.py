@@ -35,7 +35,7 @@ class Turn:
 
     @property
     def conversation(self) -> str:
-        return str(uuid.uuid5(uuid.NAMESPACE_OID, self.text))
+        return str(uuid.uuid5(uuid.NAMESPACE_OID, self.user + self.text))
 
 
 HERS = [
@@ -56,3 +56,6 @@ HIS_MENTION = Turn(
 TURNS = [*HERS, HIS_OWN, HIS_MENTION]
 # Said after the erasure, to show that the framework still works.
 LATER = Turn(BYSTANDER, "I am learning the bassoon.", (Fact(BYSTANDER_NAME, "LEARNS", "bassoon"),))
+# The one message that she deletes, and the same words from him.
+FORGOTTEN = HERS[1]
+SAME = Turn(BYSTANDER, FORGOTTEN.text, (Fact(BYSTANDER_NAME, "KEEPS_BEES_IN", "Zennorwick"),))

@@ -42,8 +42,26 @@ def erase(config: dict[str, Any], subject: dict[str, Any], may_delete: bool = Tr
             return review(starter("erase", "--subject", str(file), "--trigger", "gdpr", "--requested-by", "dpo"), may_delete)
 
 
-def init_and_erase(stores: list[str], subject: dict[str, Any], shared: tuple[str, ...] = ()) -> tuple[Any, set[str]]:
-    """Runs a case on the config that `starter init` writes. It returns the last status, and the tables that were reviewed."""
+def forget(config: dict[str, Any], owner: str, scope: list[str], text: str) -> None:
+    """Forgets what the flags in scope name, on a casefile of its own."""
+    with ExitStack() as stack:
+        config = {"casefile": {"url": scratch.Postgres(stack).url}, "task_queue": scratch.fresh_name(), **config}
+        file = scratch.directory(stack) / "said.txt"
+        file.write_text(text)
+        with working(json.dumps(config)):
+            forget_now(owner, *scope, *(["--text-file", str(file)] if text else []))
+
+
+def forget_now(owner: str, *scope: str) -> None:
+    """It sits behind a button, so nothing may wait for a reviewer."""
+    status = starter("forget", "--id", owner, *scope)
+    if status["state"] != "erased":
+        raise RuntimeError(f"the case did not end erased: {json.dumps(status, indent=1)}\n{run('items', status['case']).stdout}")
+
+
+@contextmanager
+def drafted(stores: list[str]) -> Iterator[None]:
+    """Runs a worker on the config that `starter init` writes."""
     with ExitStack() as stack:
         work = scratch.directory(stack)
         given = dict(zip(stores[::2], stores[1::2], strict=True))
@@ -53,13 +71,20 @@ def init_and_erase(stores: list[str], subject: dict[str, Any], shared: tuple[str
             variables[flag.upper() + "_URL"] = given.get("--" + flag, "")
         stack.enter_context(mock.patch.dict(os.environ, variables))
         starter("init", "--config", str(work / "draft.yaml"), *stores)
-        (work / "subject.json").write_text(json.dumps(subject))
         # The task queue keeps this worker apart from others on the same Temporal.
         with working((work / "draft.yaml").read_text() + f"task_queue: {scratch.fresh_name()}\n"):
             starter("doctor")
-            started = starter("erase", "--subject", str(work / "subject.json"), "--trigger", "gdpr", "--requested-by", "dpo")
-            reviewed: set[str] = set()
-            return review(started, False, shared, reviewed), reviewed
+            yield
+
+
+def init_and_erase(stores: list[str], subject: dict[str, Any], shared: tuple[str, ...] = ()) -> tuple[Any, set[str]]:
+    """Runs a case on that config. It returns the last status, and the tables that were reviewed."""
+    with ExitStack() as stack, drafted(stores):
+        file = scratch.directory(stack) / "subject.json"
+        file.write_text(json.dumps(subject))
+        started = starter("erase", "--subject", str(file), "--trigger", "gdpr", "--requested-by", "dpo")
+        reviewed: set[str] = set()
+        return review(started, False, shared, reviewed), reviewed
 
 
 def review(status: Any, may_delete: bool = True, shared: tuple[str, ...] = (), reviewed: set[str] | None = None) -> Any:

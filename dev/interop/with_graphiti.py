@@ -67,12 +67,14 @@ class Script(LLMClient):
 class OnNeo4j(Scenario):
     title = "Graphiti on Neo4j"
     own_calls = "`clear_data(group_ids)`"
+    message_call = "`remove_episode(uuid)`"
 
     def open(self, stack: ExitStack) -> None:
         graph = scratch_nosql.Neo4j(stack)
         self.use("graph", graph, "graphiti")
         self.run = stack.enter_context(asyncio.Runner()).run
         self.script = Script(None)
+        self.episodes: dict[Turn, str] = {}
         self.graphiti = Graphiti(graph.url, graph.user, graph.password, self.script, Embedder(), KeepOrder())
         stack.callback(lambda: self.run(self.graphiti.close()))
         self.run(self.graphiti.build_indices_and_constraints())
@@ -81,7 +83,8 @@ class OnNeo4j(Scenario):
     def add(self, turn: Turn) -> None:
         self.script.turn = turn
         body = f"{SUBJECT_NAME if turn.user == SUBJECT else BYSTANDER_NAME}: {turn.text}"
-        self.run(self.graphiti.add_episode("chat", body, "app", datetime.now(UTC), group_id=turn.user, saga="chats"))
+        added = self.run(self.graphiti.add_episode("chat", body, "app", datetime.now(UTC), group_id=turn.user, saga="chats"))
+        self.episodes[turn] = added.episode.uuid
         self.run(self.graphiti.build_communities([turn.user]))
 
     def search(self, user: str, query: str) -> list[str]:
@@ -91,3 +94,9 @@ class OnNeo4j(Scenario):
 
     def delete_subject(self) -> None:
         self.run(clear_data(self.graphiti.driver, [SUBJECT]))
+
+    def delete_message(self, turn: Turn) -> None:
+        self.run(self.graphiti.remove_episode(self.episodes[turn]))
+
+    def name(self, turn: Turn) -> tuple[list[str], str]:
+        return ["--in", "graph/Episodic", "--key", self.episodes[turn]], ""

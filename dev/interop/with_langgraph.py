@@ -1,5 +1,6 @@
 """LangGraph's store, checkpointer and node cache."""
 
+import uuid
 from contextlib import ExitStack
 from typing import Any
 
@@ -69,6 +70,35 @@ class Checkpoints(Scenario):
     def delete_subject(self) -> None:
         for turn in HERS:
             self.saver.delete_thread(turn.conversation)
+
+
+class Both(Scenario):
+    """A thread for each message, and the fact that was extracted from it in the store."""
+
+    title = "LangGraph checkpoints and store on Postgres"
+    message_call = "`delete_thread`"
+
+    def open(self, stack: ExitStack) -> None:
+        self.threads, self.facts = Checkpoints(stack, self.server), Store(stack, self.server)
+        self.places = self.threads.places + self.facts.places
+        self.destinations = self.threads.destinations | self.facts.destinations
+
+    def add(self, turn: Turn) -> None:
+        self.threads.add(turn)
+        self.facts.store.put(("memories", turn.user), str(uuid.uuid4()), {"text": turn.facts[0].sentence})
+
+    def search(self, user: str, query: str) -> list[str]:
+        return self.facts.search(user, query)
+
+    def delete_subject(self) -> None:
+        self.threads.delete_subject()
+        self.facts.delete_subject()
+
+    def delete_message(self, turn: Turn) -> None:
+        self.threads.saver.delete_thread(turn.conversation)
+
+    def name(self, turn: Turn) -> tuple[list[str], str]:
+        return ["--conversation", turn.conversation], ""
 
 
 class Caches(Scenario):

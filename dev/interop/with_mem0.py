@@ -15,8 +15,10 @@ from story import SUBJECT, Turn
 
 class Mem0(Scenario):
     own_calls = "`delete_all(user_id)`"
+    message_call = "`delete(memory_id)`"
 
     def start(self, stack: ExitStack, provider: str, store: dict[str, Any], **more: Any) -> None:
+        self.ids: dict[Turn, list[str]] = {}
         history = scratch.SQLite(stack)
         self.use("history", history, "mem0")
         api = {"api_key": "none", "openai_base_url": self.server.url}
@@ -32,13 +34,20 @@ class Mem0(Scenario):
 
     def add(self, turn: Turn) -> None:
         self.server.turn = turn
-        self.memory.add([{"role": "user", "content": turn.text}], user_id=turn.user)
+        added = self.memory.add([{"role": "user", "content": turn.text}], user_id=turn.user)
+        self.ids[turn] = [memory["id"] for memory in added["results"]]
 
     def search(self, user: str, query: str) -> list[str]:
         return [hit["memory"] for hit in self.memory.search(query, filters={"user_id": user}, threshold=0)["results"]]
 
     def delete_subject(self) -> None:
         self.memory.delete_all(user_id=SUBJECT)
+
+    def delete_message(self, turn: Turn) -> None:
+        self.memory.delete(self.ids[turn][0])
+
+    def name(self, turn: Turn) -> tuple[list[str], str]:
+        return ["--in", "memories/public.mem0", "--key", self.ids[turn][0]], turn.text
 
 
 class OnPostgres(Mem0):

@@ -64,11 +64,15 @@ class Office:
     def key_works(self, user: User) -> bool:
         return self.send(self.keys[user], "GET", "models").is_success
 
-    def fill(self) -> None:
+    def sign_up(self) -> None:
         for user in reversed(USERS):
             account = {"name": user.name, "email": user.email, "password": PASSWORD, "role": "user"}
             self.ids[user] = self.call(TOBIN, "auths/signup" if user == TOBIN else "auths/add", account)["id"]
             self.sign_in(user)
+
+    def fill(self) -> None:
+        self.sign_up()
+        for user in reversed(USERS):
             self.keys[user] = self.call(user, "auths/api_key", {})["api_key"]
             self.call(user, "memories/add", {"content": MEMORIES[user]})
             self.upload(user, *UPLOADS[user])
