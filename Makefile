@@ -39,6 +39,7 @@ demo: up build
 interop: up build
 	go test -tags interop -count 1 -timeout 30m -run '^TestDeployed' ./dev/e2e
 	dev/interop/run.sh
+	dev/interop/reader.sh
 
 # For some of the rows: make bench ROWS=tenants,members
 bench: up build

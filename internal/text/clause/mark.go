@@ -177,7 +177,7 @@ func (t *Text) states(c *Clause) bool {
 	// no known verb, or with praise, may be that of a work or a star that they like.
 	party := c.topic.named().party
 	title := !c.Follows() && !slices.ContainsFunc(words[:min(len(words), 3)], func(w Word) bool { return w.Is(verb) }) ||
-		c.topic.Name && c.Has(lang.Auxiliary) && c.Has(lang.Remark|lang.And)
+		c.Has(lang.Auxiliary) && c.Has(lang.Remark|lang.And)
 	if !party.Listed && (party.Titled || !party.Firm && (party.Plain || party.Body || title)) {
 		return false
 	}

@@ -167,7 +167,8 @@ func (r *resolver) listens(s *Sentence, c *Clause, j int) bool {
 	if s.Language.DropsSubject && len(after) > 0 && after[0].Start == c.Words[j].End { // the particle comes after the name
 		return after[0].Is(lang.Preposition) || len(after) > 1 && after[0].Is(lang.Honorific) && after[1].Is(lang.Preposition)
 	}
-	told := before.Is(lang.Tells) || before.Is(lang.Preposition) && (j > 1 && c.Words[j-2].Is(lang.Tells) || len(after) == 0 || after[0].Is(lang.Tells))
+	told := before.Is(lang.Tells) || before.Is(lang.Preposition) && (j > 1 && c.Words[j-2].Is(lang.Tells) || len(after) == 0 && slices.ContainsFunc(c.Words[max(0, j-reach):j], func(w Word) bool { return w.Is(lang.Tells) }) ||
+		len(after) > 0 && after[0].Is(lang.Tells))
 	return told && (len(after) == 0 || after[0].Is(lang.Preposition|article|lang.Which|lang.That|lang.Tells|feminine|masculine) && !after[0].Is(lang.Auxiliary))
 }
 

@@ -53,6 +53,9 @@ func isIdentifier(word string) bool {
 	return len(strings.TrimRight(digits, "0")) >= fewestDigits || strings.Contains(word, "@") // a round sum is anyone's
 }
 
+// shortRemark is the most words of small talk that a reader is not asked about. More may add up to something: "It must feel great to help."
+const shortRemark = 4
+
 // judge returns the echoes and the pieces of a sentence that is not the subject's. speaker is empty for what nobody owns, such as a summary.
 func (c *Conversation) judge(t *clause.Text, s *clause.Sentence, speaker string) (echoes []Echo, pieces []Piece) {
 	unread := s.Unread()
@@ -71,9 +74,9 @@ func (c *Conversation) judge(t *clause.Text, s *clause.Sentence, speaker string)
 				piece.Verdict = Subjects
 			}
 			echoes = append(echoes, Echo{Clause: strings.Clone(piece.Echo.Clause), Repeats: piece.Echo.Repeats, Unread: unread})
-		case cl.Empty() && !cl.Refers():
+		case cl.Empty() && len(cl.Words) <= shortRemark:
 			piece.Verdict = Empty
-		case n.subjects == 0 && !cl.Refers() && (cl.Topic() == clause.Writer || cl.Topic() == clause.Other):
+		case n.subjects == 0 && !cl.Empty() && !cl.Refers() && (cl.Topic() == clause.Writer || cl.Topic() == clause.Other):
 			piece.Verdict = Others
 		}
 		pieces = append(pieces, piece)
@@ -109,7 +112,7 @@ func (c *Conversation) goes(t *clause.Text, s *clause.Sentence, k int, speaker s
 	switch {
 	case cl.Refers() || topic == clause.Subject: // a fact that the two share stays if it is in the other's words
 		return summary || topic != clause.Other || n.others == 0 || n.subjects > 0
-	case summary && topic == clause.Nobody && cl.Has(lang.They|lang.Tells): // "They talked about", "The talk ended with both"
+	case summary && (!cl.Follows() && cl.Words[0].Is(lang.They) || topic == clause.Nobody && cl.Has(lang.They|lang.Tells)): // "They talked about", "The talk ended with both"
 		return s.Prose
 	case cl.Empty():
 		return summary && cl.Has(lang.Asks) // "Tobin thanked."
@@ -127,13 +130,13 @@ func (c *Conversation) goes(t *clause.Text, s *clause.Sentence, k int, speaker s
 		return s.Prose || n.subjects > 0
 	case topic == clause.Writer && summary && cl.Has(lang.User):
 		return n.subjects >= n.others && (n.subjects > 0 || !c.company)
-	case topic == clause.Writer: // "I'm sorry about Max", and not "I love hiking too"
-		return n.subjects > n.others+n.fresh && cl.Has(lang.Remark) && !cl.Has(lang.Too) && !cl.Owns()
+	case topic == clause.Writer && (cl.Has(lang.I) || cl.Owns() || !mostly || c.ownTalk): // "I'm sorry about Max" goes, and "I love hiking too" stays
+		return n.subjects > 0 && n.subjects >= n.others+n.fresh && (cl.Has(lang.Remark|lang.Tells) || s.Question) && !cl.Has(lang.Too) && !cl.Owns()
 	case summary:
 		return n.subjects > 0 && n.subjects >= n.others || (cl.PointsBack() || cl.Has(lang.Private)) && n.others <= n.subjects
 	case n.subjects > 0 && n.subjects >= n.others && (mostly || !c.ownTalk):
 		return true
 	}
 	// A remark such as "That crowd looks wild!" is on the subject's affairs, unless they have asked its writer something.
-	return answering && !c.ownTalk && !c.asked && n.others <= n.subjects+n.fresh && cl.Has(lang.Remark|lang.It|lang.They|lang.Private|lang.Question)
+	return answering && !c.ownTalk && !c.asked && n.others <= n.subjects && cl.Has(lang.Remark|lang.It|lang.They|lang.Private|lang.Question)
 }
