@@ -7,6 +7,9 @@ casefile: {url: "${CASEFILE_URL}"}
 # The model that your app embeds with. Redacting a record makes its vector again.
 embedder: {url: "${EMBEDDER_URL}", model: all-minilm}
 
+# Optional: a language model that picks the clauses to redact. Customers' text is sent to it.
+# reader: {url: "${READER_URL}", model: any, token: "${READER_TOKEN}"}
+
 # Optional: a list of your customers. They give the subject's other names, and show who else a record is about.
 directory:
   destination: app

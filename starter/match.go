@@ -16,6 +16,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"unrecall/internal/plan/finding"
+	"unrecall/internal/text/lang"
 	"unrecall/internal/text/match"
 	"unrecall/internal/text/redact"
 )
@@ -24,6 +26,7 @@ import (
 const maxMatchLine = 64 << 20
 
 type matchOptions struct {
+	languages *lang.Set
 	subject   match.Party
 	others    []string
 	anonymize bool
@@ -54,6 +57,7 @@ type matchAnswer struct {
 
 func newMatchCommand(a *app) *cobra.Command {
 	var o matchOptions
+	var files []string
 	cmd := &cobra.Command{
 		Use:   "match [TEXT...]",
 		Short: "Try the matcher on some text, with no server",
@@ -66,6 +70,13 @@ Without them it reads JSON lines, and answers each with one:
   {"results": [{"class": "sole", "spans": [[0, 9]], "redacted": ""}]}`,
 		Example: `  starter match --name "Acme Corp" --kind organization "Acme Corp and Beta Inc both renewed."`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			for _, path := range files {
+				added, err := lang.Load(path)
+				if err != nil {
+					return badInput(fmt.Errorf("%s: %w", path, err))
+				}
+				o.languages = cmp.Or(o.languages, lang.BuiltIn()).With(added)
+			}
 			if len(args) > 0 || slices.ContainsFunc([]string{"id", "name", "kind", "alias", "email", "phone", "other"}, cmd.Flags().Changed) {
 				return o.matchTexts(cmd, args, a.json)
 			}
@@ -80,6 +91,7 @@ Without them it reads JSON lines, and answers each with one:
 	f.StringArrayVar(&o.subject.Emails, "email", nil, "the subject's e-mail `ADDRESS`; may be repeated")
 	f.StringArrayVar(&o.subject.Phones, "phone", nil, "the subject's phone `NUMBER`; may be repeated")
 	f.StringArrayVar(&o.others, "other", nil, "the `NAME` of another customer; may be repeated")
+	f.StringArrayVar(&files, "language", nil, "a further language `FILE`; may be repeated")
 	f.BoolVar(&o.anonymize, "anonymize", false, "anonymize instead of redacting")
 	f.BoolVar(&o.own, "own", false, "take each text for a record of the subject's own")
 	return cmd
@@ -95,7 +107,7 @@ func (o matchOptions) matchRequests(cmd *cobra.Command) error {
 		if err := req.Subject.Validate(); err != nil {
 			cmd.PrintErrf("starter: line %d: erase would refuse this subject: %v\n", n, err)
 		}
-		return json.NewEncoder(cmd.OutOrStdout()).Encode(o.answer(match.New(req.Subject, req.Others), req.Texts))
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(o.answer(match.New(req.Subject, req.Others).WithLanguages(o.languages), req.Texts))
 	})
 }
 
@@ -152,7 +164,9 @@ func (o matchOptions) result(m *match.Matcher, text string) matchResult {
 	if r.Class == "none" && !o.own {
 		return r
 	}
-	r.Why, r.Others = reading.Why, reading.Others
+	if r.Why, r.Others = reading.Why, reading.Others; reading.Unread {
+		r.Why = append(r.Why, finding.Unread.Codes()...)
+	}
 	for _, s := range m.Find(text) {
 		r.Spans = append(r.Spans, [2]int{s.Start, s.End})
 	}
@@ -171,7 +185,7 @@ func (o matchOptions) matchTexts(cmd *cobra.Command, texts []string, asJSON bool
 	for i, name := range o.others {
 		others[i].Name = name
 	}
-	m := match.New(o.subject, others)
+	m := match.New(o.subject, others).WithLanguages(o.languages)
 	if len(texts) == 0 {
 		err := eachMatchLine(cmd.InOrStdin(), func(_ int, line []byte) error {
 			if asJSON {

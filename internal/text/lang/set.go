@@ -48,6 +48,7 @@ func (s *Set) With(more ...*Language) *Set {
 			with.languages = append(with.languages, l)
 		}
 	}
+	with.languages = with.languages[:min(len(with.languages), 64-len(lookalikes))]
 	for i, l := range with.languages {
 		for form := range l.forms {
 			if with.listedBy[form] |= 1 << i; l.Unspaced {
