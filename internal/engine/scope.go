@@ -13,6 +13,7 @@ import (
 	"unrecall/internal/plan"
 	"unrecall/internal/progress"
 	"unrecall/internal/receipt"
+	"unrecall/internal/search/directory"
 	"unrecall/internal/search/find"
 	"unrecall/internal/search/scope"
 	"unrecall/internal/search/share"
@@ -193,6 +194,13 @@ func (e *Engine) FindInScope(ctx context.Context, s Search) (found Found, err er
 	return found, err
 }
 
+// peek does not keep the directory longer, so that a steady stream of requests reads it anew now and then.
+func (d *directoryCache) peek() *directory.Index {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.index
+}
+
 func (o *open) runScope(ctx context.Context, s Search) (*scope.Search, error) {
 	search, err := o.scopeSearch(ctx, s.Skipped)
 	if err != nil {
@@ -204,15 +212,16 @@ func (o *open) runScope(ctx context.Context, s Search) (*scope.Search, error) {
 	if err := errors.Join(o.file.Note(ctx, noteLocated, &search.Located), o.file.Note(ctx, noteSaid, &search.Said)); err != nil {
 		return nil, err
 	}
-	customers := o.directory.get()
-	if dir := o.Config.Directory; dir != nil && customers == nil && s.Purpose != ToFollowLinks && search.Now.IsZero() && !slices.Contains(s.Skipped, dir.Destination) {
-		if customers, err = o.readDirectory(ctx, o.file.ID); err != nil {
-			return nil, Trouble{dir.Destination, err}
-		}
-	}
+	customers := o.directory.peek()
 	search.Party = func(id string) match.Party {
 		party, _ := customers.ResolveByID(match.Party{ID: id})
 		return party
+	}
+	newcomer := s.Purpose == ToIdentify && slices.ContainsFunc(search.Owner.Party.AllIDs(), func(id string) bool { return search.Party(id).Name == "" })
+	if dir := o.Config.Directory; dir != nil && (customers == nil || newcomer) && s.Purpose != ToFollowLinks && search.Now.IsZero() && !slices.Contains(s.Skipped, dir.Destination) {
+		if customers, err = o.readDirectory(ctx, o.file.ID); err != nil {
+			return nil, Trouble{dir.Destination, err}
+		}
 	}
 	search.Verifying = s.Purpose == ToVerify
 	search.Topical = func(ctx context.Context, records []echo.Record) (all [][]echo.Echo, _ error) {

@@ -34,7 +34,7 @@ func (s *Search) trace(ctx context.Context, scan share.Scan, visit func(row, fin
 func (j *judge) cutCopies(ctx context.Context) error {
 	watch := j.tracer.Watch(nil)
 	var candidates []row
-	others := &corpus{}
+	var others *corpus
 	for _, owned := range []bool{false, true} {
 		for _, c := range j.Collections {
 			owner, _ := j.in(c)
@@ -50,7 +50,7 @@ func (j *judge) cutCopies(ctx context.Context) error {
 					return
 				}
 				if owned {
-					others.add(clausesOf(watch.Copies(owner, x.Record)))
+					others = j.index(others, clausesOf(watch.Copies(owner, x.Record))...)
 				} else {
 					candidates = append(candidates, x)
 				}
@@ -71,7 +71,7 @@ func (j *judge) cutCopies(ctx context.Context) error {
 // cutCopy leaves a record that turns out to be another person's, and asks where the words may have come from elsewhere.
 func (j *judge) cutCopy(ctx context.Context, watch *copies.Watch, x row, others *corpus) error {
 	owner, _ := j.in(x.c)
-	echoes := j.unsupported(watch.Copies(owner, x.Record), j.all, j.support(x), false)
+	echoes := j.unsupported(watch.Copies(owner, x.Record), j.weighing(x))
 	if len(echoes) == 0 || j.isMessage(x) && len(x.c.Owner) == 0 {
 		return nil
 	}
@@ -87,9 +87,8 @@ func (j *judge) cutCopy(ctx context.Context, watch *copies.Watch, x row, others 
 		return !strings.HasSuffix(said[0], "?") && slices.ContainsFunc(record.Texts(x.Record, x.c), func(text string) bool { return strings.Contains(text, said[0]) })
 	})
 	for i, e := range echoes {
-		words := j.words(e.Clause)
-		_, theirs := others.closest(words)
-		echoes[i].Apart = !tells && (e.Apart && x.c.Conversation == nil || !traced && x.c.Shared || len(theirs) == len(words))
+		its := j.words(e.Clause)
+		echoes[i].Apart = !tells && (e.Apart && x.c.Conversation == nil || !traced && x.c.Shared || others.most(its) == len(its))
 	}
 	j.cut(x, echoes)
 	return nil
@@ -119,7 +118,7 @@ func (s *Search) sweep(ctx context.Context) error {
 			var echoes []echo.Echo
 			if j != nil && !x.other {
 				if echoes = scan.Watch.Copies(owner, x.Record); x.own || slices.ContainsFunc(x.Fields, func(f adapters.Field) bool { return s.Owner.Matcher.Mentions(f.Value) }) {
-					echoes = append(echoes, s.repeats(x, j.all, j.support(x), true)...)
+					echoes = append(echoes, s.repeats(x, j.weighing(x))...)
 				}
 			}
 			holds := !x.other && (len(f.Keys) > 0 || seeds.Reach(x.Record, c) && len(f.Sources) == 0)

@@ -176,7 +176,8 @@ func (s *Search) readSources(ctx context.Context) error {
 func (s *Search) derive(e *entry) {
 	f := &e.item.Facts
 	var lost, links []string
-	support, last := &corpus{}, true
+	var support, gone *corpus
+	last := true
 	for _, p := range e.parents {
 		switch copied := f.EmbedsSource || e.item.Copies(p.item); {
 		case p.goes:
@@ -187,7 +188,7 @@ func (s *Search) derive(e *entry) {
 			if last, e.rebuilt = false, e.rebuilt || copied; copied || !f.Original {
 				lost = append(lost, clausesOf(p.item.Facts.Echoes)...)
 			}
-			if support.add(s.remainder(p)); copied {
+			if support = s.index(support, s.remainder(p)...); copied {
 				f.Echoes = echo.Merge(append(f.Echoes, p.item.Facts.Echoes...))
 			}
 		}
@@ -198,7 +199,7 @@ func (s *Search) derive(e *entry) {
 			if known := s.byRef[s.ref(x)]; e.part || known != nil && (known.goes || slices.Contains(e.parents, known)) {
 				continue
 			}
-			support.add(spoken(x).all())
+			support = s.index(support, spoken(x).all()...)
 			last, links = false, append(links, value)
 		}
 	}
@@ -211,6 +212,9 @@ func (s *Search) derive(e *entry) {
 		})
 	}
 	if f.Owners = !e.other; !e.goes && !e.rebuilt && !e.other && roleOf(e.row) != person {
-		s.cut(e.row, s.repeats(e.row, newCorpus(lost), &supports{declared: support}, true))
+		for _, text := range lost {
+			gone = s.index(gone, text)
+		}
+		s.cut(e.row, s.repeats(e.row, weighing{lost: gone, declared: support, nearness: related}))
 	}
 }

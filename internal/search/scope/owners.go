@@ -16,8 +16,8 @@ import (
 	"unrecall/internal/search/find"
 	"unrecall/internal/search/recheck"
 	"unrecall/internal/text/echo"
+	"unrecall/internal/text/lang"
 	"unrecall/internal/text/match"
-	"unrecall/internal/text/repeat"
 )
 
 const (
@@ -150,7 +150,7 @@ func (s *Search) meet(w *world) {
 	for _, p := range others {
 		names = append(names, p.Name)
 	}
-	s.matcher, s.names = match.New(owner, slices.Collect(maps.Values(others))), repeat.Words(names...)
+	s.matcher, s.names = match.New(owner, slices.Collect(maps.Values(others))), strings.Join(names, " ")
 }
 
 func selectors(paths []string) (all []config.Selector) {
@@ -180,7 +180,7 @@ func (s *Search) cutTopic(ctx context.Context, w *world) error {
 			e.item.Facts.Owners = true
 		}
 		whole := spoken(x)
-		said := Said{Own: clauses, Partial: 2*len(repeat.Words(clauses...)) < len(repeat.Words(whole.all()...))}
+		said := Said{Own: clauses, Partial: 2*len(s.words(clauses...)) < len(s.words(whole.all()...))}
 		if len(whole.Own) == 0 {
 			said.Own, said.Others = nil, clauses
 		}
@@ -204,15 +204,29 @@ type judge struct {
 	first float64
 	// messages stay. They are kept by conversation too.
 	messages *corpus
-	near     map[string]*corpus
+	twins    *corpus
+	near     map[speaking]*corpus
 	turns    map[*config.Collection]map[string]int
 	// later holds the clauses in which others' later turns speak of what was said.
 	later map[*adapters.Record][]echo.Echo
 }
 
+// speaking is one person in a conversation or, with no owner, everyone there.
+type speaking struct{ conversation, owner string }
+
+func speakingIn(x row) speaking {
+	if x.own {
+		return speaking{conversationOf(x), "the owner"}
+	}
+	return speaking{conversationOf(x), strings.Join(record.Select(x.Record, x.c.Owner), " ")}
+}
+
 func (s *Search) newJudge(w *world) *judge {
-	j := &judge{Search: s, world: w, own: &corpus{}, all: &corpus{}, spoke: map[*config.Collection]bool{}, messages: &corpus{},
-		near: map[string]*corpus{}, turns: map[*config.Collection]map[string]int{}, later: map[*adapters.Record][]echo.Echo{}}
+	j := &judge{Search: s, world: w, own: &corpus{with: map[string][]int{}}, spoke: map[*config.Collection]bool{},
+		near: map[speaking]*corpus{}, turns: map[*config.Collection]map[string]int{}, later: map[*adapters.Record][]echo.Echo{}}
+	if language := s.languageOf(strings.Join(s.Said[0].all(), "\n")); language != lang.Unknown {
+		s.language = language
+	}
 	origins := &copies.Origins{}
 	origins.Sources(nil)
 	g := copies.Gather(s.matcher, origins, nil)
@@ -226,10 +240,10 @@ func (s *Search) newJudge(w *world) *judge {
 			j.first = at
 		}
 		for _, text := range said.Own {
-			j.own.add([]string{text})
+			j.index(j.own, text)
 		}
 		for _, text := range said.all() {
-			j.all.add([]string{text})
+			j.all = j.index(j.all, text)
 		}
 		if !g.Add(said.all(), nil, x.Record, x.c) {
 			s.Count(x.c).Overflow++
@@ -332,7 +346,7 @@ func (j *judge) answer(conversation *echo.Conversation, r echo.Record) []echo.Ec
 	echoes, lines := conversation.Lines(r)
 	for _, line := range lines {
 		for _, p := range line.Pieces {
-			if _, shared := j.own.closest(j.words(p.Echo.Clause)); p.Verdict == echo.Mention && (len(shared) > 0 || roles[line.Speaker] == model) {
+			if p.Verdict == echo.Mention && (roles[line.Speaker] == model || j.own.most(j.words(p.Echo.Clause)) > 0) {
 				echoes = append(echoes, p.Echo)
 			}
 		}
@@ -377,30 +391,26 @@ func (j *judge) weighMessages() {
 				}
 			}
 		}
-		if id := conversationOf(x); len(texts) > 0 && j.said[id] && id != "" {
-			j.near[id] = cmp.Or(j.near[id], &corpus{})
-			j.near[id].add(texts)
+		if id := conversationOf(x); len(texts) > 0 && id != "" {
+			j.near[speaking{id, ""}] = j.index(j.near[speaking{id, ""}], texts...)
+			if by := speakingIn(x); by.owner != "" {
+				j.near[by] = j.index(j.near[by], texts...)
+			}
 		}
 		if len(texts) == 0 || x.other {
 			continue
 		}
-		j.messages.add(texts)
+		j.messages = j.index(j.messages, texts...)
 		if j.isMessage(x) && j.saysTheSame(texts) {
-			j.SaidElsewhere++
+			j.SaidElsewhere, j.twins = j.SaidElsewhere+1, j.index(j.twins, texts...)
 		}
 	}
 }
 
-// saysTheSame reports whether some texts have two thirds of the words of a forgotten sentence.
+// saysTheSame reports whether some texts have two thirds of the words of a forgotten one.
 func (j *judge) saysTheSame(texts []string) bool {
-	words := repeat.Words(texts...)
-	said, _ := j.own.closest(words)
-	return slices.ContainsFunc(said, func(text string) bool {
-		return slices.ContainsFunc(nobody.Sentences(text), func(s match.Sentence) bool {
-			its := j.words(text[s.Start:s.End])
-			return (len(its) > 1 || s.End-s.Start == len(text)) && 3*repeat.Shared(its, words) >= 2*max(len(its), 1)
-		})
-	})
+	said, shared := j.own.closest(j.words(texts...))
+	return len(shared) > 0 && 3*len(shared) >= 2*len(j.words(said...))
 }
 
 // isCopy returns the forgotten text that another is the same as, if there is one.
@@ -413,45 +423,50 @@ func (j *judge) isCopy(text string) string {
 	return ""
 }
 
-func (j *judge) support(x row) *supports {
-	support := &supports{all: j.messages, near: j.near[conversationOf(x)]}
+func (j *judge) weighing(x row) weighing {
+	id := conversationOf(x)
+	w := weighing{lost: j.all, all: j.messages, twins: j.twins, near: j.near[speaking{id, ""}], own: j.near[speakingIn(x)], nearness: related}
 	if e := j.byRef[j.ref(x)]; e != nil {
-		support.declared = e.support
+		w.declared = e.support
 	}
-	return support
+	switch rewritten := id != "" && j.turns[x.c][id] == 1 || x.c.Layer == config.Node || j.Owner.IsPeople(x.c); {
+	case id != "" && !j.said[id] && !j.said[""], j.older(x) && !rewritten:
+		w.nearness = unrelated
+	case j.said[id] && w.near != nil && !x.other:
+		w.nearness = beside
+	}
+	return w
 }
 
 // cutRepeats has a record lose what it repeats. Another person's only does in a conversation where something is forgotten.
 func (j *judge) cutRepeats(x row) {
-	id, support, theirs := conversationOf(x), j.support(x), j.theirs(x)
-	related := (id == "" || j.said[id] || j.said[""]) && (!j.older(x) || id != "" && j.turns[x.c][id] == 1 || x.c.Layer == config.Node || j.Owner.IsPeople(x.c))
+	id, w, theirs := conversationOf(x), j.weighing(x), j.theirs(x)
 	switch {
 	case !theirs && (!j.said[id] || id == "") && x.other:
 		return
 	case x.other && !theirs && (j.spoke[x.c] || roleOf(x) == person):
-		j.cut(x, j.unsupported(j.later[x.Record], j.own, &supports{all: j.messages}, false))
+		j.cut(x, j.unsupported(j.later[x.Record], weighing{lost: j.own, all: j.messages, nearness: related}))
 		return
 	case j.isMessage(x):
 		return
 	}
-	lost := j.all
 	if len(spoken(x).Own) == 0 && (j.spoke[x.c] || roleOf(x) == model) {
-		lost = j.own
+		w.lost = j.own
 	}
 	owner, _ := j.in(x.c)
 	echoes := j.watch.Copies(owner, x.Record)
 	for i := range echoes {
 		echoes[i].Apart, echoes[i].Unread = false, echoes[i].Unread && !theirs // their own words, in any language
 	}
-	echoes = j.unsupported(echoes, lost, support, false)
+	echoes = j.unsupported(echoes, w)
 	// A record may hold a whole conversation, with the forgotten message and its answers.
 	conversation, answering := echo.New(j.matcher), false
 	for _, p := range partsOf(x) {
 		switch same := j.isCopy(p.text); {
 		case !theirs && !j.said[id]:
 		case p.by == person || p.by == "" && same != "":
-			_, twin := j.messages.closest(j.words(p.text))
-			if answering = same != "" && (j.said[id] && id != "" || len(twin) < len(j.words(p.text))); answering {
+			its := j.words(p.text)
+			if answering = same != "" && (j.said[id] && id != "" || j.messages.most(its) < len(its)); answering {
 				echoes = append(echoes, echo.Echo{Clause: p.text, Repeats: same, Copy: true})
 				conversation.Next(asRecord([]string{p.text}, true))
 			}
@@ -459,7 +474,7 @@ func (j *judge) cutRepeats(x row) {
 			echoes = append(echoes, j.answer(conversation, echo.Record{Values: [][]byte{[]byte(p.text)}, Owner: "assistant"})...)
 			fallthrough
 		default:
-			echoes = append(echoes, j.repeatsIn(x, p.text, lost, support, related && !x.other)...)
+			echoes = append(echoes, j.repeatsIn(x, p.text, w)...)
 		}
 	}
 	j.cutTheirs(x, echoes)
@@ -470,13 +485,11 @@ func (j *judge) cutNodes(ctx context.Context) error {
 	named := map[string]map[string]row{}
 	for _, x := range j.rows {
 		name, _ := record.Text(x.Record, "name")
-		words := j.words(name)
-		if x.c.Layer != config.Node || !x.own || len(words) == 0 || len(words) < len(repeat.Words(name)) || find.IsNamed(j.matcher, x.Record) || j.isMessage(x) {
+		its := j.words(name)
+		if x.c.Layer != config.Node || !x.own || len(its) == 0 || len(its) < len(stems(j.languageOf(name), name)) || find.IsNamed(j.matcher, x.Record) || j.isMessage(x) {
 			continue
 		}
-		_, said := j.all.closest(words)
-		_, stays := j.messages.closest(words)
-		if len(said) == len(words) && len(stays) < len(words) {
+		if j.all.most(its) == len(its) && j.messages.most(its) < len(its) {
 			if named[x.c.Destination] == nil {
 				named[x.c.Destination] = map[string]row{}
 			}

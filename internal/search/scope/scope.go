@@ -17,6 +17,7 @@ import (
 	"unrecall/internal/search/find"
 	"unrecall/internal/search/share"
 	"unrecall/internal/text/echo"
+	"unrecall/internal/text/lang"
 	"unrecall/internal/text/match"
 )
 
@@ -76,7 +77,8 @@ type Search struct {
 	searches map[*config.Collection][2]*find.Search
 	counts   map[*config.Collection]*Count
 	matcher  *match.Matcher
-	names    []uint32
+	names    string
+	language *lang.Language
 	judge    *judge
 }
 

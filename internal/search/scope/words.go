@@ -16,7 +16,6 @@ import (
 	"unrecall/internal/text/echo"
 	"unrecall/internal/text/match"
 	"unrecall/internal/text/redact"
-	"unrecall/internal/text/repeat"
 )
 
 // Said is what one record loses. It is stored sealed.
@@ -86,7 +85,7 @@ type part struct {
 	by   role
 }
 
-var nobody = match.New(match.Party{}, nil)
+var nameless = match.New(match.Party{}, nil)
 
 // partsOf returns a record's texts in order. A node's name and a person's own details are no text: they say what the record is.
 func partsOf(x row) (parts []part) {
@@ -96,7 +95,7 @@ func partsOf(x row) (parts []part) {
 	texts, by := record.Texts(&bare, x.c), roleOf(x)
 	main, owners := record.Main(&bare, x.c, texts), record.Select(x.Record, x.c.Owner)
 	for _, value := range find.Said(&bare, x.c, find.Turn{}).Values {
-		for _, p := range redact.Parts(nobody, value, false) {
+		for _, p := range redact.Parts(nameless, value, false) {
 			// Of the texts with no space, most are labels and codes.
 			if p.Text == main || strings.ContainsFunc(p.Text, func(r rune) bool { return r == ' ' || r > 0x2e7f }) {
 				speaker := cmp.Or(roles[strings.ToLower(p.Speaker)], by)
@@ -127,107 +126,6 @@ func clausesOf(echoes []echo.Echo) (clauses []string) {
 		clauses = append(clauses, e.Clause)
 	}
 	return clauses
-}
-
-// corpus holds texts by their words.
-type corpus struct {
-	texts [][]string
-	words [][]uint32
-	with  map[uint32][]int
-}
-
-func newCorpus(texts []string) *corpus {
-	c := &corpus{}
-	for _, text := range texts {
-		c.add([]string{text})
-	}
-	return c
-}
-
-// add takes the texts of one record.
-func (c *corpus) add(texts []string) {
-	if c.with == nil {
-		c.with = map[uint32][]int{}
-	}
-	words := repeat.Words(texts...)
-	for _, word := range words {
-		c.with[word] = append(c.with[word], len(c.texts))
-	}
-	c.texts, c.words = append(c.texts, texts), append(c.words, words)
-}
-
-// closest returns the texts of the few records that have the most of some words, and those of the words that the best has.
-func (c *corpus) closest(words []uint32) (texts []string, shared []uint32) {
-	const few = 8
-	if c == nil {
-		return nil, nil
-	}
-	counts := map[int]int{}
-	var found []int
-	for _, word := range words {
-		for _, i := range c.with[word] {
-			if counts[i]++; counts[i] == 1 {
-				found = append(found, i)
-			}
-		}
-	}
-	slices.SortStableFunc(found, func(a, b int) int { return counts[b] - counts[a] })
-	for _, i := range found[:min(len(found), few)] {
-		texts = append(texts, c.texts[i]...)
-	}
-	if len(found) > 0 {
-		shared = slices.DeleteFunc(slices.Clone(words), func(word uint32) bool { return repeat.Shared([]uint32{word}, c.words[found[0]]) == 0 })
-	}
-	return texts, shared
-}
-
-// supports are the records that stay, and that a clause may rest on: its declared sources, the messages of its conversation, and any others.
-type supports struct{ declared, near, all *corpus }
-
-// has reports whether one of them accounts for the words that a clause shares with what is forgotten.
-func (s *supports) has(words, shared []uint32) bool {
-	_, declared := s.declared.closest(shared)
-	_, near := s.near.closest(shared)
-	_, anywhere := s.all.closest(shared)
-	_, explained := s.all.closest(words)
-	return 2*len(declared) >= len(shared) || len(near) == len(shared) || len(anywhere) == len(shared) && (s.near == nil || len(explained) > len(shared))
-}
-
-// words returns the telling words of a text, but for the names of those who speak.
-func (s *Search) words(text string) []uint32 {
-	return slices.DeleteFunc(repeat.Words(text), func(word uint32) bool { return repeat.Shared([]uint32{word}, s.names) > 0 })
-}
-
-// repeats returns the clauses of a record that say what the lost texts do, and that nothing which stays supports.
-// Related is true if it may well have been made from them. If not, most of a clause's words must be theirs.
-func (s *Search) repeats(x row, lost *corpus, support *supports, related bool) (echoes []echo.Echo) {
-	for _, p := range partsOf(x) {
-		if p.by != person {
-			echoes = append(echoes, s.repeatsIn(x, p.text, lost, support, related)...)
-		}
-	}
-	return echoes
-}
-
-func (s *Search) repeatsIn(x row, text string, lost *corpus, support *supports, related bool) []echo.Echo {
-	words := s.words(text)
-	texts, shared := lost.closest(words)
-	if len(texts) == 0 {
-		return nil
-	}
-	echoes := echo.Repeats(s.matcher, texts, echo.Record{Values: [][]byte{[]byte(text)}})
-	if label := x.c.Layer != config.Content || len(x.c.Vectors) > 0; len(echoes) == 0 && label && related && len(shared) == len(words) {
-		echoes = []echo.Echo{{Clause: text, Repeats: texts[0], Copy: true}} // an entity's name is no clause
-	}
-	return s.unsupported(echoes, lost, support, related)
-}
-
-func (s *Search) unsupported(echoes []echo.Echo, lost *corpus, support *supports, related bool) []echo.Echo {
-	return slices.DeleteFunc(echoes, func(e echo.Echo) bool {
-		words := s.words(e.Clause)
-		_, shared := lost.closest(words)
-		return len(shared) == 0 || !related && 2*len(shared) < len(words) || support.has(words, shared)
-	})
 }
 
 // edit returns what would be left of an entry's record.
