@@ -86,8 +86,12 @@ func (o *eraseOptions) run(cmd *cobra.Command, a *app) error {
 	if o.restart {
 		return badInput(errors.New("--restart goes with --from"))
 	}
-	if len(o.ids) > 0 {
-		o.request.Subject.ID, o.request.Subject.IDs = o.ids[0], o.ids[1:]
+	ids, err := erasure.TypedIDs(o.ids)
+	if err != nil {
+		return badInput(fmt.Errorf("--id: %w", err))
+	}
+	if len(ids) > 0 {
+		o.request.Subject.ID, o.request.Subject.IDs = ids[0], ids[1:]
 	}
 	if o.subjectFile != "" {
 		text, err := readInput(cmd, o.subjectFile, erasure.MaxInput)
@@ -114,9 +118,16 @@ func (a *app) start(cmd *cobra.Command, request erasure.Request, detach bool) er
 		warnOfExceptions(cmd, service)
 	}
 
-	status, _, err := service.Start(cmd.Context(), request, cases.Origin{})
+	status, _, err := service.Start(cmd.Context(), request, cases.Origin{Zone: time.Local})
 	if err != nil {
 		return err
+	}
+	return a.started(cmd, service, status, detach)
+}
+
+func (a *app) started(cmd *cobra.Command, service *cases.Service, status erasure.Status, detach bool) error {
+	if status.RequestID() != status.Case {
+		cmd.PrintErrf("This takes up the open request that began as case %s.\n", status.Request)
 	}
 	if detach {
 		return a.show(cmd, status)

@@ -98,7 +98,7 @@ func (o *eraseOptions) startRow(ctx context.Context, service *cases.Service, req
 	if row.Case != "" && (!o.restart || !abandoned(row.State)) {
 		return row, nil
 	}
-	row.Status, row.Started, err = service.Start(ctx, request.Request, cases.Origin{Idempotency: key})
+	row.Status, row.Started, err = service.Start(ctx, request.Request, cases.Origin{Idempotency: key, Zone: time.Local})
 	return row, err
 }
 

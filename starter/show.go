@@ -69,6 +69,9 @@ func (a *app) show(cmd *cobra.Command, s erasure.Status) error {
 	if s.FollowedBy != "" {
 		fmt.Fprintf(&out, "The request goes on as case %s.\n", s.FollowedBy)
 	}
+	if s.Closure != nil {
+		fmt.Fprintln(&out, plain(receipt.Closed(*s.Closure)))
+	}
 	if !s.DueAt.IsZero() && s.Outstanding() {
 		fmt.Fprintf(&out, "Due %s.\n", due(s))
 	}
@@ -105,12 +108,6 @@ func (a *app) show(cmd *cobra.Command, s erasure.Status) error {
 }
 
 func headline(s erasure.Status) string {
-	switch {
-	case s.Scope != nil && s.State == erasure.NothingFound:
-		return "Nothing in the stores is within its scope."
-	case s.Scope != nil && s.State == erasure.Cancelled:
-		return "Stopped on request. What had been deleted by then stays deleted."
-	}
 	switch s.State {
 	case erasure.AwaitingApproval:
 		return "Nothing more is deleted until someone approves: " + s.Why + "."
@@ -127,16 +124,13 @@ func headline(s erasure.Status) string {
 	case erasure.Erased:
 		return "Verified in every destination, with no exceptions."
 	case erasure.ErasedWithExceptions:
-		if !slices.ContainsFunc(s.Destinations, func(d erasure.Destination) bool { return d.Found > 0 }) {
-			return "Nothing matched in what was searched, which leaves out the exceptions below. Check the spelling."
-		}
 		return "Verified, but for the exceptions below."
 	case erasure.NothingFound:
-		return "Every store was searched, and nothing matched. Check the spelling."
+		return receipt.NothingFound(s)
 	case erasure.Incomplete:
 		return "NOT erased: " + s.Why + "."
 	case erasure.Cancelled:
-		return "Stopped on request. What had been deleted by then stays deleted.\nThat may include the directory's entry, so give a new case the name and e-mail too."
+		return "Stopped on request. What had been deleted by then stays deleted."
 	case erasure.Refused:
 		return "Nothing was changed."
 	}
@@ -167,6 +161,13 @@ func nextSteps(s erasure.Status) []string {
 	if s.FollowedBy != "" && s.State != erasure.Incomplete {
 		return []string{"starter status " + s.FollowedBy}
 	}
+	var open []string
+	if s.Runnable() {
+		open = append(open, command("run %s")+"    to carry the request out")
+	}
+	if s.Unmet && s.Outstanding() {
+		open = append(open, command("close %s --reason TEXT")+"    if it needs nothing more; until then it stays open")
+	}
 	switch s.State {
 	case erasure.Running:
 		return []string{command("status %s --wait")}
@@ -195,13 +196,13 @@ func nextSteps(s erasure.Status) []string {
 		}
 		return append(next, command("cancel %s"))
 	case erasure.Planned:
-		return []string{command("items %s"), "then run it again without --dry-run"}
+		return append([]string{command("items %s")}, open...)
 	case erasure.Incomplete:
 		return []string{command("retry %s") + "    once the cause is fixed", command("cancel %s") + "   to give it up"}
 	case erasure.Refused:
-		return nil
+		return open
 	}
-	return []string{command("receipt %s"), command("letter %s"), command("evidence %s --out DIR")}
+	return append(open, command("receipt %s"), command("letter %s"), command("evidence %s --out DIR"))
 }
 
 func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 3, ' ', 0) }

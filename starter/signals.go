@@ -78,13 +78,17 @@ func newCancelCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			watch, done := progress(cmd.ErrOrStderr())
-			status, err = service.WaitClosed(cmd.Context(), status.Case, watch)
-			done()
-			if err != nil {
-				return err
-			}
-			return a.show(cmd, status)
+			return a.stopped(cmd, service, status.Case)
 		}),
 	}, &by)
+}
+
+// stopped shows a case that has been told to stop, once it has.
+func (a *app) stopped(cmd *cobra.Command, service *cases.Service, id string) error {
+	watch, done := progress(cmd.ErrOrStderr())
+	status, err := service.WaitClosed(cmd.Context(), id, watch)
+	if done(); err != nil {
+		return err
+	}
+	return a.show(cmd, status)
 }

@@ -22,7 +22,7 @@ func newStatusCommand(a *app) *cobra.Command {
 	var reference string
 	cmd := &cobra.Command{
 		Use:   "status [CASE]",
-		Short: "Show where a case stands, or list the cases, the soonest due first",
+		Short: "Show where a case stands, or list the requests, the soonest due first",
 		Args:  cobra.MaximumNArgs(1), ValidArgsFunction: a.completeCase,
 		RunE: a.withCases(func(cmd *cobra.Command, service *cases.Service, args []string) error {
 			lookUp := slices.ContainsFunc([]string{"id", "email", "name", "reference"}, cmd.Flags().Changed)
@@ -49,7 +49,7 @@ func newStatusCommand(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&wait, "wait", false, "return when the case closes or needs a person")
 	cmd.Flags().StringVar(&of.ID, "id", "", "list the cases of the subject with this id")
 	cmd.Flags().StringArrayVar(&of.Emails, "email", nil, "list the cases of the subject with this e-mail `ADDRESS`")
-	cmd.Flags().StringVar(&of.Name, "name", "", "list the cases of the subject with this full name")
+	cmd.Flags().StringVar(&of.Name, "name", "", "list the cases of the subject with this full name, or the open ones with a part of it")
 	cmd.Flags().StringVar(&reference, "reference", "", "list the cases with this `TICKET` number")
 	for _, flag := range []string{"id", "email", "name"} {
 		cmd.MarkFlagsMutuallyExclusive("reference", flag)
@@ -74,16 +74,25 @@ func (a *app) list(cmd *cobra.Command, service *cases.Service, lookUp bool, of m
 		return printJSON(cmd.OutOrStdout(), all)
 	}
 	var rows, out strings.Builder
-	for _, s := range all {
-		note := ""
-		if s.FollowedBy != "" {
-			note = "followed by " + s.FollowedBy
-		} else if s.Scope != nil {
-			note = "forgets " + receipt.Asked(s.Scope)
+	for _, s := range cases.Requests(all) {
+		var notes []string
+		if s.Unmet && s.Changed() > 0 {
+			notes = append(notes, "NOT ERASED")
 		} else if s.Unmet {
-			note = "NOBODY ERASED"
+			notes = append(notes, "NOBODY ERASED")
+		} else if s.FollowedBy != "" {
+			notes = append(notes, "followed by "+s.FollowedBy)
+		} else if s.Closure != nil && !s.Met {
+			notes = append(notes, "closed")
 		}
-		fmt.Fprintf(&rows, "%s\t%s\t%s\t%s\t%s\t%d\t%s\t%s\n", s.Case, s.State, s.Trigger, s.StartedAt.Local().Format(time.DateTime), due(s), s.Pending, plain(s.Reference), note)
+		if s.Scope != nil {
+			notes = append(notes, "forgets "+receipt.Asked(s.Scope))
+		}
+		for _, earlier := range s.Earlier {
+			notes = append(notes, fmt.Sprintf("after %s (%s)", earlier.Case, earlier.State))
+		}
+		note := strings.Join(notes, "; ")
+		fmt.Fprintf(&rows, "%s\t%s\t%s\t%s\t%s\t%d\t%s\t%s\n", s.Case, s.State, s.Trigger, s.StartedAt.Local().Format(time.DateTime), due(s.Status), s.Pending, plain(s.Reference), note)
 	}
 	switch {
 	case len(all) > 0:

@@ -55,9 +55,9 @@ func TestAnOfficerTakesARequestFromFormToLetter(t *testing.T) {
 	s.has("SELECT id FROM memories", "hers", "hers-too", "his")
 
 	b.click("[popovertarget=extend]")
-	b.fill("[name=reason]", "Varnhagen has many records"+kb.Enter)
+	b.fill("#extend [name=reason]", "Varnhagen has many records"+kb.Enter)
 	b.sees("#extend [role=alert]", `take out "Varnhagen"`)
-	b.do(chromedp.SetValue(chromedp.CSS("[name=reason]"), "the records are many"))
+	b.do(chromedp.SetValue(chromedp.CSS("#extend [name=reason]"), "the records are many"))
 	b.click("#extend button")
 	b.sees("main", "(extended)")
 	says(t, s.ok("letter", id).stdout, "We need more time", "the records are many", "supervisory authority")
@@ -84,7 +84,7 @@ func TestAnOfficerTakesARequestFromFormToLetter(t *testing.T) {
 		b.do(chromedp.Navigate(s.site.url + "/"))
 		b.sees(".cases", other)
 		b.fill("[name=sought]", sought+kb.Enter)
-		b.sees("main", "Found 2 cases")
+		b.sees("main", "Found 1 request")
 		b.sees(".cases", id)
 		b.until("!document.querySelector('.cases').innerText.includes('Varnhagen')") // the dry run's copy has gone too
 		b.until("location.search === '' && location.pathname === '/'")
@@ -118,8 +118,6 @@ func TestCasesAreListedFoundAndSteeredThroughTheAPI(t *testing.T) {
 	}
 	s.turnsDown(400, "must not match the subject", appToken, "POST /v1/erasures", `{"subject": {"name": "Ilsa Varnhagen"}, "trigger": "gdpr", "reference": "re-varnhagen-2"}`)
 	late := start(`"trigger": "gdpr", "received_at": "2025-11-01T00:30:00+02:00", "requested_by": "ivarnhagen77@example.com"`)
-	id := start(`"trigger": "ccpa", "reference": "T-1"`)
-
 	act(late, "cancel", "")
 	if status := s.wait(erasure.Cancelled, late); !status.Overdue || !status.Unmet {
 		t.Errorf("a cancelled request past its date is not flagged: %+v", status)
@@ -128,10 +126,12 @@ func TestCasesAreListedFoundAndSteeredThroughTheAPI(t *testing.T) {
 	if text := s.ok("receipt", late).stdout; !strings.Contains(text, "review-desk (authenticated) cancelled the case") || strings.Contains(text, "varnhagen") {
 		t.Errorf("the receipt reads:\n%s", text)
 	}
+	act(late, "close", `{"reason": "filed by mistake"}`)
+	id := start(`"trigger": "ccpa", "reference": "T-1"`)
 	first := callAPI[apiCases](s.site, 200, appToken, "GET /v1/erasures?limit=1", "")
 	second := callAPI[apiCases](s.site, 200, appToken, "GET /v1/erasures?limit=1&after="+first.Next, "")
 	waiting := callAPI[apiCases](s.site, 200, appToken, "POST /v1/erasures/search", `{"reference": "T-1"}`)
-	if first.Cases[0].Case != late || second.Cases[0].Case != id || second.Next != "" || len(waiting.Cases) != 1 || waiting.Cases[0].Case != id {
+	if first.Cases[0].Case != id || second.Cases[0].Case != late || second.Next != "" || len(waiting.Cases) != 1 || waiting.Cases[0].Case != id {
 		t.Errorf("the pages are %+v and %+v, and the search gives %+v", first, second, waiting)
 	}
 	s.turnsDown(400, "state must be", appToken, "GET /v1/erasures?state=done", "")
@@ -163,8 +163,8 @@ func TestCasesAreListedFoundAndSteeredThroughTheAPI(t *testing.T) {
 	}
 	says(t, letter(id), "erased 2 records", "California", "T-1")
 	theirs := callAPI[apiCases](s.site, 200, leadToken, "POST /v1/erasures/search?state=cancelled", `{"subject": {"name": "Ilsa Varnhagen"}}`).Cases
-	if len(theirs) != 1 || theirs[0].FollowedBy != id || theirs[0].Overdue || theirs[0].Unmet {
-		t.Errorf("the cancelled request has since been met, and reads %+v", theirs)
+	if len(theirs) != 1 || theirs[0].Closure == nil || theirs[0].Overdue || theirs[0].Unmet {
+		t.Errorf("the cancelled request has since been closed, and reads %+v", theirs)
 	}
 
 	archive := callAPI[[]byte](s.site, 200, appToken, "GET /v1/erasures/"+id+"/evidence", "")

@@ -56,7 +56,9 @@ func TestACaseWaitsForItsReaderAndKeepsNothingThatWasSaidToIt(t *testing.T) {
 		t.Errorf("doctor lets a model pass that knows one word: %v", res)
 	}
 	p.starter("retry", status.Case)
-	eventually(t, "the case to end", func() bool { return strings.Contains(p.starter("status", status.Case, "--json").stdout, `"state": "erased"`) })
+	eventually(t, "the case to end", func() bool {
+		return strings.Contains(p.starter("status", status.Case, "--json").stdout, `"state": "erased"`)
+	})
 	p.has("SELECT body FROM messages", "My brother is visiting.")
 	p.keepsNoCopy(status.Case, "pancreas", "Oncologists", "My brother", "sesame")
 }

@@ -92,7 +92,7 @@ func TestAnIDAloneIsNotEnoughOnceACancelledCaseHasDeletedTheName(t *testing.T) {
 	t.Parallel()
 	r := newNotesRig(t, ", (3, 'u8', '"+bothMet+"')")
 	r.configure(notesConfig)
-	r.ok("cancel", r.erase(erasure.AwaitingReview, "--id", "u7").Case)
+	r.ok("close", r.erase(erasure.AwaitingReview, "--id", "u7").Case, "--reason", "withdrawn") // an open request would keep the name
 
 	r.sql("INSERT INTO notes VALUES (4, 'u7', 'Moved to the coast.')")
 	r.excepts(r.erase(erasure.ErasedWithExceptions, "--id", "u7"), "id_only")

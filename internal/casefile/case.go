@@ -51,6 +51,10 @@ type Case struct {
 	// Digests is the key of the keyed digests, which all cases share.
 	Digests keyring.Key
 
+	// scope is the digest of the request's scope. kept is what the request keeps, sealed under keptKey.
+	scope         *keyring.Digest
+	kept, keptKey []byte
+
 	file   *File
 	sealer cipher.AEAD // nil once the key is destroyed
 }
@@ -68,6 +72,8 @@ type Opening struct {
 	Follows, TypedAs string
 	// Config is the digest of the config of whoever opens it.
 	Config string
+	// Zone is where the request was filed, by whose calendar its days are counted. The default is UTC.
+	Zone *time.Location
 	// Notes are sealed with the request.
 	Notes map[string]any
 }
@@ -79,7 +85,7 @@ func (f *File) Create(ctx context.Context, o Opening) (c *Case, created bool, er
 		return nil, false, err
 	}
 	now := time.Now().UTC().Truncate(time.Millisecond)
-	received, err := o.Request.Received(now)
+	received, err := o.Request.Received(now.In(cmp.Or(o.Zone, time.UTC)))
 	if err != nil {
 		return nil, false, err
 	}
@@ -95,9 +101,9 @@ func (f *File) Create(ctx context.Context, o Opening) (c *Case, created bool, er
 	}
 	status := erasure.Status{
 		Case: id, State: erasure.Running, Scope: o.Request.Scope.Extent(), Trigger: o.Request.Trigger, StartedAt: now,
-		DueAt: erasure.Due(o.Request.Trigger, received), Destinations: []erasure.Destination{},
+		ReceivedAt: received, DueAt: erasure.Due(o.Request.Trigger, received), Destinations: []erasure.Destination{},
 	}
-	c = &Case{ID: id, Status: status, Digests: digests, file: f, sealer: key.Sealer()}
+	c = &Case{ID: id, Status: status, Digests: digests, scope: scopeDigest(digests, o.Request), file: f, sealer: key.Sealer()}
 	err = f.transact(ctx, pgx.TxOptions{}, func(q *query.Queries) error {
 		rows, err := q.CreateCase(ctx, query.CreateCaseParams{
 			ID: id, WrappedKey: f.ring.Wrap(key, id), Subject: subjectDigest(digests, subject), Request: request, Idempotency: idempotency,
@@ -106,15 +112,14 @@ func (f *File) Create(ctx context.Context, o Opening) (c *Case, created bool, er
 		if created = rows == 1; err != nil || !created {
 			return err
 		}
-		if err := c.follow(ctx, q, o); err != nil {
-			return err
-		}
+		k, err := c.join(ctx, q, &o)
 		for name, note := range o.Notes {
-			if err := c.setNote(ctx, q, name, note); err != nil {
-				return err
-			}
+			err = cmp.Or(err, c.setNote(ctx, q, name, note))
 		}
-		return errors.Join(c.setNote(ctx, q, noteRequest, c.asSealed(&o.Request)), c.setParties(ctx, q, Parties{Subject: subject}))
+		for name, note := range k.Notes {
+			err = cmp.Or(err, c.setNote(ctx, q, name, note))
+		}
+		return cmp.Or(err, c.setNote(ctx, q, noteRequest, c.asSealed(&k.Request)), c.setParties(ctx, q, k.Parties))
 	})
 	if err != nil {
 		return nil, false, err
@@ -153,16 +158,28 @@ func (f *File) Case(ctx context.Context, id string) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	row, err := f.q.OpenCase(ctx, strings.ToValidUTF8(strings.ReplaceAll(id, "\x00", "?"), "?"))
+	return f.open(ctx, f.q, digests, id)
+}
+
+func (f *File) openAll(ctx context.Context, q *query.Queries, digests keyring.Key, ids []string) (all []*Case, err error) {
+	all = make([]*Case, len(ids))
+	for i := 0; i < len(ids) && err == nil; i++ {
+		all[i], err = f.open(ctx, q, digests, ids[i])
+	}
+	return all, err
+}
+
+func (f *File) open(ctx context.Context, q *query.Queries, digests keyring.Key, id string) (*Case, error) {
+	row, err := q.OpenCase(ctx, strings.ToValidUTF8(strings.ReplaceAll(id, "\x00", "?"), "?"))
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, ErrNoCase
 	}
 	c := &Case{
 		ID: id, Subject: row.Subject, RecheckOf: row.RecheckOf, ReceivedAt: row.ReceivedAt, StartedAt: row.StartedAt, Closed: row.ClosedAt != nil,
 		Runs: row.Runs, Entry: row.Entry, Pass: row.Pass, Round: row.Round, Revision: row.Revision, Config: row.Config, Status: row.Status,
-		LastItem: row.LastItem, Digests: digests, file: f,
+		LastItem: row.LastItem, Digests: digests, scope: row.Scope, kept: row.Kept, keptKey: row.KeptKey, file: f,
 	}
-	if err == nil {
+	if c.Status.ReceivedAt = row.ReceivedAt.UTC(); err == nil {
 		err = json.Unmarshal(row.Stated, &c.Status)
 	}
 	if err != nil || row.WrappedKey == nil || row.Expired {

@@ -22,7 +22,7 @@ func (f *File) Census(ctx context.Context, terminated []string) (Census, error) 
 	for _, row := range rows {
 		state := erasure.State(row.State)
 		c.States[state] += row.Cases
-		if !state.Closed() || state == erasure.Incomplete {
+		if !state.Erased() {
 			c.Overdue += row.Late
 		}
 		if !state.Closed() {

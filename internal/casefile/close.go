@@ -19,16 +19,22 @@ const plannedKeyLasts = 24 * time.Hour
 
 // Close ends a run whose receipt is in the audit log. It destroys the case's key, unless the case
 // is still needed: a plan for a day, an incomplete case until it is finished or given up, and one
-// with held items until they are released.
+// with held items until they are released. A request that is still open keeps its subject.
 func (c *Case) Close(ctx context.Context, status erasure.Status, entry string) error {
 	return c.file.transact(ctx, pgx.TxOptions{}, func(q *query.Queries) error {
+		if err := q.LockRequests(ctx, c.scope); err != nil {
+			return err
+		}
 		var expires *time.Time
 		if status.State == erasure.Planned {
 			expires = new(time.Now().Add(plannedKeyLasts))
 		}
 		rechecked := status.State.Verified() && (!c.Scoped() || !c.Status.Scope.Expired) // what expired once expires again
 		held, err := q.Close(ctx, query.CloseParams{ID: c.ID, Status: status, Entry: entry, KeyExpiresAt: expires, Erased: rechecked})
-		if err == nil && (status.State == erasure.Erased || status.State == erasure.ErasedWithExceptions) {
+		if err == nil {
+			err = c.settle(ctx, q, status)
+		}
+		if err == nil && status.State.Erased() {
 			err = q.ExpirePlans(ctx, c.ID) // the subject's dry runs are copies of what has gone
 		}
 		switch {

@@ -12,23 +12,21 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// stated is the part of a status that people give. It is laid over what the workflow publishes.
+// stated is the part of a status that belongs to the request. It is laid over what the workflow publishes.
 type stated struct {
-	Reference string             `json:"reference,omitempty"`
-	Scope     *erasure.Extent    `json:"scope,omitempty"`
-	DueAt     time.Time          `json:"due_at,omitzero"`
-	Extension *erasure.Extension `json:"extension,omitempty"`
+	Request    string             `json:"request,omitempty"`
+	Reference  string             `json:"reference,omitempty"`
+	Scope      *erasure.Extent    `json:"scope,omitempty"`
+	ReceivedAt time.Time          `json:"received_at,omitzero"`
+	DueAt      time.Time          `json:"due_at,omitzero"`
+	Extension  *erasure.Extension `json:"extension,omitempty"`
+	Met        bool               `json:"met,omitempty"`
+	Closure    *erasure.Closure   `json:"closure,omitempty"`
 }
 
-func (c *Case) follow(ctx context.Context, q *query.Queries, o Opening) (err error) {
-	p := query.FollowParams{ID: c.ID, Follows: o.Follows}
-	if o.TypedAs != "" {
-		p.TypedAs = new(c.Digests.Digest("typed as", o.TypedAs))
-	}
-	if p.Stated, err = json.Marshal(stated{Reference: o.Request.Reference, Scope: o.Request.Scope.Extent()}); err != nil {
-		return err
-	}
-	return q.Follow(ctx, p)
+func (s stated) json() []byte {
+	text, _ := json.Marshal(s) // its times have been checked, and nothing else can fail
+	return text
 }
 
 // TypedAs returns the id of the latest case that was typed under a workflow id, or ErrNoCase.
@@ -44,27 +42,33 @@ func (f *File) TypedAs(ctx context.Context, workflowID string) (string, error) {
 	return id, err
 }
 
-// Successors gives, for every case or for only one, the latest case that has taken its request up.
-func (f *File) Successors(ctx context.Context, only string) (map[string]string, error) {
-	rows, err := f.q.Successors(ctx, only)
-	later := map[string]string{}
-	for _, row := range rows {
-		later[row.ID] = row.Later
+// OfRequest returns the cases of this one's request, itself included, newest first.
+func (c *Case) OfRequest(ctx context.Context) ([]*Case, error) {
+	ids, err := c.file.q.OfRequest(ctx, c.Status.RequestID())
+	if err != nil {
+		return nil, err
 	}
-	return later, err
+	return c.file.openAll(ctx, c.file.q, c.Digests, ids)
+}
+
+// CloseRequest ends the case's request unmet, and destroys what that kept.
+func (c *Case) CloseRequest(ctx context.Context, closure erasure.Closure) error {
+	return c.file.transact(ctx, pgx.TxOptions{}, func(q *query.Queries) error {
+		if err := q.LockRequests(ctx, c.scope); err != nil {
+			return err
+		}
+		ids, err := q.OfRequest(ctx, c.Status.RequestID())
+		return errors.Join(err, q.State(ctx, query.StateParams{Ids: ids, Stated: stated{Closure: &closure}.json()}), q.DropKept(ctx, ids))
+	})
 }
 
 // OpenCases returns the ids of the cases that should have a run under way.
 func (f *File) OpenCases(ctx context.Context) ([]string, error) { return f.q.OpenCases(ctx) }
 
-// Extend moves the due date. It reports false if the case has been extended before.
+// Extend moves the request's due date. It reports false if that has been extended before.
 func (c *Case) Extend(ctx context.Context, due time.Time, e erasure.Extension) (bool, error) {
-	text, err := json.Marshal(stated{DueAt: due, Extension: &e})
-	if err != nil {
-		return false, err
-	}
-	rows, err := c.file.q.Extend(ctx, query.ExtendParams{ID: c.ID, Stated: text})
-	return rows == 1, err
+	rows, err := c.file.q.Extend(ctx, query.ExtendParams{Request: c.Status.RequestID(), Stated: stated{DueAt: due, Extension: &e}.json()})
+	return rows > 0, err
 }
 
 // DropReference removes a reference that has turned out to name the subject.

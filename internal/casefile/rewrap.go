@@ -37,6 +37,15 @@ func (f *File) Rewrap(ctx context.Context) error {
 				return q.RewrapKey(ctx, query.RewrapKeyParams{ID: k.ID, WrappedKey: wrapped})
 			}))
 		}
+		if err != nil {
+			return err
+		}
+		kept, err := q.KeptKeys(ctx)
+		for _, k := range kept {
+			err = cmp.Or(err, rewrap(k.KeptKey, k.ID, func(wrapped []byte) error {
+				return q.RewrapKeptKey(ctx, query.RewrapKeptKeyParams{ID: k.ID, KeptKey: wrapped})
+			}))
+		}
 		return err
 	})
 }

@@ -27,7 +27,55 @@ func (s *Service) List(ctx context.Context, of *match.Party) ([]erasure.Status, 
 			return nil, invalidf("give a whole id, e-mail address or name")
 		}
 	}
-	return s.list(ctx, terms)
+	all, err := s.list(ctx, terms)
+	if err != nil || of == nil || of.Name == "" {
+		return all, err
+	}
+	return s.among(ctx, all, of.Name, func(erasure.Status) bool { return false })
+}
+
+// among returns the cases that were found, those that fit, and the open ones whose subject's name has these words.
+func (s *Service) among(ctx context.Context, found []erasure.Status, name string, fits func(erasure.Status) bool) ([]erasure.Status, error) {
+	all, err := s.list(ctx, nil)
+	words := func(text string) (folded []string) {
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" ,-", r) }) {
+			folded = append(folded, match.Fold(word))
+		}
+		return folded
+	}
+	sought := words(name)
+	return slices.DeleteFunc(all, func(c erasure.Status) bool {
+		if fits(c) || slices.ContainsFunc(found, func(f erasure.Status) bool { return f.Case == c.Case }) {
+			return false
+		}
+		if len(sought) == 0 || !c.Outstanding() {
+			return true
+		}
+		subject, _ := s.Subject(ctx, c.Case) // one that cannot be read has no name
+		theirs := words(subject.Name + " " + strings.Join(subject.Aliases, " "))
+		return slices.ContainsFunc(sought, func(word string) bool { return !slices.Contains(theirs, word) })
+	}), err
+}
+
+// Request is a case that a request stands as, and those that it has taken up, newest first.
+type Request struct {
+	erasure.Status
+	Earlier []erasure.Status
+}
+
+// Requests puts each case of a list under the one that has taken it up, if the list has that.
+func Requests(list []erasure.Status) (all []Request) {
+	listed, earlier := map[string]bool{}, map[string][]erasure.Status{}
+	for _, c := range list {
+		listed[c.Case] = c.FollowedBy == ""
+		earlier[c.FollowedBy] = append(earlier[c.FollowedBy], c)
+	}
+	for _, c := range list {
+		if !listed[c.FollowedBy] {
+			all = append(all, Request{c, earlier[c.Case]})
+		}
+	}
+	return all
 }
 
 // Referenced returns the cases that have this reference, in any letter case.
@@ -47,29 +95,25 @@ func (s *Service) Find(ctx context.Context, text string, bySubject bool) ([]eras
 			terms = append(terms, match.Terms(p)...)
 		}
 	}
-	found := map[string]bool{text: true}
-	if moved, err := s.Casefile.TypedAs(ctx, text); err == nil {
-		found[moved] = true
-	}
+	moved, _ := s.Casefile.TypedAs(ctx, text) // it may be no workflow's id
+	var theirs []erasure.Status
 	if len(terms) > 0 {
-		theirs, err := s.Casefile.Cases(ctx, terms)
-		if err != nil {
+		var err error
+		if theirs, err = s.Casefile.Cases(ctx, terms); err != nil {
 			return nil, casefileError(err)
 		}
-		for _, c := range theirs {
-			found[c.Case] = true
-		}
 	}
-	all, err := s.list(ctx, nil)
-	return slices.DeleteFunc(all, func(c erasure.Status) bool { return !found[c.Case] && !strings.EqualFold(c.Reference, text) }), err
+	name := ""
+	if bySubject {
+		name = text
+	}
+	return s.among(ctx, theirs, name, func(c erasure.Status) bool {
+		return c.Case == text || c.Case == moved || strings.EqualFold(c.Reference, text)
+	})
 }
 
 func (s *Service) list(ctx context.Context, terms []match.Term) ([]erasure.Status, error) {
 	all, err := s.Casefile.Cases(ctx, terms)
-	if err != nil {
-		return nil, casefileError(err)
-	}
-	later, err := s.Casefile.Successors(ctx, "")
 	if err != nil {
 		return nil, casefileError(err)
 	}
@@ -78,7 +122,9 @@ func (s *Service) list(ctx context.Context, terms []match.Term) ([]erasure.Statu
 		if status, ok := abandoned[all[i].Case]; ok {
 			all[i] = status
 		}
-		all[i].FollowedBy = later[all[i].Case]
+		if all[i].State == erasure.NeedsAttention {
+			all[i] = s.recount(ctx, all[i])
+		}
 		all[i] = all[i].At(now)
 	}
 	rank := func(s erasure.Status) int {

@@ -11,7 +11,6 @@ import (
 
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
-	"unrecall/internal/receipt"
 )
 
 // ErrNoPlan means that the case does not wait for approval, or no longer does.
@@ -142,42 +141,4 @@ func (s *Service) WaitClosed(ctx context.Context, id string, watch Watch) (statu
 		}
 	}
 	return status, err
-}
-
-// Extend moves a case's due date as far as the law allows, once. The reason goes on the letter and the receipt.
-func (s *Service) Extend(ctx context.Context, id, reason string, by erasure.Actor) error {
-	if err := errors.Join(erasure.CheckLabel("the reason", reason), erasure.CheckLabel("the name for the receipt", by.By)); err != nil {
-		return Invalid(err)
-	}
-	v, err := s.view(ctx, id)
-	if err != nil {
-		return err
-	}
-	request, err := v.Request(ctx)
-	switch {
-	case err != nil:
-		return casefileError(err)
-	case request.DryRun || v.Closed && v.Status.State != erasure.Incomplete:
-		return invalidf("only a real run that is not finished can be extended")
-	case v.Status.DueAt.IsZero():
-		return invalidf("a business request has no due date to extend")
-	case receipt.Names(v.matcher, reason):
-		return invalidf("the reason goes on the receipt, so it must not name the subject: take out %s", v.mention(reason))
-	}
-	received, err := request.Received(v.ReceivedAt.UTC())
-	if err != nil {
-		return err
-	}
-	by.By = receipt.Person(v.matcher, by.By)
-	due := erasure.ExtendedDue(request.Trigger, received)
-	extended, err := v.Extend(ctx, due, erasure.Extension{Actor: by, At: time.Now().UTC().Truncate(time.Second), Reason: strings.TrimSpace(reason), FirstDue: v.Status.DueAt})
-	switch {
-	case err != nil:
-		return casefileError(err)
-	case !extended:
-		return invalidf("the case has been extended already, and the law allows that once")
-	}
-	// The casefile has the date. A run that misses this signal only reminds early.
-	_ = s.signal(ctx, id, erasure.SignalExtended, erasure.Extended{DueAt: due})
-	return nil
 }

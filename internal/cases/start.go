@@ -1,7 +1,6 @@
 package cases
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,7 +24,9 @@ type Origin struct {
 	Idempotency string
 	// Via is who was authenticated.
 	Via string
-	// follows is the dry run that it carries out.
+	// Zone is where the person is, by whose calendar the request's days are counted. The default is UTC.
+	Zone *time.Location
+	// follows is the case that it takes up.
 	follows string
 }
 
@@ -50,7 +51,7 @@ func (s *Service) Start(ctx context.Context, request erasure.Request, from Origi
 	for _, c := range s.Config.Collections() {
 		listed = append(listed, c.Ref())
 	}
-	c, created, err := s.Casefile.Create(ctx, casefile.Opening{Request: request, Config: s.Config.Digest(), Idempotency: from.Idempotency, Follows: from.follows,
+	c, created, err := s.Casefile.Create(ctx, casefile.Opening{Request: request, Config: s.Config.Digest(), Idempotency: from.Idempotency, Follows: from.follows, Zone: from.Zone,
 		Notes: map[string]any{casefile.NoteVia: from.Via, casefile.NoteListed: listed}})
 	if err != nil {
 		return status, false, casefileError(err)
@@ -65,22 +66,30 @@ func (s *Service) Start(ctx context.Context, request erasure.Request, from Origi
 	return status, created, err
 }
 
-// RunForReal starts the case that a dry run planned, once. It searches afresh.
-func (s *Service) RunForReal(ctx context.Context, id, via string) (erasure.Status, error) {
-	c, err := s.sealed(ctx, id)
+// RunForReal starts the case that a dry run planned, or one in place of a case that was stopped, once. It searches afresh.
+func (s *Service) RunForReal(ctx context.Context, id string, from Origin) (erasure.Status, error) {
+	from.Idempotency, from.follows = "real run of "+id, id
+	if started, err := s.Casefile.CaseFor(ctx, from.Idempotency); err == nil {
+		return started.Status.At(time.Now()), nil
+	}
+	c, err := s.open(ctx, id)
 	if err != nil {
 		return erasure.Status{}, err
 	}
-	request, err := c.Request(ctx)
-	if err != nil {
+	switch status := c.Status.At(time.Now()); {
+	case status.FollowedBy != "":
+		return erasure.Status{}, invalidf("the request has gone on as case %s", status.FollowedBy)
+	case !status.Runnable():
+		return erasure.Status{}, invalidf("only a dry run or a stopped case can be run, while its request is open")
+	}
+	kept, err := c.Kept(ctx)
+	if errors.Is(err, casefile.ErrNoKey) {
+		return erasure.Status{}, invalidf("an earlier release destroyed this case's subject; file the request again, and it keeps its due date")
+	} else if err != nil {
 		return erasure.Status{}, casefileError(err)
 	}
-	if c.Status.State != erasure.Planned {
-		return erasure.Status{}, invalidf("the case is no finished dry run")
-	}
-	// The law's clock started with the request, and not with the real run.
-	request.DryRun, request.ReceivedAt = false, cmp.Or(request.ReceivedAt, c.ReceivedAt.UTC().Format(time.RFC3339))
-	status, _, err := s.Start(ctx, request, Origin{Idempotency: "real run of " + id, Via: via, follows: id})
+	kept.Request.DryRun, kept.Request.Reference = false, c.Status.Reference
+	status, _, err := s.Start(ctx, kept.Request, from)
 	return status, err
 }
 

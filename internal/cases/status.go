@@ -27,12 +27,22 @@ const (
 // the status is the last one published.
 func (s *Service) Status(ctx context.Context, id string) (status erasure.Status, live bool, err error) {
 	status, live, err = s.status(ctx, id)
-	if err == nil && status.State.Closed() {
-		var later map[string]string
-		later, err = s.Casefile.Successors(ctx, status.Case)
-		status.FollowedBy = later[status.Case]
+	if err == nil && status.State == erasure.NeedsAttention {
+		status = s.recount(ctx, status)
 	}
 	return status.At(time.Now()), live, err
+}
+
+// recount gives the manifest's own counts. The workflow only hears of them when every store has finished a stage.
+func (s *Service) recount(ctx context.Context, status erasure.Status) erasure.Status {
+	if c, err := s.open(ctx, status.Case); err == nil {
+		if tally, err := c.Tally(ctx); err == nil {
+			for i, d := range status.Destinations {
+				status.Destinations[i] = tally.Into(d)
+			}
+		}
+	}
+	return status
 }
 
 func (s *Service) status(ctx context.Context, id string) (erasure.Status, bool, error) {
@@ -65,16 +75,18 @@ func (s *Service) status(ctx context.Context, id string) (erasure.Status, bool, 
 		err = answer.Get(&status)
 	}
 	switch {
-	case err != nil && fileErr != nil:
+	case fileErr != nil && (err != nil || status.Trigger == ""): // the run has yet to read its case
 		return status, false, fileErr
 	case err != nil && c.Closed: // a new run that no worker has taken up
 		c.Status.State, c.Status.Why = erasure.Running, ""
 		return c.Status, false, nil
 	case err != nil:
 		return c.Status, false, nil
-	case c != nil && status.Case == id: // the casefile has these before the run does
-		status.Trigger, status.StartedAt, status.DueAt = c.Status.Trigger, c.Status.StartedAt, c.Status.DueAt
-		status.Reference, status.Extension = c.Status.Reference, c.Status.Extension
+	case fileErr == nil && status.Case == id: // the casefile has these before the run does
+		if status.State.Closed() {
+			return s.ended(ctx, id)
+		}
+		status = status.Of(c.Status)
 	}
 	return status, true, nil
 }

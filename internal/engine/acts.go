@@ -51,6 +51,19 @@ func (o *open) noteRequest(ctx context.Context, r *erasure.Receipt) (err error) 
 	if r.ReceivedAt, err = o.request.Received(o.file.ReceivedAt.UTC()); err != nil {
 		return err
 	}
+	cases, err := o.file.OfRequest(ctx)
+	if err != nil {
+		return err
+	}
+	for _, c := range slices.Backward(cases) {
+		if earlier := (erasure.Earlier{Case: c.ID}); c.Closed && c.ID != o.file.ID && c.Status.Changed() > 0 {
+			for _, d := range c.Status.Destinations {
+				earlier.Deleted, earlier.Rewritten = earlier.Deleted+d.Deleted, earlier.Rewritten+d.Rewritten
+			}
+			r.Earlier = append(r.Earlier, earlier)
+		}
+	}
+	r.Closure = o.file.Status.Closure
 	if err := o.file.Note(ctx, casefile.NoteVia, &r.RequestedVia); err != nil {
 		return err
 	}

@@ -147,7 +147,7 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	}
 	r.Notes = append(r.Notes, use.note()...)
 	if o.parties.Guess != "" && !c.Scoped() {
-		r.Notes = append(r.Notes, "The request gave no id: "+o.parties.Guess+".")
+		r.Notes = append(r.Notes, "Who the subject is was not certain: "+o.parties.Guess+".")
 	}
 	for _, reviewer := range o.parties.AliasesBy {
 		r.Notes = append(r.Notes, "An alias was added during review by "+receipt.Person(o.Matcher, reviewer)+".")

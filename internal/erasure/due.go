@@ -10,6 +10,11 @@ func ExtendedDue(trigger string, received time.Time) time.Time {
 	return after(trigger, received, 3, 90)
 }
 
+// ExtendedDue is the date to which the request can be extended.
+func (s Status) ExtendedDue() time.Time {
+	return ExtendedDue(s.Trigger, s.ReceivedAt.In(s.DueAt.Location()))
+}
+
 func after(trigger string, received time.Time, gdprMonths, ccpaDays int) time.Time {
 	switch trigger {
 	case GDPR:

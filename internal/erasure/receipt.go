@@ -35,6 +35,10 @@ type Receipt struct {
 	Approved  bool       `json:"approved,omitempty"`
 	Acts      []Act      `json:"acts,omitempty"`
 	Extension *Extension `json:"extension,omitempty"`
+	// Earlier are the request's earlier cases that changed something, oldest first. The figures below leave them out.
+	Earlier []Earlier `json:"earlier,omitempty"`
+	// Closure is set if the case was stopped because an officer closed its request.
+	Closure *Closure `json:"closure,omitempty"`
 	// FollowUps counts the passes that verification started.
 	FollowUps int `json:"follow_ups"`
 	// PassedOver counts records whose only match was a possible form that is common in the stores.
@@ -46,6 +50,13 @@ type Receipt struct {
 	DigestsUntil time.Time `json:"digests_until,omitzero"`
 	// Notes are the limits that hold for the whole receipt, in plain words.
 	Notes []string `json:"notes"`
+}
+
+// Earlier is what an earlier case of the request did.
+type Earlier struct {
+	Case      string `json:"case"`
+	Deleted   int    `json:"deleted"`
+	Rewritten int    `json:"rewritten"`
 }
 
 // Controller is who answers for the data, and how to reach them.

@@ -42,3 +42,11 @@ type Release struct {
 	By     string    `json:"by"`
 	Items  []string  `json:"items"`
 }
+
+// Closing is the audit log's entry for a request that an officer closed.
+type Closing struct {
+	Format  int      `json:"format"`
+	Request string   `json:"closed_request"`
+	Cases   []string `json:"cases"`
+	Closure
+}

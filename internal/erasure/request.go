@@ -50,6 +50,9 @@ const MaxInput = 1 << 20
 // maxLabel is the length limit of a requester, a reviewer or a ground, which go on the receipt.
 const maxLabel = 200
 
+// firstYear is that of the oldest law that a trigger names.
+const firstYear = 2016
+
 // Request asks for one subject to be erased, or for a part of what they said. It is personal, and is only ever stored sealed.
 type Request struct {
 	Subject match.Party `json:"subject"`
@@ -103,6 +106,9 @@ func (r Request) Validate(now time.Time) error {
 	if err == nil && received.After(now.Add(24*time.Hour)) {
 		return errors.New("received_at is in the future")
 	}
+	if err == nil && received.Year() < firstYear {
+		return fmt.Errorf("received_at is before %d; check the year, and write it in full", firstYear)
+	}
 	return err
 }
 
@@ -128,10 +134,13 @@ func (r Request) EchoPolicy() Decision {
 	return r.Echoes
 }
 
-// Received is when the request reached the company.
+// Received is when the request reached the company. A bare date is a day where now is.
 func (r Request) Received(now time.Time) (time.Time, error) {
 	if r.ReceivedAt == "" {
 		return now, nil
+	}
+	if day, err := time.ParseInLocation(time.DateOnly, r.ReceivedAt, now.Location()); err == nil {
+		return day, nil
 	}
 	return parseTime("received_at", r.ReceivedAt)
 }
@@ -143,6 +152,19 @@ func parseTime(field, text string) (time.Time, error) {
 		}
 	}
 	return time.Time{}, fmt.Errorf("%s must be a date such as 2026-03-31, or an RFC 3339 time", field)
+}
+
+// TypedIDs refuses ids that were typed as a list into a place for one. An id that does have a comma goes in double quotes.
+func TypedIDs(typed []string) (ids []string, err error) {
+	for _, id := range typed {
+		if len(id) > 2 && id[0] == '"' && id[len(id)-1] == '"' && strings.Count(id, `"`) == 2 && strings.ContainsAny(id, ",;") {
+			id = id[1 : len(id)-1]
+		} else if strings.ContainsAny(id, ",;") {
+			return nil, errors.New("an id has a comma or a semicolon, so it may be two: give each id apart, or put it in double quotes if it is one")
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
 }
 
 // CheckLabel says what is wrong with a person's name or a ground that is to go on a receipt.

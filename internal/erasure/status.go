@@ -1,6 +1,7 @@
 package erasure
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"strings"
@@ -31,8 +32,11 @@ func (s State) NeedsPerson() bool {
 	return s == AwaitingApproval || s == AwaitingReview || s == NeedsAttention
 }
 
+// Erased reports whether the run found the subject, and left nothing to do.
+func (s State) Erased() bool { return s == Erased || s == ErasedWithExceptions }
+
 // Verified reports whether the run searched every destination, and left nothing to do.
-func (s State) Verified() bool { return s == Erased || s == ErasedWithExceptions || s == NothingFound }
+func (s State) Verified() bool { return s.Erased() || s == NothingFound }
 
 // Closed reports whether the case's run has ended.
 func (s State) Closed() bool { return s != Running && !s.NeedsPerson() }
@@ -53,12 +57,18 @@ type Status struct {
 	StartedAt time.Time `json:"started_at"`
 	DueAt     time.Time `json:"due_at,omitzero"`
 	Overdue   bool      `json:"overdue"`
-	// Reference and Extension are kept by the casefile, so the workflow's own query lacks them.
-	Reference string     `json:"reference,omitempty"`
-	Extension *Extension `json:"extension,omitempty"`
-	// FollowedBy is the later case that took the request up: a dry run's real run, or one filed again.
+	// The fields from here to Closure are the request's. The casefile keeps them, so the workflow's own query lacks them.
+	// Request is the id of its first case.
+	Request    string     `json:"request,omitempty"`
+	ReceivedAt time.Time  `json:"received_at,omitzero"`
+	Reference  string     `json:"reference,omitempty"`
+	Extension  *Extension `json:"extension,omitempty"`
+	// FollowedBy is the case that the request now stands as: a dry run's real run, or one filed again.
 	FollowedBy string `json:"followed_by,omitempty"`
-	// Unmet is true if the case has ended with nobody erased, and no later one has taken it up.
+	// Met is true once some case has carried the request out. Closure is set if an officer has closed it instead.
+	Met     bool     `json:"met,omitempty"`
+	Closure *Closure `json:"closure,omitempty"`
+	// Unmet is true if the case has ended with nobody erased, and the request is neither closed nor taken up by another.
 	Unmet bool `json:"unmet,omitempty"`
 	// Pending counts the items that wait for review, and Waiting lists the first 100.
 	Pending int       `json:"pending"`
@@ -76,14 +86,47 @@ type Status struct {
 
 // At returns the status with Overdue and Unmet worked out for that time.
 func (s Status) At(now time.Time) Status {
-	s.Unmet = s.State.Closed() && s.State != Erased && s.State != ErasedWithExceptions && s.FollowedBy == "" && (s.Scope == nil || s.State != NothingFound)
+	unfinished := !s.State.Closed() || s.State == Incomplete
+	if s.Met = s.Met || s.State.Erased() || s.State == NothingFound && s.Scope != nil; unfinished || s.State.Erased() || s.FollowedBy == s.Case {
+		s.FollowedBy = ""
+	}
+	s.Unmet = s.State == Incomplete || !unfinished && !s.Met && s.FollowedBy == "" && s.Closure == nil
 	s.Overdue = s.Outstanding() && Late(s.DueAt, now)
 	return s
 }
 
-// Outstanding reports whether the request has yet to be carried out, so that its due date counts.
+// Outstanding reports whether the case stands for a request that has yet to be carried out, so that its due date counts.
+// One that found nothing, and that no law wants answered, is only flagged.
 func (s Status) Outstanding() bool {
-	return !s.State.Closed() || s.State == Incomplete || (s.State == Refused || s.State == Cancelled) && s.FollowedBy == ""
+	return !s.State.Closed() || s.Unmet && (s.State != NothingFound || !s.DueAt.IsZero())
+}
+
+// Of returns the status with the request's fields, as another has them.
+func (s Status) Of(r Status) Status {
+	s.Trigger, s.StartedAt, s.DueAt, s.Request, s.ReceivedAt = r.Trigger, r.StartedAt, r.DueAt, r.Request, r.ReceivedAt
+	s.Reference, s.Extension, s.FollowedBy, s.Met, s.Closure = r.Reference, r.Extension, r.FollowedBy, r.Met, r.Closure
+	return s
+}
+
+// RequestID is Request, also for a case that an earlier release filed.
+func (s Status) RequestID() string { return cmp.Or(s.Request, s.Case) }
+
+// Runnable reports whether the case stands for an open request that only needs to be run.
+func (s Status) Runnable() bool { return s.Unmet && (s.State == Planned || s.State == Cancelled) }
+
+// Changed counts the records that the case has deleted or rewritten.
+func (s Status) Changed() (n int) {
+	for _, d := range s.Destinations {
+		n += d.Deleted + d.Rewritten
+	}
+	return n
+}
+
+// Closure is an officer's end to a request that was not carried out.
+type Closure struct {
+	Actor
+	At     time.Time `json:"at"`
+	Reason string    `json:"reason"`
 }
 
 // Waiting is an item that waits for review.

@@ -1,6 +1,7 @@
 package receipt
 
 import (
+	"slices"
 	"strings"
 
 	"unrecall/internal/erasure"
@@ -34,10 +35,14 @@ func Final(r *erasure.Receipt) (erasure.State, string) {
 		return erasure.Planned, r.Why
 	case len(unfinished) > 0:
 		return erasure.Incomplete, strings.Join(unfinished, ", ")
+	case found == 0 && (len(r.Earlier) == 0 || has(r, erasure.NoID)):
+		return erasure.NothingFound, ""
 	case len(r.Exceptions) > 0:
 		return erasure.ErasedWithExceptions, ""
-	case found == 0:
-		return erasure.NothingFound, ""
 	}
 	return erasure.Erased, ""
+}
+
+func has(r *erasure.Receipt, kind erasure.ExceptionKind) bool {
+	return slices.ContainsFunc(r.Exceptions, func(e erasure.Exception) bool { return e.Kind == kind })
 }

@@ -26,16 +26,16 @@ func total(r *erasure.Receipt) (t erasure.Destination) {
 // Headline gives a receipt's outcome as a title and a sentence, and says whether the request was met.
 func Headline(r erasure.Receipt) (title, meaning string, met bool) {
 	t := total(&r)
-	switch untouched := t.Deleted+t.Rewritten == 0; {
+	switch untouched := t.Deleted+t.Rewritten == 0 && len(r.Earlier) == 0; {
 	case r.Scope != nil && r.State.Verified() && untouched:
 		return "Nothing changed", "Each system below was searched for " + Asked(r.Scope) + ". No record was deleted or rewritten.", true
 	case r.Scope != nil && r.State == erasure.Erased:
 		return "Forgotten", "Each system below was rid of " + Asked(r.Scope) + " and of what derives from that, and was checked afterwards.", true
 	case r.Scope != nil && r.State == erasure.ErasedWithExceptions:
 		return "Forgotten, with exceptions", "The systems below were rid of " + Asked(r.Scope) + ". Some of it may remain where the exceptions say.", true
-	case r.State == erasure.NothingFound:
+	case r.State == erasure.NothingFound && len(r.Exceptions) == 0:
 		return "Nothing found", "Each system below was searched for the subject as described in the request. Nothing matched, so nothing was deleted.", true
-	case r.State == erasure.ErasedWithExceptions && t.Found == 0:
+	case r.State.Verified() && untouched && t.Found == 0:
 		return "Nothing found, with exceptions", "Nothing matched in what was searched. The subject may remain where the exceptions below say.", true
 	case r.State == erasure.ErasedWithExceptions && untouched:
 		return "Nothing changed, with exceptions", "No record was deleted or rewritten. The subject may remain where the exceptions below say.", true
@@ -81,6 +81,12 @@ func Summary(r erasure.Receipt) (lines []string) {
 		}
 		lines = append(lines, "The search found "+Count(t.Found, "record")+": "+strings.Join(parts, "; ")+".")
 	}
+	for _, e := range r.Earlier {
+		lines = append(lines, fmt.Sprintf("Before this, case %s of the same request deleted %s and rewrote %d.", e.Case, Count(e.Deleted, "record"), e.Rewritten))
+	}
+	if r.Closure != nil {
+		lines = append(lines, Closed(*r.Closure))
+	}
 	if e := r.Extension; e != nil {
 		line := fmt.Sprintf("On %s, %s moved the due date from %s to %s", Moment(e.At), actor(e.Actor), Date(e.FirstDue), Date(r.DueAt))
 		if e.Late() {
@@ -106,6 +112,26 @@ func Summary(r erasure.Receipt) (lines []string) {
 		lines = append(lines, "A plan was approved; this receipt does not record by whom.")
 	}
 	return lines
+}
+
+// Closed says who closed a request, and why.
+func Closed(c erasure.Closure) string {
+	return fmt.Sprintf("On %s, %s closed the request. The reason given: %s.", Moment(c.At), actor(c.Actor), strings.TrimSuffix(c.Reason, "."))
+}
+
+// NothingFound says what it means that a case found nothing.
+func NothingFound(s erasure.Status) string {
+	text := "Every store was searched, and nothing matched."
+	if len(s.Exceptions) > 0 {
+		text = "Nothing matched in what was searched, which leaves out the exceptions below."
+	}
+	switch {
+	case s.Scope != nil:
+		return "Nothing that was searched is within its scope."
+	case s.Met:
+		return text + " Another case has erased the subject."
+	}
+	return text + " Check the spelling."
 }
 
 func actor(a erasure.Actor) string {

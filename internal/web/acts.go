@@ -45,6 +45,10 @@ func (s *server) extend(c call, d details) error {
 	return s.service.Extend(c.Context(), c.caseID(), d.Reason, c.actor())
 }
 
+func (s *server) closeRequest(c call, d details) error {
+	return s.service.CloseRequest(c.Context(), c.caseID(), d.Reason, c.actor())
+}
+
 func (s *server) reviewCommon(c call, _ details) error {
 	return s.service.ReviewCommon(c.Context(), c.caseID())
 }

@@ -56,6 +56,14 @@ func (s *server) apiStart(c call) error {
 	return reply(c, code, status)
 }
 
+func (s *server) apiRun(c call) error {
+	status, err := s.service.RunForReal(c.Context(), c.caseID(), cases.Origin{Via: c.name})
+	if err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, status)
+}
+
 func (s *server) apiStatus(c call) error {
 	status, _, err := s.service.Status(c.Context(), c.caseID())
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"unrecall/internal/casefile"
+	"unrecall/internal/cases"
 	"unrecall/internal/erasure"
 	"unrecall/internal/text/match"
 )
@@ -94,7 +95,7 @@ func queryNumber(c call, name string) int {
 }
 
 type caseRow struct {
-	erasure.Status
+	cases.Request
 	Whose string
 }
 
@@ -105,10 +106,11 @@ type casesData struct {
 }
 
 func (s *server) casesPage(c call) error {
-	all, err := s.service.List(c.Context(), nil)
+	list, err := s.service.List(c.Context(), nil)
 	if err != nil {
 		return err
 	}
+	all := cases.Requests(list)
 	at := pager{Pages: max(1, (len(all)+casesPerPage-1)/casesPerPage), Link: "?page="}
 	at.Number = min(max(queryNumber(c, "page"), 1), at.Pages)
 	return s.showCases(c, all[(at.Number-1)*casesPerPage:min(at.Number*casesPerPage, len(all))], casesData{Pager: at})
@@ -123,26 +125,26 @@ func (s *server) searchPage(c call) error {
 	if err != nil {
 		return err
 	}
-	return s.showCases(c, all, casesData{Sought: sought})
+	return s.showCases(c, cases.Requests(all), casesData{Sought: sought})
 }
 
-func (s *server) showCases(c call, all []erasure.Status, data casesData) error {
-	for _, status := range all {
-		whose, err := s.whose(c, status)
+func (s *server) showCases(c call, all []cases.Request, data casesData) error {
+	for _, request := range all {
+		whose, err := s.whose(c, request.Status)
 		if err != nil {
 			return err
 		}
-		data.Cases = append(data.Cases, caseRow{status, whose})
+		data.Cases = append(data.Cases, caseRow{request, whose})
 	}
-	return s.render(c, http.StatusOK, page{template: "cases", Title: "Cases", Live: data.Sought == "", Data: data})
+	return s.render(c, http.StatusOK, page{template: "cases", Title: "Requests", Live: data.Sought == "", Data: data})
 }
 
 // whose names a case's subject to a reviewer, while there is work to do on it.
 func (s *server) whose(c call, status erasure.Status) (string, error) {
-	if !c.has(reviewer) || status.State.Closed() && status.State != erasure.Planned && status.State != erasure.Incomplete {
+	if !c.has(reviewer) || !status.Outstanding() && status.State != erasure.Planned {
 		return "", nil
 	}
-	subject, err := s.service.Whose(c.Context(), status.Case)
+	subject, err := s.service.Subject(c.Context(), status.Case)
 	if errors.Is(err, casefile.ErrNoKey) || errors.Is(err, casefile.ErrNoCase) {
 		return "", nil
 	}

@@ -285,6 +285,49 @@ paths:
         "413": {$ref: "#/components/responses/Error"}
         "429": {$ref: "#/components/responses/Error"}
         "503": {$ref: "#/components/responses/Error"}
+  /v1/erasures/{case}/close:
+    parameters:
+      - $ref: "#/components/parameters/Case"
+    post:
+      operationId: close
+      summary: Close a request that was withdrawn or filed by mistake, and stop its cases
+      x-roles: [reviewer]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [reason]
+              properties:
+                reason: {type: string, maxLength: 200, description: For the audit log. It must not name the subject.}
+      responses:
+        "200": {$ref: "#/components/responses/Acted"}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "410": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
+  /v1/erasures/{case}/run:
+    parameters:
+      - $ref: "#/components/parameters/Case"
+    post:
+      operationId: run
+      summary: Carry out the open request of a dry run or a stopped case. The answer is the new case's status
+      x-roles: [requester]
+      responses:
+        "200": {$ref: "#/components/responses/Acted"}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "410": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
   /v1/erasures/{case}/letter:
     parameters:
       - $ref: "#/components/parameters/Case"
@@ -504,6 +547,16 @@ components:
         signal: {type: string}
         item: {$ref: "#/components/schemas/ItemId"}
         why: {type: string}
+    Closure:
+      type: object
+      description: An officer closed the request.
+      additionalProperties: false
+      required: [at, reason]
+      properties:
+        by: {type: string}
+        authenticated: {type: boolean}
+        at: {$ref: "#/components/schemas/Time"}
+        reason: {type: string}
     Status:
       type: object
       additionalProperties: false
@@ -521,8 +574,12 @@ components:
         overdue: {type: boolean, description: "The due date has ended, and the request has not been carried out."}
         reference: {type: string}
         extension: {$ref: "#/components/schemas/Extension"}
-        followed_by: {type: string, description: The later case that took the request up.}
-        unmet: {type: boolean, description: "It ended with nobody erased, and no later case has taken it up."}
+        request: {type: string, description: "The same for all cases of one request: the id of the first."}
+        received_at: {$ref: "#/components/schemas/Time"}
+        followed_by: {type: string, description: "The case that the request now stands as, if it is another."}
+        met: {type: boolean, description: Some case has carried the request out.}
+        closure: {$ref: "#/components/schemas/Closure"}
+        unmet: {type: boolean, description: "It ended with nobody erased, and the request is neither closed nor taken up by another case."}
         pending: {type: integer, description: How many items wait for review.}
         waiting:
           type: array
@@ -725,6 +782,17 @@ components:
             name: {type: string}
             contact: {type: string}
         extension: {$ref: "#/components/schemas/Extension"}
+        closure: {$ref: "#/components/schemas/Closure"}
+        earlier:
+          type: array
+          description: The request's earlier cases that changed something.
+          items:
+            type: object
+            additionalProperties: false
+            properties:
+              case: {type: string}
+              deleted: {type: integer}
+              rewritten: {type: integer}
         approved: {type: boolean}
         acts:
           type: array

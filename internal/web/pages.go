@@ -5,10 +5,12 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"time"
 
 	"unrecall/internal/casefile"
 	"unrecall/internal/cases"
 	"unrecall/internal/erasure"
+	"unrecall/internal/receipt"
 )
 
 const itemsPerPage = 100
@@ -27,6 +29,24 @@ type caseData struct {
 // Stoppable reports whether there is anything to stop or to give up.
 func (d caseData) Stoppable() bool { return !d.State.Closed() || d.State == erasure.Incomplete }
 
+// Closable reports whether the case stands for a request that an officer can close.
+func (d caseData) Closable() bool {
+	return d.Closure == nil && !d.Met && (d.Unmet || !d.State.Closed())
+}
+
+// Extendable reports whether the law allows the request a later date that is still to come.
+func (d caseData) Extendable() bool {
+	return d.Closable() && !d.DueAt.IsZero() && d.Extension == nil && !erasure.Late(d.ExtendedDue(), time.Now())
+}
+
+// Closed says who closed the request, if anyone did and the receipt does not say.
+func (d caseData) Closed() string {
+	if d.Closure == nil || d.Receipt != nil && d.Receipt.Closure != nil {
+		return ""
+	}
+	return receipt.Closed(*d.Closure)
+}
+
 // PassedOver reports whether the open case has left records unread as too common.
 func (d caseData) PassedOver() bool {
 	return !d.State.Closed() && slices.ContainsFunc(d.Exceptions, func(e erasure.Exception) bool { return e.Kind == erasure.PassedOver })
@@ -39,8 +59,8 @@ func (d caseData) Meaning() string {
 		return say("step", d.Step) + "…"
 	case d.State == erasure.Planned && d.FollowedBy != "":
 		return "This was the dry run."
-	case d.State == erasure.ErasedWithExceptions && progressOf(d.Status).Found == 0:
-		return "Nothing matched in what was searched, which leaves out the exceptions below. Check the spelling."
+	case d.State == erasure.NothingFound:
+		return receipt.NothingFound(d.Status)
 	}
 	return say("meaning", d.State)
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,6 +64,12 @@ func problemOf(err error) problem {
 	return problem{http.StatusServiceUnavailable, "unavailable", "the casefile or Temporal cannot be used; the worker's log says why. Try again later"}
 }
 
+// headings say what went wrong, to someone who knows no HTTP.
+var headings = map[string]string{
+	"not_found": "There is no such page", "closed": "This case's records can no longer be read", "no_receipt": "The case has not finished yet",
+	"forbidden": "You are not allowed to do that", "unavailable": "Unrecall cannot answer just now", "rate_limited": "Please wait a minute",
+}
+
 // fail answers with an error: as JSON on the API, and else as a page.
 func (s *server) fail(c call, err error) {
 	p := problemOf(err)
@@ -82,7 +89,7 @@ func (s *server) fail(c call, err error) {
 	case p == errWrongToken:
 		err = s.render(c, p.status, page{template: "sign-in", Title: "Sign in", Data: wanted(c), Notice: warning(p.Message)})
 	default:
-		err = s.render(c, p.status, page{template: "problem", Title: http.StatusText(p.status), Data: c.caseID(), Notice: warning(p.Message)})
+		err = s.render(c, p.status, page{template: "problem", Title: cmp.Or(headings[p.Code], "That could not be done"), Data: c.caseID(), Notice: warning(p.Message)})
 	}
 	if err != nil {
 		http.Error(c.w, p.Message, p.status)

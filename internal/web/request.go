@@ -4,7 +4,9 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
+	"time"
 
 	"unrecall/internal/cases"
 	"unrecall/internal/config"
@@ -43,7 +45,11 @@ func (s *server) file(c call, scope *erasure.Scope) error {
 		Subject: match.Party{Kind: one("kind"), Name: one("name"), Aliases: several("aliases"), Emails: several("emails"), Phones: several("phones")},
 		Trigger: one("trigger"), RequestedBy: c.name, ReceivedAt: one("received_at"), Reference: one("reference"), DryRun: c.PostForm.Has("dry_run"),
 	}
-	if ids := several("ids"); len(ids) > 0 {
+	ids, err := erasure.TypedIDs(several("ids"))
+	if err != nil {
+		return invalid(err.Error())
+	}
+	if len(ids) > 0 {
 		request.Subject.ID, request.Subject.IDs = ids[0], ids[1:]
 	}
 	if request.Scope = scope; scope != nil {
@@ -53,6 +59,9 @@ func (s *server) file(c call, scope *erasure.Scope) error {
 		}
 	}
 	from := cases.Origin{Via: c.name}
+	if east, err := strconv.Atoi(one("zone")); err == nil && east >= -12*60 && east <= 14*60 { // in minutes, as the browser has it
+		from.Zone = time.FixedZone("", east*60)
+	}
 	if key := one("key"); key != "" { // a form that was corrected after Back is another request
 		from.Idempotency = fmt.Sprintf("form %q %q %q", c.name, key, c.PostForm.Encode())
 	}
@@ -64,7 +73,7 @@ func (s *server) file(c call, scope *erasure.Scope) error {
 }
 
 func (s *server) runForReal(c call) error {
-	status, err := s.service.RunForReal(c.Context(), c.caseID(), c.name)
+	status, err := s.service.RunForReal(c.Context(), c.caseID(), cases.Origin{Via: c.name})
 	if err != nil {
 		return err
 	}

@@ -77,13 +77,13 @@ func tone(state any) string {
 
 var (
 	listed = regexp.MustCompile(`\b(ids|aliases|emails|phones)\[(\d+)\]`)
-	labels = strings.NewReplacer("subject: ", "", "a hold's review_by", "the review date", "review_by", "the review date", "received_at", "the date received",
+	labels = strings.NewReplacer("a hold's review_by", "the review date", "review_by", "the review date", "received_at", "the date received",
 		"requested_by", "the requester", `"accept_risk": true (--accept-risk)`, "its risk accepted", "trigger must be gdpr, ccpa or business", "choose the law that applies")
 )
 
 // inWords gives the fields that an error names as the forms label them.
 func inWords(message string) string {
-	return listed.ReplaceAllStringFunc(labels.Replace(message), func(field string) string {
+	return listed.ReplaceAllStringFunc(labels.Replace(strings.TrimPrefix(message, "subject: ")), func(field string) string {
 		parts := listed.FindStringSubmatch(field)
 		n, _ := strconv.Atoi(parts[2]) // digits
 		return fmt.Sprintf("%s %d", map[string]string{"ids": "further id", "aliases": "other name", "emails": "e-mail address", "phones": "phone number"}[parts[1]], n+1)

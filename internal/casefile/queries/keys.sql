@@ -42,3 +42,9 @@ WITH old AS (
     SELECT id FROM cases WHERE wrapped_key IS NULL AND closed_at < @before::timestamptz AND id IN (SELECT case_id FROM terms)
 ), gone AS (DELETE FROM items WHERE case_id IN (SELECT id FROM old))
 DELETE FROM terms WHERE case_id IN (SELECT id FROM old);
+
+-- name: KeptKeys :many
+SELECT id, kept_key FROM cases WHERE kept_key IS NOT NULL ORDER BY id FOR NO KEY UPDATE;
+
+-- name: RewrapKeptKey :exec
+UPDATE cases SET kept_key = @kept_key WHERE id = @id;

@@ -1,30 +1,59 @@
 -- name: Follow :exec
 -- Its items are numbered on from the earlier case's, so that an id read there names nothing here.
-UPDATE cases SET follows = @follows, typed_as = @typed_as, stated = @stated,
+UPDATE cases SET follows = @follows, typed_as = @typed_as, stated = @stated, scope = @scope,
     last_item = coalesce((SELECT c.last_item FROM cases c WHERE c.id = @follows), 0)
 WHERE cases.id = @id;
 
 -- name: CaseTypedAs :one
 SELECT id FROM cases WHERE typed_as = @typed_as ORDER BY started_at DESC LIMIT 1;
 
--- name: Successors :many
--- Pairs of a case and a later one that takes its request up, the latest last. A name alone only ties a refused request.
-SELECT id, later FROM (
-    SELECT follows AS id, cases.id AS later, started_at FROM cases WHERE follows <> ''
-    UNION
-    SELECT c.id, l.id, l.started_at
-    FROM cases c JOIN terms t ON t.case_id = c.id JOIN terms u ON u.digest = t.digest AND u.role = t.role JOIN cases l ON l.id = u.case_id
-    WHERE c.status->>'state' IN ('refused', 'cancelled', 'planned', 'nothing_found') AND l.started_at > c.started_at
-        AND (t.role IN ('id', 'email') OR t.role = 'name' AND c.status->>'state' = 'refused')
-        AND l.status->>'state' IN ('erased', 'erased_with_exceptions')
-) pairs WHERE @of_case::text = '' OR id = @of_case ORDER BY started_at;
+-- name: LockRequests :exec
+-- Two cases that may be of one request are filed and closed in turn.
+SELECT pg_advisory_xact_lock(hashtextextended(coalesce(sqlc.narg(scope)::uuid::text, ''), 2));
+
+-- name: Unmet :many
+-- The cases of open requests that have this scope or one of these terms, or are of this request, newest first.
+SELECT id FROM cases
+WHERE id IN (SELECT case_id FROM terms WHERE digest = ANY(@terms::uuid[])
+        UNION SELECT c.id FROM cases c WHERE c.scope = sqlc.narg(scope)::uuid
+        UNION SELECT c.id FROM cases c WHERE coalesce(c.stated->>'request', c.id) = @request::text)
+    AND recheck_of = '' AND status->>'state' NOT IN ('erased', 'erased_with_exceptions') AND NOT stated @> '{"met": true}' AND stated->'closure' IS NULL
+ORDER BY started_at DESC;
+
+-- name: OfRequest :many
+SELECT id FROM cases WHERE coalesce(stated->>'request', id) = @request::text ORDER BY started_at DESC;
+
+-- name: TermsOf :many
+SELECT role, digest FROM terms WHERE case_id = @case_id;
+
+-- name: ErasedBefore :one
+SELECT EXISTS (SELECT FROM terms t JOIN cases c ON c.id = t.case_id
+    WHERE t.digest = ANY(@terms::uuid[]) AND t.role IN ('id', 'email') AND c.status->>'state' IN ('erased', 'erased_with_exceptions'));
+
+-- name: State :exec
+UPDATE cases SET stated = stated || @stated::jsonb WHERE id = ANY(@ids::text[]);
+
+-- name: Lead :exec
+-- A request stands as the case that met it, or else as the latest that is unfinished, or else as the latest.
+UPDATE cases SET stated = stated || jsonb_build_object('followed_by', (
+    SELECT l.id FROM cases l WHERE coalesce(l.stated->>'request', l.id) = @request::text
+    ORDER BY l.status->>'state' IN ('erased', 'erased_with_exceptions') DESC, (l.closed_at IS NULL OR l.status->>'state' = 'incomplete') DESC, l.started_at DESC LIMIT 1))
+WHERE coalesce(stated->>'request', id) = @request::text;
+
+-- name: Keep :exec
+UPDATE cases SET kept = @kept, kept_key = @kept_key WHERE id = @id;
+
+-- name: DropKept :exec
+-- What a request that has ended kept, and its dry runs, are copies of what has gone or is no longer ours to hold.
+UPDATE cases SET kept = NULL, kept_key = NULL, key_expires_at = CASE WHEN key_expires_at > now() THEN now() ELSE key_expires_at END
+WHERE id = ANY(@ids::text[]);
 
 -- name: OpenCases :many
 -- A recheck starts its cases only when it has read every store.
 SELECT id FROM cases WHERE closed_at IS NULL AND (recheck_of = '' OR runs <> '{}');
 
 -- name: Extend :execrows
-UPDATE cases SET stated = stated || @stated::jsonb WHERE id = @id AND stated->'extension' IS NULL;
+UPDATE cases SET stated = stated || @stated::jsonb WHERE coalesce(stated->>'request', id) = @request::text AND stated->'extension' IS NULL;
 
 -- name: DropReference :exec
 UPDATE cases SET stated = stated - 'reference' WHERE id = @id;

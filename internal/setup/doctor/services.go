@@ -15,7 +15,11 @@ import (
 	"unrecall/internal/reader"
 )
 
-const patience = 10 * time.Second
+const (
+	patience = 10 * time.Second
+	// firstPoll is how long a worker that has just said that it is ready may take to poll.
+	firstPoll = 3 * time.Second
+)
 
 // Key checks UNRECALL_KEY.
 func Key(getenv func(string) string) Check {
@@ -65,7 +69,12 @@ func Casefile(ctx context.Context, url string, getenv func(string) string) Check
 func Temporal(ctx context.Context, c client.Client, queue string) Check {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	switch found, err := c.DescribeTaskQueue(ctx, queue, enums.TASK_QUEUE_TYPE_WORKFLOW); {
+	found, err := c.DescribeTaskQueue(ctx, queue, enums.TASK_QUEUE_TYPE_WORKFLOW)
+	for began := time.Now(); err == nil && len(found.GetPollers()) == 0 && time.Since(began) < firstPoll; {
+		time.Sleep(firstPoll / 20)
+		found, err = c.DescribeTaskQueue(ctx, queue, enums.TASK_QUEUE_TYPE_WORKFLOW)
+	}
+	switch {
 	case err != nil:
 		return Check{Part: "temporal", Level: Blocks, Text: err.Error(), Fix: "check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and the credentials"}
 	case len(found.GetPollers()) == 0:

@@ -88,7 +88,9 @@ const census = `-- name: Census :many
 SELECT (CASE WHEN closed_at IS NULL AND id = ANY($1::text[]) THEN 'incomplete' ELSE status->>'state' END)::text AS state,
     ARRAY(SELECT DISTINCT a->>'destination' FROM jsonb_array_elements(status->'attention') a)::text[] AS failing,
     count(*)::int AS cases,
-    (count(*) FILTER (WHERE regexp_replace((status || stated)->>'due_at', 'T[0-9:.]+', 'T24:00:00')::timestamptz <= now()))::int AS late,
+    (count(*) FILTER (WHERE regexp_replace((status || stated)->>'due_at', 'T[0-9:.]+', 'T24:00:00')::timestamptz <= now()
+        AND (closed_at IS NULL OR status->>'state' = 'incomplete'
+            OR coalesce(stated->>'followed_by', id) = id AND NOT stated @> '{"met": true}' AND stated->'closure' IS NULL)))::int AS late,
     sum((status->>'pending')::int)::int AS pending
 FROM cases GROUP BY 1, 2
 `
@@ -210,7 +212,7 @@ func (q *Queries) Note(ctx context.Context, arg NoteParams) ([]byte, error) {
 }
 
 const openCase = `-- name: OpenCase :one
-SELECT id, wrapped_key, key_expires_at, subject, kind, request, idempotency, recheck_of, received_at, started_at, closed_at, erased, runs, pass, round, last_item, revision, status, entry, config, stated, follows, typed_as, coalesce(key_expires_at <= now(), false)::bool AS expired FROM cases WHERE id = $1
+SELECT id, wrapped_key, key_expires_at, subject, kind, request, idempotency, recheck_of, received_at, started_at, closed_at, erased, runs, pass, round, last_item, revision, status, entry, config, stated, follows, typed_as, scope, kept, kept_key, coalesce(key_expires_at <= now(), false)::bool AS expired FROM cases WHERE id = $1
 `
 
 type OpenCaseRow struct {
@@ -237,6 +239,9 @@ type OpenCaseRow struct {
 	Stated       []byte
 	Follows      string
 	TypedAs      *keyring.Digest
+	Scope        *keyring.Digest
+	Kept         []byte
+	KeptKey      []byte
 	Expired      bool
 }
 
@@ -267,6 +272,9 @@ func (q *Queries) OpenCase(ctx context.Context, id string) (OpenCaseRow, error) 
 		&i.Stated,
 		&i.Follows,
 		&i.TypedAs,
+		&i.Scope,
+		&i.Kept,
+		&i.KeptKey,
 		&i.Expired,
 	)
 	return i, err

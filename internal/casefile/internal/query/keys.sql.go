@@ -103,6 +103,49 @@ func (q *Queries) ExpiredKeys(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const keptKeys = `-- name: KeptKeys :many
+SELECT id, kept_key FROM cases WHERE kept_key IS NOT NULL ORDER BY id FOR NO KEY UPDATE
+`
+
+type KeptKeysRow struct {
+	ID      string
+	KeptKey []byte
+}
+
+func (q *Queries) KeptKeys(ctx context.Context) ([]KeptKeysRow, error) {
+	rows, err := q.db.Query(ctx, keptKeys)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []KeptKeysRow
+	for rows.Next() {
+		var i KeptKeysRow
+		if err := rows.Scan(&i.ID, &i.KeptKey); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const rewrapKeptKey = `-- name: RewrapKeptKey :exec
+UPDATE cases SET kept_key = $1 WHERE id = $2
+`
+
+type RewrapKeptKeyParams struct {
+	KeptKey []byte
+	ID      string
+}
+
+func (q *Queries) RewrapKeptKey(ctx context.Context, arg RewrapKeptKeyParams) error {
+	_, err := q.db.Exec(ctx, rewrapKeptKey, arg.KeptKey, arg.ID)
+	return err
+}
+
 const rewrapKey = `-- name: RewrapKey :exec
 UPDATE cases SET wrapped_key = $1 WHERE id = $2
 `

@@ -23,6 +23,17 @@ func (q *Queries) CaseTypedAs(ctx context.Context, typedAs *keyring.Digest) (str
 	return id, err
 }
 
+const dropKept = `-- name: DropKept :exec
+UPDATE cases SET kept = NULL, kept_key = NULL, key_expires_at = CASE WHEN key_expires_at > now() THEN now() ELSE key_expires_at END
+WHERE id = ANY($1::text[])
+`
+
+// What a request that has ended kept, and its dry runs, are copies of what has gone or is no longer ours to hold.
+func (q *Queries) DropKept(ctx context.Context, ids []string) error {
+	_, err := q.db.Exec(ctx, dropKept, ids)
+	return err
+}
+
 const dropReference = `-- name: DropReference :exec
 UPDATE cases SET stated = stated - 'reference' WHERE id = $1
 `
@@ -30,6 +41,18 @@ UPDATE cases SET stated = stated - 'reference' WHERE id = $1
 func (q *Queries) DropReference(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, dropReference, id)
 	return err
+}
+
+const erasedBefore = `-- name: ErasedBefore :one
+SELECT EXISTS (SELECT FROM terms t JOIN cases c ON c.id = t.case_id
+    WHERE t.digest = ANY($1::uuid[]) AND t.role IN ('id', 'email') AND c.status->>'state' IN ('erased', 'erased_with_exceptions'))
+`
+
+func (q *Queries) ErasedBefore(ctx context.Context, terms []keyring.Digest) (bool, error) {
+	row := q.db.QueryRow(ctx, erasedBefore, terms)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const expirePlans = `-- name: ExpirePlans :exec
@@ -45,16 +68,16 @@ func (q *Queries) ExpirePlans(ctx context.Context, erased string) error {
 }
 
 const extend = `-- name: Extend :execrows
-UPDATE cases SET stated = stated || $1::jsonb WHERE id = $2 AND stated->'extension' IS NULL
+UPDATE cases SET stated = stated || $1::jsonb WHERE coalesce(stated->>'request', id) = $2::text AND stated->'extension' IS NULL
 `
 
 type ExtendParams struct {
-	Stated []byte
-	ID     string
+	Stated  []byte
+	Request string
 }
 
 func (q *Queries) Extend(ctx context.Context, arg ExtendParams) (int64, error) {
-	result, err := q.db.Exec(ctx, extend, arg.Stated, arg.ID)
+	result, err := q.db.Exec(ctx, extend, arg.Stated, arg.Request)
 	if err != nil {
 		return 0, err
 	}
@@ -62,15 +85,16 @@ func (q *Queries) Extend(ctx context.Context, arg ExtendParams) (int64, error) {
 }
 
 const follow = `-- name: Follow :exec
-UPDATE cases SET follows = $1, typed_as = $2, stated = $3,
+UPDATE cases SET follows = $1, typed_as = $2, stated = $3, scope = $4,
     last_item = coalesce((SELECT c.last_item FROM cases c WHERE c.id = $1), 0)
-WHERE cases.id = $4
+WHERE cases.id = $5
 `
 
 type FollowParams struct {
 	Follows string
 	TypedAs *keyring.Digest
 	Stated  []byte
+	Scope   *keyring.Digest
 	ID      string
 }
 
@@ -80,9 +104,72 @@ func (q *Queries) Follow(ctx context.Context, arg FollowParams) error {
 		arg.Follows,
 		arg.TypedAs,
 		arg.Stated,
+		arg.Scope,
 		arg.ID,
 	)
 	return err
+}
+
+const keep = `-- name: Keep :exec
+UPDATE cases SET kept = $1, kept_key = $2 WHERE id = $3
+`
+
+type KeepParams struct {
+	Kept    []byte
+	KeptKey []byte
+	ID      string
+}
+
+func (q *Queries) Keep(ctx context.Context, arg KeepParams) error {
+	_, err := q.db.Exec(ctx, keep, arg.Kept, arg.KeptKey, arg.ID)
+	return err
+}
+
+const lead = `-- name: Lead :exec
+UPDATE cases SET stated = stated || jsonb_build_object('followed_by', (
+    SELECT l.id FROM cases l WHERE coalesce(l.stated->>'request', l.id) = $1::text
+    ORDER BY l.status->>'state' IN ('erased', 'erased_with_exceptions') DESC, (l.closed_at IS NULL OR l.status->>'state' = 'incomplete') DESC, l.started_at DESC LIMIT 1))
+WHERE coalesce(stated->>'request', id) = $1::text
+`
+
+// A request stands as the case that met it, or else as the latest that is unfinished, or else as the latest.
+func (q *Queries) Lead(ctx context.Context, request string) error {
+	_, err := q.db.Exec(ctx, lead, request)
+	return err
+}
+
+const lockRequests = `-- name: LockRequests :exec
+SELECT pg_advisory_xact_lock(hashtextextended(coalesce($1::uuid::text, ''), 2))
+`
+
+// Two cases that may be of one request are filed and closed in turn.
+func (q *Queries) LockRequests(ctx context.Context, scope *keyring.Digest) error {
+	_, err := q.db.Exec(ctx, lockRequests, scope)
+	return err
+}
+
+const ofRequest = `-- name: OfRequest :many
+SELECT id FROM cases WHERE coalesce(stated->>'request', id) = $1::text ORDER BY started_at DESC
+`
+
+func (q *Queries) OfRequest(ctx context.Context, request string) ([]string, error) {
+	rows, err := q.db.Query(ctx, ofRequest, request)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const openCases = `-- name: OpenCases :many
@@ -136,37 +223,78 @@ func (q *Queries) SignedOut(ctx context.Context, session keyring.Digest) (bool, 
 	return exists, err
 }
 
-const successors = `-- name: Successors :many
-SELECT id, later FROM (
-    SELECT follows AS id, cases.id AS later, started_at FROM cases WHERE follows <> ''
-    UNION
-    SELECT c.id, l.id, l.started_at
-    FROM cases c JOIN terms t ON t.case_id = c.id JOIN terms u ON u.digest = t.digest AND u.role = t.role JOIN cases l ON l.id = u.case_id
-    WHERE c.status->>'state' IN ('refused', 'cancelled', 'planned', 'nothing_found') AND l.started_at > c.started_at
-        AND (t.role IN ('id', 'email') OR t.role = 'name' AND c.status->>'state' = 'refused')
-        AND l.status->>'state' IN ('erased', 'erased_with_exceptions')
-) pairs WHERE $1::text = '' OR id = $1 ORDER BY started_at
+const state = `-- name: State :exec
+UPDATE cases SET stated = stated || $1::jsonb WHERE id = ANY($2::text[])
 `
 
-type SuccessorsRow struct {
-	ID    string
-	Later string
+type StateParams struct {
+	Stated []byte
+	Ids    []string
 }
 
-// Pairs of a case and a later one that takes its request up, the latest last. A name alone only ties a refused request.
-func (q *Queries) Successors(ctx context.Context, ofCase string) ([]SuccessorsRow, error) {
-	rows, err := q.db.Query(ctx, successors, ofCase)
+func (q *Queries) State(ctx context.Context, arg StateParams) error {
+	_, err := q.db.Exec(ctx, state, arg.Stated, arg.Ids)
+	return err
+}
+
+const termsOf = `-- name: TermsOf :many
+SELECT role, digest FROM terms WHERE case_id = $1
+`
+
+type TermsOfRow struct {
+	Role   string
+	Digest keyring.Digest
+}
+
+func (q *Queries) TermsOf(ctx context.Context, caseID string) ([]TermsOfRow, error) {
+	rows, err := q.db.Query(ctx, termsOf, caseID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []SuccessorsRow
+	var items []TermsOfRow
 	for rows.Next() {
-		var i SuccessorsRow
-		if err := rows.Scan(&i.ID, &i.Later); err != nil {
+		var i TermsOfRow
+		if err := rows.Scan(&i.Role, &i.Digest); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const unmet = `-- name: Unmet :many
+SELECT id FROM cases
+WHERE id IN (SELECT case_id FROM terms WHERE digest = ANY($1::uuid[])
+        UNION SELECT c.id FROM cases c WHERE c.scope = $2::uuid
+        UNION SELECT c.id FROM cases c WHERE coalesce(c.stated->>'request', c.id) = $3::text)
+    AND recheck_of = '' AND status->>'state' NOT IN ('erased', 'erased_with_exceptions') AND NOT stated @> '{"met": true}' AND stated->'closure' IS NULL
+ORDER BY started_at DESC
+`
+
+type UnmetParams struct {
+	Terms   []keyring.Digest
+	Scope   *keyring.Digest
+	Request string
+}
+
+// The cases of open requests that have this scope or one of these terms, or are of this request, newest first.
+func (q *Queries) Unmet(ctx context.Context, arg UnmetParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, unmet, arg.Terms, arg.Scope, arg.Request)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

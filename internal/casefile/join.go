@@ -1,0 +1,151 @@
+package casefile
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"unrecall/internal/casefile/internal/query"
+	"unrecall/internal/erasure"
+	"unrecall/internal/search/people"
+)
+
+// join makes a new case one of the open request that it takes up, or else the first of its own. It
+// gives the case that request's dates, and returns the subject as its earlier cases found them.
+func (c *Case) join(ctx context.Context, q *query.Queries, o *Opening) (k Kept, err error) {
+	k = Kept{Request: o.Request, Parties: Parties{Subject: o.Request.Subject}}
+	s := stated{Request: c.ID, ReceivedAt: c.Status.ReceivedAt, DueAt: c.Status.DueAt}
+	var earlier []filed
+	if o.RecheckOf == "" {
+		if earlier, err = c.takenUp(ctx, q, o); err != nil {
+			return k, err
+		}
+	}
+	for _, e := range earlier {
+		s.Request = e.Status.RequestID()
+		// The law's clock started with the first filing that it applies to.
+		if was := e.Status; !was.DueAt.IsZero() && (s.DueAt.IsZero() || was.Extension != nil || s.Extension == nil && !was.DueAt.After(s.DueAt)) {
+			s.ReceivedAt, s.DueAt, s.Extension, k.Request.Trigger = was.ReceivedAt, was.DueAt, was.Extension, was.Trigger
+		}
+	}
+	if k.Request.Trigger != o.Request.Trigger && k.Request.Mixed == erasure.Anonymize && !k.Request.AcceptRisk {
+		k.Request.Mixed = "" // the law wants that risk accepted
+	}
+	k.Request.ReceivedAt = s.ReceivedAt.Format(time.RFC3339Nano)
+	k.inherit(identityOf(c.Digests, o.Request.Subject), earlier)
+	if err := q.State(ctx, query.StateParams{Ids: column(earlier, func(e filed) string { return e.ID }), Stated: s.json()}); err != nil {
+		return k, err
+	}
+	s.Reference, s.Scope = o.Request.Reference, o.Request.Scope.Extent()
+	for i := 0; s.Reference == "" && i < len(earlier); i++ {
+		s.Reference = earlier[i].Status.Reference
+	}
+	p := query.FollowParams{ID: c.ID, Follows: o.Follows, Stated: s.json(), Scope: c.scope}
+	if o.TypedAs != "" {
+		p.TypedAs = new(c.Digests.Digest("typed as", o.TypedAs))
+	}
+	c.Status.Trigger = k.Request.Trigger
+	return k, errors.Join(q.Follow(ctx, p), q.Publish(ctx, query.PublishParams{ID: c.ID, Status: c.Status}), q.Lead(ctx, s.Request))
+}
+
+// takenUp returns the cases of the open request that a new case is for, newest first.
+func (c *Case) takenUp(ctx context.Context, q *query.Queries, o *Opening) ([]filed, error) {
+	if err := q.LockRequests(ctx, c.scope); err != nil {
+		return nil, err
+	}
+	who := identityOf(c.Digests, o.Request.Subject)
+	all, err := c.unmet(ctx, q, who, o.Follows)
+	at := slices.IndexFunc(all, func(e filed) bool {
+		unknown := e.ID == o.Follows && len(e.asked) == 0 && e.scope == nil // its subject was typed too badly to be read
+		return unknown || c.sameScope(e.Case) || !c.Scoped() && e.isFor(who)
+	})
+	if err != nil || at < 0 {
+		return nil, err
+	}
+	request := all[at].Status.RequestID()
+	all, err = c.unmet(ctx, q, nil, request)
+	return slices.DeleteFunc(all, func(e filed) bool { return e.Status.RequestID() != request }), err
+}
+
+// inherit adds what the request's earlier cases found. What was typed is the officer's to correct, so a filing that
+// leaves some of it out inherits only where the stores may no longer tell, and a person approves what could be someone else's.
+func (k *Kept) inherit(who identity, earlier []filed) {
+	changed := slices.ContainsFunc(earlier, func(e filed) bool { return e.Status.Changed() > 0 })
+	at := slices.IndexFunc(earlier, func(e filed) bool {
+		return e.kept != nil && e.Status.State != erasure.Refused && (!e.Scoped() || e.kept.Notes != nil)
+	})
+	if at < 0 {
+		return
+	}
+	e, was := earlier[at], earlier[at].kept.Parties
+	tied := e.found.agrees(who, byID, byEmail) || !e.asked.lacks(who)
+	repeated := tied && !who.lacks(e.asked)
+	if !changed && (!repeated || was.Guess != "" || was.Cautious || e.Scoped()) {
+		return
+	}
+	if e.Scoped() {
+		if !e.found.lacks(who, byName, byEmail, byPhone, "hash") { // or else the owner who is given is checked against the records
+			k.Parties, k.Notes = was, e.kept.Notes
+		}
+		return
+	}
+	p := &k.Parties
+	p.Subject = people.Merge(p.Subject, was.Subject)
+	p.Subject.Conversations = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Subject.Conversations, was.Subject.Conversations))))
+	if len(p.Subject.Contacts) == 0 {
+		p.Subject.Contacts = was.Subject.Contacts
+	}
+	p.Shared, p.Ties.Claims, p.Guess, p.Cautious, p.AliasesBy = was.Shared, was.Ties.Claims, was.Guess, was.Cautious, was.AliasesBy
+	if p.Guess == "" && (!tied || who.lacks(e.asked, byName, byEmail, byPhone, "hash")) {
+		p.Guess = "the subject's details were completed from case " + e.ID + ", which was filed with others"
+	}
+}
+
+// settle ends the request if the case has met it, with every other that was for the same subject. Otherwise the request keeps the subject.
+func (c *Case) settle(ctx context.Context, q *query.Queries, status erasure.Status) error {
+	now, err := c.file.open(ctx, q, c.Digests, c.ID) // the request may have been closed or joined meanwhile
+	if err != nil || !now.Sealed() {
+		return err
+	}
+	kept, err := now.keptIn(ctx, q)
+	if err != nil {
+		return err
+	}
+	request, who := now.Status.RequestID(), identityOf(c.Digests, kept.Parties.Subject)
+	met := status.State.Erased() || status.State == erasure.NothingFound && (c.Scoped() || c.RecheckOf != "")
+	ended := []string{c.ID}
+	if !met && status.State == erasure.NothingFound && !slices.ContainsFunc(status.Exceptions, func(e erasure.Exception) bool { return e.Kind == erasure.NoID }) {
+		if met, err = q.ErasedBefore(ctx, who.sure()); err != nil { // a repeat of a request that was met
+			return err
+		}
+	}
+	switch {
+	case !met && (now.Status.Met || now.Status.Closure != nil):
+		return errors.Join(q.DropKept(ctx, ended), q.Lead(ctx, request))
+	case !met && status.State == erasure.NothingFound && now.Status.DueAt.IsZero():
+		return q.Lead(ctx, request)
+	case !met:
+		return errors.Join(now.keep(ctx, q, status.Changed() > 0 || len(kept.Notes) > 0 && request != c.ID), q.Lead(ctx, request))
+	}
+	others, err := c.unmet(ctx, q, who, request)
+	if err != nil {
+		return err
+	}
+	requests := []string{request}
+	for _, e := range others {
+		switch theirs := e.Status.RequestID(); {
+		case theirs == request && !c.Scoped() && e.asked.contradicts(who) && !identityOf(c.Digests, kept.Request.Subject).agrees(e.asked, byName):
+			requests = slices.Insert(requests, 0, c.ID) // it has this subject's id by mistake, so it stays open, and this case leaves its request
+		case theirs == request, c.sameScope(e.Case), status.State.Erased() && !c.Scoped() && e.isFor(who) && e.found.agrees(who, byID, byEmail):
+			ended, requests = append(ended, e.ID), append(requests, theirs)
+		case status.State.Erased() && !c.Scoped() && e.Scoped() && e.Status.State != erasure.Refused && e.found.agrees(who, byID):
+			ended, requests = append(ended, e.ID), append(requests, theirs) // the part has gone with the whole
+		}
+	}
+	err = errors.Join(q.State(ctx, query.StateParams{Ids: ended, Stated: stated{Request: requests[0], Met: true}.json()}), q.DropKept(ctx, ended))
+	for _, id := range requests {
+		err = errors.Join(err, q.Lead(ctx, id))
+	}
+	return err
+}
