@@ -145,7 +145,7 @@ func (a *Activities) Count(ctx context.Context, step engine.Step) (casefile.Tall
 }
 
 // Publish stores the status in the casefile.
-func (a *Activities) Publish(ctx context.Context, status erasure.Status) error {
+func (a *Activities) Publish(ctx context.Context, status erasure.Status) ([]erasure.Destination, error) {
 	return a.engine().Publish(ctx, status)
 }
 

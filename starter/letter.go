@@ -18,7 +18,7 @@ func newLetterCommand(a *app) *cobra.Command {
 				return err
 			}
 			if service.Config.Controller.Name == "" {
-				cmd.PrintErrln("Warning: the config has no controller, so fill in what the letter has in brackets.")
+				cmd.PrintErrln("Warning: the config has no controller, so the letter does not say who you are or how to reach you.")
 			}
 			text := []byte(plain(letter.Text()))
 			if a.json {

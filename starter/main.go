@@ -79,7 +79,7 @@ Exit codes: 0 done or under way, 1 error, 2 bad input or config, 3 needs a perso
 		{"Set up", []func(*app) *cobra.Command{newInitCommand, newDoctorCommand, newInventoryCommand, newMatchCommand}},
 		{"Erase", []func(*app) *cobra.Command{
 			newEraseCommand, newForgetCommand, newExpireCommand, newStatusCommand, newItemsCommand, newReviewCommand,
-			newApproveCommand, newRunCommand, newRetryCommand, newSkipCommand, newCancelCommand, newExtendCommand, newCloseCommand, newReleaseCommand,
+			newApproveCommand, newRunCommand, newRetryCommand, newSkipCommand, newDoneCommand, newCancelCommand, newExtendCommand, newCloseCommand, newReleaseCommand,
 		}},
 		{"Prove", []func(*app) *cobra.Command{newReceiptCommand, newLetterCommand, newEvidenceCommand, newCheckCommand, newRecheckCommand, newDrillCommand}},
 	} {

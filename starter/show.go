@@ -86,7 +86,7 @@ func (a *app) show(cmd *cobra.Command, s erasure.Status) error {
 		out.WriteString(describePlan(summary))
 	}
 	for _, trouble := range s.Attention {
-		fmt.Fprintf(&out, "\n%s: %s\n", trouble.Destination, trouble.Cause)
+		fmt.Fprintf(&out, "\n%s: %s\n", trouble.Destination, plain(trouble.Cause))
 	}
 	for _, waiting := range s.Waiting {
 		if waiting.Refusal != "" {
@@ -114,6 +114,9 @@ func headline(s erasure.Status) string {
 	case erasure.AwaitingReview:
 		return "Waiting for a decision on " + receipt.Count(s.Pending, "item") + " that may also concern someone else."
 	case erasure.NeedsAttention:
+		if s.WaitsForSteps() {
+			return "The stores have been dealt with. Waiting for " + receipt.Count(len(s.Steps), "manual step") + "."
+		}
 		return "Something keeps failing. The later layers are held back, and it is being retried."
 	case erasure.Planned:
 		if s.FollowedBy != "" {
@@ -189,6 +192,12 @@ func nextSteps(s erasure.Status) []string {
 		return next
 	case erasure.NeedsAttention:
 		next := []string{command("retry %s")}
+		if s.WaitsForSteps() {
+			next = nil
+			for _, step := range s.Steps {
+				next = append(next, command("done %s %s", step.Destination))
+			}
+		}
 		for _, d := range s.Destinations {
 			if d.State == erasure.Failed {
 				next = append(next, command("skip %s %s", d.Name))

@@ -67,6 +67,15 @@ func newSkipCommand(a *app) *cobra.Command {
 		}), &by)
 }
 
+func newDoneCommand(a *app) *cobra.Command {
+	var by erasure.Actor
+	return actorFlag(newSignalCommand(a, "done CASE DESTINATION", "Say that a manual step was carried out",
+		"Marked done. The receipt will give that as your word.", 2,
+		func(ctx context.Context, s *cases.Service, args []string) error {
+			return s.Done(ctx, args[0], args[1], by)
+		}), &by)
+}
+
 func newCancelCommand(a *app) *cobra.Command {
 	var by erasure.Actor
 	return actorFlag(&cobra.Command{

@@ -71,10 +71,19 @@ func (r *run) erase(ctx workflow.Context) error {
 		if err := r.review(ctx); err != nil {
 			return err
 		}
-		if err := r.verify(ctx); err != nil || r.finished() || r.FollowUps == maxFollowUps {
+		if err := r.verify(ctx); err != nil {
 			return err
 		}
-		r.FollowUps++
+		switch {
+		case !r.finished() && r.FollowUps < maxFollowUps:
+			r.FollowUps++
+		case len(r.steps()) == 0:
+			return nil
+		default: // the wait may take days, so the stores are verified again after it
+			if err := r.manual(ctx); err != nil {
+				return err
+			}
+		}
 	}
 }
 

@@ -85,7 +85,7 @@ func (r *run) audit(ctx workflow.Context, failure error) (erasure.Status, error)
 	}
 	end := engine.Ending{Acts: r.Acts, Status: r.status(ctx), Checks: map[string]erasure.Checks{}, Approved: r.Approved, FollowUps: r.FollowUps}
 	end.Status.State, end.Status.Why = r.stopped(failure)
-	end.Status.Step, end.Status.Attention = "", nil
+	end.Status.Step, end.Status.Attention, end.Status.Steps = "", nil, nil
 	if end.Status.State == erasure.Cancelled {
 		end.Status.Pending, end.Status.Waiting, end.Status.ReadAt = 0, nil, ""
 	}

@@ -27,6 +27,7 @@ func (r *run) signals() []signal {
 		{erasure.SignalApprove, `Let a plan go ahead that is very large, or rests on a guess at the subject's id. For the receipt: {"by": "…"}.`, r.takeApprove},
 		{erasure.SignalRetry, "Try a failing destination again at once.", func(json.RawMessage) { r.retries++ }},
 		{erasure.SignalSkip, `Go on without a destination: {"destination": "…", "by": "…"}. The case then ends incomplete at best.`, r.takeSkip},
+		{erasure.SignalDone, `Say that a manual step was carried out: {"destination": "…", "by": "…"}.`, r.takeDone},
 		{erasure.SignalSearch, "Search the stores again without waiting for the review to end.", func(json.RawMessage) { r.SearchAgain = true }},
 		{erasure.SignalExtended, "Sent by starter extend, which is how to move the due date.", r.takeExtended},
 	}

@@ -40,6 +40,9 @@ func (r *run) status(ctx workflow.Context) erasure.Status {
 		Pending: r.tally.Pending, Waiting: r.tally.Waiting, ReaderTokens: r.tally.ReaderTokens, Refused: r.Refused, Attention: r.attention(),
 		Destinations: []erasure.Destination{}, Exceptions: slices.Concat(r.brief.Exceptions, r.typed, r.tally.Exceptions),
 	}
+	if !r.brief.DryRun {
+		s.Steps = r.steps()
+	}
 	if s.State == erasure.AwaitingApproval {
 		s.Why = r.large
 	}
@@ -69,6 +72,9 @@ func (r *run) progress(d *destination) erasure.Destination {
 	switch {
 	case d.Skipped:
 		out.State = erasure.Skipped
+	case r.awaits(d.Name):
+	case slices.Contains(r.brief.Unchecked, d.Name) && d.verified && out.Left == 0 && !r.ending:
+		out.State = erasure.Inconclusive
 	case slices.ContainsFunc(r.attention(), func(a erasure.Attention) bool { return a.Destination == d.Name }):
 		out.State = erasure.Failed
 	case !d.verified:
@@ -98,7 +104,11 @@ func (r *run) show(ctx workflow.Context) {
 		lines = append(lines, fmt.Sprintf("| %s | %s | %d | %d | %d | %d |", d.Name, d.State, d.Found, d.Deleted, d.Rewritten, d.Left))
 	}
 	for _, a := range s.Attention {
-		lines = append(lines, "", fmt.Sprintf("%s: %s. Signal `retry`, or `skip` with `{\"destination\": %q}`.", a.Destination, a.Cause, a.Destination))
+		if a.Code == erasure.ByHand {
+			lines = append(lines, "", fmt.Sprintf("%s is a manual step, which the `status` query describes. Then signal `done` with `{\"destination\": %q, \"by\": \"you\"}`.", a.Destination, a.Destination))
+		} else {
+			lines = append(lines, "", fmt.Sprintf("%s: %s. Signal `retry`, or `skip` with `{\"destination\": %q}`.", a.Destination, a.Cause, a.Destination))
+		}
 	}
 	switch s.State {
 	case erasure.AwaitingApproval:
@@ -141,7 +151,13 @@ func (r *run) publish(ctx workflow.Context) {
 		} else if event == "" && (told != erasure.AwaitingReview || shown.pending == 0) {
 			told = erasure.Running
 		}
-		_ = workflow.ExecuteActivity(ctx, act.Publish, r.status(ctx)).Get(ctx, nil) // the query does not depend on it
+		var counts []erasure.Destination
+		round := r.announced
+		_ = workflow.ExecuteActivity(ctx, act.Publish, r.status(ctx)).Get(ctx, &counts) // the query does not depend on it
+		if counts != nil && round == r.announced {
+			r.tally.Destinations = counts
+			r.show(ctx)
+		}
 	}
 }
 
@@ -180,9 +196,12 @@ func (r *run) notify(ctx workflow.Context, event string) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary: "webhook: " + event, ScheduleToCloseTimeout: notifyFor, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 4},
 	})
+	if !s.WaitsForSteps() {
+		s.Steps = nil
+	}
 	err := workflow.ExecuteActivity(ctx, act.Notify, engine.Event{
 		ID:    fmt.Sprintf("%s-%d", workflow.GetInfo(ctx).WorkflowExecution.RunID, r.events),
-		Event: event, Case: r.id, State: s.State, Pending: s.Pending, DueAt: s.DueAt,
+		Event: event, Case: r.id, State: s.State, Pending: s.Pending, DueAt: s.DueAt, Steps: s.Steps,
 	}).Get(ctx, nil)
 	if err != nil {
 		workflow.GetLogger(ctx).Warn("the webhook was not told", "event", event)

@@ -41,8 +41,13 @@ type trouble struct {
 	answered func() bool
 }
 
-// attention is what keeps failing, and has not been answered.
+// attention is what keeps failing and has not been answered, and the manual steps once their time has come.
 func (r *run) attention() (all []erasure.Attention) {
+	for _, s := range r.steps() {
+		if r.step == erasure.ByHand {
+			all = append(all, erasure.Attention{Destination: s.Destination, Code: erasure.ByHand, Cause: s.Instructions})
+		}
+	}
 	for _, t := range r.troubles {
 		if !t.answered() && !slices.Contains(all, t.Attention) {
 			all = append(all, t.Attention)

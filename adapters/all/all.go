@@ -6,6 +6,7 @@ import (
 	"unrecall/adapters/chroma"
 	"unrecall/adapters/files"
 	"unrecall/adapters/httpapi"
+	"unrecall/adapters/manual"
 	"unrecall/adapters/neo4j"
 	"unrecall/adapters/postgres"
 	"unrecall/adapters/redis"
@@ -15,7 +16,7 @@ import (
 
 // Drivers returns every kind's description, in the order in which messages name them.
 func Drivers() []adapters.Driver {
-	return []adapters.Driver{postgres.Driver, weaviate.Driver, neo4j.Driver, redis.Driver, sqlite.Driver, chroma.Driver, files.Driver, httpapi.Driver}
+	return []adapters.Driver{postgres.Driver, weaviate.Driver, neo4j.Driver, redis.Driver, sqlite.Driver, chroma.Driver, files.Driver, httpapi.Driver, manual.Driver}
 }
 
 // Kinds returns their names.

@@ -6,6 +6,9 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"net/http"
+	"net/http/httptrace"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"unrecall/adapters"
@@ -64,16 +67,9 @@ func (s *Store) delete(ctx context.Context, id string) (adapters.Result, error) 
 func (s *Store) ask(ctx context.Context, url string, header http.Header, req request) (answer, error) {
 	giveUp := time.Now().Add(call.Patience)
 	for {
-		reply, err := s.caller.Post(ctx, url, header, req)
-		if err != nil {
-			return answer{}, err
-		}
-		if reply.Status != http.StatusAccepted {
-			var got answer
-			if readable := reply.Status == http.StatusOK && json.Unmarshal(reply.Body, &got) == nil; !readable {
-				got = answer{}
-			}
-			return got, nil
+		reply, got, err := s.post(ctx, url, header, req)
+		if err != nil || reply.Status != http.StatusAccepted {
+			return got, err
 		}
 		if wait := cmp.Or(reply.RetryAfter, pollEvery); !call.Wait(ctx, wait, giveUp) {
 			fault := adapters.Faultf(adapters.Timeout, ctx.Err(), "the service accepted the %s call and has not finished; it will be asked again", req.Action)
@@ -81,4 +77,28 @@ func (s *Store) ask(ctx context.Context, url string, header http.Header, req req
 			return answer{}, fault
 		}
 	}
+}
+
+// post makes a call, and tells the witness of it and of each repeat that a busy service asked for.
+func (s *Store) post(ctx context.Context, url string, header http.Header, req request) (reply call.Answer, got answer, err error) {
+	var sent atomic.Int32
+	reply, err = s.caller.Post(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { sent.Add(1) }}), url, header, req)
+	if readable := reply.Status == http.StatusOK && json.Unmarshal(reply.Body, &got) == nil; !readable {
+		got = answer{}
+	}
+	word := "failed"
+	switch {
+	case reply.Status == http.StatusAccepted:
+		word = "accepted"
+	case req.Action == "check" && got.Present != nil:
+		word = map[bool]string{true: "present", false: "absent"}[*got.Present]
+	case req.Action == "delete" && slices.Contains([]string{"deleted", "absent", "refused"}, got.Status):
+		word = got.Status
+	}
+	for n := sent.Load(); s.tell != nil && n > 0; n-- {
+		if failed := s.tell(ctx, req.Action, map[bool]string{true: word, false: "failed"}[n == 1]); failed != nil {
+			return reply, answer{}, failed
+		}
+	}
+	return reply, got, err
 }

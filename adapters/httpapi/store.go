@@ -25,11 +25,13 @@ type Store struct {
 	collection          string
 	deleteURL, checkURL string
 	caller              *call.Caller
+	tell                func(ctx context.Context, action, answer string) error
 }
 
 var (
-	_ adapters.Store    = (*Store)(nil)
-	_ adapters.Examiner = (*Store)(nil)
+	_ adapters.Store     = (*Store)(nil)
+	_ adapters.Examiner  = (*Store)(nil)
+	_ adapters.Witnessed = (*Store)(nil)
 )
 
 // Open takes the delete call from opts.URL. Without a checkURL, every identifier counts as present.
@@ -49,6 +51,13 @@ func Open(opts adapters.Options, checkURL string) (*Store, error) {
 func valid(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+}
+
+// Witness returns a store on the same connections.
+func (s *Store) Witness(tell func(ctx context.Context, action, answer string) error) adapters.Store {
+	witnessed := *s
+	witnessed.tell = tell
+	return &witnessed
 }
 
 // Close releases the connections.

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"regexp"
 	"sync"
 	"testing"
 
@@ -125,6 +126,8 @@ type breaker struct {
 	mu     sync.Mutex
 	broken bool
 	open   []net.Conn
+	// trips, if set, breaks it as the first request that matches is sent.
+	trips *regexp.Regexp
 }
 
 func newBreaker(t *testing.T, server string) *breaker {
@@ -161,11 +164,28 @@ func (b *breaker) join(client net.Conn, address string) {
 	}
 	b.open = append(b.open, client, server)
 	pipe := func(to, from net.Conn) {
-		_, _ = io.Copy(to, from) // either end may hang up
+		_, _ = io.Copy(io.MultiWriter(tripwire{b, to == server}, to), from) // either end may hang up
 		_ = to.Close()
 	}
 	go pipe(client, server)
 	go pipe(server, client)
+}
+
+type tripwire struct {
+	*breaker
+	outbound bool
+}
+
+func (w tripwire) Write(sent []byte) (int, error) {
+	w.mu.Lock()
+	tripped := w.outbound && w.trips != nil && w.trips.Match(sent)
+	if tripped {
+		w.trips = nil
+	}
+	if w.mu.Unlock(); tripped {
+		w.set(true)
+	}
+	return len(sent), nil
 }
 
 // set breaks every connection and turns new ones away, or lets them through again.

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -14,7 +15,7 @@ import (
 )
 
 // behindBreakers returns the sample's config with one destination reached through breakers, and their switch.
-func (s *sample) behindBreakers(destination string) (config string, broken func(bool)) {
+func (s *sample) behindBreakers(destination string, trips *regexp.Regexp) (config string, broken func(bool)) {
 	config = s.config
 	var breakers []*breaker
 	for _, address := range map[string][]string{
@@ -26,6 +27,7 @@ func (s *sample) behindBreakers(destination string) (config string, broken func(
 			server = u.Host
 		}
 		b := newBreaker(s.t, server)
+		b.trips = trips
 		breakers, config = append(breakers, b), strings.Replace(config, address, strings.Replace(address, server, b.address, 1), 1)
 	}
 	return config, func(broken bool) {
@@ -49,7 +51,7 @@ func TestEachStoreFailsInTurn(t *testing.T) {
 		t.Run(destination, func(t *testing.T) {
 			t.Parallel()
 			s := newSample(t)
-			config, broken := s.behindBreakers(destination)
+			config, broken := s.behindBreakers(destination, nil)
 			s.configure(config + "limits: {attention_after: 100ms, approve_above: 1}\n")
 			before := s.contents()
 

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -114,4 +115,35 @@ func TestARequestStaysOnTopUntilItIsRunOrClosed(t *testing.T) {
 	s.turnsDown(400, "while its request is open", appToken, "POST /v1/erasures/"+callAPI[erasure.Status](s.site, 200, appToken, "GET /v1/erasures/"+dry, "").FollowedBy+"/run", "")
 	s.remembers("shared|runa|" + bothMet)
 	s.ok("check", "--log")
+}
+
+func TestNothingIsMadeUpWhileTheCasefileIsDownOrKeptOnceItNamesHer(t *testing.T) {
+	t.Parallel()
+	p := newTables(t, "")
+	p.remember("shared", "tobin", bothMet)
+	p.remember("maybe", "", "Varnhagen came by.")
+	file, err := url.Parse(p.env["CASEFILE_URL"])
+	must(t, err)
+	line := newBreaker(t, file.Host)
+	file.Host = line.address
+	p.env["CASEFILE_URL"] = file.String()
+	p.writeConfig(siteConfig + appWith())
+	id := p.detach(forIlsa()...)
+	line.set(true)
+	p.startWorker()
+	s := &site{sample: &sample{rig: p.rig}}
+	s.readSpec()
+	_, err = p.dialTemporal().QueryWorkflow(t.Context(), id, "", erasure.QueryStatus) // the run answers, and knows nothing yet
+	must(t, err)
+	s.turnsDown(503, "unavailable", appToken, "GET /v1/erasures/"+id, "")
+
+	line.set(false)
+	p.wait(erasure.AwaitingReview, id)
+	p.review(id, "hold", "--all", "mixed", "--ground", "the Moonmoth claim", "--review-by", time.Now().AddDate(1, 0, 0).Format(time.DateOnly))
+	p.ok("extend", id, "--reason", "Moonmoth has many records")
+	p.submit(id, "/queue", "/aliases", url.Values{"alias": {"Moonmoth"}})
+	p.wait(erasure.AwaitingReview, id)
+	p.review(id, "keep", "--all", "uncertain")
+	p.wait(erasure.ErasedWithExceptions, id)
+	saysNone(t, p.ok("receipt", id, "--json").stdout+p.ok("letter", id).stdout+strings.Join(everyRow(t, p.casefile), ""), "Moonmoth")
 }

@@ -18,6 +18,8 @@ import (
 type helpdesk struct {
 	mu    sync.Mutex
 	stuck map[string]bool
+	// calls counts what it has been asked and has answered. It turns the first delete of each case away as busy.
+	calls map[string]int
 }
 
 func (h *helpdesk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -28,7 +30,14 @@ func (h *helpdesk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "bad call", http.StatusBadRequest)
 		return
 	}
+	if call.Action == "delete" && h.calls["delete failed"] == 0 {
+		h.calls["delete failed"]++
+		w.Header().Set("Retry-After", "0")
+		w.WriteHeader(http.StatusTooManyRequests)
+		return
+	}
 	stuck, present := h.stuck[call.ID]
+	h.calls[call.Action+" "+map[bool]string{true: map[string]string{"check": "present", "delete": "deleted"}[call.Action], false: "absent"}[present]]++
 	if call.Action == "delete" && !stuck {
 		delete(h.stuck, call.ID)
 	}
@@ -42,8 +51,35 @@ func (h *helpdesk) customers() []string {
 	return slices.Collect(maps.Keys(h.stuck))
 }
 
+// agrees checks that a receipt has the calls that came since the last check, and returns the receipt and the letter as text.
+func (h *helpdesk) agrees(r *rig, status erasure.Status) string {
+	r.t.Helper()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	recorded := map[string]int{}
+	for _, c := range r.receipt(status.Case).Destinations[0].Calls {
+		recorded[c.Action+" "+c.Answer] = c.Count
+	}
+	if !maps.Equal(recorded, h.calls) {
+		r.t.Errorf("the receipt has the calls %v, and the service got %v", recorded, h.calls)
+	}
+	clear(h.calls)
+	text := r.ok("receipt", status.Case).stdout + r.starter("letter", status.Case).stdout
+	saysNone(r.t, text, "searched again", "We searched", "To check,", "search found")
+	return text
+}
+
+func saysNone(t *testing.T, text string, unwanted ...string) {
+	t.Helper()
+	for _, words := range unwanted {
+		if strings.Contains(text, words) {
+			t.Errorf("want no %q in:\n%s", words, text)
+		}
+	}
+}
+
 func newHelpdesk(t *testing.T) (*rig, *helpdesk) {
-	r, h := newRig(t), &helpdesk{stuck: map[string]bool{"ilsa": false, "ilsa2": false, "petra": true}}
+	r, h := newRig(t), &helpdesk{stuck: map[string]bool{"ilsa": false, "ilsa2": false, "petra": true}, calls: map[string]int{}}
 	server := httptest.NewServer(h)
 	t.Cleanup(server.Close)
 	r.env["HELPDESK"] = server.URL
@@ -55,9 +91,21 @@ func TestAServiceWithACheckCallIsVerified(t *testing.T) {
 	r, h := newHelpdesk(t)
 	r.configure(`destinations: {helpdesk: {kind: http, url: "${HELPDESK}/delete", check: "${HELPDESK}/check"}}`)
 
-	r.tallies(r.erase(erasure.Incomplete, "--name", "Ilsa Varnhagen"), "helpdesk inconclusive 0/0/0") // it cannot be asked by name
-	r.tallies(r.erase(erasure.Erased, forIlsa()...), "helpdesk verified 1/1/0")
-	r.tallies(r.erase(erasure.Incomplete, "--id", "petra"), "helpdesk failed 1/0/0")
+	for _, c := range []struct {
+		flags       []string
+		state       erasure.State
+		tally, says string
+	}{
+		{[]string{"--name", "Ilsa Varnhagen"}, erasure.Incomplete, "inconclusive 0/0/0", "No call reached it."}, // it cannot be asked by name
+		{forIlsa("--dry-run"), erasure.Planned, "pending 1/0/0", "It was not asked to delete."},
+		{forIlsa(), erasure.Erased, "verified 1/1/0", "It reported that it had, and then that it holds nothing on you."},
+		{[]string{"--id", "nobody"}, erasure.NothingFound, "verified 0/0/0", "it answered that it holds nothing on you"},
+		{[]string{"--id", "petra"}, erasure.Incomplete, "failed 1/0/0", "still there"},
+	} {
+		status := r.erase(c.state, c.flags...)
+		r.tallies(status, "helpdesk "+c.tally)
+		says(t, h.agrees(r, status), c.says)
+	}
 	sameSet(t, "the helpdesk", h.customers(), "ilsa2", "petra")
 }
 
@@ -69,7 +117,23 @@ func TestAServiceWithNoCheckCallIsAnException(t *testing.T) {
 	status := r.erase(erasure.ErasedWithExceptions, forIlsa()...)
 	r.excepts(status, "unverified")
 	sameSet(t, "the helpdesk", h.customers(), "ilsa2", "petra")
-	if text := r.ok("receipt", status.Case).stdout; !strings.Contains(text, "reported deleted, not verified") {
-		t.Errorf("the receipt reads:\n%s", text)
-	}
+	says(t, h.agrees(r, status), "reported deleted, not verified", "We could not confirm that.")
+
+	status = r.erase(erasure.NothingFound, "--id", "nobody")
+	r.tallies(status, "helpdesk inconclusive 0/0/0")
+	text := h.agrees(r, status)
+	says(t, text, "answered that it had nothing to delete")
+	saysNone(t, text, "reported deleted", "1 record")
+
+	broken := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(broken.Close)
+	r.env["GONE"] = broken.URL
+	r.configure(withNoWait + `destinations: {helpdesk: {kind: http, url: "${GONE}/delete"}}`)
+	status = r.erase(erasure.NeedsAttention, "--id", "ilsa2")
+	r.tallies(status, "helpdesk failed 0/0/0")
+	r.ok("skip", status.Case, "helpdesk")
+	r.tallies(r.wait(erasure.Incomplete, status.Case), "helpdesk skipped 0/0/0")
+	text = r.ok("receipt", status.Case).stdout
+	says(t, text, "with an error, or not at all")
+	saysNone(t, text, "reported deleted", "1 record")
 }

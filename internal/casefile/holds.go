@@ -41,6 +41,11 @@ func (c *Case) HoldCounts(ctx context.Context) ([]HoldCount, error) {
 	return c.file.q.HoldCounts(ctx, c.ID)
 }
 
+// Reground replaces the ground of holds that bind the case, where it has turned out to name the subject.
+func (c *Case) Reground(ctx context.Context, was, ground string) error {
+	return c.file.q.Reground(ctx, query.RegroundParams{CaseID: c.ID, Was: was, Ground: ground})
+}
+
 // HeldItems returns the items on which the case has placed holds.
 func (c *Case) HeldItems(ctx context.Context) ([]int, error) { return c.file.q.HeldItems(ctx, c.ID) }
 

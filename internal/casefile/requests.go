@@ -71,6 +71,12 @@ func (c *Case) Extend(ctx context.Context, due time.Time, e erasure.Extension) (
 	return rows > 0, err
 }
 
+// Reword replaces the request's extension, where its reason has turned out to name the subject.
+func (c *Case) Reword(ctx context.Context, e erasure.Extension) error {
+	ids, err := c.file.q.OfRequest(ctx, c.Status.RequestID())
+	return errors.Join(err, c.file.q.State(ctx, query.StateParams{Ids: ids, Stated: stated{Extension: &e}.json()}))
+}
+
 // DropReference removes a reference that has turned out to name the subject.
 func (c *Case) DropReference(ctx context.Context) error { return c.file.q.DropReference(ctx, c.ID) }
 

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
@@ -36,27 +37,29 @@ func (s *Service) Receipt(ctx context.Context, id string) (r erasure.Receipt, er
 	return r, err
 }
 
-// Letter returns the answer to the customer: the outcome once a run has ended, and before that an extension.
+// Letter returns the answer to the customer, for the request as it now stands: the outcome once a run has ended, and before that an extension.
 func (s *Service) Letter(ctx context.Context, id string) (receipt.Letter, error) {
 	c, err := s.open(ctx, id)
 	if err != nil {
 		return receipt.Letter{}, err
 	}
-	r := erasure.Receipt{Case: id, State: erasure.Running, Scope: c.Status.Scope, Trigger: c.Status.Trigger, Reference: c.Status.Reference}
+	status := c.Status.At(time.Now())
+	if status.FollowedBy != "" {
+		return s.Letter(ctx, status.FollowedBy)
+	}
+	r := erasure.Receipt{Case: id, State: erasure.Running, Scope: status.Scope, Trigger: status.Trigger, Reference: status.Reference,
+		ReceivedAt: status.ReceivedAt.In(cmp.Or(status.DueAt, status.ReceivedAt).Location())}
 	switch {
-	case c.Status.State == erasure.Planned:
+	case status.State == erasure.Planned && status.Extension == nil && status.Closure == nil:
 		return receipt.Letter{}, invalidf("a dry run has changed nothing, and has no letter")
 	case c.Closed:
 		r, err = s.Receipt(ctx, id)
-	case c.Status.Extension == nil:
+	case status.Extension == nil || status.Closure != nil:
 		return receipt.Letter{}, invalidf("%w, and no letter unless it is extended", ErrNoReceipt)
-	default:
-		var request erasure.Request
-		if request, err = c.Request(ctx); err == nil {
-			r.ReceivedAt, err = request.Received(c.ReceivedAt.UTC())
-		}
 	}
-	r.DueAt, r.Extension = c.Status.DueAt, c.Status.Extension // an incomplete case can be extended after its receipt
+	if r.DueAt, r.Extension = status.DueAt, status.Extension; !status.Met { // both can come after the receipt
+		r.Closure = status.Closure
+	}
 	r.Controller = cmp.Or(r.Controller, erasure.Controller(s.Config.Controller))
 	return receipt.NewLetter(r), err
 }

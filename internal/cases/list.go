@@ -117,7 +117,7 @@ func (s *Service) list(ctx context.Context, terms []match.Term) ([]erasure.Statu
 	if err != nil {
 		return nil, casefileError(err)
 	}
-	now, abandoned := time.Now(), s.abandoned(ctx)
+	abandoned := s.abandoned(ctx)
 	for i := range all {
 		if status, ok := abandoned[all[i].Case]; ok {
 			all[i] = status
@@ -125,7 +125,7 @@ func (s *Service) list(ctx context.Context, terms []match.Term) ([]erasure.Statu
 		if all[i].State == erasure.NeedsAttention {
 			all[i] = s.recount(ctx, all[i])
 		}
-		all[i] = all[i].At(now)
+		all[i] = s.shown(all[i])
 	}
 	rank := func(s erasure.Status) int {
 		return slices.Index([]bool{s.Outstanding() && !s.DueAt.IsZero(), s.Outstanding(), true}, true)

@@ -103,6 +103,35 @@ func (s *Service) Skip(ctx context.Context, id, destination string, by erasure.A
 	return s.signal(ctx, status.Case, erasure.SignalSkip, skip)
 }
 
+// Done records someone's word that a manual step was carried out.
+func (s *Service) Done(ctx context.Context, id, destination string, by erasure.Actor) error {
+	if err := erasure.CheckLabel("the name for the receipt", by.By); err != nil {
+		return Invalid(err)
+	}
+	status, _, err := s.Status(ctx, id)
+	if err != nil {
+		return err
+	}
+	waits := func(step erasure.ManualStep) bool { return step.Destination == destination }
+	switch known := s.Config.Destination(destination); {
+	case status.State == erasure.Incomplete:
+		return invalidf("the case is incomplete; go on with it first: starter retry %s", status.Case)
+	case status.State.Closed():
+		return invalidf("the case is %s, and waits for no manual step", status.State)
+	case slices.ContainsFunc(status.Steps, waits):
+	case known == nil || !known.Manual():
+		return invalidf("the case has no manual step of that name")
+	default:
+		return invalidf("the case does not wait for that step: it has been marked done or skipped, or the case has yet to begin")
+	}
+	done := erasure.Skip{Destination: destination, Sender: erasure.Sender{Ticket: rand.Text()}}
+	if err := s.note(ctx, status.Case, casefile.NoteActor+done.Ticket, by); err != nil {
+		return err
+	}
+	// Temporal has a signal in the case's history once it answers, so a worker that is down takes it later.
+	return s.signal(ctx, status.Case, erasure.SignalDone, done)
+}
+
 // Stop asks an open case to end after the batch under way, or gives up an incomplete one. It does not wait.
 func (s *Service) Stop(ctx context.Context, id string, by erasure.Actor) (erasure.Status, error) {
 	status, _, err := s.Status(ctx, id)

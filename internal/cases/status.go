@@ -12,6 +12,7 @@ import (
 
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
+	"unrecall/internal/receipt"
 )
 
 const (
@@ -30,7 +31,15 @@ func (s *Service) Status(ctx context.Context, id string) (status erasure.Status,
 	if err == nil && status.State == erasure.NeedsAttention {
 		status = s.recount(ctx, status)
 	}
-	return status.At(time.Now()), live, err
+	return s.shown(status), live, err
+}
+
+// shown is a status as people are given it now.
+func (s *Service) shown(status erasure.Status) erasure.Status {
+	for i, d := range status.Destinations {
+		status.Destinations[i] = receipt.Counted(s.Config, d)
+	}
+	return status.At(time.Now())
 }
 
 // recount gives the manifest's own counts. The workflow only hears of them when every store has finished a stage.

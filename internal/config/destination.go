@@ -2,9 +2,11 @@ package config
 
 import (
 	"slices"
+	"strings"
 
 	"unrecall/adapters"
 	"unrecall/adapters/all"
+	"unrecall/adapters/manual"
 )
 
 var (
@@ -38,6 +40,11 @@ func readDestinations(v value, cfg *Config) {
 		driver, keys := all.Driver(kind), storeKeys
 		if driver.Shape == adapters.Service {
 			keys = nil
+		}
+		if kind == manual.Driver.Kind {
+			cfg.Destinations = append(cfg.Destinations, readManual(name, entry.mapping("kind", "instructions")))
+			settings, uses = append(settings, mapping{}), append(uses, nil)
+			continue
 		}
 		m := entry.mapping(slices.Concat(commonKeys, keys, driver.Keys)...)
 		d := readDestination(name, driver, m)
@@ -93,6 +100,26 @@ func readDestination(name string, driver adapters.Driver, m mapping) *Destinatio
 	}
 	return d
 }
+
+// maxInstructions bounds what goes onto a page and into a webhook's call.
+const maxInstructions = 4000
+
+func readManual(name string, m mapping) *Destination {
+	instructions := strings.TrimSpace(m.get("instructions").text())
+	if instructions == "" || len(instructions) > maxInstructions {
+		m.get("instructions").fail("say what a person must do, in at most %d bytes", maxInstructions)
+	}
+	return &Destination{
+		Name: name, Kind: manual.Driver.Kind, Unverified: true, Concurrency: 1, Settings: map[string]string{"instructions": instructions},
+		Collections: []*Collection{{Destination: name, Name: HTTPCollection, Layer: Content, Shared: true}},
+	}
+}
+
+// Manual reports whether the destination is a step that a person carries out.
+func (d *Destination) Manual() bool { return d.Kind == manual.Driver.Kind }
+
+// Instructions say what that person must do.
+func (d *Destination) Instructions() string { return d.Settings["instructions"] }
 
 func readTLS(v value) *TLS {
 	if !v.set() {

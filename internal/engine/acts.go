@@ -46,6 +46,20 @@ func (o *open) acts(ctx context.Context, seen []Act) (all []erasure.Act, err err
 	return all, o.file.SetNote(ctx, noteActs, all)
 }
 
+// steps returns the manual steps that the case has yet to wait for. Nobody is asked to repeat one for a
+// recheck, a drill or a delete button.
+func (o *open) steps(done []erasure.Act) (steps []erasure.ManualStep) {
+	if o.file.RecheckOf != "" || o.request.Trigger == erasure.Business && (o.file.Scoped() || o.request.RequestedBy == erasure.ByDrill) {
+		return nil
+	}
+	for _, d := range o.Config.Destinations {
+		if d.Manual() && receipt.MarkedDone(done, d.Name) == nil {
+			steps = append(steps, erasure.ManualStep{Destination: d.Name, Instructions: d.Instructions()})
+		}
+	}
+	return steps
+}
+
 // noteRequest puts on a receipt who asked and when, as far as that does not name the subject.
 func (o *open) noteRequest(ctx context.Context, r *erasure.Receipt) (err error) {
 	if r.ReceivedAt, err = o.request.Received(o.file.ReceivedAt.UTC()); err != nil {
@@ -64,6 +78,19 @@ func (o *open) noteRequest(ctx context.Context, r *erasure.Receipt) (err error) 
 		}
 	}
 	r.Closure = o.file.Status.Closure
+	if p := o.Party; o.file.Pass > 0 && o.file.RecheckOf == "" && !o.file.Scoped() {
+		for i, terms := range []int{len(p.AllIDs()), len(p.Name) + len(p.Aliases), len(p.Emails), len(p.Phones)} {
+			if terms > 0 {
+				r.SearchedBy = append(r.SearchedBy, []string{"id", "name", "email", "phone"}[i])
+			}
+		}
+	}
+	if e := r.Extension; e != nil && receipt.Names(o.Matcher, e.Reason) {
+		e.Reason = receipt.WithheldWords
+		if err := o.file.Reword(ctx, *e); err != nil {
+			return err
+		}
+	}
 	if err := o.file.Note(ctx, casefile.NoteVia, &r.RequestedVia); err != nil {
 		return err
 	}

@@ -81,6 +81,11 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	if r.Decisions, err = c.Decisions(ctx); err != nil {
 		return r, err
 	}
+	for i, d := range r.Decisions {
+		if !erasure.Automatic(d.Reviewer) {
+			r.Decisions[i].Reviewer = receipt.Person(o.Matcher, d.Reviewer)
+		}
+	}
 	if err := o.noteRequest(ctx, &r); err != nil {
 		return r, err
 	}
@@ -97,6 +102,12 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 		return slices.Contains(undated, e) || slices.Contains([]erasure.ExceptionKind{erasure.PassedOver, erasure.RetainedRows, erasure.KeyStays, erasure.FileOutside, erasure.EchoesKept, erasure.Untraced}, e.Kind)
 	})...)
 	for _, h := range holds {
+		if receipt.Names(o.Matcher, h.Ground) { // an alias has been added since
+			if err := c.Reground(ctx, h.Ground, receipt.WithheldWords); err != nil {
+				return r, err
+			}
+			h.Ground = receipt.WithheldWords
+		}
 		r.Exceptions = append(r.Exceptions, receipt.Hold(h.Destination, h.PlacedBy, h.Ground, h.ReviewBy, h.Records))
 	}
 	idOnly := o.Party.Name == "" && len(o.Party.Aliases)+len(o.Party.Emails)+len(o.Party.Phones) == 0 && c.RecheckOf == "" && !c.Scoped()
@@ -130,15 +141,22 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 		if d = tally.Into(d); unknown[d.Name] > 0 {
 			d.Problems = append(d.Problems, receipt.Count(unknown[d.Name], "record")+" counted as left may have gone, since the store did not answer")
 		}
-		r.Destinations = append(r.Destinations, erasure.ReceiptDestination{Destination: d, Checks: end.Checks[d.Name]})
+		if d.State == erasure.Verified && slices.ContainsFunc(o.steps(r.Acts), func(s erasure.ManualStep) bool { return s.Destination == d.Name }) {
+			d.State = erasure.Pending // the config gained it while the case ran
+		}
+		calls, err := c.Calls(ctx, d.Name)
+		if err != nil {
+			return r, err
+		}
+		r.Destinations = append(r.Destinations, erasure.ReceiptDestination{Destination: d, Checks: end.Checks[d.Name], Calls: calls})
 		if d.Held > 0 && !slices.ContainsFunc(holds, func(h casefile.HoldCount) bool { return h.Destination == d.Name }) {
 			r.Exceptions = append(r.Exceptions, receipt.Released(d.Name, c.ID, d.Held))
 		}
 	}
 	receipt.Finish(&r, o.Config)
-	if idOnly {
+	if len(r.SearchedBy) > 0 && idOnly {
 		r.Notes = append(r.Notes, "Only an id was known of the subject, so mentions by name or e-mail were not looked for.")
-	} else if o.Party.Name == "" && len(o.Party.Aliases) == 0 && c.RecheckOf == "" && !c.Scoped() {
+	} else if len(r.SearchedBy) > 0 && !slices.Contains(r.SearchedBy, "name") {
 		r.Notes = append(r.Notes, "No name was known of the subject, so mentions by name were not looked for.")
 	}
 	use, err := readerUseOf(ctx, c)

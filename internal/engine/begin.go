@@ -33,6 +33,10 @@ type Brief struct {
 	Resolvers      []Resolver          `json:"resolvers,omitempty"`
 	AttentionAfter time.Duration       `json:"attention_after"`
 	Exceptions     []erasure.Exception `json:"exceptions,omitempty"`
+	// Steps are the manual steps that have yet to be marked done.
+	Steps []erasure.ManualStep `json:"steps,omitempty"`
+	// Unchecked are the destinations that no search can verify.
+	Unchecked []string `json:"unchecked,omitempty"`
 	// Workers are the task queues of the workers, if there are several.
 	Workers []string `json:"workers,omitempty"`
 	// Page is the case's address on the review page, if that is served.
@@ -60,6 +64,10 @@ func (e *Engine) Begin(ctx context.Context, run string, step Step) (Brief, error
 	if err := c.Note(ctx, noteRefused, &brief.Refused); err != nil {
 		return brief, err
 	}
+	acts, err := o.acts(ctx, nil)
+	if brief.Steps = o.steps(acts); err != nil {
+		return brief, err
+	}
 	if e.Config.Directory != nil {
 		brief.Resolvers = append(brief.Resolvers, Resolver{Destination: e.Config.Directory.Destination})
 	}
@@ -68,6 +76,9 @@ func (e *Engine) Begin(ctx context.Context, run string, step Step) (Brief, error
 	}
 	for _, d := range e.Config.Destinations {
 		brief.Destinations = append(brief.Destinations, d.Name)
+		if d.Unverified || d.Service() && c.Scoped() {
+			brief.Unchecked = append(brief.Unchecked, d.Name)
+		}
 		if len(d.ContactsVia) > 0 {
 			brief.Resolvers = append(brief.Resolvers, Resolver{Destination: d.Name, Graph: true})
 		}
@@ -81,7 +92,7 @@ func (e *Engine) Begin(ctx context.Context, run string, step Step) (Brief, error
 	}
 	// Leaving the config does not finish a destination.
 	for _, d := range slices.Concat(c.Status.Destinations, brief.Tally.Destinations) {
-		unfinished := d.Left > 0 || d.State != "" && d.State != erasure.Verified
+		unfinished := d.Left > 0 || d.State != "" && d.State != erasure.Verified && receipt.MarkedDone(acts, d.Name) == nil
 		if unfinished && !slices.Contains(brief.Destinations, d.Name) {
 			brief.Destinations = append(brief.Destinations, d.Name)
 		}
@@ -105,14 +116,21 @@ func (e *Engine) page(id string) string {
 	return erasure.Page(e.Config.HTTP.PublicURL, id)
 }
 
-// Publish stores the status in the casefile, where lists of cases are read from.
-func (e *Engine) Publish(ctx context.Context, status erasure.Status) error {
+// Publish stores the status in the casefile, where lists of cases are read from. While a store holds a stage
+// up, it returns the counts, which the workflow would not hear of until the stage's end.
+func (e *Engine) Publish(ctx context.Context, status erasure.Status) ([]erasure.Destination, error) {
 	c, err := e.Casefile.Case(ctx, status.Case)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	var tally casefile.Tally
+	if status.State == erasure.NeedsAttention && status.Step == "delete" {
+		if tally, err = c.Tally(ctx); err != nil {
+			return nil, err
+		}
 	}
 	status.DueAt = c.Status.DueAt // only an extension in the casefile moves it, and no signal by itself
-	return c.Publish(ctx, status)
+	return tally.Destinations, c.Publish(ctx, status)
 }
 
 // Count returns the manifest's figures.

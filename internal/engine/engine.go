@@ -90,6 +90,7 @@ type open struct {
 	file    *casefile.Case
 	Party   match.Party
 	Matcher *match.Matcher
+	Stores  Stores
 }
 
 func (e *Engine) open(ctx context.Context, id string) (*open, error) {
@@ -108,7 +109,7 @@ func (e *Engine) open(ctx context.Context, id string) (*open, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &open{e, s, c, s.named.Party, s.named.Matcher}, nil
+	return &open{e, s, c, s.named.Party, s.named.Matcher, witnessed{e.Stores, c}}, nil
 }
 
 func (e *Engine) subjectOf(ctx context.Context, c *casefile.Case) (*subject, error) {

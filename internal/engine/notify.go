@@ -27,6 +27,8 @@ type Event struct {
 	Pending int           `json:"pending"`
 	DueAt   time.Time     `json:"due_at,omitzero"`
 	URL     string        `json:"url,omitempty"`
+	// Steps are the manual steps that the case now waits for.
+	Steps []erasure.ManualStep `json:"steps,omitempty"`
 }
 
 // Notify calls the webhook.

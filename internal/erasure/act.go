@@ -15,7 +15,16 @@ type Sender struct {
 	Ticket string `json:"ticket,omitempty"`
 }
 
-// Skip is the skip signal.
+// ByDrill is the requester of the drill's cases.
+const ByDrill = "canary drill"
+
+// ManualStep is a destination that a person must deal with, and how.
+type ManualStep struct {
+	Destination  string `json:"destination"`
+	Instructions string `json:"instructions"`
+}
+
+// Skip is the skip signal, and the done signal.
 type Skip struct {
 	Destination string `json:"destination"`
 	Sender
@@ -28,15 +37,16 @@ type ActKind string
 const (
 	DidApprove ActKind = "approved"
 	DidSkip    ActKind = "skipped"
+	DidStep    ActKind = "done"
 	DidCancel  ActKind = "cancelled"
 )
 
-// Act is an approval, a skip or a cancellation, as the receipt records it.
+// Act is an approval, a skip, a manual step or a cancellation, as the receipt records it.
 type Act struct {
 	Kind ActKind `json:"act"`
 	Actor
 	At time.Time `json:"at"`
-	// Of is the destination that was skipped, or why the plan needed approval.
+	// Of is the destination that was skipped or marked done, or why the plan needed approval.
 	Of string `json:"of,omitempty"`
 	// Changed counts the records that had been deleted or rewritten by then.
 	Changed int `json:"changed"`

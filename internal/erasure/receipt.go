@@ -23,6 +23,8 @@ type Receipt struct {
 	RequestedVia string `json:"requested_via,omitempty"`
 	Trigger      string `json:"trigger"`
 	Reference    string `json:"reference,omitempty"`
+	// SearchedBy says what was known of the subject: id, name, email and phone. A scope and a recheck have none.
+	SearchedBy []string `json:"searched_by,omitempty"`
 	// Controller is who answers for the data, if the config says.
 	Controller Controller `json:"controller,omitzero"`
 	// RecheckOf names the earlier case whose subject had come back.
@@ -70,8 +72,20 @@ type ReceiptDestination struct {
 	Destination
 	Kind   string `json:"kind"`
 	Checks Checks `json:"checks"`
+	// Calls are what a service was asked and answered. It has no Checks, since none of its records was seen.
+	Calls []Call `json:"calls,omitempty"`
 	// Summary says the same in plain words.
 	Summary string `json:"summary"`
+}
+
+// Call counts the times that a service gave one answer.
+type Call struct {
+	// Action is check or delete.
+	Action string `json:"action"`
+	// Answer is present or absent for a check, and deleted, absent or refused for a delete. Either can be accepted (not done yet) or failed.
+	Answer string    `json:"answer"`
+	Count  int       `json:"count"`
+	Last   time.Time `json:"last"`
 }
 
 // Checks are the figures of a destination's last verification.

@@ -23,6 +23,7 @@ const (
 	SignalApprove  = "approve"
 	SignalRetry    = "retry"
 	SignalSkip     = "skip"
+	SignalDone     = "done"
 	SignalSearch   = "search"
 	SignalExtended = "extended"
 	QueryStatus    = "status"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 )
@@ -79,6 +80,8 @@ type Status struct {
 	ReadAt       string        `json:"read_at,omitempty"`
 	Destinations []Destination `json:"destinations"`
 	Attention    []Attention   `json:"attention,omitempty"`
+	// Steps are the manual steps that an open case has yet to hear of. Once all else is done, Attention has them too.
+	Steps []ManualStep `json:"steps,omitempty"`
 	// Refused holds the latest signals that changed nothing.
 	Refused    []Refusal   `json:"refused,omitempty"`
 	Exceptions []Exception `json:"exceptions,omitempty"`
@@ -171,7 +174,15 @@ type Destination struct {
 	Problems []string `json:"problems,omitempty"`
 }
 
-// Attention is something that keeps failing: a destination, or the casefile.
+// ByHand is the code of an Attention that is a manual step. Its cause has the instructions.
+const ByHand = "manual"
+
+// WaitsForSteps reports whether manual steps are all that the case needs attention for.
+func (s Status) WaitsForSteps() bool {
+	return len(s.Attention) > 0 && !slices.ContainsFunc(s.Attention, func(a Attention) bool { return a.Code != ByHand })
+}
+
+// Attention is a manual step, or something that keeps failing: a destination, or the casefile.
 type Attention struct {
 	Destination string `json:"destination"`
 	Code        string `json:"code"`

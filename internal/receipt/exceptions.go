@@ -4,7 +4,6 @@ package receipt
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -25,9 +24,10 @@ func Known(cfg *config.Config, erased time.Time) []erasure.Exception {
 		all = append(all, retained(r, erased))
 	}
 	for _, d := range cfg.Destinations {
-		if d.Unverified {
-			all = append(all, erasure.Exception{Kind: erasure.Unverified, Destination: d.Name,
-				Text: d.Name + ": reported deleted, not verified, since it has no check call."})
+		if d.Manual() {
+			all = append(all, unverified(d.Name, "a manual step, which rests on the word of whoever marks it done."))
+		} else if d.Unverified {
+			all = append(all, unverified(d.Name, "it has no check call, so what it reports cannot be verified."))
 		}
 		for _, c := range d.Collections {
 			switch {
@@ -146,7 +146,7 @@ func Staying(cfg *config.Config, kind erasure.ExceptionKind, destination, collec
 		e.Text = what + " emptied, and still keyed by the subject's id, since records that stay depend on it."
 	case c != nil && c.Retain != nil:
 		e.Ground, e.Fields = c.Retain.Ground, strings.Join(c.Retain.Fields, ", ")
-		e.Text = fmt.Sprintf("%s retained on the ground %q, and emptied but for %s.", what, c.Retain.Ground, strings.Join(append([]string{"the key"}, c.Retain.Fields...), ", "))
+		e.Text = fmt.Sprintf("%s retained on the ground “%s”, and emptied but for %s.", what, c.Retain.Ground, strings.Join(append([]string{"the key"}, c.Retain.Fields...), ", "))
 	default:
 		var grounds []string
 		for _, other := range cfg.Collections() {
@@ -156,7 +156,7 @@ func Staying(cfg *config.Config, kind erasure.ExceptionKind, destination, collec
 		}
 		slices.Sort(grounds)
 		e.Ground = strings.Join(slices.Compact(grounds), " or ")
-		e.Text = what + " kept whole, as part of a record that is retained on the ground " + strconv.Quote(e.Ground) + "."
+		e.Text = what + " kept whole, as part of a record that is retained on the ground “" + e.Ground + "”."
 	}
 	return e
 }
@@ -164,7 +164,7 @@ func Staying(cfg *config.Config, kind erasure.ExceptionKind, destination, collec
 // Hold is the exception for records kept on a legal ground.
 func Hold(destination, placedBy, ground string, reviewBy time.Time, records int) erasure.Exception {
 	return erasure.Exception{Kind: erasure.OnHold, Destination: destination, Name: ground, Ground: ground, Count: records, Until: reviewBy.UTC(),
-		Text: fmt.Sprintf("%s: %s under a hold placed in case %s, on the ground %q, to be reviewed by %s.",
+		Text: fmt.Sprintf("%s: %s under a hold placed in case %s, on the ground “%s”, to be reviewed by %s.",
 			destination, Count(records, "record"), placedBy, ground, reviewBy.UTC().Format(time.DateOnly))}
 }
 

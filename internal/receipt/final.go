@@ -16,9 +16,9 @@ func Final(r *erasure.Receipt) (erasure.State, string) {
 		return r.State, r.Why
 	}
 	var skipped, unfinished []string
-	found := 0
+	found, byHand := 0, len(r.Destinations) > 0
 	for _, d := range r.Destinations {
-		found += d.Found
+		found, byHand = found+d.Found, byHand && MarkedDone(r.Acts, d.Name) != nil
 		if d.State == erasure.Skipped {
 			skipped = append(skipped, d.Name)
 		}
@@ -35,7 +35,7 @@ func Final(r *erasure.Receipt) (erasure.State, string) {
 		return erasure.Planned, r.Why
 	case len(unfinished) > 0:
 		return erasure.Incomplete, strings.Join(unfinished, ", ")
-	case found == 0 && (len(r.Earlier) == 0 || has(r, erasure.NoID)):
+	case found == 0 && !byHand && (len(r.Earlier) == 0 || has(r, erasure.NoID)):
 		return erasure.NothingFound, ""
 	case len(r.Exceptions) > 0:
 		return erasure.ErasedWithExceptions, ""

@@ -26,6 +26,9 @@ func Person(m *match.Matcher, name string) string {
 // WithheldAddress stands for a requester's e-mail address that may be the subject's own.
 const WithheldAddress = "withheld, as the address may be the subject's"
 
+// WithheldWords stands for a ground or a reason that names the subject by a name that was learned after it was given.
+const WithheldWords = "withheld, as it names the subject"
+
 // desks are mailboxes that belong to a job, and to no customer.
 var desks = strings.Fields("dpo dpa privacy legal compliance gdpr ccpa support help helpdesk security ops admin dataprotection datenschutz")
 

@@ -5,27 +5,58 @@ import (
 	"slices"
 	"strings"
 
+	stores "unrecall/adapters/all"
 	"unrecall/internal/config"
 	"unrecall/internal/erasure"
 )
 
 // Finish completes a receipt that has its figures: it settles the state, and adds the summaries and notes.
 func Finish(r *erasure.Receipt, cfg *config.Config) {
+	if r.State != erasure.Planned { // what was foreseen gives way to what happened
+		r.Exceptions = slices.DeleteFunc(r.Exceptions, func(e erasure.Exception) bool { return e.Kind == erasure.Unverified })
+	}
+	words := map[string]string{}
+	for i := range r.Destinations {
+		d := &r.Destinations[i]
+		known := cfg.Destination(d.Name)
+		if known == nil {
+			continue
+		}
+		if d.Kind, d.Destination = known.Kind, Counted(cfg, d.Destination); known.Service() {
+			d.Checks, words[d.Name] = erasure.Checks{}, onWord(r, *d, known)
+		}
+		if words[d.Name] != "" {
+			r.Exceptions = slices.DeleteFunc(r.Exceptions, func(e erasure.Exception) bool { return e.Kind == erasure.Uneditable && e.Destination == d.Name })
+			r.Exceptions = append(r.Exceptions, unverified(d.Name, words[d.Name]+"."))
+		} else if known.Service() && d.State == erasure.Verified && len(d.Calls) == 0 && (known.Unverified || r.Scope != nil) {
+			if words[d.Name] = "not asked"; r.Scope == nil {
+				r.Exceptions = append(r.Exceptions, erasure.Exception{Kind: erasure.Uneditable, Destination: d.Name, Text: d.Name + " was not asked."})
+			}
+		}
+	}
 	r.State, r.Why = Final(r)
 	r.Controller, r.DigestsUntil = erasure.Controller(cfg.Controller), r.ClosedAt.Add(cfg.Limits.KeepDigests)
 	for i := range r.Destinations {
 		d := &r.Destinations[i]
-		if known := cfg.Destination(d.Name); known != nil {
-			d.Kind = known.Kind
-			if known.Unverified && d.State == erasure.Verified {
-				d.State, d.Problems = erasure.Inconclusive, []string{"reported deleted, not verified"}
-			}
+		if d.State == erasure.Verified && words[d.Name] != "" {
+			d.State, d.Problems = erasure.Inconclusive, []string{words[d.Name]}
 		}
 		if d.State == erasure.Skipped {
 			r.Exceptions = append(r.Exceptions, erasure.Exception{Kind: erasure.NotSearched, Destination: d.Name,
 				Text: d.Name + " was skipped on request, and may still hold the subject."})
 		}
-		d.Summary = done(d, r.State) + " " + checked(d)
+		switch {
+		case d.Kind == "manual" && MarkedDone(r.Acts, d.Name) != nil:
+			d.Summary = "A manual step, " + words[d.Name] + "."
+		case d.Kind == "manual":
+			d.Summary = "A manual step, which nobody marked done in this case."
+		case outside(*d) && d.State == erasure.Verified:
+			d.Summary = asked(*d) + " Unrecall saw none of its records, so that is the service's own word."
+		case outside(*d):
+			d.Summary = asked(*d) + " " + checked(d)
+		default:
+			d.Summary = done(d, r.State) + " " + checked(d)
+		}
 	}
 	r.Notes = notes(r, cfg)
 	if r.Exceptions == nil {
@@ -37,7 +68,9 @@ func done(d *erasure.ReceiptDestination, state erasure.State) string {
 	switch {
 	case d.State == erasure.Skipped && d.Found == 0:
 		return "Skipped on request."
-	case d.Found == 0 && d.State == erasure.Pending && state != erasure.Planned:
+	case d.Found == 0 && d.Checks.Searched == 0 && state == erasure.Refused:
+		return "It was not searched."
+	case d.Found == 0 && (d.State == erasure.Pending || d.State == erasure.Failed) && state != erasure.Planned:
 		return "Nothing had been found when the case ended."
 	case d.Found == 0:
 		return "Nothing was found."
@@ -90,21 +123,23 @@ func notes(r *erasure.Receipt, cfg *config.Config) []string {
 	if r.Scope != nil {
 		all = append(all, ScopeLine(r.Scope))
 	}
-	if r.Scope != nil && !r.Scope.Expired {
+	if r.Scope != nil && !r.Scope.Expired && r.State != erasure.Refused {
 		all = append(all, "The search went by declared links and by words, in the owner's records, their conversations and records that nobody owns. "+
 			"The same thing in wholly other words may remain.")
 	}
-	if t := total(r); t.Deleted+t.Rewritten > 0 {
+	if slices.ContainsFunc(r.Destinations, func(d erasure.ReceiptDestination) bool { return !outside(d) && d.Deleted+d.Rewritten > 0 }) {
 		all = slices.Insert(all, 0, "Deletion is logical: bytes stay in heap files and write-ahead logs until each store compacts.")
 	}
-	for _, d := range cfg.Destinations {
-		if note := d.Driver().Note; note != "" {
+	for _, d := range r.Destinations {
+		if note := stores.Driver(d.Kind).Note; note != "" && d.Deleted+d.Rewritten > 0 {
 			all = append(all, d.Name+": "+note)
 		}
 	}
 	switch {
 	case r.State == erasure.Planned:
-		all = append(all, "This was a dry run. Its manifest stays sealed in the casefile for 24 hours, or until the subject is erased.")
+		all = append(all, "This was a dry run. Its manifest stays sealed in the casefile for 24 hours, or until the subject is erased, and the subject's details until the request ends.")
+	case (r.State == erasure.Cancelled || r.State == erasure.Refused) && r.Closure == nil:
+		all = append(all, "The subject's details stay sealed in the casefile until the request is carried out or closed.")
 	case r.State == erasure.Incomplete:
 		all = append(all, "The manifest stays sealed in the casefile until the case is finished or given up.")
 	case r.State == erasure.ErasedWithExceptions && slices.ContainsFunc(r.Exceptions, func(e erasure.Exception) bool { return e.Kind == erasure.OnHold }):

@@ -70,7 +70,9 @@ func KnownInScope(cfg *config.Config, known []erasure.Exception) (all []erasure.
 		}
 	}
 	for _, d := range cfg.Destinations {
-		if d.Service() {
+		if d.Manual() {
+			all = append(all, erasure.Exception{Kind: erasure.Uneditable, Destination: d.Name, Text: d.Name + " is a manual step, which is not marked done. A scope waits for one under gdpr or ccpa alone."})
+		} else if d.Service() {
 			all = append(all, erasure.Exception{Kind: erasure.Uneditable, Destination: d.Name, Text: d.Name + " only erases whole customers, so it was not asked."})
 		}
 	}

@@ -2,6 +2,7 @@ package receipt
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,18 +26,23 @@ func total(r *erasure.Receipt) (t erasure.Destination) {
 
 // Headline gives a receipt's outcome as a title and a sentence, and says whether the request was met.
 func Headline(r erasure.Receipt) (title, meaning string, met bool) {
-	t := total(&r)
+	t, each, looked := total(&r), "Each system below", "searched"
+	if slices.ContainsFunc(r.Destinations, outside) {
+		each, looked = "Each system below that Unrecall can read", "searched or asked"
+	}
 	switch untouched := t.Deleted+t.Rewritten == 0 && len(r.Earlier) == 0; {
 	case r.Scope != nil && r.State.Verified() && untouched:
-		return "Nothing changed", "Each system below was searched for " + Asked(r.Scope) + ". No record was deleted or rewritten.", true
+		return "Nothing changed", each + " was searched for " + Asked(r.Scope) + ". No record was deleted or rewritten.", true
 	case r.Scope != nil && r.State == erasure.Erased:
-		return "Forgotten", "Each system below was rid of " + Asked(r.Scope) + " and of what derives from that, and was checked afterwards.", true
+		return "Forgotten", each + " was rid of " + Asked(r.Scope) + " and of what derives from that, and was checked afterwards.", true
 	case r.Scope != nil && r.State == erasure.ErasedWithExceptions:
-		return "Forgotten, with exceptions", "The systems below were rid of " + Asked(r.Scope) + ". Some of it may remain where the exceptions say.", true
+		return "Forgotten, with exceptions", each + " was rid of " + Asked(r.Scope) + ". Some of it may remain where the exceptions say.", true
 	case r.State == erasure.NothingFound && len(r.Exceptions) == 0:
-		return "Nothing found", "Each system below was searched for the subject as described in the request. Nothing matched, so nothing was deleted.", true
+		return "Nothing found", "Each system below was " + looked + " for the subject as described in the request. Nothing matched, so nothing was deleted.", false
+	case r.State.Erased() && untouched && t.Found == 0 && slices.ContainsFunc(r.Acts, func(a erasure.Act) bool { return a.Kind == erasure.DidStep }):
+		return "Done by hand", "Each step below was marked done. Unrecall could check none of them.", true
 	case r.State.Verified() && untouched && t.Found == 0:
-		return "Nothing found, with exceptions", "Nothing matched in what was searched. The subject may remain where the exceptions below say.", true
+		return "Nothing found, with exceptions", "Nothing matched in what was " + looked + ". The subject may remain where the exceptions below say.", false
 	case r.State == erasure.ErasedWithExceptions && untouched:
 		return "Nothing changed, with exceptions", "No record was deleted or rewritten. The subject may remain where the exceptions below say.", true
 	case r.State == erasure.Erased && untouched:
@@ -44,7 +50,7 @@ func Headline(r erasure.Receipt) (title, meaning string, met bool) {
 	case r.State == erasure.Erased:
 		return "Erased", "The subject was erased from each system below that held them, and each was checked afterwards.", true
 	case r.State == erasure.ErasedWithExceptions:
-		return "Erased, with exceptions", "The subject was erased from the systems below, and may remain where the exceptions say.", true
+		return "Erased, with exceptions", "What was found of the subject was dealt with as below. They may remain where the exceptions say.", true
 	case r.State == erasure.Planned:
 		return "Dry run: nothing was erased", "This run only worked out what an erasure would do. It changed nothing.", false
 	case r.State == erasure.Incomplete:
@@ -63,7 +69,9 @@ func Summary(r erasure.Receipt) (lines []string) {
 	if r.Scope != nil {
 		gone, lines = "what is forgotten", []string{ScopeLine(r.Scope)}
 	}
-	if t := total(&r); r.State == erasure.Planned {
+	seen := r
+	seen.Destinations = slices.DeleteFunc(slices.Clone(r.Destinations), outside)
+	if t := total(&seen); r.State == erasure.Planned && len(seen.Destinations) > 0 {
 		lines = append(lines, "The search found "+Count(t.Found, "record")+".")
 	} else if t.Found > 0 {
 		var parts []string
@@ -81,6 +89,11 @@ func Summary(r erasure.Receipt) (lines []string) {
 		}
 		lines = append(lines, "The search found "+Count(t.Found, "record")+": "+strings.Join(parts, "; ")+".")
 	}
+	for _, d := range r.Destinations {
+		if d.Kind == "http" {
+			lines = append(lines, d.Name+" is a service of its own. "+asked(d))
+		}
+	}
 	for _, e := range r.Earlier {
 		lines = append(lines, fmt.Sprintf("Before this, case %s of the same request deleted %s and rewrote %d.", e.Case, Count(e.Deleted, "record"), e.Rewritten))
 	}
@@ -97,6 +110,7 @@ func Summary(r erasure.Receipt) (lines []string) {
 	for _, a := range r.Acts {
 		what := map[erasure.ActKind]string{
 			erasure.DidApprove: "approved a plan (" + a.Of + ")", erasure.DidSkip: "skipped " + a.Of, erasure.DidCancel: "cancelled the case",
+			erasure.DidStep: "marked the manual step " + a.Of + " done. That is their word, and Unrecall did not check it",
 		}[a.Kind]
 		when := "before any record had been changed"
 		if a.Changed > 0 {
@@ -121,7 +135,7 @@ func Closed(c erasure.Closure) string {
 
 // NothingFound says what it means that a case found nothing.
 func NothingFound(s erasure.Status) string {
-	text := "Every store was searched, and nothing matched."
+	text := "Nothing matched in any destination."
 	if len(s.Exceptions) > 0 {
 		text = "Nothing matched in what was searched, which leaves out the exceptions below."
 	}

@@ -29,7 +29,7 @@ var pageRoles = map[string][]string{
 	"POST /cases/{case}/skip": {reviewer}, "POST /cases/{case}/extend": {reviewer}, "POST /cases/{case}/common": {reviewer}, "GET /cases/{case}/plan": {reviewer},
 	"GET /session": {requester, reviewer}, "POST /search": {requester, reviewer}, "GET /cases/{case}/letter": {requester, reviewer},
 	"GET /cases/{case}/evidence": {requester, reviewer}, "GET /new": {requester}, "POST /new": {requester}, "POST /cases/{case}/run": {requester},
-	"GET /forget": {requester}, "POST /forget": {requester}, "POST /cases/{case}/close": {reviewer},
+	"GET /forget": {requester}, "POST /forget": {requester}, "POST /cases/{case}/close": {reviewer}, "POST /cases/{case}/done": {reviewer},
 }
 
 func TestEveryRouteWithNoTokenAndTheWrongRole(t *testing.T) {

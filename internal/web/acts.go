@@ -41,6 +41,10 @@ func (s *server) skip(c call, d details) error {
 	return s.service.Skip(c.Context(), c.caseID(), d.Destination, c.actor())
 }
 
+func (s *server) done(c call, d details) error {
+	return s.service.Done(c.Context(), c.caseID(), d.Destination, c.actor())
+}
+
 func (s *server) extend(c call, d details) error {
 	return s.service.Extend(c.Context(), c.caseID(), d.Reason, c.actor())
 }

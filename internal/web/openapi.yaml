@@ -259,6 +259,32 @@ paths:
         "413": {$ref: "#/components/responses/Error"}
         "429": {$ref: "#/components/responses/Error"}
         "503": {$ref: "#/components/responses/Error"}
+  /v1/erasures/{case}/done:
+    parameters:
+      - $ref: "#/components/parameters/Case"
+    post:
+      operationId: done
+      summary: Say that a manual step was carried out. The receipt gives it as the caller's word
+      x-roles: [reviewer]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [destination]
+              properties:
+                destination: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Acted"}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "410": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/Error"}
   /v1/erasures/{case}/extend:
     parameters:
       - $ref: "#/components/parameters/Case"
@@ -595,6 +621,16 @@ components:
               refusal: {type: string}
         read_at: {type: string}
         destinations: {type: array, items: {$ref: "#/components/schemas/Destination"}}
+        steps:
+          type: array
+          description: The manual steps that are not marked done. Once all else is done, attention has each too, with the code manual.
+          items:
+            type: object
+            additionalProperties: false
+            required: [destination, instructions]
+            properties:
+              destination: {type: string}
+              instructions: {type: string}
         attention:
           type: array
           items:
@@ -626,6 +662,17 @@ components:
         problems: {$ref: "#/components/schemas/Texts"}
         kind: {type: string, description: On a receipt.}
         summary: {type: string, description: On a receipt.}
+        calls:
+          type: array
+          description: "On a receipt: what a service was asked and answered, the latest last."
+          items:
+            type: object
+            additionalProperties: false
+            properties:
+              action: {type: string, enum: [check, delete]}
+              answer: {type: string, enum: [present, absent, deleted, refused, accepted, failed]}
+              count: {type: integer}
+              last: {$ref: "#/components/schemas/Time"}
         checks:
           type: object
           description: On a receipt.
@@ -769,6 +816,7 @@ components:
         requested_by: {type: string}
         requested_via: {type: string, description: "The name of the token that started the case, if one did."}
         trigger: {$ref: "#/components/schemas/Trigger"}
+        searched_by: {type: array, items: {type: string, enum: [id, name, email, phone]}}
         recheck_of: {type: string}
         received_at: {$ref: "#/components/schemas/Time"}
         due_at: {$ref: "#/components/schemas/Time"}
@@ -801,11 +849,11 @@ components:
             additionalProperties: false
             required: [act, at, changed]
             properties:
-              act: {type: string, enum: [approved, skipped, cancelled]}
+              act: {type: string, enum: [approved, skipped, done, cancelled]}
               by: {type: string, description: Absent for a signal that named nobody.}
               authenticated: {type: boolean}
               at: {$ref: "#/components/schemas/Time"}
-              of: {type: string, description: "The destination that was skipped, or why the plan needed approval."}
+              of: {type: string, description: "The destination that was skipped or marked done, or why the plan needed approval."}
               changed: {type: integer, description: How many records had been deleted or rewritten by then.}
         digests_until: {$ref: "#/components/schemas/Time"}
         follow_ups: {type: integer}

@@ -47,6 +47,11 @@ func (d caseData) Closed() string {
 	return receipt.Closed(*d.Closure)
 }
 
+// Needs reports whether a destination is what holds the case up.
+func (d caseData) Needs(destination string) bool {
+	return slices.ContainsFunc(d.Attention, func(a erasure.Attention) bool { return a.Destination == destination })
+}
+
 // PassedOver reports whether the open case has left records unread as too common.
 func (d caseData) PassedOver() bool {
 	return !d.State.Closed() && slices.ContainsFunc(d.Exceptions, func(e erasure.Exception) bool { return e.Kind == erasure.PassedOver })
@@ -59,6 +64,8 @@ func (d caseData) Meaning() string {
 		return say("step", d.Step) + "…"
 	case d.State == erasure.Planned && d.FollowedBy != "":
 		return "This was the dry run."
+	case d.WaitsForSteps():
+		return "The stores have been dealt with. The case waits for " + receipt.Count(len(d.Steps), "manual step") + "."
 	case d.State == erasure.NothingFound:
 		return receipt.NothingFound(d.Status)
 	}

@@ -32,7 +32,7 @@ var words = map[string]string{
 	"meaning planned":                "A dry run. Nothing was changed.",
 	"meaning erased":                 "Verified in every destination, with no exceptions.",
 	"meaning erased_with_exceptions": "Verified, but for the exceptions below.",
-	"meaning nothing_found":          "Every store was searched, and nothing matched. Check the spelling.",
+	"meaning nothing_found":          "Nothing matched. Check the spelling.",
 	"meaning incomplete":             "Not erased: something is left, or could not be checked.",
 	"meaning cancelled":              "Stopped on request. What had been deleted by then stays deleted.",
 	"meaning refused":                "The request was refused. Nothing was changed.",
@@ -43,6 +43,7 @@ var words = map[string]string{
 	"step delete":   "Deleting",
 	"step review":   "Carrying out decisions",
 	"step verify":   "Verifying",
+	"step manual":   "Going on after the manual steps",
 	"step audit":    "Writing the receipt",
 }
 

@@ -28,7 +28,7 @@ UPDATE cases SET pass = greatest(pass, @pass::int), round = greatest(round, @rou
 
 -- name: Census :many
 SELECT (CASE WHEN closed_at IS NULL AND id = ANY(@terminated::text[]) THEN 'incomplete' ELSE status->>'state' END)::text AS state,
-    ARRAY(SELECT DISTINCT a->>'destination' FROM jsonb_array_elements(status->'attention') a)::text[] AS failing,
+    ARRAY(SELECT DISTINCT a->>'destination' FROM jsonb_array_elements(status->'attention') a WHERE a->>'code' <> 'manual')::text[] AS failing,
     count(*)::int AS cases,
     (count(*) FILTER (WHERE regexp_replace((status || stated)->>'due_at', 'T[0-9:.]+', 'T24:00:00')::timestamptz <= now()
         AND (closed_at IS NULL OR status->>'state' = 'incomplete'

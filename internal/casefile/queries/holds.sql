@@ -24,3 +24,6 @@ WHERE items.case_id = @case_id AND n = ANY(@items::int[]) AND decision = 'hold';
 SELECT id FROM cases c WHERE wrapped_key IS NOT NULL AND key_expires_at IS NULL AND EXISTS (
     SELECT FROM items i WHERE i.case_id = c.id AND i.state = 'held' AND i.lead = 0 AND NOT EXISTS (SELECT FROM holds h WHERE h.ref = i.ref))
 ORDER BY started_at;
+
+-- name: Reground :exec
+UPDATE holds SET ground = @ground WHERE ground = @was::text AND ref IN (SELECT i.ref FROM items i WHERE i.case_id = @case_id);

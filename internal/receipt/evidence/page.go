@@ -84,6 +84,7 @@ var words = map[string]string{
 	"kind redis":    "Redis store",
 	"kind chroma":   "Chroma vector store",
 	"kind files":    "Files",
+	"kind manual":   "Manual step",
 	"kind http":     "Service, through its API",
 
 	"decision delete":    "Delete the whole record",
@@ -108,6 +109,10 @@ var words = map[string]string{
 	"exception cache":         "Cache",
 	"exception owner_only":    "Searched by owner only",
 	"exception unverified":    "Not verified",
+	"exception unmapped":      "Owner unknown",
+	"exception uneditable":    "Left as it was",
+	"exception undated":       "Age unknown",
+	"exception reshaped":      "Changed shape",
 	"exception id_only":       "Searched by id alone",
 	"exception typed_input":   "Request left in history",
 }

@@ -128,6 +128,8 @@ func (e *exam) connect(ctx context.Context) {
 	}
 	if e.connected = err == nil; !e.connected {
 		e.fail("", err)
+	} else if e.destination.Manual() {
+		e.add(OK, "", "a manual step: each case waits until someone marks it done", "")
 	} else if !e.destination.Unverified {
 		e.add(OK, "", "connected to "+e.destination.Kind, "")
 	}

@@ -126,6 +126,21 @@ func (q *Queries) PlaceHolds(ctx context.Context, arg PlaceHoldsParams) error {
 	return err
 }
 
+const reground = `-- name: Reground :exec
+UPDATE holds SET ground = $1 WHERE ground = $2::text AND ref IN (SELECT i.ref FROM items i WHERE i.case_id = $3)
+`
+
+type RegroundParams struct {
+	Ground string
+	Was    string
+	CaseID string
+}
+
+func (q *Queries) Reground(ctx context.Context, arg RegroundParams) error {
+	_, err := q.db.Exec(ctx, reground, arg.Ground, arg.Was, arg.CaseID)
+	return err
+}
+
 const release = `-- name: Release :exec
 WITH released AS (DELETE FROM holds WHERE holds.case_id = $1 AND item = ANY($2::int[]))
 UPDATE items SET decision = '', decided_by = '', authenticated = false
