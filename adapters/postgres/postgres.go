@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -30,6 +31,8 @@ type Store struct {
 	options adapters.Options
 	list    listing
 	shapes  shapes
+	// tidyings has a *tidying for each collection.
+	tidyings sync.Map
 }
 
 var _ interface {

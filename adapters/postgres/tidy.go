@@ -2,12 +2,40 @@ package postgres
 
 import (
 	"context"
+	"time"
 
 	"unrecall/adapters"
 )
 
-// Tidy renews the planner's statistics, which hold sample values.
+// tidying is a table's last ANALYZE that succeeded. Its turn is held while one runs.
+type tidying struct {
+	turn  chan struct{}
+	began time.Time
+}
+
+// Tidy renews the planner's statistics, which hold sample values. One ANALYZE serves all who asked before it began.
 func (s *Store) Tidy(ctx context.Context, collection string) error {
+	asked := time.Now()
+	known, _ := s.tidyings.LoadOrStore(collection, &tidying{turn: make(chan struct{}, 1)})
+	last, _ := known.(*tidying)
+	select {
+	case last.turn <- struct{}{}:
+		defer func() { <-last.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if last.began.After(asked) {
+		return nil
+	}
+	began := time.Now()
+	err := s.tidy(ctx, collection)
+	if err == nil {
+		last.began = began
+	}
+	return err
+}
+
+func (s *Store) tidy(ctx context.Context, collection string) error {
 	var stale bool
 	err := s.inTable(ctx, writing, collection, func(tx *session, t *table) error {
 		err := tx.analyze(ctx, t)

@@ -163,7 +163,7 @@ func (b *bench) forgets(ctx context.Context) error {
 		work, first, last := sprintf("%d such requests, two a second, among %d rows", requests, rows), median(took[:requests/3]), median(took[requests-requests/3:])
 		b.table.row(work+": the median from request to receipt", seconds(median(took)), "", "slowest "+seconds(slices.Max(took)), "under 3 s", median(took) < 3*time.Second)
 		b.table.row("The same: the median of the last third", seconds(last), "the first third, "+seconds(first), fmt.Sprintf("%.2f×", last.Seconds()/first.Seconds()),
-			"no backlog: at most one interval more", last <= first+every)
+			"no backlog: under 3 s, and at most one interval more", last <= min(first+every, 3*time.Second))
 		b.table.limited(work, peak)
 		return err
 	})

@@ -67,6 +67,7 @@ func (s scopeStores) Share(ctx context.Context, scan share.Scan) error {
 }
 
 func (o *open) scopeSearch(ctx context.Context, skipped []string) (s *scope.Search, err error) {
+	o.hub.Hurry(o.file.ID)
 	owner := o.parties.Subject
 	owner.Contacts, owner.Conversations = nil, nil // the directory may have added them
 	s = &scope.Search{Stores: scopeStores{o}, Owner: find.NewSubject(o.Config, owner, nil, o.parties.Ties), Nobody: o.wanted, Key: o.file.Digests}

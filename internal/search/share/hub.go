@@ -40,6 +40,7 @@ type subject struct{ thing, part string }
 type presence struct {
 	seen     time.Time
 	readings int
+	hurried  bool
 }
 
 type queue struct {
@@ -64,6 +65,14 @@ func (h *Hub) Note(caseID string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.note(caseID, 0)
+}
+
+// Hurry tells the hub that a case waits for no other, nor any for it. In a steady stream, one more is always expected.
+func (h *Hub) Hurry(caseID string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.note(caseID, 0)
+	h.cases[caseID].hurried = true
 }
 
 // Leave tells the hub that a case will read no more.
@@ -198,7 +207,10 @@ func (h *Hub) patience(s subject, q *queue) time.Duration {
 	}
 	others, expected := 0, false
 	for id, p := range h.cases {
-		if age := time.Since(p.seen); !here[id] && age < crowdFor {
+		if p.hurried && here[id] {
+			return 0
+		}
+		if age := time.Since(p.seen); !here[id] && !p.hurried && age < crowdFor {
 			others, expected = others+1, expected || age < waveSpread || p.readings == 0 && age < expectedFor
 		}
 	}
