@@ -95,16 +95,16 @@ func (o *eraseOptions) startRow(ctx context.Context, service *cases.Service, req
 			return row, err
 		}
 	}
-	if row.Case != "" && (!o.restart || !abandoned(row.State)) {
+	if row.Case != "" && (!o.restart || !abandoned(row.Status)) {
 		return row, nil
 	}
 	row.Status, row.Started, err = service.Start(ctx, request.Request, cases.Origin{Idempotency: key, Zone: time.Local})
 	return row, err
 }
 
-// abandoned reports whether a case has ended for good without erasing its subject.
-func abandoned(state erasure.State) bool {
-	return state == erasure.Cancelled || state == erasure.Refused
+// abandoned reports whether a case has ended for good without erasing its subject. A request that was closed may have been withdrawn.
+func abandoned(s erasure.Status) bool {
+	return (s.State == erasure.Cancelled || s.State == erasure.Refused) && s.Closure == nil
 }
 
 func describeRows(rows []rowCase) string {
@@ -119,7 +119,7 @@ func describeRows(rows []rowCase) string {
 		if row.State == erasure.Refused || row.State == erasure.Incomplete {
 			fmt.Fprintf(&notes, "Line %d is NOT erased: %s\n", row.Line, row.Why)
 		}
-		restartable = restartable || abandoned(row.State)
+		restartable = restartable || abandoned(row.Status)
 	}
 	writeTable(&out, "LINE\tCASE\tSTARTED\tSTATE\tPENDING\n"+table.String())
 	fmt.Fprintf(&out, "\nStarted %s for %s.\n%s\nNext:\n  starter status CASE\n", receipt.Count(started, "case"), receipt.Count(len(rows), "row"), &notes)

@@ -100,11 +100,11 @@ func TestTheCopyOfARedactedJSONRowIsRebuiltInWeaviate(t *testing.T) {
 	}
 }
 
-func TestAnUnreadableValueShowsInTheStateThoughNothingMatched(t *testing.T) {
+func TestAnUnreadableValueIsAnExceptionThoughNothingMatched(t *testing.T) {
 	t.Parallel()
 	p := newTables(t, `DELETE FROM memories WHERE id = 'hers'; CREATE TABLE vault (id int PRIMARY KEY, secret bytea);
 		INSERT INTO vault VALUES (1, sha512('a') || sha512('b'))`)
 	p.configure(appWith("{name: public.vault, shared: true}"))
-	p.excepts(p.erase(erasure.ErasedWithExceptions, forIlsa()...), "unreadable")
+	p.excepts(p.erase(erasure.NothingFound, forIlsa()...), "unreadable")
 	p.has("SELECT id::text FROM vault", "1")
 }

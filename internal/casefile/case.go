@@ -89,6 +89,8 @@ func (f *File) Create(ctx context.Context, o Opening) (c *Case, created bool, er
 	if err != nil {
 		return nil, false, err
 	}
+	_, offset := received.Zone()
+	received = received.In(time.FixedZone("", offset)) // or summer time could move its day, when it is read with the due date's offset
 	text, err := json.Marshal(o.Request)
 	if err != nil {
 		return nil, false, err

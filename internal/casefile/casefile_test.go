@@ -25,20 +25,21 @@ var request = erasure.Request{Subject: match.Party{ID: "u_1001", Name: "Ilsa Var
 type rig struct {
 	t    *testing.T
 	url  string
+	key  keyring.Key
 	conn *pgx.Conn
 	file *casefile.File
 }
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	r := &rig{t: t}
+	r := &rig{t: t, key: keyring.NewKey()}
 	r.url, r.conn = testenv.Postgres(t, "SELECT")
-	r.file = r.open(keyring.NewKey())
+	r.file = r.open(r.key)
 	return r
 }
 
-func (r *rig) open(key keyring.Key) *casefile.File {
-	file, err := casefile.Open(r.url, keyring.Ring{Current: key})
+func (r *rig) open(key keyring.Key, old ...keyring.Key) *casefile.File {
+	file, err := casefile.Open(r.url, keyring.Ring{Current: key, Old: old})
 	must(r.t, err)
 	r.t.Cleanup(file.Close)
 	return file

@@ -15,7 +15,7 @@ import (
 // gives the case that request's dates, and returns the subject as its earlier cases found them.
 func (c *Case) join(ctx context.Context, q *query.Queries, o *Opening) (k Kept, err error) {
 	k = Kept{Request: o.Request, Parties: Parties{Subject: o.Request.Subject}}
-	s := stated{Request: c.ID, ReceivedAt: c.Status.ReceivedAt, DueAt: c.Status.DueAt}
+	s := stated{Request: c.ID, Trigger: c.Status.Trigger, ReceivedAt: c.Status.ReceivedAt, DueAt: c.Status.DueAt}
 	var earlier []filed
 	if o.RecheckOf == "" {
 		if earlier, err = c.takenUp(ctx, q, o); err != nil {
@@ -26,10 +26,10 @@ func (c *Case) join(ctx context.Context, q *query.Queries, o *Opening) (k Kept, 
 		s.Request = e.Status.RequestID()
 		// The law's clock started with the first filing that it applies to.
 		if was := e.Status; !was.DueAt.IsZero() && (s.DueAt.IsZero() || was.Extension != nil || s.Extension == nil && !was.DueAt.After(s.DueAt)) {
-			s.ReceivedAt, s.DueAt, s.Extension, k.Request.Trigger = was.ReceivedAt, was.DueAt, was.Extension, was.Trigger
+			s.ReceivedAt, s.DueAt, s.Extension, s.Trigger = was.ReceivedAt, was.DueAt, was.Extension, was.Trigger
 		}
 	}
-	if k.Request.Trigger != o.Request.Trigger && k.Request.Mixed == erasure.Anonymize && !k.Request.AcceptRisk {
+	if k.Request.Trigger = s.Trigger; s.Trigger != o.Request.Trigger && k.Request.Mixed == erasure.Anonymize && !k.Request.AcceptRisk {
 		k.Request.Mixed = "" // the law wants that risk accepted
 	}
 	k.Request.ReceivedAt = s.ReceivedAt.Format(time.RFC3339Nano)
@@ -45,8 +45,7 @@ func (c *Case) join(ctx context.Context, q *query.Queries, o *Opening) (k Kept, 
 	if o.TypedAs != "" {
 		p.TypedAs = new(c.Digests.Digest("typed as", o.TypedAs))
 	}
-	c.Status.Trigger = k.Request.Trigger
-	return k, errors.Join(q.Follow(ctx, p), q.Publish(ctx, query.PublishParams{ID: c.ID, Status: c.Status}), q.Lead(ctx, s.Request))
+	return k, errors.Join(q.Follow(ctx, p), q.Lead(ctx, s.Request))
 }
 
 // takenUp returns the cases of the open request that a new case is for, newest first.
@@ -100,52 +99,4 @@ func (k *Kept) inherit(who identity, earlier []filed) {
 	if p.Guess == "" && (!tied || who.lacks(e.asked, byName, byEmail, byPhone, "hash")) {
 		p.Guess = "the subject's details were completed from case " + e.ID + ", which was filed with others"
 	}
-}
-
-// settle ends the request if the case has met it, with every other that was for the same subject. Otherwise the request keeps the subject.
-func (c *Case) settle(ctx context.Context, q *query.Queries, status erasure.Status) error {
-	now, err := c.file.open(ctx, q, c.Digests, c.ID) // the request may have been closed or joined meanwhile
-	if err != nil || !now.Sealed() {
-		return err
-	}
-	kept, err := now.keptIn(ctx, q)
-	if err != nil {
-		return err
-	}
-	request, who := now.Status.RequestID(), identityOf(c.Digests, kept.Parties.Subject)
-	met := status.State.Erased() || status.State == erasure.NothingFound && (c.Scoped() || c.RecheckOf != "")
-	ended := []string{c.ID}
-	if !met && status.State == erasure.NothingFound && !slices.ContainsFunc(status.Exceptions, func(e erasure.Exception) bool { return e.Kind == erasure.NoID }) {
-		if met, err = q.ErasedBefore(ctx, who.sure()); err != nil { // a repeat of a request that was met
-			return err
-		}
-	}
-	switch {
-	case !met && (now.Status.Met || now.Status.Closure != nil):
-		return errors.Join(q.DropKept(ctx, ended), q.Lead(ctx, request))
-	case !met && status.State == erasure.NothingFound && now.Status.DueAt.IsZero():
-		return q.Lead(ctx, request)
-	case !met:
-		return errors.Join(now.keep(ctx, q, status.Changed() > 0 || len(kept.Notes) > 0 && request != c.ID), q.Lead(ctx, request))
-	}
-	others, err := c.unmet(ctx, q, who, request)
-	if err != nil {
-		return err
-	}
-	requests := []string{request}
-	for _, e := range others {
-		switch theirs := e.Status.RequestID(); {
-		case theirs == request && !c.Scoped() && e.asked.contradicts(who) && !identityOf(c.Digests, kept.Request.Subject).agrees(e.asked, byName):
-			requests = slices.Insert(requests, 0, c.ID) // it has this subject's id by mistake, so it stays open, and this case leaves its request
-		case theirs == request, c.sameScope(e.Case), status.State.Erased() && !c.Scoped() && e.isFor(who) && e.found.agrees(who, byID, byEmail):
-			ended, requests = append(ended, e.ID), append(requests, theirs)
-		case status.State.Erased() && !c.Scoped() && e.Scoped() && e.Status.State != erasure.Refused && e.found.agrees(who, byID):
-			ended, requests = append(ended, e.ID), append(requests, theirs) // the part has gone with the whole
-		}
-	}
-	err = errors.Join(q.State(ctx, query.StateParams{Ids: ended, Stated: stated{Request: requests[0], Met: true}.json()}), q.DropKept(ctx, ended))
-	for _, id := range requests {
-		err = errors.Join(err, q.Lead(ctx, id))
-	}
-	return err
 }

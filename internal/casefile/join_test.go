@@ -8,6 +8,7 @@ import (
 
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
+	"unrecall/internal/keyring"
 	"unrecall/internal/text/match"
 )
 
@@ -96,5 +97,30 @@ func TestAScopeIsOneRequestAndGoesWithItsOwner(t *testing.T) {
 	}
 	if r.ends(erasure.Request{Subject: owner}, owner, erasure.Erased, 1); !stands(two).Met || !stands(whole).Met {
 		t.Errorf("with the owner erased: %+v and %+v", stands(two), stands(whole))
+	}
+}
+
+func TestNothingFoundMeetsOnlyARepeat(t *testing.T) {
+	r, tobin := newRig(t), match.Party{ID: "u_1002", Name: "Tobin Okwuosa"}
+	r.ends(erasure.Request{Subject: tobin}, tobin, erasure.Erased, 1)
+	for name, met := range map[string]bool{"": true, tobin.Name: true, "Ilsa Varnhagen": false} {
+		subject := match.Party{ID: tobin.ID, Name: name}
+		if c, _ := r.ends(erasure.Request{Subject: subject}, subject, erasure.NothingFound, 0); c.Status.At(time.Now()).Outstanding() == met {
+			t.Errorf("with the name %q: %+v", name, c.Status)
+		}
+		_, err := r.conn.Exec(t.Context(), `UPDATE cases SET stated = stated || '{"met": true}'`) // so that the next does not join it
+		must(t, err)
+	}
+}
+
+func TestAnOpenRequestOutlivesARotationOfTheKey(t *testing.T) {
+	r := newRig(t)
+	c, _ := r.ends(request, request.Subject, erasure.Cancelled, 1)
+	next := keyring.NewKey()
+	must(t, r.open(next, r.key).Rewrap(t.Context()))
+	c, err := r.open(next).Case(t.Context(), c.ID)
+	must(t, err)
+	if kept, err := c.Kept(t.Context()); err != nil || kept.Parties.Subject.Name != request.Subject.Name {
+		t.Errorf("it kept %+v: %v", kept, err)
 	}
 }

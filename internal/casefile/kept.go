@@ -53,14 +53,7 @@ func (c *Case) keptIn(ctx context.Context, q *query.Queries) (k Kept, err error)
 }
 
 // keep seals Kept under a key of its own, so that the manifest's can be destroyed.
-func (c *Case) keep(ctx context.Context, q *query.Queries, changed bool) error {
-	k, err := c.keptIn(ctx, q)
-	if err != nil {
-		return err
-	}
-	if !changed { // the stores still have the texts
-		k.Notes = nil
-	}
+func (c *Case) keep(ctx context.Context, q *query.Queries, k Kept) error {
 	key := keyring.NewKey()
 	sealed, err := (&Case{sealer: key.Sealer()}).seal(k)
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 // stated is the part of a status that belongs to the request. It is laid over what the workflow publishes.
 type stated struct {
 	Request    string             `json:"request,omitempty"`
+	Trigger    string             `json:"trigger,omitempty"`
 	Reference  string             `json:"reference,omitempty"`
 	Scope      *erasure.Extent    `json:"scope,omitempty"`
 	ReceivedAt time.Time          `json:"received_at,omitzero"`

@@ -138,7 +138,7 @@ func TestControlsThatVanish(t *testing.T) {
 
 func TestAnUnlistedNameThatMayBeACustomersIsOnlyCounted(t *testing.T) {
 	r := newRig(t, tables(notes, "audit_log id", "TobinMarsh id", "chat_u_1002 id"), owned)
-	c := r.erase(ilsa).is(erasure.ErasedWithExceptions, erasure.Unlisted, erasure.Unlisted)
+	c := r.erase(ilsa).is(erasure.NothingFound, erasure.Unlisted, erasure.Unlisted)
 	if e := c.status.Exceptions; e[0].Name != "audit_log" || e[1].Count != 2 || e[1].Name != "" || strings.Contains(e[1].Text, "Tobin") {
 		t.Errorf("%+v", e)
 	}
@@ -161,7 +161,7 @@ func TestAWorkerWithAnotherConfigDeclinesWhileOneHasTheCases(t *testing.T) {
 	for err != nil { // until Postgres has seen the connection close
 		_, err = r.engine.Begin(ctx, "run", engine.Step{Case: c.ID})
 	}
-	r.begin(c.ID).is(erasure.ErasedWithExceptions, erasure.Unlisted)
+	r.begin(c.ID).is(erasure.NothingFound, erasure.Unlisted)
 }
 
 // recheck returns the cases that a recheck opens for an erased one.

@@ -86,7 +86,7 @@ func TestWhatIsPassedOverIsAnExceptionAndCanBeReviewed(t *testing.T) {
 	for i := range 201 {
 		r.put("notes", fmt.Sprintf("id=%d|user_id=u_1002|body=Ask Ilsa about it.", i))
 	}
-	r.erase(ilsa).is(erasure.ErasedWithExceptions, erasure.PassedOver)
+	r.erase(ilsa).is(erasure.NothingFound, erasure.PassedOver)
 	if c := r.erase(ilsa, func(r *erasure.Request) { r.ReviewCommon = true }).is(erasure.AwaitingReview); c.tally.Pending != 201 {
 		t.Errorf("%d wait", c.tally.Pending)
 	}

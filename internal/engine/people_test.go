@@ -57,7 +57,7 @@ func TestSeveralRowsAreRefusedAndSeveralIDsErased(t *testing.T) {
 }
 
 func TestWithNoIDTheCaseSaysSo(t *testing.T) {
-	withPeople(t).erase(byEmail).is(erasure.ErasedWithExceptions, erasure.NoID)
+	withPeople(t).erase(byEmail).is(erasure.NothingFound, erasure.NoID)
 }
 
 func TestStaff7IsNotCustomer7(t *testing.T) {

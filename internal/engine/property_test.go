@@ -268,6 +268,11 @@ func TestErasedIsTrueOnAnyApp(t *testing.T) {
 		w := newWorld(t, o)
 		w.before = w.act
 		c := w.erase(match.Party{Emails: ilsa.Emails})
+		defer func() { // the next app's case must not take up a request that this one leaves open
+			file, err := o.file.Case(ctx, c.step.Case)
+			w.must(err)
+			w.must(file.CloseRequest(ctx, erasure.Closure{}))
+		}()
 		for rounds := 0; c.status.State == erasure.AwaitingReview; rounds++ {
 			if rounds == 20 {
 				t.Fatalf("the review never ends\n%s", c.manifest())

@@ -164,7 +164,7 @@ func TestARetainedRowIsEmptiedAndKeepsItsChildren(t *testing.T) {
 	r.put("lines", "id=1|invoice=1|text=Pro plan")
 	c := r.erase(ilsa).is(erasure.ErasedWithExceptions, erasure.RetainedRows, erasure.RetainedRows)
 	c.counts(erasure.Destination{Found: 3, Deleted: 1, Rewritten: 1, Retained: 1, Kept: 1})
-	if text := c.status.Exceptions[0].Text; !strings.Contains(text, `"tax law"`) || !strings.Contains(text, "number, name, cents") {
+	if text := c.status.Exceptions[0].Text; !strings.Contains(text, `“tax law”`) || !strings.Contains(text, "number, name, cents") {
 		t.Error(text)
 	}
 	r.same("back", r.recheck(c), nil)

@@ -11,10 +11,11 @@ UPDATE cases c SET stated = c.stated || jsonb_build_object('request', p.later, '
 FROM (
     SELECT DISTINCT ON (e.id) e.id, l.id AS later, l.status->>'state' IN ('erased', 'erased_with_exceptions') AS met
     FROM (
-        SELECT follows AS id, id AS later FROM cases WHERE follows <> ''
-        UNION SELECT t.case_id, u.case_id FROM terms t JOIN terms u USING (digest, role) WHERE role IN ('id', 'email')
+        SELECT follows AS id, id AS later, '' AS role FROM cases WHERE follows <> ''
+        UNION SELECT t.case_id, u.case_id, role FROM terms t JOIN terms u USING (digest, role) WHERE role IN ('id', 'email')
     ) pairs JOIN cases e ON e.id = pairs.id JOIN cases l ON l.id = pairs.later
     WHERE e.status->>'state' IN ('refused', 'cancelled', 'planned', 'nothing_found') AND l.started_at > e.started_at
+        AND NOT (e.status->>'state' = 'refused' AND pairs.role = 'id') -- that id may be what was mistyped
         AND (l.follows = e.id OR l.status->>'state' IN ('erased', 'erased_with_exceptions'))
     ORDER BY e.id, met DESC, l.started_at DESC
 ) p WHERE p.id = c.id;

@@ -17,6 +17,7 @@ ORDER BY started_at DESC;
 
 -- name: Begin :exec
 UPDATE cases SET runs = runs || @run::text, closed_at = NULL,
+    stated = CASE WHEN status->>'state' = 'erased_with_exceptions' THEN stated - 'met' ELSE stated END, -- a hold has ended
     status = CASE WHEN closed_at IS NULL THEN status ELSE status - 'why' || '{"state": "running"}' END
 WHERE id = @id AND NOT @run::text = ANY(runs);
 

@@ -27,8 +27,10 @@ SELECT id FROM cases WHERE coalesce(stated->>'request', id) = @request::text ORD
 SELECT role, digest FROM terms WHERE case_id = @case_id;
 
 -- name: ErasedBefore :one
+-- Whether one case has erased a subject with all of these terms.
 SELECT EXISTS (SELECT FROM terms t JOIN cases c ON c.id = t.case_id
-    WHERE t.digest = ANY(@terms::uuid[]) AND t.role IN ('id', 'email') AND c.status->>'state' IN ('erased', 'erased_with_exceptions'));
+    WHERE t.digest = ANY(@terms::uuid[]) AND t.role <> 'scope' AND c.status->>'state' IN ('erased', 'erased_with_exceptions')
+    GROUP BY c.id HAVING array_agg(t.digest) @> @terms::uuid[]);
 
 -- name: State :exec
 UPDATE cases SET stated = stated || @stated::jsonb WHERE id = ANY(@ids::text[]);

@@ -54,6 +54,7 @@ func (q *Queries) Answer(ctx context.Context, arg AnswerParams) error {
 
 const begin = `-- name: Begin :exec
 UPDATE cases SET runs = runs || $1::text, closed_at = NULL,
+    stated = CASE WHEN status->>'state' = 'erased_with_exceptions' THEN stated - 'met' ELSE stated END, -- a hold has ended
     status = CASE WHEN closed_at IS NULL THEN status ELSE status - 'why' || '{"state": "running"}' END
 WHERE id = $2 AND NOT $1::text = ANY(runs)
 `

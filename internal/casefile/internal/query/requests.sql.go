@@ -45,9 +45,11 @@ func (q *Queries) DropReference(ctx context.Context, id string) error {
 
 const erasedBefore = `-- name: ErasedBefore :one
 SELECT EXISTS (SELECT FROM terms t JOIN cases c ON c.id = t.case_id
-    WHERE t.digest = ANY($1::uuid[]) AND t.role IN ('id', 'email') AND c.status->>'state' IN ('erased', 'erased_with_exceptions'))
+    WHERE t.digest = ANY($1::uuid[]) AND t.role <> 'scope' AND c.status->>'state' IN ('erased', 'erased_with_exceptions')
+    GROUP BY c.id HAVING array_agg(t.digest) @> $1::uuid[])
 `
 
+// Whether one case has erased a subject with all of these terms.
 func (q *Queries) ErasedBefore(ctx context.Context, terms []keyring.Digest) (bool, error) {
 	row := q.db.QueryRow(ctx, erasedBefore, terms)
 	var exists bool
