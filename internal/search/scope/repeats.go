@@ -165,7 +165,8 @@ func (s *Search) repeatsIn(x row, text string, w weighing) (echoes []echo.Echo) 
 			case x.other && (!made || len(echo.Repeats(s.matcher, texts, asRecord([]string{sentence}, false))) == 0): // it may tell of its own owner
 			case alone && len(its) > 1, made && 3*len(shared) >= len(its) && !w.supported(its, shared),
 				w.nearness == beside && !x.own && 2*len(shared) >= len(its) && w.near.lacks(shared) == len(shared): // in a summary, which has nothing but the conversation
-				e.Repeats, e.Unread = cmp.Or(from, texts[0]), language == lang.Unknown && s.Nobody.Matcher.Languages().Of(nil, text) == lang.Unknown
+				// A short sentence may pass for an unknown language, though it has the words of one that is known.
+				e.Repeats, e.Unread = cmp.Or(from, texts[0]), language == lang.Unknown && s.languageOf(texts[0]) == lang.Unknown
 				echoes = append(echoes, e)
 			}
 		}
