@@ -56,7 +56,9 @@ def forget_now(owner: str, *scope: str) -> None:
     """It sits behind a button, so nothing may wait for a reviewer."""
     status = starter("forget", "--id", owner, *scope)
     if status["state"] != "erased":
-        raise RuntimeError(f"the case did not end erased: {json.dumps(status, indent=1)}\n{run('items', status['case']).stdout}")
+        raise RuntimeError(
+            f"the case did not end erased: {json.dumps(status, indent=1)}\n{run('items', status['case']).stdout}"
+        )
 
 
 @contextmanager

@@ -219,7 +219,7 @@ func (s *Search) locateConversations(ctx context.Context, o *Owners) error {
 		_, nobody := s.in(c)
 		err := s.lookUp(ctx, c, []query{inAny(c.Conversation, s.Conversations)}, func(x row) {
 			f := nobody.Outline(x.Record).Facts
-			if _, kind, short := strings.Cut(f.Space, "/"); short && !(x.other && s.named()) {
+			if _, kind, short := strings.Cut(f.Space, "/"); short && (!x.other || !s.named()) {
 				kinds[kind] = true
 			}
 			if x.other && roleOf(x) == model || len(f.Conversations) > 1 {
