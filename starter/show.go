@@ -115,7 +115,7 @@ func headline(s erasure.Status) string {
 		return "Waiting for a decision on " + receipt.Count(s.Pending, "item") + " that may also concern someone else."
 	case erasure.NeedsAttention:
 		if s.WaitsForSteps() {
-			return "The stores have been dealt with. Waiting for " + receipt.Count(len(s.Steps), "manual step") + "."
+			return "Waiting for " + receipt.Count(len(s.Steps), "manual step") + "."
 		}
 		return "Something keeps failing. The later layers are held back, and it is being retried."
 	case erasure.Planned:

@@ -74,7 +74,7 @@ func (r *run) progress(d *destination) erasure.Destination {
 		out.State = erasure.Skipped
 	case r.awaits(d.Name):
 	case slices.Contains(r.brief.Unchecked, d.Name) && d.verified && out.Left == 0 && !r.ending:
-		out.State = erasure.Inconclusive
+		out.State, out.Problems = erasure.Inconclusive, append(out.Problems, "it cannot be searched, so the receipt will give only what was reported of it")
 	case slices.ContainsFunc(r.attention(), func(a erasure.Attention) bool { return a.Destination == d.Name }):
 		out.State = erasure.Failed
 	case !d.verified:

@@ -19,7 +19,7 @@ func TestAManualStepWaitsForSomeonesWord(t *testing.T) {
   payroll: {kind: manual, instructions: Write to <b>privacy@payroll.example</b>.}
   insurer: {kind: manual, instructions: Ring the broker.}
   printer: {kind: manual, instructions: Fax the list.}`)
-	says(t, s.ok("doctor").stdout, "a manual step")
+	says(t, s.ok("doctor").stdout, "a manual step", "a worker has lately polled") // it has only just started
 	dry := s.erase(erasure.Planned, forIlsa("--dry-run")...).Case
 	s.refuses("waits for no manual step", "done", dry, "payroll")
 

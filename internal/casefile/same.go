@@ -62,9 +62,12 @@ func (a identity) lacks(b identity, spared ...string) bool {
 	return false
 }
 
-// contradicts reports whether a name or an address says that b is someone else, whatever their ids say.
+// contradicts reports whether a name or an address says that b is someone else. An id alone does not outweigh that.
 func (a identity) contradicts(b identity) bool {
-	return a.differs(b, byName) && !(a.agrees(b, byID) && a.agrees(b, byEmail)) || a.differs(b, byEmail) && !(a.agrees(b, byID) && a.agrees(b, byName))
+	if a.agrees(b, byID) && a.agrees(b, byName, byEmail) { // then the third is a misspelling, or another of theirs
+		return false
+	}
+	return a.differs(b, byName) || a.differs(b, byEmail)
 }
 
 // filed is a case of an open request: whom it was filed for, and whom it found.

@@ -44,7 +44,7 @@ func (f *File) Traces(ctx context.Context, only, asking string, c *config.Collec
 		}
 		changed := row.Action == plan.Delete || row.Action.Rewrites() && row.Version != row.Expected
 		if traces := all[row.Root]; c.Layer != config.Cache && row.CaseID != asking && (changed || row.Action == plan.Keep) {
-			traces.Add(row.Ref, row.Version, plan.Trace{Class: row.Class, Action: row.Action, Expected: row.Expected, Named: finding.Set(row.Findings)&(finding.Sure|finding.Derived) == finding.Sure})
+			traces.Add(row.Ref, row.Version, plan.Trace{Class: row.Class, Action: row.Action, Expected: row.Expected, Named: row.Findings&(finding.Sure|finding.Derived) == finding.Sure})
 			all[row.Root] = traces
 		}
 	}

@@ -65,7 +65,7 @@ func (d caseData) Meaning() string {
 	case d.State == erasure.Planned && d.FollowedBy != "":
 		return "This was the dry run."
 	case d.WaitsForSteps():
-		return "The stores have been dealt with. The case waits for " + receipt.Count(len(d.Steps), "manual step") + "."
+		return "The case waits for " + receipt.Count(len(d.Steps), "manual step") + "."
 	case d.State == erasure.NothingFound:
 		return receipt.NothingFound(d.Status)
 	}
