@@ -103,7 +103,7 @@ func (o *open) consult(ctx context.Context, reading *reader.Reading, all []*hear
 		return (&answers{file: o.file}).change(ctx, func(use *readerUse) { use.Tokens += reading.Tokens(texts) })
 	}
 	if err := reading.Read(ctx, texts); err != nil {
-		return err
+		return troubleIn("reader", err)
 	}
 	for _, h := range all {
 		if h.Misread {

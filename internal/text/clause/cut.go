@@ -36,9 +36,14 @@ func (t *Text) Settle() {
 		}
 		for k := 1; k < len(clauses); k++ {
 			c := &clauses[k]
-			c.Gone = c.Gone || c.link == dependent && clauses[k-1].Gone || orphan(clauses, k) && t.lender(clauses[:k], c) == nil
+			c.Gone = c.Gone || c.link == dependent && clauses[k-1].Gone || orphan(clauses, k) && (t.lender(clauses[:k], c) == nil || c.leansOnObject())
 		}
 	}
+}
+
+// leansOnObject reports whether a predicate goes on with the object of the one before it: "and finds it inspiring", "and asks about".
+func (c *Clause) leansOnObject() bool {
+	return c.Has(lang.Asks) || len(c.Words) > 1 && c.Words[1].Is(lang.It|feminine|masculine) && !c.Words[1].Is(article)
 }
 
 // orphan reports whether clause k is a predicate, and the last clause that stays before it has another subject, or none stays.

@@ -45,6 +45,20 @@ func (c *Clause) Refers() bool {
 	return c.any(func(w *Word) bool { return w.Who == Subject && !w.Vocative && !w.Listener })
 }
 
+// OnlyAlong reports whether the subject is in a clause only by name beside a preposition, as in "Tobin rows with Ilsa".
+func (t *Text) OnlyAlong(s *Sentence, c *Clause) bool {
+	for k, w := range c.Words {
+		beside := k - 1
+		if s.Language.Unspaced && s.Language.DropsSubject || k+1 < len(c.Words) && c.Words[k+1].Start == w.End && !s.Language.Unspaced {
+			beside = min(k+1, len(c.Words)-1) // a particle
+		}
+		if w.Who == Subject && (!w.Name || beside < 0 || !c.Words[beside].Is(lang.Preposition) || t.possessive(c.Words, k)) {
+			return false
+		}
+	}
+	return true
+}
+
 // SpeaksTo reports whether clause k says or asks anything with content about whoever is spoken to. In "I showed you my
 // kayak" the content is the writer's, and in "I saw your bees" it is not.
 func (s *Sentence) SpeaksTo(k int) bool {

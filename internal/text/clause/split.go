@@ -102,7 +102,7 @@ func (t *Text) boundary(l *lang.Language, before, rest []Word, stated bool) (ski
 		return skip, independent, !isParty(last) || !isParty(&head[0]) || comma && (skip > 0 || !head[0].Name || len(head) > 1 && head[1].Is(verb))
 	case head[0].Is(lang.Which) && skip > 0, head[0].Is(lang.Participle) && (comma || skip > 0) && !last.Is(lang.Participle) && len(head) > 1 && !head[1].Is(lang.And), comma && next.Is(lang.Preposition) && rest[1].Name:
 		return skip, dependent, true
-	case head[0].Is(verb) && len(head) > 1 && !last.Is(verb) && (skip > 0 || comma && head[0].Is(speech)):
+	case head[0].Is(verb) && len(head) > 1 && t.gap(&head[0], &head[1]) == " " && !last.Is(verb) && (skip > 0 || comma && head[0].Is(speech)):
 		return skip, predicate, true
 	}
 	return 0, 0, false

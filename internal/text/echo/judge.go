@@ -110,8 +110,8 @@ func (c *Conversation) goes(t *clause.Text, s *clause.Sentence, k int, speaker s
 	answering := !summary && c.answering(t)
 	mostly := n.subjects > n.others && 3*n.subjects > n.subjects+n.others+n.fresh // over a third of its words are the subject's
 	switch {
-	case cl.Refers() || topic == clause.Subject: // a fact that the two share stays if it is in the other's words
-		return summary || topic != clause.Other || n.others == 0 || n.subjects > 0
+	case cl.Refers() || topic == clause.Subject: // someone's own fact stays if the subject only took part in it
+		return summary || topic != clause.Other || !t.OnlyAlong(s, cl) || mostly || cl.Has(lang.Asks)
 	case summary && (!cl.Follows() && cl.Words[0].Is(lang.They) || topic == clause.Nobody && cl.Has(lang.They|lang.Tells)): // "They talked about", "The talk ended with both"
 		return s.Prose
 	case cl.Empty():
