@@ -35,6 +35,8 @@ type Driver struct {
 	KeyOf func(url, stored string) (key string, ok bool)
 	// Note says what the store itself keeps of an erased record, for the receipt.
 	Note string
+	// Residue says what an operator can do if a purge finds erased bytes in the store's files.
+	Residue string
 
 	// Inputs are what `starter init` asks for. The first is the url, without which the store is left out.
 	Inputs []Input

@@ -35,6 +35,7 @@ type Store interface {
 	// Delete rereads each key, under a lock where the store has one, and deletes the record if
 	// the guard accepts it. It removes nothing else: a delete that would is Refused. It returns one
 	// result for each key, in order. Deleting what is absent succeeds, so a retry is safe.
+	// It never holds a lock while it waits for another: a record that someone else has locked is Busy.
 	Delete(ctx context.Context, collection string, keys []string, guard Guard) ([]Result, error)
 
 	// Rewrite rereads one key in the same way and applies the change whole or not at all. What the
@@ -88,9 +89,10 @@ const (
 	Absent                     // there was no such record
 	Changed                    // the guard said no
 	Refused                    // it cannot be done safely as things stand; nothing changed
+	Busy                       // another client has a lock that it needs; nothing changed, and it can be tried again
 )
 
-// Result is an outcome and, for Refused, the cause and the fix. The reason goes on receipts:
+// Result is an outcome and, for Refused and Busy, the cause and the fix. The reason goes on receipts:
 // like a Fault's hint, it may name schema objects and never quotes a key or a value.
 type Result struct {
 	Outcome Outcome
@@ -126,6 +128,15 @@ type Tidier interface {
 // MemberTidier is a Tidier that can leave alone the members of a collection that did not change.
 type MemberTidier interface {
 	TidyMembers(ctx context.Context, collection string, members []string) error
+}
+
+// Transactional is a store in which other clients' transactions can stay open, with writes that no search sees yet.
+type Transactional interface {
+	// Mark returns a short text that stands for this moment, and holds no data.
+	Mark(ctx context.Context) (string, error)
+	// AwaitWriters waits a few seconds for the transactions that began to write before the mark, and have written to
+	// a listed collection. If one is still open then, it returns a Timeout fault that says which.
+	AwaitWriters(ctx context.Context, mark string) error
 }
 
 // Examiner is a store that can tell, without changing anything, what would obstruct an erasure.

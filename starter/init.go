@@ -215,6 +215,11 @@ func (o *initOptions) report(path string, found []survey.Found) string {
 			fmt.Fprintf(&b, "  %-9s left for you to map: %s\n", "", graphic(strings.Join(f.Unmapped, ", ")))
 		}
 	}
+	for _, f := range found {
+		if f.NeedsFiles {
+			fmt.Fprintf(&b, "\n%s has the paths of uploaded files. Give --files, or add a files destination, for each place that keeps them; until then, each case has an exception.\n", f.Destination)
+		}
+	}
 	b.WriteString("\n" + notReached + "\n")
 	b.WriteString("\nRead its guesses")
 	if len(o.export) > 0 {

@@ -81,7 +81,7 @@ Exit codes: 0 done or under way, 1 error, 2 bad input or config, 3 needs a perso
 			newEraseCommand, newForgetCommand, newExpireCommand, newStatusCommand, newItemsCommand, newReviewCommand,
 			newApproveCommand, newRunCommand, newRetryCommand, newSkipCommand, newDoneCommand, newCancelCommand, newExtendCommand, newCloseCommand, newReleaseCommand,
 		}},
-		{"Prove", []func(*app) *cobra.Command{newReceiptCommand, newLetterCommand, newEvidenceCommand, newCheckCommand, newRecheckCommand, newDrillCommand}},
+		{"Prove", []func(*app) *cobra.Command{newReceiptCommand, newLetterCommand, newEvidenceCommand, newCheckCommand, newRecheckCommand, newPurgeCommand, newDrillCommand}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, construct := range group.commands {

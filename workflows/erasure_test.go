@@ -3,6 +3,7 @@ package workflows
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/workflow"
 
 	"unrecall/internal/casefile"
 	"unrecall/internal/config"
@@ -35,6 +37,8 @@ type play struct {
 	// returns is how many verifying searches find a record again, and down a destination that cannot be surveyed.
 	returns int
 	down    string
+	// hookBack is when the webhook starts to answer.
+	hookBack time.Time
 
 	steps []string
 	ended erasure.Status
@@ -107,6 +111,9 @@ func (p *play) decide(context.Context) (engine.Decided, error) {
 }
 
 func (p *play) notify(_ context.Context, e engine.Event) error {
+	if p.env.Now().Before(p.hookBack) {
+		return errors.New("down")
+	}
 	p.did(e.Event, func() {})
 	return nil
 }
@@ -198,4 +205,22 @@ func TestAStoreThatStaysDownNeedsAPersonAndIsNeverVerified(t *testing.T) {
 	p.down = "graph"
 	p.after(2*time.Minute, erasure.NeedsAttention, p.signal(erasure.SignalSkip, erasure.Skip{Destination: "graph"}))
 	p.runs("person identify content sweep verify audit", erasure.Erased, erasure.Verified, erasure.Skipped)
+}
+
+func TestAnEventOutlastsAnOutageOfTheWebhook(t *testing.T) {
+	p := newPlay(t)
+	p.brief.Webhook, p.hookBack = true, p.env.Now().Add(time.Minute)
+	var passedOn engine.Event
+	p.env.RegisterWorkflowWithOptions(func(_ workflow.Context, e engine.Event) error {
+		passedOn = e
+		return nil
+	}, workflow.RegisterOptions{Name: "WebhookWorkflow"})
+	p.runs("identify verify audit", erasure.Erased)
+
+	later := newPlay(t)
+	later.hookBack = later.env.Now().Add(time.Minute)
+	later.env.ExecuteWorkflow(WebhookWorkflow, passedOn)
+	if err := later.env.GetWorkflowError(); err != nil || !slices.Equal(later.steps, []string{"closed"}) {
+		t.Errorf("the webhook was told %v: %v", later.steps, err)
+	}
 }

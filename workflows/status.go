@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
@@ -17,8 +18,9 @@ import (
 const (
 	// nearlyDue is how long before the due date the webhook is told.
 	nearlyDue = 72 * time.Hour
-	// notifyFor is how long the webhook is tried. It never holds a case up for longer.
-	notifyFor = 30 * time.Second
+	// notifyFor is how long the webhook can hold a case up. WebhookWorkflow then tries it for redeliverFor.
+	notifyFor    = 30 * time.Second
+	redeliverFor = 30 * 24 * time.Hour
 )
 
 func (r *run) state() erasure.State {
@@ -199,11 +201,23 @@ func (r *run) notify(ctx workflow.Context, event string) {
 	if !s.WaitsForSteps() {
 		s.Steps = nil
 	}
-	err := workflow.ExecuteActivity(ctx, act.Notify, engine.Event{
+	told := engine.Event{
 		ID:    fmt.Sprintf("%s-%d", workflow.GetInfo(ctx).WorkflowExecution.RunID, r.events),
 		Event: event, Case: r.id, State: s.State, Pending: s.Pending, DueAt: s.DueAt, Steps: s.Steps,
-	}).Get(ctx, nil)
+	}
+	err := workflow.ExecuteActivity(ctx, act.Notify, told).Get(ctx, nil)
+	if err != nil && !temporal.IsCanceledError(err) && workflow.GetVersion(ctx, "durable webhook", workflow.DefaultVersion, 1) == 1 {
+		later := workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{WorkflowID: "webhook-" + told.ID, ParentClosePolicy: enums.PARENT_CLOSE_POLICY_ABANDON})
+		err = workflow.ExecuteChildWorkflow(later, WebhookWorkflow, told).GetChildWorkflowExecution().Get(ctx, nil)
+	}
 	if err != nil {
 		workflow.GetLogger(ctx).Warn("the webhook was not told", "event", event)
 	}
+}
+
+// WebhookWorkflow goes on trying an event that the case could not deliver. It outlives the case, and fails in plain sight if it has to give up.
+func WebhookWorkflow(ctx workflow.Context, event engine.Event) error {
+	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		StartToCloseTimeout: notifyFor, ScheduleToCloseTimeout: redeliverFor, RetryPolicy: &temporal.RetryPolicy{MaximumInterval: 10 * time.Minute},
+	}), act.Notify, event).Get(ctx, nil)
 }

@@ -28,6 +28,8 @@ func NewWorker(a *activities.Activities) worker.Worker {
 	w.RegisterWorkflow(ErasureWorkflow)
 	w.RegisterWorkflow(RecheckWorkflow)
 	w.RegisterWorkflow(ExpireWorkflow)
+	w.RegisterWorkflow(PurgeWorkflow)
+	w.RegisterWorkflow(WebhookWorkflow)
 	w.RegisterActivity(a)
 	options.DisableWorkflowWorker = true
 	w.own = worker.New(a.Temporal, own, options)

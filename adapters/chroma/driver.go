@@ -18,6 +18,7 @@ var Driver = adapters.Driver{
 		{Key: "database", Flag: "chroma-database", Variable: "CHROMA_DATABASE", Usage: "Chroma's `[TENANT/]DATABASE`"},
 		{Key: "token", Variable: "CHROMA_API_KEY"},
 	},
+	Residue: "no call makes Chroma drop them; copy what stays of each collection into a new Chroma directory, and delete the old one",
 }
 
 func listOf(o adapters.Options) names.List { return names.Of(o, nil) }

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -25,6 +26,8 @@ type bucket struct {
 	transport  *http.Transport
 	name, root string
 	timeout    time.Duration
+	// versionless is true once the server has said that it knows no versions.
+	versionless atomic.Bool
 }
 
 func openBucket(at location, opts adapters.Options) (*bucket, error) {

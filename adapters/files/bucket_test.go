@@ -4,6 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -96,6 +100,29 @@ func TestBucket(t *testing.T) {
 	t.Run("VersionsSpanPages", srv.versionsSpanPages)
 	t.Run("ARewriteKeepsHeadersAndTags", srv.headersAndTags)
 	t.Run("ALockedVersionIsRefused", srv.locked)
+	t.Run("AServerThatKnowsNoVersions", func(t *testing.T) {
+		target, err := url.Parse(endpoint)
+		must(t, err)
+		behind := httputil.NewSingleHostReverseProxy(target)
+		front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if strings.Contains(r.URL.RawQuery, "version") {
+				http.Error(w, "<Error><Code>NotImplemented</Code></Error>", http.StatusNotImplemented)
+				return
+			}
+			behind.ServeHTTP(w, r)
+		}))
+		defer front.Close()
+		s := plain(t)
+		s.options.URL = strings.Replace(s.options.URL, endpoint, front.URL, 1)
+		s.put("a", "goes")
+		s.put("ab", "stays")
+		s.lists(s.open("*"), "*", "a", "ab")
+		s.deletes(s.open("*"), adapters.Done, "a")
+		s.deletes(s.open("*"), adapters.Absent, "a")
+		equal(t, "files", s.all(), map[string]string{"ab": "stays"})
+		_, err = s.open("*").Catalog(t.Context())
+		must(t, err)
+	})
 	t.Run("NoKeyLeavesThePrefix", func(t *testing.T) {
 		other, prefix := srv.site(t, "plain")
 		other.put("a", "stays")

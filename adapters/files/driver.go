@@ -12,7 +12,8 @@ import (
 var Driver = adapters.Driver{
 	Kind: "files", Open: adapters.Opener(Open), Shape: adapters.KeyPatterns, Layer: "file",
 	Keys: []string{"user", "password", "tls"}, Database: identity, KeyOf: keyOfPath,
-	Inputs: []adapters.Input{{Key: "url", Flag: "files", Usage: "a `DIRECTORY` of uploads, or an s3:// URL", Clean: asURL}},
+	Inputs:  []adapters.Input{{Key: "url", Flag: "files", Usage: "a `DIRECTORY` of uploads, or an s3:// URL", Clean: asURL}},
+	Residue: "delete the app's other copies there; a file system may keep freed blocks, which only encrypting the disk makes safe",
 }
 
 func identity(address string) (string, error) {

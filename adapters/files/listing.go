@@ -3,6 +3,8 @@ package files
 import (
 	"context"
 	"errors"
+	"io"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -27,10 +29,10 @@ func (b *bucket) list(ctx context.Context, prefix, after string, visit func(f fi
 	asking, cancel := context.WithTimeout(ctx, b.timeout)
 	defer cancel()
 	versioning, err := b.client.GetBucketVersioning(asking, &s3.GetBucketVersioningInput{Bucket: &b.name})
-	if err != nil {
+	if !b.lacksVersions(err) && err != nil {
 		return bucketFault(err)
 	}
-	if versioning.Status == "" {
+	if err != nil || versioning.Status == "" {
 		return b.visible(ctx, prefix, after, func(o *object) error { return visit(o, true) })
 	}
 	withVersions := func(o *object, inOrder bool) error {
@@ -73,6 +75,9 @@ func (b *bucket) visible(ctx context.Context, prefix, after string, visit func(*
 				continue
 			}
 			only := version{id: aws.String(unversioned), etag: listed.ETag, size: aws.ToInt64(listed.Size), latest: true}
+			if b.versionless.Load() {
+				only.id = nil
+			}
 			if err := visit(&object{in: b, key: key, versions: []version{only}}); err != nil {
 				return err
 			}
@@ -90,9 +95,9 @@ func (b *bucket) visible(ctx context.Context, prefix, after string, visit func(*
 // find asks for a listing and not for the object, which some servers would look for at a cleaned path.
 func (b *bucket) find(ctx context.Context, name string) (file, error) {
 	whole := &object{in: b, key: b.root + name}
-	for in := (&s3.ListObjectVersionsInput{Prefix: &whole.key}); in != nil && name != ""; {
+	for in := (&s3.ListObjectVersionsInput{Prefix: &whole.key}); in != nil && name != "" && !b.versionless.Load(); {
 		objects, next, err := b.page(ctx, in)
-		if err != nil {
+		if err != nil && !b.lacksVersions(err) {
 			return nil, err
 		}
 		if o := objects[whole.key]; o != nil {
@@ -102,10 +107,30 @@ func (b *bucket) find(ctx context.Context, name string) (file, error) {
 			break
 		}
 	}
+	if b.versionless.Load() && name != "" {
+		err := b.visible(ctx, name, "", func(first *object) error {
+			if first.key == whole.key {
+				whole = first
+			}
+			return io.EOF
+		})
+		if err != nil && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+	}
 	if len(whole.versions) == 0 {
 		return nil, nil
 	}
 	return whole, nil
+}
+
+// lacksVersions reports whether an answer shows that the server has no versions at all, as Garage and R2 have none.
+func (b *bucket) lacksVersions(err error) bool {
+	lacks := status(err) == http.StatusNotImplemented
+	if lacks {
+		b.versionless.Store(true)
+	}
+	return lacks
 }
 
 // page returns one page of versions by key, and the request for the next if there is one.

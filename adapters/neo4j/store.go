@@ -6,6 +6,7 @@ package neo4j
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"net/url"
 	"strings"
@@ -31,9 +32,10 @@ type Store struct {
 }
 
 var (
-	_ adapters.Store    = (*Store)(nil)
-	_ adapters.Graph    = (*Store)(nil)
-	_ adapters.Examiner = (*Store)(nil)
+	_ adapters.Store         = (*Store)(nil)
+	_ adapters.Graph         = (*Store)(nil)
+	_ adapters.Examiner      = (*Store)(nil)
+	_ adapters.Transactional = (*Store)(nil)
 )
 
 // Open checks the options and makes no connection.
@@ -138,9 +140,13 @@ func (s *Store) stream(ctx context.Context, query string, args params, visit fun
 // run executes one statement of a transaction and returns its rows.
 type run func(query string, args params) ([]*bolt.Record, error)
 
-// write commits work as one transaction. It may call work more than once.
+// write commits work as one transaction. It may call work more than once. It returns errBlocked in place of waiting for a lock.
 func (s *Store) write(ctx context.Context, work func(run) error) error {
-	return fault(race(func() error { return s.writeOnce(ctx, work) }))
+	err := race(func() error { return s.writeOnce(ctx, work) })
+	if errors.Is(err, errBlocked) {
+		return err
+	}
+	return fault(err)
 }
 
 func (s *Store) writeOnce(ctx context.Context, work func(run) error) error {
@@ -148,10 +154,12 @@ func (s *Store) writeOnce(ctx context.Context, work func(run) error) error {
 	defer cancel()
 	session, done := s.session(ctx)
 	defer done()
-	tx, err := session.BeginTransaction(ctx, bolt.WithTxTimeout(s.timeout))
+	id := rand.Text()
+	tx, err := session.BeginTransaction(ctx, bolt.WithTxTimeout(s.timeout), bolt.WithTxMetadata(params{"unrecall": id}))
 	if err != nil {
 		return err
 	}
+	blocked := s.watch(ctx, id)
 	err = work(func(query string, args params) ([]*bolt.Record, error) {
 		rows, err := tx.Run(ctx, query, args)
 		if err != nil {
@@ -159,7 +167,9 @@ func (s *Store) writeOnce(ctx context.Context, work func(run) error) error {
 		}
 		return rows.Collect(ctx)
 	})
-	if err != nil {
+	if blocked() {
+		return errBlocked
+	} else if err != nil {
 		return err
 	}
 	return tx.Commit(ctx)

@@ -2,6 +2,7 @@ package neo4j
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -35,17 +36,35 @@ func (s *Store) Delete(ctx context.Context, collection string, keys []string, gu
 	}
 	results := make([]adapters.Result, 0, len(keys))
 	for batch := range slices.Chunk(keys, batchSize) {
-		var outcomes map[string]adapters.Result
-		err := s.write(ctx, func(run run) (err error) {
-			outcomes, err = c.delete(run, batch, guard)
-			return err
-		})
+		outcomes, err := s.narrow(ctx, c, batch, guard)
 		if err != nil {
 			return nil, err
 		}
-		results = append(results, result.InOrder(batch, outcomes)...)
+		results = append(results, outcomes...)
 	}
 	return results, nil
+}
+
+// narrow halves a batch that meets another transaction's lock, until only the keys that need it are left.
+func (s *Store) narrow(ctx context.Context, c *collection, keys []string, guard adapters.Guard) ([]adapters.Result, error) {
+	var outcomes map[string]adapters.Result
+	err := s.write(ctx, func(run run) (err error) {
+		outcomes, err = c.delete(run, keys, guard)
+		return err
+	})
+	switch half := len(keys) / 2; {
+	case !errors.Is(err, errBlocked):
+		return result.InOrder(keys, outcomes), err
+	case half == 0:
+		return []adapters.Result{result.Busy(errBlocked.Hint)}, nil
+	default:
+		first, err := s.narrow(ctx, c, keys[:half], guard)
+		if err != nil {
+			return nil, err
+		}
+		second, err := s.narrow(ctx, c, keys[half:], guard)
+		return append(first, second...), err
+	}
 }
 
 func (c *collection) delete(run run, keys []string, guard adapters.Guard) (map[string]adapters.Result, error) {
@@ -93,6 +112,9 @@ func (s *Store) Rewrite(ctx context.Context, collection, key string, guard adapt
 		outcome, err = c.rewrite(run, key, guard, change)
 		return err
 	})
+	if errors.Is(err, errBlocked) {
+		return result.Busy(errBlocked.Hint), nil
+	}
 	if strings.Contains(status(err), ".Constraint") {
 		return result.Refused("the new values would break a constraint (see SHOW CONSTRAINTS); delete the record, or word it differently"), nil
 	}

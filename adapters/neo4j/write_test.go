@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	bolt "github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
@@ -85,15 +84,16 @@ func TestGuardRunsUnderTheLock(t *testing.T) {
 	s := g.open(nil, "#", "[#T]")
 	for i, c := range s.collections {
 		o := options(t)
-		o.Collections, o.Timeout = []adapters.Collection{c.Collection}, 300*time.Millisecond
+		o.Collections = []adapters.Collection{c.Collection}
 		rival, asked := open(t, o), 0
 		guard := func(*adapters.Record) bool {
 			asked++
-			_, err := rival.Rewrite(t.Context(), c.Name, keys[i], func(*adapters.Record) bool {
+			result, err := rival.Rewrite(t.Context(), c.Name, keys[i], func(*adapters.Record) bool {
 				t.Error("two guards ran at once on " + c.Name)
 				return false
 			}, set("text", "Tobin"))
-			wantFault(t, err, adapters.Timeout, keys[i])
+			must(t, err)
+			equal(t, "the rival", result.Outcome, adapters.Busy)
 			return false
 		}
 		outcomes(t, s, c.Name, guard, keys[i])

@@ -1,8 +1,11 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"unrecall/adapters"
@@ -38,58 +41,74 @@ func (s *Store) Delete(ctx context.Context, collection string, keys []string, gu
 
 // prepare locks rows, and returns those that may go, and a result for each that exists.
 func (s *session) prepare(ctx context.Context, t *table, keys []string, guard adapters.Guard) (batch, map[string]adapters.Result, error) {
-	rows, obstacle, err := s.lock(ctx, t.layout(false), keys)
+	l, err := s.lock(ctx, t.layout(false), keys)
 	if err != nil {
 		return batch{}, nil, err
 	}
-	b, results := batch{table: t, rows: rows}, map[string]adapters.Result{}
+	b, results := batch{table: t, rows: l.rows}, map[string]adapters.Result{}
 	for _, key := range keys {
-		if _, seen := results[key]; seen || rows[key] == nil {
+		if _, seen := results[key]; seen || l.rows[key] == nil {
 			continue
 		}
-		if results[key] = t.admit(rows[key], guard, obstacle); results[key].Outcome == adapters.Done {
+		if results[key] = t.admit(l, key, guard); results[key].Outcome == adapters.Done {
 			b.keys = append(b.keys, key)
 		}
 	}
 	return b, results, nil
 }
 
-// lock rereads rows for a change. If none can be made, it reads them unlocked and says why.
-func (s *session) lock(ctx context.Context, l *layout, keys []string) (rows map[string][]adapters.Record, obstacle string, err error) {
-	t := l.table
-	if obstacle, err = s.obstacle(ctx, t); err != nil {
-		return nil, "", err
-	}
-	if obstacle == "" && t.kind != "m" {
-		// In key order, so that two cases cannot deadlock.
+// locked are rows as they were reread for a change.
+type locked struct {
+	rows map[string][]adapters.Record
+	// unlocked says, of those that could not be locked, what stands in the way.
+	unlocked map[string]adapters.Result
+}
+
+// lock rereads rows for a change. It passes over those that another transaction has locked.
+func (s *session) lock(ctx context.Context, l *layout, keys []string) (locked, error) {
+	t, held := l.table, locked{rows: map[string][]adapters.Record{}, unlocked: map[string]adapters.Result{}}
+	obstacle, err := s.obstacle(ctx, t)
+	if err == nil && obstacle == "" && t.kind != "m" {
 		obstacle, err = s.attempt(ctx, t, func() (string, error) {
-			rows, err = s.fetch(ctx, l, keys, " ORDER BY "+t.keyList()+" FOR UPDATE")
+			rows, err := s.fetch(ctx, l, keys, " FOR UPDATE SKIP LOCKED")
 			if cannotLock(err) {
 				return "the rows of " + t.name + " cannot be locked, as with a view that groups them, Citus's shards or TimescaleDB's compressed chunks; `starter doctor` says what to do", nil
 			}
+			maps.Copy(held.rows, rows)
 			return "", err
 		})
-		if err != nil || obstacle == "" {
-			return rows, "", err
+		obstacle = cmp.Or(obstacle, inUse)
+	}
+	if t.unique { // otherwise one key may have several rows, and all must be locked
+		keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return held.rows[key] != nil })
+	}
+	if err != nil || len(keys) == 0 {
+		return held, err
+	}
+	rest, err := s.fetch(ctx, l, keys, "")
+	var why adapters.Result
+	for key, rows := range rest {
+		if len(rows) > len(held.rows[key]) && err == nil {
+			if why.Outcome == 0 {
+				why, err = s.outcome(ctx, t, obstacle)
+			}
+			held.rows[key], held.unlocked[key] = rows, why
 		}
 	}
-	rows, err = s.fetch(ctx, l, keys, "")
-	return rows, obstacle, err
+	return held, err
 }
 
 // admit returns Done if the rows at one key may be changed. Rows with one digest are one record.
-func (t *table) admit(rows []adapters.Record, guard adapters.Guard, obstacle string) adapters.Result {
-	switch {
+func (t *table) admit(l locked, key string, guard adapters.Guard) adapters.Result {
+	switch rows := l.rows[key]; {
 	case len(rows) == 0:
 		return adapters.Result{Outcome: adapters.Absent}
 	case len(rows) > 1 && t.key != nil:
 		return result.Refused(t.badKey().Hint)
 	case !guard(&rows[0]):
 		return adapters.Result{Outcome: adapters.Changed}
-	case obstacle != "":
-		return result.Refused(obstacle)
 	}
-	return adapters.Result{Outcome: adapters.Done}
+	return cmp.Or(l.unlocked[key], adapters.Result{Outcome: adapters.Done})
 }
 
 // narrow halves a batch that cannot go until only the keys at fault are left. It keeps their order,
@@ -100,8 +119,8 @@ func (s *session) narrow(ctx context.Context, b batch, results map[string]adapte
 	case err != nil || reason == "":
 		return err
 	case len(b.keys) == 1:
-		results[b.keys[0]] = result.Refused(reason)
-		return nil
+		results[b.keys[0]], err = s.outcome(ctx, b.table, reason)
+		return err
 	}
 	half := len(b.keys) / 2
 	if err := s.narrow(ctx, batch{b.table, b.keys[:half], b.rows}, results); err != nil {
@@ -161,6 +180,11 @@ func (s *session) remove(ctx context.Context, batches ...batch) (string, error) 
 			return effects.TakesOwn(t.name), nil
 		}
 	}
+	for _, b := range batches {
+		if reason, err := s.unlink(ctx, b.table, b.records()); reason != "" || err != nil {
+			return reason, err
+		}
+	}
 	return s.judge(ctx, seen, func() (erased []string) {
 		for _, b := range batches {
 			erased = append(erased, b.table.excerpts(b.records())...)
@@ -172,6 +196,10 @@ func (s *session) remove(ctx context.Context, batches ...batch) (string, error) 
 // refresh is all that can be done to a materialized view.
 func (s *session) refresh(ctx context.Context, b batch, results map[string]adapters.Result) error {
 	t := b.table
+	// It holds no other lock yet, and a view that is read all the time is never free at once.
+	if _, err := s.exec(ctx, "SET LOCAL lock_timeout = 200", nil); err != nil {
+		return err
+	}
 	if _, err := s.exec(ctx, "REFRESH MATERIALIZED VIEW "+t.sql, nil); err != nil {
 		return err
 	}

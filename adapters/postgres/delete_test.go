@@ -1,8 +1,8 @@
 package postgres_test
 
 import (
+	"strings"
 	"testing"
-	"time"
 
 	"unrecall/adapters"
 )
@@ -149,13 +149,41 @@ func TestGuardHoldsTheLock(t *testing.T) {
 	outcomes(t, results, "done")
 }
 
-func TestLockedRowTimesOut(t *testing.T) {
-	d := newDatabase(t, memories)
-	d.exec("BEGIN; UPDATE memories SET hidden = true WHERE id = 3")
-	_, err := d.open(adapters.Options{Timeout: 500 * time.Millisecond}, "memories").Delete(t.Context(), "memories", []string{"1", "3"}, accept)
+func TestALockedRowIsPassedOver(t *testing.T) {
+	d := newDatabase(t, memories+"CREATE TABLE tags (memory int REFERENCES memories ON DELETE CASCADE); INSERT INTO memories VALUES (4, 'Ilsa'); INSERT INTO tags VALUES (4)")
+	d.exec("BEGIN; SELECT FROM memories WHERE id = 3 FOR UPDATE; SELECT FROM tags FOR UPDATE")
+	store := d.open(adapters.Options{}, "memories")
+	results := append(remove(t, store, "memories", "1", "3", "4"), rewrite(t, store, "memories", "3", set("body", "x"))...)
 	d.exec("ROLLBACK")
-	wantFault(t, err, adapters.Timeout, "locks")
-	d.want("SELECT id FROM memories", "1", "2", "3")
+	outcomes(t, results[:1], "done")
+	for _, r := range results[1:] {
+		if r.Outcome != adapters.Busy || !strings.Contains(r.Reason, "holds a lock") {
+			t.Errorf("got %+v, want it busy", r)
+		}
+	}
+	d.want("SELECT id FROM memories", "2", "3", "4")
+}
+
+func TestALargeObjectGoesWithTheLastRowThatPointsToIt(t *testing.T) {
+	d := newDatabase(t, `CREATE TABLE scans (id int PRIMARY KEY, body oid);
+		INSERT INTO scans VALUES (1, lo_from_bytea(0, 'Ilsa')), (2, lo_from_bytea(0, 'both')); INSERT INTO scans SELECT 3, body FROM scans WHERE id = 2;
+		CREATE TEMPORARY TABLE made AS SELECT DISTINCT body::bigint FROM scans`)
+	outcomes(t, remove(t, d.open(adapters.Options{}, "scans"), "scans", "1", "2"), "done", "done")
+	d.want("SELECT convert_from(lo_get(oid), 'UTF8') FROM pg_largeobject_metadata WHERE oid::bigint IN (TABLE made)", "both")
+}
+
+func TestTidyReachesEachPartition(t *testing.T) {
+	d := newDatabase(t, `CREATE TABLE events (id int PRIMARY KEY, body text) PARTITION BY RANGE (id); CREATE TABLE early PARTITION OF events DEFAULT;
+		INSERT INTO events VALUES (1, 'Ilsa'), (2, 'Ilsa'), (3, 'Tobin'), (4, 'Tobin'); ANALYZE events`)
+	const remembered = "SELECT count(*) FROM pg_stats s WHERE schemaname = '@' AND s::text LIKE '%Ilsa%'"
+	url := d.role()
+	d.exec("GRANT USAGE ON SCHEMA @ TO @; GRANT ALL ON events TO @")
+	store := d.open(adapters.Options{URL: url}, "events")
+	outcomes(t, remove(t, store, "events", "1", "2"), "done", "done")
+	wantFault(t, store.Tidy(t.Context(), "events"), adapters.Unsupported, "pg_stats may still show")
+	d.exec("GRANT ALL ON early TO @")
+	equal(t, store.Tidy(t.Context(), "events"), nil)
+	d.want(remembered, "0")
 }
 
 func TestTidyMakesStatisticsForget(t *testing.T) {

@@ -17,7 +17,8 @@ var Driver = adapters.Driver{
 	Kind: "postgres", Open: members.Opener(Open, listOf), Shape: adapters.Tables, Layer: "content",
 	Keys: []string{"user", "password", "tls"}, Database: database,
 	Fold: func(name string) string { return strings.TrimPrefix(name, "public.") }, Qualified: true,
-	Inputs: []adapters.Input{{Key: "url", Flag: "postgres", Variable: "POSTGRES_URL", Usage: "the app's Postgres `URL`"}},
+	Inputs:  []adapters.Input{{Key: "url", Flag: "postgres", Variable: "POSTGRES_URL", Usage: "the app's Postgres `URL`"}},
+	Residue: "purge again once no old snapshot or slot is left, and delete any server log, dump or other database there that has the text",
 }
 
 func database(url string) (string, error) {

@@ -109,7 +109,8 @@ func (e *examination) columns(collection adapters.Collection) {
 	}
 	for _, c := range t.columns {
 		if c.Base == "oid" {
-			e.warn("the column "+c.name+" may point to large objects, which are neither searched nor deleted", "list them under retained")
+			e.warn("the column "+c.name+" may point to large objects, which go with their rows but are not searched",
+				"make the role their owner, or a member of that")
 		}
 	}
 }
@@ -167,21 +168,19 @@ const rightsQuery = `
 		has_schema_privilege(n.oid, 'USAGE'),
 		ARRAY(SELECT p FROM unnest(ARRAY['SELECT', 'UPDATE', 'DELETE']) p
 			WHERE NOT has_table_privilege(c.oid, p) AND (p = 'SELECT' OR c.relkind <> 'm')),
-		row_security_active(c.oid), v.modern,
-		pg_has_role(c.relowner, 'USAGE') OR CASE WHEN v.modern THEN has_table_privilege(c.oid, 'MAINTAIN') ELSE false END,
+		row_security_active(c.oid),
 		c.relkind = 'v' AND pg_relation_is_updatable(c.oid, true) & 16 = 0,
 		current_setting('default_transaction_read_only')::bool
-	FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace,
-		(SELECT current_setting('server_version_num')::int >= 170000 AS modern) v
+	FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 	WHERE c.oid = $1`
 
 // rights reports whether the table can be read at all.
 func (e *examination) rights(ctx context.Context) (bool, error) {
 	rows, err := lookUp[struct {
-		Role, Schema, Table                             string
-		Usage                                           bool
-		Lacking                                         []string
-		Hidden, Modern, Maintain, Undeletable, ReadOnly bool
+		Role, Schema, Table           string
+		Usage                         bool
+		Lacking                       []string
+		Hidden, Undeletable, ReadOnly bool
 	}](ctx, e.session, rightsQuery, e.table.tree[0].OID)
 	if len(rows) == 0 {
 		return false, err
@@ -202,16 +201,13 @@ func (e *examination) rights(ctx context.Context) (bool, error) {
 	if r.ReadOnly {
 		e.block("the connection is read-only", "connect to the primary server, as a role that may write")
 	}
-	maintain := fmt.Sprintf("GRANT MAINTAIN ON %s TO %s;", r.Table, r.Role)
-	if !r.Modern {
-		maintain = fmt.Sprintf("ALTER TABLE %s OWNER TO %s;", r.Table, r.Role)
-	}
+	grant, err := e.maintenanceGrant(ctx, e.table.oids())
 	switch {
-	case r.Maintain, e.table.kind == "v", e.table.kind == "f":
+	case grant == "":
 	case e.table.kind == "m":
-		e.block("the role cannot refresh it", maintain)
+		e.block("the role cannot refresh it", grant)
 	default:
-		e.warn("the role cannot run ANALYZE, so pg_stats may keep erased values until autovacuum does", maintain)
+		e.warn("the role cannot run ANALYZE on it or on a partition, so pg_stats may keep erased values until autovacuum does", grant)
 	}
-	return r.Usage && !r.Hidden && !slices.Contains(r.Lacking, "SELECT"), nil
+	return r.Usage && !r.Hidden && !slices.Contains(r.Lacking, "SELECT"), err
 }

@@ -79,6 +79,8 @@ func (s *session) objection(err error, t *table) string {
 		return ""
 	}
 	switch code := server.Code; {
+	case code == "55P03":
+		return inUse
 	case code == "23503", code == "23001":
 		return effects.Breaks(s.constraint("foreign key", server.ConstraintName) + " of " + s.label(server.SchemaName, server.TableName))
 	case code == "23502":

@@ -42,6 +42,8 @@ var _ interface {
 	adapters.Tidier
 	adapters.Nearest
 	adapters.Examiner
+	adapters.Transactional
+	adapters.Purger
 } = (*Store)(nil)
 
 // Open checks the options and makes no connection.
@@ -112,7 +114,10 @@ const (
 	// The question would fix the snapshot too early, so it has a transaction of its own.
 	snapshot = reading + "; COMMIT; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 	// A deferred constraint or trigger would otherwise act at commit, after the checks.
-	writing = "BEGIN ISOLATION LEVEL READ COMMITTED; SET CONSTRAINTS ALL IMMEDIATE" + whichServer
+	// It does not wait for a lock, since the app would then wait for those that it holds.
+	writing = "BEGIN ISOLATION LEVEL READ COMMITTED; SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL lock_timeout = 1" + whichServer
+	// ANALYZE holds no lock that the app needs, and has to wait for autovacuum to give way.
+	maintaining = "BEGIN" + whichServer
 )
 
 var (

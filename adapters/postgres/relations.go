@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"unrecall/adapters"
-	"unrecall/adapters/internal/result"
 )
 
 type foreignKey struct {
@@ -183,7 +182,9 @@ func (s *Store) DeleteTogether(ctx context.Context, keys map[string][]string, gu
 			return nil
 		}
 		reason, err := tx.attempt(ctx, batches[0].table, func() (string, error) { return tx.remove(ctx, batches...) })
-		outcome = result.Of(reason)
+		if err == nil {
+			outcome, err = tx.outcome(ctx, batches[0].table, reason)
+		}
 		return err
 	})
 	if err != nil {

@@ -11,26 +11,27 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/adapters/internal/effects"
-	"unrecall/adapters/internal/result"
 )
 
 // Rewrite updates one row, and undoes the update if it did not take or did more.
 func (s *Store) Rewrite(ctx context.Context, collection, key string, guard adapters.Guard, change adapters.Change) (adapters.Result, error) {
 	outcome := adapters.Result{Outcome: adapters.Absent}
 	err := s.inTable(ctx, writing, collection, func(tx *session, t *table) error {
-		rows, obstacle, err := tx.lock(ctx, t.layout(true), []string{key})
+		held, err := tx.lock(ctx, t.layout(true), []string{key})
 		if err != nil {
 			return err
 		}
-		if outcome = t.admit(rows[key], guard, obstacle); outcome.Outcome != adapters.Done {
+		if outcome = t.admit(held, key, guard); outcome.Outcome != adapters.Done {
 			return nil
 		}
 		u := update{table: t}
 		reason := u.plan(change)
 		if reason == "" && u.columns != nil {
-			reason, err = tx.attempt(ctx, t, func() (string, error) { return tx.apply(ctx, &u, &rows[key][0]) })
+			reason, err = tx.attempt(ctx, t, func() (string, error) { return tx.apply(ctx, &u, &held.rows[key][0]) })
 		}
-		outcome = result.Of(reason)
+		if err == nil {
+			outcome, err = tx.outcome(ctx, t, reason)
+		}
 		return err
 	})
 	if err != nil {
@@ -136,6 +137,9 @@ func (s *session) apply(ctx context.Context, u *update, old *adapters.Record) (s
 	}
 	if kept != "" {
 		return "a trigger or rule on " + t.name + " keeps the old value of " + kept + "; let this role's updates through", nil
+	}
+	if reason, err := s.unlink(ctx, t, []adapters.Record{*old}); reason != "" || err != nil {
+		return reason, err
 	}
 	return s.judge(ctx, seen, func() []string {
 		return effects.Gone(t.excerpts([]adapters.Record{*old}), t.excerpts(rows[old.Key]))

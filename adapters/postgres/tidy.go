@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"unrecall/adapters"
@@ -37,7 +38,7 @@ func (s *Store) Tidy(ctx context.Context, collection string) error {
 
 func (s *Store) tidy(ctx context.Context, collection string) error {
 	var stale bool
-	err := s.inTable(ctx, writing, collection, func(tx *session, t *table) error {
+	err := s.inTable(ctx, maintaining, collection, func(tx *session, t *table) error {
 		err := tx.analyze(ctx, t)
 		if err == nil {
 			stale, err = tx.hasOldSamples(ctx, t)
@@ -51,19 +52,22 @@ func (s *Store) tidy(ctx context.Context, collection string) error {
 	return err
 }
 
+// mayMaintain is true if the role may run ANALYZE and VACUUM on relation c. A right on a table is none on its partitions.
+const mayMaintain = `(pg_has_role(c.relowner, 'USAGE') OR pg_has_role((SELECT datdba FROM pg_database WHERE datname = current_database()), 'USAGE')
+	OR CASE WHEN current_setting('server_version_num')::int >= 170000 THEN has_table_privilege(c.oid, 'MAINTAIN') ELSE false END)`
+
 // hasOldSamples reports whether there are samples that analyze could not renew. Postgres only warns of that.
 func (s *session) hasOldSamples(ctx context.Context, t *table) (bool, error) {
 	found, err := lookUp[struct{ OID uint32 }](ctx, s, `
 SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-WHERE c.oid = ANY($1) AND (c.reltuples = 0 OR NOT (pg_has_role(c.relowner, 'USAGE')
-		OR pg_has_role((SELECT datdba FROM pg_database WHERE datname = current_database()), 'USAGE')
-		OR CASE WHEN current_setting('server_version_num')::int >= 170000 THEN has_table_privilege(c.oid, 'MAINTAIN') ELSE false END))
-	AND EXISTS (SELECT FROM pg_stats s WHERE s.schemaname = n.nspname AND s.tablename = c.relname AND (c.relkind = 'p' OR NOT s.inherited)
-		AND (most_common_vals IS NOT NULL OR histogram_bounds IS NOT NULL OR most_common_elems IS NOT NULL) OFFSET 0)`, t.oids()[:t.analyzed()])
+WHERE c.oid = ANY($1) AND c.relkind IN ('r', 'p', 'm') AND (c.reltuples = 0 OR NOT `+mayMaintain+`)
+	AND (c.reltuples > 0 AND NOT has_table_privilege(c.oid, 'SELECT') -- which pg_stats needs, to show them
+		OR EXISTS (SELECT FROM pg_stats s WHERE s.schemaname = n.nspname AND s.tablename = c.relname AND (c.relkind = 'p' OR NOT s.inherited)
+			AND (most_common_vals IS NOT NULL OR histogram_bounds IS NOT NULL OR most_common_elems IS NOT NULL) OFFSET 0))`, t.oids())
 	return len(found) > 0, err
 }
 
-// analyzed is how many of the tree's tables need a right of their own. Partitions are analyzed with their parent.
+// analyzed is how many of the tree's tables need a statement of their own. Partitions are analyzed with their parent.
 func (t *table) analyzed() int {
 	if t.kind == "p" {
 		return 1
@@ -90,4 +94,18 @@ func (s *session) analyze(ctx context.Context, t *table) error {
 			JOIN pg_stats s ON s.schemaname = n.nspname AND s.tablename = c.relname
 			WHERE c.oid = ANY($1) AND c.reltuples = 0 AND (c.relkind = 'p' OR NOT s.inherited) AND has_table_privilege(c.oid, 'MAINTAIN')`, t.oids())
 	return err
+}
+
+// maintenanceGrant returns the statements that would let the role maintain these relations, or nothing if it may.
+func (s *session) maintenanceGrant(ctx context.Context, oids []uint32) (string, error) {
+	grants, err := lookUp[struct{ Statement string }](ctx, s, `
+		SELECT format(CASE WHEN current_setting('server_version_num')::int >= 170000 THEN 'GRANT MAINTAIN ON %I.%I TO %I;' ELSE 'ALTER TABLE %I.%I OWNER TO %I;' END,
+			n.nspname, c.relname, current_user)
+		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		WHERE c.oid = ANY($1) AND c.relkind IN ('r', 'p', 'm') AND NOT `+mayMaintain+` ORDER BY c.oid`, oids)
+	var statements []string
+	for _, g := range grants {
+		statements = append(statements, g.Statement)
+	}
+	return strings.Join(statements, " "), err
 }

@@ -6,5 +6,6 @@ import "unrecall/adapters"
 var Driver = adapters.Driver{
 	Kind: "redis", Open: adapters.Opener(Open), Shape: adapters.KeyPatterns, UntypedVectors: true,
 	Keys: []string{"user", "password", "tls"}, Schemes: []string{"redis", "rediss", "unix"},
-	Inputs: []adapters.Input{{Key: "url", Flag: "redis", Variable: "REDIS_URL", Usage: "Redis's `URL`"}},
+	Inputs:  []adapters.Input{{Key: "url", Flag: "redis", Variable: "REDIS_URL", Usage: "Redis's `URL`"}},
+	Residue: "purge again, and delete any snapshot or append-only file there that Redis no longer uses",
 }

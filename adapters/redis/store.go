@@ -43,6 +43,7 @@ var (
 	_ adapters.Store    = (*Store)(nil)
 	_ adapters.Examiner = (*Store)(nil)
 	_ adapters.Tidier   = (*Store)(nil)
+	_ adapters.Purger   = (*Store)(nil)
 )
 
 type collection struct {

@@ -3,6 +3,10 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"fmt"
+	"strings"
+
+	codes "modernc.org/sqlite/lib"
 
 	"unrecall/adapters"
 	"unrecall/adapters/internal/names"
@@ -22,7 +26,8 @@ type session struct {
 
 const (
 	reading = "PRAGMA query_only = 1; BEGIN"
-	writing = "BEGIN IMMEDIATE"
+	// It waits for the write lock while it holds none. A commit that waited for the app's readers would keep new ones out, so it soon gives up.
+	writing = "PRAGMA busy_timeout = %d; BEGIN IMMEDIATE; PRAGMA busy_timeout = 100"
 )
 
 // held keeps sessions between calls, by how their transactions begin. A Store is its key in a context.
@@ -55,7 +60,7 @@ func (s *Store) connect(ctx context.Context, begin, subject string, do func(*ses
 			_ = tx.conn.Close()
 		}
 	}()
-	err := tx.exec(ctx, begin)
+	err := tx.exec(ctx, strings.Replace(begin, "%d", fmt.Sprint(min(s.options.Timeout, longestWait).Milliseconds()), 1))
 	if err == nil {
 		err = do(tx)
 	}
@@ -85,5 +90,17 @@ func (s *session) exec(ctx context.Context, statement string, args ...any) error
 	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
 	defer cancel()
 	_, err := s.conn.ExecContext(ctx, statement, args...)
+	return err
+}
+
+// Mark needs to stand for nothing, since there is one writer at a time.
+func (s *Store) Mark(context.Context) (string, error) { return "now", nil }
+
+// AwaitWriters takes the write lock, and gives it back.
+func (s *Store) AwaitWriters(ctx context.Context, _ string) error {
+	err := s.connect(ctx, writing, "the file", func(*session) error { return nil })
+	if code(err)&0xff == codes.SQLITE_READONLY {
+		return nil // a delete will say so, if one is needed
+	}
 	return err
 }

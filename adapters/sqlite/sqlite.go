@@ -25,6 +25,7 @@ import (
 // Store is one SQLite database.
 type Store struct {
 	db      *sql.DB
+	path    string
 	options adapters.Options
 	list    names.List
 }
@@ -35,6 +36,8 @@ var _ interface {
 	adapters.Querier
 	adapters.Tidier
 	adapters.Examiner
+	adapters.Transactional
+	adapters.Purger
 } = (*Store)(nil)
 
 // Open checks the options. It does not touch the file, and the store never creates it.
@@ -63,7 +66,7 @@ func Open(options adapters.Options) (*Store, error) {
 	db := sql.OpenDB(connector)
 	// A connection kept open would go on reading the old file after a backup is moved into its place.
 	db.SetMaxIdleConns(0)
-	return &Store{db: db, options: options, list: listOf(options)}, nil
+	return &Store{db: db, path: absolute, options: options, list: listOf(options)}, nil
 }
 
 // longestWait bounds a wait for the app's lock, which cannot be cancelled.

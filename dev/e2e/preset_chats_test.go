@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -130,4 +131,35 @@ func TestAVectorThatTheAppPadsWithZerosIsMadeAgain(t *testing.T) {
 	p.configure(withEmbedder + appWith("{name: chunks, owner: owner, vector: {column: v, of: text}}")).ok("doctor")
 	p.erase(erasure.Erased, forIlsa("--mixed", "redact")...)
 	p.has("SELECT (v <=> '"+presetJSON(padded(bothMetRedacted))+"' < 0.001)::text FROM chunks", "true")
+}
+
+func TestOpenWebUIsOlderSharedChatGoesWithTheOriginal(t *testing.T) {
+	t.Parallel()
+	her, him := presetID(1), presetID(2)
+	a := newApp(t, webUITables+strings.NewReplacer("HER", her, "HIM", him).Replace(`
+		INSERT INTO "user" VALUES ('HER', 'Ilsa Varnhagen', 'ilsa@v.example'), ('HIM', 'Tobin Marsh', 'tobin@m.example');
+		INSERT INTO chat VALUES ('one', 'HER', 'a', '{"text": "Lupus."}'), ('copy', 'shared-one', 'a', '{"text": "Lupus."}'),
+			('two', 'HIM', 'b', '{"text": "Oars."}'), ('his-copy', 'shared-two', 'b', '{"text": "Oars."}')`))
+	a.init()
+	a.excepts(a.eraseAndReview())
+	a.changed("- user "+her, "- chat one", "- chat copy")
+}
+
+func TestAFileThatNoDestinationHasIsAskedForAndExcepted(t *testing.T) {
+	t.Parallel()
+	a := newApp(t, `
+		CREATE TABLE users (id text PRIMARY KEY, identifier text);
+		CREATE TABLE threads (id text PRIMARY KEY, "userId" text);
+		CREATE TABLE steps (id text PRIMARY KEY, "threadId" text, "parentId" text, input text, output text, "showInput" text, "createdAt" timestamp);
+		CREATE TABLE elements (id text PRIMARY KEY, "threadId" text, "objectKey" text);
+		INSERT INTO users VALUES ('u1', 'ilsa@v.example'), ('u2', 'tobin@m.example');
+		INSERT INTO threads VALUES ('t1', 'u1'), ('t2', 'u2');
+		INSERT INTO elements VALUES ('e1', 't1', 'scans/one.pdf'), ('e2', 't2', 'scans/two.pdf')`)
+	if said := a.ok("init", "--weaviate=", "--neo4j=", "--redis=").stdout; !strings.Contains(said, "Give --files") {
+		t.Errorf("init said: %s", said)
+	}
+	must(t, os.Remove(a.env["UNRECALL_CONFIG"]))
+	a.init()
+	a.excepts(a.eraseAndReview(), "file_outside")
+	a.changed("- users u1", "- threads t1", "- elements e1")
 }

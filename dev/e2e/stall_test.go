@@ -45,19 +45,41 @@ func TestASlowScanShowsHowFarItHasGotAndCanBeCancelled(t *testing.T) {
 	p.has("SELECT count(*)::text FROM memories", "50002")
 }
 
-func TestADeleteThatALockHoldsUpCanBeCancelled(t *testing.T) {
+func TestALockedRowHoldsUpNeitherTheAppNorHerOtherRows(t *testing.T) {
 	t.Parallel()
-	p := newTables(t, "")
+	p := newTables(t, "INSERT INTO memories SELECT 'n' || n, 'ilsa', 'A note.' FROM generate_series(1, 49) n; INSERT INTO memories VALUES ('guest', 'guest', 'Hello.');")
 	lock, err := p.db.Begin(t.Context())
 	must(t, err)
-	defer func() { must(t, lock.Rollback(t.Context())) }()
-	_, err = lock.Exec(t.Context(), "SELECT FROM memories FOR UPDATE")
+	_, err = lock.Exec(t.Context(), "SELECT FROM memories WHERE id = 'hers' FOR UPDATE")
 	must(t, err)
-	p.configure(appWith() + "    timeout: 5m\n")
-	id := p.detach(forIlsa()...)
-	p.shows(id, "deleting and rewriting in app: 0 of 1")
-	p.tallies(p.cancelsAtOnce(id), "app pending 1/0/0")
-	p.remembers("hers|ilsa|Prefers calls before noon.")
+	p.configure(appWith() + "    concurrency: 1\nlimits: {attention_after: 1s}\n")
+	status := p.erase(erasure.NeedsAttention, forIlsa()...)
+	if cause := status.Attention[0].Cause; !strings.Contains(cause, "holds a lock") || !strings.Contains(cause, "process ") {
+		t.Errorf("the cause is %q", cause)
+	}
+	p.has("SELECT id FROM memories WHERE owner = 'ilsa'", "hers")
+	p.erase(erasure.Erased, "--id", "guest")
+	must(t, lock.Rollback(t.Context()))
+	p.ok("retry", status.Case)
+	eventually(t, "the case end", func() bool { return p.starter("status", status.Case, "--wait").code == 0 })
+	p.has("SELECT id FROM memories", "his")
+}
+
+func TestTheLastSearchWaitsForAnOlderTransaction(t *testing.T) {
+	t.Parallel()
+	p := newTables(t, "")
+	late, err := p.db.Begin(t.Context())
+	must(t, err)
+	_, err = late.Exec(t.Context(), "INSERT INTO memories VALUES ('late', 'ilsa', 'Moves in May.')")
+	must(t, err)
+	p.configure(appWith() + "limits: {attention_after: 1s}\n")
+	status := p.erase(erasure.NeedsAttention, forIlsa()...)
+	if cause := status.Attention[0].Cause; !strings.Contains(cause, "an older transaction") {
+		t.Errorf("the cause is %q", cause)
+	}
+	must(t, late.Commit(t.Context()))
+	eventually(t, "the case end", func() bool { return p.starter("status", status.Case, "--wait").code == 0 })
+	p.has("SELECT id FROM memories", "his")
 }
 
 func TestTwoWorkersSendEveryCasesScanOfACollectionToOneOfThem(t *testing.T) {

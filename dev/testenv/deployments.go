@@ -64,6 +64,18 @@ func PgBouncer(t testing.TB, database string) string {
 // PostgresPair runs a primary that has had the statements run in it, and a standby that streams from it.
 func PostgresPair(t testing.TB, statements string) (primary, standby string) {
 	t.Helper()
+	primary, _, follow := ownPostgres(t, statements)
+	return primary, follow()
+}
+
+// OwnPostgres runs a server whose files the test may read, and returns their directory too.
+func OwnPostgres(t testing.TB, statements string) (address, dataDir string) {
+	t.Helper()
+	address, dataDir, _ = ownPostgres(t, statements)
+	return address, dataDir
+}
+
+func ownPostgres(t testing.TB, statements string) (primary, dataDir string, follow func() string) {
 	dir, tools := openDir(t), Extra(t, "tools")
 	run := func(program string, args ...string) {
 		if out, err := unprivileged(append([]string{filepath.Join(tools, program)}, args...)...).CombinedOutput(); err != nil {
@@ -80,8 +92,10 @@ func PostgresPair(t testing.TB, statements string) (primary, standby string) {
 	run("initdb", "-D", filepath.Join(dir, "primary"), "-U", "unrecall", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
 	primary = server("primary")
 	run("psql", "-d", primary, "-c", statements)
-	run("pg_basebackup", "-d", primary, "-D", filepath.Join(dir, "standby"), "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
-	return primary, server("standby")
+	return primary, filepath.Join(dir, "primary"), func() string {
+		run("pg_basebackup", "-d", primary, "-D", filepath.Join(dir, "standby"), "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+		return server("standby")
+	}
 }
 
 // Redis runs a server of the test's own, from the program at that path, and returns a client of it.

@@ -49,14 +49,14 @@ func (c *Case) Close(ctx context.Context, status erasure.Status, entry string) e
 			needed := slices.DeleteFunc(plan.OpenStates(), func(s plan.State) bool { return s == plan.Changed }) // that text is out of date
 			return errors.Join(err, q.DropSettledBodies(ctx, query.DropSettledBodiesParams{CaseID: c.ID, Open: names(needed)}))
 		}
-		return shred(ctx, q, c.ID)
+		return c.file.shred(ctx, q, c.ID)
 	})
 }
 
 // shred destroys a case's key, and drops what was sealed under it: a backup of the casefile may
 // still hold the wrapped key.
-func shred(ctx context.Context, q *query.Queries, id string) error {
-	return errors.Join(q.ShredCase(ctx, id), q.DropTurns(ctx, id), q.ShredItems(ctx, id))
+func (f *File) shred(ctx context.Context, q *query.Queries, id string) error {
+	return errors.Join(f.noteKey(ctx, q, id), q.ShredCase(ctx, id), q.DropTurns(ctx, id), q.ShredItems(ctx, id))
 }
 
 // Expire destroys the keys of old plans, and drops the digests of cases closed longer ago than keep.
@@ -70,10 +70,10 @@ func (f *File) Expire(ctx context.Context, keep time.Duration) error {
 			return err
 		}
 		for _, id := range ids {
-			if err := shred(ctx, q, id); err != nil {
+			if err := f.shred(ctx, q, id); err != nil {
 				return err
 			}
 		}
-		return q.DropDigests(ctx, time.Now().Add(-keep))
+		return errors.Join(q.DropDigests(ctx, time.Now().Add(-keep)), q.DropSamples(ctx, time.Now().Add(-keep)))
 	})
 }

@@ -56,3 +56,16 @@ func (c *Case) Release(ctx context.Context, items []int) error {
 
 // Unheld returns the cases that can still be resumed, and that stopped at a hold which has since ended.
 func (f *File) Unheld(ctx context.Context) ([]string, error) { return f.q.Unheld(ctx) }
+
+// HeldIn returns each collection in which a case has placed holds, by the name that it had then.
+func (f *File) HeldIn(ctx context.Context) ([]query.HeldInRow, error) { return f.q.HeldIn(ctx) }
+
+// Collections returns those in which the case has items, as destination/collection.
+func (c *Case) Collections(ctx context.Context) ([]string, error) {
+	return c.file.q.CaseCollections(ctx, c.ID)
+}
+
+// CopyHold makes any holds on one record bind another as well. They end together.
+func (f *File) CopyHold(ctx context.Context, from, to keyring.Digest) error {
+	return f.q.CopyHold(ctx, query.CopyHoldParams{FromRef: from, ToRef: to})
+}

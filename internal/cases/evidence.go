@@ -33,8 +33,11 @@ func (s *Service) Receipt(ctx context.Context, id string) (r erasure.Receipt, er
 	if err != nil {
 		return r, err
 	}
-	err = json.Unmarshal(entry, &r)
-	return r, err
+	if err := json.Unmarshal(entry, &r); err != nil {
+		return r, err
+	}
+	gone, _, err := s.purges(ctx, c)
+	return receipt.Purged(r, gone), err
 }
 
 // Letter returns the answer to the customer, for the request as it now stands: the outcome once a run has ended, and before that an extension.
@@ -99,6 +102,9 @@ func (s *Service) Evidence(ctx context.Context, id, dir string) (evidence.Checke
 		s.awaitEnd(ctx, id)
 	}
 	bundle := evidence.Bundle{Log: s.Log, EntryID: c.Entry, Histories: map[string][]byte{}}
+	if bundle.BytesGone, bundle.Purges, err = s.purges(ctx, c); err != nil {
+		return evidence.Checked{}, err
+	}
 	for _, run := range c.Runs {
 		switch text, err := s.history(ctx, id, run); {
 		case notFound(err):

@@ -11,7 +11,7 @@ import (
 var (
 	collectionKeys = []string{
 		"name", "layer", "key", "optional", "owner", "refers", "retain", "conversation", "order", "expire", "whole_conversation",
-		"source", "joins", "notes_on", "shared", "identity", "vector", "twins", "ignore", "flush", "search",
+		"source", "joins", "notes_on", "shared", "identity", "vector", "twins", "ignore", "flush", "search", "files",
 	}
 	pseudoFields = []string{adapters.FieldKey, adapters.FieldValue, adapters.FieldTenant, adapters.FieldLabels, adapters.FieldType, adapters.FieldCollection}
 )
@@ -113,6 +113,7 @@ func readCollection(m mapping, d *Destination) *Collection {
 		Shared:   m.get("shared").flag(),
 
 		Conversation:      m.get("conversation").selectors(),
+		Files:             m.get("files").selectors(),
 		WholeConversation: m.get("whole_conversation").flag(),
 		Expire:            m.get("expire").duration(0),
 		Ignore:            m.get("ignore").paths(),

@@ -40,6 +40,8 @@ type Controller struct {
 // Casefile locates Unrecall's own database.
 type Casefile struct {
 	URL string
+	// DataDir is as a destination's.
+	DataDir string
 }
 
 // Limits are the thresholds of a case.
@@ -119,8 +121,10 @@ type Call struct {
 
 // Destination is one store or service that holds user content.
 type Destination struct {
-	Name string
-	Kind string // one of all.Kinds
+	// DataDir is where the worker can read the store's files, for the check of a purge.
+	DataDir string
+	Name    string
+	Kind    string // one of all.Kinds
 
 	URL, GRPC, User, Password, Token, Database string
 	TLS                                        *TLS
@@ -198,6 +202,8 @@ type Collection struct {
 	// WholeConversation is true if records cannot be edited or deleted singly. All that share a
 	// conversation, in every such collection of the destination, go or stay together.
 	WholeConversation bool
+	// Files hold the paths of files that belong to a record, one for each place in which the app keeps them.
+	Files []Selector
 	// Sources are its links to the records that its own derive from.
 	Sources []*Source
 	// Joins lead from a join row to the record that it attaches to something. NotesOn lead from a remark

@@ -11,7 +11,7 @@ import (
 
 var (
 	commonKeys = []string{"kind", "url", "timeout", "concurrency", "rate"}
-	storeKeys  = []string{"preset", "names", "collections", "exclude", "ghost"}
+	storeKeys  = []string{"preset", "names", "collections", "exclude", "ghost", "data_dir"}
 	// sharedKeys are those of a kind's own that Destination has a field for.
 	sharedKeys = []string{"grpc", "user", "password", "token", "database", "tls", "contacts_via", "check", "by"}
 )
@@ -69,6 +69,7 @@ func readDestination(name string, driver adapters.Driver, m mapping) *Destinatio
 		Timeout:     m.get("timeout").duration(adapters.DefaultTimeout),
 		Concurrency: m.get("concurrency").count(4, 1), Rate: m.get("rate").rate(),
 		Exclude: m.get("exclude").texts(), ContactsVia: m.get("contacts_via").texts(), Ghost: m.get("ghost").text(),
+		DataDir: m.get("data_dir").text(),
 	}
 	if d.GRPC != "" && !isAddress(d.GRPC) {
 		m.get("grpc").fail("expected host:port, such as localhost:50051")

@@ -21,9 +21,10 @@ func readConfig(root value) *Config {
 	m := root.mapping("casefile", "task_queue", "limits", "http", "embedder", "reader", "languages", "directory",
 		"destinations", "retained", "webhook", "drill", "evidence", "controller")
 	limits := m.get("limits").mapping("approve_above", "attention_after", "keep_digests")
-	casefile := m.get("casefile").mapping("url").get("url")
+	own := m.get("casefile").mapping("url", "data_dir")
+	casefile := own.get("url")
 	cfg := &Config{
-		Casefile:  Casefile{URL: casefile.required()},
+		Casefile:  Casefile{URL: casefile.required(), DataDir: own.get("data_dir").text()},
 		TaskQueue: cmp.Or(m.get("task_queue").text(), "erasure"),
 		Limits: Limits{
 			ApproveAbove:   limits.get("approve_above").count(10_000, 0),

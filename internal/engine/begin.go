@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -52,7 +53,7 @@ func (e *Engine) Begin(ctx context.Context, run string, step Step) (Brief, error
 		return Brief{}, err
 	}
 	c := o.file
-	if err := c.Begin(ctx, run); err != nil {
+	if err := cmp.Or(c.Begin(ctx, run), e.followHolds(ctx)); err != nil {
 		return Brief{}, err
 	}
 	slog.InfoContext(ctx, "case started", "case", c.ID, "trigger", o.request.Trigger, "dry_run", o.request.DryRun)

@@ -109,7 +109,11 @@ func (o *open) controls(ctx context.Context, c *config.Collection) (controls [][
 
 func (o *open) stays(ctx context.Context, c *config.Collection) (stays [][]byte, err error) {
 	var keys []string
-	states := []plan.State{plan.Waiting, plan.Following, plan.Kept, plan.Held, plan.Spared, plan.Ready, plan.Done}
+	states := []plan.State{plan.Kept, plan.Held, plan.Spared, plan.Ready, plan.Done}
+	// A store that watches its deletes cannot take a waiting row unseen. If one goes, the app removed it, and it ends as absent.
+	if _, watches := o.Stores.Get(c.Destination).(adapters.Relational); !watches {
+		states = append(states, plan.Waiting, plan.Following)
+	}
 	err = o.file.EachItem(ctx, casefile.Filter{Destination: c.Destination, Collection: c.Name, States: states, Staying: true, Limit: maxStays},
 		func(it *plan.Item) { keys = append(keys, it.Facts.Key) })
 	if err != nil {

@@ -103,6 +103,15 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 		if err := st.sampleVectors(ctx, c, records, doomed); err != nil {
 			return err
 		}
+		var going []*adapters.Record
+		for _, it := range batch {
+			if doomed[it.Facts.Key] != nil {
+				going = append(going, records[it.Facts.Key])
+			}
+		}
+		if err := st.noteBytes(ctx, c, going, nil); err != nil {
+			return err
+		}
 	}
 	intended, err := st.file.Intend(ctx, slices.Collect(maps.Keys(present)))
 	if err != nil || len(intended) == 0 {
@@ -115,6 +124,10 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 	})
 	results, err := st.remove(ctx, items, cycle)
 	for i, result := range results {
+		if result.Outcome == adapters.Busy {
+			items[i].Intended, st.busy = false, st.safeReason(result.Reason)
+			continue
+		}
 		items[i].Move(moveAfter(result.Outcome))
 		items[i].Refusal, items[i].Intended = st.safeReason(result.Reason), result.Outcome == adapters.Done
 	}

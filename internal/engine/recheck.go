@@ -155,6 +155,9 @@ func (w *watch) load(ctx context.Context, only string) (_ *recheck.Index, err er
 	if w.traces, err = w.Casefile.Traces(ctx, only, "", w.collection); err != nil {
 		return nil, err
 	}
+	if err := w.followHolds(ctx); err != nil {
+		return nil, err
+	}
 	if w.held, err = w.Casefile.Held(ctx, nil); err != nil {
 		return nil, err
 	}

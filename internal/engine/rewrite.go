@@ -83,6 +83,9 @@ func (st *stage) rewrite(ctx context.Context, it *plan.Item) error {
 	if change := result.Change; len(change.Set)+len(change.Clear)+len(change.Vectors) == 0 && !streamed {
 		return st.finish(ctx, it, plan.Finished)
 	}
+	if err := st.noteBytes(ctx, c, []*adapters.Record{before}, &result); err != nil {
+		return err
+	}
 	outcome, err := st.Stores.Get(c.Destination).Rewrite(ctx, c.Name, it.Facts.Key, st.unchanged(c, before, result.Change), result.Change)
 	if err != nil {
 		return err
@@ -91,6 +94,9 @@ func (st *stage) rewrite(ctx context.Context, it *plan.Item) error {
 	switch outcome.Outcome {
 	case adapters.Refused:
 		return st.file.Bounce(ctx, k.blamed(it).N, k.reason(it, st.safeReason(outcome.Reason)))
+	case adapters.Busy:
+		st.busy = st.safeReason(outcome.Reason)
+		return nil
 	case adapters.Done:
 		return st.finish(ctx, it, plan.Finished)
 	}

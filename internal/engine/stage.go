@@ -29,6 +29,10 @@ type stage struct {
 	Stage
 	// texts has the words of the open records that were as classified when the stage began, where a trigger may change them.
 	texts map[int][]uint32
+	// busy is a store's reason for passing over a record that the app has locked.
+	busy string
+	// sampled counts the records of each collection whose bytes have been noted for a purge.
+	sampled map[string]int
 }
 
 // StagedDelete deletes and rewrites a stage's items, by exact key and in batches, and returns how
@@ -39,8 +43,8 @@ func (e *Engine) StagedDelete(ctx context.Context, s Stage) (total int, err erro
 		return 0, err
 	}
 	defer release()
-	st := &stage{open: o, Stage: s, texts: map[int][]uint32{}}
-	if err := cmp.Or(o.beforeStage(ctx, s.Destination), st.eachOpen(ctx, st.remember)); err != nil {
+	st := &stage{open: o, Stage: s, texts: map[int][]uint32{}, sampled: map[string]int{}}
+	if err := cmp.Or(e.followHolds(ctx), o.beforeStage(ctx, s.Destination), st.eachOpen(ctx, st.remember)); err != nil {
 		return 0, err
 	}
 	// A trigger may refuse a row until others have gone, so go round while that helps.
@@ -52,6 +56,9 @@ func (e *Engine) StagedDelete(ctx context.Context, s Stage) (total int, err erro
 	}
 	if err := cmp.Or(st.eachOpen(ctx, st.adopt), o.afterStage(ctx, s.Destination)); err != nil {
 		return total, err
+	}
+	if st.busy != "" { // the step is tried again, and leaves the destination to other cases meanwhile
+		return total, adapters.Faultf(adapters.Timeout, nil, "%s", st.busy)
 	}
 	if !o.file.Scoped() { // a scope's later layers must not wait for it, and its survey comes soon
 		_, err = o.tidy(ctx, s.Destination) // the next survey reports what is left

@@ -41,6 +41,9 @@ func (e *Engine) Verify(ctx context.Context, step Step) (v Verification, err err
 		return v, err
 	}
 	defer release()
+	if err := o.awaitWriters(ctx, step); err != nil {
+		return v, err
+	}
 	d := e.Config.Destination(step.Destination)
 	v.reshaped = map[string]int{}
 	collections, err := o.concerned(ctx, d)
@@ -69,6 +72,30 @@ func (e *Engine) Verify(ctx context.Context, step Step) (v Verification, err err
 	}
 	v.Controls, err = o.checkControls(ctx, d.Name)
 	return v, err
+}
+
+// noteMark, a destination and a pass, is the note of the moment at which that pass began to verify it.
+const noteMark = "mark/"
+
+// awaitWriters waits for the app's transactions that are older than the verification. What they
+// have written is not yet to be seen, so the last search would miss it.
+func (o *open) awaitWriters(ctx context.Context, step Step) error {
+	store, ok := o.Stores.Get(step.Destination).(adapters.Transactional)
+	if !ok {
+		return nil
+	}
+	var mark string
+	name := fmt.Sprintf("%s%s/%d", noteMark, step.Destination, step.Pass)
+	err := o.file.Note(ctx, name, &mark)
+	if err == nil && mark == "" { // a retry keeps the first mark, or a busy app would always have a newer transaction
+		if mark, err = store.Mark(ctx); err == nil {
+			err = errors.Join(o.file.SetNote(ctx, name, mark), o.file.MarkRemains(ctx, step.Destination, mark))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return store.AwaitWriters(ctx, mark)
 }
 
 func (o *open) readBack(ctx context.Context, c *config.Collection, v *Verification) error {

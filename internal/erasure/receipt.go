@@ -52,6 +52,9 @@ type Receipt struct {
 	DigestsUntil time.Time `json:"digests_until,omitzero"`
 	// Notes are the limits that hold for the whole receipt, in plain words.
 	Notes []string `json:"notes"`
+	// BytesGone says when a purge found a destination's files free of what the case erased. It comes from that
+	// purge's own entry in the audit log, so the signed receipt does not have it.
+	BytesGone map[string]time.Time `json:"bytes_gone,omitempty"`
 }
 
 // Earlier is what an earlier case of the request did.

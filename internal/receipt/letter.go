@@ -58,6 +58,9 @@ func NewLetter(r erasure.Receipt) Letter {
 	}
 	switch {
 	case r.State.Verified():
+		if last, _ := purged(r); last.After(r.ClosedAt) {
+			l.Date = day(last)
+		}
 		add("What we did", whatWasDone(r, t, day)...)
 		add("What is kept", whatIsKept(r, t)...)
 	case r.Closure != nil:
@@ -158,7 +161,7 @@ func whatWasDone(r erasure.Receipt, t erasure.Destination, day func(time.Time) s
 		all = append(all, "In some of those records the text remains, with a placeholder where your name was.")
 	}
 	if did != "" {
-		return append(all, "Traces of deleted data can remain in our systems' own files and logs until they are overwritten.")
+		return append(all, traces(r, day))
 	} else if r.Scope == nil {
 		return append(all, "If you used another name or address with us, please tell us, and we will search again.")
 	}

@@ -128,7 +128,7 @@ func notes(r *erasure.Receipt, cfg *config.Config) []string {
 			"The same thing in wholly other words may remain.")
 	}
 	if slices.ContainsFunc(r.Destinations, func(d erasure.ReceiptDestination) bool { return !outside(d) && d.Deleted+d.Rewritten > 0 }) {
-		all = slices.Insert(all, 0, "Deletion is logical: bytes stay in heap files and write-ahead logs until each store compacts.")
+		all = slices.Insert(all, 0, bytesStay)
 	}
 	for _, d := range r.Destinations {
 		if note := stores.Driver(d.Kind).Note; note != "" && d.Deleted+d.Rewritten > 0 {

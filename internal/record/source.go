@@ -93,3 +93,11 @@ func compound(values []string, fields int) []string {
 	}
 	return []string{adapters.JoinKey(values)}
 }
+
+// Files counts the places in which a record says that it has files.
+func Files(r *adapters.Record, c *config.Collection) (places int) {
+	for i := range c.Files {
+		places += min(1, len(Select(r, c.Files[i:i+1])))
+	}
+	return places
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"unrecall/adapters"
@@ -21,6 +22,8 @@ var _ interface {
 	adapters.Tidier
 	adapters.Examiner
 	adapters.Nearest
+	adapters.Transactional
+	adapters.Purger
 } = searchable{}
 
 type searchable struct {
@@ -122,6 +125,47 @@ func (s *store) Examine(ctx context.Context) (findings []adapters.Finding, err e
 		findings = append(findings, f)
 	}
 	return findings, err
+}
+
+func (s *store) Mark(ctx context.Context) (string, error) {
+	if t, ok := s.Source.(adapters.Transactional); ok {
+		return t.Mark(ctx)
+	}
+	return "", nil
+}
+
+func (s *store) AwaitWriters(ctx context.Context, mark string) error {
+	if t, ok := s.Source.(adapters.Transactional); ok {
+		return t.AwaitWriters(ctx, mark)
+	}
+	return nil
+}
+
+// PurgeSteps takes the members that changed. A step's texts have the pattern in place of a member's name.
+func (s *store) PurgeSteps(ctx context.Context, changes adapters.Changes) ([]adapters.PurgeStep, error) {
+	purger, ok := s.Source.(adapters.Purger)
+	if !ok {
+		return nil, nil
+	}
+	own := adapters.Changes{Marks: changes.Marks}
+	for _, collection := range changes.Collections {
+		if s.plain(collection) {
+			own.Collections = append(own.Collections, collection)
+			continue
+		}
+		existing, err := s.members(ctx, collection)
+		if err != nil {
+			return nil, err
+		}
+		own.Collections = append(own.Collections, slices.DeleteFunc(existing, func(name string) bool { return !changes.Member(collection, name) })...)
+	}
+	steps, err := purger.PurgeSteps(ctx, own)
+	for i, step := range steps {
+		m := member{s.list.Label(step.Collection), step.Collection}
+		steps[i].Collection, steps[i].What, steps[i].Obstacle = m.collection, m.mask(step.What), m.mask(step.Obstacle)
+		steps[i].Run = func(ctx context.Context) error { return m.fault(step.Run(ctx)) }
+	}
+	return steps, err
 }
 
 func (s *store) Schema(ctx context.Context) (adapters.Schema, error) {

@@ -14,6 +14,11 @@ func Refused(reason string) adapters.Result {
 	return adapters.Result{Outcome: adapters.Refused, Reason: reason}
 }
 
+// Busy is the result for a change that needs a lock which another client has.
+func Busy(reason string) adapters.Result {
+	return adapters.Result{Outcome: adapters.Busy, Reason: reason}
+}
+
 // Of is Done, or Refused if there is a reason.
 func Of(reason string) adapters.Result {
 	if reason != "" {

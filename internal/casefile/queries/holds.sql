@@ -27,3 +27,13 @@ ORDER BY started_at;
 
 -- name: Reground :exec
 UPDATE holds SET ground = @ground WHERE ground = @was::text AND ref IN (SELECT i.ref FROM items i WHERE i.case_id = @case_id);
+
+-- name: HeldIn :many
+SELECT DISTINCT i.case_id, i.destination, i.collection FROM holds h JOIN items i ON i.case_id = h.case_id AND i.ref = h.ref;
+
+-- name: CaseCollections :many
+SELECT DISTINCT (destination || '/' || collection)::text FROM items WHERE case_id = @case_id;
+
+-- name: CopyHold :exec
+INSERT INTO holds (ref, case_id, item, ground, review_by)
+SELECT @to_ref, h.case_id, h.item, h.ground, h.review_by FROM holds h WHERE h.ref = @from_ref ON CONFLICT DO NOTHING;

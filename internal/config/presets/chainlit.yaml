@@ -5,7 +5,7 @@ sqlite: &sql
     - {name: "${prefix}${users}", owner: id}
     - {name: "${prefix}${threads}", owner: userId, conversation: id}
     - {name: "${prefix}${steps}", conversation: threadId, order: createdAt, source: &thread {field: threadId, of: "${prefix}${threads}"}}
-    - {name: "${prefix}${elements}", optional: true, source: *thread}
+    - {name: "${prefix}${elements}", optional: true, source: *thread, files: objectKey}
     - {name: "${prefix}${feedbacks}", optional: true, source: {field: "${step_id}", of: "${prefix}${steps}"}}
 
 postgres: *sql

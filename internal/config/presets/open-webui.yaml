@@ -6,8 +6,10 @@ sqlite: &sql
   collections:
     - {name: "${prefix}user", owner: id, identity: {name: name, email: email}}
     - {name: "${prefix}auth", owner: id}
-    - {name: "${prefix}chat", owner: user_id, conversation: id}
-    - {name: "${prefix}file", owner: user_id}
+    # Before 0.9, a shared chat is a copy whose user_id is "shared-" and the id of the original.
+    - {name: "${prefix}chat", owner: user_id, conversation: id, source: {field: {field: user_id, pattern: "^shared-(.+)$"}, of: "${prefix}chat"}}
+    # An upload in a bucket is also kept in the local directory of uploads.
+    - {name: "${prefix}file", owner: user_id, files: [path, {field: path, pattern: "^s3://.*/([^/]+)$"}]}
     - &own {name: "${prefix}memory", optional: true, owner: user_id}
     - {<<: *own, name: "${prefix}api_key"}
     - {<<: *own, name: "${prefix}oauth_session"}
@@ -83,4 +85,4 @@ chroma:
 files:
   names: {tables: null}
   collections:
-    - {name: "*", source: {field: $key, of: "${tables}file", key: path}}
+    - {name: "*", source: [{field: $key, of: "${tables}file", key: path}, {field: {field: $key, pattern: "^([0-9a-f-]{36})_"}, of: "${tables}file"}]}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"unrecall/internal/erasure"
+	"unrecall/internal/receipt"
 	"unrecall/internal/receipt/audit"
 )
 
@@ -33,6 +34,9 @@ type Bundle struct {
 	Histories map[string][]byte
 	// Gone are the runs that Temporal no longer has.
 	Gone []string
+	// BytesGone is as in a receipt, and Purges are the log's entries that say so.
+	BytesGone map[string]time.Time
+	Purges    [][]byte
 }
 
 // Write makes the bundle in dir, and returns it as Check found it. The directory must be new or empty,
@@ -43,11 +47,14 @@ func Write(ctx context.Context, dir string, b Bundle) (Checked, error) {
 	if err != nil {
 		return Checked{}, err
 	}
-	var receipt erasure.Receipt
-	if json.Unmarshal(proof.Entry, &receipt) != nil || receipt.Format != erasure.ReceiptFormat {
+	var r erasure.Receipt
+	if json.Unmarshal(proof.Entry, &r) != nil || r.Format != erasure.ReceiptFormat {
 		return Checked{}, errors.New("the audit entry is not a receipt in a format that this version knows")
 	}
 	files := map[string][]byte{receiptFile: proof.Entry, checkpointFile: proof.Checkpoint}
+	for i, entry := range b.Purges {
+		files[fmt.Sprintf("purge-%d.json", i+1)] = entry
+	}
 	for run, history := range b.Histories {
 		if !runID.MatchString(run) {
 			return Checked{}, fmt.Errorf("%q is not a run's id", run)
@@ -66,7 +73,7 @@ func Write(ctx context.Context, dir string, b Bundle) (Checked, error) {
 		return Checked{}, err
 	}
 	defer root.Close()
-	l := list{Format: listFormat, Case: receipt.Case, WrittenAt: time.Now().UTC().Truncate(time.Second), Keys: b.Log.Keys()}
+	l := list{Format: listFormat, Case: r.Case, WrittenAt: time.Now().UTC().Truncate(time.Second), Keys: b.Log.Keys()}
 	earlier, err := earlierList(root, l.Case)
 	if err != nil {
 		return Checked{}, err
@@ -82,7 +89,7 @@ func Write(ctx context.Context, dir string, b Bundle) (Checked, error) {
 	if files[proofFile], err = json.MarshalIndent(proof, "", "  "); err != nil {
 		return Checked{}, err
 	}
-	files[pageFile], err = render(receipt, &signing{Entry: proof.Position + 1, Key: l.Keys[0], At: l.WrittenAt, HistoriesGone: l.HistoriesGone})
+	files[pageFile], err = render(receipt.Purged(r, b.BytesGone), &signing{Entry: proof.Position + 1, Key: l.Keys[0], At: l.WrittenAt, HistoriesGone: l.HistoriesGone})
 	if err != nil {
 		return Checked{}, err
 	}

@@ -82,20 +82,22 @@ func (s *Search) notes(r *adapters.Record, f *plan.Facts) {
 }
 
 // namesFileOutside reports whether a record has the path of a file that no destination has below its root.
+// Each of the collection's `files` needs a destination of its own.
 func (s *Search) namesFileOutside(r *adapters.Record) bool {
-	inside := map[string]bool{}
+	inside, places := map[string]bool{}, map[string]bool{}
 	for _, files := range s.Derived(s.Collection) {
 		for _, source := range files.Sources {
 			if source.Of != s.Collection || source.KeyOf == nil {
 				continue
 			}
+			places[files.Destination] = true
 			for _, stored := range record.KnownBy(r, &config.Source{Key: source.Key}) {
 				_, below := source.KeyOf(stored)
 				inside[stored] = inside[stored] || below
 			}
 		}
 	}
-	return slices.Contains(slices.Collect(maps.Values(inside)), false)
+	return record.Files(r, s.Collection) > len(places) || slices.Contains(slices.Collect(maps.Values(inside)), false)
 }
 
 func (s *Search) mentions(value []byte) bool {

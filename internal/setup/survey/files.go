@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"unrecall/adapters"
+	"unrecall/internal/record"
 	"unrecall/internal/setup/profile"
 )
 
@@ -75,4 +76,12 @@ func (a *app) folder(files *table, s *source) (name string) {
 		return ""
 	}
 	return name
+}
+
+// placesOfFiles is the most files that a sampled record names, by its preset's `files`.
+func (t *table) placesOfFiles() (most int) {
+	for i := 0; t.declared != nil && i < len(t.Sample); i++ {
+		most = max(most, record.Files(&t.Sample[i], t.declared))
+	}
+	return most
 }

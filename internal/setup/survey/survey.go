@@ -43,6 +43,8 @@ type Found struct {
 	// People names the tables whose rows are taken for people, and Retained those taken for billing.
 	People   []string `json:"people"`
 	Retained []string `json:"retained"`
+	// NeedsFiles is true if its records name files in more places than there are destinations for.
+	NeedsFiles bool `json:"needs_files,omitempty"`
 	// Empty is true if there was nothing to list, and the destination is commented out.
 	Empty bool `json:"empty"`
 }
@@ -96,8 +98,11 @@ func Draft(ctx context.Context, req Request) (text string, found []Found, err er
 	if _, err := config.Parse([]byte(text), req.Getenv); err != nil {
 		return "", nil, err
 	}
+	places := len(those(destinations, func(p *destination) bool { return p.driver.KeyOf != nil }))
 	for _, p := range destinations {
-		found = append(found, p.summary())
+		summary := p.summary()
+		summary.NeedsFiles = slices.ContainsFunc(p.tables, func(t *table) bool { return t.placesOfFiles() > places })
+		found = append(found, summary)
 	}
 	return text, found, ctx.Err()
 }

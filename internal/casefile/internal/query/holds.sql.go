@@ -12,6 +12,45 @@ import (
 	"unrecall/internal/keyring"
 )
 
+const caseCollections = `-- name: CaseCollections :many
+SELECT DISTINCT (destination || '/' || collection)::text FROM items WHERE case_id = $1
+`
+
+func (q *Queries) CaseCollections(ctx context.Context, caseID string) ([]string, error) {
+	rows, err := q.db.Query(ctx, caseCollections, caseID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const copyHold = `-- name: CopyHold :exec
+INSERT INTO holds (ref, case_id, item, ground, review_by)
+SELECT $1, h.case_id, h.item, h.ground, h.review_by FROM holds h WHERE h.ref = $2 ON CONFLICT DO NOTHING
+`
+
+type CopyHoldParams struct {
+	ToRef   keyring.Digest
+	FromRef keyring.Digest
+}
+
+func (q *Queries) CopyHold(ctx context.Context, arg CopyHoldParams) error {
+	_, err := q.db.Exec(ctx, copyHold, arg.ToRef, arg.FromRef)
+	return err
+}
+
 const held = `-- name: Held :many
 SELECT ref FROM holds WHERE $1::uuid[] IS NULL OR ref = ANY($1::uuid[])
 `
@@ -29,6 +68,36 @@ func (q *Queries) Held(ctx context.Context, refs []keyring.Digest) ([]keyring.Di
 			return nil, err
 		}
 		items = append(items, ref)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const heldIn = `-- name: HeldIn :many
+SELECT DISTINCT i.case_id, i.destination, i.collection FROM holds h JOIN items i ON i.case_id = h.case_id AND i.ref = h.ref
+`
+
+type HeldInRow struct {
+	CaseID      string
+	Destination string
+	Collection  string
+}
+
+func (q *Queries) HeldIn(ctx context.Context) ([]HeldInRow, error) {
+	rows, err := q.db.Query(ctx, heldIn)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []HeldInRow
+	for rows.Next() {
+		var i HeldInRow
+		if err := rows.Scan(&i.CaseID, &i.Destination, &i.Collection); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

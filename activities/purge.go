@@ -1,0 +1,37 @@
+package activities
+
+import (
+	"context"
+
+	"unrecall/adapters"
+	"unrecall/internal/erasure"
+	"unrecall/internal/purge"
+)
+
+func (a *Activities) purger() *purge.Purger {
+	return &purge.Purger{Config: a.Config, Casefile: a.Casefile, Log: a.Log, Stores: a.Stores}
+}
+
+// PlanPurge chooses the stores and the cases.
+func (a *Activities) PlanPurge(ctx context.Context, request erasure.PurgeRequest) ([]purge.Task, error) {
+	stores, err := purge.Choose(a.Config, request)
+	if err != nil {
+		return nil, adapters.Faultf(adapters.Missing, nil, "the request names a store that this worker's config lacks")
+	}
+	return a.purger().Plan(ctx, thisRun(ctx).RunID, stores, request.DryRun)
+}
+
+// Compact has a store write its files afresh.
+func (a *Activities) Compact(ctx context.Context, task purge.Task) (erasure.Purged, error) {
+	return a.purger().Compact(ctx, task)
+}
+
+// CheckFiles searches a store's files.
+func (a *Activities) CheckFiles(ctx context.Context, task purge.Task, compacted erasure.Purged) (erasure.Purged, error) {
+	return a.purger().Check(ctx, task, compacted)
+}
+
+// FinishPurge signs the result.
+func (a *Activities) FinishPurge(ctx context.Context, tasks []purge.Task, results []erasure.Purged) (erasure.Purge, error) {
+	return a.purger().Finish(ctx, thisRun(ctx).WorkflowID, tasks, results)
+}

@@ -1,0 +1,71 @@
+package neo4j
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"unrecall/adapters"
+)
+
+// watchEvery is about how long a write can wait for a lock before it is ended.
+const watchEvery = 100 * time.Millisecond
+
+var errBlocked = adapters.Faultf(adapters.Timeout, nil, "another transaction holds a lock on a node or a relationship; find it with SHOW TRANSACTIONS and end it, and the case goes on")
+
+// watch ends our transaction with this id if it comes to wait for a lock, since the app would meanwhile wait for those that it holds.
+// Cypher has no way to ask for a lock without waiting. The function that watch returns stops it, and reports whether it did so.
+func (s *Store) watch(ctx context.Context, id string) (blocked func() bool) {
+	stop, ended := make(chan struct{}), make(chan bool)
+	go func() {
+		for waiting := ""; ; {
+			select {
+			case <-stop:
+				ended <- waiting != ""
+				return
+			case <-time.After(watchEvery):
+			}
+			// If this fails, the write waits for its timeout, as it would unwatched.
+			_ = s.stream(ctx, "SHOW TRANSACTIONS YIELD transactionId, status, metaData WHERE metaData.unrecall = $id RETURN transactionId, status", params{"id": id}, func(row []any) error {
+				if status, _ := row[1].(string); strings.HasPrefix(status, "Blocked") {
+					waiting, _ = row[0].(string)
+				}
+				return nil
+			})
+			if waiting != "" {
+				_ = s.stream(ctx, "TERMINATE TRANSACTION $id", params{"id": waiting}, func([]any) error { return nil })
+			}
+		}
+	}()
+	return func() bool {
+		close(stop)
+		return <-ended
+	}
+}
+
+// Mark is the server's time.
+func (s *Store) Mark(ctx context.Context) (mark string, err error) {
+	err = s.stream(ctx, "RETURN toString(datetime.realtime())", nil, func(row []any) error {
+		mark, _ = row[0].(string)
+		return nil
+	})
+	return mark, err
+}
+
+// AwaitWriters takes any older transaction with a lock for a writer. A user who is no administrator sees only that user's own.
+func (s *Store) AwaitWriters(ctx context.Context, mark string) error {
+	for giveUp := time.Now().Add(3 * time.Second); ; time.Sleep(watchEvery) {
+		var open string
+		err := s.stream(ctx, `SHOW TRANSACTIONS YIELD transactionId, database, startTime, activeLockCount, metaData, currentQuery
+			WHERE activeLockCount > 0 AND datetime(startTime) < datetime($mark) AND metaData.unrecall IS NULL AND currentQuery = '' AND $database IN ['', database]
+			RETURN transactionId`, params{"mark": mark, "database": s.database}, func(row []any) error {
+			open, _ = row[0].(string)
+			return nil
+		})
+		if err != nil || open == "" {
+			return err
+		} else if time.Now().After(giveUp) {
+			return adapters.Faultf(adapters.Timeout, nil, "an older transaction (%s) is still open, so a search cannot see what it has written; end it, and the case goes on", open)
+		}
+	}
+}

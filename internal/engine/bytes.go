@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/keyring"
+	"unrecall/internal/purge"
+	"unrecall/internal/purge/residue"
+	"unrecall/internal/rewrite"
+)
+
+// sampledRecords is how many records of a collection a stage takes samples of.
+const sampledRecords = 64
+
+// noteBytes tells later purges of records that are about to be deleted or, with a result, rewritten.
+func (st *stage) noteBytes(ctx context.Context, c *config.Collection, records []*adapters.Record, result *rewrite.Result) error {
+	if len(records) == 0 || st.Config.Destination(c.Destination).Service() {
+		return nil
+	}
+	var left *adapters.Record
+	if result != nil {
+		if left = new(result.After); len(result.Change.Vectors) > 0 {
+			left.Vectors = nil
+		}
+	}
+	var samples []residue.Sample
+	var members []keyring.Digest
+	sampler, known := residue.NewSampler(st.file.Digests), st.sampled[c.Name] > 0
+	for _, r := range records {
+		if member := r.Field(adapters.FieldCollection); member != nil {
+			if digest := purge.Member(st.file.Digests, string(member.Value)); !slices.Contains(members, digest) {
+				members = append(members, digest)
+			}
+		}
+		if st.sampled[c.Name]++; st.sampled[c.Name] <= sampledRecords {
+			samples = append(samples, sampler.Record(r, left)...)
+		}
+	}
+	if known && len(samples)+len(members) == 0 {
+		return nil
+	}
+	return st.file.AddRemains(ctx, c.Destination, c.Name, members, samples)
+}
