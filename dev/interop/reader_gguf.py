@@ -1,6 +1,6 @@
 """Fetches a small Llama-style model from Hugging Face, and writes it as the GGUF file that llama-server reads.
 
-    reader_gguf.py MODEL FILE
+Usage: reader_gguf.py MODEL FILE
 """
 
 import json

@@ -856,6 +856,10 @@ components:
               of: {type: string, description: "The destination that was skipped or marked done, or why the plan needed approval."}
               changed: {type: integer, description: How many records had been deleted or rewritten by then.}
         digests_until: {$ref: "#/components/schemas/Time"}
+        bytes_gone:
+          type: object
+          description: When a purge found each destination's files free of the erased bytes. It comes from the purge's own signed entry.
+          additionalProperties: {$ref: "#/components/schemas/Time"}
         follow_ups: {type: integer}
         passed_over: {type: integer}
         destinations: {type: array, items: {$ref: "#/components/schemas/Destination"}}

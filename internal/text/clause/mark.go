@@ -69,7 +69,7 @@ func (s *Sentence) SpeaksTo(k int) bool {
 		switch w := &c.Words[j]; {
 		case w.Who == Reader:
 			reader = true
-		case w.Who == Writer && !(s.Question && reader):
+		case w.Who == Writer && (!s.Question || !reader):
 			reader = false
 		case reader && w.Says():
 			return true
@@ -122,7 +122,7 @@ func (t *Text) shared(c *Clause) bool {
 		}
 	}
 	// In "Ilsa told Tobin about the move" and "Tobin praised Ilsa's honey", Tobin is only the other end of the talk.
-	return others > 1 || others == 1 && !spoken && !(c.Has(lang.Private) && len(c.Words) <= 2*reach)
+	return others > 1 || others == 1 && !spoken && (!c.Has(lang.Private) || len(c.Words) > 2*reach)
 }
 
 // leans reports whether a clause has no subject of its own, so that it goes on telling of whoever came before it.

@@ -277,7 +277,7 @@ func (t *Text) Vocatives(yield func(w *Word, greeted bool) bool) {
 					continue
 				}
 				// Where nouns have capitals, "Tolles Foto!" has no name.
-				greeted := j > 0 && c.Words[j-1].Is(lang.Greeting) && !(s.Language.CapitalizesNouns && c.Words[j-1].Is(lang.Remark))
+				greeted := j > 0 && c.Words[j-1].Is(lang.Greeting) && (!s.Language.CapitalizesNouns || !c.Words[j-1].Is(lang.Remark))
 				if !yield(w, greeted || honorific) {
 					return
 				}

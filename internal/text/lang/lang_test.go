@@ -9,7 +9,7 @@ import (
 
 func TestTheLanguageOfAText(t *testing.T) {
 	for code, texts := range map[string][]string{
-		"en": {"Rates rose.", "Standup moves to ten.", "Prefers dark mode, vegetarian meals and aisle seats", "I like the café in Zürich.", "ok", "Owns dog, plays tuba, drives red van"},
+		"en": {"Rates rose.", "Standup moves to ten.", "Prefers dark mode, vegetarian meals and aisle seats", "I like the café in Zürich.", "ok", "rang \x1b]0;title\a The shop opens at nine.", "Owns dog, plays tuba, drives red van"},
 		"de": {"Sie hat hohe Schulden.", "Gestern kaufte ich ein Kajak."},
 		"fr": {"J'ai réservé la salle.", "Elle a des dettes."},
 		"es": {"¿Volverías a la enfermería?", "Tiene tres hijos y una casa."},

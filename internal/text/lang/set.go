@@ -122,7 +122,7 @@ func sample(pieces []string) (words []string) {
 		for start, end := range atoms(piece) {
 			word := piece[start:end]
 			first, _ := utf8.DecodeRuneInString(word)
-			opens := last == 0 || strings.ContainsAny(piece[last:start], ".!?\n")
+			opens := last == 0 || strings.ContainsFunc(piece[last:start], func(r rune) bool { return strings.ContainsRune(".!?", r) || unicode.IsControl(r) })
 			if last = end; (opens || !unicode.IsUpper(first)) && !strings.ContainsAny(word, "0123456789_.") {
 				if words = append(words, fold(word)); len(words) == enough {
 					return words
