@@ -32,7 +32,7 @@ It exits 4 if erased bytes remain anywhere.`,
 				name, err := service.SchedulePurge(cmd.Context(), request, every)
 				return a.showSchedule(cmd, name, "purges", every, err)
 			}
-			cmd.PrintErrln("This needs a running worker.")
+			cmd.PrintErrln("Waiting for a worker to do it…")
 			report, err := service.Purge(cmd.Context(), request)
 			if err == nil && a.json {
 				err = printJSON(cmd.OutOrStdout(), report)

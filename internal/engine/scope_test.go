@@ -117,6 +117,13 @@ func TestForgetATopic(t *testing.T) {
 	r.forgotAsthma()
 }
 
+func TestATopicTakesItsCompounds(t *testing.T) {
+	r := newRig(t, tables("facts id# user_id body"), "name: facts, owner: user_id")
+	r.put("facts", "id=1|user_id=u_1001|body=Ich habe hohe Spielschulden.", "id=2|user_id=u_1001|body=Ich bitte um Entschuldigung.")
+	r.erase(match.Party{ID: "u_1001"}, within(erasure.Scope{Topic: "Schulden"})).is(erasure.Erased)
+	r.has("facts", "2")
+}
+
 func TestAReaderKnowsOtherWordsForATopic(t *testing.T) {
 	r := chatApp(t)
 	asked := r.reader(t, having("asthma"))
@@ -299,6 +306,19 @@ func TestExpiry(t *testing.T) {
 	r.put("messages", "id=4|user_id=u_1001|body=No date.")
 	r.erase(nobody, expire).is(erasure.ErasedWithExceptions, erasure.OnHold, erasure.Undated)
 	r.has("messages", "2", "3", "4")
+}
+
+func TestAnExpiredChatTakesItsOwnersRecords(t *testing.T) {
+	r := newRig(t, tables("chats id user_id body at", "turns id user_id chat>>chats body", "facts id user_id turn body"),
+		"name: chats, owner: user_id, conversation: id, order: at, expire: 90d", "name: turns, owner: user_id, conversation: chat, source: {field: chat, of: chats}",
+		"name: facts, owner: user_id, source: {field: turn, of: turns}")
+	r.put("chats", "id=old|user_id=u_1001|body=Lungs|at=2020-01-01T10:00:00Z", "id=new|user_id=u_1001|body=Music|at="+time.Now().Format(time.RFC3339))
+	r.put("turns", "id=1|user_id=u_1001|chat=old|body="+asthma, "id=2|user_id=u_1001|chat=new|body="+cello)
+	r.put("facts", "id=1|user_id=u_1001|turn=1|body=Weak lungs.", "id=2|user_id=u_1001|turn=2|body=Is musical.")
+	r.erase(nobody, within(erasure.Scope{Expired: true})).is(erasure.Erased)
+	r.has("chats", "new")
+	r.has("turns", "2")
+	r.has("facts", "2")
 }
 
 // hold places a hold on a record of a case, as a reviewer would.

@@ -238,7 +238,10 @@ func kept(e erasure.Exception, found bool) string {
 	case erasure.Untraced:
 		return "We could not look for every copy of the text in " + records + " of yours."
 	case erasure.Uneditable:
-		return "Some of it may remain in conversations or services that we can only delete whole."
+		if e.Count == 0 { // a service or a manual step
+			return "We did not pass this request on to the other services that we use, so it may remain there."
+		}
+		return "Some of it remains in conversations that we can only delete whole."
 	case erasure.KeyStays:
 		return "Your customer number remains in " + Count(e.Count, "emptied record") + ", on which other records depend."
 	case erasure.PassedOver:

@@ -62,6 +62,7 @@ func (s *Search) children(ctx context.Context, c *config.Collection, from []*ent
 			for _, value := range q.pick(child.Record) {
 				for _, p := range parents[value] {
 					if p.item.Ref != child.item.Ref && sameTenant(p.row, child.row) {
+						s.adoptOwner(child, p)
 						tie(child, p)
 					}
 				}
@@ -125,6 +126,17 @@ func (s *Search) children(ctx context.Context, c *config.Collection, from []*ent
 			tie(e)
 		}
 	})
+}
+
+// adoptOwner says whose a child is in an expiry, which has no owner of its own. It is only another person's if its parent's owner is not its own.
+func (s *Search) adoptOwner(child, parent *entry) {
+	if s.Now.IsZero() || !child.other || parent.other && !parent.item.Facts.Owned {
+		return
+	}
+	owners := record.Select(parent.Record, parent.c.Owner)
+	if len(owners) == 0 || !slices.ContainsFunc(record.Select(child.Record, child.c.Owner), func(id string) bool { return !slices.Contains(owners, id) }) {
+		child.other, child.item.Facts.OtherOwner = false, false
+	}
 }
 
 // readSources reads the other sources of the derived records. One that has gone supports nothing, nor does a chat or an account.

@@ -52,17 +52,30 @@ func Topic(m *match.Matcher, topic string, r Record) (echoes []Echo) {
 			for _, w := range s.Language.Words(nil, alternative, 0, len(alternative)) {
 				wanted = slices.AppendSeq(wanted, w.Terms)
 			}
-			if len(wanted) == 0 || shared(wanted, terms(t, s, s.Clauses...)) < len(wanted) {
+			if len(wanted) == 0 || within(s.Language, wanted, terms(t, s, s.Clauses...)) < len(wanted) {
 				return
 			}
 			for _, c := range s.Clauses {
-				if shared(wanted, terms(t, s, c)) > 0 {
+				if within(s.Language, wanted, terms(t, s, c)) > 0 {
 					echoes = append(echoes, echoOf(t, s, &c, shown(topic)))
 				}
 			}
 		})
 	}
 	return Merge(echoes)
+}
+
+// within counts the wanted terms that are among the others, or that begin or end a compound among them.
+func within(l *lang.Language, wanted, others []string) (n int) {
+	const shortestPart = 4
+	for _, term := range wanted {
+		if slices.ContainsFunc(others, func(other string) bool {
+			return other == term || l.Compounds && min(len(term), len(other)-len(term)) >= shortestPart && (strings.HasPrefix(other, term) || strings.HasSuffix(other, term))
+		}) {
+			n++
+		}
+	}
+	return n
 }
 
 func echoOf(t *clause.Text, s *clause.Sentence, c *clause.Clause, repeats string) Echo {

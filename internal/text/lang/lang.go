@@ -76,6 +76,7 @@ type file struct {
 	Someone          string            `yaml:"someone"`
 	DropsSubject     bool              `yaml:"drops_subject"`
 	CapitalizesNouns bool              `yaml:"capitalizes_nouns"`
+	Compounds        bool              `yaml:"compounds"`
 	Endings          string            `yaml:"endings"`
 	Introduces       string            `yaml:"introduces"`
 	Closings         map[string]string `yaml:"closings"`
@@ -91,6 +92,8 @@ type Language struct {
 	DropsSubject bool
 	// CapitalizesNouns is true if a capital does not show a name, as in German.
 	CapitalizesNouns bool
+	// Compounds is true if it writes several nouns as one word.
+	Compounds bool
 	// Unspaced is true if no spaces stand between words.
 	Unspaced bool
 
@@ -146,7 +149,7 @@ func Parse(data []byte) (*Language, error) {
 		}
 	}
 	l := &Language{
-		Name: f.Name, Code: f.Code, Someone: f.Someone, DropsSubject: f.DropsSubject, CapitalizesNouns: f.CapitalizesNouns,
+		Name: f.Name, Code: f.Code, Someone: f.Someone, DropsSubject: f.DropsSubject, CapitalizesNouns: f.CapitalizesNouns, Compounds: f.Compounds,
 		letters: fold(f.Letters), endings: fields(f.Endings), intros: fields(fold(f.Introduces)), closings: f.Closings, stemmer: libraryStemmer(f.Code),
 		forms: map[string]Kind{}, stems: map[string]Kind{}, byEnd: map[string]Kind{}, starts: map[string]bool{},
 	}

@@ -4,6 +4,7 @@ scripts: [Latin]
 letters: äöüß
 someone: jemandem
 capitalizes_nouns: true
+compounds: true
 endings: en er ung keit heit ich isch lich ert cht ck tz
 introduces: ich_bin ich_heiße mein_name_ist nutzer nutzerin benutzer benutzerin kunde kundin patient patientin nutzer_heißt
 words:

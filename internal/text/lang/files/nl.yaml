@@ -3,6 +3,7 @@ code: nl
 scripts: [Latin]
 letters: áéèëïóöü
 someone: iemand
+compounds: true
 endings: en je heid lijk ig ing cht aar ijk
 introduces: ik_ben ik_heet mijn_naam_is gebruiker klant cliënt patiënt
 words:
