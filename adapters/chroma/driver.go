@@ -18,7 +18,7 @@ var Driver = adapters.Driver{
 		{Key: "database", Flag: "chroma-database", Variable: "CHROMA_DATABASE", Usage: "Chroma's `[TENANT/]DATABASE`"},
 		{Key: "token", Variable: "CHROMA_API_KEY"},
 	},
-	Residue: "no call makes Chroma drop them; copy what stays of each collection into a new Chroma directory, and delete the old one",
+	Residue: "no call makes Chroma drop them; copy what stays of each collection to a server with a new, empty directory, and delete the old directory; deleting a collection leaves its vectors",
 }
 
 func listOf(o adapters.Options) names.List { return names.Of(o, nil) }

@@ -13,5 +13,5 @@ var Driver = adapters.Driver{
 		{Key: "password", Variable: "NEO4J_PASSWORD"},
 		{Key: "database", Flag: "neo4j-database", Variable: "NEO4J_DATABASE", Usage: "a Neo4j database's `NAME`"},
 	},
-	Residue: "no call makes Neo4j drop them; export the graph, and import it into a new, empty database directory",
+	Residue: "no call makes Neo4j drop them; copy the graph by Cypher to a server with a new, empty data directory, and delete the old directory with its transaction logs",
 }

@@ -15,7 +15,7 @@ var Driver = adapters.Driver{
 		{Key: "grpc", Flag: "weaviate-grpc", Variable: "WEAVIATE_GRPC", Usage: "Weaviate's gRPC `HOST:PORT`"},
 		{Key: "token", Variable: "WEAVIATE_API_KEY"},
 	},
-	Residue: "no call makes Weaviate drop them; copy what stays of the class into a new one, and delete the old class",
+	Residue: "no call makes Weaviate drop them; copy what stays of the class into a new class, list that in the config, and delete the old class",
 }
 
 func listOf(o adapters.Options) names.List { return names.Of(o, className) }

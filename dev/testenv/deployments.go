@@ -105,10 +105,7 @@ func Redis(t testing.TB, program string, args ...string) *goredis.Client {
 	client := goredis.NewClient(&goredis.Options{Addr: "127.0.0.1:" + port, Protocol: 2})
 	t.Cleanup(func() { Must(t, client.Close()) })
 	args = append([]string{"--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", t.TempDir()}, args...)
-	start(t, exec.CommandContext(t.Context(), program, args...), os.Kill, func() bool {
-		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", "127.0.0.1:"+port)
-		return err == nil && conn.Close() == nil
-	})
+	start(t, exec.CommandContext(t.Context(), program, args...), os.Kill, listens(t, "127.0.0.1:"+port))
 	return client
 }
 
@@ -118,17 +115,40 @@ func Weaviate(t testing.TB, variables ...string) (rest, grpc string) {
 	t.Helper()
 	port, grpcPort := FreePort(t), FreePort(t)
 	cmd := exec.CommandContext(t.Context(), filepath.Join(Extra(t, "weaviate"), "weaviate-server"), "--host", "127.0.0.1", "--port", port, "--scheme", "http")
-	cmd.Env = append(variables, strings.Fields(`DISABLE_TELEMETRY=true GO_PROFILING_DISABLE=true LOG_LEVEL=warning
+	cmd.Env = strings.Fields(`DISABLE_TELEMETRY=true GO_PROFILING_DISABLE=true LOG_LEVEL=warning
 	AUTHENTICATION_ANONYMOUS_ACCESS_ENABLED=true DEFAULT_VECTORIZER_MODULE=none DISK_USE_READONLY_PERCENTAGE=100 RAFT_BOOTSTRAP_EXPECT=1
-	CLUSTER_IN_LOCALHOST=true CLUSTER_HOSTNAME=second CLUSTER_ADVERTISE_ADDR=127.0.0.1 CLUSTER_BIND_ADDR=127.0.0.1`)...)
+	CLUSTER_IN_LOCALHOST=true CLUSTER_HOSTNAME=second CLUSTER_ADVERTISE_ADDR=127.0.0.1 CLUSTER_BIND_ADDR=127.0.0.1`)
 	cmd.Env = append(cmd.Env, "PERSISTENCE_DATA_PATH="+t.TempDir(), "GRPC_PORT="+grpcPort)
 	for name, next := range map[string]string{"RAFT_PORT": "RAFT_INTERNAL_RPC_PORT", "CLUSTER_GOSSIP_BIND_PORT": "CLUSTER_DATA_BIND_PORT"} {
 		first := freePair(t)
 		cmd.Env = append(cmd.Env, fmt.Sprint(name, "=", first), fmt.Sprint(next, "=", first+1))
 	}
-	rest = "http://127.0.0.1:" + port
+	cmd.Env, rest = append(cmd.Env, variables...), "http://127.0.0.1:"+port
 	serve(t, cmd, rest+"/v1/.well-known/ready")
 	return rest, "127.0.0.1:" + grpcPort
+}
+
+// Neo4j runs a second Neo4j, with no password, whose files are below home/data. It returns the Bolt address.
+func Neo4j(t testing.TB, home string) string {
+	t.Helper()
+	address := "127.0.0.1:" + FreePort(t)
+	installed, _ := filepath.Glob(filepath.Join(Extra(t, "weaviate"), "..", "neo4j-*", "installed")) // the servers are installed side by side
+	if installed == nil {
+		t.Fatal("Neo4j is not installed; run `make up`")
+	}
+	Must(t, os.WriteFile(filepath.Join(home, "neo4j.conf"), []byte(strings.Join(append(strings.Fields(`server.bolt.enabled=true server.http.enabled=false
+	server.bolt.telemetry.enabled=false dbms.usage_report.enabled=false dbms.security.auth_enabled=false db.tx_log.preallocate=false
+	server.memory.pagecache.size=32m db.checkpoint.interval.time=1s`), "server.bolt.listen_address="+address), "\n")), 0o600))
+	start(t, exec.CommandContext(t.Context(), filepath.Join(Extra(t, "tools"), "..", "lib", "jvm", "bin", "java"), "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
+		"-cp", filepath.Dir(installed[len(installed)-1])+"/*", "org.neo4j.server.CommunityEntryPoint", "--home-dir="+home, "--config-dir="+home), os.Kill, listens(t, address))
+	return "bolt://" + address
+}
+
+func listens(t testing.TB, address string) func() bool {
+	return func() bool {
+		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
+		return err == nil && conn.Close() == nil
+	}
 }
 
 // freePair returns the first of two free ports in a row. On one host, Weaviate takes each second port to follow its first.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"unrecall/adapters"
+	"unrecall/adapters/neo4j"
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
 	"unrecall/internal/progress"
@@ -25,7 +26,7 @@ func (p *Purger) Check(ctx context.Context, task Task, result erasure.Purged) (e
 		for _, r := range t.due {
 			erased[r.CaseID] = append(erased[r.CaseID], residue.Decode(r.Samples)...)
 		}
-		maps.DeleteFunc(erased, func(_ string, samples []residue.Sample) bool { return len(samples) == 0 })
+		maps.DeleteFunc(erased, func(_ string, samples []residue.Sample) bool { return !slices.ContainsFunc(samples, t.visible) })
 		switch {
 		case len(t.due) == 0:
 			result.State = erasure.Clean
@@ -41,13 +42,31 @@ func (p *Purger) Check(ctx context.Context, task Task, result erasure.Purged) (e
 	return result, err
 }
 
+func (t *target) isNeo4j() bool {
+	d := t.Config.Destination(t.Destination)
+	return d != nil && d.Kind == neo4j.Driver.Kind
+}
+
+// visible reports whether a sample is sure to be of something that the store writes as it is. Neo4j packs a short string into fewer bits.
+func (t *target) visible(s residue.Sample) bool {
+	const longestPacked = 43
+	return s.Length > longestPacked || !t.isNeo4j()
+}
+
 func (t *target) check(ctx context.Context, erased map[string][]residue.Sample, result *erasure.Purged) error {
 	sampler, all := residue.NewSampler(t.key), slices.Concat(slices.Collect(maps.Values(erased))...)
 	controls, err := t.controls(ctx, sampler)
 	if err != nil {
 		return err
 	}
-	found, err := sampler.NewSearch(append(controls, all...)).Below(ctx, t.dataDir, progress.Start(ctx, "reading the files of "+t.Name(), 0).Add)
+	search := sampler.NewSearch(append(controls, all...))
+	_, compacted := t.store.(adapters.Purger)
+	if t.isNeo4j() {
+		search.Form, search.Width = residue.Doubles, 8
+	} else if !compacted {
+		search.Form, search.Width = residue.Scaled, 4
+	}
+	found, err := search.Below(ctx, t.dataDir, progress.Start(ctx, "reading the files of "+t.Name(), 0).Add)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {
@@ -59,6 +78,8 @@ func (t *target) check(ctx context.Context, erased map[string][]residue.Sample, 
 		maps.Copy(seen, digests)
 	}
 	isSeen := func(s residue.Sample) bool { return seen[s.Digest] }
+	isVector := func(s residue.Sample) bool { return s.Vector }
+	vectors := slices.ContainsFunc(all, isVector)
 	alive, err := t.alive(ctx, sampler, slices.DeleteFunc(all, func(s residue.Sample) bool { return !isSeen(s) }))
 	if err != nil {
 		return err
@@ -77,14 +98,23 @@ func (t *target) check(ctx context.Context, erased map[string][]residue.Sample, 
 		sound = false
 		problem(result, "the search did not find records that are still there either, so it proves nothing; check that data_dir is this store's, and is not encrypted or compressed")
 	}
+	if sound && !compacted && vectors && slices.ContainsFunc(controls, isVector) &&
+		!slices.ContainsFunc(controls, func(s residue.Sample) bool { return s.Vector && isSeen(s) }) {
+		sound = false
+		problem(result, "the search did not find the vectors that are still there, so it proves nothing of the erased ones; the store keeps them in a form that it cannot read")
+	}
 	if doubtful > 0 {
 		problem(result, "most of what "+receipt.Count(doubtful, "case")+" erased is in records that are there now; run `starter recheck`, in case a backup was restored")
+	}
+	unsampled := len(t.cases(func(r casefile.Remains) bool { return !compacted && erased[r.CaseID] == nil }))
+	if unsampled > 0 {
+		problem(result, receipt.Count(unsampled, "case")+" left nothing to search for, and nothing here was compacted, so those bytes may be there still")
 	}
 	switch result.Files, result.Searched = len(paths), found.Read; {
 	case len(paths) > 0:
 		result.State = erasure.Remains
 		problem(result, fmt.Sprintf("erased bytes are still in %s; %s", receipt.Count(len(paths), "file"), t.advice))
-	case sound && doubtful == 0:
+	case sound && doubtful+unsampled == 0:
 		result.State = erasure.Clean
 	default:
 		result.State = erasure.Unchecked
@@ -145,6 +175,13 @@ func (t *target) controls(ctx context.Context, sampler residue.Sampler) (samples
 				continue
 			}
 			records, err := stores.Sample(ctx, t.store, name, controlRecords)
+			keys := make([]string, len(records))
+			for i := range records {
+				keys[i] = records[i].Key
+			}
+			if err == nil && len(keys) > 0 {
+				records, err = t.store.Read(ctx, name, keys) // a scan leaves out the vectors
+			}
 			if err != nil {
 				return nil, err
 			}

@@ -22,6 +22,8 @@ const (
 	longest  = 48
 	// compressedAbove is the size past which Postgres compresses a value.
 	compressedAbove = 2000
+	// block is how many bytes of a value Neo4j writes in one piece.
+	block = 120
 )
 
 // Sample stands for a run of 23 to 48 bytes of a record. It is stored as encoding/binary writes it.
@@ -90,14 +92,15 @@ func (s Sampler) Record(r, left *adapters.Record) (all []Sample) {
 	}
 	slices.SortStableFunc(runs, func(a, b []byte) int { return len(b) - len(a) })
 	for _, run := range runs[:min(len(runs), sentences)] {
-		all = append(all, s.Of(run[max(0, len(run)-longest):])...)
+		run = run[max(0, len(run)-longest):]
+		all = append(append(all, s.Of(run)...), s.Of(unbroken(r, run))...)
 	}
 	for _, start := range starts[:min(len(starts), 2*sentences)] {
 		all = append(all, s.Of(start)...)
 	}
 	for _, v := range r.Vectors {
 		if left == nil || !slices.ContainsFunc(left.Vectors, func(kept adapters.Vector) bool { return slices.Equal(kept.Values, v.Values) }) {
-			for _, sample := range s.Of(densest(v.Values)) {
+			for _, sample := range append(s.Of(densest(v.Values)), s.Of(outline(v.Values))...) {
 				sample.Vector = true
 				all = append(all, sample)
 			}
@@ -107,6 +110,20 @@ func (s Sampler) Record(r, left *adapters.Record) (all []Sample) {
 		all[i].Record = uint16(s.sum([]byte(r.Key)))
 	}
 	return all
+}
+
+// unbroken returns the longer part of a run that lies across two blocks of its value, and nothing for one that does not.
+func unbroken(r *adapters.Record, run []byte) []byte {
+	for _, f := range r.Fields {
+		if at := bytes.Index(f.Value, run); at >= 0 && at%block+len(run) > block {
+			cut := block - at%block
+			if 2*cut > len(run) {
+				return run[:cut]
+			}
+			return run[cut:]
+		}
+	}
+	return nil
 }
 
 func hasPrefix(r *adapters.Record, name string, prefix []byte) bool {

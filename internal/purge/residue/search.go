@@ -18,6 +18,9 @@ import (
 // Search looks for many samples at once. It is safe for concurrent use.
 type Search struct {
 	Sampler
+	// Form, if set, makes Below also find vectors in that form, whose numbers have Width bytes. It takes several times as long.
+	Form  Form
+	Width int
 	// filter has a bit for the leading bits of each tag, so that most windows cost one multiplication and one lookup.
 	filter []uint64
 	shift  int
@@ -131,6 +134,8 @@ func (s *Search) file(ctx context.Context, path string, buffer []byte) (digests 
 	}
 	defer func() { _ = file.Close() }()
 	digests = map[uint64]bool{}
+	note := func(digest uint64) { digests[digest] = true }
+	var converted []byte
 	for kept := 0; ctx.Err() == nil; {
 		n, err := file.Read(buffer[kept:])
 		if errors.Is(err, io.EOF) {
@@ -139,8 +144,12 @@ func (s *Search) file(ctx context.Context, path string, buffer []byte) (digests 
 			return digests, size, err
 		}
 		data := buffer[:kept+n]
-		s.In(data, func(digest uint64) { digests[digest] = true })
-		size, kept = size+int64(n), copy(buffer, data[max(0, len(data)-longest):]) // a sample may lie across two reads
+		s.In(data, note)
+		for first := 0; s.Form != nil && first < min(s.Width, len(data)); first++ { // a number may start at any byte
+			converted = s.Form(converted[:0], data[first:])
+			s.In(converted, note)
+		}
+		size, kept = size+int64(n), copy(buffer, data[max(0, len(data)-5*longest):]) // a sample may lie across two reads
 	}
 	return digests, size, nil
 }
