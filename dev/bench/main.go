@@ -29,7 +29,7 @@ type bench struct {
 }
 
 var rowNames = []string{"postgres", "weaviate", "neo4j", "redis", "usual", "large", "recheck", "tenants", "listed", "members", "values", "sheet",
-	"crowd", "crowds", "prose", "directory", "echoes", "copies", "runs", "forget", "forgets"}
+	"crowd", "crowds", "prose", "directory", "echoes", "copies", "runs", "forget", "forgets", "purge"}
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -118,6 +118,8 @@ func (b *bench) measure(ctx context.Context, row string) error {
 		return b.forget(ctx)
 	case "forgets":
 		return b.forgets(ctx)
+	case "purge":
+		return b.purge(ctx)
 	case "prose":
 		return b.realProse(ctx)
 	case "directory":
