@@ -59,7 +59,10 @@ func (t *target) check(ctx context.Context, erased map[string][]residue.Sample, 
 	if err != nil {
 		return err
 	}
-	search := sampler.NewSearch(append(controls, all...))
+	search, isVector := sampler.NewSearch(all), func(s residue.Sample) bool { return s.Vector }
+	for _, vector := range []bool{false, true} {
+		search.Controls = append(search.Controls, sampler.NewSearch(slices.DeleteFunc(slices.Clone(controls), func(s residue.Sample) bool { return s.Vector != vector })))
+	}
 	_, compacted := t.store.(adapters.Purger)
 	if t.isNeo4j() {
 		search.Form, search.Width = residue.Doubles, 8
@@ -78,7 +81,6 @@ func (t *target) check(ctx context.Context, erased map[string][]residue.Sample, 
 		maps.Copy(seen, digests)
 	}
 	isSeen := func(s residue.Sample) bool { return seen[s.Digest] }
-	isVector := func(s residue.Sample) bool { return s.Vector }
 	vectors := slices.ContainsFunc(all, isVector)
 	alive, err := t.alive(ctx, sampler, slices.DeleteFunc(all, func(s residue.Sample) bool { return !isSeen(s) }))
 	if err != nil {

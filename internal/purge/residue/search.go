@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/sourcegraph/conc/pool"
 )
@@ -21,6 +22,9 @@ type Search struct {
 	// Form, if set, makes Below also find vectors in that form, whose numbers have Width bytes. It takes several times as long.
 	Form  Form
 	Width int
+	// Controls are further searches, each of which Below drops once it has found anything. A common sentence is slow to confirm a million times.
+	Controls []*Search
+	hit      atomic.Bool
 	// filter has a bit for the leading bits of each tag, so that most windows cost one multiplication and one lookup.
 	filter []uint64
 	shift  int
@@ -48,12 +52,8 @@ func (s Sampler) NewSearch(samples []Sample) *Search {
 
 // In visits the digest of each sample that is in data, as often as it is there.
 func (s *Search) In(data []byte, visit func(digest uint64)) {
-	filter, shift := s.filter, s.shift&31
-	for at := 0; at+window <= len(data); at += stride {
+	for at := s.next(data, 0); at+window <= len(data); at = s.next(data, at+stride) {
 		tag := s.tag(data[at : at+window])
-		if bit := tag >> shift; filter[bit/64]&(1<<(bit%64)) == 0 {
-			continue
-		}
 		for i, _ := slices.BinarySearch(s.places, uint64(tag)<<32); i < len(s.places) && uint32(s.places[i]>>32) == tag; i++ {
 			start := at - int(uint8(s.places[i]>>8))
 			if end := start + int(uint8(s.places[i])); start >= 0 && end <= len(data) && s.digests[s.sum(data[start:end])] {
@@ -61,6 +61,17 @@ func (s *Search) In(data []byte, visit func(digest uint64)) {
 			}
 		}
 	}
+}
+
+// next returns the first place, from at on, whose window passes the filter. It calls nothing, so that its loop stays in registers.
+func (s *Search) next(data []byte, at int) int {
+	filter, shift, keys := s.filter, s.shift&31, Sampler{k0: s.k0, k1: s.k1}
+	for ; at+window <= len(data); at += stride {
+		if bit := keys.tag(data[at:at+window:at+window]) >> shift; filter[bit/64]&(1<<(bit%64)) != 0 {
+			break
+		}
+	}
+	return at
 }
 
 // Found is what the files below a directory hold.
@@ -134,7 +145,17 @@ func (s *Search) file(ctx context.Context, path string, buffer []byte) (digests 
 	}
 	defer func() { _ = file.Close() }()
 	digests = map[uint64]bool{}
-	note := func(digest uint64) { digests[digest] = true }
+	look := func(data []byte) {
+		s.In(data, func(digest uint64) { digests[digest] = true })
+		for _, control := range s.Controls {
+			if len(control.places) > 0 && !control.hit.Load() {
+				control.In(data, func(digest uint64) {
+					digests[digest] = true
+					control.hit.Store(true)
+				})
+			}
+		}
+	}
 	var converted []byte
 	for kept := 0; ctx.Err() == nil; {
 		n, err := file.Read(buffer[kept:])
@@ -144,10 +165,10 @@ func (s *Search) file(ctx context.Context, path string, buffer []byte) (digests 
 			return digests, size, err
 		}
 		data := buffer[:kept+n]
-		s.In(data, note)
+		look(data)
 		for first := 0; s.Form != nil && first < min(s.Width, len(data)); first++ { // a number may start at any byte
 			converted = s.Form(converted[:0], data[first:])
-			s.In(converted, note)
+			look(converted)
 		}
 		size, kept = size+int64(n), copy(buffer, data[max(0, len(data)-5*longest):]) // a sample may lie across two reads
 	}
