@@ -90,6 +90,8 @@ func decider(d erasure.Decided) string {
 		who = d.Reviewer + " (authenticated)"
 	case d.Reviewer == erasure.ByPolicy:
 		who = "the request's policy, with no review"
+	case d.Policy() != "":
+		who = "the standing policy \"" + d.Policy() + "\", with no review"
 	case d.Reviewer == erasure.ByRecheck:
 		who = "the earlier case, since the records were back unchanged"
 	}

@@ -88,6 +88,9 @@ func (a *app) showOutcome(cmd *cobra.Command, id string, outcome erasure.Outcome
 		err = printJSON(cmd.OutOrStdout(), outcome)
 	} else {
 		text := fmt.Sprintf("Decided %s.\n", receipt.Count(outcome.Taken, "item"))
+		if len(outcome.Accepted) > 0 {
+			text += "Accepted for " + receipt.Count(len(outcome.Accepted), "item") + ": " + erasure.AcceptedWhy + ".\n"
+		}
 		if len(outcome.Stale) > 0 {
 			text += "Not taken for " + strings.Join(outcome.Stale, ", ") + ": " + erasure.StaleWhy + ".\n"
 		}

@@ -63,8 +63,7 @@ func reviewSheet(cmd *cobra.Command, service *cases.Service, id, path string, ba
 		if err != nil {
 			return total, fmt.Errorf("%w\n%s had been decided by then; the same file can be sent again", err, receipt.Count(total.Taken, "item"))
 		}
-		total.Taken += outcome.Taken
-		total.Stale, total.Refused = append(total.Stale, outcome.Stale...), append(total.Refused, outcome.Refused...)
+		total.Add(outcome)
 	}
 	if undecided > 0 {
 		cmd.PrintErrf("Passed over %s with no decision.\n", receipt.Count(undecided, "row"))

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,7 +15,6 @@ import (
 	"unrecall/internal/cases"
 	"unrecall/internal/erasure"
 	"unrecall/internal/receipt"
-	"unrecall/internal/text/echo"
 )
 
 const walkPrompt = "[r]edact  [a]nonymize  [d]elete  [k]eep  [h]old  [s]kip  [q]uit > "
@@ -32,7 +30,10 @@ type walk struct {
 	colour  bool
 	input   *bufio.Scanner
 
-	decided, skipped, stale int
+	// passed holds the items that were skipped with their group, and single those that were taken out of one.
+	passed, single map[string]bool
+
+	decided, accepted, skipped, stale int
 }
 
 func walkQueue(cmd *cobra.Command, service *cases.Service, id string, base erasure.Review) error {
@@ -43,7 +44,7 @@ func walkQueue(cmd *cobra.Command, service *cases.Service, id string, base erasu
 	if err != nil {
 		return err
 	}
-	w := &walk{service: service, status: status, base: base,
+	w := &walk{service: service, status: status, base: base, passed: map[string]bool{}, single: map[string]bool{},
 		out: cmd.OutOrStdout(), colour: isTerminal(cmd.OutOrStdout()), input: bufio.NewScanner(cmd.InOrStdin())}
 	left := true
 	for after := 0; left && err == nil; {
@@ -52,10 +53,13 @@ func walkQueue(cmd *cobra.Command, service *cases.Service, id string, base erasu
 	if err != nil && !errors.Is(err, errQuit) {
 		return err
 	}
-	if w.decided+w.skipped+w.stale == 0 && !left {
+	if w.decided+w.accepted+w.skipped+w.stale == 0 && !left {
 		fmt.Fprintln(w.out, "Nothing waits for review.")
 	} else {
 		fmt.Fprintf(w.out, "\nDecided %s.\n", receipt.Count(w.decided, "item"))
+	}
+	if w.accepted > 0 {
+		fmt.Fprintf(w.out, "Accepted for %s: %s.\n", receipt.Count(w.accepted, "item"), erasure.AcceptedWhy)
 	}
 	if w.stale > 0 {
 		fmt.Fprintf(w.out, "\nNot taken for %s. Next:\n  starter review %s\n", receipt.Count(w.stale, "item"), status.Case)
@@ -83,47 +87,45 @@ func (w *walk) next(ctx context.Context, after int) (number int, found bool, err
 	if err != nil || !found {
 		return 0, false, err
 	}
+	if number = erasure.ItemNumber(item.ID); w.passed[item.ID] {
+		return number, true, nil
+	}
+	at := w.decided + w.accepted + w.skipped + 1
+	heading := fmt.Sprintf("\n--- %d of %d ---\n", at, max(at, w.status.Pending))
+	if !w.single[item.ID] {
+		group, err := w.service.Bonded(ctx, w.status.Case, item.ID)
+		if err != nil {
+			return number, true, err
+		}
+		group.Shown = slices.DeleteFunc(group.Shown, func(m cases.Member) bool { return w.single[m.ID] || w.passed[m.ID] })
+		if len(group.Shown) > 1 {
+			fmt.Fprint(w.out, heading+describeGroup(group, w.colour))
+			var ids []string
+			for _, m := range group.Shown {
+				ids = append(ids, m.ID)
+			}
+			if err = w.decide(ctx, ids); w.single[item.ID] {
+				number = after // it comes again, by itself
+			}
+			return number, true, err
+		}
+	}
 	previews, err := w.service.Previews(ctx, w.status.Case, []string{item.ID})
 	if preview, waits := previews[item.ID]; waits {
-		at := w.decided + w.skipped + 1
-		fmt.Fprintf(w.out, "\n--- %d of %d ---\n%s\n", at, max(at, w.status.Pending), describeItem(item, w.colour))
+		fmt.Fprintln(w.out, heading+describeItem(item, w.colour))
 		fmt.Fprintln(w.out, describeEffect(erasure.Redact, preview.Redact)+describeEffect(erasure.Anonymize, preview.Anonymize)+describeEffect(erasure.Delete, preview.Delete))
-		err = w.decide(ctx, item)
+		err = w.decide(ctx, []string{item.ID})
 	}
-	return erasure.ItemNumber(item.ID), true, err
+	return number, true, err
 }
 
-func isEcho(item cases.Item) bool {
-	return item.Class == erasure.Uncertain && len(item.Echoes) > 0 && !slices.ContainsFunc(item.Echoes, func(e echo.Echo) bool { return e.Apart })
-}
-
-// conversation shows the waiting echoes of an item's conversation, and returns their ids.
-func (w *walk) conversation(ctx context.Context, of cases.Item) (ids []string, err error) {
-	var echoes []cases.Item
-	err = w.service.Items(ctx, w.status.Case, cases.Page{Pending: true}, func(it cases.Item) error {
-		if isEcho(it) && it.Conversation == of.Conversation {
-			echoes, ids = append(echoes, it), append(ids, it.ID)
+// decide asks until the items are decided, skipped, or left to be shown one by one.
+func (w *walk) decide(ctx context.Context, ids []string) error {
+	for len(ids) > 0 {
+		prompt := walkPrompt
+		if len(ids) > 1 {
+			prompt = fmt.Sprintf("For all %d: [o]ne by one, or an id to leave out  %s", len(ids), prompt)
 		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	previews, err := w.service.Previews(ctx, w.status.Case, ids)
-	for _, it := range echoes {
-		fmt.Fprint(w.out, "\n"+describeItem(it, w.colour)+describeEffect(erasure.Redact, previews[it.ID].Redact))
-	}
-	fmt.Fprintf(w.out, "\nThe next decision is for %s.\n", receipt.Count(len(ids), "item"))
-	return ids, err
-}
-
-// decide asks until the item is decided or skipped.
-func (w *walk) decide(ctx context.Context, item cases.Item) error {
-	ids, prompt := []string{item.ID}, walkPrompt
-	if isEcho(item) {
-		prompt = "all echoes in this [c]onversation  " + prompt
-	}
-	for {
 		answer, err := w.ask(ctx, prompt)
 		if err != nil {
 			return err
@@ -135,13 +137,18 @@ func (w *walk) decide(ctx context.Context, item cases.Item) error {
 		case means("quit"):
 			return errQuit
 		case means("skip"):
-			w.skipped++
-			return nil
-		case means("conversation") && isEcho(item):
-			if ids, err = w.conversation(ctx, item); err != nil {
-				return err
+			for _, id := range ids {
+				w.passed[id] = true
 			}
-			prompt = walkPrompt
+			w.skipped += len(ids)
+			return nil
+		case means("conversation"): // it is on show already
+			continue
+		case means("one") && len(ids) > 1, slices.Contains(ids, answer) && len(ids) > 1:
+			ids = slices.DeleteFunc(ids, func(id string) bool {
+				w.single[id] = means("one") || id == answer
+				return w.single[id]
+			})
 			continue
 		case choice < 0:
 			fmt.Fprintln(w.out, "Type one of the letters, then Enter. Keep means that this is someone else; hold, that the law wants it kept.")
@@ -155,6 +162,7 @@ func (w *walk) decide(ctx context.Context, item cases.Item) error {
 			return err
 		}
 	}
+	return nil
 }
 
 // complete asks for what else the decision needs.
@@ -186,15 +194,18 @@ func (w *walk) send(ctx context.Context, review erasure.Review) (done bool, err 
 		return false, err
 	case len(outcome.Refused) > 0:
 		fmt.Fprintf(w.out, "Refused: %s.\n", oneLine(outcome.Refused[0].Why))
-		if outcome.Taken == 0 {
+		if outcome.Taken+len(outcome.Accepted) == 0 {
 			return false, nil
 		}
 	case len(outcome.Stale) > 0:
 		fmt.Fprintf(w.out, "Not taken for %s: %s.\n", strings.Join(outcome.Stale, ", "), erasure.StaleWhy)
+	case len(outcome.Accepted) > 0:
+		fmt.Fprintf(w.out, "Accepted for %s: %s.\n", strings.Join(outcome.Accepted, ", "), erasure.AcceptedWhy)
 	default:
 		fmt.Fprintf(w.out, "%s: %s.\n", strings.Join(review.Items, ", "), review.Decision)
 	}
-	w.decided, w.stale = w.decided+outcome.Taken, w.stale+len(review.Items)-outcome.Taken
+	w.decided, w.accepted = w.decided+outcome.Taken, w.accepted+len(outcome.Accepted)
+	w.stale += len(review.Items) - outcome.Taken - len(outcome.Accepted)
 	return true, nil
 }
 
@@ -212,31 +223,4 @@ func (w *walk) ask(ctx context.Context, prompt string) (string, error) {
 	}
 	fmt.Fprintln(w.out)
 	return "", errQuit
-}
-
-func describeEffect(decision erasure.Decision, e cases.Effect) string {
-	const indent = "\n             "
-	text := strings.ReplaceAll(plain(e.Text), "\n", indent)
-	switch {
-	case e.Refusal != "":
-		text = "would be refused: " + oneLine(e.Refusal)
-	case e.Deleted && decision != erasure.Delete:
-		text = "nothing would be left, so the record goes"
-	case e.Deleted:
-		text = "the record goes"
-	case e.Retained, e.Shell && text == "":
-		text = e.Outcome()
-	case text == "":
-		text = "(there is no text to show)"
-	}
-	for _, l := range e.Derived {
-		text += fmt.Sprintf("%s- %s: what derives from it in %s/%s", indent, l.Fate, l.Destination, oneLine(l.Collection))
-	}
-	for _, l := range e.Edges {
-		text += fmt.Sprintf("%s- %s: the edge %.100s", indent, l.Fate, oneLine(l.Text))
-	}
-	for _, fate := range slices.Sorted(maps.Keys(e.Unlisted)) {
-		text += fmt.Sprintf("%s- %s: %d more", indent, fate, e.Unlisted[fate])
-	}
-	return fmt.Sprintf("  %-10s %s\n", decision, text)
 }

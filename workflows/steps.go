@@ -108,9 +108,12 @@ func (r *run) review(ctx workflow.Context) error {
 		} else if _, err := workflow.AwaitWithTimeout(ctx, gatherFor, func() bool { return r.tally.Pending == 0 }); err != nil {
 			return err
 		}
+		worked := r.ready()
 		if err := r.stagedDelete(ctx); err != nil {
 			return err
 		}
+		// A record that changed under its write returns at once. No earlier release's history counts any.
+		r.SearchAgain = r.SearchAgain || worked && r.tally.Changed > 0 && r.tally.Pending > 0
 	}
 	return nil
 }

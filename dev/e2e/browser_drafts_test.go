@@ -13,7 +13,7 @@ import (
 func TestThePageLosesNothingThatWasTickedOrTyped(t *testing.T) {
 	t.Parallel()
 	s := newTableSite(t, `ALTER TABLE memories ADD meta jsonb; INSERT INTO memories
-		SELECT 'order-' || n, 'tobin', 'Ilsa Varnhagen and Tobin Okwuosa shared order ' || n || '. It is paid.' FROM generate_series(10, 29) n;`, appWith())
+		SELECT 'order-' || n, 'tobin', 'Ilsa Varnhagen and Tobin Okwuosa shared order ' || n || '. Invoices go out on Mondays.' FROM generate_series(10, 29) n;`, appWith())
 	s.remember("quick", "tobin", "Ilsa Varnhagen came to the quay. The tide was low.")
 	s.remember("worded", "tobin", "Ilsa Varnhagen lent Tobin Okwuosa a ladder.")
 	s.remember("held", "tobin", "Ilsa Varnhagen disputes the bill. It is large.")
@@ -75,7 +75,7 @@ func TestThePageLosesNothingThatWasTickedOrTyped(t *testing.T) {
 	b.press("d")
 	b.sees(".current button", "Delete 1 item")
 	b.click("[href$='by=text']")
-	b.sees(".segments [aria-current]", "Similar text")
+	b.sees(".segments [aria-current]", "Conversation or text")
 	b.at("shared order")
 	b.until("document.querySelector('.current').dataset.size === '2' && !document.querySelector('.current [name=decision]:checked')")
 	b.click("[href$='by=none']")

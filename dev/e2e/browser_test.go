@@ -91,7 +91,7 @@ func TestAReviewerDecides300ItemsInTheBrowser(t *testing.T) {
 
 	b.at("freight order")
 	b.press("2") // an exception to the group
-	spared := inPage[string](b, "document.querySelector('.current .alike li').innerText.trim()")
+	spared := inPage[string](b, "document.querySelector('.current .members .if-stays').textContent.trim()")
 	b.decides("r", "Redact: taken for 139 items.")
 	b.at(spared)
 	b.decides("k", "Keep: taken for 1 item.")
@@ -164,10 +164,10 @@ func TestAReviewerDecides300ItemsInTheBrowser(t *testing.T) {
 	b.sees("body", "An alias was added during review by review-desk")
 
 	for where, want := range map[string]int{
-		`content LIKE '[removed] and Beta Inc shared freight order %. Beta Inc paid its half.'`: 139,
-		`content LIKE 'Quillmoor Press disputes invoice % from Customer A.'`:                    15,
-		`content LIKE 'Mr Santos from the print shop%'`:                                         49,
-		`content LIKE '%ticket%' OR content LIKE '%onerror%' OR content LIKE '%Roadrunner%'`:    0,
+		`content = 'Beta Inc paid its half.'`:                                                139,
+		`content LIKE 'Quillmoor Press disputes invoice % from Customer A.'`:                 15,
+		`content LIKE 'Mr Santos from the print shop%'`:                                      49,
+		`content LIKE '%ticket%' OR content LIKE '%onerror%' OR content LIKE '%Roadrunner%'`: 0,
 		`content IN ('A customer introduced Tobin Okwuosa.', 'Jonas Lindqvist has moved.', 'Tobin Okwuosa likes short answers.',
 			'Beta Inc outbid [removed] last year. Bids close on Fridays.')`: 4,
 	} {

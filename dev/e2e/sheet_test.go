@@ -48,7 +48,7 @@ func (r *sheetRig) expectDecided(id string) {
 	status := r.wait(erasure.ErasedWithExceptions, id)
 	const want = "1 =1+1 is two.\n2 Customer A rang. \x1b[2J\x1b]0;title\a The shop opens at nine.\n3 Ilsa Varnhagen disputes the invoice.\n" +
 		"5 The shop shuts at five.\n6 Likes rain.\n7 Likes snow."
-	if got := r.notes(); got != want || !strings.Contains(fmt.Sprint(status.Exceptions), `"open dispute", to be reviewed by 2099-01-31`) {
+	if got := r.notes(); got != want || !strings.Contains(fmt.Sprint(status.Exceptions), `“open dispute”, to be reviewed by 2099-01-31`) {
 		r.t.Errorf("got %q, with %v", got, status.Exceptions)
 	}
 }

@@ -50,15 +50,6 @@ type Alias struct {
 	After int    `json:"after"`
 }
 
-// ResolvedSubject returns the subject as resolved so far, without reading the directory.
-func (c *Case) ResolvedSubject(ctx context.Context) (subject match.Party, err error) {
-	request, err := c.Request(ctx) // all that a case of an earlier release has
-	if subject = request.Subject; err == nil {
-		err = c.Note(ctx, noteSubject, &subject)
-	}
-	return subject, err
-}
-
 // Wanted returns the subject among the others, as a search looks for them. With a scope that is nobody, since the owner stays.
 func (p Parties) Wanted(cfg *config.Config) *find.Subject {
 	if p.scoped {

@@ -74,3 +74,35 @@ type PlanLine = query.PlanLinesRow
 func (c *Case) PlanLines(ctx context.Context) ([]PlanLine, error) {
 	return c.file.q.PlanLines(ctx, query.PlanLinesParams{CaseID: c.ID, Needed: int64(finding.Needed)})
 }
+
+// Standing is where an item stands. Unwritten is true while a record that follows it is still to be changed,
+// and Returned once a changed record has been planned again under a new number.
+type Standing = query.StandingsRow
+
+// Standings returns those of these items that the case still has. It unseals nothing, so a closed case answers too.
+func (c *Case) Standings(ctx context.Context, numbers []int) (map[int]Standing, error) {
+	rows, err := c.file.q.Standings(ctx, query.StandingsParams{CaseID: c.ID, Numbers: numbers})
+	byNumber := map[int]Standing{}
+	for _, row := range rows {
+		byNumber[row.N] = row
+	}
+	return byNumber, err
+}
+
+// Underway returns the items that are decided and not yet written, or on their way back to review.
+func (c *Case) Underway(ctx context.Context) ([]int, error) { return c.file.q.Underway(ctx, c.ID) }
+
+// Predecessors returns, for those of these items whose record had changed, the item that it was before.
+func (c *Case) Predecessors(ctx context.Context, numbers []int) (map[int]int, error) {
+	rows, err := c.file.q.Predecessors(ctx, query.PredecessorsParams{CaseID: c.ID, Numbers: numbers})
+	earlier := map[int]int{}
+	for _, row := range rows {
+		earlier[row.N] = row.Earlier
+	}
+	return earlier, err
+}
+
+// LatestDecisions returns the kinds of item that were decided in the latest cases, and how.
+func (f *File) LatestDecisions(ctx context.Context) ([]query.LatestDecisionsRow, error) {
+	return f.q.LatestDecisions(ctx)
+}

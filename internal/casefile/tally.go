@@ -24,6 +24,8 @@ type Tally struct {
 	Work         []Work                `json:"work,omitempty"`
 	Pending      int                   `json:"pending"`
 	Waiting      []erasure.Waiting     `json:"waiting,omitempty"`
+	// Changed counts the records that were not found as classified, which only a search brings back.
+	Changed int `json:"changed,omitempty"`
 	// ReaderTokens is about how many tokens have gone to the reader, or would if this were no dry run.
 	ReaderTokens int `json:"reader_tokens,omitempty"`
 	// Exceptions are those that follow from the manifest. The engine words them, from Staying.
@@ -100,6 +102,8 @@ func (t *Tally) count(row query.RecordsRow) {
 	switch {
 	case state == plan.Waiting:
 		t.Pending += row.Records
+	case state == plan.Changed:
+		t.Changed += row.Records
 	case fate == plan.WasRewritten && slices.Contains(done, plan.Retain):
 		d.Retained += row.Records
 		t.Stay(erasure.RetainedRows, row.Destination, row.Collection, row.Records)

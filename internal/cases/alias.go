@@ -10,6 +10,7 @@ import (
 	"unrecall/internal/config"
 	"unrecall/internal/erasure"
 	"unrecall/internal/plan"
+	"unrecall/internal/plan/finding"
 	"unrecall/internal/record"
 	"unrecall/internal/text/match"
 )
@@ -147,10 +148,17 @@ func reviewed(items []*plan.Item, touched map[int]bool) (numbers []int) {
 func foundBy(alias casefile.Alias, items []*plan.Item, touched map[int]bool) (numbers []int, err error) {
 	earlier := map[[16]byte]bool{}
 	for _, it := range items {
-		switch {
+		// Adding the alias voided all that it touched in the queue, so one that is there under an older number
+		// had only been next to an item. Whatever else waits is found again, if it has a reason of its own.
+		undecided := it.State == plan.Waiting || it.State == plan.Following || it.State == plan.Kept
+		switch touches := touched[it.N] || touched[it.Head()]; {
+		case it.N <= alias.After && touches && undecided && it.Class != "":
+			numbers = append(numbers, it.N)
 		case it.N <= alias.After:
 			earlier[it.Ref] = earlier[it.Ref] || it.Class != ""
-		case !touched[it.N] && !touched[it.Head()], it.Layer == config.Cache && it.Intended: // a cache fills again
+		case !touches && undecided && it.Decision == "" && !earlier[it.Ref] && !it.Findings.Any(finding.Echo|finding.Copy):
+			numbers = append(numbers, it.N)
+		case !touches, it.Layer == config.Cache && it.Intended: // a cache fills again
 		case it.Intended || it.State != plan.Changed && it.Decision != "" && it.Decision != erasure.Keep:
 			return nil, invalidf("the alias can no longer be withdrawn: %s has it, and has been decided or changed; keep what else it found", erasure.ItemID(it.Head()))
 		case !earlier[it.Ref]:

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sergi/go-diff/diffmatchpatch"
 	"github.com/tidwall/gjson"
 
 	"unrecall/adapters"
@@ -93,6 +94,41 @@ type Change struct {
 	Field  string `json:"field"`
 	Before string `json:"before"`
 	After  string `json:"after"`
+}
+
+// Run is a stretch of a text.
+type Run struct {
+	Text string
+	// Kind says how it is marked, such as removed or added. It is empty for plain text.
+	Kind string
+}
+
+var token = regexp.MustCompile(`\[removed\]|[\p{Latin}\p{Cyrillic}\p{Greek}\pN\pM]+|(?s:.)`)
+
+// Runs marks, word by word, what a change removes and adds.
+func (c Change) Runs() (runs []Run) {
+	const first = 0x10000 // above the surrogates, which a string cannot hold
+	var words []string
+	numbers := map[string]rune{}
+	number := func(text string) (numbered []rune) {
+		for _, word := range token.FindAllString(text, -1) {
+			if numbers[word] == 0 {
+				numbers[word], words = first+rune(len(words)), append(words, word)
+			}
+			numbered = append(numbered, numbers[word])
+		}
+		return numbered
+	}
+	kinds := map[diffmatchpatch.Operation]string{diffmatchpatch.DiffDelete: "removed", diffmatchpatch.DiffInsert: "added"}
+	differ := diffmatchpatch.New()
+	for _, d := range differ.DiffCleanupSemantic(differ.DiffMainRunes(number(c.Before), number(c.After), false)) {
+		var text []byte
+		for _, n := range d.Text {
+			text = append(text, words[n-first]...)
+		}
+		runs = append(runs, Run{string(text), kinds[d.Type]})
+	}
+	return runs
 }
 
 var position = regexp.MustCompile(`\.\d+\b`)

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	noteGroups    = "outcome groups"
+	noteGroups    = "review groups"
 	groupingBatch = 500
 	// groupingPatience is how long after its start pages wait for a grouping. It goes on without them.
 	groupingPatience = 5 * time.Second
@@ -24,8 +24,10 @@ const (
 type groupIndex struct {
 	Pass, Revision int
 	ByText, ByForm []int32
-	// Records has each item's Item.Record.
-	Records []uint32
+	// Records has each item's Item.Record, and Losses what redaction takes from it.
+	Records, Losses []uint32
+	// Bonds has the key of the conversation or the passage that an item is decided with, or 0.
+	Bonds []uint64
 }
 
 // backlog is the items that wait, and their groups as far as these are known.
@@ -51,7 +53,8 @@ func (s *Service) backlog(ctx context.Context, id string, by Grouping) (b backlo
 	}
 	room := make([]int32, max(0, b.waiting[len(b.waiting)-1]+1-len(index.ByText)))
 	index.ByText, index.ByForm = append(index.ByText, room...), append(index.ByForm, room...)
-	index.Records = append(index.Records, make([]uint32, len(room))...)
+	index.Records, index.Losses = append(index.Records, make([]uint32, len(room))...), append(index.Losses, make([]uint32, len(room))...)
+	index.Bonds = append(index.Bonds, make([]uint64, len(room))...)
 	b.ungrouped = slices.DeleteFunc(slices.Clone(b.waiting), func(n int) bool { return index.ByText[n] != 0 })
 	return b, nil
 }
@@ -60,6 +63,7 @@ func (s *Service) backlog(ctx context.Context, id string, by Grouping) (b backlo
 // no decision makes the next page slow.
 func (b backlog) group(ctx context.Context) error {
 	g := grouper{forms: map[string]*cluster{}, buckets: map[bucket][]*cluster{}}
+	tied := map[int]ties{}
 	for batch := range slices.Chunk(b.ungrouped, groupingBatch) {
 		heads, err := b.load(ctx, batch)
 		if err != nil {
@@ -70,10 +74,13 @@ func (b backlog) group(ctx context.Context) error {
 			return err
 		}
 		for _, s := range scenes {
-			form, set := b.likeness(s)
+			form, set, lost := b.likeness(s)
 			b.index.ByText[s.head.N], b.index.ByForm[s.head.N] = g.place(int32(s.head.N), form, set)
-			b.index.Records[s.head.N] = recordOf(s.head.Item)
+			b.index.Records[s.head.N], b.index.Losses[s.head.N], tied[s.head.N] = recordOf(s.head.Item), lost, tiesOf(s)
 		}
+	}
+	for n, key := range bonds(tied) {
+		b.index.Bonds[n] = key
 	}
 	return b.SetNote(ctx, noteGroups, b.index)
 }

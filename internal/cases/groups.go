@@ -22,18 +22,18 @@ const (
 	maxRivals = 8
 )
 
-// likeness returns what the members of any group share, and the words that those of like texts mostly do.
+// likeness returns what the members of any group share, the words that those of like texts mostly do, and what redaction takes.
 // For echoes, the conversation takes the place of the text.
-func (v *view) likeness(s scene) (form string, set []uint64) {
-	it, body := s.head.Item, &s.head.body
-	switch {
-	case body.Excerpt != "": // the rest of a large record is unknown here, so it is like no other
-		return erasure.ItemID(it.N), nil
-	case it.OnlyEchoes() && it.Refusal == "":
-		return "echo" + v.outcomes(s), []uint64{checksum(it.Conversation())}
+func (v *view) likeness(s scene) (form string, set []uint64, lost uint32) {
+	it := s.head.Item
+	if s.head.body.Excerpt != "" || len(s.edits) > 0 {
+		return erasure.ItemID(it.N), nil, 0
 	}
-	text := strings.Join(record.Texts(&body.Record, v.collection(it)), "\n")
-	return v.form(it, text) + "\x00" + v.outcomes(s), words(text, it.Facts.Others)
+	redact, text := v.effect(s, erasure.Redact), strings.Join(record.Texts(&s.head.body.Record, v.collection(it)), "\n")
+	if it.OnlyEchoes() && it.Refusal == "" {
+		return "echo" + v.outcomes(s, redact), []uint64{checksum(it.Conversation())}, loss(redact, text)
+	}
+	return v.form(it, text) + "\x00" + v.outcomes(s, redact), words(text, it.Facts.Others), loss(redact, text)
 }
 
 func checksum(text string) uint64 {

@@ -106,6 +106,8 @@ func (v *view) item(it *plan.Item, body casefile.Body) Item {
 		Text:   cmp.Or(body.Excerpt, v.text(&body.Record, v.collection(it))),
 		Fields: fields(&body.Record, v.collection(it)), Owners: v.owners(it, &body.Record), Echoes: echo.Shown(it.Facts.Echoes), Record: recordOf(it),
 	}
+	owners := record.Select(&body.Record, v.collection(it).Owner)
+	item.Others = slices.DeleteFunc(slices.Clone(item.Others), func(other string) bool { return slices.Contains(owners, other) })
 	if it.Lead != 0 {
 		item.Follows = erasure.ItemID(it.Lead)
 	}

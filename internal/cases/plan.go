@@ -64,13 +64,3 @@ func (s *Service) Plan(ctx context.Context, id string) (Plan, error) {
 	}
 	return p, err
 }
-
-// Whose returns the subject of a case, for as long as the case has its key.
-func (s *Service) Whose(ctx context.Context, id string) (match.Party, error) {
-	c, err := s.sealed(ctx, id)
-	if err != nil {
-		return match.Party{}, err
-	}
-	subject, err := c.ResolvedSubject(ctx)
-	return subject, casefileError(err)
-}

@@ -3,6 +3,7 @@ package cases
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -80,6 +81,8 @@ type scene struct {
 	head    filed
 	around  []filed
 	related map[int]*plan.Item
+	// edits are what the app has changed in the record since it was last in the queue.
+	edits []Change
 }
 
 // Previews says what redact, anonymize and delete would do to each of these items, by item id.
@@ -89,15 +92,16 @@ func (s *Service) Previews(ctx context.Context, id string, items []string) (map[
 	if err != nil {
 		return nil, err
 	}
-	numbers := make([]int, len(items))
-	for i, item := range items {
-		numbers[i] = erasure.ItemNumber(item)
-	}
-	heads, err := v.load(ctx, numbers, plan.Waiting)
+	heads, err := v.load(ctx, erasure.ItemNumbers(items), plan.Waiting)
 	if err != nil {
 		return nil, err
 	}
-	return v.previews(ctx, heads)
+	scenes, err := v.scenes(ctx, heads)
+	previews := map[string]Preview{}
+	for _, s := range scenes {
+		previews[erasure.ItemID(s.head.N)] = v.preview(s)
+	}
+	return previews, err
 }
 
 // load reads the items of these numbers that are in one of these states, or in any if none is given.
@@ -112,15 +116,8 @@ func (v *view) load(ctx context.Context, numbers []int, states ...plan.State) (i
 	return items, casefileError(err)
 }
 
-func (v *view) previews(ctx context.Context, heads []filed) (map[string]Preview, error) {
-	scenes, err := v.scenes(ctx, heads)
-	previews := map[string]Preview{}
-	for _, s := range scenes {
-		previews[erasure.ItemID(s.head.N)] = Preview{
-			Redact: v.effect(s, erasure.Redact), Anonymize: v.effect(s, erasure.Anonymize), Delete: v.effect(s, erasure.Delete),
-		}
-	}
-	return previews, err
+func (v *view) preview(s scene) Preview {
+	return Preview{Redact: v.effect(s, erasure.Redact), Anonymize: v.effect(s, erasure.Anonymize), Delete: v.effect(s, erasure.Delete)}
 }
 
 func (v *view) scenes(ctx context.Context, heads []filed) (scenes []scene, err error) {
@@ -128,24 +125,31 @@ func (v *view) scenes(ctx context.Context, heads []filed) (scenes []scene, err e
 	if err != nil {
 		return nil, casefileError(err)
 	}
-	var numbers []int
+	var own, numbers []int
 	for _, head := range heads {
-		numbers = append(append(numbers, head.Parents...), head.Targets...)
+		own, numbers = append(own, head.N), append(append(numbers, head.Parents...), head.Targets...)
 	}
-	loaded, err := v.load(ctx, numbers)
+	earlier, err := v.Predecessors(ctx, own)
+	if err != nil {
+		return nil, casefileError(err)
+	}
+	loaded, err := v.load(ctx, slices.AppendSeq(numbers, maps.Values(earlier)))
 	if err != nil {
 		return nil, err
 	}
-	related := map[int]*plan.Item{}
+	related := map[int]filed{}
 	for _, it := range loaded {
-		related[it.N] = it.Item
+		related[it.N] = it
 	}
 	for _, head := range heads {
-		own := map[int]*plan.Item{}
+		s := scene{head: head, around: around[head.N], related: map[int]*plan.Item{}}
 		for _, n := range slices.Concat(head.Parents, head.Targets) {
-			own[n] = related[n]
+			s.related[n] = related[n].Item
 		}
-		scenes = append(scenes, scene{head, around[head.N], own})
+		if was, c := related[earlier[head.N]].body.Record, v.collection(head.Item); len(was.Fields) > 0 {
+			s.edits = changes(fields(&was, c), fields(&head.body.Record, c))
+		}
+		scenes = append(scenes, s)
 	}
 	return scenes, nil
 }
@@ -233,7 +237,7 @@ func (v *view) rewritten(it *plan.Item, body casefile.Body, related map[int]*pla
 	return Effect{Text: v.text(&result.After, c), Changes: changes(fields(before, c), fields(&result.After, c))}
 }
 
-// Outcome says in a few words what becomes of the record itself. The members of a group all have the same.
+// Outcome says in a few words what becomes of the record itself. Items that are grouped as alike all have the same.
 func (e Effect) Outcome() string {
 	switch {
 	case e.Refusal != "":
@@ -251,8 +255,7 @@ func (e Effect) Outcome() string {
 }
 
 // outcomes sums up what the decisions would do to an item and to what is linked to it, without any text.
-func (v *view) outcomes(s scene) string {
-	redact := v.effect(s, erasure.Redact)
+func (v *view) outcomes(s scene, redact Effect) string {
 	all := []string{"redact " + redact.Outcome()}
 	if redact.Deleted || redact.Refusal != "" { // what redact keeps, anonymize keeps
 		all = append(all, "anonymize "+v.effect(s, erasure.Anonymize).Outcome())

@@ -1,18 +1,24 @@
 package cases
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
+	"unrecall/internal/plan"
 	"unrecall/internal/text/match"
 )
 
 const (
 	groupsPerPage = 20
-	// maxAlike is how many members of a group are shown besides its first.
-	maxAlike = 5
+	// samples is how many members of a group are shown even if they all lose the same words.
+	samples = 6
+	// maxChanges is how many different changes a group has at most, and shownPerPage about how many members a page shows.
+	maxChanges, shownPerPage = 200, 300
+	// maxUnderway is how many of the items under way are shown.
+	maxUnderway = 20
 )
 
 // Grouping says which items are taken together.
@@ -20,7 +26,7 @@ type Grouping string
 
 // The groupings. Any other value leaves each item by itself.
 const (
-	ByText Grouping = "text" // the same matched form, in near-identical text; for echoes, the same conversation
+	ByText Grouping = "text" // one conversation, one copied passage, or the same matched form in near-identical text
 	ByForm Grouping = "form" // the same matched form; for echoes, any conversation
 )
 
@@ -46,6 +52,10 @@ type Queue struct {
 	Ungrouped     int
 	Number, Pages int
 	Groups        []Group
+	// Underway are the ids of the items that are decided and not yet written, or on their way back. Unwritten are the first of them.
+	Underway  []string
+	Unwritten []Item
+	Habits    []Habit
 }
 
 // Group is waiting items that one decision may suit.
@@ -55,107 +65,211 @@ type Group struct {
 	Items []string
 	// Records has the Item.Record of each.
 	Records []uint32
-	// First is shown in full, with its Preview. Alike are a few more, taken from all through the group.
-	First   Item
-	Preview Preview
-	Alike   []Item
+	Bond    Bond
+	// Shown has a member for each different change. With a bond, that is every member, and a conversation's are in order.
+	Shown []Member
+	// Edits are what the app has changed in a lone item since it was last in the queue.
+	Edits []Change
 	// Rewordable are the texts of a lone item that a reviewer's own wording can replace, the likeliest first.
 	Rewordable []Change
 }
 
+// Member is an item of a group, with what each decision would do to it.
+type Member struct {
+	Item
+	Preview Preview
+	// Same counts the members that are not shown, since they lose the same words but for numbers.
+	Same int
+	// Clauses are those of the field Field, of which a reviewer can keep or drop each. Only a group with a bond has them.
+	Field   string
+	Clauses []Clause
+}
+
 type members struct {
 	id      int
+	bond    Bond
 	numbers []int
-	records []uint32
+	// losses counts them by what they lose.
+	losses map[uint32]int
+}
+
+// grouped returns the backlog, once it has been grouped or the patience for that is over.
+func (s *Service) grouped(ctx context.Context, id string, by Grouping) (backlog, error) {
+	b, err := s.backlog(ctx, id, by)
+	if err != nil || len(b.ungrouped) == 0 {
+		return b, err
+	}
+	s.groupings.await(ctx, b)
+	return s.backlog(ctx, id, by)
 }
 
 // Queue returns a page of the items that wait for review, in groups.
 func (s *Service) Queue(ctx context.Context, id string, page QueuePage) (Queue, error) {
-	b, err := s.backlog(ctx, id, page.By)
-	if err == nil && len(b.ungrouped) > 0 {
-		s.groupings.await(ctx, b)
-		b, err = s.backlog(ctx, id, page.By)
-	}
+	b, err := s.grouped(ctx, id, page.By)
 	if err != nil {
 		return Queue{}, err
 	}
 	all := b.gather(page)
+	slices.SortStableFunc(all, func(a, b members) int { return len(b.numbers) - len(a.numbers) })
+	pages, shown := [][]members{nil}, 0
+	for _, m := range all {
+		if len(pages[len(pages)-1]) == groupsPerPage || shown >= shownPerPage {
+			pages, shown = append(pages, nil), 0
+		}
+		pages[len(pages)-1], shown = append(pages[len(pages)-1], m), shown+len(m.losses)
+	}
 	q := Queue{
 		Status: b.Status, Subject: b.wanted.Party, Added: b.parties.Added, Waiting: len(b.waiting), Ungrouped: len(b.ungrouped),
-		Total: len(all), Pages: max(1, (len(all)+groupsPerPage-1)/groupsPerPage),
+		Total: len(all), Pages: len(pages), Number: min(max(page.Number, 1), len(pages)),
 	}
-	q.Number = min(max(page.Number, 1), q.Pages)
-	q.Groups, err = b.describe(ctx, all[(q.Number-1)*groupsPerPage:min(q.Number*groupsPerPage, len(all))])
+	if q.Groups, err = b.describe(ctx, pages[q.Number-1]); err != nil || b.Closed {
+		return q, err
+	}
+	underway, err := b.Underway(ctx)
+	if err != nil {
+		return q, casefileError(err)
+	}
+	for _, n := range underway {
+		q.Underway = append(q.Underway, erasure.ItemID(n))
+	}
+	unwritten, err := b.load(ctx, underway[:min(len(underway), maxUnderway)])
+	for _, it := range unwritten {
+		q.Unwritten = append(q.Unwritten, b.item(it.Item, it.body))
+	}
+	if err == nil {
+		q.Habits, err = s.habits(ctx)
+	}
 	return q, err
 }
 
-func (b backlog) gather(page QueuePage) (all []members) {
-	groupOf := b.index.ByText
-	if page.By == ByForm {
-		groupOf = b.index.ByForm
+// Bonded returns the conversation or the passage that a waiting item is decided with. It has no bond if there is none.
+func (s *Service) Bonded(ctx context.Context, id, item string) (Group, error) {
+	b, err := s.grouped(ctx, id, ByText)
+	if err != nil {
+		return Group{}, err
 	}
-	at := map[int32]int{}
-	for i, n := range b.waiting {
-		if groupOf == nil || groupOf[n] == 0 || page.Group != 0 {
-			if groupOf == nil || int(groupOf[n]) == page.Group {
-				all = append(all, members{id: n, numbers: b.waiting[i : i+1]})
+	for _, m := range b.gather(QueuePage{By: ByText}) {
+		if m.bond != 0 && slices.Contains(m.numbers, erasure.ItemNumber(item)) {
+			groups, err := b.describe(ctx, []members{m})
+			if err != nil || len(groups) == 0 {
+				return Group{}, err
 			}
-			continue
+			return groups[0], nil
 		}
-		place, known := at[groupOf[n]]
-		if !known {
-			place, at[groupOf[n]] = len(all), len(all)
-			all = append(all, members{id: int(groupOf[n])})
-		}
-		all[place].numbers, all[place].records = append(all[place].numbers, n), append(all[place].records, b.index.Records[n])
 	}
-	slices.SortStableFunc(all, func(a, b members) int { return len(b.numbers) - len(a.numbers) })
-	return all
+	return Group{}, nil
 }
 
-// shown are the members that stand for the group, evenly spread.
-func (m members) shown() []int {
-	shown := make([]int, min(len(m.numbers), 1+maxAlike))
-	for i := range shown {
-		shown[i] = m.numbers[i*len(m.numbers)/len(shown)]
+// gather puts the waiting items into groups. One with more changes than a card can show goes on in another.
+func (b backlog) gather(page QueuePage) (all []members) {
+	alone := func(numbers []int) (each []members) {
+		for i, n := range numbers {
+			each = append(each, members{id: n, numbers: numbers[i : i+1]})
+		}
+		return each
 	}
-	return shown
+	if b.index.ByText == nil {
+		return alone(b.waiting)
+	}
+	sharing := map[uint64]int{}
+	for _, n := range b.waiting {
+		sharing[b.index.Bonds[n]]++
+	}
+	at := map[uint64]int{}
+	for _, n := range b.waiting {
+		key, lost := uint64(cmp.Or(int(b.index.ByText[n]), n))<<2, b.index.Losses[n]
+		if bond := b.index.Bonds[n]; page.By == ByForm {
+			key = uint64(cmp.Or(int(b.index.ByForm[n]), n)) << 2
+		} else if bond != 0 && sharing[bond] > 1 {
+			key, lost = bond, uint32(n)
+		}
+		place, known := at[key]
+		if !known || len(all[place].losses) == maxChanges && all[place].losses[lost] == 0 {
+			id := int(key >> 2 % (1 << 30)) // it outlasts its members, so that a page can stay with the group
+			if known {
+				id = all[place].id + 1<<30
+			}
+			place, at[key] = len(all), len(all)
+			all = append(all, members{id: id, bond: bondOf(key), losses: map[uint32]int{}})
+		}
+		all[place].numbers = append(all[place].numbers, n)
+		all[place].losses[lost]++
+	}
+	if page.Group == 0 {
+		return all
+	}
+	if place := slices.IndexFunc(all, func(m members) bool { return m.id == page.Group }); place >= 0 {
+		return alone(all[place].numbers)
+	}
+	return nil
 }
 
-func (v *view) describe(ctx context.Context, page []members) ([]Group, error) {
+// shown returns the members that stand for a group, each with the count of those that it stands for besides itself.
+func (b backlog) shown(m members) (numbers []int, same map[int]int) {
+	if m.bond != 0 || len(m.numbers) <= samples {
+		return m.numbers, nil
+	}
+	first, same, sampled := map[uint32]int{}, map[int]int{}, 0
+	for i, n := range m.numbers {
+		sample, lost := i == sampled*len(m.numbers)/samples, b.index.Losses[n]
+		if sample {
+			sampled++
+		}
+		if sample || first[lost] == 0 {
+			numbers, first[lost] = append(numbers, n), cmp.Or(first[lost], n)
+		} else {
+			same[first[lost]]++
+		}
+	}
+	return numbers, same
+}
+
+func (b backlog) describe(ctx context.Context, page []members) (groups []Group, err error) {
 	var numbers []int
 	for _, m := range page {
-		numbers = append(numbers, m.shown()...)
+		shown, _ := b.shown(m)
+		numbers = append(numbers, shown...)
 	}
-	loaded, err := v.load(ctx, numbers)
+	heads, err := b.load(ctx, numbers, plan.Waiting)
 	if err != nil {
 		return nil, err
 	}
-	byNumber := map[int]filed{}
-	for _, it := range loaded {
-		byNumber[it.N] = it
-	}
-	heads := make([]filed, len(page))
-	for i, m := range page {
-		heads[i] = byNumber[m.numbers[0]]
-	}
-	previews, err := v.previews(ctx, heads)
+	scenes, err := b.scenes(ctx, heads)
 	if err != nil {
 		return nil, err
 	}
-	groups := make([]Group, len(page))
-	for i, m := range page {
-		g := Group{ID: m.id, Records: m.records, First: v.item(heads[i].Item, heads[i].body)}
-		if g.Preview = previews[g.First.ID]; len(m.numbers) == 1 {
-			g.Records, g.Rewordable = []uint32{g.First.Record}, v.rewordable(heads[i], g.Preview.Redact)
+	byNumber := map[int]scene{}
+	for _, s := range scenes {
+		byNumber[s.head.N] = s
+	}
+	for _, m := range page {
+		shown, same := b.shown(m)
+		shown = slices.DeleteFunc(slices.Clone(shown), func(n int) bool { return byNumber[n].head.Item == nil }) // decided this moment
+		if len(shown) == 0 {
+			continue
+		}
+		if m.bond == OneConversation {
+			slices.SortStableFunc(shown, func(i, j int) int { return cmp.Compare(b.moment(byNumber[i].head), b.moment(byNumber[j].head)) })
+		}
+		g := Group{ID: m.id, Bond: m.bond}
+		for _, n := range shown {
+			s := byNumber[n]
+			member := Member{Item: b.item(s.head.Item, s.head.body), Preview: b.preview(s), Same: same[n]}
+			if len(m.numbers) == 1 {
+				g.Records, g.Edits, g.Rewordable = []uint32{member.Record}, s.edits, b.rewordable(s.head, member.Preview.Redact)
+			} else if m.bond != 0 && member.Preview.Redact.Refusal == "" {
+				if texts := b.rewordable(s.head, member.Preview.Redact); len(texts) > 0 {
+					member.Field, member.Clauses = texts[0].Field, b.clauses(texts[0])
+				}
+			}
+			g.Shown = append(g.Shown, member)
 		}
 		for _, n := range m.numbers {
-			g.Items = append(g.Items, erasure.ItemID(n))
+			if g.Items = append(g.Items, erasure.ItemID(n)); len(m.numbers) > 1 {
+				g.Records = append(g.Records, b.index.Records[n])
+			}
 		}
-		for _, n := range m.shown()[1:] {
-			g.Alike = append(g.Alike, v.item(byNumber[n].Item, byNumber[n].body))
-		}
-		groups[i] = g
+		groups = append(groups, g)
 	}
 	return groups, nil
 }

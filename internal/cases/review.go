@@ -10,32 +10,50 @@ import (
 	"unrecall/internal/receipt"
 )
 
-// Review sends a decision, and returns once the workflow has taken or refused it.
+// Review sends a decision, and returns what became of it in the stores.
 // The ticket's Review is the signal; the rest of it stays in the casefile.
 func (s *Service) Review(ctx context.Context, id string, ticket casefile.Ticket) (erasure.Outcome, error) {
 	v, err := s.view(ctx, id)
 	if err != nil {
 		return erasure.Outcome{}, err
 	}
-	review := &ticket.Review
+	return s.review(ctx, v, ticket)
+}
+
+// review has every ticket answered before it waits for any write, so that they are carried out together.
+func (s *Service) review(ctx context.Context, v *view, tickets ...casefile.Ticket) (total erasure.Outcome, err error) {
 	if v.Closed && v.Status.State != erasure.Incomplete {
-		return erasure.Outcome{}, invalidf("the case is %s, and takes no reviews", v.Status.State)
+		return total, invalidf("the case is %s, and takes no reviews", v.Status.State)
 	}
-	if err := v.check(*review); err != nil {
-		return erasure.Outcome{}, Invalid(err)
+	answers := make([]erasure.Outcome, len(tickets))
+	for i, ticket := range tickets {
+		review := &ticket.Review
+		if err := v.check(*review); err != nil {
+			return total, Invalid(err)
+		}
+		review.Reviewer = receipt.Person(v.matcher, review.Reviewer)
+		if len(review.Items) == 0 {
+			review.Items = nil
+		}
+		signal, err := v.NewTicket(ctx, ticket)
+		if err != nil {
+			return total, casefileError(err)
+		}
+		if err := s.signal(ctx, v.ID, erasure.SignalReview, signal); err != nil {
+			return total, err
+		}
+		if answers[i], err = s.answer(ctx, v.Case, signal.Ticket); err != nil {
+			return total, err
+		}
 	}
-	review.Reviewer = receipt.Person(v.matcher, review.Reviewer)
-	if len(review.Items) == 0 {
-		review.Items = nil
+	began := time.Now()
+	for i, answer := range answers {
+		outcome, err := s.follow(ctx, v.ID, tickets[i].Review.Decision, answer, began)
+		if total.Add(outcome); err != nil {
+			return total, err
+		}
 	}
-	signal, err := v.NewTicket(ctx, ticket)
-	if err != nil {
-		return erasure.Outcome{}, casefileError(err)
-	}
-	if err := s.signal(ctx, id, erasure.SignalReview, signal); err != nil {
-		return erasure.Outcome{}, err
-	}
-	return s.outcome(ctx, v.Case, signal.Ticket)
+	return total, nil
 }
 
 // ReviewCheck returns the test that Review puts to a decision before it sends it.
@@ -56,22 +74,4 @@ func (v *view) check(review erasure.Review) error {
 		return fmt.Errorf("%w: take out %s", erasure.ErrGround, v.mention(review.Ground))
 	}
 	return nil
-}
-
-func (s *Service) outcome(ctx context.Context, c *casefile.Case, ticket string) (erasure.Outcome, error) {
-	for began := time.Now(); ; {
-		running, asked := s.running(ctx, c.ID)
-		_, outcome, err := c.Ticket(ctx, ticket)
-		switch {
-		case err != nil:
-			return erasure.Outcome{}, casefileError(err)
-		case outcome != nil:
-			return *outcome, nil
-		case asked == nil && !running:
-			return erasure.Outcome{}, invalidf("the case ended before it took the review")
-		}
-		if err := pause(ctx, began); err != nil {
-			return erasure.Outcome{}, err
-		}
-	}
 }

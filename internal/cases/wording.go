@@ -4,16 +4,18 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"unrecall/adapters"
 	"unrecall/internal/casefile"
+	"unrecall/internal/config"
 	"unrecall/internal/erasure"
 	"unrecall/internal/plan"
 	"unrecall/internal/receipt"
 	"unrecall/internal/record"
 	"unrecall/internal/rewrite"
+	"unrecall/internal/text/match"
 )
 
 // maxWording is the size limit of a reviewer's own text, in bytes.
@@ -53,7 +55,7 @@ func (s *Service) Reword(ctx context.Context, id string, ticket casefile.Ticket,
 			return erasure.Outcome{}, err
 		}
 	}
-	return s.Review(ctx, id, ticket)
+	return s.review(ctx, v, ticket)
 }
 
 // mention quotes the word by which a reviewer's text names the subject. It is only ever said to that reviewer.
@@ -61,7 +63,7 @@ func (v *view) mention(text string) string {
 	if spans := v.matcher.Find(text); len(spans) > 0 {
 		text = text[spans[0].Start:spans[0].End]
 	}
-	return strconv.Quote(text)
+	return `"` + text + `"`
 }
 
 // rewordable returns the written texts of an item, each as redaction would leave it. Those with a match
@@ -116,8 +118,15 @@ func (v *view) fit(ctx context.Context, it filed, field string, wording *rewrite
 	switch {
 	case err != nil:
 		return invalidf("it cannot be rewritten: %w", err)
-	case result.Empty || !slices.Contains(record.Texts(&result.After, c), wording.New):
+	case result.Empty || !has(&result.After, c, wording.New):
 		return invalidf("the wording cannot be written into %q: write a whole sentence that repeats nothing of the subject's, or decide without one", texts[at].Field)
 	}
 	return nil
+}
+
+// has reports whether one of a record's texts is this one. They are read with their escapes undone, so it is read that way too.
+func has(r *adapters.Record, c *config.Collection, text string) bool {
+	spellings := append(match.Texts([]byte(text)), text)
+	return slices.ContainsFunc(record.Texts(r, c), func(t string) bool { return slices.Contains(spellings, t) }) ||
+		slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return string(f.Value) == text })
 }

@@ -63,7 +63,7 @@ var reasons = map[string]string{
 	"unmapped":            "is tied to someone by a field or a link that the config gives no role",
 	"unknown_language":    "is in a language that has no language file, so the redaction shown is only a guess",
 	"misread":             "got an answer from the reader that could not be trusted, so the redaction shown is the rules' own",
-	"echo_kept":           "stays, since the request keeps echoes",
+	"echo_kept":           "stays, since a policy keeps echoes",
 }
 
 // Reasons says why an item is in the manifest, as a sentence without its full stop.

@@ -25,6 +25,7 @@ type Config struct {
 	Directory *Directory
 	// Destinations are in the file's order.
 	Destinations []*Destination
+	Policies     []Policy
 	Retained     []Retained
 	Webhook      *Webhook
 	Drill        *Drill

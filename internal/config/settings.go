@@ -19,7 +19,7 @@ const minSecret = 32
 
 func readConfig(root value) *Config {
 	m := root.mapping("casefile", "task_queue", "limits", "http", "embedder", "reader", "languages", "directory",
-		"destinations", "retained", "webhook", "drill", "evidence", "controller")
+		"destinations", "retained", "webhook", "drill", "evidence", "controller", "policies")
 	limits := m.get("limits").mapping("approve_above", "attention_after", "keep_digests")
 	own := m.get("casefile").mapping("url", "data_dir")
 	casefile := own.get("url")
@@ -46,6 +46,7 @@ func readConfig(root value) *Config {
 	}
 	readDestinations(m.get("destinations"), cfg)
 	cfg.Directory = readDirectory(m.get("directory"), cfg)
+	cfg.Policies = readPolicies(m.get("policies"), cfg)
 	checkCasefile(casefile, cfg)
 	return cfg
 }

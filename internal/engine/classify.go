@@ -135,6 +135,16 @@ func (m *manifest) settle(ctx context.Context, searched map[string]bool) error {
 		Pass: m.step.Pass, Round: m.step.Round, Mixed: m.request.Policy(), Echoes: m.request.EchoPolicy(), Cautious: m.parties.Cautious,
 		Reader: m.Reader != nil && (use.Since == 1 || m.request.Scope != nil && m.request.Scope.Topic != ""), ReviewCommon: m.reviewsCommon(), Common: unsaved.Forms, Searched: searched, Held: held,
 	}
+	if err := m.addPolicies(ctx, &rules); err != nil {
+		return err
+	}
+	gone, err := m.dropped(ctx, m.items)
+	if err != nil {
+		return err
+	}
+	for _, it := range gone {
+		it.Move(plan.Missed)
+	}
 	trials, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
 	tried := map[int]bool{}
@@ -142,6 +152,20 @@ func (m *manifest) settle(ctx context.Context, searched map[string]bool) error {
 		plan.Settle(m.items, rules)
 		changed = m.tryOut(trials, tried)
 	}
+	return nil
+}
+
+// addPolicies gives the rules the config's policies for this case. After an alias or a released hold there are none.
+func (m *manifest) addPolicies(ctx context.Context, rules *plan.Rules) error {
+	if len(m.Config.Policies) == 0 {
+		return nil
+	}
+	stored, err := m.file.Parties(ctx) // those in m.parties are cautious in every recheck
+	if err != nil || stored.Cautious {
+		return err
+	}
+	rules.Reviewed = map[plan.Policy]bool{plan.MixedPolicy: m.request.Mixed == "review", plan.EchoesPolicy: m.request.Echoes == "review"}
+	rules.Standing = slices.DeleteFunc(slices.Clone(m.Config.Policies), func(p config.Policy) bool { return !p.Covers(m.request.Trigger, m.file.RecheckOf != "") })
 	return nil
 }
 

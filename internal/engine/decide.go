@@ -48,12 +48,18 @@ func (e *Engine) Decide(ctx context.Context, step Step, signal Signal) (Decided,
 	for _, id := range outcome.Stale {
 		refusals = append(refusals, refusedItem(erasure.ItemNumber(id), erasure.StaleWhy))
 	}
-	changed, err := o.file.Items(ctx, casefile.Filter{States: []plan.State{plan.Changed}, Listed: true, Newest: true, Limit: 1})
+	var changed []*plan.Item
+	if len(outcome.Stale) > 0 {
+		changed, err = o.file.Items(ctx, casefile.Filter{Numbers: erasure.ItemNumbers(outcome.Stale), States: []plan.State{plan.Changed, plan.Done}, Newest: true, Limit: 1})
+	}
+	if err == nil && len(outcome.Stale) > 0 && len(changed) == 0 { // it may be what they follow that has changed
+		changed, err = o.file.Items(ctx, casefile.Filter{States: []plan.State{plan.Changed}, Listed: true, Newest: true, Limit: 1})
+	}
 	if err != nil {
 		return Decided{}, err
 	}
 	tally, err := o.tally(ctx, o.file)
-	return Decided{Refused: refusals[:min(len(refusals), maxRefusals)], Stale: len(outcome.Stale) > 0 && len(changed) > 0, Tally: tally}, err
+	return Decided{Refused: refusals[:min(len(refusals), maxRefusals)], Stale: len(changed) > 0, Tally: tally}, err
 }
 
 func (o *open) decide(ctx context.Context, step Step, signal Signal) (erasure.Outcome, error) {
@@ -94,7 +100,12 @@ func (o *open) decide(ctx context.Context, step Step, signal Signal) (erasure.Ou
 	if err != nil {
 		return erasure.Outcome{}, err
 	}
-	taken, outcome := m.apply(ticket, signal.Announced, placed)
+	taken, repeated, outcome := m.apply(ticket, signal.Announced, placed)
+	undone, err := m.repeat(ctx, repeated, &outcome)
+	if err != nil {
+		return outcome, err
+	}
+	taken = append(taken, undone...)
 	for again := len(taken) > 0; again; {
 		if err := m.settle(ctx, nil); err != nil {
 			return outcome, err
@@ -111,11 +122,49 @@ func (o *open) decide(ctx context.Context, step Step, signal Signal) (erasure.Ou
 			it.Review = plan.Review{} // it is not taken, even if the record comes back as it was
 		case it.Decision == "":
 			outcome.Refused = append(outcome.Refused, refusedItem(it.N, it.Refusal))
+		case it.State == plan.Gone && it.Decision != erasure.Delete:
+			outcome.Refused = append(outcome.Refused, refusedItem(it.N, "the app has removed the record"))
+			it.Review = plan.Review{}
 		default:
-			outcome.Taken++
+			take(&outcome, it)
 		}
 	}
 	return outcome, m.commit(ctx, m.holds(review), &casefile.Answer{Ticket: review.Ticket, Outcome: outcome})
+}
+
+// take counts an item that has the decision. If its write is still to come, the sender follows that.
+func take(outcome *erasure.Outcome, it *plan.Item) {
+	if outcome.Taken++; it.State.Open() {
+		outcome.Accepted = append(outcome.Accepted, erasure.ItemID(it.N))
+	}
+}
+
+// repeat answers for items that have the decision already. Those that were carried out are read again, since
+// the app may have written the subject back. It returns the ones that are back just as they were, to be done again.
+func (m *manifest) repeat(ctx context.Context, items []*plan.Item, outcome *erasure.Outcome) (undone []*plan.Item, err error) {
+	back := map[int]bool{}
+	for c, batch := range m.byCollection(slices.DeleteFunc(slices.Clone(items), func(it *plan.Item) bool { return it.State != plan.Done || it.Reused })) {
+		records, err := m.read(ctx, c, batch)
+		if err != nil {
+			return nil, err
+		}
+		for _, it := range batch {
+			switch r := records[it.Facts.Key]; {
+			case r == nil || m.version(c, r) == it.Expected:
+			case m.version(c, r) == it.Version:
+				it.Move(plan.Undone)
+				back[it.N], undone = true, append(undone, it)
+			case m.search(c).Again(r).Facts.Matches():
+				back[it.N], outcome.Stale = true, append(outcome.Stale, erasure.ItemID(it.N))
+			}
+		}
+	}
+	for _, it := range items {
+		if !back[it.N] {
+			take(outcome, it)
+		}
+	}
+	return undone, nil
 }
 
 func refused(err error) erasure.Outcome {
@@ -149,8 +198,8 @@ func (m *manifest) covered(review erasure.Review) (items []*plan.Item, unknown i
 	return items, 0
 }
 
-// apply gives the decision to the waiting items that the review covers, and returns them.
-func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]casefile.Hold) (taken []*plan.Item, outcome erasure.Outcome) {
+// apply gives the decision to the waiting items that the review covers, and returns them, and those that had it already.
+func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]casefile.Hold) (taken, repeated []*plan.Item, outcome erasure.Outcome) {
 	review := ticket.Review
 	reviewer := receipt.Person(m.Matcher, review.Reviewer)
 	until, _ := review.Until() // validated, where the decision is hold
@@ -161,18 +210,22 @@ func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]
 	}
 	covered, unknown := m.covered(review)
 	if unknown != 0 { // if one id is mistyped, others may be, and a deletion cannot be taken back
-		return nil, erasure.Outcome{Refused: []erasure.Refusal{refusedItem(unknown, "there is no such item, so nothing in this review was taken")}}
+		return nil, nil, erasure.Outcome{Refused: []erasure.Refusal{refusedItem(unknown, "there is no such item, so nothing in this review was taken")}}
 	}
 	if review.All != "" {
-		covered = slices.DeleteFunc(covered, func(it *plan.Item) bool { return !repeats(it) && (it.State != plan.Waiting || it.Round > announced) })
+		covers := func(it *plan.Item) bool { return it.State == plan.Waiting && it.Round <= announced }
+		if !slices.ContainsFunc(covered, covers) { // the review itself may be a repeat
+			covers = repeats
+		}
+		covered = slices.DeleteFunc(covered, func(it *plan.Item) bool { return !covers(it) })
 	}
 	if len(covered) == 0 {
-		return nil, refused(fmt.Errorf("no %s item was waiting when it arrived", strings.TrimSuffix(string(review.All), "es")))
+		return nil, nil, refused(fmt.Errorf("no %s item was waiting when it arrived", strings.TrimSuffix(string(review.All), "es")))
 	}
 	for _, it := range covered {
 		switch {
 		case repeats(it):
-			outcome.Taken++
+			repeated = append(repeated, it)
 		case review.All != "" && review.All != erasure.Mixed && review.Decision == erasure.Keep && it.Likely():
 			outcome.Refused = append(outcome.Refused, refusedItem(it.N, "its owner tag matches the subject, or a key or a conversation ties it to them, so it is not kept with the rest; decide it by its id"))
 		case review.All == erasure.Uncertain && review.Decision == erasure.Keep && it.IsEcho():
@@ -192,7 +245,7 @@ func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]
 			outcome.Refused = append(outcome.Refused, refusedItem(it.N, notWaiting(it)))
 		}
 	}
-	return taken, outcome
+	return taken, repeated, outcome
 }
 
 func notWaiting(it *plan.Item) string {

@@ -44,7 +44,7 @@ func (e *Engine) StagedDelete(ctx context.Context, s Stage) (total int, err erro
 	}
 	defer release()
 	st := &stage{open: o, Stage: s, texts: map[int][]uint32{}, sampled: map[string]int{}}
-	if err := cmp.Or(e.followHolds(ctx), o.beforeStage(ctx, s.Destination), st.eachOpen(ctx, st.remember)); err != nil {
+	if err := cmp.Or(e.followHolds(ctx), o.missDropped(ctx, s.Destination), o.beforeStage(ctx, s.Destination), st.eachOpen(ctx, st.remember)); err != nil {
 		return 0, err
 	}
 	// A trigger may refuse a row until others have gone, so go round while that helps.

@@ -115,7 +115,7 @@ const (
 
 // Decided counts the items to which one reviewer gave one decision.
 type Decided struct {
-	// Reviewer is "policy" where the request decided beforehand.
+	// Reviewer is "policy" where the request decided beforehand, and "policy: NAME" where one in the config did.
 	Reviewer string `json:"reviewer"`
 	// Authenticated is false for a reviewer who only gave a name.
 	Authenticated bool     `json:"authenticated"`

@@ -41,10 +41,25 @@ func (d Decision) Rewrites() bool { return d == Redact || d == Anonymize }
 const (
 	ByPolicy  = "policy"  // the request decided beforehand
 	ByRecheck = "recheck" // the record was back as it had been, and got its old action
+	// ByStanding is followed by the name of the config's policy that decided.
+	ByStanding = "policy: "
 )
 
 // Automatic reports whether a reviewer's name means that nobody reviewed.
-func Automatic(reviewer string) bool { return reviewer == ByPolicy || reviewer == ByRecheck }
+func Automatic(reviewer string) bool { return IsPolicy(reviewer) || reviewer == ByRecheck }
+
+// IsPolicy reports whether a reviewer's name stands for a policy, of the request or of the config.
+func IsPolicy(reviewer string) bool {
+	return reviewer == ByPolicy || strings.HasPrefix(reviewer, ByStanding)
+}
+
+// Policy is the name of the config's policy that decided, if one did.
+func (d Decided) Policy() string {
+	if name, standing := strings.CutPrefix(d.Reviewer, ByStanding); standing {
+		return name
+	}
+	return ""
+}
 
 // MaxItems is the most items that one review may list.
 const MaxItems = 50_000
@@ -118,13 +133,24 @@ func (r Review) Until() (time.Time, error) { return parseTime("a hold's review_b
 
 // Outcome is what became of a review.
 type Outcome struct {
-	// Taken counts the items that now have the decision, repeats included.
+	// Taken counts the items for which the decision has been carried out, repeats included.
 	Taken int `json:"taken"`
+	// Accepted lists items that have the decision, and whose records are still to be written. That can yet fail.
+	Accepted []string `json:"accepted,omitempty"`
 	// Stale lists items that are no longer as they were shown. StaleWhy says what that means.
 	Stale []string `json:"stale,omitempty"`
 	// Refused lists what was not taken.
 	Refused []Refusal `json:"refused,omitempty"`
 }
+
+// Add joins another outcome to this one.
+func (o *Outcome) Add(other Outcome) {
+	o.Taken += other.Taken
+	o.Accepted, o.Stale, o.Refused = append(o.Accepted, other.Accepted...), append(o.Stale, other.Stale...), append(o.Refused, other.Refused...)
+}
+
+// AcceptedWhy is what it means that an item is only accepted.
+const AcceptedWhy = "the store has not written it yet; if it cannot, the item returns to the queue"
 
 // StaleWhy is why a stale item took no decision.
 const StaleWhy = "the record changed while it waited, or an alias or another decision has changed what would be done to it; it returns under a new id"
@@ -147,4 +173,13 @@ func ItemNumber(id string) int {
 		return 0
 	}
 	return int(n)
+}
+
+// ItemNumbers is ItemNumber for each of these ids.
+func ItemNumbers(ids []string) []int {
+	numbers := make([]int, len(ids))
+	for i, id := range ids {
+		numbers[i] = ItemNumber(id)
+	}
+	return numbers
 }

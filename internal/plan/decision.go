@@ -83,6 +83,8 @@ func (s *settler) decide(it *Item, is finding.Set) Verdict {
 		it.Decision, it.DecidedBy = f.Was.Action.decision(), erasure.ByRecheck
 	case policy != "" && !s.Cautious:
 		it.Decision, it.DecidedBy = policy, erasure.ByPolicy
+	case rule.Action == "":
+		s.standing(it, rule, is)
 	}
 	v := Verdict{State: Ready, Class: rule.Class, Findings: is}
 	switch {
@@ -91,7 +93,7 @@ func (s *settler) decide(it *Item, is finding.Set) Verdict {
 	case it.Decision == "":
 		v.State = Waiting
 	case it.Decision == erasure.Keep:
-		v.State, v.Findings = Kept, is|finding.If(it.DecidedBy == erasure.ByPolicy, finding.EchoKept)
+		v.State, v.Findings = Kept, is|finding.If(erasure.IsPolicy(it.DecidedBy) && is.Any(finding.Echo|finding.Copy), finding.EchoKept)
 	case it.Decision == erasure.Hold:
 		v.State = Held
 	case it.Decision.Rewrites() && !it.Empty && !f.IsSubject:

@@ -62,7 +62,7 @@ func (s *settler) scoped(it *Item, own ownFindings) Verdict {
 // bySources takes the item's sources that go, and those that are rewritten and that it copies. Last is true if none stays.
 func (s *settler) bySources(it *Item, going, changing []*Item, last bool) Verdict {
 	f := &it.Facts
-	switch asked := it.Decision != "" && it.DecidedBy != erasure.ByPolicy || it.Refusal != ""; {
+	switch asked := it.Decision != "" && !erasure.IsPolicy(it.DecidedBy) || it.Refusal != ""; {
 	case last && f.OtherOwner && f.Original && !copies(it, going[0]): // another person's answer, which loses its echoes at most
 	case last && (f.OtherOwner || asked):
 		return s.decide(it, finding.Doubtful|finding.Derived|finding.OwnWords|finding.If(f.OtherOwner, finding.OtherOwner))

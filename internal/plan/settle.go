@@ -18,6 +18,10 @@ type Rules struct {
 	Mixed erasure.Decision
 	// Echoes is the same for records that only repeat what the subject said.
 	Echoes erasure.Decision
+	// Standing are the config's policies for this case. They come after those two, and
+	// decide nothing of a kind that the request wants Reviewed.
+	Standing []config.Policy
+	Reviewed map[Policy]bool
 	// Reader is true if a language model reads the texts, so that their language does not matter.
 	Reader bool
 	// Cautious sends every match to review, policy or not, unless it is back just as an earlier case found it.
@@ -132,6 +136,8 @@ func (s *settler) own(it *Item) ownFindings {
 func (s *settler) verdict(it *Item) Verdict {
 	own := s.own(it)
 	switch {
+	case own.is != 0 && own.is == it.Facts.repeats() && s.asWorded(it):
+		return Verdict{State: Spared} // the echoes that are left are those that the reviewer chose to keep
 	case it.Layer == config.Cache:
 		return s.cacheEntry(it, own)
 	case it.Facts.Scoped:
@@ -151,6 +157,16 @@ func (s *settler) verdict(it *Item) Verdict {
 		}
 	}
 	return s.decide(it, own.is)
+}
+
+// asWorded reports whether a record is just as a reviewer's own wording left it.
+func (s *settler) asWorded(it *Item) bool {
+	earlier := s.earlier(it)
+	if earlier == nil || earlier.State != Done || earlier.Expected != it.Version {
+		return false
+	}
+	head := s.byNumber[earlier.Head()]
+	return head != nil && head.Reworded
 }
 
 // account keeps a record in the manifest that would drop out of it, so that each has a fate.

@@ -67,6 +67,7 @@ func For(subject *find.Subject, c *config.Collection, it *plan.Item, related map
 			e.Lost = append(e.Lost, p.Facts.Lost...)
 		}
 	}
+	e.Drop = slices.DeleteFunc(e.Drop, func(clause string) bool { return wording != nil && slices.Contains(wording.Keeps, clause) })
 	slices.Sort(e.Erased)
 	slices.Sort(e.Lost)
 	e.Merged, e.Scoped = it.SharesSources(), it.Facts.Scoped
@@ -91,6 +92,8 @@ func For(subject *find.Subject, c *config.Collection, it *plan.Item, related map
 type Wording struct {
 	Old string `json:"old"`
 	New string `json:"new"`
+	// Keeps are the entries of Drop that the reviewer chose to keep.
+	Keeps []string `json:"keeps,omitempty"`
 }
 
 // Result is a record as it will be.

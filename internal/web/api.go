@@ -147,11 +147,15 @@ type decision struct {
 	Field string `json:"field"`
 }
 
-func (s *server) review(c call, d decision) (erasure.Outcome, error) {
-	ticket := casefile.Ticket{Authenticated: true, Review: erasure.Review{
+func (d decision) ticket(c call) casefile.Ticket {
+	return casefile.Ticket{Authenticated: true, Review: erasure.Review{
 		Reviewer: c.name, Decision: d.Decision, Items: d.Items, All: d.All, ConversationOf: d.ConversationOf,
 		AcceptRisk: d.AcceptRisk, Ground: d.Ground, ReviewBy: d.ReviewBy,
 	}}
+}
+
+func (s *server) review(c call, d decision) (erasure.Outcome, error) {
+	ticket := d.ticket(c)
 	if d.Wording != nil {
 		return s.service.Reword(c.Context(), c.caseID(), ticket, d.Field, *d.Wording)
 	}

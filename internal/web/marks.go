@@ -1,10 +1,7 @@
 package web
 
 import (
-	"regexp"
 	"slices"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"unrecall/internal/cases"
 )
@@ -19,16 +16,12 @@ const (
 )
 
 // run is a stretch of a text. Templates escape it, so no markup is ever put together here.
-type run struct {
-	Text string
-	// Kind is match, removed, added or folded; or empty.
-	Kind string
-}
+type run = cases.Run
 
 func marked(text string, spans [][2]int) (runs []run) {
 	at := 0
 	for _, span := range spans {
-		runs = append(runs, run{Text: text[at:span[0]]}, run{text[span[0]:span[1]], "match"})
+		runs = append(runs, run{Text: text[at:span[0]]}, run{Text: text[span[0]:span[1]], Kind: "match"})
 		at = span[1]
 	}
 	return append(runs, run{Text: text[at:]})
@@ -48,38 +41,12 @@ func fold(runs []run) (folded []run) {
 			folded = append(folded, r)
 			continue
 		}
-		folded = append(folded, run{Text: string(letters[:from])}, run{string(letters[from:to]), "folded"}, run{Text: string(letters[to:])})
+		folded = append(folded, run{Text: string(letters[:from])}, run{Text: string(letters[from:to]), Kind: "folded"}, run{Text: string(letters[to:])})
 	}
 	return folded
 }
 
-var token = regexp.MustCompile(`\[removed\]|[\p{Latin}\p{Cyrillic}\p{Greek}\pN\pM]+|(?s:.)`)
-
-// diff marks, word by word, what a change removes and adds.
-func diff(change cases.Change) (runs []run) {
-	const first = 0x10000 // above the surrogates, which a string cannot hold
-	var words []string
-	numbers := map[string]rune{}
-	number := func(text string) (numbered []rune) {
-		for _, word := range token.FindAllString(text, -1) {
-			if numbers[word] == 0 {
-				numbers[word], words = first+rune(len(words)), append(words, word)
-			}
-			numbered = append(numbered, numbers[word])
-		}
-		return numbered
-	}
-	kinds := map[diffmatchpatch.Operation]string{diffmatchpatch.DiffDelete: "removed", diffmatchpatch.DiffInsert: "added"}
-	differ := diffmatchpatch.New()
-	for _, d := range differ.DiffCleanupSemantic(differ.DiffMainRunes(number(change.Before), number(change.After), false)) {
-		var text []byte
-		for _, n := range d.Text {
-			text = append(text, words[n-first]...)
-		}
-		runs = append(runs, run{string(text), kinds[d.Type]})
-	}
-	return fold(runs)
-}
+func diff(change cases.Change) []run { return fold(change.Runs()) }
 
 // snippet is an item's text, cut down to the surroundings of the first matches.
 func snippet(item cases.Item) []run {

@@ -129,7 +129,7 @@ paths:
     post:
       operationId: decide
       summary: Decide waiting items, as the token's name
-      description: It returns once the workflow has taken or refused the decision.
+      description: It returns once the decision has been written or refused, and waits up to 20 seconds for the stores.
       x-roles: [reviewer]
       requestBody:
         required: true
@@ -450,7 +450,7 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/Status"}
     Outcome:
-      description: 200 if every item took the decision, and 409 if any did not. Those counted in `taken` did, either way.
+      description: 200 if every item took or accepted the decision, and 409 if any did not. Those counted in `taken` have been carried out, either way.
       content:
         application/json:
           schema:
@@ -459,6 +459,7 @@ components:
             required: [taken]
             properties:
               taken: {type: integer}
+              accepted: {type: array, description: Items whose records are still to be written. One that cannot be returns to the queue., items: {$ref: "#/components/schemas/ItemId"}}
               stale: {type: array, description: Items that are no longer as they were shown. Each returns under a new id., items: {$ref: "#/components/schemas/ItemId"}}
               refused: {type: array, items: {$ref: "#/components/schemas/Refusal"}}
               code: {type: string, enum: [not_taken]}

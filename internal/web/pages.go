@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"unrecall/internal/casefile"
@@ -115,7 +117,13 @@ func (s *server) planPage(c call) error {
 		Case  string
 		Items []cases.Item
 		Next  int
-	}{Case: c.caseID()}
+		// Trail holds where each page so far began, since items are read forwards only.
+		Trail, Previous string
+	}{Case: c.caseID(), Trail: strings.TrimSpace(c.URL.Query().Get("trail") + " " + strconv.Itoa(queryNumber(c, "after")))}
+	if trail := strings.Fields(data.Trail); queryNumber(c, "after") > 0 {
+		before := append([]string{"0"}, trail[:len(trail)-1]...)
+		data.Previous = "?" + url.Values{"after": before[len(before)-1:], "trail": {strings.Join(before[min(1, len(before)-1):len(before)-1], " ")}}.Encode()
+	}
 	err := s.service.Items(c.Context(), c.caseID(), cases.Page{After: max(0, min(queryNumber(c, "after"), 1<<30)), Limit: itemsPerPage + 1}, func(item cases.Item) error {
 		if len(data.Items) < itemsPerPage {
 			data.Items = append(data.Items, item)

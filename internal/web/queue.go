@@ -32,6 +32,7 @@ type queueData struct {
 // card is a group, and the form that decides it.
 type card struct {
 	cases.Group
+	First   cases.Member
 	Options []option
 	// Action is where the form goes, and Open where the group's members are listed.
 	Action, Open, Form string
@@ -47,14 +48,23 @@ func (c card) Heading() string {
 	switch echoes := slices.Equal(c.First.Why, finding.Echo.Codes()); {
 	case len(c.Items) == 1:
 		return "1 item"
-	case echoes && c.Unlike:
-		return size + " echoes"
-	case echoes:
+	case c.Bond == cases.OnePassage:
+		return size + " copies of one passage"
+	case c.Bond == cases.OneConversation && slices.ContainsFunc(c.Shown, func(m cases.Member) bool { return m.Class == erasure.Mixed || len(m.Echoes) == 0 }):
+		return size + " items in one conversation"
+	case c.Bond == cases.OneConversation:
 		return size + " echoes in one conversation"
+	case echoes:
+		return size + " echoes"
 	case c.Unlike:
 		return size + " with this match"
 	}
 	return size + " alike"
+}
+
+// Proposes reports whether redact is chosen beforehand, as it is where the card shows all of its changes.
+func (c card) Proposes() bool {
+	return c.Bond != 0 && !slices.ContainsFunc(c.Shown, func(m cases.Member) bool { return m.Preview.Redact.Refusal != "" })
 }
 
 type option struct {
@@ -94,16 +104,17 @@ func (s *server) showQueue(c call, status int, told *notice) error {
 		data.Pager.Link = fmt.Sprintf("%s&group=%d&page=", link, group)
 	}
 	for _, g := range q.Groups {
+		first := g.Shown[0]
 		data.Cards = append(data.Cards, card{
-			Group: g, Form: form, Action: data.Pager.Link + strconv.Itoa(q.Number), Open: fmt.Sprintf("%s&group=%d", link, g.ID),
+			Group: g, First: first, Form: form, Action: data.Pager.Link + strconv.Itoa(q.Number), Open: fmt.Sprintf("%s&group=%d", link, g.ID),
 			Risky: q.Status.Trigger != erasure.Business, ReadOnly: q.Status.State.Closed(), Unlike: by == cases.ByForm,
 			Options: []option{
-				{erasure.Redact, "r", g.Preview.Redact}, {erasure.Anonymize, "a", g.Preview.Anonymize}, {erasure.Delete, "d", g.Preview.Delete},
+				{erasure.Redact, "r", first.Preview.Redact}, {erasure.Anonymize, "a", first.Preview.Anonymize}, {erasure.Delete, "d", first.Preview.Delete},
 				{Decision: erasure.Keep, Key: "k"}, {Decision: erasure.Hold, Key: "h"},
 			},
 		})
 	}
-	return s.render(c, status, page{template: "queue", Title: "Review", Live: q.Waiting == 0, Notice: told, Data: data})
+	return s.render(c, status, page{template: "queue", Title: "Review", Live: q.Waiting == 0 || len(q.Underway) > 0, Notice: told, Data: data})
 }
 
 // decide takes a card's form, and answers with the queue as it then is.
@@ -117,6 +128,7 @@ func (s *server) decide(c call) error {
 	if len(d.Items) == 0 {
 		return invalid("no item is ticked")
 	}
+	flipped := map[string][]int{}
 	// A card keeps what was typed under a decision that was then not chosen.
 	switch d.Decision {
 	case erasure.Hold:
@@ -128,14 +140,30 @@ func (s *server) decide(c call) error {
 			d.Wording = new(strings.ReplaceAll(form.Get("wording"), "\r\n", "\n"))
 			d.Field = form.Get("field")
 		}
+		for _, flip := range form["flip"] {
+			item, place, _ := strings.Cut(flip, ".")
+			n, err := strconv.Atoi(place)
+			if err != nil {
+				return invalid("a clause is given as its item and its place, such as m3.0")
+			}
+			flipped[item] = append(flipped[item], n)
+		}
 	}
-	outcome, err := s.review(c, d)
+	var outcome erasure.Outcome
+	var err error
+	if len(flipped) > 0 {
+		outcome, err = s.service.ReviewClauses(c.Context(), c.caseID(), d.ticket(c), flipped)
+	} else {
+		outcome, err = s.review(c, d)
+	}
 	if err != nil {
 		return err
 	}
 	told, status := confirmation(d.Decision, outcome), http.StatusOK
 	if told.Warning {
 		status = http.StatusConflict
+	} else if len(outcome.Accepted) > 0 {
+		status = http.StatusAccepted
 	}
 	return s.showQueue(c, status, told)
 }
@@ -145,6 +173,9 @@ func confirmation(d erasure.Decision, outcome erasure.Outcome) *notice {
 	n := &notice{Warning: len(outcome.Stale)+len(outcome.Refused) > 0}
 	if outcome.Taken > 0 {
 		n.Lines = append(n.Lines, fmt.Sprintf("%s: taken for %s.", sentenceCase(string(d)), receipt.Count(outcome.Taken, "item")))
+	}
+	if len(outcome.Accepted) > 0 {
+		n.Lines = append(n.Lines, "Accepted"+named(outcome.Accepted)+": "+erasure.AcceptedWhy+".")
 	}
 	if len(outcome.Stale) > 0 {
 		n.Lines = append(n.Lines, "Not taken"+named(outcome.Stale)+": "+erasure.StaleWhy+".")

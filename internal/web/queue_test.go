@@ -115,7 +115,7 @@ func TestPagingStaysQuickAt50000Items(t *testing.T) {
 	began, used := time.Now(), clock.Processor()
 	s.sizes("")
 	testenv.Eventually(t, "the groups stored", func() (stored bool) {
-		must(t, s.service.Casefile.Pool().QueryRow(t.Context(), "SELECT EXISTS (SELECT FROM notes WHERE name = 'outcome groups')").Scan(&stored))
+		must(t, s.service.Casefile.Pool().QueryRow(t.Context(), "SELECT EXISTS (SELECT FROM notes WHERE name = 'review groups')").Scan(&stored))
 		return stored
 	})
 	grouping := clock.Processor() - used
@@ -133,6 +133,23 @@ func TestPagingStaysQuickAt50000Items(t *testing.T) {
 	for _, query := range []string{"?page=1", "?page=1000", "?by=form", "?by=none&page=2500", "?group=1&page=1200"} {
 		if sizes, took := timed(query); len(sizes) == 0 || took > grouping/4 {
 			t.Errorf("%s has %d groups and took %v; reading every record took %v", query, len(sizes), took, grouping)
+		}
+	}
+}
+
+func TestAGroupShowsEveryDifferentChange(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	var texts []string
+	for i := range 60 {
+		texts = append(texts, fmt.Sprintf("Ilsa Varnhagen moved order %d. The depot shuts at five.", i))
+	}
+	texts[31], texts[47] = texts[31]+" Ilsa Varnhagen has lupus.", texts[47]+" Ilsa Varnhagen has debts."
+	s.await(texts...)
+	body := s.expect(http.StatusOK, queue+"?by=form", nil, bearer(tokens[reviewer])...).Body.String()
+	for _, want := range []string{`data-size="60"`, `<del>[^<]*has lupus`, `<del>[^<]*has debts`, "52 more lose the same words"} {
+		if !regexp.MustCompile(want).MatchString(body) {
+			t.Errorf("the page lacks %s", want)
 		}
 	}
 }

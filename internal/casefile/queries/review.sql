@@ -36,3 +36,26 @@ DELETE FROM terms WHERE case_id = @case_id AND role = 'alias';
 -- name: PlanLines :many
 SELECT destination, collection, state, action, (findings & @needed::bigint <> 0 OR state = 'blocked')::bool AS blocked, count(*)::int AS records, min(n)::int AS first
 FROM items WHERE case_id = @case_id AND class <> '' AND state <> 'changed' GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5;
+
+-- name: Standings :many
+SELECT i.n, i.state, i.decision, i.refusal,
+    (i.n IN (SELECT f.lead FROM items f WHERE f.case_id = @case_id AND f.state = 'ready'))::bool AS unwritten,
+    (i.state = 'changed' AND EXISTS (SELECT FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id AND v.n > i.n AND v.state <> 'found'))::bool AS returned
+FROM items i WHERE i.case_id = @case_id AND i.n = ANY(@numbers::int[]);
+
+-- name: Underway :many
+SELECT i.n FROM items i WHERE i.case_id = @case_id AND i.lead = 0
+    AND (i.state IN ('ready', 'deferred', 'blocked') AND i.decision <> '' OR i.state = 'found' AND i.class <> '' OR i.state = 'changed' AND i.class <> ''
+        AND NOT EXISTS (SELECT FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id AND (v.seen, v.n) > (i.seen, i.n) AND v.state <> 'found'))
+ORDER BY i.n;
+
+-- name: Predecessors :many
+SELECT i.n, max(v.n)::int AS earlier FROM items i JOIN items v ON v.ref = i.ref AND v.case_id || '' = i.case_id AND v.n < i.n AND v.state = 'changed' AND v.class <> ''
+WHERE i.case_id = @case_id AND i.n = ANY(@numbers::int[]) GROUP BY i.n;
+
+-- name: LatestDecisions :many
+-- An occasion is one review, as near as can be told.
+SELECT DISTINCT i.destination, i.collection, i.class, i.why, i.findings::bigint AS findings, i.decision, i.decided_by, (i.wording IS NOT NULL)::bool AS reworded,
+    coalesce(c.status->>'trigger', '')::text AS trigger, (c.recheck_of <> '')::bool AS recheck, (c.id || '/' || i.round)::text AS occasion
+FROM (SELECT id, status, recheck_of FROM cases ORDER BY started_at DESC LIMIT 50) c JOIN items i ON i.case_id = c.id
+WHERE i.decision <> '' AND i.state <> 'changed' ORDER BY 1, 2, 3, 4;

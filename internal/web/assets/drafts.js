@@ -9,23 +9,25 @@ const formDrafts = {};
 const draftOf = (record) => (cardDrafts[record] ??= {});
 const shelve = () => sessionStorage.setItem(shelf, JSON.stringify(cardDrafts));
 
-// members lists a card's items. One that was unticked stays out of a group, whether or not the card shows it.
+const wordingOf = (record) => (cardDrafts[record]?.fields?.reword && cardDrafts[record].fields.wording) || "";
+
+// members lists a card's items. One that was unticked or has its own wording stays out of a group, whether or not the card shows it.
 function members(card) {
   const records = card.dataset.records.match(/\d+/g);
   return card.querySelector("[name=items]").value.split(" ").map((id, i) => (
-    { id, record: records[i], out: records.length > 1 && Boolean(cardDrafts[records[i]]?.out) }
+    { id, record: records[i], out: records.length > 1 && Boolean(cardDrafts[records[i]]?.out || wordingOf(records[i])) }
   ));
 }
 
 // holders are the members that a card's draft is kept under: enough that it outlasts a colleague's decision on some.
 const holders = (card) => members(card).filter((m) => !m.out).slice(0, 20);
 
-// A decision is for the records that its card had. On a card with any others, it is not offered again.
+// A decision is for the items that its card had. On a card with any other, such as a record that has changed, it is not offered again.
 const cardKey = (card) => `card ${members(card).length} ${members(card)[0].record}`;
 function offered(card, draft) {
-  const covered = new Set(cardDrafts[draft.chosenOn]?.match(/\d+/g));
+  const covered = new Set(cardDrafts[draft.chosenOn]?.split(" "));
   const { decision, ...rest } = draft.fields;
-  return members(card).every((m) => covered.has(m.record)) ? draft.fields : rest;
+  return members(card).every((m) => covered.has(m.id)) ? draft.fields : rest;
 }
 
 function remember(field) {
@@ -38,11 +40,16 @@ function remember(field) {
     draft.out = !value;
     delete draft.fields?.decision;
     shelve();
+  } else if (form?.matches(".card") && name === "flip") {
+    const { record } = members(form).find((m) => field.value.startsWith(m.id + "."));
+    (draftOf(record).flips ??= {})[field.value] = value;
+    shelve();
   } else if (form?.matches(".card")) {
+    if (name === "reword") remember(form.elements.wording);
     for (const { record } of holders(form)) (draftOf(record).fields ??= {})[name] = value;
     if (name === "decision") {
       const key = cardKey(form);
-      cardDrafts[key] = form.dataset.records;
+      cardDrafts[key] = form.querySelector("[name=items]").value;
       for (const { record } of holders(form)) draftOf(record).chosenOn = key;
     }
     shelve();
@@ -55,21 +62,54 @@ function forget(card) {
   shelve();
 }
 
+// accepted keeps a card's wording out of sight while it is written, for the case that the item returns.
+function accepted(card) {
+  for (const { record, out } of members(card)) if (!out && wordingOf(record)) cardDrafts[record].sent = true;
+  shelve();
+}
+
+// listUnused shows the wordings that no card on the page has.
+function listUnused() {
+  const panel = document.querySelector("#unused");
+  if (!panel) return;
+  const onCards = [...document.querySelectorAll(".card:has(textarea)")].map((card) => members(card)[0].record);
+  const unused = Object.keys(cardDrafts).filter((record) => wordingOf(record) && !cardDrafts[record].sent && !onCards.includes(record));
+  panel.hidden = unused.length === 0;
+  panel.querySelector("ul").replaceChildren(...unused.map((record) => {
+    const [line, discard] = [document.createElement("li"), document.createElement("button")];
+    Object.assign(discard, { className: "link", textContent: "Discard" });
+    discard.addEventListener("click", () => {
+      delete cardDrafts[record];
+      shelve();
+      prepare();
+    });
+    line.append(wordingOf(record) + " ", discard);
+    return line;
+  }));
+}
+
 function fill(form, draft = {}) {
   for (const [name, value] of Object.entries(draft)) {
     const field = form.elements.namedItem(name);
-    if (field) field[field.type === "checkbox" ? "checked" : "value"] = value;
+    const property = field?.type === "checkbox" ? "checked" : "value";
+    if (field && field[property] !== value) field[property] = value; // setting it moves the caret
   }
 }
 
 function restore() {
   for (const form of document.querySelectorAll("[data-draft]")) fill(form, formDrafts[form.id]);
   for (const card of document.querySelectorAll(".card")) {
-    const out = new Set(members(card).filter((m) => m.out).map((m) => m.id));
-    for (const tick of card.querySelectorAll("[name=ticked]")) tick.checked = !out.has(tick.value);
+    const byId = new Map(members(card).map((m) => [m.id, m]));
+    if (!card.matches("[aria-busy]")) for (const { record } of byId.values()) delete cardDrafts[record]?.sent;
+    for (const tick of card.querySelectorAll("[name=ticked]")) {
+      const { out, record } = byId.get(tick.value);
+      Object.assign(tick, { checked: !out, disabled: Boolean(wordingOf(record)) });
+    }
+    for (const flip of card.querySelectorAll("[name=flip]")) flip.checked = Boolean(cardDrafts[byId.get(flip.value.split(".")[0]).record]?.flips?.[flip.value]);
     const draft = holders(card).map((m) => cardDrafts[m.record]).find((d) => d?.fields);
     if (draft) fill(card, offered(card, draft));
   }
+  listUnused();
 }
 
 for (const type of ["input", "change"]) document.addEventListener(type, ({ target }) => remember(target), true);

@@ -7,7 +7,10 @@ const main = () => document.querySelector("main");
 const cards = () => [...document.querySelectorAll(".card")];
 const current = () => document.querySelector(".card.current");
 let served = main().outerHTML;
-let sending = false;
+// draws counts the redraws, and servedAs has each part of the page as it came.
+let draws = 0;
+const servedAs = new WeakMap([...main().children].map((part) => [part, part.outerHTML]));
+const textBox = "textarea, select, input:not([type=radio], [type=checkbox])";
 
 function select(card, scroll) {
   if (!card) return;
@@ -32,11 +35,12 @@ function describe(card) {
   for (const field of card.querySelectorAll("[data-needed]")) field.required = field.closest(".choice").contains(chosen);
 }
 
-function prepare(place, scroll) {
+// prepare goes on at the same place, if the current card has gone. It takes the focus from nobody who is typing.
+function prepare(place = 0, scroll = undefined) {
   const all = cards();
   restore();
   all.forEach(describe);
-  select(all[Math.min(place, all.length - 1)], scroll);
+  if (!current()) select(all[Math.min(place, all.length - 1)], document.activeElement.matches(textBox) ? undefined : scroll);
 }
 
 async function load(url, options) {
@@ -44,55 +48,92 @@ async function load(url, options) {
   return [response, new DOMParser().parseFromString(await response.text(), "text/html")];
 }
 
-function show(page) {
-  served = page.querySelector("main").outerHTML;
-  main().replaceWith(page.querySelector("main"));
+// show redraws the page around what is in use. A part that has not changed, is being typed in, or waits for its answer stays as it is.
+function show(page, scroll) {
+  const fresh = page.querySelector("main");
+  const old = [...main().children];
+  const place = Math.max(0, cards().indexOf(current()));
+  const underway = fresh.querySelector("#underway")?.dataset.items.split(" ") ?? [];
+  const inUse = (part) => (part.matches(".accepted") ? members(part).some((m) => underway.includes(m.id)) :
+    !part.matches(".answered") && part.matches(`:popover-open, [aria-busy], :has(:is(${textBox}):focus)`));
+  served = fresh.outerHTML;
+  const parts = [...fresh.children].map((part) => {
+    const same = old.find((o) => part.id && o.id === part.id && inUse(o) || servedAs.get(o) === part.outerHTML && !o.matches(".accepted"));
+    if (!same) servedAs.set(part, part.outerHTML);
+    return same ?? part;
+  });
+  old.forEach((part, i) => inUse(part) && !parts.includes(part) && parts.splice(i, 0, part));
+  for (const part of old) if (!parts.includes(part)) part.remove();
+  const focused = parts.findIndex((part) => part.contains(document.activeElement) || part.matches(":popover-open")); // moving it would blur it
+  if (focused < 0) {
+    main().append(...parts);
+  } else {
+    parts[focused].before(...parts.slice(0, focused));
+    parts[focused].after(...parts.slice(focused + 1));
+  }
+  main().toggleAttribute("data-live", "live" in fresh.dataset);
   document.title = page.title;
+  draws++;
+  prepare(place, scroll);
+}
+
+// waits marks a form that has been sent, and has a card say how far it has got.
+function waits(form, state) {
+  if (state) form.setAttribute("aria-busy", "true");
+  else form.removeAttribute("aria-busy");
+  form.querySelector(".state")?.replaceChildren(state);
 }
 
 async function send(form) {
-  const place = Math.max(0, cards().indexOf(form));
   const body = new URLSearchParams(new FormData(form));
   const isCard = form.matches(".card");
+  const { record } = isCard && members(form)[0];
   if (isCard) for (const { id, out } of members(form)) if (out) body.append("shown", id);
   const [response, page] = await load(form.action, { method: "POST", body });
-  if (isCard && response.ok) forget(form);
   const notice = page.querySelector("#notice");
+  const said = notice?.textContent || `The server answered ${response.status}.`;
+  waits(form, response.status === 202 ? said : "");
+  if (isCard && response.status === 200) forget(form);
+  if (response.status === 202) {
+    accepted(form);
+    form.classList.add("accepted");
+  }
   if (response.redirected) {
     location.assign(response.url);
   } else if (response.status === 401) {
     location.reload();
   } else if (response.ok || isCard && response.status === 409) {
-    show(page);
-    document.querySelector("#notice").replaceChildren(...notice.children);
-    prepare(place, true);
+    form.classList.add("answered");
+    show(page, true);
+    form.classList.remove("answered");
+    document.querySelector("#notice").append(...notice.children);
+    if (response.status === 409) cards().find((card) => members(card)[0].record === record)?.querySelector("[role=alert]")?.replaceChildren(said);
   } else { // the form keeps what was typed
-    form.querySelector("[role=alert]").textContent = notice?.textContent || `The server answered ${response.status}.`;
+    form.querySelector("[role=alert]").textContent = said;
   }
 }
 
+// Each form waits for its own answer, so that a slow one holds up no other.
 document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (!("fetch" in form.dataset)) return;
   event.preventDefault();
-  if (sending) return;
-  sending = true;
-  form.setAttribute("aria-busy", "true");
+  if (form.matches("[aria-busy]")) return;
+  waits(form, "Sent. Waiting for the store…");
   form.querySelector("[role=alert]").textContent = "";
   document.querySelector("#notice").replaceChildren();
   try {
     await send(form);
   } catch {
+    waits(form, "");
     form.querySelector("[role=alert]").textContent = "No answer came. Reload to see whether it was taken.";
-  } finally {
-    sending = false;
-    form.removeAttribute("aria-busy");
   }
 });
 
 document.addEventListener("change", ({ target }) => {
   const card = target.closest(".card");
   if (!card) return;
+  if (target.name === "flip" || target.name === "reword" && target.checked) card.querySelector("[value=redact]:not(:checked)")?.click();
   describe(card);
   if (target.name === "reword" && target.checked) card.elements.wording.focus();
   if (target.name === "field" && [...target.options].some((o) => o.dataset.text === card.elements.wording.value)) {
@@ -124,7 +165,7 @@ function press(key, card) {
   if (key === "w" && card?.querySelector(shortcut)) card.querySelector("[value=redact]").click();
   const control = card?.querySelectorAll("[name=ticked]")[key - 1] ?? card?.querySelector(shortcut) ??
     document.querySelector(`${shortcut}:not(.card *)`);
-  if (!control?.checkVisibility()) return false;
+  if (!control?.checkVisibility() || control.closest("[aria-busy]")) return false;
   if (card?.contains(control)) select(card, false);
   control.click();
   if (card?.contains(control)) card.scrollIntoView({ block: "nearest" });
@@ -134,7 +175,7 @@ function press(key, card) {
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   const card = current();
-  const typing = target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
+  const typing = target.matches(textBox);
   const command = event.ctrlKey || event.metaKey;
   if (target.closest("[popover]") || event.isComposing) return;
   if (key === "Enter" && card && !target.matches("a, button") && (command || !target.matches("textarea"))) {
@@ -144,17 +185,17 @@ document.addEventListener("keydown", (event) => {
     else if (!event.repeat) card.querySelector("footer button")?.click();
   } else if (key === "Escape" && typing) {
     card?.focus();
-  } else if (!typing && !sending && !(command && !event.getModifierState("AltGraph")) && !event.altKey && press(key, card)) {
+  } else if (!typing && !(command && !event.getModifierState("AltGraph")) && !event.altKey && press(key, card)) {
     event.preventDefault();
   }
 });
 
 // refresh keeps a live page current, and takes any page away once its session has ended.
 async function refresh() {
-  const before = main();
+  const before = draws;
   // A page is not redrawn under someone who is filling it in.
-  const busy = () => sending || main() !== before || document.querySelector(":popover-open, main input:not([type=checkbox]):focus");
-  const live = "live" in before.dataset && !document.hidden && !busy();
+  const busy = () => draws !== before || document.querySelector(":popover-open, form[aria-busy]:not(.card), main input:not([type=checkbox], .card *):focus");
+  const live = "live" in main().dataset && !document.hidden && !busy();
   let answered = false;
   try {
     const [response, page] = await load(live ? location.href : document.body.dataset.session, { signal: AbortSignal.timeout(patience) });
@@ -163,8 +204,7 @@ async function refresh() {
       main().replaceChildren();
       location.replace(response.redirected ? response.url : location.pathname + location.search);
     } else if (live && response.ok && !busy() && page.querySelector("main").outerHTML !== served) {
-      show(page);
-      prepare(0, false);
+      show(page, false);
     }
   } catch {
     // The next try may get through.

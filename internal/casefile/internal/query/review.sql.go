@@ -9,6 +9,7 @@ import (
 	"context"
 	"time"
 
+	"unrecall/internal/erasure"
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
 )
@@ -69,6 +70,60 @@ type ForgetParams struct {
 func (q *Queries) Forget(ctx context.Context, arg ForgetParams) error {
 	_, err := q.db.Exec(ctx, forget, arg.Facts, arg.CaseID, arg.Numbers)
 	return err
+}
+
+const latestDecisions = `-- name: LatestDecisions :many
+SELECT DISTINCT i.destination, i.collection, i.class, i.why, i.findings::bigint AS findings, i.decision, i.decided_by, (i.wording IS NOT NULL)::bool AS reworded,
+    coalesce(c.status->>'trigger', '')::text AS trigger, (c.recheck_of <> '')::bool AS recheck, (c.id || '/' || i.round)::text AS occasion
+FROM (SELECT id, status, recheck_of FROM cases ORDER BY started_at DESC LIMIT 50) c JOIN items i ON i.case_id = c.id
+WHERE i.decision <> '' AND i.state <> 'changed' ORDER BY 1, 2, 3, 4
+`
+
+type LatestDecisionsRow struct {
+	Destination string
+	Collection  string
+	Class       erasure.Class
+	Why         []string
+	Findings    int64
+	Decision    erasure.Decision
+	DecidedBy   string
+	Reworded    bool
+	Trigger     string
+	Recheck     bool
+	Occasion    string
+}
+
+// An occasion is one review, as near as can be told.
+func (q *Queries) LatestDecisions(ctx context.Context) ([]LatestDecisionsRow, error) {
+	rows, err := q.db.Query(ctx, latestDecisions)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LatestDecisionsRow
+	for rows.Next() {
+		var i LatestDecisionsRow
+		if err := rows.Scan(
+			&i.Destination,
+			&i.Collection,
+			&i.Class,
+			&i.Why,
+			&i.Findings,
+			&i.Decision,
+			&i.DecidedBy,
+			&i.Reworded,
+			&i.Trigger,
+			&i.Recheck,
+			&i.Occasion,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const placedHolds = `-- name: PlacedHolds :many
@@ -149,6 +204,41 @@ func (q *Queries) PlanLines(ctx context.Context, arg PlanLinesParams) ([]PlanLin
 	return items, nil
 }
 
+const predecessors = `-- name: Predecessors :many
+SELECT i.n, max(v.n)::int AS earlier FROM items i JOIN items v ON v.ref = i.ref AND v.case_id || '' = i.case_id AND v.n < i.n AND v.state = 'changed' AND v.class <> ''
+WHERE i.case_id = $1 AND i.n = ANY($2::int[]) GROUP BY i.n
+`
+
+type PredecessorsParams struct {
+	CaseID  string
+	Numbers []int
+}
+
+type PredecessorsRow struct {
+	N       int
+	Earlier int
+}
+
+func (q *Queries) Predecessors(ctx context.Context, arg PredecessorsParams) ([]PredecessorsRow, error) {
+	rows, err := q.db.Query(ctx, predecessors, arg.CaseID, arg.Numbers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PredecessorsRow
+	for rows.Next() {
+		var i PredecessorsRow
+		if err := rows.Scan(&i.N, &i.Earlier); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const reissue = `-- name: Reissue :exec
 WITH old AS (
     SELECT case_id, n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt, state, class, action, why, lead, parents, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, body, wording, targets, echoes, findings FROM items WHERE items.case_id = $1 AND items.n = ANY($2::int[]) AND items.state = 'waiting'
@@ -171,6 +261,81 @@ type ReissueParams struct {
 func (q *Queries) Reissue(ctx context.Context, arg ReissueParams) error {
 	_, err := q.db.Exec(ctx, reissue, arg.CaseID, arg.Numbers)
 	return err
+}
+
+const standings = `-- name: Standings :many
+SELECT i.n, i.state, i.decision, i.refusal,
+    (i.n IN (SELECT f.lead FROM items f WHERE f.case_id = $1 AND f.state = 'ready'))::bool AS unwritten,
+    (i.state = 'changed' AND EXISTS (SELECT FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id AND v.n > i.n AND v.state <> 'found'))::bool AS returned
+FROM items i WHERE i.case_id = $1 AND i.n = ANY($2::int[])
+`
+
+type StandingsParams struct {
+	CaseID  string
+	Numbers []int
+}
+
+type StandingsRow struct {
+	N         int
+	State     plan.State
+	Decision  erasure.Decision
+	Refusal   string
+	Unwritten bool
+	Returned  bool
+}
+
+func (q *Queries) Standings(ctx context.Context, arg StandingsParams) ([]StandingsRow, error) {
+	rows, err := q.db.Query(ctx, standings, arg.CaseID, arg.Numbers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StandingsRow
+	for rows.Next() {
+		var i StandingsRow
+		if err := rows.Scan(
+			&i.N,
+			&i.State,
+			&i.Decision,
+			&i.Refusal,
+			&i.Unwritten,
+			&i.Returned,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const underway = `-- name: Underway :many
+SELECT i.n FROM items i WHERE i.case_id = $1 AND i.lead = 0
+    AND (i.state IN ('ready', 'deferred', 'blocked') AND i.decision <> '' OR i.state = 'found' AND i.class <> '' OR i.state = 'changed' AND i.class <> ''
+        AND NOT EXISTS (SELECT FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id AND (v.seen, v.n) > (i.seen, i.n) AND v.state <> 'found'))
+ORDER BY i.n
+`
+
+func (q *Queries) Underway(ctx context.Context, caseID string) ([]int, error) {
+	rows, err := q.db.Query(ctx, underway, caseID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int
+	for rows.Next() {
+		var n int
+		if err := rows.Scan(&n); err != nil {
+			return nil, err
+		}
+		items = append(items, n)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const void = `-- name: Void :exec
