@@ -153,7 +153,9 @@ func TestWithdrawingAnotherCustomersNameLeavesTheQueueAsItWas(t *testing.T) {
 		INSERT INTO users VALUES ('ilsa', 'Ilsa Varnhagen'), ('ruben', 'Ruben Achterberg'), ('tobin', 'Tobin Okwuosa');
 		CREATE TABLE orders (id int PRIMARY KEY, buyer text REFERENCES users, note text);
 		INSERT INTO orders SELECT n, 'ruben', 'A crate of apples.' FROM generate_series(1, 25) n;
-		INSERT INTO messages VALUES (8, 'b', 'ruben', 'Ruben Achterberg is my full name.'), (9, 'd', 'ruben', 'Ruben Achterberg here.'), (10, 'd', 'tobin', 'Good morning.');`)
+		INSERT INTO messages VALUES (8, 'b', 'ruben', 'Ruben Achterberg is my full name.'), (9, 'd', 'ruben', 'Ruben Achterberg here.'), (10, 'd', 'tobin', 'Good morning.');
+		INSERT INTO messages VALUES (20, 'e', 'ilsa', 'I like tea.');
+		INSERT INTO messages SELECT n, 'e', 'ruben', 'I am Ruben Achterberg, and I grow apples.' FROM generate_series(21, 40) n;`)
 	p.remember("both", "tobin", bothMet)
 	p.configure(siteConfig + appWith(chatsCollection, "{name: public.users, owner: id}", "{name: public.orders, owner: buyer}"))
 	id := p.erase(erasure.AwaitingReview, forIlsa()...).Case
