@@ -173,20 +173,16 @@ func TestAnotherWorkerFinishesADeleteThatSIGTERMCutShort(t *testing.T) {
 	t.Parallel()
 	const rows = 1200
 	o := newOps(t, rows)
-	// A lock on the subject's last row holds the last batch, for longer than a stopping worker waits.
+	// A lock on the subject's last row keeps the stage from ending.
 	app, err := pgx.Connect(t.Context(), o.env["POSTGRES_URL"])
 	must(t, err)
 	_, err = app.Exec(t.Context(), "BEGIN; SELECT FROM memories WHERE id = 2400 FOR UPDATE")
 	must(t, err)
 	o.configure(strings.Replace(opsConfig, "attention_after: 1s", "approve_above: 10000", 1))
 	id := o.detach(opsSubject...)
-	eventually(t, "a delete that waits for the lock", func() (waits bool) {
-		must(t, o.app.QueryRow(t.Context(),
-			"SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock')").Scan(&waits))
-		return waits
-	})
+	eventually(t, "all but the locked row go", func() bool { return strings.Contains(o.log.String(), "holds a lock") })
 	o.terminate()
-	o.holds(200, rows)
+	o.holds(1, rows)
 
 	must(t, app.Close(t.Context()))
 	o.startWorker()

@@ -125,12 +125,13 @@ func TestAStoreGoesDownWhileADecisionIsCarriedOut(t *testing.T) {
 	_, err = app.Exec(t.Context(), "SELECT FROM memories WHERE id = 'shared' FOR UPDATE")
 	must(t, err)
 	p.review(id, "redact", "--all", "mixed")
-	eventually(t, "the rewrite wait for its lock", func() bool {
-		return len(p.column("SELECT pid::text FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")) > 0
-	})
+	eventually(t, "the rewrite meet the lock", func() bool { return strings.Contains(p.log.String(), "holds a lock") })
 	line.set(true)
 	must(t, app.Rollback(t.Context()))
-	p.blames(p.wait(erasure.NeedsAttention, id), "app")
+	eventually(t, "the cut line be the cause", func() bool {
+		status := decode[erasure.Status](t, p.starter("status", id, "--json"))
+		return len(status.Attention) == 1 && status.Attention[0].Destination == "app" && !strings.Contains(status.Attention[0].Cause, "holds a lock")
+	})
 	p.remembers("shared|tobin|" + bothMet)
 	p.embeds("SELECT embedding::real[] FROM vectors", bothMetRedacted)
 

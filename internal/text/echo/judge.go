@@ -87,10 +87,10 @@ func (c *Conversation) judge(t *clause.Text, s *clause.Sentence, speaker string)
 			c.ownTalk, c.ownClause = c.ownTalk || own && speaker != "", own
 		}
 		t.Terms(s, cl, func(at int, term string) {
-			switch _, known := c.lookup(term); {
+			switch u, known := c.lookup(term); {
 			case gone && c.heard() && !known && !cl.Words[at].Name:
 				c.note(term, c.latest)
-			case !gone && (speaker != "" || !c.heard()) && (own || !known):
+			case !gone && (speaker != "" || !c.heard()) && (own || !known || u.source == ""): // a word that others go on using stays theirs
 				c.note(term, "")
 			}
 		})
