@@ -128,10 +128,8 @@ func TestAStoreGoesDownWhileADecisionIsCarriedOut(t *testing.T) {
 	eventually(t, "the rewrite meet the lock", func() bool { return strings.Contains(p.log.String(), "holds a lock") })
 	line.set(true)
 	must(t, app.Rollback(t.Context()))
-	eventually(t, "the cut line be the cause", func() bool {
-		status := decode[erasure.Status](t, p.starter("status", id, "--json"))
-		return len(status.Attention) == 1 && status.Attention[0].Destination == "app" && !strings.Contains(status.Attention[0].Cause, "holds a lock")
-	})
+	eventually(t, "the rewrite meet the cut line", func() bool { return strings.Contains(p.log.String(), "no connection to Postgres") })
+	p.blames(p.wait(erasure.NeedsAttention, id), "app")
 	p.remembers("shared|tobin|" + bothMet)
 	p.embeds("SELECT embedding::real[] FROM vectors", bothMetRedacted)
 
