@@ -8,6 +8,7 @@ neo4j_version=5.26.30
 seaweedfs_version=4.18
 chroma_version=1.5.9
 valkey_version=9.1.0
+mysql_version=9.6.0
 release_1=e29e840
 release_2=2e01e6a
 
@@ -100,6 +101,42 @@ with_pgbouncer() {
 	fi
 	mkdir -p "$1/bin"
 	ln -s "$(command -v pgbouncer)" "$1/bin/"
+}
+
+# with_mysql DIRECTORY and with_mariadb DIRECTORY each leave the script bin/server, and a data directory
+# named empty that tests copy. Its user root has no password.
+with_mysql() {
+	from_conda "$1" "mysql-server=$mysql_version"
+	server_script "$1" "$1/bin/mysqld" --mysqlx=OFF --innodb-redo-log-capacity=16M
+	"$1/bin/server" --initialize-insecure --datadir="$1/empty" --log-error-verbosity=1
+	rm "$1/empty/auto.cnf" # each copy makes its own server id
+	chmod -R a+rX "$1/empty"
+}
+
+with_mariadb() {
+	local library share
+	from_debian "$1" mariadb-server-core
+	# These are the libraries that a small system lacks. Their packages' names differ between releases.
+	for library in $(dpkg -f "$1"/mariadb-server-core*.deb Depends | grep -oE 'lib(aio|uring|numa)[0-9a-z]*'); do
+		from_debian "$1/$library" "$library"
+		cp -P "$1/$library"/usr/lib/*/*.so* "$1/bin/"
+	done
+	share=$(dirname "$1"/usr/share/*/english)
+	server_script "$1" "$1/usr/sbin/mariadbd" --lc-messages-dir="$share" --innodb-log-file-size=16M
+	mkdir "$1/empty"
+	printf '%s;\n' "CREATE DATABASE mysql" "USE mysql" "SET @auth_root_socket = NULL" |
+		cat - "$share"/*_system_tables.sql "$share"/*_performance_tables.sql "$share"/*_system_tables_data.sql |
+		"$1/bin/server" --bootstrap --datadir="$1/empty" --log-warnings=0
+	chmod -R a+rX "$1/empty"
+}
+
+# server_script DIRECTORY PROGRAM OPTION… writes bin/server. It ignores the machine's own my.cnf, and may be run by root.
+server_script() {
+	cat >"$1/bin/server" <<-SCRIPT
+		#!/usr/bin/env bash
+		LD_LIBRARY_PATH=$(printf %q "$1/bin") exec $(printf '%q ' "$2" --no-defaults "${@:3}") --user="\$(id -un)" "\$@"
+	SCRIPT
+	chmod +x "$1/bin/server"
 }
 
 # from_commit DIRECTORY CHECKOUT COMMIT builds the worker and the starter as they were.
