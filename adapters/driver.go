@@ -37,6 +37,8 @@ type Driver struct {
 	Note string
 	// Residue says what an operator can do if a purge finds erased bytes in the store's files.
 	Residue string
+	// PartialPurge is true if its purge steps can leave erased bytes behind, so that only a search of the files shows them gone.
+	PartialPurge bool
 
 	// Inputs are what `starter init` asks for. The first is the url, without which the store is left out.
 	Inputs []Input
@@ -57,10 +59,15 @@ const (
 	KeyPatterns
 	// Service is somebody else's store, which is asked about one customer at a time.
 	Service
+	// Documents are created by name and gain their fields as Classes do. They hold the app's own records, as Tables do.
+	Documents
 )
 
 // Declared is true if collections exist by name, so that Catalog has each and one can be missing.
-func (s Shape) Declared() bool { return s == Tables || s == Classes }
+func (s Shape) Declared() bool { return s == Tables || s == Classes || s == Documents }
+
+// Primary is true if an app keeps its own records there, such as its users, and they refer to one another by key.
+func (s Shape) Primary() bool { return s == Tables || s == Documents }
 
 // Input is a config key whose value `starter init` takes from a flag, or else from a variable.
 type Input struct {

@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -48,4 +49,16 @@ func SplitMemberKey(key string) (member, own string, ok bool) {
 	name, errName := hex.DecodeString(parts[0])
 	inner, errInner := hex.DecodeString(parts[1])
 	return string(name), string(inner), errName == nil && errInner == nil
+}
+
+// KeyDetail starts the last part of a key whose text is not enough to find its record. In MongoDB, for
+// example, the ids 7 and "7" can both be in one collection.
+const KeyDetail = " $exact:"
+
+// PlainKey returns a key without that part. It is the text by which other records refer to the record.
+func PlainKey(key string) string {
+	if at := strings.LastIndex(key, KeyDetail); at >= 0 {
+		return key[:at]
+	}
+	return key
 }

@@ -8,6 +8,12 @@ type Purger interface {
 	PurgeSteps(ctx context.Context, changes Changes) ([]PurgeStep, error)
 }
 
+// Compressor is a store that may compress its files. A search of such files can miss erased bytes
+// that are there, even if it happens to find some records that were not erased.
+type Compressor interface {
+	Compresses(ctx context.Context) (bool, error)
+}
+
 // Changes say where records were deleted or rewritten.
 type Changes struct {
 	Collections []string

@@ -126,7 +126,7 @@ func (o *initOptions) request(cmd *cobra.Command) (survey.Request, error) {
 			continue
 		}
 		flags = append(flags, "--"+part.Inputs[0].Flag)
-		if store := (survey.Store{Name: part.Kind, Kind: part.Kind, Settings: given}); given != nil && part.Shape == adapters.Tables {
+		if store := (survey.Store{Name: part.Kind, Kind: part.Kind, Settings: given}); given != nil && part.Shape.Primary() {
 			tables = append(tables, store)
 		} else if given != nil {
 			others = append(others, store)

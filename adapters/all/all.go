@@ -7,6 +7,7 @@ import (
 	"unrecall/adapters/files"
 	"unrecall/adapters/httpapi"
 	"unrecall/adapters/manual"
+	"unrecall/adapters/mongodb"
 	"unrecall/adapters/neo4j"
 	"unrecall/adapters/postgres"
 	"unrecall/adapters/redis"
@@ -16,7 +17,7 @@ import (
 
 // Drivers returns every kind's description, in the order in which messages name them.
 func Drivers() []adapters.Driver {
-	return []adapters.Driver{postgres.Driver, weaviate.Driver, neo4j.Driver, redis.Driver, sqlite.Driver, chroma.Driver, files.Driver, httpapi.Driver, manual.Driver}
+	return []adapters.Driver{postgres.Driver, weaviate.Driver, neo4j.Driver, redis.Driver, sqlite.Driver, mongodb.Driver, chroma.Driver, files.Driver, httpapi.Driver, manual.Driver}
 }
 
 // Kinds returns their names.

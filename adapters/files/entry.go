@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/content"
 	"unrecall/adapters/internal/result"
 )
 
@@ -49,9 +50,9 @@ func (e *entry) fields(context.Context) ([]adapters.Field, bool, error) {
 		return nil, false, unlessGone(err)
 	}
 	if e.info = info; !info.Mode().IsRegular() {
-		return []adapters.Field{unread(adapters.FieldValue, stamp(info))}, true, nil
+		return []adapters.Field{adapters.Unread(adapters.FieldValue, stamp(info))}, true, nil
 	}
-	value, err := content(info.Size(), stamp(info), e.open)
+	value, err := content.Field(info.Size(), stamp(info), e.open)
 	return []adapters.Field{value}, err == nil, unlessGone(err)
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/content"
 	"unrecall/adapters/internal/result"
 )
 
@@ -86,11 +87,11 @@ func (o *object) describe(ctx context.Context) ([]adapters.Field, error) {
 	for _, v := range earlier {
 		stamps.WriteString(v.stamp())
 	}
-	f := unread(fieldEarlier, stamps.String())
+	f := adapters.Unread(fieldEarlier, stamps.String())
 	f.Parts = func(yield func([]byte) bool) {
 		for _, v := range earlier {
 			var headers []byte
-			for part := range parts(v.size, func() (io.ReadCloser, error) {
+			for part := range content.Parts(v.size, func() (io.ReadCloser, error) {
 				out, err := o.get(ctx, v)
 				headers = metadata(out)
 				return out.Body, err
@@ -110,14 +111,14 @@ func (o *object) describe(ctx context.Context) ([]adapters.Field, error) {
 func (o *object) latest(ctx context.Context, v version) ([]adapters.Field, error) {
 	head, err := o.get(ctx, v)
 	if code(err) == "InvalidObjectState" { // it is in an archive
-		return []adapters.Field{unread(adapters.FieldValue, v.stamp())}, nil
+		return []adapters.Field{adapters.Unread(adapters.FieldValue, v.stamp())}, nil
 	} else if err != nil {
 		return nil, err
 	}
 	defer func() { _ = head.Body.Close() }()
 	o.head = head
-	value, err := content(v.size, v.stamp(), func() (io.ReadCloser, error) {
-		if v.size <= maxWhole {
+	value, err := content.Field(v.size, v.stamp(), func() (io.ReadCloser, error) {
+		if v.size <= content.MaxWhole {
 			return head.Body, nil
 		}
 		out, err := o.get(ctx, v) // a large one is read later, and perhaps more than once
@@ -149,7 +150,7 @@ func (o *object) get(ctx context.Context, v version) (*s3.GetObjectOutput, error
 	stalled := time.AfterFunc(o.in.timeout, cancel)
 	defer stalled.Stop()
 	in := &s3.GetObjectInput{Bucket: &o.in.name, Key: &o.key, VersionId: v.id}
-	if v.latest && v.size > maxWhole { // it is read later than it was listed, and without versioning may be another by then
+	if v.latest && v.size > content.MaxWhole { // it is read later than it was listed, and without versioning may be another by then
 		in.IfMatch = v.etag
 	}
 	out, err := o.in.client.GetObject(ctx, in)

@@ -12,6 +12,7 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/adapters/adaptertest"
+	"unrecall/adapters/internal/content"
 	"unrecall/dev/testenv"
 	"unrecall/internal/text/decode"
 )
@@ -191,7 +192,7 @@ func traps(t *testing.T, newSite func(*testing.T) site) {
 		for name, content := range map[string]string{
 			"photo.png": "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\xfe\x01",
 			"ascii.pdf": "%PDF-1.4\n1 0 obj <0049 006c> Tj endobj",
-			"video.mp4": strings.Repeat("\x00\xfe\x01\x02", maxWhole/3),
+			"video.mp4": strings.Repeat("\x00\xfe\x01\x02", content.MaxWhole/3),
 		} {
 			s.put(name, content)
 			before := s.scan(store, "*")[name]
@@ -206,7 +207,7 @@ func traps(t *testing.T, newSite func(*testing.T) site) {
 	})
 	t.Run("ALargeFileIsSearchedToItsEnd", func(t *testing.T) {
 		s := newSite(t)
-		s.put("big.log", strings.Repeat("Nothing to see here.\n", maxWhole/20)+"Ilsa Varnhagen")
+		s.put("big.log", strings.Repeat("Nothing to see here.\n", content.MaxWhole/20)+"Ilsa Varnhagen")
 		store := s.open("*")
 		scanned := s.scan(store, "*")["big.log"]
 		found, unreadable := search(scanned, "Ilsa Varnhagen")
@@ -226,26 +227,6 @@ func traps(t *testing.T, newSite func(*testing.T) site) {
 		})
 		equal(t, "files", s.all(), map[string]string{"a.txt": "the app's"})
 	})
-}
-
-func TestPartsCutNoNameAndNoWord(t *testing.T) {
-	const name = "Ilsa\nVarnhagen"
-	filler := strings.Repeat("cus_421 ", 3*partSize/8)
-	for at := partSize - len(name) - 1; at <= partSize+1; at++ {
-		text, found := filler[:at-at%8]+strings.Repeat(" ", at%8)+name+" "+filler, false
-		whole := divide(strings.NewReader(text), int64(len(text)), func(part []byte) bool {
-			found = found || strings.Contains(string(part), name)
-			if len(part) > partSize || !slices.Contains([]byte(" \n"), part[len(part)-1]) || !strings.HasPrefix(string(part[:8]), "cus_421 ") {
-				t.Fatalf("a part of %d bytes runs from %q to %q", len(part), part[:8], part[len(part)-8:])
-			}
-			return true
-		})
-		equal(t, "found and whole", []bool{found, whole}, []bool{true, true})
-	}
-	all := func([]byte) bool { return true }
-	equal(t, "one endless word is searched", divide(strings.NewReader(strings.Repeat("a", 2*partSize)), 2*partSize, all), false)
-	equal(t, "a download that ends early is searched", divide(strings.NewReader(filler), int64(len(filler)+1), all), false)
-	equal(t, "past the limit", slices.Collect(parts(maxSearched+1, nil)), [][]byte{opaque(nil)})
 }
 
 func TestKeyOf(t *testing.T) {

@@ -8,6 +8,7 @@ neo4j_version=5.26.30
 seaweedfs_version=4.18
 chroma_version=1.5.9
 valkey_version=9.1.0
+mongodb_version=8.3.7
 mysql_version=9.6.0
 release_1=e29e840
 release_2=2e01e6a

@@ -7,7 +7,7 @@
 #   servers.sh restart NAME    kill one server and start it again
 #   servers.sh tool NAME ARG…  run a program from the conda-forge environment (psql, temporal, …)
 #   servers.sh extra NAME      install what only some tests need, and print its directory of programs:
-#                              seaweedfs, chroma, valkey, pgbouncer, redisearch, mysql, mariadb, traefik, model, release-1 or release-2;
+#                              seaweedfs, chroma, valkey, mongodb, pgbouncer, redisearch, mysql, mariadb, traefik, model, release-1 or release-2;
 #                              or print that of weaviate or tools, for a second server
 #
 # UNRECALL_SERVERS=NAME chooses another set of the five, with its own data and ports. Its addresses
@@ -264,6 +264,7 @@ extra() {
 	release-1) directory=$cache/release-$release_1 from=(from_commit "$root" "$release_1") ;;
 	release-2) directory=$cache/release-$release_2 from=(from_commit "$root" "$release_2") ;;
 	valkey) directory=$cache/valkey-$valkey_version from=(from_conda "valkey-server=$valkey_version") ;;
+	mongodb) directory=$cache/mongodb-$mongodb_version from=(from_conda "mongodb=$mongodb_version") ;;
 	pgbouncer) directory=$cache/pgbouncer from=(with_pgbouncer) ;;
 	redisearch) directory=$cache/redisearch from=(from_debian redis-redisearch usr/lib/redis/modules/redisearch.so) ;;
 	model) directory=$cache/model from=(from_pypi onnxruntime "tokenizers<1" huggingface_hub) ;;
@@ -272,7 +273,7 @@ extra() {
 	traefik) directory=$cache/traefik from=(from_conda traefik=3) ;;
 	weaviate) install_servers && echo "$weaviate" && return ;;
 	tools) install_tools && echo "$conda/bin" && return ;;
-	*) die "name one of: seaweedfs chroma valkey pgbouncer redisearch mysql mariadb traefik model release-1 release-2 weaviate tools" ;;
+	*) die "name one of: seaweedfs chroma valkey mongodb pgbouncer redisearch mysql mariadb traefik model release-1 release-2 weaviate tools" ;;
 	esac
 	install_once "$directory" "${from[@]}"
 	echo "$directory/bin"

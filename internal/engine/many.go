@@ -37,7 +37,7 @@ func tablesOf(d *config.Destination, catalog []adapters.Listing) map[string]*ada
 }
 
 func manyTables(d *config.Destination) bool {
-	return len(d.Collections) > manyCollections && d.Driver().Shape == adapters.Tables
+	return len(d.Collections) > manyCollections && d.Driver().Shape.Primary()
 }
 
 // worthSplitting is false of a table that the catalog does not know to be large.

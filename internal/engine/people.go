@@ -25,7 +25,7 @@ const (
 
 // mayBePeople reports whether a collection could be a people table, before any record of it is seen.
 func (e *Engine) mayBePeople(c *config.Collection) bool {
-	tables := e.Config.Destination(c.Destination).Driver().Shape == adapters.Tables
+	tables := e.Config.Destination(c.Destination).Driver().Shape.Primary()
 	return c.Layer != config.Cache && slices.ContainsFunc(c.Owner, func(s config.Selector) bool { return tables || s.Path == adapters.FieldKey })
 }
 

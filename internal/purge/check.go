@@ -64,6 +64,9 @@ func (t *target) check(ctx context.Context, erased map[string][]residue.Sample, 
 		search.Controls = append(search.Controls, sampler.NewSearch(slices.DeleteFunc(slices.Clone(controls), func(s residue.Sample) bool { return s.Vector != vector })))
 	}
 	_, compacted := t.store.(adapters.Purger)
+	if d := t.Config.Destination(t.Destination); d != nil && d.Driver().PartialPurge {
+		compacted = false
+	}
 	if t.isNeo4j() {
 		search.Form, search.Width = residue.Doubles, 8
 	} else if !compacted {
@@ -100,6 +103,14 @@ func (t *target) check(ctx context.Context, erased map[string][]residue.Sample, 
 		sound = false
 		problem(result, "the search did not find records that are still there either, so it proves nothing; check that data_dir is this store's, and is not encrypted or compressed")
 	}
+	if compressor, ok := t.store.(adapters.Compressor); ok && sound {
+		if compresses, err := compressor.Compresses(ctx); err != nil {
+			return err
+		} else if compresses {
+			sound = false
+			problem(result, "the store compresses its files, or does not let this user ask whether it does, so the search can miss erased bytes that are there")
+		}
+	}
 	if sound && !compacted && vectors && slices.ContainsFunc(controls, isVector) &&
 		!slices.ContainsFunc(controls, func(s residue.Sample) bool { return s.Vector && isSeen(s) }) {
 		sound = false
@@ -110,7 +121,7 @@ func (t *target) check(ctx context.Context, erased map[string][]residue.Sample, 
 	}
 	unsampled := len(t.cases(func(r casefile.Remains) bool { return !compacted && erased[r.CaseID] == nil }))
 	if unsampled > 0 {
-		problem(result, receipt.Count(unsampled, "case")+" left nothing to search for, and nothing here was compacted, so those bytes may be there still")
+		problem(result, receipt.Count(unsampled, "case")+" left nothing to search for, and no step of a purge is sure to clear this store, so those bytes may be there still")
 	}
 	switch result.Files, result.Searched = len(paths), found.Read; {
 	case len(paths) > 0:

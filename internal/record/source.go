@@ -68,13 +68,19 @@ func KnownBy(r *adapters.Record, source *config.Source) []string {
 	return keys
 }
 
+// OwnKey returns a record's key as the app writes it: without the name of its member, and without adapters.KeyDetail.
+func OwnKey(r *adapters.Record) string {
+	if r.Field(adapters.FieldCollection) != nil {
+		if _, own, ok := adapters.SplitMemberKey(r.Key); ok {
+			return adapters.PlainKey(own)
+		}
+	}
+	return adapters.PlainKey(r.Key)
+}
+
 func storedLinks(r *adapters.Record, source *config.Source) []string {
 	if len(source.Key) == 0 {
-		// Others know a record of a member by its key there.
-		if _, own, ok := adapters.SplitMemberKey(r.Key); ok && r.Field(adapters.FieldCollection) != nil {
-			return []string{own}
-		}
-		return []string{r.Key}
+		return []string{OwnKey(r)}
 	}
 	var parts []string
 	for _, path := range source.Key {

@@ -24,6 +24,7 @@ var _ interface {
 	adapters.Nearest
 	adapters.Transactional
 	adapters.Purger
+	adapters.Compressor
 } = searchable{}
 
 type searchable struct {
@@ -166,6 +167,13 @@ func (s *store) PurgeSteps(ctx context.Context, changes adapters.Changes) ([]ada
 		steps[i].Run = func(ctx context.Context) error { return m.fault(step.Run(ctx)) }
 	}
 	return steps, err
+}
+
+func (s *store) Compresses(ctx context.Context) (bool, error) {
+	if c, ok := s.Source.(adapters.Compressor); ok {
+		return c.Compresses(ctx)
+	}
+	return false, nil
 }
 
 func (s *store) Schema(ctx context.Context) (adapters.Schema, error) {

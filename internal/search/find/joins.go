@@ -14,7 +14,7 @@ import (
 // holdable reports whether a collection's records could be someone's by a join row alone.
 func (s *Subject) holdable(c *config.Collection) bool {
 	d := s.Config.Destination(c.Destination)
-	return s.IsAttached(c) || !c.Shared && c.Layer == config.Content && !s.IsPeople(c) && d != nil && d.Driver().Shape == adapters.Tables
+	return s.IsAttached(c) || !c.Shared && c.Layer == config.Content && !s.IsPeople(c) && d != nil && d.Driver().Shape.Primary()
 }
 
 // ownerless reports whether a record of such a collection has no owner, and no reference to someone who may be that.

@@ -14,10 +14,7 @@ import (
 // KeyField returns the owner field that is a record's own key, or nothing if its collection is no people table.
 // With `identity`, it may be a part of the key.
 func KeyField(c *config.Collection, r *adapters.Record) string {
-	key := r.Key
-	if r.Field(adapters.FieldCollection) != nil {
-		_, key, _ = adapters.SplitMemberKey(key)
-	}
+	key := record.OwnKey(r)
 	for i, owner := range c.Owner {
 		values := record.Select(r, c.Owner[i:i+1])
 		if f := r.Field(owner.Path); f != nil && f.Fixed && len(values) == 1 && c.Layer != config.Cache &&

@@ -48,7 +48,8 @@ func (e *exam) collection(ctx context.Context, c *config.Collection) {
 // declared reports whether the schema has the fields without which records would be missed.
 func (e *exam) declared(c *config.Collection, h *adapters.Listing) bool {
 	// A class gains a field when the first record has it, so an empty one proves nothing.
-	if e.destination.Driver().Shape == adapters.Classes && h.Records == 0 {
+	shape := e.destination.Driver().Shape
+	if shape != adapters.Tables && h.Records == 0 {
 		return true
 	}
 	missing := datamap.Check(c, func(of *config.Collection) *adapters.Listing {
@@ -57,8 +58,12 @@ func (e *exam) declared(c *config.Collection, h *adapters.Listing) bool {
 		}
 		return e.listings[of]
 	})
+	level, problem := Blocks, "%s has no field %s"
+	if shape == adapters.Documents { // their fields are only known from a sample
+		level, problem = Warning, "no sampled document of %s has the field %s"
+	}
 	for _, m := range missing {
-		e.add(Blocks, c.Name, fmt.Sprintf("%s has no field %s", m.In.Name, strings.Join(m.Fields, " or ")),
+		e.add(level, c.Name, fmt.Sprintf(problem, m.In.Name, strings.Join(m.Fields, " or ")),
 			fmt.Sprintf("correct `%s`; its fields are %s", m.Setting, strings.Join(m.In.Fields, ", ")))
 	}
 	for _, path := range c.Ignore {
@@ -73,7 +78,7 @@ func (e *exam) declared(c *config.Collection, h *adapters.Listing) bool {
 			}
 		}
 	}
-	return len(missing) == 0
+	return len(missing) == 0 || level == Warning
 }
 
 // selectors shows what the owner and conversation fields pick. A wrong path or pattern picks nothing,

@@ -191,8 +191,8 @@ func (t *Table) findID() *Column {
 	return nil
 }
 
-// Relational reports whether it is a table of a SQL database.
-func (t *Table) Relational() bool { return t.Driver.Shape == adapters.Tables }
+// Relational reports whether it is a table of a SQL database, or a collection of documents that serves as one.
+func (t *Table) Relational() bool { return t.Driver.Shape.Primary() }
 
 // Files reports whether its records are files, which rows name by their paths.
 func (t *Table) Files() bool { return t.Driver.KeyOf != nil }

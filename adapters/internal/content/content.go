@@ -1,8 +1,9 @@
-package files
+// Package content turns the bytes of a file into a field that can be searched, however large the file is.
+// It depends on adapters and on text/decode.
+package content
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"io"
 	"iter"
@@ -13,8 +14,8 @@ import (
 )
 
 const (
-	// maxWhole is the largest file that is held in memory, and so can be rewritten.
-	maxWhole = 4 << 20
+	// MaxWhole is the largest file that is held in memory, and so can be rewritten.
+	MaxWhole = 4 << 20
 	// maxSearched is the largest file that is searched.
 	maxSearched = 1 << 30
 	// A larger file is searched in parts of up to partSize. Each repeats at least the last overlap bytes of
@@ -25,26 +26,17 @@ const (
 	separators = "\n\t ,\"，。、"
 )
 
-// opener opens content. It fails if that is no longer what was listed.
-type opener func() (io.ReadCloser, error)
+// Opener opens content. It fails if that is no longer what was listed.
+type Opener func() (io.ReadCloser, error)
 
 // opaque is a value that no decoder reads: the first byte starts neither text nor any format that is known.
 func opaque(rest []byte) []byte { return append([]byte{0xc1}, rest...) }
 
-// unread stands for content that the record does not hold. The stamp changes whenever the content does.
-func unread(name, stamp string) adapters.Field {
-	value := []byte{}
-	for _, b := range sha256.Sum256([]byte(stamp)) {
-		value = append(value, b, 0) // no run of it could pass for somebody's name
-	}
-	return adapters.Field{Name: name, Kind: adapters.Binary, Value: opaque(value), Required: true, Fixed: true}
-}
-
-// content makes the field $value.
-func content(size int64, stamp string, open opener) (adapters.Field, error) {
-	if size > maxWhole {
-		f := unread(adapters.FieldValue, stamp)
-		f.Parts = parts(size, open)
+// Field makes the field $value. The stamp must change whenever the content does.
+func Field(size int64, stamp string, open Opener) (adapters.Field, error) {
+	if size > MaxWhole {
+		f := adapters.Unread(adapters.FieldValue, stamp)
+		f.Parts = Parts(size, open)
 		return f, nil
 	}
 	r, err := open()
@@ -52,9 +44,9 @@ func content(size int64, stamp string, open opener) (adapters.Field, error) {
 		return adapters.Field{}, err
 	}
 	defer func() { _ = r.Close() }()
-	data, err := io.ReadAll(io.LimitReader(r, maxWhole+1))
-	if len(data) > maxWhole { // it grew meanwhile
-		return unread(adapters.FieldValue, stamp), nil
+	data, err := io.ReadAll(io.LimitReader(r, MaxWhole+1))
+	if len(data) > MaxWhole { // it grew meanwhile
+		return adapters.Unread(adapters.FieldValue, stamp), nil
 	}
 	if isText(data) {
 		return adapters.Field{Name: adapters.FieldValue, Kind: adapters.Text, Value: data, Required: true}, err
@@ -73,8 +65,8 @@ func searchable(data []byte) []byte {
 	return data
 }
 
-// parts streams content. Whatever keeps it from giving all of the text, it gives an opaque part instead.
-func parts(size int64, open opener) iter.Seq[[]byte] {
+// Parts streams content. Whatever keeps it from giving all of the text, it gives an opaque part instead.
+func Parts(size int64, open Opener) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		if size > maxSearched {
 			yield(opaque(nil))

@@ -1,0 +1,154 @@
+package mongodb
+
+import (
+	"context"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"unrecall/adapters"
+	"unrecall/adapters/internal/result"
+)
+
+const (
+	// lockWaitMS is how long a write waits for a document that an open transaction has changed.
+	lockWaitMS = 1000
+	// attempts is how often a document is read again because the app changed it just before our write.
+	attempts = 3
+	// deletePage bounds the documents that Delete holds at once.
+	deletePage = 100
+	// largestCommand is the server's limit. A rewrite sends the document twice: as it was, and as it will be.
+	largestCommand = 16 << 20
+)
+
+// write changes one document on condition that it is still as it was read. The outcome is Changed if it is not.
+type write func(doc bson.Raw) (adapters.Result, error)
+
+// Delete takes each document on condition that it is still the one that the guard saw.
+func (s *Store) Delete(ctx context.Context, name string, keys []string, guard adapters.Guard) ([]adapters.Result, error) {
+	c, err := s.find(ctx, name)
+	if err != nil {
+		return nil, err
+	} else if c == nil {
+		return result.InOrder(keys, nil), nil
+	}
+	results := map[string]adapters.Result{}
+	for page := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(keys))), deletePage) {
+		found, err := c.fetch(ctx, page)
+		if err != nil {
+			return nil, err
+		}
+		for key, doc := range found {
+			if results[key], err = c.guarded(ctx, key, doc, guard, func(doc bson.Raw) (adapters.Result, error) { return c.delete(ctx, doc) }); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return result.InOrder(keys, results), c.awaitMajority(ctx)
+}
+
+func (c *collection) delete(ctx context.Context, doc bson.Raw) (adapters.Result, error) {
+	if c.chunks != "" {
+		// The content goes first. After a crash, the document is then still there to say whose file this is.
+		chunks := command("delete", c.chunks, "deletes", bson.A{command("q", chunksOf(doc), "limit", 0)}, "writeConcern", command("w", 1))
+		if err := c.store.run(ctx, c.db, chunks, nil); err != nil {
+			return adapters.Result{}, err
+		}
+		// Without its content the file is of no use, so it goes even if it has changed meanwhile. An orphan has no document.
+		done, err := c.send(ctx, command("delete", c.Name, "deletes", bson.A{command("q", command(idField, command("$eq", doc.Lookup(idField))), "limit", 1)}))
+		if done.Outcome == adapters.Changed {
+			done.Outcome = adapters.Done
+		}
+		return done, err
+	}
+	return c.send(ctx, command("delete", c.Name, "deletes", bson.A{command("q", c.unchanged(doc), "limit", 1)}))
+}
+
+// Rewrite replaces the document on condition that it is still the one that the guard saw.
+func (s *Store) Rewrite(ctx context.Context, name, key string, guard adapters.Guard, change adapters.Change) (adapters.Result, error) {
+	c, err := s.find(ctx, name)
+	if c == nil {
+		return adapters.Result{Outcome: adapters.Absent}, err
+	}
+	found, err := c.fetch(ctx, []string{key})
+	if err != nil {
+		return adapters.Result{}, err
+	}
+	outcome, err := c.guarded(ctx, key, found[key], guard, func(doc bson.Raw) (adapters.Result, error) {
+		after, err := edited(doc, change)
+		if err != nil {
+			return result.Refused(err.Error()), nil
+		} else if len(doc)+len(after) > largestCommand {
+			return result.Refused("the document is too large to be rewritten safely; delete it instead, or edit it by hand"), nil
+		}
+		return c.send(ctx, command("update", c.Name, "updates", bson.A{command("q", c.unchanged(doc), "u", after)}))
+	})
+	if err != nil {
+		return adapters.Result{}, err
+	}
+	return outcome, c.awaitMajority(ctx)
+}
+
+// guarded shows a document to the guard, and writes. If the app wrote in between, it reads the document again and starts over.
+func (c *collection) guarded(ctx context.Context, key string, doc bson.Raw, guard adapters.Guard, write write) (adapters.Result, error) {
+	for range attempts {
+		if doc == nil {
+			return adapters.Result{Outcome: adapters.Absent}, nil
+		}
+		r, err := (&decoder{collection: c}).decode(ctx, key, doc, false)
+		if err != nil || !guard(r) {
+			return adapters.Result{Outcome: adapters.Changed}, err
+		}
+		if !c.indexed() {
+			return result.Refused("a time series has no unique _id, so a delete could take other measurements; delete these by hand, by their metaField"), nil
+		}
+		if outcome, err := write(doc); err != nil || outcome.Outcome != adapters.Changed {
+			return outcome, err
+		}
+		found, err := c.fetch(ctx, []string{key})
+		if err != nil {
+			return adapters.Result{}, err
+		}
+		doc = found[key]
+	}
+	return result.Busy("the app keeps changing the document; it is tried again"), nil
+}
+
+// unchanged returns the filter that matches a document only while all of it is as given.
+func (c *collection) unchanged(doc bson.Raw) bson.D {
+	same := bson.A{command("$eq", bson.A{"$$ROOT", "$$was"})}
+	if c.Options.Collation != nil { // then $eq can take Ana for ana, and a hash cannot
+		same = append(same, command("$eq", bson.A{command("$toHashedIndexKey", "$$ROOT"), command("$toHashedIndexKey", "$$was")}))
+	}
+	return command(idField, command("$eq", doc.Lookup(idField)),
+		"$expr", command("$let", command("vars", command("was", command("$literal", doc)), "in", command("$and", same))))
+}
+
+// send runs a delete or an update of one document. It does not wait for the other members: awaitMajority does that once for all.
+func (c *collection) send(ctx context.Context, cmd bson.D) (adapters.Result, error) {
+	var answer struct{ N int }
+	switch err := c.store.run(ctx, c.db, append(cmd, command("maxTimeMS", lockWaitMS, "writeConcern", command("w", 1))...), &answer); {
+	case codeOf(err) == codeTimeLimit:
+		return result.Busy("another client's open transaction or lock holds the document; it is tried again"), nil
+	case codeOf(err) == codeValidation:
+		return result.Refused("the collection's validator rejects the rewritten document; delete it instead, or set `ghost`"), nil
+	case codeOf(err) == codeDuplicateKey:
+		return result.Refused("a unique index rejects the rewritten document; delete it instead"), nil
+	case err != nil:
+		return adapters.Result{}, err
+	case answer.N == 0:
+		return adapters.Result{Outcome: adapters.Changed}, nil
+	}
+	return adapters.Result{Outcome: adapters.Done}, nil
+}
+
+// awaitMajority returns once all earlier writes are in the journals of most members, so that no crash or failover undoes them.
+// A delete that matches nothing waits for just that. It also covers the writes of an earlier attempt whose answer was lost.
+func (c *collection) awaitMajority(ctx context.Context) error {
+	if !c.indexed() {
+		return nil
+	}
+	nothing := command("q", command(idField, command("$in", bson.A{})), "limit", 1)
+	concern := command("w", "majority", "j", true, "wtimeout", c.store.options.Timeout.Milliseconds()/2)
+	return c.store.run(ctx, c.db, command("delete", c.Name, "deletes", bson.A{nothing}, "writeConcern", concern), nil)
+}

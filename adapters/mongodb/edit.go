@@ -1,0 +1,192 @@
+package mongodb
+
+import (
+	"encoding/base64"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/tidwall/gjson"
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"unrecall/adapters"
+	"unrecall/internal/text/decode"
+)
+
+// Why a document cannot be rewritten. A field's name can be data, so none is given.
+var (
+	errFixed  = errors.New("_id, a GridFS file's content and a field that the document lacks cannot be rewritten; delete the record instead")
+	errType   = errors.New("a new value does not fit the BSON type of the old one; delete the document instead, or set a `ghost` of that type, such as 24 zeros for an ObjectId")
+	errVector = errors.New("the new vector has another length than the old one, or the old one is quantized; check the embedder's model, or delete the document instead")
+)
+
+// edited returns a document with a change applied. Its fields keep their order and their types.
+func edited(doc bson.Raw, change adapters.Change) (bson.Raw, error) {
+	values := map[string]any{}
+	for _, f := range change.Set {
+		old, err := doc.LookupErr(f.Name)
+		if err != nil || f.Name == idField {
+			return nil, errFixed
+		}
+		if values[f.Name], err = retyped(old, f.Value); err != nil {
+			return nil, err
+		}
+	}
+	for _, v := range change.Vectors {
+		old, ok := doc.Lookup(v.Name), false
+		if old.Type == bson.TypeArray || old.Type == bson.TypeBinary {
+			values[v.Name], ok = encodeVector(old, v.Values)
+		}
+		if !ok {
+			return nil, errVector
+		}
+	}
+	if slices.Contains(change.Clear, idField) || slices.Contains(change.Clear, adapters.FieldValue) {
+		return nil, errFixed
+	}
+	var after bson.D
+	for name, old := range elements(doc) {
+		value, changed := values[string(name)]
+		if !changed {
+			value = old
+		}
+		if !slices.Contains(change.Clear, string(name)) {
+			after = append(after, bson.E{Key: string(name), Value: value})
+		}
+	}
+	raw, err := bson.Marshal(after)
+	if err != nil {
+		return nil, errType
+	}
+	return raw, nil
+}
+
+// retyped undoes the function field: it reads a field's new bytes as a value of the old one's type.
+func retyped(old bson.RawValue, value []byte) (any, error) {
+	switch subtype, _, isBinary := old.BinaryOK(); {
+	case isBinary && !isUUID(old):
+		return bson.Binary{Subtype: subtype, Data: value}, nil
+	case old.Type != bson.TypeEmbeddedDocument && old.Type != bson.TypeArray:
+		return fromText(old, string(value))
+	case !gjson.ValidBytes(value):
+		return nil, errType
+	}
+	l := leaves{same: map[string][]bson.RawValue{}, typical: map[string]bson.RawValue{}}
+	l.collect("", old)
+	return l.rebuild("", gjson.ParseBytes(value))
+}
+
+// fromText undoes appendText.
+func fromText(old bson.RawValue, text string) (value any, err error) {
+	switch old.Type {
+	case bson.TypeString, bson.TypeNull:
+		value = text
+	case bson.TypeSymbol:
+		value = bson.Symbol(text)
+	case bson.TypeJavaScript:
+		value = bson.JavaScript(text)
+	case bson.TypeObjectID:
+		value, err = bson.ObjectIDFromHex(text)
+	case bson.TypeInt32:
+		var n int64
+		n, err = strconv.ParseInt(text, 10, 32)
+		value = int32(n)
+	case bson.TypeInt64:
+		value, err = strconv.ParseInt(text, 10, 64)
+	case bson.TypeDouble:
+		value, err = strconv.ParseFloat(text, 64)
+	case bson.TypeDecimal128:
+		value, err = bson.ParseDecimal128(text)
+	case bson.TypeBoolean:
+		value, err = strconv.ParseBool(text)
+	case bson.TypeDateTime:
+		value, err = time.Parse(time.RFC3339Nano, text)
+	case bson.TypeBinary:
+		subtype, was := old.Binary()
+		data := []byte(text)
+		if isUUID(old) {
+			var id uuid.UUID
+			id, err = uuid.Parse(text)
+			data = id[:]
+		} else if !decode.IsText(was) {
+			data, err = base64.StdEncoding.DecodeString(text)
+		}
+		value = bson.Binary{Subtype: subtype, Data: data}
+	default:
+		err = errType
+	}
+	if err != nil {
+		return nil, errType // a parser's error quotes the text
+	}
+	return value, nil
+}
+
+// leaves remembers the BSON types that the JSON of a nested value does not show. An edit can take elements out of an
+// array, so a path here has no positions, and a value that stays is known by its text.
+type leaves struct {
+	// same has the old values in order, by their path and text. It also has them by their text alone, for when an edit renames a member.
+	same map[string][]bson.RawValue
+	// typical has an old value for each path and JSON type. A new value there takes its BSON type.
+	typical map[string]bson.RawValue
+}
+
+func leafType(j gjson.Result) string { return "\x00" + j.Type.String() + "\x00" }
+
+func leafText(j gjson.Result) string {
+	if j.Type == gjson.String {
+		return j.Str
+	}
+	return j.Raw
+}
+
+func (l leaves) collect(path string, v bson.RawValue) {
+	if _, packed := packedScalar(v); !packed && (v.Type == bson.TypeEmbeddedDocument || v.Type == bson.TypeArray) {
+		for name, member := range elements(v.Value) {
+			if v.Type == bson.TypeArray {
+				name = nil
+			}
+			l.collect(path+"."+string(name), member)
+		}
+		return
+	}
+	j := gjson.ParseBytes(appendJSON(nil, v))
+	for _, at := range []string{path, "anywhere"} {
+		l.same[at+leafType(j)+leafText(j)] = append(l.same[at+leafType(j)+leafText(j)], v)
+	}
+	if _, known := l.typical[path+leafType(j)]; !known || v.Type == bson.TypeString {
+		l.typical[path+leafType(j)] = v
+	}
+}
+
+func (l leaves) rebuild(path string, j gjson.Result) (value any, err error) {
+	if j.Type == gjson.JSON {
+		document, array := bson.D{}, bson.A{}
+		j.ForEach(func(name, member gjson.Result) bool {
+			value, err = l.rebuild(path+"."+name.Str, member)
+			document, array = append(document, bson.E{Key: name.Str, Value: value}), append(array, value)
+			return err == nil
+		})
+		if j.IsArray() {
+			return array, err
+		}
+		return document, err
+	}
+	here := path + leafType(j) + leafText(j)
+	if same := l.same[here]; len(same) > 0 {
+		l.same[here] = same[min(1, len(same)-1):]
+		return same[0], nil
+	}
+	if old, ok := l.typical[path+leafType(j)]; ok {
+		return fromText(old, leafText(j))
+	}
+	if same := l.same["anywhere"+strings.TrimPrefix(here, path)]; len(same) > 0 {
+		return same[0], nil
+	}
+	if _, wasNumber := l.typical[path+leafType(gjson.Result{Type: gjson.Number})]; wasNumber && j.Type == gjson.String {
+		return nil, errType
+	}
+	return j.Value(), nil
+}

@@ -1,0 +1,57 @@
+package mongodb
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"unrecall/adapters"
+	"unrecall/adapters/internal/content"
+)
+
+// A GridFS file is one record: its document in BUCKET.files, and as $value the content that its chunks hold together.
+// A name that lies across two chunks is then found.
+
+func (c *collection) addContent(ctx context.Context, r *adapters.Record, doc bson.Raw) error {
+	length, _ := doc.Lookup("length").AsInt64OK()
+	find := command("find", c.chunks, "filter", chunksOf(doc), "sort", command("n", 1))
+	stamp := doc.Lookup("length").String() + doc.Lookup("uploadDate").String()
+	// The driver's own reader gives up at a missing chunk, and the chunks after that must be searched too.
+	f, err := content.Field(length, stamp, func() (io.ReadCloser, error) {
+		reader, writer := io.Pipe()
+		go func() {
+			writer.CloseWithError(c.store.each(ctx, c.db, find, func(chunk bson.Raw) error {
+				_, data, _ := chunk.Lookup("data").BinaryOK()
+				_, err := writer.Write(data)
+				return err
+			}))
+		}()
+		return reader, nil
+	})
+	f.Fixed = true
+	r.Fields = append(r.Fields, f)
+	return err
+}
+
+// chunksOf returns the filter for a file's chunks. It stays valid after the document.
+func chunksOf(file bson.Raw) bson.D {
+	id := file.Lookup(idField)
+	id.Value = slices.Clone(id.Value)
+	return command("files_id", command("$eq", id))
+}
+
+// orphans visits a stand-in document for each file that has chunks and no document, as an upload leaves when it breaks off.
+// The filter is on the chunks.
+func (c *collection) orphans(ctx context.Context, filter bson.D, visit func(bson.Raw) error) error {
+	lookUp := func(from, field string, stage bson.D) bson.D {
+		return command("$lookup", command("from", from, "localField", idField, "foreignField", field, "pipeline", bson.A{stage}, "as", "found"))
+	}
+	return c.store.each(ctx, c.db, aggregate(c.chunks,
+		command("$match", filter), command("$sort", command("files_id", 1)), command("$group", command(idField, "$files_id")),
+		lookUp(c.Name, idField, command("$project", command(idField, 1))), command("$match", command("found", bson.A{})),
+		lookUp(c.chunks, "files_id", command("$project", command("size", command("$binarySize", "$data")))),
+		command("$project", command("length", command("$sum", "$found.size"))),
+	), visit)
+}
