@@ -22,7 +22,6 @@ type collection struct {
 	// Name is the name within the database. Type is collection, timeseries or view.
 	Name, Type string
 	Options    struct {
-		Collation bson.Raw
 		PreImages struct{ Enabled bool } `bson:"changeStreamPreAndPostImages"`
 	}
 
@@ -64,8 +63,11 @@ func (s *Store) describe(ctx context.Context, db *mongo.Database, filter bson.D)
 		return nil
 	})
 	for name, c := range found {
-		if bucket, ok := strings.CutSuffix(name, ".files"); ok && found[bucket+".chunks"] != nil {
-			c.chunks, found[bucket+".chunks"].isChunks = bucket+".chunks", true
+		bucket, ok := strings.CutSuffix(name, ".files")
+		if chunks := found[bucket+".chunks"]; ok && chunks != nil && err == nil {
+			if chunks.isChunks, err = chunks.hasGridFSChunks(ctx); chunks.isChunks {
+				c.chunks = chunks.Name
+			}
 		}
 	}
 	return found, err

@@ -17,12 +17,10 @@ const (
 	attempts = 3
 	// deletePage bounds the documents that Delete holds at once.
 	deletePage = 100
-	// largestCommand is the server's limit. A rewrite sends the document twice: as it was, and as it will be.
-	largestCommand = 16 << 20
 )
 
 // write changes one document on condition that it is still as it was read. The outcome is Changed if it is not.
-type write func(doc bson.Raw) (adapters.Result, error)
+type write func(s *stored) (adapters.Result, error)
 
 // Delete takes each document on condition that it is still the one that the guard saw.
 func (s *Store) Delete(ctx context.Context, name string, keys []string, guard adapters.Guard) ([]adapters.Result, error) {
@@ -39,7 +37,7 @@ func (s *Store) Delete(ctx context.Context, name string, keys []string, guard ad
 			return nil, err
 		}
 		for key, doc := range found {
-			if results[key], err = c.guarded(ctx, key, doc, guard, func(doc bson.Raw) (adapters.Result, error) { return c.delete(ctx, doc) }); err != nil {
+			if results[key], err = c.guarded(ctx, key, doc, guard, func(doc *stored) (adapters.Result, error) { return c.delete(ctx, doc) }); err != nil {
 				return nil, err
 			}
 		}
@@ -47,24 +45,24 @@ func (s *Store) Delete(ctx context.Context, name string, keys []string, guard ad
 	return result.InOrder(keys, results), c.awaitMajority(ctx)
 }
 
-func (c *collection) delete(ctx context.Context, doc bson.Raw) (adapters.Result, error) {
+func (c *collection) delete(ctx context.Context, s *stored) (adapters.Result, error) {
 	if c.chunks != "" {
 		// The content goes first. After a crash, the document is then still there to say whose file this is.
-		chunks := command("delete", c.chunks, "deletes", bson.A{command("q", chunksOf(doc), "limit", 0)}, "writeConcern", command("w", 1))
+		chunks := command("delete", c.chunks, "deletes", bson.A{command("q", chunksOf(s.doc), "limit", 0)}, "writeConcern", command("w", 1))
 		if err := c.store.run(ctx, c.db, chunks, nil); err != nil {
 			return adapters.Result{}, err
 		}
 		// Without its content the file is of no use, so it goes even if it has changed meanwhile. An orphan has no document.
-		done, err := c.send(ctx, command("delete", c.Name, "deletes", bson.A{command("q", command(idField, command("$eq", doc.Lookup(idField))), "limit", 1)}))
+		done, err := c.send(ctx, command("delete", c.Name, "deletes", bson.A{command("q", command(idField, command("$eq", s.id())), "limit", 1)}))
 		if done.Outcome == adapters.Changed {
 			done.Outcome = adapters.Done
 		}
 		return done, err
 	}
-	return c.send(ctx, command("delete", c.Name, "deletes", bson.A{command("q", c.unchanged(doc), "limit", 1)}))
+	return c.send(ctx, command("delete", c.Name, "deletes", bson.A{command("q", s.unchanged(), "limit", 1)}))
 }
 
-// Rewrite replaces the document on condition that it is still the one that the guard saw.
+// Rewrite sets the changed fields, on condition that the document is still the one that the guard saw.
 func (s *Store) Rewrite(ctx context.Context, name, key string, guard adapters.Guard, change adapters.Change) (adapters.Result, error) {
 	c, err := s.find(ctx, name)
 	if c == nil {
@@ -74,14 +72,12 @@ func (s *Store) Rewrite(ctx context.Context, name, key string, guard adapters.Gu
 	if err != nil {
 		return adapters.Result{}, err
 	}
-	outcome, err := c.guarded(ctx, key, found[key], guard, func(doc bson.Raw) (adapters.Result, error) {
-		after, err := edited(doc, change)
+	outcome, err := c.guarded(ctx, key, found[key], guard, func(old *stored) (adapters.Result, error) {
+		stages, err := edits(old.doc, change)
 		if err != nil {
 			return result.Refused(err.Error()), nil
-		} else if len(doc)+len(after) > largestCommand {
-			return result.Refused("the document is too large to be rewritten safely; delete it instead, or edit it by hand"), nil
 		}
-		return c.send(ctx, command("update", c.Name, "updates", bson.A{command("q", c.unchanged(doc), "u", after)}))
+		return c.send(ctx, command("update", c.Name, "updates", bson.A{command("q", old.unchanged(), "u", stages)}))
 	})
 	if err != nil {
 		return adapters.Result{}, err
@@ -90,38 +86,34 @@ func (s *Store) Rewrite(ctx context.Context, name, key string, guard adapters.Gu
 }
 
 // guarded shows a document to the guard, and writes. If the app wrote in between, it reads the document again and starts over.
-func (c *collection) guarded(ctx context.Context, key string, doc bson.Raw, guard adapters.Guard, write write) (adapters.Result, error) {
+func (c *collection) guarded(ctx context.Context, key string, s *stored, guard adapters.Guard, write write) (adapters.Result, error) {
 	for range attempts {
-		if doc == nil {
+		if s == nil {
 			return adapters.Result{Outcome: adapters.Absent}, nil
 		}
-		r, err := (&decoder{collection: c}).decode(ctx, key, doc, false)
+		r, err := (&decoder{collection: c}).decode(ctx, key, s.doc, false)
 		if err != nil || !guard(r) {
 			return adapters.Result{Outcome: adapters.Changed}, err
 		}
 		if !c.indexed() {
 			return result.Refused("a time series has no unique _id, so a delete could take other measurements; delete these by hand, by their metaField"), nil
 		}
-		if outcome, err := write(doc); err != nil || outcome.Outcome != adapters.Changed {
+		if outcome, err := write(s); err != nil || outcome.Outcome != adapters.Changed {
 			return outcome, err
 		}
 		found, err := c.fetch(ctx, []string{key})
 		if err != nil {
 			return adapters.Result{}, err
 		}
-		doc = found[key]
+		s = found[key]
 	}
 	return result.Busy("the app keeps changing the document; it is tried again"), nil
 }
 
-// unchanged returns the filter that matches a document only while all of it is as given.
-func (c *collection) unchanged(doc bson.Raw) bson.D {
-	same := bson.A{command("$eq", bson.A{"$$ROOT", "$$was"})}
-	if c.Options.Collation != nil { // then $eq can take Ana for ana, and a hash cannot
-		same = append(same, command("$eq", bson.A{command("$toHashedIndexKey", "$$ROOT"), command("$toHashedIndexKey", "$$was")}))
-	}
-	return command(idField, command("$eq", doc.Lookup(idField)),
-		"$expr", command("$let", command("vars", command("was", command("$literal", doc)), "in", command("$and", same))))
+// unchanged returns the filter that matches a document only while it has the same hash. The filter must not quote
+// the document: the server copies each slow command into its log, and the erased text would stay there.
+func (s stored) unchanged() bson.D {
+	return command(idField, command("$eq", s.id()), "$expr", command("$eq", bson.A{hashOfDocument, s.hash}))
 }
 
 // send runs a delete or an update of one document. It does not wait for the other members: awaitMajority does that once for all.

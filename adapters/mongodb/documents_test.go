@@ -198,6 +198,10 @@ func writeAfterTheGuard(t *testing.T, s site) {
 	}
 	rewrites(t, store, "key", viewed, set("text", "new"), adapters.Done)
 	s.holds("things", command("_id", "key", "owner", "Ilsa", "text", "new", "views", 1))
+
+	// The server's hash does not see this change.
+	rewrites(t, store, "key", func(*adapters.Record) bool { update(command("$set", command("views", 1.5))); return true }, set("text", "newer"), adapters.Done)
+	s.holds("things", command("_id", "key", "owner", "Ilsa", "text", "newer", "views", 1.5))
 }
 
 func documentsThatMove(t *testing.T, s site) {
@@ -255,6 +259,39 @@ func gridFS(t *testing.T, s site) {
 	}
 	_, err = s.open("fs.chunks").Read(t.Context(), "fs.chunks", nil)
 	isFault(t, err, adapters.Unsupported, "GridFS")
+}
+
+func namedLikeGridFS(t *testing.T, s site) {
+	s.put("rag.files", command("_id", 1))
+	s.put("rag.chunks", command("_id", 2, "files_id", 1, "data", "Ilsa"))
+	listings, err := s.open("rag.files").Catalog(t.Context())
+	must(t, err)
+	equal(t, "collections", len(listings), 2)
+	equal(t, "the chunk", text(adaptertest.Collect(t, s.open("rag.chunks"), "rag.chunks", adapters.Scan{})["2"], "data"), "Ilsa")
+}
+
+// The profiler records the same text of a command as the log of slow commands does.
+func commandsQuoteNoErasedText(t *testing.T, s site) {
+	s.put("things", command("_id", 1, "text", "Ilsa has lupus."), command("_id", 2, "text", "Ilsa rows. Tobin bakes."))
+	s.do("profile", 2)
+	store := s.open("things")
+	deletes(t, store, "things", "1", accept, adapters.Done)
+	rewrites(t, store, "2", accept, set("text", "Tobin bakes."), adapters.Done)
+	var commands []bson.Raw
+	cursor, err := s.Collection("system.profile").Find(t.Context(), bson.D{})
+	must(t, err)
+	must(t, cursor.All(t.Context(), &commands))
+	logged := fmt.Sprint(commands)
+	equal(t, "the new text and the old are logged", []bool{strings.Contains(logged, "Tobin bakes."), strings.Contains(logged, "Ilsa")}, []bool{true, false})
+}
+
+func largestDocument(t *testing.T, s site) {
+	padding := strings.Repeat("x", 16<<20-50)
+	s.put("things", command("_id", 1, "text", "Ilsa", "padding", padding))
+	store := s.open("things")
+	rewrites(t, store, "1", accept, set("text", "none"), adapters.Done)
+	deletes(t, store, "things", "1", func(r *adapters.Record) bool { return text(*r, "text") == "none" && text(*r, "padding") == padding }, adapters.Done)
+	s.holds("things")
 }
 
 func otherKindsOfCollection(t *testing.T, s site) {

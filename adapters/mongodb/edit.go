@@ -23,9 +23,9 @@ var (
 	errVector = errors.New("the new vector has another length than the old one, or the old one is quantized; check the embedder's model, or delete the document instead")
 )
 
-// edited returns a document with a change applied. Its fields keep their order and their types.
-func edited(doc bson.Raw, change adapters.Change) (bson.Raw, error) {
-	values := map[string]any{}
+// edits returns the stages of an update that makes a change. The document's fields keep their order and their types.
+func edits(doc bson.Raw, change adapters.Change) (bson.A, error) {
+	stages, values := bson.A{}, map[string]any{}
 	for _, f := range change.Set {
 		old, err := doc.LookupErr(f.Name)
 		if err != nil || f.Name == idField {
@@ -47,21 +47,17 @@ func edited(doc bson.Raw, change adapters.Change) (bson.Raw, error) {
 	if slices.Contains(change.Clear, idField) || slices.Contains(change.Clear, adapters.FieldValue) {
 		return nil, errFixed
 	}
-	var after bson.D
-	for name, old := range elements(doc) {
-		value, changed := values[string(name)]
-		if !changed {
-			value = old
-		}
-		if !slices.Contains(change.Clear, string(name)) {
-			after = append(after, bson.E{Key: string(name), Value: value})
-		}
+	// Unlike $set, $setField takes a name with a dot or a dollar sign in it as one name.
+	set := func(name string, value any) {
+		stages = append(stages, command("$replaceWith", command("$setField", command("field", command("$literal", name), "input", "$$ROOT", "value", value))))
 	}
-	raw, err := bson.Marshal(after)
-	if err != nil {
-		return nil, errType
+	for name, value := range values {
+		set(name, command("$literal", value))
 	}
-	return raw, nil
+	for _, name := range change.Clear {
+		set(name, "$$REMOVE")
+	}
+	return stages, nil
 }
 
 // retyped undoes the function field: it reads a field's new bytes as a value of the old one's type.

@@ -14,6 +14,20 @@ import (
 // A GridFS file is one record: its document in BUCKET.files, and as $value the content that its chunks hold together.
 // A name that lies across two chunks is then found.
 
+// hasGridFSChunks tells a bucket from an app's own collections that are named like one, such as rag.files and rag.chunks.
+// A collection that is empty, or that the user may not read, counts as a bucket's.
+func (c *collection) hasGridFSChunks(ctx context.Context) (bool, error) {
+	has := true
+	err := c.store.each(ctx, c.db, command("find", c.Name, "limit", 1), func(chunk bson.Raw) error {
+		has = chunk.Lookup("data").Type == bson.TypeBinary && !chunk.Lookup("files_id").IsZero()
+		return nil
+	})
+	if codeOf(err) == codeUnauthorized {
+		return true, nil
+	}
+	return has, err
+}
+
 func (c *collection) addContent(ctx context.Context, r *adapters.Record, doc bson.Raw) error {
 	length, _ := doc.Lookup("length").AsInt64OK()
 	find := command("find", c.chunks, "filter", chunksOf(doc), "sort", command("n", 1))

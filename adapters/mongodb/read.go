@@ -148,31 +148,47 @@ func (c *collection) keyAmongTwins(ctx context.Context, id bson.RawValue) (strin
 		return key, nil
 	}
 	found, err := c.fetch(ctx, []string{key})
-	if doc := found[key]; doc == nil || !doc.Lookup(idField).Equal(id) {
+	if s := found[key]; s == nil || !s.id().Equal(id) {
 		return exactKey(id), err
 	}
 	return key, err
 }
 
+// hashOfDocument is the expression by which the server hashes a whole document. The hash ignores a collation, so
+// Ana and ana differ. It also ignores the digits after a number's decimal point.
+var hashOfDocument = command("$toHashedIndexKey", "$$ROOT")
+
+// stored is a document and the server's hash of it.
+type stored struct {
+	doc  bson.Raw
+	hash int64
+}
+
+func (s stored) id() bson.RawValue { return s.doc.Lookup(idField) }
+
 // fetch returns the documents at these keys. The plain key of twins leads to neither of them.
-func (c *collection) fetch(ctx context.Context, keys []string) (map[string]bson.Raw, error) {
-	ids, candidates := bson.A{}, map[string][]bson.Raw{}
+func (c *collection) fetch(ctx context.Context, keys []string) (map[string]*stored, error) {
+	ids, candidates := bson.A{}, map[string][]*stored{}
 	for _, key := range keys {
 		ids = append(ids, idsOf(key)...)
 	}
 	// The server also gives ids that only compare as equal, such as Ana for ana under a collation. Their keys differ.
-	note := func(doc bson.Raw) error {
-		doc = slices.Clone(doc)
-		for _, key := range slices.Compact([]string{keyOf(doc.Lookup(idField)), exactKey(doc.Lookup(idField))}) {
-			candidates[key] = append(candidates[key], doc)
+	note := func(doc bson.Raw, hash int64) error {
+		s := &stored{slices.Clone(doc), hash}
+		for _, key := range slices.Compact([]string{keyOf(s.id()), exactKey(s.id())}) {
+			candidates[key] = append(candidates[key], s)
 		}
 		return nil
 	}
-	err := c.store.each(ctx, c.db, command("find", c.Name, "filter", command(idField, command("$in", ids)), "batchSize", pageSize), note)
+	find := command("find", c.Name, "filter", command(idField, command("$in", ids)), "batchSize", pageSize,
+		"projection", command(idField, 0, "doc", "$$ROOT", "hash", hashOfDocument))
+	err := c.store.each(ctx, c.db, find, func(answer bson.Raw) error {
+		return note(answer.Lookup("doc").Document(), answer.Lookup("hash").Int64())
+	})
 	if err == nil && c.chunks != "" {
-		err = c.orphans(ctx, command("files_id", command("$in", ids)), note)
+		err = c.orphans(ctx, command("files_id", command("$in", ids)), func(doc bson.Raw) error { return note(doc, 0) })
 	}
-	found := map[string]bson.Raw{}
+	found := map[string]*stored{}
 	for _, key := range keys {
 		if docs := candidates[key]; len(docs) == 1 || len(docs) > 1 && !c.indexed() {
 			found[key] = docs[0]
@@ -193,7 +209,7 @@ func (s *Store) Read(ctx context.Context, name string, keys []string) (records [
 			return nil, err
 		}
 		for _, key := range slices.Sorted(maps.Keys(found)) {
-			r, err := (&decoder{collection: c}).decode(ctx, key, found[key], true)
+			r, err := (&decoder{collection: c}).decode(ctx, key, found[key].doc, true)
 			if err != nil {
 				return nil, err
 			}

@@ -167,6 +167,7 @@ func TestAlone(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, site){
 		"EveryTypeOfID": everyTypeOfID, "RangesOverMixedIDs": rangesOverMixedIDs, "Values": values, "RewriteKeepsTypes": rewriteKeepsTypes,
 		"RefusedRewrites": refusedRewrites, "WriteAfterTheGuard": writeAfterTheGuard, "DocumentsThatMove": documentsThatMove,
+		"NamedLikeGridFS": namedLikeGridFS, "CommandsQuoteNoErasedText": commandsQuoteNoErasedText, "LargestDocument": largestDocument,
 		"GridFS": gridFS, "OtherKindsOfCollection": otherKindsOfCollection, "EveryDatabase": everyDatabase,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newSite(t, server)) })
