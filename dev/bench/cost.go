@@ -45,9 +45,12 @@ func (s *site) spend(ctx context.Context, run func() (history, error)) (c cost, 
 	return c, err
 }
 
-func (s *site) cpu() (time.Duration, error) {
+func (s *site) cpu() (time.Duration, error) { return cpuOf(s.process.Process.Pid) }
+
+// cpuOf returns the CPU time that a process has used.
+func cpuOf(pid int) (time.Duration, error) {
 	const userAt, systemAt, tick = 11, 12, 10 * time.Millisecond
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", s.process.Process.Pid))
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return 0, err
 	}

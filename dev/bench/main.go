@@ -29,7 +29,8 @@ type bench struct {
 }
 
 var rowNames = []string{"postgres", "weaviate", "neo4j", "redis", "usual", "large", "recheck", "tenants", "listed", "members", "values", "sheet",
-	"crowd", "crowds", "prose", "directory", "echoes", "copies", "runs", "forget", "forgets", "purge"}
+	"crowd", "crowds", "prose", "directory", "echoes", "copies", "runs", "forget", "forgets", "purge",
+	"json", "english", "russian", "chinese", "meaning"}
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -39,7 +40,7 @@ func main() {
 	flag.IntVar(&b.repeats, "repeats", 3, "runs of each timing, of which the median counts")
 	flag.StringVar(&b.worker, "worker", "bin/worker", "the worker to measure")
 	flag.StringVar(&b.release, "release", "", "the worker that the row copies compares with, beside its starter (default: built from 2e01e6a)")
-	flag.StringVar(&b.prose, "prose", "", "a text `file` of real prose, a sentence to a line, for the row prose")
+	flag.StringVar(&b.prose, "prose", "", "a text `file` of real prose, a sentence to a line, for the row prose, and in place of the made-up text of json, english, russian or chinese")
 	flag.Parse()
 	if err := b.run(strings.Split(*rows, ",")); err != nil {
 		log.Fatal("bench: ", err)
@@ -93,6 +94,16 @@ func (b *bench) measure(ctx context.Context, row string) error {
 		return b.scan(ctx, openNeo4j, b.scaled(200_000), "Neo4j nodes and edges")
 	case "redis":
 		return b.scan(ctx, openRedis, b.scaled(300_000), "Redis keys")
+	case "json":
+		return b.texts(ctx, english, checkpoint, "jsonb", b.scaled(10_000), "JSON checkpoints of 19 KB", 2)
+	case "english":
+		return b.texts(ctx, english, plainText, "text", b.scaled(500_000), "rows in Latin letters", 1.5)
+	case "russian":
+		return b.texts(ctx, russian, plainText, "text", b.scaled(200_000), "rows of Russian", 2)
+	case "chinese":
+		return b.texts(ctx, chinese, plainText, "text", b.scaled(200_000), "rows of Chinese", 2)
+	case "meaning":
+		return b.meaning(ctx)
 	case "usual":
 		return b.usual(ctx)
 	case "tenants", "listed":

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"io"
 	"log"
 	"os"
 	"strings"
@@ -31,15 +30,15 @@ func (b *bench) realProse(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		times, _, err := s.time(ctx, "", func() (time.Duration, error) {
+		if err := s.start(ctx, ""); err != nil {
+			return err
+		}
+		search, stream := s.onWorker("a search", func() (time.Duration, error) {
 			h, err := s.runCase(ctx, true, mentionsIn(rows))
 			return h.scanning, err
-		}, clocked(func() error {
-			_, err := s.stores[0].(*postgres).conn.PgConn().CopyTo(ctx, io.Discard, "COPY memories TO STDOUT")
-			return err
-		}))
-		if err == nil {
-			b.table.within(sprintf("Identify in %d Postgres rows of real prose", rows), times[0], "`COPY`", times[1], 2)
+		}), s.streaming(ctx, rows)
+		if err = s.race(search, stream); err == nil {
+			b.table.against(sprintf("Identify in %d Postgres rows of real prose", rows), search, stream, 1.5)
 		}
 		return err
 	})

@@ -29,19 +29,10 @@ func (b *bench) recheck(ctx context.Context) error {
 			}
 		}
 		held := records / 10
-		recheck := func(id string, cases int) timing {
-			return clocked(func() error {
-				report, err := s.service.Recheck(ctx, id)
-				if err == nil && (report.Rechecked != cases || report.Searched != held || len(report.Returned) > 0) {
-					err = fmt.Errorf("%d rows should have been searched in vain for %d cases, but the report is %+v", held, cases, report)
-				}
-				return err
-			})
-		}
 		if err := s.load(ctx, others, 0, held); err != nil {
 			return err
 		}
-		_, tenth, err := s.time(ctx, "", recheck("", past))
+		_, tenth, err := s.time(ctx, "", s.inVain(ctx, "", past, held))
 		if err != nil {
 			return err
 		}
@@ -49,13 +40,24 @@ func (b *bench) recheck(ctx context.Context) error {
 			return err
 		}
 		held = records
-		times, full, err := s.time(ctx, "", recheck("", past), recheck(one, 1))
+		times, full, err := s.time(ctx, "", s.inVain(ctx, "", past, held), s.inVain(ctx, one, 1, held))
 		if err != nil {
 			return err
 		}
 		b.table.within(work, times[0], "for one case", times[1], 2)
 		b.table.flat(work, tenth, full)
 		return nil
+	})
+}
+
+// inVain times a recheck of one case, or of all if the id is empty. It must read so many records for so many cases, and find nobody.
+func (s *site) inVain(ctx context.Context, id string, cases, records int) timing {
+	return clocked(func() error {
+		report, err := s.service.Recheck(ctx, id)
+		if err == nil && (report.Rechecked != cases || report.Searched != records || len(report.Returned) > 0) {
+			err = fmt.Errorf("%d rows should have been searched in vain for %d cases, but the report is %+v", records, cases, report)
+		}
+		return err
 	})
 }
 

@@ -18,9 +18,16 @@ func (b *bench) scan(ctx context.Context, open opener, records int, what string)
 			h, err := s.runCase(ctx, true, mentionsIn(held))
 			return h.scanning, err
 		}
-		timings := []timing{search, clocked(func() error { return s.stream(ctx, held) })}
+		// race times the search and the stream on a fresh worker.
+		race := func(settings string) (searching, streaming *runner, err error) {
+			if err := s.start(ctx, settings); err != nil {
+				return nil, nil, err
+			}
+			searching, streaming = s.onWorker("a search", search), s.streaming(ctx, held)
+			return searching, streaming, s.race(searching, streaming)
+		}
 		var peaks []int
-		var times []time.Duration
+		var searching, streaming *runner
 		for _, size := range []int{records / 10, records} {
 			err := s.load(ctx, mentioning, held, size)
 			if held = size; err != nil {
@@ -29,28 +36,31 @@ func (b *bench) scan(ctx context.Context, open opener, records int, what string)
 			if _, ok := s.stores[0].(*weaviate); ok && size == records {
 				time.Sleep(weaviateFlush)
 			}
-			var peak int
-			if times, peak, err = s.time(ctx, "", timings...); err != nil {
+			if searching, streaming, err = race(""); err != nil {
+				return err
+			}
+			peak, err := s.peak()
+			if err != nil {
 				return err
 			}
 			peaks = append(peaks, peak)
 		}
 		b.table.flat(work, peaks[0], peaks[1])
-		b.table.within(work, times[0], "stream and discard", times[1], 1.5)
+		b.table.against(work, searching, streaming, 1.5)
 
 		// The floor has one connection, so here is the worker with no more.
-		single, _, err := s.time(ctx, ", concurrency: 1", timings...)
+		single, streaming, err := race(", concurrency: 1")
 		if err != nil {
 			return err
 		}
-		b.table.aside("The same, with `concurrency: 1`", single[0], "stream and discard", single[1])
+		b.table.aside("The same, with `concurrency: 1`", single.took, streaming.name, streaming.took)
 
 		if p, ok := s.stores[0].(*postgres); ok {
 			ilike, err := medians(b.repeats, clocked(func() error { return p.ilike(ctx) }))
 			if err != nil {
 				return err
 			}
-			b.table.aside(work, times[0], "`ILIKE ANY`", ilike[0])
+			b.table.aside(work, searching.took, "`ILIKE ANY`", ilike[0])
 		}
 		return nil
 	})
@@ -86,7 +96,12 @@ func (s *site) runCase(ctx context.Context, dryRun bool, planted int) (h history
 }
 
 func (s *site) run(ctx context.Context, dryRun bool) (id string, status erasure.Status, err error) {
-	started, _, err := s.service.Start(ctx, erasure.Request{Subject: subject, Trigger: erasure.GDPR, RequestedBy: "bench", DryRun: dryRun, Mixed: s.mixed}, cases.Origin{})
+	return s.runRequest(ctx, erasure.Request{Subject: subject, DryRun: dryRun, Mixed: s.mixed})
+}
+
+func (s *site) runRequest(ctx context.Context, request erasure.Request) (id string, status erasure.Status, err error) {
+	request.Trigger, request.RequestedBy = erasure.GDPR, "bench"
+	started, _, err := s.service.Start(ctx, request, cases.Origin{})
 	if err != nil {
 		return "", status, err
 	}
