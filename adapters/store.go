@@ -109,9 +109,9 @@ type Nearest interface {
 // VectorScanner is a store whose Nearest, for a vector with no index, reads the whole collection and ranks it by cosine.
 // A caller with many queries can then read the vectors once and rank them itself.
 type VectorScanner interface {
-	// ScanVectors streams the vector of this name from every record that has one. The values are valid until visit
-	// returns. Where Nearest would use an index, or cannot search at all, it visits nothing and returns an Unsupported fault.
-	ScanVectors(ctx context.Context, collection, name string, visit func(key string, values []float32) error) error
+	// ScanVectors streams the vector of this name from every record that Nearest would rank for the same key. The values are valid
+	// until visit returns. Where Nearest would use an index, or cannot search at all, it visits nothing and returns an Unsupported fault.
+	ScanVectors(ctx context.Context, collection, key, name string, visit func(key string, values []float32) error) error
 }
 
 // Graph is a store whose records are joined by typed relationships.

@@ -2,13 +2,13 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
 	"unrecall/adapters"
 	"unrecall/internal/casefile"
 	"unrecall/internal/config"
+	"unrecall/internal/embed"
 	"unrecall/internal/plan"
 	"unrecall/internal/progress"
 	"unrecall/internal/reader"
@@ -45,7 +45,7 @@ func (o *open) indexes(s Search) []*config.Collection {
 	})
 }
 
-// index is a collection that can be searched by meaning, with a record of it that says where and by which vector.
+// index is a collection that can be searched by meaning, with one of its records, which says in which tenant to search and by which vector.
 type index struct {
 	*config.Collection
 	like adapters.Record
@@ -93,7 +93,7 @@ func (l *listener) paraphrases(ctx context.Context) error {
 	return l.file.SetNote(ctx, noteParaphrases, true)
 }
 
-// unownedIndexes leaves out those whose every record has an owner, as far as a sample shows. Most apps have no other, and cost no embedding.
+// unownedIndexes returns the indexes in which a sample shows a record with no owner. Most apps have none, and then nothing is embedded.
 func (l *listener) unownedIndexes(ctx context.Context) (indexes []index, err error) {
 	for _, c := range l.indexes(l.in) {
 		sample, err := stores.Sample(ctx, l.Stores.Get(c.Destination), c.Name, indexSample)
@@ -120,7 +120,7 @@ func (l *listener) unownedIndexes(ctx context.Context) (indexes []index, err err
 	return indexes, nil
 }
 
-// unowned returns the record that one derives from at the last remove, or itself, if nobody owns any on the way.
+// unowned follows a record's sources to the first original, and returns that. It returns nil if any record on the way has an owner.
 func (o *open) unowned(ctx context.Context, c *config.Collection, r *adapters.Record) (*config.Collection, *adapters.Record, error) {
 	for range o.Config.Collections() {
 		switch {
@@ -137,7 +137,7 @@ func (o *open) unowned(ctx context.Context, c *config.Collection, r *adapters.Re
 	return nil, nil, nil
 }
 
-// lookUp takes the subject's sentences, each with the time when it was said, or 0.
+// lookUp searches the indexes for the subject's sentences. Each comes with the time when it was said, or 0 if that is unknown.
 func (l *listener) lookUp(ctx context.Context, indexes []index, said map[string]float64) error {
 	texts := slices.Sorted(maps.Keys(said))
 	vectors, err := l.vectors(ctx, texts)
@@ -146,17 +146,12 @@ func (l *listener) lookUp(ctx context.Context, indexes []index, said map[string]
 	}
 	var candidates []*heard
 	for _, x := range indexes {
-		near := map[string][]string{}
-		for i, vector := range vectors {
-			if len(vector) != len(x.like.Vectors[0].Values) { // it was rejected, or the index is another model's
-				continue
-			}
-			keys, err := l.Stores.Get(x.Destination).(adapters.Nearest).Nearest(ctx, x.Name, x.like.Key, adapters.Vector{Name: x.like.Vectors[0].Name, Values: vector}, neighbours)
-			if fault, ok := errors.AsType[*adapters.Fault](err); ok && fault.Code == adapters.Unsupported {
-				break
-			} else if err != nil {
-				return err
-			}
+		nearest, err := embed.Nearest(ctx, l.Stores.Get(x.Destination).(adapters.Nearest), x.Name, &x.like, vectors, neighbours)
+		if err != nil {
+			return err
+		}
+		near := map[string][]string{} // the sentences that each record is near to
+		for i, keys := range nearest {
 			for _, key := range keys {
 				near[key] = append(near[key], texts[i])
 			}
@@ -177,11 +172,11 @@ func (l *listener) lookUp(ctx context.Context, indexes []index, said map[string]
 	return l.settle(ctx, l.open.reading(), candidates)
 }
 
-// candidate returns a record that is near to some statements, if it may repeat them. How near says nothing, since
-// each model has its own scale: the record's words must repeat a statement, or the reader must pick them.
+// candidate returns a record that is near to some statements, if it may repeat them. The distance decides nothing, since
+// each model has its own scale. The record's words must repeat a statement, or the reader must say that they do.
 func (l *listener) candidate(ctx context.Context, c *config.Collection, r *adapters.Record, statements []string, said map[string]float64) (*heard, error) {
 	c, r, err := l.unowned(ctx, c, r)
-	// A record of a conversation is an echo there, or is someone else's.
+	// A record in a conversation is judged with that conversation, and not here.
 	if r == nil || len(record.Select(r, c.Conversation)) > 0 {
 		return nil, err
 	}

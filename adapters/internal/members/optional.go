@@ -22,6 +22,7 @@ var _ interface {
 	adapters.Tidier
 	adapters.Examiner
 	adapters.Nearest
+	adapters.VectorScanner
 	adapters.Transactional
 	adapters.Purger
 	adapters.Compressor
@@ -42,6 +43,17 @@ func (s searchable) Nearest(ctx context.Context, collection, key string, vector 
 		return err
 	})
 	return keys, err
+}
+
+// ScanVectors streams the member in which the record at key lives or lived.
+func (s searchable) ScanVectors(ctx context.Context, collection, key, name string, visit func(string, []float32) error) error {
+	scanner, ok := s.index.(adapters.VectorScanner)
+	if !ok {
+		return adapters.Faultf(adapters.Unsupported, nil, "this store searches its vectors itself")
+	}
+	return s.each(ctx, collection, []string{key}, func(ctx context.Context, p *part) error {
+		return scanner.ScanVectors(ctx, p.name, p.keys[0], name, func(own string, values []float32) error { return visit(p.key(own), values) })
+	})
 }
 
 func (s *store) Query(ctx context.Context, query string, visit func(*adapters.Record) error) error {
