@@ -25,7 +25,7 @@ const catalogQuery = `
 // Catalog lists the tables, materialized views and foreign tables outside the system's schemas.
 func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 	var listings []adapters.Listing
-	err := s.transact(ctx, reading, "the catalog", func(tx *session) error {
+	err := s.Transact(ctx, reading, "the catalog", func(tx *session) error {
 		holders, err := tx.holders(ctx)
 		if err != nil {
 			return err

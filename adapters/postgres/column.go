@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"crypto/md5"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,15 +10,15 @@ import (
 	"unicode/utf8"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // dataType is a column's type with its domains unwrapped.
 type dataType struct {
-	Base     string // such as int4 or vector; an array's starts with _
-	Cast     string // the name to cast to; it has no length, which a cast would silently cut to
-	Schema   string
-	Category string // pg_type.typcategory
-	NotNull  bool
+	// Base is a name such as int4 or vector, and an array's starts with _. Category is pg_type.typcategory.
+	// Cast has no length, since a cast would silently cut a value to it.
+	sqlstore.Type
+	NotNull bool
 }
 
 const typesQuery = `
@@ -39,29 +38,29 @@ func (s *session) types(ctx context.Context, oids []uint32) ([]dataType, error) 
 	return types, err
 }
 
-// column is a column of a table or of a query, which every statement calls t.
-type column struct {
-	dataType
-	name            string
-	sql             string
-	required, fixed bool
-	generated       bool
-	vector          bool
-	choice          bool // a CHECK lists the texts that it takes, and the empty one is not among them
+type column = sqlstore.Column
+
+// newColumn describes a column of a table or of a query. Every statement calls its table t.
+func newColumn(d sqlstore.Type, name, sql string) *column {
+	c := &column{Type: d, Field: adapters.Field{Name: name, Kind: kindOf(d)}, SQL: sql, KeyText: sql, Label: d.Base == "uuid" || d.Category == "E"}
+	takesAnyText := d.Category == "S" || slices.Contains([]string{"char", "tsvector", "tsquery", "xml", "ltree", "varbit"}, d.Base)
+	c.Typed, c.HexInCopies = c.Kind == adapters.Text && !takesAnyText, c.Kind == adapters.Binary
+	c.Whole, c.Bounded = wholeValue(c), boundedValue(c)
+	return c
 }
 
 var vectorTypes = []string{"vector", "halfvec", "sparsevec"}
 
 // nested is true for the types that are read and written as JSON without being JSON.
-func (d dataType) nested() bool {
+func nested(d sqlstore.Type) bool {
 	return d.Category == "A" || d.Category == "C" || d.Base == "hstore" || d.Base == "record" || d.Base == "_record"
 }
 
-func (d dataType) kind() adapters.Kind {
+func kindOf(d sqlstore.Type) adapters.Kind {
 	switch {
 	case d.Base == "bytea", d.Base == "_bytea":
 		return adapters.Binary
-	case d.Base == "json", d.Base == "jsonb", d.nested():
+	case d.Base == "json", d.Base == "jsonb", nested(d):
 		return adapters.JSON
 	case strings.Contains("NBDT", d.Category):
 		return adapters.Scalar
@@ -69,43 +68,30 @@ func (d dataType) kind() adapters.Kind {
 	return adapters.Text
 }
 
-// typed is true of a text column that takes no empty text.
-func (c *column) typed() bool {
-	free := c.Category == "S" || slices.Contains([]string{"char", "tsvector", "tsquery", "xml", "ltree", "varbit"}, c.Base)
-	return c.kind() == adapters.Text && (c.choice || !free)
-}
-
-// value is the expression that gives the column's field.
-func (c *column) value() string {
+// wholeValue is the expression that gives the column's field.
+func wholeValue(c *column) string {
 	switch {
 	case c.Base == "_bytea": // as JSON its elements would be hex, in which no name is found
-		return "(SELECT string_agg(e, decode('0a', 'hex')) FROM unnest(" + c.sql + ") e)"
-	case c.nested():
-		return "to_json(" + c.sql + ")"
+		return "(SELECT string_agg(e, decode('0a', 'hex')) FROM unnest(" + c.SQL + ") e)"
+	case nested(c.Type):
+		return "to_json(" + c.SQL + ")"
 	case c.Base == "bool":
-		return c.sql + "::text"
+		return c.SQL + "::text"
 	}
-	return c.sql
+	return c.SQL
 }
 
-// tooLarge, and a digest, is what the server sends in place of a value that is over adapters.MaxValue.
-const tooLarge = "\x01too large\x01"
-
-func isTooLarge(value []byte) bool {
-	return len(value) == len(tooLarge)+2*md5.Size && string(value[:len(tooLarge)]) == tooLarge
-}
-
-// bounded is value, but for one that is too large, which stays on the server.
-func (c *column) bounded() string {
+// boundedValue is wholeValue, except that a value which is too large stays on the server.
+func boundedValue(c *column) string {
 	const choice = "CASE WHEN %[1]s THEN (E'\\x01too large\\x01' || md5(%[2]s))::%[3]s ELSE %[2]s END"
-	switch value := c.value(); {
-	case c.kind() == adapters.Binary:
+	switch value := wholeValue(c); {
+	case c.Kind == adapters.Binary:
 		return fmt.Sprintf(choice, fmt.Sprintf("octet_length(%s) > %d", value, adapters.MaxValue), value, "bytea")
 	case c.Base == "text", c.Base == "varchar", c.Base == "citext":
 		return fmt.Sprintf(choice, fmt.Sprintf("octet_length(%s::text) > %d", value, adapters.MaxValue), value+"::text", "text")
-	case c.kind() == adapters.JSON:
+	case c.Kind == adapters.JSON:
 		// Measuring a document means writing it out, so its stored size comes first. Compression gains 255 times at most.
-		large := fmt.Sprintf("pg_column_size(%s) > %d AND octet_length(%s::text) > %d", c.sql, adapters.MaxValue/256, value, adapters.MaxValue)
+		large := fmt.Sprintf("pg_column_size(%s) > %d AND octet_length(%s::text) > %d", c.SQL, adapters.MaxValue/256, value, adapters.MaxValue)
 		return fmt.Sprintf(choice, large, value+"::text", "text")
 	default:
 		return value
@@ -116,7 +102,7 @@ var uuidPattern = regexp.MustCompile(`^[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9
 
 // admits is false for a text that the column certainly cannot hold. Sending it would fail the
 // whole statement.
-func (d dataType) admits(text string) bool {
+func admits(d sqlstore.Type, text string) bool {
 	if bits, ok := map[string]int{"int2": 16, "int4": 32, "int8": 64}[d.Base]; ok {
 		_, err := strconv.ParseInt(text, 10, bits)
 		return err == nil
@@ -125,11 +111,4 @@ func (d dataType) admits(text string) bool {
 		return uuidPattern.MatchString(text)
 	}
 	return utf8.ValidString(text) && !strings.Contains(text, "\x00")
-}
-
-func findColumn(columns []*column, name string) *column {
-	if i := slices.IndexFunc(columns, func(c *column) bool { return c.name == name }); i >= 0 {
-		return columns[i]
-	}
-	return nil
 }

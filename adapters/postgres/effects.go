@@ -2,15 +2,10 @@ package postgres
 
 import (
 	"context"
-	"encoding/hex"
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/jackc/pgx/v5/pgconn"
-
-	"unrecall/adapters"
-	"unrecall/adapters/internal/effects"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // effect is what a statement did to one table, by way of triggers, rules and cascades too.
@@ -21,7 +16,7 @@ type effect struct {
 	Deleted, Inserted, Updated int
 }
 
-// observed is what a statement on some tables did to all.
+// observed is what a statement on the targets did to every table.
 type observed struct {
 	targets []*table
 	counted bool // false where track_counts is off
@@ -42,40 +37,20 @@ func (s *session) counting(ctx context.Context) (bool, error) {
 	return s.exists(ctx, "SELECT WHERE current_setting('track_counts')::bool", nil)
 }
 
-// obstacle says why no change to a table could be checked, if that is so.
-func (s *session) obstacle(ctx context.Context, t *table) (string, error) {
+// obstacle returns a Refusal if the effects of a change to the table could not be checked.
+func (s *session) obstacle(ctx context.Context, t *table) error {
 	if slices.ContainsFunc(t.tree, func(m member) bool { return m.Kind == "f" }) {
-		return t.name + " has rows on another server, where cascades cannot be seen; make that server a destination of its own", nil
+		return sqlstore.Refuse("%s has rows on another server, where cascades cannot be seen; make that server a destination of its own", t.Name)
 	}
 	counting, err := s.counting(ctx)
-	if err == nil && !counting && t.kind != "m" && slices.ContainsFunc(t.tree, func(m member) bool { return m.Reactive }) {
-		return "track_counts is off, so what the triggers and cascades of " + t.name + " do cannot be seen; turn it on", nil
+	if err == nil && !counting && !t.Derived && slices.ContainsFunc(t.tree, func(m member) bool { return m.Reactive }) {
+		return sqlstore.Refuse("track_counts is off, so what the triggers and cascades of %s do cannot be seen; turn it on", t.Name)
 	}
-	return "", err
+	return err
 }
 
-// attempt runs do, and undoes it if it gives a reason to or the schema objects.
-func (s *session) attempt(ctx context.Context, t *table, do func() (string, error)) (string, error) {
-	if _, err := s.exec(ctx, "SAVEPOINT attempt", nil); err != nil {
-		return "", err
-	}
-	reason, err := do()
-	if err != nil {
-		if reason = s.objection(err, t); reason == "" {
-			return "", err
-		}
-	}
-	if reason != "" {
-		if _, err := s.exec(ctx, "ROLLBACK TO attempt", nil); err != nil {
-			return "", err
-		}
-	}
-	_, err = s.exec(ctx, "RELEASE attempt", nil)
-	return reason, err
-}
-
-// watch runs a statement between two readings of the counters. One would not do: they carry over
-// from undone attempts and from the connection's earlier transactions.
+// watch runs a statement between two readings of the counters. They do not start at zero:
+// they still count the connection's earlier transactions.
 func (s *session) watch(ctx context.Context, sql string, args params, targets ...*table) (count int, e observed, err error) {
 	e.targets = targets
 	if e.counted, err = s.counting(ctx); err != nil {
@@ -136,53 +111,39 @@ func (e observed) on(t *table) (sum effect) {
 	return sum
 }
 
-// judge returns a reason if rows went from another table, or if the erased text was copied to a
-// table that nobody will search or report.
-func (s *session) judge(ctx context.Context, e observed, erased func() []string) (string, error) {
+// sideEffects returns the effects on the tables that the statement was not aimed at.
+func (s *session) sideEffects(ctx context.Context, e observed) (effects []sqlstore.Effect, _ error) {
 	for _, other := range e.tables {
-		name := s.label(other.Schema, other.Name)
-		excluded := s.excluded(other.Schema, other.Name, other.Visible)
-		if excluded && other.Deleted+other.Inserted+other.Updated > 0 {
+		if other.Deleted+other.Inserted+other.Updated == 0 || slices.ContainsFunc(e.targets, func(t *table) bool { return holds(t.tree, other.OID) }) {
+			continue
+		}
+		effect := sqlstore.Effect{Name: s.label(other.Schema, other.Name), ExtraDeletes: other.Deleted}
+		if s.excluded(other.Schema, other.Name, other.Visible) {
 			_, listed, err := s.membersAround(ctx, configName(other.Schema, other.Name))
 			if err != nil {
-				return "", err
+				return nil, err
 			}
-			excluded = !holds(listed, other.OID)
+			effect.Excluded = !holds(listed, other.OID)
 		}
-		switch {
-		case slices.ContainsFunc(e.targets, func(t *table) bool { return holds(t.tree, other.OID) }):
-		case other.Deleted > 0 && !excluded:
-			return effects.TakesOthers(name), nil
-		case other.Inserted+other.Updated > 0 && excluded:
-			var args params
-			// A row of this transaction is no older than it.
-			copied, err := s.exists(ctx, fmt.Sprintf(
-				"SELECT FROM %s t WHERE age(t.xmin) <= 0 AND EXISTS (SELECT FROM unnest(%s) u(excerpt) WHERE strpos(ROW(t.*)::text, u.excerpt) > 0)",
-				quote(other.Schema, other.Name), args.list(erased())), args)
-			if denied, ok := errors.AsType[*pgconn.PgError](err); ok && denied.Code == "42501" {
-				return "a trigger writes to " + name + ", which the role cannot check for a copy; grant it SELECT there", nil
-			} else if err != nil {
-				return "", err
-			} else if copied {
-				return effects.Copies(name), nil
+		if effect.Excluded && other.Inserted+other.Updated > 0 {
+			effect.FindCopy = func(excerpts []string) error {
+				return s.findCopy(ctx, quote(other.Schema, other.Name), effect.Name, excerpts)
 			}
 		}
+		effects = append(effects, effect)
 	}
-	return "", nil
+	return effects, nil
 }
 
-// excerpts returns the text by which a copy of the rows is known, as a row's text form would have it.
-func (t *table) excerpts(rows []adapters.Record) []string {
-	var fields []adapters.Field
-	for _, row := range rows {
-		for _, f := range row.Fields {
-			if f.Kind == adapters.Binary {
-				f.Value = hex.AppendEncode(nil, f.Value)
-			}
-			if c := findColumn(t.columns, f.Name); !slices.Contains(t.key, c) && !slices.Contains(t.owner, c.name) && c.Base != "uuid" && c.Category != "E" {
-				fields = append(fields, f)
-			}
-		}
+// findCopy looks for the excerpts in the rows that this transaction wrote to a table, whose xmin is no older than the transaction.
+func (s *session) findCopy(ctx context.Context, table, label string, excerpts []string) error {
+	var args params
+	sql := fmt.Sprintf("SELECT FROM %s t WHERE age(t.xmin) <= 0 AND EXISTS (SELECT FROM unnest(%s) u(excerpt) WHERE strpos(ROW(t.*)::text, u.excerpt) > 0)", table, args.list(excerpts))
+	copied, err := s.exists(ctx, sql, args)
+	if hasCode(err, "42501") {
+		return sqlstore.Refuse("a trigger writes to %s, which the role cannot check for a copy; grant it SELECT there", label)
+	} else if copied {
+		return sqlstore.Copies(label)
 	}
-	return effects.Excerpts(fields)
+	return err
 }

@@ -9,35 +9,18 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"unrecall/adapters"
-	"unrecall/adapters/internal/effects"
+	"unrecall/adapters/internal/sqlstore"
 )
-
-// callerError carries a callback's error past the translation into a Fault.
-type callerError struct{ error }
-
-func fromCaller(err error) error {
-	if err == nil {
-		return nil
-	}
-	return callerError{err}
-}
 
 // fault explains an error by its code alone, since the server's messages quote keys and values.
 func fault(err error, subject string) *adapters.Fault {
-	if f, ok := errors.AsType[*adapters.Fault](err); ok {
-		return f
-	}
 	if server, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return serverFault(server, subject)
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return adapters.Faultf(adapters.Denied, err, "the Postgres server's certificate is not trusted; check the host name and the authority")
 	}
-	_, connecting := errors.AsType[*pgconn.ConnectError](err)
-	switch {
-	case errors.Is(err, context.Canceled):
-		return adapters.Faultf(adapters.Failed, err, "the work on %s was cancelled", subject)
-	case !connecting && (pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded)):
+	if _, connecting := errors.AsType[*pgconn.ConnectError](err); !connecting && (pgconn.Timeout(err) || errors.Is(err, context.DeadlineExceeded)) {
 		return adapters.Faultf(adapters.Timeout, err, "Postgres did not answer in time about %s; check its load, or raise the timeout", subject)
 	}
 	return adapters.Faultf(adapters.Unreachable, err, "no connection to Postgres; check that it is running, and the URL's host, port and sslmode")
@@ -65,35 +48,33 @@ func serverFault(err *pgconn.PgError, subject string) *adapters.Fault {
 	return adapters.Faultf(adapters.Failed, err, "Postgres answered SQLSTATE %s about %s; its log has the details", err.Code, subject)
 }
 
-// cannotLock reports whether FOR UPDATE was turned down as a feature that the table lacks.
-func cannotLock(err error) bool {
+// hasCode reports whether the server answered with this SQLSTATE.
+func hasCode(err error, code string) bool {
 	server, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && server.Code == "0A000"
+	return ok && server.Code == code
 }
 
-// objection returns why the schema rejects a change, or "" if the error is of another kind and a
-// retry might cure it.
-func (s *session) objection(err error, t *table) string {
+func (s *session) Explain(ctx context.Context, t *table, err error) error {
+	if refusal, ok := errors.AsType[sqlstore.Refusal](err); ok && refusal.Outcome == adapters.Busy || hasCode(err, "55P03") {
+		return s.busy(ctx, t)
+	}
 	server, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
-		return ""
+		return err
 	}
 	switch code := server.Code; {
-	case code == "55P03":
-		return inUse
 	case code == "23503", code == "23001":
-		return effects.Breaks(s.constraint("foreign key", server.ConstraintName) + " of " + s.label(server.SchemaName, server.TableName))
+		return sqlstore.Breaks(s.constraint("foreign key", server.ConstraintName) + " of " + s.label(server.SchemaName, server.TableName))
 	case code == "23502":
-		return "the column " + server.ColumnName + " of " + s.label(server.SchemaName, server.TableName) +
-			" cannot be null; delete its row first, or drop NOT NULL"
+		return sqlstore.Refuse("the column %s of %s cannot be null; delete its row first, or drop NOT NULL", server.ColumnName, s.label(server.SchemaName, server.TableName))
 	case strings.HasPrefix(code, "23"), code == "44000":
-		return "the change would break " + s.constraint("constraint", server.ConstraintName) + " (SQLSTATE " + code + "); choose another decision, or relax the constraint"
+		return sqlstore.Refuse("the change would break %s (SQLSTATE %s); choose another decision, or relax the constraint", s.constraint("constraint", server.ConstraintName), code)
 	case strings.HasPrefix(code, "22"), strings.HasPrefix(code, "54"):
-		return "a value does not fit its column in " + t.name + " (SQLSTATE " + code + "); check its length, form and dimensions"
+		return sqlstore.Refuse("a value does not fit its column in %s (SQLSTATE %s); check its length, form and dimensions", t.Name, code)
 	case strings.HasPrefix(code, "P0"), code == "27000", server.Routine == "exec_stmt_raise":
-		return "a trigger on " + t.name + " raised an error; let it pass for this role"
+		return sqlstore.Refuse("a trigger on %s raised an error; let it pass for this role", t.Name)
 	case code == "55000", code == "0A000", code == "42809":
-		return t.name + " cannot be changed in this way (SQLSTATE " + code + "); list the tables behind a view, and give a published table a replica identity"
+		return sqlstore.Refuse("%s cannot be changed in this way (SQLSTATE %s); list the tables behind a view, and give a published table a replica identity", t.Name, code)
 	}
-	return ""
+	return err
 }

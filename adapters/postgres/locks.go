@@ -1,28 +1,44 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"strings"
-	"time"
 
-	"unrecall/adapters"
-	"unrecall/adapters/internal/result"
+	"unrecall/adapters/internal/sqlstore"
 )
 
-// inUse is the reason for undoing a change that would have had to wait for a lock.
-const inUse = "another transaction holds a lock"
+// Lock leaves the transaction usable if it fails, since the rows are then read without a lock.
+func (s *session) Lock(ctx context.Context, t *table, keys []string, withVectors bool) (sqlstore.Rows, error) {
+	if err := s.obstacle(ctx, t); err != nil {
+		return nil, err
+	} else if t.Derived { // its rows cannot be locked, and only a refresh changes them
+		return s.Fetch(ctx, t, keys, withVectors)
+	}
+	if _, err := s.exec(ctx, "SAVEPOINT locking", nil); err != nil {
+		return nil, err
+	}
+	rows, failure := s.fetch(ctx, t, keys, withVectors, " FOR UPDATE SKIP LOCKED")
+	if failure == nil {
+		_, err := s.exec(ctx, "RELEASE locking", nil)
+		return rows, err
+	} else if _, err := s.exec(ctx, "ROLLBACK TO locking", nil); err != nil {
+		return nil, failure
+	} else if hasCode(failure, "0A000") {
+		return nil, sqlstore.Refuse("the rows of %s cannot be locked, as with a view that groups them, Citus's shards or TimescaleDB's compressed chunks; `starter doctor` says what to do", t.Name)
+	}
+	return nil, s.Explain(ctx, t, failure)
+}
 
-// awaitFor is how long one call waits for other transactions to end.
-const awaitFor = 3 * time.Second
-
-// outcome turns the reason for undoing a change, if any, into a result.
-func (s *session) outcome(ctx context.Context, t *table, reason string) (adapters.Result, error) {
-	if reason != inUse {
-		return result.Of(reason), nil
+// busy returns the Busy refusal, with the transactions that hold locks on the table.
+func (s *session) busy(ctx context.Context, t *table) error {
+	if s.conn.PgConn().TxStatus() == 'E' { // a failed transaction runs no further query
+		if _, err := s.exec(ctx, "ROLLBACK AND CHAIN", nil); err != nil {
+			return err
+		}
 	}
 	holders, err := s.writers(ctx, t.oids(), "")
-	return result.Busy(fmt.Sprintf("%s on a row of %s, or on one that depends on it%s; end that transaction, and the case goes on", inUse, t.name, holders)), err
+	return cmp.Or(err, t.Busy(holders))
 }
 
 // writers names the oldest other transactions that have locked rows of these tables, as " (process 17)". With a mark,
@@ -50,19 +66,22 @@ func (s *session) writers(ctx context.Context, oids []uint32, mark string) (stri
 
 // Mark takes a new transaction id, which is later than that of every transaction that has written so far.
 func (s *Store) Mark(ctx context.Context) (mark string, err error) {
-	err = s.transact(ctx, maintaining, "the server", func(tx *session) error {
+	err = s.Transact(ctx, maintaining, "the server", func(tx *session) error {
 		_, err := tx.stream(ctx, "SELECT txid_current() % 4294967296, set_config('synchronous_commit', 'off', true)", nil, nil, func(values [][]byte) error {
 			mark = string(values[0])
 			return nil
 		})
-		return err
+		if err != nil {
+			return err
+		}
+		return tx.Commit(ctx)
 	})
 	return mark, err
 }
 
 // AwaitWriters looks at the listed tables only if there is an older transaction at all.
 func (s *Store) AwaitWriters(ctx context.Context, mark string) error {
-	return s.await(ctx, func(tx *session) (string, error) {
+	return s.Await(ctx, func(tx *session) (string, error) {
 		var args params
 		if some, err := tx.exists(ctx, "SELECT FROM pg_locks WHERE locktype = 'transactionid' AND age(transactionid) > age("+args.add(mark)+"::xid)", args); !some {
 			return "", err
@@ -77,21 +96,4 @@ func (s *Store) AwaitWriters(ctx context.Context, mark string) error {
 		}
 		return "an older transaction" + open + " has written to a listed table and is still open, so a search cannot see its rows yet; end it, and the case goes on", nil
 	})
-}
-
-// await asks again and again whether something is in the way, for a few seconds. Then it returns that as a fault.
-func (s *Store) await(ctx context.Context, obstacle func(*session) (string, error)) error {
-	for giveUp, pause := time.Now().Add(awaitFor), 10*time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
-		var why string
-		err := s.transact(ctx, reading, "the server's transactions", func(tx *session) (err error) {
-			why, err = obstacle(tx)
-			return err
-		})
-		if err != nil || why == "" {
-			return err
-		} else if time.Now().After(giveUp) {
-			return adapters.Faultf(adapters.Timeout, nil, "%s", why)
-		}
-		time.Sleep(pause)
-	}
 }

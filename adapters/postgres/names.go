@@ -109,7 +109,7 @@ func holds(members []member, oid uint32) bool {
 // excluded reports whether Options.Exclude names a table. A bare name counts only where the search
 // path finds it.
 func (s *session) excluded(schema, name string, visible bool) bool {
-	return slices.ContainsFunc(s.options.Exclude, func(pattern string) bool {
+	return slices.ContainsFunc(s.list.Exclude, func(pattern string) bool {
 		return names.Match(pattern, configName(schema, name)) || visible && names.Match(pattern, configName(name))
 	})
 }

@@ -2,37 +2,34 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"strings"
 
-	"github.com/jackc/pgx/v5/pgconn"
-
 	"unrecall/adapters"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // pointsToObjects is true of attribute a if its type is oid, or a domain over it such as lo.
 const pointsToObjects = `a.attnum > 0 AND NOT a.attisdropped AND a.atttypid IN (SELECT oid FROM pg_type WHERE 'oid'::regtype IN (oid, typbasetype))`
 
 // unlink removes the large objects that these rows pointed to before a change, unless a row of any table still does.
-// It returns a reason if the change has to be undone.
-func (s *session) unlink(ctx context.Context, t *table, rows []adapters.Record) (string, error) {
+func (s *session) unlink(ctx context.Context, t *table, rows []adapters.Record) error {
 	var objects []string
-	for _, c := range t.columns {
+	for _, c := range t.Columns {
 		for i := 0; i < len(rows) && c.Base == "oid"; i++ {
-			if f := rows[i].Field(c.name); f != nil && len(f.Value) > 0 {
+			if f := rows[i].Field(c.Name); f != nil && len(f.Value) > 0 {
 				objects = append(objects, string(f.Value))
 			}
 		}
 	}
 	if objects == nil {
-		return "", nil
+		return nil
 	}
 	columns, err := lookUp[struct{ Unused string }](ctx, s, `
 		SELECT format('NOT EXISTS (SELECT FROM %s t WHERE t.%I = m.oid)', c.oid::regclass, a.attname)
 		FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid
 		WHERE c.oid >= 16384 AND c.relkind IN ('r', 'p') AND NOT c.relispartition AND c.relpersistence <> 't' AND `+pointsToObjects)
 	if err != nil {
-		return "", err
+		return err
 	}
 	var args params
 	conditions := []string{"m.oid = ANY(" + args.list(objects) + "::oid[])"}
@@ -40,9 +37,9 @@ func (s *session) unlink(ctx context.Context, t *table, rows []adapters.Record) 
 		conditions = append(conditions, c.Unused)
 	}
 	_, err = s.exec(ctx, "SELECT lo_unlink(m.oid) FROM pg_largeobject_metadata m WHERE "+strings.Join(conditions, " AND "), args)
-	if denied, ok := errors.AsType[*pgconn.PgError](err); ok && denied.Code == "42501" {
-		return "a row of " + t.name + " points to a large object that the role cannot remove; " +
-			"make the role a member of the object's owner, and grant it SELECT on every table with an oid column", nil
+	if hasCode(err, "42501") {
+		return sqlstore.Refuse("a row of %s points to a large object that the role cannot remove; "+
+			"make the role a member of the object's owner, and grant it SELECT on every table with an oid column", t.Name)
 	}
-	return "", err
+	return err
 }

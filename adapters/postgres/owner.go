@@ -2,102 +2,67 @@ package postgres
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+
+	"unrecall/adapters/internal/sqlstore"
 )
 
-// ownerColumn resolves an owner path into a column, which may be nil, and the steps within it.
-func (t *table) ownerColumn(path string) (*column, []string) {
-	// A column's own name may hold dots, so the longest name wins.
-	steps := strings.Split(path, ".")
-	for n := len(steps); n > 0; n-- {
-		if c := findColumn(t.columns, strings.Join(steps[:n], ".")); c != nil {
-			return c, steps[n:]
-		}
-	}
-	return nil, nil
-}
-
-func (t *table) isOwner(c *column) bool {
-	return slices.ContainsFunc(t.owner, func(path string) bool {
-		owner, _ := t.ownerColumn(path)
-		return owner == c
-	})
-}
-
-// ownedBy returns a condition to append that keeps at least the owners' rows. Where it cannot be
-// sure of that for every owner field, there is no condition.
-func (t *table) ownedBy(owners []string, args *params) string {
-	values := map[string][]string{}
-	for _, path := range t.owner {
-		if len(owners) > 0 {
-			values[path] = owners
-		}
-	}
-	return t.having(values, args)
-}
-
-// having is the same for Scan.Having.
+// having returns a condition to append, which keeps at least the rows that have one of the values at its path.
 func (t *table) having(values map[string][]string, args *params) string {
-	var conditions []string
 	more := slices.Clone(*args)
-	for _, path := range slices.Sorted(maps.Keys(values)) {
-		c, steps := t.ownerColumn(path)
-		if c == nil {
+	filter := t.Filter(values, func(c *column, steps, values []string) string {
+		switch condition := ownerCondition(c, steps, values, &more); {
+		case !slices.Contains(values, ""):
+			return condition
+		case condition == "" || c.Base == "json":
 			return ""
+		default:
+			return condition + " OR " + lacking(c, steps, &more)
 		}
-		condition := ownerCondition(c, steps, values[path], &more)
-		if condition == "" || slices.Contains(values[path], "") && c.Base == "json" {
-			return ""
-		}
-		if conditions = append(conditions, condition); slices.Contains(values[path], "") {
-			conditions = append(conditions, lacking(c, steps, &more))
-		}
+	})
+	if filter != "" {
+		*args = more
 	}
-	if len(conditions) == 0 {
-		return ""
-	}
-	*args = more
-	return " AND (" + strings.Join(conditions, " OR ") + ")"
+	return filter
 }
 
 // lacking keeps the rows with no value at a path. An empty text is kept by its ownerCondition.
 func lacking(c *column, steps []string, args *params) string {
 	switch {
 	case c.Base == "jsonb":
-		return c.sql + " #>> " + args.list(steps) + " IS NULL"
+		return c.SQL + " #>> " + args.list(steps) + " IS NULL"
 	case c.Category == "A":
-		return "NOT EXISTS (SELECT FROM unnest(" + c.sql + ") u(owner) WHERE u.owner IS NOT NULL)"
+		return "NOT EXISTS (SELECT FROM unnest(" + c.SQL + ") u(owner) WHERE u.owner IS NOT NULL)"
 	}
-	return c.sql + " IS NULL"
+	return c.SQL + " IS NULL"
 }
 
 // plainTypes compare as their text does, or more loosely.
 var plainTypes = []string{"text", "varchar", "citext", "uuid", "int2", "int4", "int8"}
 
 func ownerCondition(c *column, steps, owners []string, args *params) string {
-	element := dataType{Base: strings.TrimPrefix(c.Base, "_")}
-	values := args.list(slices.DeleteFunc(slices.Clone(owners), func(owner string) bool { return !element.admits(owner) }))
+	element := sqlstore.Type{Base: strings.TrimPrefix(c.Base, "_")}
+	values := args.list(slices.DeleteFunc(slices.Clone(owners), func(owner string) bool { return !admits(element, owner) }))
 	switch {
 	case c.Base == "jsonb":
 		return jsonCondition(c, steps, values, args)
 	case c.Base == "json":
 		// Its operators fail on some escapes and pass over repeated names, so its text is searched.
-		return fmt.Sprintf("EXISTS (SELECT FROM unnest(%s || chr(92)) u(owner) WHERE strpos(%s::text, u.owner) > 0)", values, c.sql)
+		return fmt.Sprintf("EXISTS (SELECT FROM unnest(%s || chr(92)) u(owner) WHERE strpos(%s::text, u.owner) > 0)", values, c.SQL)
 	case len(steps) > 0:
 		return ""
 	case c.Category == "E":
-		return c.sql + "::text = ANY(" + values + ")"
+		return c.SQL + "::text = ANY(" + values + ")"
 	case !slices.Contains(plainTypes, element.Base):
 		return ""
 	case c.Category == "A":
-		return c.sql + "::" + c.Cast + " && " + values + "::" + c.Cast
+		return c.SQL + "::" + c.Cast + " && " + values + "::" + c.Cast
 	}
 	// The values are cast, and not the column, so that an index on it can serve.
-	condition := c.sql + " = ANY(" + values + "::" + c.Cast + "[])"
+	condition := c.SQL + " = ANY(" + values + "::" + c.Cast + "[])"
 	if c.Category == "S" { // text may hold a JSON list of owners
-		condition += " OR " + c.sql + " LIKE '[%'"
+		condition += " OR " + c.SQL + " LIKE '[%'"
 	}
 	return condition
 }
@@ -105,7 +70,7 @@ func ownerCondition(c *column, steps, owners []string, args *params) string {
 // jsonCondition also keeps the rows in which the path meets a list, or a string that may itself be JSON.
 func jsonCondition(c *column, steps []string, values string, args *params) string {
 	var conditions []string
-	at := c.sql
+	at := c.SQL
 	for _, step := range steps {
 		conditions = append(conditions, fmt.Sprintf("jsonb_typeof(%s) IN ('array', 'string')", at))
 		at += " -> " + args.add(step)

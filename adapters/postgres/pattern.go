@@ -79,7 +79,7 @@ func (s *session) matchable(c candidate) bool {
 
 // Names returns the tables that a pattern can match, in each spelling.
 func (s *Store) Names(ctx context.Context) (tables []string, err error) {
-	err = s.transact(ctx, reading, "the catalog", func(tx *session) error {
+	err = s.Transact(ctx, reading, "the catalog", func(tx *session) error {
 		found, err := lookUp[candidate](ctx, tx, candidatesQuery)
 		for _, c := range found {
 			if tx.matchable(c) {

@@ -1,4 +1,5 @@
-// Package postgres erases from Postgres tables, with or without pgvector.
+// Package postgres erases from Postgres tables, with or without pgvector. It is a dialect of sqlstore, with its own
+// fast scan. It may depend on package adapters, its internal packages and pgx.
 package postgres
 
 import (
@@ -6,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
 	"io"
 	"strings"
 	"sync"
@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 const (
@@ -27,10 +28,10 @@ const (
 
 // Store is one Postgres database.
 type Store struct {
-	pool    *pgxpool.Pool
-	options adapters.Options
-	list    listing
-	shapes  shapes
+	sqlstore.Store[*session, *table]
+	pool   *pgxpool.Pool
+	list   listing
+	shapes shapes
 	// tidyings has a *tidying for each collection.
 	tidyings sync.Map
 }
@@ -59,7 +60,6 @@ func Open(options adapters.Options) (*Store, error) {
 				"%q is not a table's name; write table or schema.table, with double quotes around a part that holds a dot", c.Name)
 		}
 	}
-	options.Timeout = cmp.Or(options.Timeout, adapters.DefaultTimeout)
 	config.MinConns, config.MinIdleConns = 0, 0
 	if !strings.Contains(options.URL, "pool_max_conns") {
 		config.MaxConns = maxConnections
@@ -84,7 +84,9 @@ func Open(options adapters.Options) (*Store, error) {
 	if err != nil {
 		return nil, adapters.Faultf(adapters.Unsupported, err, "the pool settings in the Postgres URL are not valid; remove them")
 	}
-	return &Store{pool: pool, options: options, list: newListing(options)}, nil
+	s := &Store{pool: pool, list: newListing(options)}
+	s.List, s.Timeout, s.Begin, s.Translate = s.list.List, cmp.Or(options.Timeout, adapters.DefaultTimeout), s.begin, fault
+	return s, nil
 }
 
 func tlsFor(config *tls.Config, host string) *tls.Config {
@@ -100,8 +102,8 @@ func (s *Store) Close() error {
 }
 
 // Settings are local to each transaction, so that a pooler neither drops them nor hands them on.
-// Without row_security, rows that a policy hides are an error instead of silence. The formats are
-// pinned because keys and versions are made from text.
+// With row_security off, a query fails if a policy would hide rows from it. The formats are
+// fixed because keys and versions are made from text.
 const settings = `; SET LOCAL row_security = off; SET LOCAL statement_timeout = %d; SET LOCAL jit = off;
 	SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL IntervalStyle = postgres;
 	SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3; SET LOCAL max_parallel_workers_per_gather = 0`
@@ -109,60 +111,29 @@ const settings = `; SET LOCAL row_security = off; SET LOCAL statement_timeout = 
 // Every transaction asks which server it has reached: a pooler or a failover can change that at any time.
 const whichServer = "; SELECT pg_is_in_recovery(), current_setting('server_version_num')::int >= 120000, pg_backend_pid()"
 
+// The kinds of transaction, with two of Postgres's own.
 const (
-	reading = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY" + whichServer
-	// The question would fix the snapshot too early, so it has a transaction of its own.
-	snapshot = reading + "; COMMIT; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-	// A deferred constraint or trigger would otherwise act at commit, after the checks.
-	// It does not wait for a lock, since the app would then wait for those that it holds.
-	writing = "BEGIN ISOLATION LEVEL READ COMMITTED; SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL lock_timeout = 1" + whichServer
-	// ANALYZE holds no lock that the app needs, and has to wait for autovacuum to give way.
-	maintaining = "BEGIN" + whichServer
+	reading = sqlstore.Reading
+	// snapshot reads all its statements from one snapshot.
+	snapshot = sqlstore.OwnModes
+	// maintaining may wait for locks: ANALYZE holds none that the app needs, and has to wait for autovacuum to give way.
+	maintaining = sqlstore.OwnModes + 1
 )
+
+const (
+	beginReading = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY" + whichServer
+	// A deferred constraint or trigger would otherwise act at commit, after the checks.
+	// A change does not wait for a lock, since the app would then wait for the locks that the change holds.
+	beginWriting = "BEGIN ISOLATION LEVEL READ COMMITTED; SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL lock_timeout = 1" + whichServer
+)
+
+var begins = map[sqlstore.Mode]string{
+	reading: beginReading, sqlstore.Writing: beginWriting, sqlstore.WritingCycle: beginWriting, maintaining: "BEGIN" + whichServer,
+	// whichServer would fix the snapshot too early, so it has a transaction of its own.
+	snapshot: beginReading + "; COMMIT; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+}
 
 var (
 	errStandby = adapters.Faultf(adapters.Denied, nil, "the Postgres server is a standby, which may lack the latest rows; give the primary's address as the url")
 	errTooOld  = adapters.Faultf(adapters.Denied, nil, "the Postgres server is too old; use Postgres 12 or later")
 )
-
-// transact runs do in a transaction, and turns what goes wrong into a Fault about subject.
-func (s *Store) transact(ctx context.Context, begin, subject string, do func(*session) error) error {
-	err := func() error {
-		limit := s.options.Timeout + grace
-		bounded, cancel := context.WithTimeout(ctx, limit)
-		defer cancel()
-		conn, err := s.pool.Acquire(bounded)
-		if err != nil {
-			return err
-		}
-		defer conn.Release() // which closes a connection that is still in a transaction
-		tx := &session{conn: conn.Conn(), options: &s.options, list: s.list, shapes: &s.shapes, limit: limit}
-		defer tx.rollBack(ctx)
-		if err := tx.begin(bounded, begin); err != nil {
-			return err
-		}
-		if err := do(tx); err != nil {
-			return err
-		}
-		return tx.commit(ctx)
-	}()
-	if err == nil {
-		return nil
-	}
-	if caller, ok := errors.AsType[callerError](err); ok {
-		return caller.error
-	}
-	return fault(err, subject)
-}
-
-// inTable runs do on a collection as it is defined at this moment. For an optional collection that
-// does not exist, it does nothing.
-func (s *Store) inTable(ctx context.Context, begin, collection string, do func(*session, *table) error) error {
-	return s.transact(ctx, begin, s.list.Label(collection), func(tx *session) error {
-		t, err := tx.describe(ctx, collection)
-		if err != nil || t == nil {
-			return err
-		}
-		return do(tx, t)
-	})
-}

@@ -55,7 +55,7 @@ func (s *Store) PurgeSteps(ctx context.Context, changes adapters.Changes) (steps
 		return objects, err
 	}
 	for _, collection := range changes.Collections {
-		err := s.inTable(ctx, reading, collection, func(tx *session, t *table) error {
+		err := s.InTable(ctx, reading, collection, func(tx *session, t *table) error {
 			if t.kind == "v" {
 				if err := tx.adoptBase(ctx, t); err != nil {
 					return err
@@ -73,7 +73,7 @@ func (s *Store) PurgeSteps(ctx context.Context, changes adapters.Changes) (steps
 		steps = append(steps, adapters.PurgeStep{ID: "statistics of " + collection, Collection: collection, What: "the statistics of " + collection, Lock: "nothing waits",
 			Run: func(ctx context.Context) error { return s.Tidy(ctx, collection) }})
 	}
-	err = s.transact(ctx, reading, "the catalog", func(tx *session) error {
+	err = s.Transact(ctx, reading, "the catalog", func(tx *session) error {
 		if _, err := add(tx, "", nil, catalogs); err != nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func (s *Store) compact(ctx context.Context, step adapters.PurgeStep, relation s
 			return err
 		}
 	}
-	err := s.await(ctx, func(tx *session) (string, error) {
+	err := s.Await(ctx, func(tx *session) (string, error) {
 		older, err := lookUp[struct{ Why string }](ctx, tx, olderQuery, marks, catalog)
 		if len(older) == 0 {
 			return "", err
@@ -138,8 +138,5 @@ func (s *Store) compact(ctx context.Context, step adapters.PurgeStep, relation s
 
 // outside runs statements that cannot be in a transaction, and may take as long as they need.
 func (s *Store) outside(ctx context.Context, subject string, do func(*pgxpool.Conn) error) error {
-	if err := s.pool.AcquireFunc(ctx, do); err != nil {
-		return fault(err, subject)
-	}
-	return nil
+	return s.Fault(s.pool.AcquireFunc(ctx, do), subject)
 }

@@ -9,12 +9,13 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // Query streams the rows of one SELECT, with the same kinds of field as a table's.
 func (s *Store) Query(ctx context.Context, query string, visit func(*adapters.Record) error) error {
 	query = strings.TrimRight(query, "; \t\r\n")
-	return s.transact(ctx, reading, "the directory query", func(tx *session) error {
+	return s.Transact(ctx, reading, "the directory query", func(tx *session) error {
 		bounded, cancel := context.WithTimeout(ctx, tx.limit)
 		defer cancel()
 		statement, err := tx.conn.PgConn().Prepare(bounded, "", "SELECT * FROM (\n"+query+"\n) t", nil)
@@ -32,10 +33,11 @@ func (s *Store) Query(ctx context.Context, query string, visit func(*adapters.Re
 		if err != nil {
 			return err
 		}
-		var l layout
+		var l sqlstore.Layout
 		for i, field := range statement.Fields {
-			l.addField(&column{dataType: types[i], name: field.Name, sql: "t." + aliases[i]})
+			c := newColumn(types[i].Type, field.Name, "t."+aliases[i])
+			l.AddField(c, c.Whole)
 		}
-		return tx.cursor(ctx, l.selection()+"FROM (\n"+query+"\n) t("+strings.Join(aliases, ", ")+")", nil, &l, visit)
+		return tx.cursor(ctx, l.Select()+"FROM (\n"+query+"\n) t("+strings.Join(aliases, ", ")+")", nil, &l, visit)
 	})
 }

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 type foreignKey struct {
@@ -82,7 +81,7 @@ func (s *session) sides(holders map[uint32]side, oid uint32, parts []uint32, sch
 
 // Schema reads the foreign keys, triggers and rules of the listed tables.
 func (s *Store) Schema(ctx context.Context) (schema adapters.Schema, err error) {
-	err = s.transact(ctx, reading, "the catalog", func(tx *session) error {
+	err = s.Transact(ctx, reading, "the catalog", func(tx *session) error {
 		holders, err := tx.holders(ctx)
 		if err != nil {
 			return err
@@ -116,79 +115,21 @@ func (s *Store) Schema(ctx context.Context) (schema adapters.Schema, err error) 
 	return schema, err
 }
 
-// Referenced returns the keys to which a row refers. The role needs SELECT on the referring columns.
-func (s *Store) Referenced(ctx context.Context, fk adapters.ForeignKey, keys []string) (found []string, err error) {
-	to, from := cmp.Or(fk.ToMember, fk.To), cmp.Or(fk.FromMember, fk.From)
-	if !namePattern.MatchString(from) || len(fk.Fields) == 0 || len(fk.Fields) != len(fk.ToFields) {
+// Referred needs the right to SELECT the referring columns.
+func (s *session) Referred(ctx context.Context, t *table, keys []string, fk adapters.ForeignKey) (sqlstore.Rows, error) {
+	child := sqlstore.Child(fk)
+	if !namePattern.MatchString(child) {
 		return nil, adapters.Faultf(adapters.Failed, nil, "the foreign key is not one of the schema's; read the schema again")
 	}
-	err = s.transact(ctx, reading, fk.To+" or "+fk.From, func(tx *session) error {
-		t, err := tx.describe(ctx, to)
-		if t == nil || err != nil {
-			return err
+	schema, name := splitName(child)
+	from := "FROM " + quote(slices.DeleteFunc([]string{schema, name}, func(part string) bool { return part == "" })...) + " t"
+	if collection, listed := s.list.Find(child); listed && !fk.FromExcluded {
+		referring, err := s.Describe(ctx, child, collection)
+		if referring == nil || err != nil {
+			return nil, err
 		}
-		schema, name := splitName(from)
-		source := "FROM " + quote(slices.DeleteFunc([]string{schema, name}, func(part string) bool { return part == "" })...) + " t"
-		if !fk.FromExcluded && s.list.Listed(from) {
-			referring, err := tx.describe(ctx, from)
-			if referring == nil || err != nil {
-				return err
-			}
-			source = referring.from()
-		}
-		// Inside the subquery, t is the referring table.
-		rows, err := tx.fetch(ctx, t.layout(false), keys, " AND ("+columnList(fk.ToFields)+") IN (SELECT "+columnList(fk.Fields)+" "+source+")")
-		found = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return rows[key] == nil })
-		return err
-	})
-	return found, err
-}
-
-func columnList(columns []string) string {
-	var list []string
-	for _, name := range columns {
-		list = append(list, "t."+quote(name))
+		from = referring.From
 	}
-	return strings.Join(list, ", ")
-}
-
-// DeleteTogether deletes in one statement, at whose end even a key that cannot be deferred is checked.
-func (s *Store) DeleteTogether(ctx context.Context, keys map[string][]string, guard func(string, *adapters.Record) bool) (adapters.Result, error) {
-	outcome := adapters.Result{Outcome: adapters.Done}
-	err := s.transact(ctx, writing, "the tables of a cycle", func(tx *session) error {
-		var batches []batch
-		for _, name := range slices.Sorted(maps.Keys(keys)) {
-			t, err := tx.describe(ctx, name)
-			if err != nil {
-				return err
-			} else if t == nil {
-				continue
-			}
-			b, results, err := tx.prepare(ctx, t, keys[name], func(r *adapters.Record) bool { return guard(name, r) })
-			if err != nil {
-				return err
-			}
-			for _, key := range keys[name] {
-				if r, found := results[key]; found && r.Outcome != adapters.Done {
-					outcome = r
-					return nil
-				}
-			}
-			if b.keys != nil {
-				batches = append(batches, b)
-			}
-		}
-		if batches == nil {
-			return nil
-		}
-		reason, err := tx.attempt(ctx, batches[0].table, func() (string, error) { return tx.remove(ctx, batches...) })
-		if err == nil {
-			outcome, err = tx.outcome(ctx, batches[0].table, reason)
-		}
-		return err
-	})
-	if err != nil {
-		return adapters.Result{}, err
-	}
-	return outcome, nil
+	// Inside the subquery, t is the referring table.
+	return s.fetch(ctx, t, keys, false, " AND ("+sqlstore.ColumnList("t.", fk.ToFields)+") IN (SELECT "+sqlstore.ColumnList("t.", fk.Fields)+" "+from+")")
 }

@@ -9,38 +9,49 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // session is one transaction. Each statement has a deadline, in case the server stops answering.
 type session struct {
-	conn    *pgx.Conn
-	options *adapters.Options
-	list    listing
-	shapes  *shapes
-	limit   time.Duration
+	store  *Store
+	list   listing
+	leased *pgxpool.Conn
+	conn   *pgx.Conn
+	mode   sqlstore.Mode
+	limit  time.Duration
 	// pooled is true behind a pooler, where the next transaction may not find a statement that this one prepares.
 	pooled bool
 }
 
-func (s *session) begin(ctx context.Context, how string) error {
-	results, err := s.conn.PgConn().Exec(ctx, how+fmt.Sprintf(settings, max(1, s.options.Timeout.Milliseconds()))).ReadAll()
-	if err != nil {
-		return err
+func (s *Store) begin(ctx context.Context, mode sqlstore.Mode) (_ *session, err error) {
+	tx := &session{store: s, list: s.list, mode: mode, limit: s.Timeout + grace}
+	ctx, cancel := context.WithTimeout(ctx, tx.limit)
+	defer cancel()
+	if tx.leased, err = s.pool.Acquire(ctx); err != nil {
+		return nil, err
 	}
-	server := results[slices.IndexFunc(results, func(r *pgconn.Result) bool { return len(r.Rows) > 0 })].Rows[0]
-	s.pooled = string(server[2]) != fmt.Sprint(s.conn.PgConn().PID())
-	switch {
-	case string(server[0]) == "t":
-		return errStandby
-	case string(server[1]) != "t":
-		return errTooOld
+	tx.conn = tx.leased.Conn()
+	results, err := tx.conn.PgConn().Exec(ctx, begins[mode]+fmt.Sprintf(settings, max(1, s.Timeout.Milliseconds()))).ReadAll()
+	if err == nil {
+		server := results[slices.IndexFunc(results, func(r *pgconn.Result) bool { return len(r.Rows) > 0 })].Rows[0]
+		switch tx.pooled = string(server[2]) != fmt.Sprint(tx.conn.PgConn().PID()); {
+		case string(server[0]) == "t":
+			err = errStandby
+		case string(server[1]) != "t":
+			err = errTooOld
+		default:
+			return tx, nil
+		}
 	}
-	return nil
+	tx.Close(ctx)
+	return nil, err
 }
 
-func (s *session) commit(ctx context.Context) error {
+func (s *session) Commit(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, s.limit)
 	defer cancel()
 	tag, err := s.conn.Exec(ctx, "COMMIT")
@@ -50,10 +61,13 @@ func (s *session) commit(ctx context.Context) error {
 	return err
 }
 
-func (s *session) rollBack(ctx context.Context) {
-	if s.conn.PgConn().TxStatus() != 'I' {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
-		defer cancel()
+func (s *session) Close(ctx context.Context) {
+	defer s.leased.Release() // which closes a connection that is still in a transaction
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+	defer cancel()
+	if s.mode == reading || s.mode == snapshot {
+		_ = s.Commit(ctx) // nothing was written, and monitoring would count a rollback as a failure
+	} else if s.conn.PgConn().TxStatus() != 'I' {
 		_, _ = s.conn.Exec(ctx, "ROLLBACK") // on failure the connection is closed, which also rolls back
 	}
 }
@@ -69,11 +83,7 @@ func (p *params) add(value string) string {
 
 // list returns the placeholder of a new text[] parameter.
 func (p *params) list(values []string) string {
-	quoted := make([]string, len(values))
-	for i, value := range values {
-		quoted[i] = quoteElement(value)
-	}
-	return p.add("{"+strings.Join(quoted, ",")+"}") + "[]"
+	return p.add("{"+sqlstore.Join(values, ",", quoteElement)+"}") + "[]"
 }
 
 var elementEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
@@ -109,6 +119,15 @@ func (s *session) exec(ctx context.Context, sql string, args params) (int, error
 func (s *session) exists(ctx context.Context, sql string, args params) (bool, error) {
 	n, err := s.exec(ctx, sql+" LIMIT 1", args)
 	return n > 0, err
+}
+
+func (s *session) Exists(ctx context.Context, query string) (bool, error) {
+	return s.exists(ctx, query, nil)
+}
+
+// records streams the records of a statement that starts with l.Select().
+func (s *session) records(ctx context.Context, l *sqlstore.Layout, sql string, args params, visit func(*adapters.Record) error) (int, error) {
+	return s.stream(ctx, sql, args, l.Formats, l.Visitor(visit))
 }
 
 // lookUp runs a query on the system catalogs, and fills one T's fields, in order, from each row.

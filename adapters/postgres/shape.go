@@ -17,7 +17,7 @@ type plain struct {
 	OID      uint32
 	Reactive bool
 	Bytes    int64
-	// Shape has all that its columns and its key are worked out from. It is nil if a domain could change that unseen.
+	// Shape is a text that changes whenever the table's columns or key do. It is nil if a column has a domain type, whose changes it would miss.
 	Shape *string
 }
 
@@ -80,25 +80,20 @@ func (c *shapes) put(shape string, t *table) {
 }
 
 func (s *session) describePlain(ctx context.Context, p *plain, collection names.Entry) (*table, error) {
-	t := &table{
-		name: collection.Label(), sql: quote(p.Schema, p.Name), kind: "r", scope: "true", owner: collection.Owner, tiny: p.Bytes <= tinyBytes,
-		tree: []member{{Root: true, OID: p.OID, Schema: p.Schema, Name: p.Name, Kind: "r", Populated: true, Reactive: p.Reactive}},
-	}
+	t := newTable(collection, []member{{Root: true, OID: p.OID, Schema: p.Schema, Name: p.Name, Kind: "r", Populated: true, Reactive: p.Reactive}}, "true")
+	t.tiny = p.Bytes <= tinyBytes
 	shape := fmt.Sprintf("%q %q %s", collection.Key, collection.Vectors, *p.Shape)
-	if like := s.shapes.get(shape); like != nil {
-		t.columns, t.key, t.unique = like.columns, like.key, like.unique
+	if like := s.store.shapes.get(shape); like != nil {
+		t.Columns, t.Key, t.Unique = like.Columns, like.Key, like.Unique
 		return t, nil
 	}
-	if err := s.describeColumns(ctx, t, collection.Vectors); err != nil {
-		return nil, err
-	}
-	if err := s.chooseKey(ctx, t, collection.Key); err != nil {
+	if err := s.describeColumns(ctx, t); err != nil {
 		return nil, err
 	}
 	// It may have been altered since its shape was read.
 	again, err := s.plainTable(ctx, configName(p.Schema, p.Name))
 	if again != nil && again.OID == p.OID && *again.Shape == *p.Shape {
-		s.shapes.put(shape, t)
+		s.store.shapes.put(shape, t)
 	}
 	return t, err
 }

@@ -2,12 +2,11 @@ package postgres
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 const (
@@ -17,46 +16,6 @@ const (
 	smallestScatteredRange = 128 << 20
 	mostScatteredRanges    = 4
 )
-
-// span is a range or a position: the keys above After, up to and including Through.
-type span struct {
-	Key            []string
-	After, Through []string `json:",omitempty"`
-	Swept          *swept   `json:",omitempty"`
-}
-
-func (s span) String() string {
-	text, _ := json.Marshal(s) // strings always encode
-	return string(text)
-}
-
-// parseSpan widens a span to the whole table if the table's key has changed since it was made.
-func (t *table) parseSpan(text string) (span, error) {
-	whole := span{Key: t.keyNames()}
-	if text == "" {
-		return whole, nil
-	}
-	var s span
-	err := json.Unmarshal([]byte(text), &s)
-	if n := len(s.Key); err != nil || s.After != nil && len(s.After) != n || s.Through != nil && len(s.Through) != n {
-		return s, adapters.Faultf(adapters.Failed, err, "the range or position is not one of %s; scan it from the start", t.name)
-	}
-	if !slices.Equal(s.Key, whole.Key) {
-		return whole, nil
-	}
-	return s, nil
-}
-
-func (t *table) compare(operator string, parts []string, args *params) string {
-	if parts == nil {
-		return ""
-	}
-	values := make([]string, len(parts))
-	for i, part := range parts {
-		values[i] = args.add(part) + "::" + t.key[i].Cast
-	}
-	return fmt.Sprintf(" AND (%s) %s (%s)", t.keyList(), operator, strings.Join(values, ", "))
-}
 
 // storage is how a table with a unique key lies on disk.
 type storage struct {
@@ -76,7 +35,7 @@ func (s *session) storage(ctx context.Context, t *table) (storage, error) {
 			coalesce((SELECT bool_and(abs(correlation) > 0.9) FROM pg_stats WHERE schemaname = $2 AND tablename = $3 AND attname = $4), $5),
 			current_setting('server_version_num')::int >= 140000,
 			(txid_snapshot_xmin(txid_current_snapshot()) % 4294967296)::text
-		FROM unnest($1::oid[]) o`, t.oids(), t.tree[0].Schema, t.tree[0].Name, t.key[0].name, t.key[0].kind() == adapters.Scalar)
+		FROM unnest($1::oid[]) o`, t.oids(), t.tree[0].Schema, t.tree[0].Name, t.Key[0].Name, t.Key[0].Kind == adapters.Scalar)
 	if err != nil {
 		return storage{}, err
 	}
@@ -88,8 +47,8 @@ func (s *session) storage(ctx context.Context, t *table) (storage, error) {
 // Split cuts a table at keys drawn from a sample of its pages.
 func (s *Store) Split(ctx context.Context, collection string, n int) ([]string, error) {
 	ranges := []string{""}
-	err := s.inTable(ctx, reading, collection, func(tx *session, t *table) error {
-		if !t.unique || t.tiny || n < 2 {
+	err := s.InTable(ctx, reading, collection, func(tx *session, t *table) error {
+		if !t.Unique || t.tiny || n < 2 {
 			return nil
 		}
 		stored, err := tx.storage(ctx, t)
@@ -104,27 +63,14 @@ func (s *Store) Split(ctx context.Context, collection string, n int) ([]string, 
 		}
 		sql := fmt.Sprintf(`SELECT DISTINCT ON (t."$tile") %[1]s FROM (
 				SELECT %[1]s, ntile(%[2]d) OVER (ORDER BY %[1]s) AS "$tile" FROM %[3]s t TABLESAMPLE SYSTEM (%[4]g)) t
-			WHERE t."$tile" > 1 ORDER BY t."$tile", %[1]s`, t.keyList(), n, t.sql, 100*sampledBytes/float64(stored.Bytes))
-		next := span{Key: t.keyNames()}
-		ranges = nil
+			WHERE t."$tile" > 1 ORDER BY t."$tile", %[1]s`, t.KeyList(), n, t.sql, 100*sampledBytes/float64(stored.Bytes))
+		var cuts [][]string
 		_, err = tx.stream(ctx, sql, nil, nil, func(values [][]byte) error {
-			for _, value := range values {
-				next.Through = append(next.Through, string(value))
-			}
-			ranges = append(ranges, next.String())
-			next.After, next.Through = next.Through, nil
+			cuts = append(cuts, sqlstore.Map(values, func(value []byte) string { return string(value) }))
 			return nil
 		})
-		ranges = append(ranges, next.String())
+		ranges = t.Ranges(cuts)
 		return err
 	})
 	return ranges, err
-}
-
-func (t *table) oids() []uint32 {
-	oids := make([]uint32, len(t.tree))
-	for i, m := range t.tree {
-		oids[i] = m.OID
-	}
-	return oids
 }

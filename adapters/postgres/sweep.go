@@ -2,10 +2,12 @@ package postgres
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 const (
@@ -22,27 +24,27 @@ type swept struct {
 
 // sweep reads a table in the order of its pages, which is several times as fast as following an
 // index of random keys. An update moves a row to any page, so one snapshot serves the whole sweep.
-func (s *Store) sweep(ctx context.Context, t *table, bounds span, scan adapters.Scan) error {
+func (s *Store) sweep(ctx context.Context, t *table, bounds sqlstore.Span, scan adapters.Scan) error {
 	w := sweeper{table: t, bounds: bounds, scan: scan, largest: largestWindow}
 	for {
-		err := s.transact(ctx, snapshot, t.name, func(tx *session) error { return w.run(ctx, tx) })
-		if !w.overran || w.window == 1 || !timedOut(ctx, err) {
+		err := s.Transact(ctx, snapshot, t.Name, func(tx *session) error { return w.run(ctx, tx) })
+		if !w.overran || w.window == 1 || !sqlstore.TimedOut(ctx, err) {
 			return err
 		}
-		w.largest = max(1, w.window/4) // slow, but not stuck
+		w.largest = max(1, w.window/4) // the server is slow, but rows did come
 	}
 }
 
 type sweeper struct {
 	table           *table
-	bounds          span
+	bounds          sqlstore.Span
 	scan            adapters.Scan
 	window, largest int
 	overran         bool // a statement failed while it was giving rows
 }
 
 func (w *sweeper) run(ctx context.Context, tx *session) error {
-	t, l := w.table, w.table.layout(false)
+	t, l := w.table, w.table.Layout(false)
 	w.overran = false
 	// Before the snapshot: to an older one, a table that ALTER TABLE has rewritten looks empty.
 	if _, err := tx.exec(ctx, "LOCK "+t.sql+" IN ACCESS SHARE MODE", nil); err != nil {
@@ -53,15 +55,15 @@ func (w *sweeper) run(ctx context.Context, tx *session) error {
 		return err
 	}
 	var earlier swept
-	if w.bounds.Swept != nil && w.bounds.Swept.Files == stored.Files {
-		earlier = *w.bounds.Swept
+	if json.Unmarshal(w.bounds.Swept, &earlier) != nil || earlier.Files != stored.Files {
+		earlier = swept{}
 	}
+	visit := l.Visitor(w.scan.Visit)
 	w.window = min(firstWindow, w.largest)
 	for page := 0; ; {
 		var args params
 		end := page + w.window
-		sql := l.selection() + t.from() + t.ownedBy(w.scan.Owners, &args) +
-			t.compare(">", w.bounds.After, &args) + t.compare("<=", w.bounds.Through, &args) + fmt.Sprintf(" AND t.ctid >= '(%d,0)'", page)
+		sql := l.Select() + t.within(w.bounds, w.scan.Owners, &args) + fmt.Sprintf(" AND t.ctid >= '(%d,0)'", page)
 		if page < earlier.Page {
 			// Of the pages already swept, only rows written since can have been missed.
 			sql += " AND age(t.xmin) <= age(" + args.add(earlier.Horizon) + "::xid)"
@@ -72,21 +74,21 @@ func (w *sweeper) run(ctx context.Context, tx *session) error {
 			sql += fmt.Sprintf(" AND t.ctid < '(%d,0)'", end)
 		}
 		began := time.Now()
-		_, err := tx.stream(ctx, sql, args, l.formats, func(values [][]byte) error {
-			err := l.visit(values, w.scan.Visit)
+		_, err := tx.stream(ctx, sql, args, l.Formats, func(values [][]byte) error {
+			err := visit(values)
 			w.overran = err == nil
 			return err
 		})
 		if err != nil || last {
 			return err
 		}
-		w.overran, w.window, page = false, min(w.largest, nextPage(w.window, time.Since(began), tx.options.Timeout)), end
+		w.overran, w.window, page = false, min(w.largest, tx.store.NextPage(w.window, time.Since(began))), end
 		if page > earlier.Page {
-			w.bounds.Swept = &swept{Page: page, Horizon: stored.Horizon, Files: stored.Files}
+			w.bounds.Swept, _ = json.Marshal(swept{Page: page, Horizon: stored.Horizon, Files: stored.Files}) // it always encodes
 		}
 		if w.scan.Checkpoint != nil {
 			if err := w.scan.Checkpoint(w.bounds.String()); err != nil {
-				return fromCaller(err)
+				return sqlstore.FromCaller(err)
 			}
 		}
 	}

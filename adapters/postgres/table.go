@@ -8,33 +8,31 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/adapters/internal/names"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // table is a collection as the catalogs describe it now.
 type table struct {
-	name    string // as the config has it: for a member, its pattern
-	sql     string
-	kind    string   // pg_class.relkind
-	tree    []member // itself, then its partitions or children
-	scope   string   // a condition that leaves out the rows of collections listed earlier
-	owner   []string
-	columns []*column
-	key     []*column // none where rows are known by their digest
-	unique  bool      // an index guarantees that the key identifies one row
-	tiny    bool      // it has a few pages at most
+	sqlstore.Table
+	sql   string   // its name in SQL
+	kind  string   // pg_class.relkind
+	tree  []member // itself, then its partitions or children
+	scope string   // a condition that leaves out the rows of collections listed earlier
+	tiny  bool     // it has a few pages at most
+}
+
+func newTable(collection names.Entry, tree []member, scope string) *table {
+	t := &table{sql: quote(tree[0].Schema, tree[0].Name), kind: tree[0].Kind, tree: tree, scope: scope}
+	t.Table = sqlstore.Table{Name: collection.Label(), From: "FROM " + t.sql + " t WHERE " + scope, Collection: collection.Collection, Digest: rowDigest, Derived: t.kind == "m"}
+	return t
 }
 
 // rowDigest is the key of a row that has none. A ctid will not do: it moves, is reused, and
 // repeats across partitions.
 const rowDigest = "encode(sha256(convert_to(ROW(t.*)::text, 'UTF8')), 'hex')"
 
-// describe returns nil for an optional collection that does not exist, and for a materialized view
-// that has never been filled.
-func (s *session) describe(ctx context.Context, name string) (*table, error) {
-	collection, ok := s.list.Find(name)
-	if !ok {
-		return nil, adapters.Faultf(adapters.Missing, nil, "%s is not among the destination's collections; list it", name)
-	}
+// Describe also returns nil for a materialized view that has never been filled.
+func (s *session) Describe(ctx context.Context, name string, collection names.Entry) (*table, error) {
 	plain, err := s.plainTable(ctx, name)
 	if err != nil {
 		return nil, err
@@ -48,41 +46,38 @@ func (s *session) describe(ctx context.Context, name string) (*table, error) {
 		return nil, err
 	}
 	index := slices.IndexFunc(entries, func(e names.Entry) bool { return e.Name == name })
-	t := &table{name: collection.Label(), owner: collection.Owner, scope: "true"}
-	var earlier []member
+	var earlier, tree []member
 	for _, m := range listed {
 		if m.Entry < index {
 			earlier = append(earlier, m)
 		} else if m.Entry == index {
-			t.tree = append(t.tree, m)
+			tree = append(tree, m)
 		}
 	}
-	switch {
-	case t.tree == nil && !collection.Optional:
-		return nil, adapters.Faultf(adapters.Missing, nil, "there is no table %s; check its schema and its case, or mark it optional", name)
-	case t.tree == nil, !t.tree[0].Populated:
+	if tree == nil {
+		return nil, sqlstore.NoTable(collection.Collection)
+	} else if !tree[0].Populated {
 		return nil, nil
 	}
-	root := t.tree[0]
-	t.sql, t.kind = quote(root.Schema, root.Name), root.Kind
-	for _, m := range t.tree {
+	scope := "true"
+	for _, m := range tree {
 		switch {
-		case holds(earlier, root.OID):
-			t.scope = "false"
+		case holds(earlier, tree[0].OID):
+			scope = "false"
 		case holds(earlier, m.OID):
-			t.scope += fmt.Sprint(" AND t.tableoid <> ", m.OID)
-		case m.Columns > root.Columns:
+			scope += fmt.Sprint(" AND t.tableoid <> ", m.OID)
+		case m.Columns > tree[0].Columns:
 			return nil, adapters.Faultf(adapters.Unsupported, nil,
-				"%s inherits from %s and has more columns, which would go unsearched; list it before its parent", s.label(m.Schema, m.Name), t.name)
+				"%s inherits from %s and has more columns, which would go unsearched; list it before its parent", s.label(m.Schema, m.Name), collection.Label())
 		}
 	}
-	if err := s.describeColumns(ctx, t, collection.Vectors); err != nil {
-		return nil, err
-	}
-	return t, s.chooseKey(ctx, t, collection.Key)
+	t := newTable(collection, tree, scope)
+	return t, s.describeColumns(ctx, t)
 }
 
-func (s *session) describeColumns(ctx context.Context, t *table, vectors []string) error {
+// describeColumns reads the table's columns, and chooses its key.
+func (s *session) describeColumns(ctx context.Context, t *table) error {
+	// Choice is true if a CHECK lists the texts that the column takes, and the empty text is not listed.
 	attributes, err := lookUp[struct {
 		Name                                 string
 		Type                                 uint32
@@ -104,14 +99,20 @@ func (s *session) describeColumns(ctx context.Context, t *table, vectors []strin
 		return err
 	}
 	for i, a := range attributes {
-		t.columns = append(t.columns, &column{
-			dataType: types[i], name: a.Name, sql: "t." + quote(a.Name), generated: a.Generated, choice: a.Choice,
-			required: a.NotNull || types[i].NotNull,
-			fixed:    a.Generated || a.Identity || t.kind == "m" || t.kind == "f",
-			vector:   slices.Contains(vectorTypes, strings.TrimPrefix(types[i].Base, "_")) || slices.Contains(vectors, a.Name),
-		})
+		c := newColumn(types[i].Type, a.Name, "t."+quote(a.Name))
+		c.Generated, c.Required, c.Typed = a.Generated, a.NotNull || types[i].NotNull, c.Typed || a.Choice && c.Kind == adapters.Text
+		c.Fixed = a.Generated || a.Identity || t.kind == "m" || t.kind == "f"
+		c.Vector = slices.Contains(vectorTypes, strings.TrimPrefix(c.Base, "_")) || slices.Contains(t.Collection.Vectors, a.Name)
+		t.Columns = append(t.Columns, c)
 	}
-	return nil
+	type index struct{ Columns []string }
+	indexes, err := lookUp[index](ctx, s, "SELECT found.* FROM pg_class c, LATERAL ("+uniqueKeys+") found WHERE c.oid = $1", t.tree[0].OID)
+	if err == nil {
+		err = t.ChooseKey(sqlstore.Map(indexes, func(i index) []string { return i.Columns })...)
+	}
+	// A parent's index says nothing about the tables that inherit from it.
+	t.Unique = t.Unique && (t.kind == "p" || len(t.tree) == 1)
+	return err
 }
 
 // uniqueKeys gives the columns of relation c's unique indexes that cover every row, the best first.
@@ -124,84 +125,31 @@ const uniqueKeys = `
 	WHERE i.indrelid = c.oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND k.whole
 	ORDER BY i.indisprimary DESC, i.indexrelid`
 
-func (s *session) chooseKey(ctx context.Context, t *table, columns []string) error {
-	indexes, err := lookUp[struct{ Names []string }](ctx, s, "SELECT found.* FROM pg_class c, LATERAL ("+uniqueKeys+") found WHERE c.oid = $1", t.tree[0].OID)
-	if err != nil {
-		return err
-	}
-	if len(columns) == 0 && len(indexes) > 0 {
-		columns = indexes[0].Names
-	}
-	for _, name := range columns {
-		c := findColumn(t.columns, name)
-		if c == nil {
-			return adapters.Faultf(adapters.Missing, nil, "%s has no column %s; correct its key", t.name, name)
-		}
-		t.key = append(t.key, c)
-	}
-	for _, c := range t.columns {
-		c.fixed = c.fixed || t.key == nil || slices.Contains(t.key, c)
-	}
-	// A parent's index says nothing about the tables that inherit from it.
-	inherited := t.kind != "p" && len(t.tree) > 1
-	if inherited || slices.ContainsFunc(t.key, func(c *column) bool { return !c.required }) {
-		return nil
-	}
-	for _, index := range indexes {
-		t.unique = t.unique || !slices.ContainsFunc(index.Names, func(name string) bool { return !slices.Contains(columns, name) })
-	}
-	return nil
+func (t *table) oids() []uint32 { return sqlstore.Map(t.tree, func(m member) uint32 { return m.OID }) }
+
+func (s *session) Fetch(ctx context.Context, t *table, keys []string, withVectors bool) (sqlstore.Rows, error) {
+	return s.fetch(ctx, t, keys, withVectors, "")
 }
 
-// checkKey looks at the data where no index vouches for the key.
-func (s *session) checkKey(ctx context.Context, t *table) error {
-	if t.unique || t.key == nil {
-		return nil
-	}
-	bad, err := s.exists(ctx, fmt.Sprintf("SELECT %s GROUP BY %s HAVING count(*) > 1 OR num_nulls(%[2]s) > 0", t.from(), t.keyList()), nil)
-	if bad {
-		return t.badKey()
-	}
-	return err
-}
-
-func (t *table) badKey() *adapters.Fault {
-	return adapters.Faultf(adapters.Unsupported, nil,
-		"the key of %s (%s) is null or the same in several rows; set its key to columns that identify one row", t.name, strings.Join(t.keyNames(), ", "))
-}
-
-// from is the FROM clause, and a WHERE clause to add to.
-func (t *table) from() string { return "FROM " + t.sql + " t WHERE " + t.scope }
-
-func (t *table) keyNames() []string {
-	var columns []string
-	for _, c := range t.key {
-		columns = append(columns, c.name)
-	}
-	return columns
-}
-
-func (t *table) keyList() string {
-	if t.key == nil {
-		return rowDigest
-	}
-	var list []string
-	for _, c := range t.key {
-		list = append(list, c.sql)
-	}
-	return strings.Join(list, ", ")
+// fetch is Fetch with more SQL at the end of its statement.
+func (s *session) fetch(ctx context.Context, t *table, keys []string, withVectors bool, suffix string) (sqlstore.Rows, error) {
+	var args params
+	l, rows := t.Layout(withVectors), sqlstore.Rows{}
+	sql := l.Select() + t.From + " AND " + t.at(keys, &args) + suffix
+	_, err := s.records(ctx, l, sql, args, rows.Add)
+	return rows, err
 }
 
 // at is the condition that picks out the rows with these keys.
 func (t *table) at(keys []string, args *params) string {
-	key := t.key
+	key := t.Key
 	if key == nil {
-		key = []*column{{dataType: dataType{Cast: "text"}}}
+		key = []*column{{Type: sqlstore.Type{Cast: "text"}}}
 	}
 	texts := make([][]string, len(key))
 	for _, k := range keys {
 		parts, err := adapters.SplitKey(k, len(key))
-		if err != nil || !slices.EqualFunc(key, parts, (*column).admits) {
+		if err != nil || !slices.EqualFunc(key, parts, func(c *column, part string) bool { return admits(c.Type, part) }) {
 			continue // no row has such a key
 		}
 		for i, part := range parts {
@@ -214,5 +162,5 @@ func (t *table) at(keys []string, args *params) string {
 		casts, lists = append(casts, "u."+columns[i]+"::"+c.Cast), append(lists, args.list(texts[i]))
 	}
 	return fmt.Sprintf("(%s) IN (SELECT %s FROM unnest(%s) u(%s))",
-		t.keyList(), strings.Join(casts, ", "), strings.Join(lists, ", "), strings.Join(columns, ", "))
+		t.KeyList(), strings.Join(casts, ", "), strings.Join(lists, ", "), strings.Join(columns, ", "))
 }

@@ -38,10 +38,13 @@ func (s *Store) Tidy(ctx context.Context, collection string) error {
 
 func (s *Store) tidy(ctx context.Context, collection string) error {
 	var stale bool
-	err := s.inTable(ctx, maintaining, collection, func(tx *session, t *table) error {
+	err := s.InTable(ctx, maintaining, collection, func(tx *session, t *table) error {
 		err := tx.analyze(ctx, t)
 		if err == nil {
 			stale, err = tx.hasOldSamples(ctx, t)
+		}
+		if err == nil {
+			err = tx.Commit(ctx)
 		}
 		return err
 	})

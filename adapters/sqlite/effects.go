@@ -11,23 +11,27 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"unrecall/adapters"
-	"unrecall/adapters/internal/effects"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // observed is what statements did to each table, by way of triggers, cascades and REPLACE too.
 type observed struct {
-	targets map[string]bool
+	targets map[string]*sqlstore.Table
 	deleted map[string]int
 	written map[string]string // the text of the rows written to excluded tables
+	// behind has the excluded full-text indexes from which some statement deleted nothing.
+	behind map[string]bool
+}
+
+func newObserved() *observed {
+	return &observed{targets: map[string]*sqlstore.Table{}, deleted: map[string]int{}, written: map[string]string{}, behind: map[string]bool{}}
 }
 
 // watch runs a statement under the pre-update hook. total_changes could not tell a cascade from a
 // SET NULL or an index's upkeep, and misses the rows that REPLACE removes.
 func (s *session) watch(ctx context.Context, e *observed, t *table, statement string, args row) error {
-	if e.targets == nil {
-		*e = observed{targets: map[string]bool{}, deleted: map[string]int{}, written: map[string]string{}}
-	}
-	e.targets[t.name] = true
+	e.targets[t.name] = &t.Table
+	before := sqlstore.Map(s.copies, func(index string) int { return e.deleted[index] })
 	var unread error
 	hook := func(change sqlite.SQLitePreUpdateData) {
 		switch name := t.holder(change.TableName); {
@@ -52,62 +56,46 @@ func (s *session) watch(ctx context.Context, e *observed, t *table, statement st
 	if err == nil {
 		err = s.exec(ctx, statement, args...)
 	}
-	if err == nil {
-		err = unread
+	for i, index := range s.copies {
+		e.behind[index] = e.behind[index] || e.deleted[index] == before[i]
 	}
-	return err
+	return cmp.Or(err, unread)
 }
 
-// judge returns a reason if other rows went, or if the erased text was copied to a table that
-// nobody will search or report.
-func (s *session) judge(ctx context.Context, e observed, erased []string) (string, error) {
+func (s *session) effects(ctx context.Context, e *observed) (effects []sqlstore.Effect) {
 	for _, name := range slices.Sorted(maps.Keys(e.deleted)) {
-		switch {
-		case e.deleted[name] == 0:
-		case e.targets[name]:
-			return effects.TakesOwn(s.list.Label(name)), nil
-		case !s.list.Excluded(name):
-			return effects.TakesOthers(s.list.Label(name)), nil
-		}
+		effects = append(effects, sqlstore.Effect{Target: e.targets[name], Name: s.list.Label(name), Excluded: s.list.Excluded(name), ExtraDeletes: e.deleted[name]})
 	}
-	for _, name := range slices.Sorted(maps.Keys(e.written)) {
-		if slices.ContainsFunc(erased, func(excerpt string) bool { return strings.Contains(e.written[name], excerpt) }) {
-			return effects.Copies(s.list.Label(name)), nil
+	return append(effects, sqlstore.Effect{FindCopy: func(excerpts []string) error {
+		for _, name := range slices.Sorted(maps.Keys(e.written)) {
+			if slices.ContainsFunc(excerpts, func(excerpt string) bool { return strings.Contains(e.written[name], excerpt) }) {
+				return sqlstore.Copies(s.list.Label(name))
+			}
 		}
-	}
-	return s.keptCopy(ctx, e, erased)
+		return s.findIndexedCopy(ctx, e, excerpts)
+	}})
 }
 
-// excerpts returns the text by which a copy of the row is known.
-func (t *table) excerpts(r *adapters.Record) []string {
-	return effects.Excerpts(slices.DeleteFunc(slices.Clone(r.Fields), func(f adapters.Field) bool {
-		return f.Fixed || slices.Contains(t.collection.Owner, f.Name)
-	}))
-}
-
-// objection returns why the schema rejects a change, or the error again if a retry might cure it.
-func (s *session) objection(ctx context.Context, t *table, err error) (string, error) {
+func (s *session) Explain(ctx context.Context, t *table, err error) error {
 	switch code := code(err); {
 	case code == codes.SQLITE_CONSTRAINT_FOREIGNKEY, code == codes.SQLITE_CONSTRAINT_TRIGGER && strings.Contains(err.Error(), "FOREIGN KEY"):
-		// SQLite does not say which.
+		// SQLite does not say which foreign key it was.
 		keys, err := s.foreignKeys(ctx)
-		var tables []string
-		for _, k := range referrers(keys, t.name) {
-			tables = append(tables, s.list.Label(k.from))
-		}
-		return effects.Breaks("a foreign key of " + cmp.Or(strings.Join(slices.Compact(tables), " or "), t.name)), err
+		tables := sqlstore.Map(referrers(keys, t.name), func(fk adapters.ForeignKey) string { return s.list.Label(fk.From) })
+		return cmp.Or(err, sqlstore.Breaks("a foreign key of "+cmp.Or(strings.Join(slices.Compact(tables), " or "), t.Name)))
 	case code == codes.SQLITE_CONSTRAINT_TRIGGER:
-		return "a trigger on " + t.name + " raised an error; drop or narrow the trigger", nil
+		return sqlstore.Refuse("a trigger on %s raised an error; drop or narrow the trigger", t.Name)
 	case code == codes.SQLITE_ERROR:
-		return "the change to " + t.name + " needs a module or a function that only the app has, such as FTS4 in a trigger; have the app delete the row, or move the index to FTS5", nil
+		return sqlstore.Refuse("the change to %s needs a module or a function that only the app has, such as FTS4 in a trigger; have the app delete the row, or move the index to FTS5", t.Name)
 	case code == codes.SQLITE_CORRUPT_VTAB:
-		return "a trigger on " + t.name + " does not fit the full-text index that it writes to; rebuild the index, and correct the trigger", nil
+		return sqlstore.Refuse("a trigger on %s does not fit the full-text index that it writes to; rebuild the index, and correct the trigger", t.Name)
 	case code&0xff == codes.SQLITE_CONSTRAINT, code == codes.SQLITE_MISMATCH:
-		// These messages name columns and constraints, never values. A member's may be named after its customer.
+		// These messages name columns and constraints, never values. But those of a pattern's member may be named after its customer.
+		detail := " (" + strings.TrimPrefix(err.Error(), "constraint failed: ") + ")"
 		if s.list.HasPattern() {
-			return "the change does not fit " + t.name + "; choose another decision, or relax the constraint", nil
+			detail = ""
 		}
-		return "the change does not fit " + t.name + " (" + strings.TrimPrefix(err.Error(), "constraint failed: ") + "); choose another decision, or relax the constraint", nil
+		return sqlstore.Refuse("the change does not fit %s%s; choose another decision, or relax the constraint", t.Name, detail)
 	}
-	return "", err
+	return err
 }

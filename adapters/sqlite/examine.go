@@ -7,23 +7,20 @@ import (
 	"strings"
 
 	"unrecall/adapters"
-	"unrecall/adapters/internal/result"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // Catalog lists the tables and virtual tables. A shadow table counts as part of its virtual table.
 func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 	var listings []adapters.Listing
-	err := s.connect(ctx, reading, "the catalog", func(tx *session) error {
+	err := s.Transact(ctx, reading, "the catalog", func(tx *session) error {
 		keys, err := tx.foreignKeys(ctx)
-		references := map[string][]adapters.Reference{}
-		for _, k := range keys {
-			references[k.from] = append(references[k.from], adapters.Reference{Fields: k.fields, To: k.to, ToFields: k.toFields})
-		}
+		references := sqlstore.References(keys)
 		for _, r := range slices.SortedFunc(maps.Values(tx.schema), func(a, b relation) int { return strings.Compare(a.name, b.name) }) {
 			h := adapters.Listing{Name: r.name, Kind: "table", Records: -1, References: references[r.name]}
 			if r.kind == "virtual" {
 				h.Kind = "virtual table"
-			} else if r.kind != "table" && (!r.closed || !s.list.Has(r.name)) {
+			} else if r.kind != "table" && (!r.closed || !s.List.Has(r.name)) {
 				continue
 			}
 			if !r.closed {
@@ -31,10 +28,10 @@ func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 					return err
 				}
 			}
-			if s.list.Mark(&h); h.Pattern != "" && !r.erasable() {
+			if s.List.Mark(&h); h.Pattern != "" && !r.erasable() {
 				h.Covered, h.Pattern = false, ""
 			}
-			if h.Covered && s.list.Listed(r.name) {
+			if h.Covered && s.List.Listed(r.name) {
 				h.Gap = r.gap(r.name)
 			}
 			h.Covered = h.Covered || tx.follows(r)
@@ -56,7 +53,7 @@ func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 
 // Names returns the tables that a pattern can match: those that can be erased from.
 func (s *Store) Names(ctx context.Context) (tables []string, err error) {
-	err = s.connect(ctx, reading, "the catalog", func(tx *session) error {
+	err = s.Transact(ctx, reading, "the catalog", func(tx *session) error {
 		schema, err := tx.relations(ctx)
 		for _, r := range schema {
 			if r.erasable() {
@@ -83,14 +80,13 @@ func (s *session) fill(ctx context.Context, h *adapters.Listing) (err error) {
 func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 	ctx, release := s.Hold(ctx)
 	defer release()
-	entries, err := s.list.Expand(ctx, s.Names)
+	entries, err := s.List.Expand(ctx, s.Names)
 	if err != nil {
 		return nil, err
 	}
-	var keys []foreignKey
 	var findings []adapters.Finding
-	err = s.connect(ctx, reading, "the catalog", func(tx *session) (err error) {
-		keys, err = tx.foreignKeys(ctx)
+	err = s.Transact(ctx, reading, "the catalog", func(tx *session) error {
+		_, err := tx.relations(ctx)
 		for _, c := range entries {
 			if problem, fix, has := strings.Cut(tx.schema[lower(c.Name)].gap("it"), "; "); has {
 				findings = append(findings, adapters.Finding{Collection: c.Name, Problem: problem, Fix: fix})
@@ -104,45 +100,16 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range entries {
-		warn := func(problem, fix string) {
-			findings = append(findings, adapters.Finding{Collection: c.Name, Problem: problem, Fix: fix})
+	more, err := s.ExamineTables(ctx, s, func(tx *session, t *table, f *sqlstore.Findings) (bool, error) {
+		triggers, err := tx.rows(ctx, "SELECT name FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE ORDER BY 1", t.name)
+		if err != nil {
+			return false, err
 		}
-		err := s.inTable(ctx, reading, c.Name, func(tx *session, t *table) error { return tx.examine(ctx, t, keys, warn) })
-		if err == nil {
-			// A delete of nothing, never committed, shows whether one could be made.
-			err = s.inTable(ctx, writing, c.Name, func(tx *session, t *table) error {
-				return tx.exec(ctx, "DELETE FROM "+quote(t.name)+" WHERE 0")
-			})
+		for _, r := range triggers {
+			f.Trigger("it has the trigger " + r.text(0))
 		}
-		if finding, ok := result.Blocking(c.Name, err, adapters.Missing, adapters.Unsupported, adapters.Denied, adapters.Failed); ok && ctx.Err() == nil {
-			findings = append(findings, finding)
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return findings, nil
-}
-
-func (s *session) examine(ctx context.Context, t *table, keys []foreignKey, warn func(problem, fix string)) error {
-	triggers, err := s.rows(ctx, "SELECT name FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE ORDER BY 1", t.name)
-	if err != nil {
-		return err
-	}
-	for _, r := range triggers {
-		warn("it has the trigger "+r.text(0), "check that it neither keeps the old row nor deletes others, and list any table that it copies to")
-	}
-	for _, k := range referrers(keys, t.name) {
-		if from, action := s.list.Label(k.from), k.action; action != "CASCADE" || !s.list.Excluded(k.from) {
-			warn("rows of "+from+" refer to it (ON DELETE "+action+"), so a delete is refused while they remain",
-				"list "+from+" with an owner or a source that finds those rows, so that they go first")
-		}
-	}
-	nulls, err := s.rows(ctx, "SELECT 1 FROM "+quote(t.name)+" WHERE ("+t.keyList()+") = ("+t.keyList()+") IS NULL LIMIT 1")
-	if nulls != nil {
-		return t.badKey()
-	} else if err != nil {
-		return err
-	}
-	return s.checkKey(ctx, t)
+		// A delete of nothing, which is never committed, shows whether one could be made.
+		return true, s.Transact(ctx, writing, t.Name, func(tx *session) error { return tx.exec(ctx, "DELETE "+t.From+" WHERE 0") })
+	})
+	return append(findings, more...), err
 }

@@ -26,7 +26,7 @@ func (s *Store) PurgeSteps(_ context.Context, changes adapters.Changes) ([]adapt
 func (s *Store) vacuum(ctx context.Context) error {
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
-		return fault(err, "the file")
+		return s.Fault(err, "the file")
 	}
 	defer conn.Close()
 	var busy, pages, written int
@@ -36,7 +36,7 @@ func (s *Store) vacuum(ctx context.Context) error {
 	}
 	switch {
 	case err != nil:
-		return fault(err, "the file")
+		return s.Fault(err, "the file")
 	case busy != 0:
 		return adapters.Faultf(adapters.Timeout, nil, "a reader of the SQLite file still needs its old pages; end that transaction, and purge again")
 	}

@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // stored is a row as it was read: its record, its columns' values and its handle.
@@ -39,18 +39,18 @@ func valueText(value any) []byte {
 var timePattern = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:[\d:.Z+-]+$`)
 
 // field takes its kind from the value, since a column's declared type binds nothing.
-func field(c column, value any) adapters.Field {
-	f := adapters.Field{Name: c.name, Kind: adapters.Scalar, Value: valueText(value), Required: c.required, Fixed: c.fixed}
+func field(c *column, value any) adapters.Field {
+	f := adapters.Field{Name: c.Name, Kind: adapters.Scalar, Value: valueText(value), Required: c.Required, Fixed: c.Fixed}
 	switch value := value.(type) {
 	case []byte:
 		f.Kind = adapters.Binary
 	case string:
 		if strings.HasPrefix(value, "\x01") && tooLarge.MatchString(value) {
-			return adapters.Unread(c.name, value)
-		} else if (c.isJSON || strings.HasPrefix(value, "{") || strings.HasPrefix(value, "[")) && json.Valid(f.Value) {
+			return adapters.Unread(c.Name, value)
+		} else if (c.Kind == adapters.JSON || strings.HasPrefix(value, "{") || strings.HasPrefix(value, "[")) && json.Valid(f.Value) {
 			f.Kind = adapters.JSON
 		} else if !timePattern.MatchString(value) {
-			f.Kind, f.Typed = adapters.Text, c.typed
+			f.Kind, f.Typed = adapters.Text, c.Typed
 		}
 	}
 	return f
@@ -67,11 +67,11 @@ func (s *session) read(ctx context.Context, t *table, withVectors bool, rest str
 func (s *session) readUpTo(ctx context.Context, most int, t *table, withVectors bool, rest string, args ...any) ([]stored, error) {
 	// The unary plus hides a column's declared type, for which the driver would reformat times.
 	var list []string
-	for _, c := range t.columns {
-		if c.vector && !withVectors {
+	for _, c := range t.Columns {
+		if c.Vector && !withVectors {
 			list = append(list, "NULL")
 		} else {
-			list = append(list, fmt.Sprintf("iif(octet_length(%[1]s) > %d, char(1) || 'too large' || char(1) || octet_length(%[1]s), +%[1]s)", quote(c.name), adapters.MaxValue))
+			list = append(list, fmt.Sprintf("iif(octet_length(%[1]s) > %d, char(1) || 'too large' || char(1) || octet_length(%[1]s), +%[1]s)", c.SQL, adapters.MaxValue))
 		}
 	}
 	rows, _, err := s.query(ctx, most, "SELECT "+strings.Join(list, ", ")+", +"+strings.Join(t.handle, ", +")+" FROM "+quote(t.name)+rest, args...)
@@ -89,36 +89,36 @@ func (s *session) readUpTo(ctx context.Context, most int, t *table, withVectors 
 }
 
 func (t *table) decode(values row) (adapters.Record, error) {
-	r := adapters.Record{Fields: make([]adapters.Field, 0, len(t.columns))}
+	r := adapters.Record{Fields: make([]adapters.Field, 0, len(t.Columns))}
 	var parts []string
-	for _, i := range t.key {
-		switch value := values[i].(type) {
+	for _, c := range t.Key {
+		switch value := t.value(values, c).(type) {
 		case nil:
-			return r, t.badKey()
+			return r, t.BadKey()
 		case []byte:
 			parts = append(parts, `\x`+hex.EncodeToString(value))
 		default:
-			parts = append(parts, values.text(i))
+			parts = append(parts, string(valueText(value)))
 		}
 	}
 	r.Key = adapters.JoinKey(parts)
-	for i, c := range t.columns {
+	for i, c := range t.Columns {
 		switch {
 		case values[i] == nil:
-		case c.quantized:
+		case quantized(c):
 			numbers := make([]float32, len(valueText(values[i])))
 			for n, b := range valueText(values[i]) {
 				numbers[n] = float32(int8(b))
 			}
-			r.Vectors = append(r.Vectors, adapters.Vector{Name: c.name, Values: numbers})
-		case c.vector:
+			r.Vectors = append(r.Vectors, adapters.Vector{Name: c.Name, Values: numbers})
+		case c.Vector:
 			numbers, ok := parseVector(values[i])
 			if !ok {
-				return r, adapters.Faultf(adapters.Unsupported, nil, "%s of %s holds neither packed floats nor a JSON list; correct the collection's vector column", c.name, t.name)
+				return r, adapters.Faultf(adapters.Unsupported, nil, "%s of %s holds neither packed floats nor a JSON list; correct the collection's vector column", c.Name, t.name)
 			}
-			r.Vectors = append(r.Vectors, adapters.Vector{Name: c.name, Values: numbers, Auto: c.generated})
+			r.Vectors = append(r.Vectors, adapters.Vector{Name: c.Name, Values: numbers, Auto: c.Generated})
 		// A generated column repeats others and follows them. As a field it would only block rewrites.
-		case !c.generated || slices.Contains(t.key, i) || slices.Contains(t.collection.Owner, c.name):
+		case !c.Generated || slices.Contains(t.Key, c) || slices.Contains(t.Collection.Owner, c.Name):
 			r.Fields = append(r.Fields, field(c, values[i]))
 		}
 	}
@@ -128,9 +128,7 @@ func (t *table) decode(values row) (adapters.Record, error) {
 // parseVector reads little-endian floats in a blob, or a JSON list.
 func parseVector(value any) (numbers []float32, ok bool) {
 	if packed, isBlob := value.([]byte); isBlob {
-		numbers = make([]float32, len(packed)/4)
-		_, err := binary.Decode(packed, binary.LittleEndian, numbers)
-		return numbers, err == nil && len(packed)%4 == 0
+		return sqlstore.Unpack(packed)
 	}
 	err := json.Unmarshal(valueText(value), &numbers)
 	return numbers, err == nil
@@ -138,7 +136,7 @@ func parseVector(value any) (numbers []float32, ok bool) {
 
 // fetch returns the rows at a key. There can be several only where no index forbids it.
 func (s *session) fetch(ctx context.Context, t *table, key string, withVectors bool) ([]stored, error) {
-	parts, err := adapters.SplitKey(key, len(t.key))
+	parts, err := adapters.SplitKey(key, len(t.Key))
 	if err != nil {
 		return nil, nil // no row has such a key
 	}
@@ -154,12 +152,12 @@ func (s *session) fetch(ctx context.Context, t *table, key string, withVectors b
 		} else if blob, err := hex.DecodeString(strings.TrimPrefix(part, `\x`)); err == nil && strings.HasPrefix(part, `\x`) {
 			readings = append(readings, blob)
 		}
-		if t.vectors() && t.key[i] == 0 { // sqlite-vec finds one key of the right type at once, and any list by reading every row
+		if t.vectors() && t.Key[i] == t.Columns[0] { // sqlite-vec finds one key of the right type at once, and any list by reading every row
 			if readings = readings[len(readings)-1:]; textKeyPattern.MatchString(t.definition) {
 				readings[0] = part
 			}
 		}
-		conditions = append(conditions, quote(t.columns[t.key[i]].name)+" IN (?"+strings.Repeat(", ?", len(readings)-1)+")")
+		conditions = append(conditions, t.Key[i].SQL+" IN (?"+strings.Repeat(", ?", len(readings)-1)+")")
 		args = append(args, readings...)
 	}
 	rows, err := s.read(ctx, t, withVectors, " WHERE "+strings.Join(conditions, " AND "), args...)
@@ -167,26 +165,28 @@ func (s *session) fetch(ctx context.Context, t *table, key string, withVectors b
 	return slices.DeleteFunc(rows, func(r stored) bool { return r.Key != key }), err
 }
 
-// Read returns the rows at these keys.
-func (s *Store) Read(ctx context.Context, collection string, keys []string) ([]adapters.Record, error) {
-	var records []adapters.Record
-	for batch := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(keys))), pageSize) {
-		err := s.inTable(ctx, reading, collection, func(tx *session, t *table) error {
-			for _, key := range batch {
-				switch rows, err := tx.fetch(ctx, t, key, true); {
-				case err != nil:
-					return err
-				case len(rows) > 1:
-					return t.badKey()
-				case len(rows) == 1:
-					records = append(records, rows[0].Record)
-				}
-			}
-			return nil
-		})
+func (s *session) Fetch(ctx context.Context, t *table, keys []string, withVectors bool) (sqlstore.Rows, error) {
+	return s.fetchEach(ctx, t, keys, withVectors, func(*stored) {})
+}
+
+// Lock only has to remember the rows, since the transaction holds the lock on the whole file.
+func (s *session) Lock(ctx context.Context, t *table, keys []string, withVectors bool) (sqlstore.Rows, error) {
+	t.locked = map[string]*stored{}
+	return s.fetchEach(ctx, t, keys, withVectors, func(r *stored) { t.locked[r.Key] = r })
+}
+
+// fetchEach is Fetch, and also passes each row as it is stored to visit.
+func (s *session) fetchEach(ctx context.Context, t *table, keys []string, withVectors bool, visit func(*stored)) (sqlstore.Rows, error) {
+	found := sqlstore.Rows{}
+	for _, key := range keys {
+		rows, err := s.fetch(ctx, t, key, withVectors)
 		if err != nil {
 			return nil, err
 		}
+		found[key] = sqlstore.Map(rows, func(r stored) adapters.Record {
+			visit(&r)
+			return r.Record
+		})
 	}
-	return records, nil
+	return found, nil
 }

@@ -28,7 +28,7 @@ type position struct {
 
 // Split gives one range: a file is read on one machine.
 func (s *Store) Split(ctx context.Context, collection string, _ int) ([]string, error) {
-	return []string{""}, s.inTable(ctx, reading, collection, func(*session, *table) error { return nil })
+	return []string{""}, s.InTable(ctx, reading, collection, func(*session, *table) error { return nil })
 }
 
 // Scan streams a whole table. It holds no lock while rows are visited.
@@ -41,7 +41,7 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 	}
 	for {
 		var page []stored
-		err := s.inTable(ctx, reading, collection, func(tx *session, t *table) (err error) {
+		err := s.InTable(ctx, reading, collection, func(tx *session, t *table) (err error) {
 			page, err = tx.nextPage(ctx, t, &at)
 			return err
 		})
@@ -74,8 +74,10 @@ func (s *session) nextPage(ctx context.Context, t *table, at *position) ([]store
 	// A VACUUM or a migration, which both change the version, may have renumbered the rows.
 	if at.Schema != s.version {
 		*at, where = position{Schema: s.version}, ""
-		if err := s.checkKey(ctx, t); err != nil {
-			return nil, err
+		if len(t.Collection.Key) > 0 { // a declared key cannot repeat, and decode notices a null
+			if err := t.CheckKey(ctx, s.Exists); err != nil {
+				return nil, err
+			}
 		}
 	}
 	order := fmt.Sprintf("%s ORDER BY %s LIMIT %d", where, strings.Join(t.handle, ", "), pageSize)
@@ -86,7 +88,7 @@ func (s *session) nextPage(ctx context.Context, t *table, at *position) ([]store
 func (s *Store) Query(ctx context.Context, query string, visit func(*adapters.Record) error) error {
 	var rows []row
 	var names []string
-	err := s.connect(ctx, reading, "the directory query", func(tx *session) (err error) {
+	err := s.Transact(ctx, reading, "the directory query", func(tx *session) (err error) {
 		if rows, names, err = tx.query(ctx, math.MaxInt, "SELECT * FROM (\n"+strings.TrimRight(query, "; \t\r\n")+"\n)"); code(err) == codes.SQLITE_ERROR {
 			return adapters.Faultf(adapters.Failed, err, "the directory query is not a valid SELECT on this file; try it in the sqlite3 shell")
 		}
@@ -99,7 +101,7 @@ func (s *Store) Query(ctx context.Context, query string, visit func(*adapters.Re
 		var record adapters.Record
 		for i, value := range r {
 			if value != nil {
-				record.Fields = append(record.Fields, field(column{name: names[i]}, value))
+				record.Fields = append(record.Fields, field(newColumn(names[i]), value))
 			}
 		}
 		if err := visit(&record); err != nil {

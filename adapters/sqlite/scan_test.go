@@ -126,7 +126,7 @@ func TestCatalogAndExamine(t *testing.T) {
 	findings, err := store.Examine(t.Context())
 	equal(t, err, nil)
 	want := []adapters.Finding{
-		{Collection: "memories", Problem: "trigger react"}, {Collection: "memories", Problem: "CASCADE"},
+		{Collection: "memories", Problem: "cascades to replies"}, {Collection: "memories", Problem: "trigger react"},
 		{Collection: "live", Blocks: true, Problem: "view"}, {Collection: "nulls", Blocks: true, Problem: "null"}, {Collection: "gone", Blocks: true, Problem: "no table"},
 	}
 	if !slices.EqualFunc(findings, want, func(got, want adapters.Finding) bool {

@@ -4,19 +4,21 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"strings"
 
 	codes "modernc.org/sqlite/lib"
 
-	"unrecall/adapters"
 	"unrecall/adapters/internal/names"
+	"unrecall/adapters/internal/sqlstore"
 )
 
-// session is one connection. Closing it rolls back whatever was not committed.
+// session is one connection, and its transaction.
 type session struct {
-	conn    *sql.Conn
-	options *adapters.Options
-	list    names.List
+	store *Store
+	conn  *sql.Conn
+	list  names.List
+	mode  sqlstore.Mode
+	// deleted are the batches that this transaction has deleted.
+	deleted []*batch
 	// schema holds the relations, by their names in lower case, as of a version of the schema.
 	schema  map[string]relation
 	version string
@@ -24,14 +26,10 @@ type session struct {
 	copies []string
 }
 
-const (
-	reading = "PRAGMA query_only = 1; BEGIN"
-	// It waits for the write lock while it holds none. A commit that waited for the app's readers would keep new ones out, so it soon gives up.
-	writing = "PRAGMA busy_timeout = %d; BEGIN IMMEDIATE; PRAGMA busy_timeout = 100"
-)
+const reading, writing = sqlstore.Reading, sqlstore.Writing
 
-// held keeps sessions between calls, by how their transactions begin. A Store is its key in a context.
-type held map[string]*session
+// held keeps a session of each mode between calls. In a context, its key is the Store.
+type held map[sqlstore.Mode]*session
 
 // Hold lets calls made one after another with the context share connections. Each new one parses the
 // whole schema, which with thousands of tables takes far longer than reading one of them.
@@ -44,61 +42,60 @@ func (s *Store) Hold(ctx context.Context) (context.Context, func()) {
 	}
 }
 
-// connect runs do in a transaction, and turns what goes wrong into a Fault about subject.
-func (s *Store) connect(ctx context.Context, begin, subject string, do func(*session) error) error {
+func (s *Store) begin(ctx context.Context, mode sqlstore.Mode) (*session, error) {
 	sessions, _ := ctx.Value(s).(held)
-	tx := sessions[begin]
-	if delete(sessions, begin); tx == nil {
+	tx := sessions[mode]
+	if delete(sessions, mode); tx == nil {
 		conn, err := s.db.Conn(ctx)
 		if err != nil {
-			return fault(err, subject)
+			return nil, err
 		}
-		tx = &session{conn: conn, options: &s.options, list: s.list}
+		tx = &session{store: s, conn: conn, list: s.List, mode: mode}
 	}
-	defer func() {
-		if sessions[begin] != tx {
-			_ = tx.conn.Close()
-		}
-	}()
-	err := tx.exec(ctx, strings.Replace(begin, "%d", fmt.Sprint(min(s.options.Timeout, longestWait).Milliseconds()), 1))
-	if err == nil {
-		err = do(tx)
+	begin := "PRAGMA query_only = 1; BEGIN"
+	if mode != reading {
+		// A writer waits for the write lock while it holds none. Its commit soon gives up, since waiting for the app's readers would keep new ones out.
+		begin = fmt.Sprintf("PRAGMA busy_timeout = %d; BEGIN IMMEDIATE; PRAGMA busy_timeout = 100; PRAGMA defer_foreign_keys = %t",
+			min(s.Timeout, longestWait).Milliseconds(), mode == sqlstore.WritingCycle)
 	}
-	if err != nil {
-		return fault(err, subject)
+	if err := tx.exec(ctx, begin); err != nil {
+		_ = tx.conn.Close() // the first error is the one that matters
+		return nil, err
 	}
-	// ROLLBACK would fail after a commit; after a savepoint there is always something to roll back.
-	if sessions != nil && tx.exec(ctx, "SAVEPOINT last; ROLLBACK") == nil {
-		sessions[begin] = tx
-	}
-	return nil
+	return tx, nil
 }
 
-// inTable runs do on a collection as it is defined at this moment. For an optional collection that
-// does not exist, it does nothing.
-func (s *Store) inTable(ctx context.Context, begin, collection string, do func(*session, *table) error) error {
-	return s.connect(ctx, begin, s.list.Label(collection), func(tx *session) error {
-		t, err := tx.describe(ctx, collection)
-		if err != nil || t == nil {
+func (s *session) Commit(ctx context.Context) error {
+	if s.mode == sqlstore.WritingCycle {
+		if err := s.checkOrphans(ctx); err != nil {
 			return err
 		}
-		return do(tx, t)
-	})
+	}
+	return s.exec(ctx, "COMMIT")
+}
+
+func (s *session) Close(ctx context.Context) {
+	// ROLLBACK would fail after a commit. After a savepoint there is always something to roll back.
+	if sessions, _ := ctx.Value(s.store).(held); sessions != nil && sessions[s.mode] == nil && s.exec(ctx, "SAVEPOINT last; ROLLBACK") == nil {
+		sessions[s.mode], s.deleted = s, nil
+	} else {
+		_ = s.conn.Close() // which rolls back
+	}
 }
 
 func (s *session) exec(ctx context.Context, statement string, args ...any) error {
-	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, s.store.Timeout)
 	defer cancel()
 	_, err := s.conn.ExecContext(ctx, statement, args...)
 	return err
 }
 
-// Mark needs to stand for nothing, since there is one writer at a time.
+// Mark returns a fixed text. SQLite has one writer at a time, so AwaitWriters needs no point in time.
 func (s *Store) Mark(context.Context) (string, error) { return "now", nil }
 
 // AwaitWriters takes the write lock, and gives it back.
 func (s *Store) AwaitWriters(ctx context.Context, _ string) error {
-	err := s.connect(ctx, writing, "the file", func(*session) error { return nil })
+	err := s.Transact(ctx, writing, "the file", func(*session) error { return nil })
 	if code(err)&0xff == codes.SQLITE_READONLY {
 		return nil // a delete will say so, if one is needed
 	}

@@ -1,4 +1,5 @@
-// Package sqlite erases from an SQLite file, which an app may be using at the same time.
+// Package sqlite erases from an SQLite file, which an app may be using at the same time. It is a dialect of sqlstore.
+// It may depend on package adapters, its internal packages and modernc.org/sqlite.
 package sqlite
 
 import (
@@ -19,15 +20,14 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"unrecall/adapters"
-	"unrecall/adapters/internal/names"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // Store is one SQLite database.
 type Store struct {
-	db      *sql.DB
-	path    string
-	options adapters.Options
-	list    names.List
+	sqlstore.Store[*session, *table]
+	db   *sql.DB
+	path string
 }
 
 var _ interface {
@@ -66,7 +66,9 @@ func Open(options adapters.Options) (*Store, error) {
 	db := sql.OpenDB(connector)
 	// A connection kept open would go on reading the old file after a backup is moved into its place.
 	db.SetMaxIdleConns(0)
-	return &Store{db: db, path: absolute, options: options, list: listOf(options)}, nil
+	s := &Store{db: db, path: absolute}
+	s.List, s.Timeout, s.Begin, s.Translate = listOf(options), options.Timeout, s.begin, fault
+	return s, nil
 }
 
 // longestWait bounds a wait for the app's lock, which cannot be cancelled.
@@ -99,7 +101,7 @@ func (r row) size() (n int) {
 
 // query returns a statement's rows and the names of its columns. It stops once it has more than so many bytes.
 func (s *session) query(ctx context.Context, most int, statement string, args ...any) ([]row, []string, error) {
-	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, s.store.Timeout)
 	defer cancel()
 	rows, err := s.conn.QueryContext(ctx, statement, args...)
 	if err != nil {
@@ -130,7 +132,12 @@ func (s *session) rows(ctx context.Context, statement string, args ...any) ([]ro
 	return rows, err
 }
 
-func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+func (s *session) Exists(ctx context.Context, query string) (bool, error) {
+	rows, err := s.rows(ctx, query+" LIMIT 1")
+	return rows != nil, err
+}
+
+var quote = sqlstore.Quote
 
 // code returns an error's extended result code, or zero.
 func code(err error) int {
@@ -142,12 +149,7 @@ func code(err error) int {
 
 // fault explains an error by its code alone, since a trigger's message can quote values.
 func fault(err error, subject string) *adapters.Fault {
-	if f, ok := errors.AsType[*adapters.Fault](err); ok {
-		return f
-	}
 	switch primary := code(err) & 0xff; {
-	case errors.Is(err, context.Canceled):
-		return adapters.Faultf(adapters.Failed, err, "the work on %s was cancelled", subject)
 	case errors.Is(err, context.DeadlineExceeded), primary == codes.SQLITE_INTERRUPT:
 		return adapters.Faultf(adapters.Timeout, err, "a statement on %s timed out; raise the timeout", subject)
 	case primary == codes.SQLITE_BUSY, primary == codes.SQLITE_LOCKED:

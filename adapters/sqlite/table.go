@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/names"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // relation is an entry in the schema.
@@ -20,22 +22,8 @@ type relation struct {
 	closed bool
 }
 
-var (
-	// SQLite would store any text under these types, but the app could not read it back.
-	strictType    = regexp.MustCompile(`(?i)^(uuid|guid|uniqueidentifier|enum|inet|cidr|date|time|json)`)
-	choicePattern = regexp.MustCompile(`(?i)\bcheck\s*\([\s(]*(?:"([^"]+)"|\[([^]]+)]|\x60([^\x60]+)\x60|([\w$]+))\s+in\s*\(((?:\s*'(?:[^']|'')*'\s*,?)+)\)`)
-	emptyChoice   = regexp.MustCompile(`(^|,)\s*''\s*(,|$)`)
-)
-
-// choices returns, in lower case, the columns for which a CHECK lists texts, the empty one not among them.
-func (r relation) choices() (columns []string) {
-	for _, groups := range choicePattern.FindAllStringSubmatch(r.definition, -1) {
-		if !emptyChoice.MatchString(groups[5]) {
-			columns = append(columns, lower(strings.Join(groups[1:5], "")))
-		}
-	}
-	return columns
-}
+// strictType matches declared types under which SQLite would store any text, but the app could not read it back.
+var strictType = regexp.MustCompile(`(?i)^(uuid|guid|uniqueidentifier|enum|inet|cidr|date|time|json)`)
 
 func (s *session) relations(ctx context.Context) (map[string]relation, error) {
 	version, err := s.rows(ctx, "PRAGMA schema_version")
@@ -83,42 +71,36 @@ func lower(name string) string {
 	}, name)
 }
 
-type column struct {
-	name                                              string
-	required, fixed, generated, vector, isJSON, typed bool
-	// quantized is true of a vector of sqlite-vec's whose numbers are bytes or bits.
-	quantized bool
-}
+// column has sqlite-vec's type of element as its Base, if it is such a vector. Its Kind is JSON if it was declared so.
+type column = sqlstore.Column
+
+// quantized is true of a vector of sqlite-vec's whose numbers are bytes or bits.
+func quantized(c *column) bool { return c.Base != "" && c.Base[0] != 'f' }
 
 // table is a collection as the schema describes it now.
 type table struct {
+	sqlstore.Table
 	relation
-	collection adapters.Collection
-	schema     map[string]relation
-	columns    []column
-	key        []int // indexes into columns
+	schema map[string]relation
 	// handle is the rowid, or else the primary key. Unlike a key, it is never null or repeated.
 	handle []string
+	// locked holds, by key, the rows that were read for a change.
+	locked map[string]*stored
 }
 
-// describe returns nil for an optional collection that does not exist, for one listed twice, and for
-// an index that follows its table or has a gap, which Catalog reports.
-func (s *session) describe(ctx context.Context, name string) (*table, error) {
-	listed, ok := s.list.Find(name)
-	if !ok {
-		return nil, adapters.Faultf(adapters.Missing, nil, "%s is not among the destination's collections; list it", name)
-	}
-	t := &table{collection: listed.Collection}
+// Describe also returns nil for a table that is listed twice, and for an index that follows its table or cannot be searched.
+func (s *session) Describe(ctx context.Context, name string, collection names.Entry) (*table, error) {
+	t := &table{Table: sqlstore.Table{Name: collection.Label(), From: "FROM " + quote(name), Collection: collection.Collection, Fold: lower}}
 	var err error
 	if t.schema, err = s.relations(ctx); err != nil {
 		return nil, err
 	}
 	found, exists := t.schema[lower(name)]
 	switch {
-	case t.collection.Name != name, !exists && t.collection.Optional, found.gap(name) != "", s.follows(found):
+	case t.Collection.Name != name, found.gap(name) != "", s.follows(found):
 		return nil, nil
 	case !exists:
-		return nil, adapters.Faultf(adapters.Missing, nil, "there is no table %s; correct its name, or mark it optional", name)
+		return nil, sqlstore.NoTable(t.Collection)
 	}
 	switch t.relation = found; {
 	case t.kind == "view":
@@ -138,22 +120,22 @@ func (s *session) describeColumns(ctx context.Context, t *table) error {
 	if err != nil {
 		return err
 	}
-	choices, elements := t.choices(), t.elements()
+	elements := t.elements()
 	for _, r := range rows {
-		element := elements[lower(r.text(0))]
-		t.columns = append(t.columns, column{
-			name: r.text(0), required: r.flag(1), fixed: r.flag(2), generated: r.flag(2), isJSON: r.flag(3),
-			vector: element != "" || slices.Contains(t.collection.Vectors, r.text(0)), quantized: element != "" && element[0] != 'f',
-			typed: strictType.MatchString(r.text(4)) || slices.Contains(choices, lower(r.text(0))),
-		})
-	}
-	rowid := slices.DeleteFunc([]string{"rowid", "_rowid_", "oid"}, func(name string) bool { return t.find(name) >= 0 })
-	if t.vectors() { // its first column is its key, whether a number or a text
-		t.handle, t.withoutRowid = []string{quote(t.columns[0].name)}, true
-		if len(t.collection.Key) == 0 {
-			t.key, t.columns[0].fixed, t.columns[0].required = []int{0}, true, true
-			return nil
+		c := newColumn(r.text(0))
+		c.Base, c.Required, c.Generated, c.Typed = elements[lower(c.Name)], r.flag(1), r.flag(2), strictType.MatchString(r.text(4))
+		c.Vector, c.Fixed = c.Base != "" || slices.Contains(t.Collection.Vectors, c.Name), c.Generated || quantized(c)
+		if r.flag(3) {
+			c.Kind = adapters.JSON
 		}
+		t.Columns = append(t.Columns, c)
+	}
+	t.MarkChoices(t.definition)
+	rowid := slices.DeleteFunc([]string{"rowid", "_rowid_", "oid"}, func(name string) bool { return t.Column(name) != nil })
+	if t.vectors() { // its first column is its key, whether a number or a text
+		first := t.Columns[0]
+		t.handle, first.Required = []string{first.SQL}, first.Required || len(t.Collection.Key) == 0
+		return t.ChooseKey([]string{first.Name})
 	} else if t.withoutRowid {
 		rows, err := s.rows(ctx, `SELECT x.name, x.coll FROM pragma_index_list(?) l, pragma_index_xinfo(l.name) x
 			WHERE l.origin = 'pk' AND x.key ORDER BY x.seqno`, t.name)
@@ -167,26 +149,27 @@ func (s *session) describeColumns(ctx context.Context, t *table) error {
 		return adapters.Faultf(adapters.Unsupported, nil, "the columns of %s hide its rowid under every name; rename one", t.name)
 	}
 
-	keyNames := t.collection.Key
-	if len(keyNames) == 0 {
-		if keyNames, err = s.declaredKey(ctx, t.name); err != nil {
-			return err
+	key, err := s.declaredKey(ctx, t.name)
+	if err != nil {
+		return err
+	} else if key == nil {
+		key = t.handle
+	}
+	chosen := t.Collection.Key
+	if len(chosen) == 0 {
+		chosen = key
+	}
+	for _, name := range chosen {
+		if t.Column(name) == nil && !t.withoutRowid && slices.Contains(rowid, name) { // as a key, the rowid is a field too
+			t.Columns = append(t.Columns, newColumn(name))
+			t.Column(name).Required = true
 		}
 	}
-	if len(keyNames) == 0 {
-		keyNames = t.handle
-	}
-	for _, name := range keyNames {
-		if t.find(name) < 0 && !t.withoutRowid && slices.Contains(rowid, name) {
-			t.columns = append(t.columns, column{name: name, required: true})
-		}
-		i := t.find(name)
-		if i < 0 {
-			return adapters.Faultf(adapters.Missing, nil, "%s has no column %s; correct its key", t.name, name)
-		}
-		t.key, t.columns[i].fixed = append(t.key, i), true
-	}
-	return nil
+	return t.ChooseKey(key)
+}
+
+func newColumn(name string) *column {
+	return &column{Field: adapters.Field{Name: name}, SQL: quote(name), KeyText: quote(name)}
 }
 
 // declaredKey returns the primary key, or else the columns of a unique index that covers every row.
@@ -198,41 +181,11 @@ func (s *session) declaredKey(ctx context.Context, table string) ([]string, erro
 				SELECT 1 FROM pragma_index_info(l.name) i LEFT JOIN pragma_table_info(?1) c USING (cid) WHERE c."notnull" IS NOT 1)
 			ORDER BY l.name LIMIT 1)) ORDER BY seqno`, table)
 	}
-	var keyNames []string
-	for _, r := range rows {
-		keyNames = append(keyNames, r.text(0))
-	}
-	return keyNames, err
+	return sqlstore.Map(rows, func(r row) string { return r.text(0) }), err
 }
 
-func (t *table) find(name string) int {
-	return slices.IndexFunc(t.columns, func(c column) bool { return sameName(c.name, name) })
-}
-
-func (t *table) keyList() string {
-	var keyNames []string
-	for _, i := range t.key {
-		keyNames = append(keyNames, quote(t.columns[i].name))
-	}
-	return strings.Join(keyNames, ", ")
-}
-
-// checkKey looks for repeats in a key that the config chose.
-func (s *session) checkKey(ctx context.Context, t *table) error {
-	if len(t.collection.Key) == 0 {
-		return nil
-	}
-	rows, err := s.rows(ctx, "SELECT 1 FROM "+quote(t.name)+" GROUP BY "+t.keyList()+" HAVING count(*) > 1 LIMIT 1")
-	if rows != nil {
-		return t.badKey()
-	}
-	return err
-}
-
-func (t *table) badKey() *adapters.Fault {
-	return adapters.Faultf(adapters.Unsupported, nil,
-		"the key of %s (%s) is null or the same in several rows; set its key to rowid, or to columns that identify one row", t.name, t.keyList())
-}
+// value returns a column's value in a row of the table.
+func (t *table) value(values row, c *column) any { return values[slices.Index(t.Columns, c)] }
 
 // compare is the condition that a row's handle stands in this relation to the parameters.
 func (t *table) compare(operator string) string {

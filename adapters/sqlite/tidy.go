@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"unrecall/adapters"
-	"unrecall/adapters/internal/effects"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 const (
@@ -27,7 +28,7 @@ func (s *Store) Tidy(ctx context.Context, collection string) error {
 // TidyMembers is Tidy for several members of a collection at once, since most of the work is on the whole file.
 func (s *Store) TidyMembers(ctx context.Context, collection string, tables []string) error {
 	var unchecked []string
-	err := s.connect(ctx, writing, collection, func(tx *session) error {
+	err := s.Transact(ctx, writing, collection, func(tx *session) error {
 		samples, err := tx.rows(ctx, "SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_stat4'")
 		if err != nil {
 			return err
@@ -84,7 +85,7 @@ func (s *session) renewIndexes(ctx context.Context) (unchecked []string, err err
 			return s.exec(ctx, "INSERT INTO "+quote(r.name)+"("+quote(r.name)+", rank) VALUES (?, ?)", name, rank)
 		}
 		table, _ := r.content()
-		child := slices.ContainsFunc(keys, func(k foreignKey) bool { return sameName(k.from, table) })
+		child := slices.ContainsFunc(keys, func(fk adapters.ForeignKey) bool { return sameName(fk.From, table) })
 		if table != "" && (s.list.Listed(table) || child || s.schema[lower(table)].kind == "view") {
 			if err = command("integrity-check", 1); code(err)&0xff == codes.SQLITE_CORRUPT {
 				err = command("rebuild", nil)
@@ -102,13 +103,13 @@ func (s *session) renewIndexes(ctx context.Context) (unchecked []string, err err
 	return unchecked, nil
 }
 
-// keptCopy gives a reason if an excluded full-text table has the erased text, and lost no row by the change.
-func (s *session) keptCopy(ctx context.Context, seen observed, erased []string) (string, error) {
+// findIndexedCopy returns a Refusal if an excluded full-text table has the erased text, and did not follow the change.
+func (s *session) findIndexedCopy(ctx context.Context, seen *observed, erased []string) error {
 	// A shorter text could be anybody's.
 	const shortest = 12
 	telling := slices.DeleteFunc(slices.Clone(erased), func(excerpt string) bool { return len(excerpt) < shortest })
 	for _, index := range s.copies {
-		for i := 0; i < len(telling) && seen.deleted[index] == 0; i++ {
+		for i := 0; i < len(telling) && seen.behind[index]; i++ {
 			words := strings.FieldsFunc(telling[i], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 			if len(words) < 2 {
 				continue
@@ -119,9 +120,9 @@ func (s *session) keptCopy(ctx context.Context, seen observed, erased []string) 
 				continue
 			}
 			if err != nil || slices.ContainsFunc(rows, func(r row) bool { return r.has(telling[i]) }) {
-				return effects.Keeps(index), err
+				return cmp.Or(err, sqlstore.Refuse("the index %s has a copy of the text, and is excluded; list it instead, so that the copy is erased too", index))
 			}
 		}
 	}
-	return "", nil
+	return nil
 }
