@@ -18,8 +18,9 @@ import (
 
 // Why a document cannot be rewritten. A field's name can be data, so none is given.
 var (
-	errFixed  = errors.New("_id, a GridFS file's content and a field that the document lacks cannot be rewritten; delete the record instead")
-	errType   = errors.New("a new value does not fit the BSON type of the old one; delete the document instead, or set a `ghost` of that type, such as 24 zeros for an ObjectId")
+	errFixed = errors.New("_id, a GridFS file's content and a field that the document lacks cannot be rewritten; delete the record instead")
+	errType  = errors.New("a new value does not fit the BSON type of the old one; if it is a person's id, " +
+		"list its path under `refers`, and let any `ghost` be of that type, such as 24 zeros for an ObjectId; or delete the document")
 	errVector = errors.New("the new vector has another length than the old one, or the old one is quantized; check the embedder's model, or delete the document instead")
 )
 

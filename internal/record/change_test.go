@@ -78,3 +78,17 @@ func TestAKeyIsDistinctiveIfItCouldBeNothingElses(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathGoesOnInEachElementOfAList(t *testing.T) {
+	const members = `[{"id":"ilsa","n":1},[{"id":["ilsa","runa"]}],{"id":"tobin"},7]`
+	for _, c := range []struct{ around, path string }{{"%s", "meta.id"}, {` {"a": 1, "team": {"members": %s}, "z": 2}`, "meta.team.members.id"}} {
+		r := &adapters.Record{Fields: []adapters.Field{{Name: "meta", Kind: adapters.JSON, Value: fmt.Appendf(nil, c.around, members)}}}
+		if got := fmt.Sprint(Values(r, c.path)); got != "[ilsa ilsa runa tobin]" {
+			t.Errorf("%s gives %s", c.path, got)
+		}
+		err := Remove(r, config.Selector{Path: c.path}, func(id string) bool { return id == "ilsa" }, "")
+		if got := string(r.Fields[0].Value); err != nil || got != fmt.Sprintf(c.around, `[{"n":1},[{"id":["runa"]}],{"id":"tobin"},7]`) {
+			t.Errorf("without her, %s is %s (%v)", c.path, got, err)
+		}
+	}
+}

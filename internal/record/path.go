@@ -71,16 +71,43 @@ func Each(r *adapters.Record, path string, visit func(value string)) {
 	if f == nil || len(f.Value) == 0 {
 		return
 	}
-	var result gjson.Result
 	switch text := view(f.Value); {
 	case inner != "":
-		result = get(text, inner)
+		eachAt(text, inner, visit)
 	case f.Kind == adapters.JSON || text[0] == '[' && gjson.Valid(text):
-		result = gjson.Parse(text)
+		eachOf(gjson.Parse(text), visit)
 	default:
 		visit(text)
-		return
 	}
+}
+
+// eachAt follows a path into JSON. Where the path meets a list, it goes on in every element: members.id is each member's id.
+func eachAt(json, path string, visit func(value string)) {
+	if result := get(json, path); result.Exists() {
+		eachOf(result, visit)
+	} else if list, below, ok := splitAtList(json, path); ok {
+		list.ForEach(func(_, element gjson.Result) bool {
+			if element.Type == gjson.JSON {
+				eachAt(element.Raw, below, visit)
+			}
+			return true
+		})
+	}
+}
+
+// splitAtList returns the first list that a path leads into, and the rest of the path.
+func splitAtList(json, path string) (list gjson.Result, below string, ok bool) {
+	list, below, ok = gjson.Parse(json), path, true
+	for ok && list.IsObject() {
+		var member string
+		if member, below, ok = strings.Cut(below, "."); ok {
+			list = list.Get(member)
+		}
+	}
+	return list, below, ok && list.IsArray()
+}
+
+func eachOf(result gjson.Result, visit func(value string)) {
 	one := func(_, element gjson.Result) bool {
 		if value := element.String(); value != "" {
 			visit(value)

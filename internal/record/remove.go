@@ -47,6 +47,9 @@ func Remove(r *adapters.Record, s config.Selector, unwanted func(string) bool, r
 	if outer, below, ok := splitAtString(string(f.Value), inner); ok && !held.Exists() {
 		return removeInString(f, outer, config.Selector{Path: adapters.FieldValue + "." + below, Pattern: s.Pattern}, unwanted, replacement)
 	}
+	if list, below, ok := splitAtList(string(f.Value), inner); ok && inner != "" && !held.Exists() {
+		return removeInList(f, list, config.Selector{Path: adapters.FieldValue + "." + below, Pattern: s.Pattern}, unwanted, replacement)
+	}
 	var rest string
 	if held.IsArray() {
 		var kept []string
@@ -88,6 +91,20 @@ func removeInString(f *adapters.Field, path string, s config.Selector, unwanted 
 	if err != nil {
 		return fmt.Errorf("it is inside an encoded value in %s", FieldName(f))
 	}
+	return nil
+}
+
+// removeInList is Remove for each element of a list that is in a field.
+func removeInList(f *adapters.Field, list gjson.Result, s config.Selector, unwanted func(string) bool, replacement string) error {
+	var elements []string
+	for _, element := range list.Array() {
+		inside := adapters.Record{Fields: []adapters.Field{{Name: adapters.FieldValue, Value: []byte(element.Raw), Required: true}}}
+		if Remove(&inside, s, unwanted, replacement) != nil {
+			return fmt.Errorf("it is inside an encoded value in %s", FieldName(f))
+		}
+		elements = append(elements, string(inside.Fields[0].Value))
+	}
+	f.Value = slices.Concat(f.Value[:list.Index], []byte("["+strings.Join(elements, ",")+"]"), f.Value[list.Index+len(list.Raw):])
 	return nil
 }
 

@@ -35,7 +35,7 @@ func (c *Column) ownEmail() bool {
 	}
 	words := slices.DeleteFunc(slices.Clone(c.Words), func(w string) bool { return slices.Contains(c.Table.Noun(), w) || w == "contact" })
 	role := rules.RoleOf(strings.Join(words, "_"))
-	return (c.Parent == nil || rules.RoleOf(c.Path) == rules.Self) &&
+	return (c.Parent == nil || !c.Parent.List && rules.RoleOf(c.Path) == rules.Self) &&
 		(role == rules.Self || role == rules.Holder && !slices.Contains(words, "owner") || slices.Contains(words, "identifier"))
 }
 

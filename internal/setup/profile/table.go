@@ -134,7 +134,7 @@ func (t *Table) addJSON(c *Column, value gjson.Result, depth int) {
 			path := strings.TrimPrefix(c.Path+"."+name.Str, adapters.FieldValue+".")
 			if depth < deepest && plainName.MatchString(name.Str) && (t.byPath[path] != nil || len(t.Columns) < mostColumns) {
 				inner := t.column(path, name.Str)
-				inner.Parent = c
+				inner.Parent, inner.List = c, inner.List || c.List
 				t.addJSON(inner, member, depth+1)
 			} else if distinctive(name.Str) {
 				c.addText(t.Rows, name.Str)
@@ -146,8 +146,12 @@ func (t *Table) addJSON(c *Column, value gjson.Result, depth int) {
 		for _, element := range value.Array() {
 			if element.Type == gjson.JSON {
 				c.Object, c.Prose = true, c.Prose || sentenceInJSON.MatchString(element.Raw)
-			} else {
+			}
+			// A document keeps in a list of objects what SQL keeps in a table of its own, such as the members of a team.
+			if element.Type != gjson.JSON {
 				t.addJSON(c, element, deepest)
+			} else if t.Driver.Shape == adapters.Documents && depth < deepest {
+				t.addJSON(c, element, depth+1)
 			}
 		}
 	case value.Type == gjson.String && strings.HasPrefix(value.Str, "{") && gjson.Valid(value.Str):
