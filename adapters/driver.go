@@ -60,6 +60,7 @@ const (
 	// Service is somebody else's store, which is asked about one customer at a time.
 	Service
 	// Documents are created by name and gain their fields as Classes do. They hold the app's own records, as Tables do.
+	// Such a store is a Querier.
 	Documents
 )
 

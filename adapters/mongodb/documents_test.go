@@ -285,6 +285,23 @@ func commandsQuoteNoErasedText(t *testing.T, s site) {
 	equal(t, "the new text and the old are logged", []bool{strings.Contains(logged, "Tobin bakes."), strings.Contains(logged, "Ilsa")}, []bool{true, false})
 }
 
+func queries(t *testing.T, s site) {
+	user := command("_id", objectID, "name", "Ilsa")
+	s.put("users", user)
+	store := s.open("users").(adapters.Querier)
+	var rows []string
+	note := func(r *adapters.Record) error {
+		rows = append(rows, fmt.Sprintln(len(r.Fields), text(*r, "id"), text(*r, "name")))
+		return nil
+	}
+	must(t, store.Query(t.Context(), `users [{"$project": {"id": "$_id", "name": 1}}]`, note))
+	isFault(t, store.Query(t.Context(), "SELECT id FROM users", note), adapters.Unsupported, "pipeline")
+	isFault(t, store.Query(t.Context(), "user []", note), adapters.Missing, "no collection")
+	isFault(t, store.Query(t.Context(), `users [{"$unset": "name"}, {"$out": "users"}]`, note), adapters.Failed, "40601")
+	equal(t, "rows", rows, []string{"2 " + hexID + " Ilsa\n"})
+	s.holds("users", user)
+}
+
 func largestDocument(t *testing.T, s site) {
 	padding := strings.Repeat("x", 16<<20-50)
 	s.put("things", command("_id", 1, "text", "Ilsa", "padding", padding))

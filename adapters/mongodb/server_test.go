@@ -49,7 +49,7 @@ func openTransaction(t *testing.T, s site) {
 	s.holds("things", command("_id", 1, "text", "late"), command("_id", 3))
 }
 
-func secondary(t *testing.T, s site, member testenv.MongoServer) {
+func secondary(t *testing.T, s site, member *testenv.MongoServer) {
 	s.put("things", command("_id", 1), command("_id", 2))
 	o := s.options("things")
 	o.URL = member.URL(s.Name()) + "?directConnection=true"

@@ -42,6 +42,7 @@ type Store struct {
 
 var _ interface {
 	adapters.Store
+	adapters.Querier
 	adapters.Examiner
 	adapters.Transactional
 	adapters.Purger

@@ -19,10 +19,10 @@ var must, equal = testenv.Must, testenv.Equal
 type site struct {
 	*mongo.Database
 	t      *testing.T
-	server testenv.MongoServer
+	server *testenv.MongoServer
 }
 
-func newSite(t *testing.T, server testenv.MongoServer) site {
+func newSite(t *testing.T, server *testenv.MongoServer) site {
 	return site{server.Client.Database(testenv.Name()), t, server}
 }
 
@@ -123,7 +123,7 @@ func (s site) fixture(name string) adaptertest.Fixture {
 	}
 }
 
-func conforms(t *testing.T, server testenv.MongoServer, lacks ...adaptertest.Feature) {
+func conforms(t *testing.T, server *testenv.MongoServer, lacks ...adaptertest.Feature) {
 	unclosed := func(t *testing.T, o adapters.Options) adapters.Store {
 		store, err := Driver.Open(o)
 		must(t, err)
@@ -168,7 +168,7 @@ func TestAlone(t *testing.T) {
 		"EveryTypeOfID": everyTypeOfID, "RangesOverMixedIDs": rangesOverMixedIDs, "Values": values, "RewriteKeepsTypes": rewriteKeepsTypes,
 		"RefusedRewrites": refusedRewrites, "WriteAfterTheGuard": writeAfterTheGuard, "DocumentsThatMove": documentsThatMove,
 		"NamedLikeGridFS": namedLikeGridFS, "CommandsQuoteNoErasedText": commandsQuoteNoErasedText, "LargestDocument": largestDocument,
-		"GridFS": gridFS, "OtherKindsOfCollection": otherKindsOfCollection, "EveryDatabase": everyDatabase,
+		"Queries": queries, "GridFS": gridFS, "OtherKindsOfCollection": otherKindsOfCollection, "EveryDatabase": everyDatabase,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newSite(t, server)) })
 	}

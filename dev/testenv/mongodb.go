@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -19,19 +18,22 @@ type MongoServer struct {
 	Address, Dir string
 	// Client talks to this server alone.
 	Client *mongo.Client
+
+	commandLine []string
+	process     *os.Process
 }
 
 // URL returns the connection string of one of its databases.
-func (m MongoServer) URL(database string) string { return "mongodb://" + m.Address + "/" + database }
+func (m *MongoServer) URL(database string) string { return "mongodb://" + m.Address + "/" + database }
 
 // MongoDB runs a server, with these further arguments, until the test ends.
-func MongoDB(t testing.TB, args ...string) MongoServer {
+func MongoDB(t testing.TB, args ...string) *MongoServer {
 	t.Helper()
 	port := FreePort(t)
-	m := MongoServer{Address: "127.0.0.1:" + port, Dir: t.TempDir()}
-	args = slices.Concat([]string{"--bind_ip", "127.0.0.1", "--port", port, "--dbpath", m.Dir, "--nounixsocket",
-		"--wiredTigerCacheSizeGB", "0.25", "--setParameter", "diagnosticDataCollectionEnabled=false"}, args)
-	start(t, exec.CommandContext(t.Context(), filepath.Join(Extra(t, "mongodb"), "mongod"), args...), os.Kill, listens(t, m.Address))
+	m := &MongoServer{Address: "127.0.0.1:" + port, Dir: t.TempDir()}
+	m.commandLine = append([]string{filepath.Join(Extra(t, "mongodb"), "mongod"), "--bind_ip", "127.0.0.1", "--port", port, "--dbpath", m.Dir,
+		"--nounixsocket", "--wiredTigerCacheSizeGB", "1", "--setParameter", "diagnosticDataCollectionEnabled=false"}, args...)
+	m.run(t)
 	var err error
 	m.Client, err = mongo.Connect(options.Client().ApplyURI(m.URL("")).SetDirect(true))
 	Must(t, err)
@@ -43,10 +45,25 @@ func MongoDB(t testing.TB, args ...string) MongoServer {
 	return m
 }
 
-// MongoReplicaSet runs a replica set of n servers. The first is the primary, and the others cannot be elected.
-func MongoReplicaSet(t testing.TB, n int, args ...string) []MongoServer {
+func (m *MongoServer) run(t testing.TB) {
 	t.Helper()
-	var servers []MongoServer
+	cmd := exec.CommandContext(t.Context(), m.commandLine[0], m.commandLine[1:]...)
+	start(t, cmd, os.Kill, listens(t, m.Address))
+	m.process = cmd.Process
+}
+
+// Restart kills the server, as a crash would, and starts it again with the same data and address.
+func (m *MongoServer) Restart(t testing.TB) {
+	t.Helper()
+	Must(t, m.process.Kill())
+	Eventually(t, "the end of the server", func() bool { return m.process.Kill() != nil })
+	m.run(t)
+}
+
+// MongoReplicaSet runs a replica set of n servers. The first is the primary, and the others cannot be elected.
+func MongoReplicaSet(t testing.TB, n int, args ...string) []*MongoServer {
+	t.Helper()
+	var servers []*MongoServer
 	var members bson.A
 	for i := range n {
 		servers = append(servers, MongoDB(t, append([]string{"--replSet", "test", "--oplogSize", "50"}, args...)...))

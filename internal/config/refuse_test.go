@@ -63,7 +63,7 @@ func TestRefusals(t *testing.T) {
 		"SQL for a path":        {listing + "{name: m, owner: \"meta->>'user_id'\"}\n", "dotted path"},
 		"pseudo-field":          {listing + "{name: m, owner: $tenants}\n", `did you mean "$tenant"?`},
 		"two unnamed vectors":   {listing + "{name: m, vector: [{of: a}, {of: b}]}\n", "of its own"},
-		"directory":             {good + "  g: {kind: neo4j, url: 'bolt://h'}\ndirectory: {destination: g, query: q}\n", "postgres or sqlite"},
+		"directory":             {good + "  g: {kind: neo4j, url: 'bolt://h'}\ndirectory: {destination: g, query: q}\n", "a SQL database or on mongodb"},
 		"duration":              {good + "limits: {attention_after: 60}\n", "with its unit"},
 		"number":                {good + "limits:\n  approve_above: 10,000\n", "with no commas"},
 		"short token":           {good + "http: {tokens: [{name: a, token: '${SECRET}', roles: reviewer}]}\n", "under 32 characters"},

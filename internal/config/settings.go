@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"unrecall/adapters"
 	"unrecall/adapters/postgres"
 	"unrecall/internal/text/lang"
 )
@@ -165,8 +164,8 @@ func readDirectory(v value, cfg *Config) *Directory {
 			names = append(names, d.Name)
 		}
 		m.get("destination").fail("no such destination; %s", suggest(dir.Destination, names))
-	case d.Driver().Shape != adapters.Tables && d.Kind != "":
-		m.get("destination").fail("%s is a %s destination; the directory is a query on postgres or sqlite", d.Name, d.Kind)
+	case !d.Driver().Shape.Primary() && d.Kind != "":
+		m.get("destination").fail("%s is a %s destination; the directory is a query on a SQL database or on mongodb", d.Name, d.Kind)
 	}
 	return dir
 }

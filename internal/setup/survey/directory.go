@@ -1,14 +1,22 @@
 package survey
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"unrecall/adapters"
 	"unrecall/internal/setup/profile"
 )
 
 type directory struct{ destination, query string }
+
+// directoryColumn is a column of the directory, and the fields that give it. Several fields are joined with spaces.
+type directoryColumn struct {
+	name   string
+	fields []string
+}
 
 // directory lists the people, if they are all in one table: it knows them by id alone, and staff 7 is not customer 7.
 func (a *app) directory() *directory {
@@ -16,42 +24,72 @@ func (a *app) directory() *directory {
 		return nil
 	}
 	t := a.people[0]
-	field := func(paths []string) string {
-		if own := those(paths, func(path string) bool { return slices.Contains(t.Fields, path) }); len(own) > 0 {
-			return sqlName(own[0])
-		}
-		return ""
+	first := func(paths ...string) []string {
+		own := those(paths, func(path string) bool { return slices.Contains(t.Fields, path) || t.documents() && t.Column(path) != nil })
+		return own[:min(len(own), 1)]
 	}
 	id := t.Identity()
-	name := field(id.Name)
-	if len(id.Name) > 1 {
-		name = "trim(" + strings.Join(each(id.Name, func(path string) string { return "coalesce(" + sqlName(path) + ", '')" }), " || ' ' || ") + ")"
+	name := id.Name
+	if len(name) == 1 {
+		name = first(name...)
 	}
-	if name == "" {
+	if len(name) == 0 {
 		return nil
 	}
-	parent := ""
+	var parent []string
 	if c := t.Column("parent_id"); c != nil && !slices.ContainsFunc(c.Links, func(l *profile.Link) bool { return l.To.Table != t.Table }) {
-		parent = c.Path
+		parent = []string{c.Path}
 	}
-	var columns []string
-	for pair := range slices.Chunk([]string{
-		sqlName(t.ID().Path), "id", field([]string{"kind"}), "kind", name, "name", field([]string{"aliases"}), "aliases",
-		field(append([]string{"emails"}, id.Email...)), "emails", field(id.Phone), "phones", parent, "parent_id",
-	}, 2) {
-		if pair[0] == pair[1] {
-			columns = append(columns, pair[0])
-		} else if pair[0] != "" {
-			columns = append(columns, pair[0]+" AS "+pair[1])
+	columns := those([]directoryColumn{
+		{"id", []string{t.ID().Path}}, {"kind", first("kind")}, {"name", name}, {"aliases", first("aliases")},
+		{"emails", first(append([]string{"emails"}, id.Email...)...)}, {"phones", first(id.Phone...)}, {"parent_id", parent},
+	}, func(c directoryColumn) bool { return len(c.fields) > 0 })
+	if t.documents() {
+		return &directory{t.Destination, t.pipeline(columns)}
+	}
+	return &directory{t.Destination, t.selection(columns)}
+}
+
+func exampleDirectory(p *destination) *directory {
+	if p.driver.Shape == adapters.Documents {
+		return &directory{p.Name, `customers [{"$project": {"id": "$_id", "name": 1, "aliases": 1, "emails": 1, "phones": 1}}]`}
+	}
+	return &directory{p.Name, "SELECT id, kind, name, aliases, emails, phones, parent_id FROM customers"}
+}
+
+func (t *table) documents() bool { return t.Driver.Shape == adapters.Documents }
+
+// pipeline writes the directory's query for MongoDB.
+func (t *table) pipeline(columns []directoryColumn) string {
+	members := each(columns, func(c directoryColumn) string {
+		if len(c.fields) == 1 {
+			return fmt.Sprintf("%q: %q", c.name, "$"+c.fields[0])
 		}
-	}
+		parts := each(c.fields, func(path string) string { return fmt.Sprintf(`{"$ifNull": [%q, ""]}`, "$"+path) })
+		return fmt.Sprintf(`%q: {"$concat": [%s]}`, c.name, strings.Join(parts, `, " ", `))
+	})
+	return t.Name + ` [{"$project": {` + strings.Join(members, ", ") + "}}]"
+}
+
+// selection writes the directory's query in SQL.
+func (t *table) selection(columns []directoryColumn) string {
+	selected := each(columns, func(c directoryColumn) string {
+		value := sqlName(c.fields[0])
+		if len(c.fields) > 1 {
+			value = "trim(" + strings.Join(each(c.fields, func(path string) string { return "coalesce(" + sqlName(path) + ", '')" }), " || ' ' || ") + ")"
+		}
+		if value == c.name {
+			return value
+		}
+		return value + " AS " + c.name
+	})
 	from := sqlName(t.Name)
 	if schema, bare, _ := strings.Cut(t.Name, "."); t.Driver.Qualified && strings.Contains(t.Name, `"`) {
 		from = t.Name
 	} else if t.Driver.Qualified {
 		from = sqlName(schema) + "." + sqlName(bare)
 	}
-	return &directory{t.Destination, "SELECT " + strings.Join(columns, ", ") + " FROM " + from}
+	return "SELECT " + strings.Join(selected, ", ") + " FROM " + from
 }
 
 var bareSQL = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)

@@ -89,7 +89,7 @@ func render(req Request, destinations []*destination, a *app) string {
 
 	w.line(0, "\n# Optional: a list of your customers. They give the subject's other names, and show who else a record is about.")
 	if w.disabled = dir == nil; w.disabled {
-		dir = &directory{destinations[0].Name, "SELECT id, kind, name, aliases, emails, phones, parent_id FROM customers"}
+		dir = exampleDirectory(destinations[0])
 	}
 	w.line(0, "directory:")
 	w.line(1, "destination: %s", dir.destination)
