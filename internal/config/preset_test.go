@@ -12,7 +12,7 @@ import (
 
 func TestEveryPresetLoads(t *testing.T) {
 	urls := map[string]string{"postgres": "postgres://h/db", "weaviate": "http://h", "neo4j": "bolt://h", "redis": "redis://h", "sqlite": "h.db",
-		"chroma": "http://h", "files": "file:///uploads"}
+		"chroma": "http://h", "files": "file:///uploads", "mongodb": "mongodb://h/db"}
 	needed := map[string]string{
 		"mem0 sqlite": "memories: app/memories", "langchain weaviate": "class: notes",
 		"langchain-vectorstore postgres": "table: notes", "langchain-vectorstore redis": "prefix: notes",
@@ -33,8 +33,8 @@ func TestEveryPresetLoads(t *testing.T) {
 			}
 		}
 	}
-	if loaded != 24 {
-		t.Errorf("%d layouts loaded, want 24", loaded)
+	if loaded != 27 {
+		t.Errorf("%d layouts loaded, want 27", loaded)
 	}
 }
 

@@ -48,3 +48,10 @@ redis:
       name: "write_keys_zset:*"
       conversation: {field: $key, pattern: '^write_keys_zset:(.+?):(?:[^:]+:[0-9a-f-]{36}(?:\|.*)?|[^:]*):[^:]+$'}
     - {name: "langgraph:cache:*", layer: cache, optional: true, flush: true}
+
+# The checkpointer. The store has the preset langgraph-store.
+mongodb:
+  names: {prefix: "", suffix: "", owner: metadata.user_id}
+  collections:
+    - {<<: *thread, name: "${prefix}checkpoint_writes${suffix}"}
+    - {<<: *thread, name: "${prefix}checkpoints${suffix}", owner: "${owner}"}

@@ -44,6 +44,9 @@ var layouts = []layout{
 	{"graphiti", "neo4j", `^(Episodic|Entity)$`, []string{"uuid", "group_id", "created_at"}, false},
 	{"langgraph", "postgres", schema + `store$`, []string{"prefix", "key", "value"}, false},
 	{"langgraph", "postgres", schema + `checkpoints$`, []string{"thread_id", "checkpoint_ns", "metadata"}, true},
+	{"langgraph", "mongodb", `^(?P<prefix>.*)checkpoints(?P<suffix>[^.]*)$`, []string{"thread_id", "checkpoint_ns", "checkpoint"}, true},
+	{"langgraph-store", "mongodb", `^(?P<collection>.+)$`, []string{"namespace", "namespace_str", "key", "value"}, false},
+	{"librechat", "mongodb", prefix + `?messages$`, []string{"messageId", "conversationId", "user", "isCreatedByUser"}, false},
 	{"langgraph", "redis", `^(checkpoint_latest|write_keys_zset|langgraph):\*$`, nil, false},
 	{"langchain", "postgres", schema + `langchain_pg_embedding$`, []string{"document", "cmetadata"}, true},
 	{"langchain", "weaviate", `^(?P<class>LangChain_.+)$`, []string{"text"}, true},
@@ -110,7 +113,7 @@ func (l layout) try(t *table) {
 	}
 	names := map[string]string{}
 	for i, key := range name.SubexpNames() {
-		if key != "" {
+		if key != "" && groups[i] != "" {
 			names[key] = groups[i]
 		}
 	}
