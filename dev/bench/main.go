@@ -28,7 +28,7 @@ type bench struct {
 	table   table
 }
 
-var rowNames = []string{"postgres", "weaviate", "neo4j", "redis", "usual", "large", "recheck", "tenants", "listed", "members", "values", "sheet",
+var rowNames = []string{"postgres", "weaviate", "neo4j", "redis", "mongodb", "usual", "large", "recheck", "tenants", "listed", "members", "values", "sheet",
 	"crowd", "crowds", "prose", "directory", "echoes", "copies", "runs", "forget", "forgets", "purge",
 	"json", "english", "russian", "chinese", "meaning"}
 
@@ -104,6 +104,8 @@ func (b *bench) measure(ctx context.Context, row string) error {
 		return b.texts(ctx, chinese, plainText, "text", b.scaled(200_000), "rows of Chinese", 2)
 	case "meaning":
 		return b.meaning(ctx)
+	case "mongodb":
+		return b.mongoDB(ctx)
 	case "usual":
 		return b.usual(ctx)
 	case "tenants", "listed":
