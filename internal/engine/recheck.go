@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
+
+	"github.com/sourcegraph/conc/pool"
 
 	"unrecall/adapters"
 	"unrecall/internal/casefile"
@@ -89,17 +92,7 @@ func (e *Engine) Recheck(ctx context.Context, l RecheckScan) (report erasure.Rec
 		}
 	}
 	unreadable := 0
-	err = share.Read(ctx, e.Stores, c, adapters.Scan{Visit: func(r *adapters.Record) error {
-		if recheck.Unreadable(r, c) {
-			unreadable++
-		}
-		for id, sightings := range index.Hits(r) {
-			w.judge(id, sightings, r.Clone())
-		}
-		report.Searched++
-		return nil
-	}})
-	if err != nil {
+	if report.Searched, unreadable, err = w.read(ctx, index); err != nil {
 		return report, err
 	}
 	if unreadable > 0 {
@@ -162,7 +155,7 @@ func (w *watch) load(ctx context.Context, only string) (_ *recheck.Index, err er
 		return nil, err
 	}
 	if w.Config.Directory != nil {
-		w.customers, _ = w.readDirectory(ctx, "") // without it more hits count, and the new case reads it again
+		w.customers, _ = w.readDirectory(ctx, "") // an error only makes more records count as hits, and the new case reads it again
 	}
 	for _, d := range w.Config.Destinations {
 		w.ties, _ = w.readTies(ctx, d, w.ties) // the same goes for these
@@ -170,7 +163,37 @@ func (w *watch) load(ctx context.Context, only string) (_ *recheck.Index, err er
 	return recheck.NewIndex(w.key, w.collection, w.terms, w.traces), nil
 }
 
-// tiesOf adds what an erased case knew of where its subject's ids hold.
+// read judges the collection's hits. It reads a large collection in several ranges at once, as a search does.
+func (w *watch) read(ctx context.Context, index *recheck.Index) (searched, unreadable int, err error) {
+	c := w.collection
+	ranges, err := w.Stores.Get(c.Destination).Split(ctx, c.Name, min(w.Config.Destination(c.Destination).Concurrency, maxRanges))
+	if err != nil {
+		return 0, 0, err
+	}
+	var mu sync.Mutex // guards w and the counts
+	scans := pool.New().WithContext(ctx).WithCancelOnError().WithFirstError()
+	for _, part := range ranges {
+		scans.Go(func(ctx context.Context) error {
+			reader := index.Reader()
+			return share.Read(ctx, w.Stores, c, adapters.Scan{Range: part, Visit: func(r *adapters.Record) error {
+				hits, partly := reader.Hits(r)
+				mu.Lock()
+				defer mu.Unlock()
+				if searched++; partly {
+					unreadable++
+				}
+				for id, sightings := range hits {
+					w.judge(id, sightings, r.Clone())
+				}
+				return nil
+			}})
+		})
+	}
+	err = scans.Wait()
+	return searched, unreadable, err
+}
+
+// tiesOf adds what an erased case had learned about its subject's ids: in which tables each one means the subject.
 func (w *watch) tiesOf(id string, subject match.Party) datamap.Ties {
 	ties, digest := w.ties, w.key.Quick()
 	for ref, field := range ties.Tables {
@@ -214,13 +237,13 @@ func (w *watch) judge(id string, sightings []recheck.Sighting, r adapters.Record
 	if item == nil || w.held[item.Ref] || item.Facts.Emptied || item.Facts.Was != nil && item.Facts.Was.Action == plan.Keep {
 		return
 	}
-	// A namesake's cache entries come and go, and no decision on them lasts.
+	// A doubtful cache entry does not count: it may be a namesake's, and would be back after every repair.
 	if item.Layer != config.Cache || item.Facts.Certain || item.Facts.Owned {
 		w.hits[id]++
 	}
 }
 
-// Repair has start called for each new case and each that is under way, and audits the recheck.
+// Repair calls start for each repair case that is new or under way, and writes the recheck to the audit log.
 func (e *Engine) Repair(ctx context.Context, run Run, request erasure.RecheckRequest, report erasure.Recheck, start func(erasure.Returned) error) (erasure.Recheck, error) {
 	unstarted, err := e.Casefile.Unstarted(ctx, request.Case)
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package recheck finds the subjects of closed cases by keyed digests alone. Whatever has come back
-// holds the terms itself, so a hit gives the name again, and nothing needs to be kept. It does no I/O.
+// Package recheck finds the subjects of closed cases by keyed digests alone. A record that has come back holds the
+// name itself, so a hit gives the name again, and Unrecall need not keep it. The package does no I/O.
 package recheck
 
 import (
@@ -20,7 +20,7 @@ import (
 // maxSpellings is how many ways of writing the subject's terms are carried into the new case.
 const maxSpellings = 40
 
-// Term is a digest's meaning: which case's subject it is of, and as what.
+// Term says what a digest stands for: the case, and a role such as name or email.
 type Term struct{ Case, Role string }
 
 // Sighting is a term as a record has it.
@@ -29,63 +29,84 @@ type Sighting struct {
 	Written string `json:"written"`
 }
 
-// Index looks for every past subject at once, at the same cost however many there are.
+// Index looks for every past subject at once, at about the same cost however many there are. It is safe for concurrent use.
 type Index struct {
 	key        keyring.Key
 	digest     func([]byte) keyring.Digest
 	collection *config.Collection
 	terms      map[keyring.Digest][]Term
-	erased     map[keyring.Digest][]string
+	openings   *match.Openings
+	// erased has the cases that erased each record.
+	erased map[keyring.Digest][]string
 }
 
 // NewIndex returns the index for one collection. Traces are by case.
 func NewIndex(key keyring.Key, c *config.Collection, terms map[keyring.Digest][]Term, traces map[string]find.Traces) *Index {
-	x := &Index{key, key.Quick(), c, terms, map[keyring.Digest][]string{}}
+	x := &Index{key, key.Quick(), c, terms, openingsOf(key.Quick(), terms), map[keyring.Digest][]string{}}
 	for id, t := range traces {
 		t.Refs(func(ref keyring.Digest) { x.erased[ref] = append(x.erased[ref], id) })
 	}
 	return x
 }
 
-// Hits returns, by case, the terms that a record holds. A case is there with none if the record
-// has a key that the case erased, or derives from one. A hit is only a candidate: the matcher still has to judge it.
-func (x *Index) Hits(r *adapters.Record) (hits map[string][]Sighting) {
-	note := func(id string, sightings ...Sighting) {
-		if hits == nil {
-			hits = map[string][]Sighting{}
-		}
-		hits[id] = Merge(hits[id], sightings)
-	}
-	look := func(canonical, written []byte) {
-		for _, term := range x.terms[x.digest(canonical)] {
-			note(term.Case, Sighting{term.Role, string(written)})
-		}
-	}
-	c := x.collection
+// Reader looks records up in an index, one at a time.
+type Reader struct {
+	index      *Index
+	candidates match.Candidates
+	hits       map[string][]Sighting
+}
+
+// Reader returns a reader for one goroutine.
+func (x *Index) Reader() *Reader {
+	rd := &Reader{index: x}
+	rd.candidates = match.Candidates{Visit: rd.lookUp, Openings: x.openings}
+	return rd
+}
+
+// Hits returns, by case, the terms that a record holds, and reports whether part of it could not be decoded. A case is there with no terms
+// if the record has a key that the case erased, or derives from one. A hit is only a candidate: the matcher still has to judge it.
+func (rd *Reader) Hits(r *adapters.Record) (hits map[string][]Sighting, unreadable bool) {
+	x, c := rd.index, rd.index.collection
+	rd.hits = nil
 	for i := range r.Fields {
 		f := &r.Fields[i]
-		match.Candidates(record.Searched(r, f, c), look)
+		unreadable = rd.candidates.In(record.Searched(r, f, c)) && f.Parts == nil || unreadable
 		if f.Parts != nil {
 			for part := range f.Parts {
-				match.Candidates(part, look)
+				rd.candidates.In(part)
 			}
 		}
 		if f.Dynamic {
-			match.Candidates([]byte(f.Name), look)
+			rd.candidates.In([]byte(f.Name))
 		}
 	}
-	whole := func(value string) { look([]byte(value), []byte(value)) } // an id too short to stand out in text
-	record.EachSelected(r, c.Owner, whole)
-	record.EachSelected(r, c.Refers, whole)
-	record.EachSelected(r, c.Conversation, whole)
+	for _, selectors := range [...][]config.Selector{c.Owner, c.Refers, c.Conversation} {
+		record.EachSelected(r, selectors, func(value string) { // it may be an id that is too short to stand out in text
+			id := []byte(value)
+			rd.lookUp(id, id)
+		})
+	}
 	if len(x.erased) > 0 {
 		for _, ref := range append(find.SourceRefs(x.key, c, r), record.Ref(x.key, c, r.Key)) {
 			for _, id := range x.erased[ref] {
-				note(id)
+				rd.note(id)
 			}
 		}
 	}
-	return hits
+	return rd.hits, unreadable
+}
+
+func (rd *Reader) lookUp(canonical, written []byte) {
+	for _, term := range rd.index.terms[rd.index.digest(canonical)] {
+		rd.note(term.Case, Sighting{term.Role, string(written)})
+	}
+}
+
+func (rd *Reader) note(id string, sightings ...Sighting) {
+	if rd.hits == nil {
+		rd.hits = map[string][]Sighting{}
+	}
+	rd.hits[id] = Merge(rd.hits[id], sightings)
 }
 
 // Unreadable reports whether part of a record cannot be decoded, and so could hide a subject.
@@ -98,7 +119,7 @@ func Unreadable(r *adapters.Record, c *config.Collection) bool {
 	return false
 }
 
-// Merge adds sightings, up to a limit past which only a new role gets in.
+// Merge adds the sightings that are new. Past maxSpellings, it leaves out further spellings of a name that is already there.
 func Merge(all, more []Sighting) []Sighting {
 	for _, s := range more {
 		full := len(all) >= maxSpellings && (s.Role == "name" || s.Role == "alias") &&

@@ -126,8 +126,21 @@ func (w *walker) json(doc []byte, layer int) {
 	if w.document != nil {
 		w.document(doc)
 	}
+	// seen has the bounds of recent strings, by a hash. A small document repeats too little to pay for it.
+	const smallDocument = 1024
+	var seen *[256]struct{ start, end int32 }
+	if w.skipRepeats && len(doc) > smallDocument {
+		seen = new([256]struct{ start, end int32 })
+	}
 	Tokens(doc, func(start, end int) {
 		token := doc[start:end]
+		if n := len(token); seen != nil && n > 0 {
+			last := &seen[token[0]*31+token[n/2]*7+token[n-1]+byte(n)*67] //nolint:gosec // any hash will do
+			if bytes.Equal(doc[last.start:last.end], token) {
+				return
+			}
+			last.start, last.end = int32(start), int32(end) //nolint:gosec // a value is far smaller than 2 GB
+		}
 		if bytes.IndexByte(token, '\\') < 0 {
 			w.value(token, layer+1)
 			return

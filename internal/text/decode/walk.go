@@ -28,13 +28,16 @@ const (
 // Walk calls visit with each text inside value, and reports whether some part could not be read.
 // A text is valid only during the call.
 func Walk(value []byte, visit func(text []byte)) (unreadable bool) {
-	return Search(value, func(text []byte, _ bool) { visit(text) })
+	w := walker{visit: func(text []byte, _ bool) { visit(text) }}
+	w.value(value, 0)
+	return w.unreadable
 }
 
-// Search is Walk, and also tells whether a text may have a run: twelve letters, digits, dashes or
-// underscores in a row. A search for keys can pass over one that has none.
+// Search is Walk for a caller that only asks whether something is there. It may leave out a string that a JSON
+// document repeats, such as the name of a member. It also tells whether a text may have a run: twelve letters,
+// digits, dashes or underscores in a row. A search for keys can pass over a text that has none.
 func Search(value []byte, visit func(text []byte, run bool)) (unreadable bool) {
-	w := walker{visit: visit}
+	w := walker{visit: visit, skipRepeats: true}
 	w.value(value, 0)
 	return w.unreadable
 }
@@ -53,11 +56,12 @@ func Documents(value []byte, visit func(doc []byte)) {
 }
 
 type walker struct {
-	visit      func(text []byte, run bool)
-	document   func([]byte) // may be nil
-	once       bool
-	inflated   int
-	unreadable bool
+	visit       func(text []byte, run bool)
+	document    func([]byte) // may be nil
+	once        bool         // each text is visited in one reading only
+	skipRepeats bool
+	inflated    int
+	unreadable  bool
 }
 
 var scratch = sync.Pool{New: func() any { return new([]byte) }}

@@ -66,7 +66,7 @@ func (p *parsed) letters(s stretch) (n int) {
 			continue
 		}
 		for _, r := range p.text[p.spans[i].Start:p.spans[i].End] {
-			n += int(glyphOf(r).length)
+			n += int(glyphs.Of(r).length)
 		}
 	}
 	return n

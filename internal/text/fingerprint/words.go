@@ -5,13 +5,11 @@ import (
 	"iter"
 	"math/bits"
 	"strings"
-	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 	"unsafe"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
+	"unrecall/internal/text/runes"
 )
 
 // word is the hash of a word without its case and accents. Its low bits say what kind of word it is.
@@ -44,40 +42,31 @@ func mix(x uint64) uint64 {
 
 // glyph is a character's part in a word. It may fold to several characters, as ß does, or to none, as an accent does.
 type glyph struct {
-	fold             string
-	length           uint8
+	// head has the first eight bytes of what it folds to, and tail any more.
+	head             uint64
+	tail             string
+	headBits, length uint8
 	inWord, unspaced bool
 }
 
-// pages are filled on first use: all of Unicode would slow the start of every command.
-var pages [(unicode.MaxRune + 1) / 256]atomic.Pointer[[256]glyph]
+var glyphs = runes.Table[glyph]{Describe: newGlyph}
 
-func glyphOf(r rune) *glyph {
-	page := pages[r>>8].Load()
-	if page == nil {
-		page = newPage(r &^ 0xff)
-		pages[r>>8].Store(page)
+func newGlyph(r rune) (g glyph) {
+	if g.inWord = r != 0x200b && r != 0x2bc && unicode.In(r, unicode.L, unicode.Nd, unicode.M, unicode.Cf); !g.inWord {
+		return g
 	}
-	return &page[r&0xff]
-}
-
-func newPage(first rune) *[256]glyph {
-	page, folder := new([256]glyph), cases.Fold()
-	for i := range page {
-		r, g := first+rune(i), &page[i]
-		if g.inWord = r != 0x200b && r != 0x2bc && unicode.In(r, unicode.L, unicode.Nd, unicode.M, unicode.Cf); !g.inWord {
-			continue
-		}
-		g.unspaced = r == 'ー' || r == 'ｰ' ||
-			unicode.IsLetter(r) && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
-		// The Turkish ı has the same capital as i.
-		for _, part := range strings.ReplaceAll(norm.NFKD.String(folder.String(norm.NFKD.String(string(r)))), "ı", "i") {
-			if unicode.In(part, unicode.L, unicode.Nd) {
-				g.fold, g.length = g.fold+string(part), g.length+1
-			}
+	g.unspaced = r == 'ー' || r == 'ｰ' ||
+		unicode.IsLetter(r) && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+	fold := ""
+	for _, part := range strings.ReplaceAll(runes.Fold(r), "ı", "i") { // the Turkish ı has the same capital as i
+		if unicode.In(part, unicode.L, unicode.Nd) {
+			fold, g.length = fold+string(part), g.length+1
 		}
 	}
-	return page
+	var head [8]byte
+	n := copy(head[:], fold)
+	g.head, g.headBits, g.tail = binary.LittleEndian.Uint64(head[:]), uint8(8*n), fold[n:] //nolint:gosec // n is at most 8
+	return g
 }
 
 // Span is a stretch of a text, in bytes.
@@ -99,6 +88,10 @@ func split(words []word, spans *[]Span, text string) []word {
 			var w word
 			switch {
 			case n > longestPlain || special>>at&(1<<n-1) != 0:
+				// A Chinese character is a word. The last in a row is left to readWord, since an accent may follow it.
+				for s := text[start:]; spans == nil && runes.IsHan(s) && runes.IsHan(s[3:]); s, start = s[3:], start+3 {
+					words = append(words, newWord(uint64(s[0])|uint64(s[1])<<8|uint64(s[2])<<16, 1, unspaced))
+				}
 				w, end = readWord(text, start)
 			case at+n == blockSize: // it may go on in the next block
 				next, end = start, next
@@ -154,9 +147,19 @@ var firstBytes = func() (masks [17][2]uint64) {
 // inWord marks the bytes that may be part of a word.
 var inWord = func() (all [256]bool) {
 	for c := range all {
-		all[c] = c >= utf8.RuneSelf || glyphOf(rune(c)).inWord
+		all[c] = c >= utf8.RuneSelf || glyphs.Of(rune(c)).inWord
 	}
 	return all
+}()
+
+// twoByteLetters has, by the two bytes of a letter from Greek to Arabic, the two bytes that it folds to. It has 0 for anything else.
+var twoByteLetters = func() (folds [1 << 16]uint16) {
+	for r := rune(0x370); r < 0x700; r++ {
+		if g := glyphs.Of(r); g.length == 1 && g.headBits == 16 {
+			folds[binary.BigEndian.Uint16([]byte(string(r)))] = uint16(g.head) //nolint:gosec // it has 16 bits
+		}
+	}
+	return folds
 }()
 
 // readWord returns the word that starts at i, or 0 if none does, and where to go on.
@@ -164,27 +167,35 @@ var inWord = func() (all [256]bool) {
 func readWord(text string, i int) (w word, end int) {
 	h := hasher{weight: 1}
 	var kind word
-	length := 0
-	for start := i; i < len(text); {
+	start, length := i, 0
+	// Most of a word in Russian, Greek or Arabic needs none of the rules below.
+	for ; i+1 < len(text); i, length = i+2, length+1 {
+		fold := twoByteLetters[uint16(text[i])<<8|uint16(text[i+1])]
+		if fold == 0 {
+			break
+		}
+		h = h.add(uint64(fold), 16)
+	}
+	for i < len(text) {
 		if c := text[i]; c < utf8.RuneSelf {
 			if inWord[c] && kind == 0 {
-				h, length = h.add(c|0x20), length+1
+				h, length = h.add(uint64(c|0x20), 8), length+1
 			} else if kind != 0 || !isDigit(text[i-1]) || c != ' ' && c != '-' || i+1 == len(text) || !isDigit(text[i+1]) {
 				break
 			}
 			i++
 			continue
 		}
-		r, size := utf8.DecodeRuneInString(text[i:])
-		g := glyphOf(r)
+		g, size := glyphs.At(text, i)
 		if !g.inWord && i == start {
 			return 0, i + size
 		}
 		if !g.inWord || g.length > 0 && length > 0 && (g.unspaced || kind == unspaced) {
 			break
 		}
-		for _, c := range []byte(g.fold) {
-			h = h.add(c)
+		h = h.add(g.head, uint64(g.headBits))
+		for j := range len(g.tail) {
+			h = h.add(uint64(g.tail[j]), 8)
 		}
 		if length, i = length+int(g.length), i+size; g.unspaced && g.length > 0 {
 			kind = unspaced
@@ -202,11 +213,13 @@ func readWord(text string, i int) (w word, end int) {
 // hasher takes in a word's folded bytes eight at a time.
 type hasher struct{ sum, weight, last, bits uint64 }
 
-func (h hasher) add(c byte) hasher {
-	if h.bits == 64 {
-		h = hasher{sum: h.sum + h.last*h.weight, weight: h.weight * spread}
+// add takes in up to eight bytes, which are the low bits of a number.
+func (h hasher) add(bytes, bits uint64) hasher {
+	if h.last |= bytes << h.bits; h.bits+bits > 64 {
+		return hasher{h.sum + h.last*h.weight, h.weight * spread, bytes >> (64 - h.bits), h.bits + bits - 64}
 	}
-	return hasher{h.sum, h.weight, h.last | uint64(c)<<(h.bits%64), h.bits + 8}
+	h.bits += bits
+	return h
 }
 
 func newWord(hash uint64, length int, kind word) word {

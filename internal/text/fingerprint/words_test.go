@@ -1,6 +1,7 @@
 package fingerprint
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -20,6 +21,21 @@ func TestAWordIsTheSameHoweverItIsWrittenAndWhereverItStands(t *testing.T) {
 					t.Errorf("%q gives %x, and %q gives %x", text+after, got, same[0], want)
 				}
 			}
+		}
+	}
+}
+
+// With spans, split takes no short cut for Chinese. A soft hyphen before a word keeps it from the one for Russian.
+func TestShortCutsGiveTheSameWords(t *testing.T) {
+	random, letters := rand.New(rand.NewPCG(1, 2)), []rune("  жЁйоїΩςب中文静あ\u0301a7，")
+	for range 5000 {
+		text := make([]rune, random.IntN(60))
+		for i := range text {
+			text[i] = letters[random.IntN(len(letters))]
+		}
+		slow := strings.NewReplacer(" 7", " 7", " ", " \u00ad", "，", "，\u00ad").Replace("\u00ad" + string(text))
+		if got, want := split(nil, nil, string(text)), split(nil, new([]Span), slow); !slices.Equal(got, want) {
+			t.Fatalf("%q: got %x, want %x", string(text), got, want)
 		}
 	}
 }

@@ -59,16 +59,15 @@ func SubjectClues(subject Party, visit func(clue string)) {
 
 // ValueClues visits the clues of the parties that a value has something of. Each is valid only during the call.
 func ValueClues(value []byte, visit func(clue []byte)) {
+	candidates := Candidates{Visit: func(clue, _ []byte) {
+		if visit(clue); bytes.HasSuffix(clue, []byte("s")) { // a genitive, or the family
+			visit(clue[:len(clue)-1])
+		}
+	}}
 	const piece = 64 << 10 // listing a text's candidates takes several times its size
 	decode.Walk(value, func(text []byte) {
-		for len(text) > 0 {
-			part := text[:min(len(text), piece+2*maxTermBytes)]
-			candidatesIn(part, func(clue, _ []byte) {
-				if visit(clue); bytes.HasSuffix(clue, []byte("s")) { // a genitive, or the family
-					visit(clue[:len(clue)-1])
-				}
-			})
-			text = text[min(len(text), piece):]
+		for ; len(text) > 0; text = text[min(len(text), piece):] {
+			candidates.inText(text[:min(len(text), piece+2*maxTermBytes)], false)
 		}
 	})
 }

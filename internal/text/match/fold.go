@@ -2,12 +2,12 @@ package match
 
 import (
 	"strings"
-	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"unrecall/internal/text/runes"
 )
 
 // class is the part that a character plays in a word.
@@ -26,28 +26,21 @@ const (
 // glyph is what matching knows of one character.
 type glyph struct {
 	fold  string // without case, accent or compatibility form
+	first rune   // the first character of fold, or 0
 	class class
 	long  byte // the letter that spells its accent out: the e of ü, the a of å
 }
 
-type page [256]glyph
-
 var (
-	// pages are filled on first use: all of Unicode would slow the start of every command.
-	pages [(unicode.MaxRune + 1) / 256]atomic.Pointer[page]
-	latin = newPage(0)
+	glyphs = runes.Table[glyph]{Describe: newGlyph}
+	latin  = glyphs.Page(0)
 )
 
 func glyphOf(r rune) *glyph {
 	if r < 256 {
 		return &latin[r]
 	}
-	p := pages[r>>8].Load()
-	if p == nil {
-		p = newPage(r &^ 0xff)
-		pages[r>>8].Store(p)
-	}
-	return &p[r&0xff]
+	return glyphs.Of(r)
 }
 
 // glyphAt returns the character at text[i] and its size. The end of the text is a gap.
@@ -55,8 +48,7 @@ func glyphAt(text string, i int) (*glyph, int) {
 	if i < len(text) && text[i] < utf8.RuneSelf {
 		return &latin[text[i]], 1
 	}
-	r, size := utf8.DecodeRuneInString(text[i:])
-	return glyphOf(r), size
+	return glyphs.At(text, i)
 }
 
 // classAt returns the class of the character at text[i].
@@ -77,32 +69,30 @@ func classBefore(text string, i int) class {
 	return gap
 }
 
-func newPage(first rune) *page {
-	// Letters that Unicode does not take apart, though people write them without the stroke.
-	plain := strings.NewReplacer("ł", "l", "ø", "o", "đ", "d", "ð", "d", "ħ", "h", "ŧ", "t", "ı", "i", "þ", "th", "æ", "ae", "œ", "oe")
-	folder := cases.Fold()
-	p := new(page)
-	for i := range p {
-		r := first + rune(i)
-		g := &p[i]
-		if g.class = classify(r); g.class == gap {
-			continue
-		}
-		parts := norm.NFKD.String(folder.String(norm.NFKD.String(string(r))))
-		switch {
-		case strings.ContainsAny(parts, "\u0308ø"):
-			g.long = 'e'
-		case strings.Contains(parts, "\u030a"):
-			g.long = 'a'
-		}
-		g.fold = strings.Map(func(r rune) rune {
-			if isAccent(r) || classify(r) == gap {
-				return -1
-			}
-			return r
-		}, plain.Replace(parts))
+// withoutStrokes has the letters that Unicode does not take apart, though people write them without the stroke.
+var withoutStrokes = strings.NewReplacer("ł", "l", "ø", "o", "đ", "d", "ð", "d", "ħ", "h", "ŧ", "t", "ı", "i", "þ", "th", "æ", "ae", "œ", "oe")
+
+func newGlyph(r rune) (g glyph) {
+	if g.class = classify(r); g.class == gap {
+		return g
 	}
-	return p
+	parts := runes.Fold(r)
+	switch {
+	case strings.ContainsAny(parts, "\u0308ø"):
+		g.long = 'e'
+	case strings.Contains(parts, "\u030a"):
+		g.long = 'a'
+	}
+	g.fold = strings.Map(func(r rune) rune {
+		if isAccent(r) || classify(r) == gap {
+			return -1
+		}
+		return r
+	}, withoutStrokes.Replace(parts))
+	if first, _ := utf8.DecodeRuneInString(g.fold); g.fold != "" {
+		g.first = first
+	}
+	return g
 }
 
 func classify(r rune) class {

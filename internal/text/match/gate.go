@@ -1,8 +1,11 @@
 package match
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
+
+	"unrecall/internal/text/runes"
 )
 
 // gate rules out most of the offsets in a text as the start of a term. Every byte of every store passes
@@ -31,6 +34,8 @@ type stem uint64
 const (
 	stemBytes      = 6
 	wholeKey  stem = 1 << 63 // marks a stem with which a term can end
+	wide      stem = 1 << 62 // marks a wideStem
+	typoPair  stem = 1 << 61 // marks a wideStem that a misspelled name may have
 )
 
 func (s stem) size() int { return (bits.Len64(uint64(s)) + 7) / 8 }
@@ -53,6 +58,7 @@ func newGate(needles []needle, typos []typoNeedle, phones bool) *gate {
 	}
 	for i := range needles {
 		key := needles[i].key
+		g.admitWide([]rune(key))
 		g.admitKey(stem(key[0]), key[0], key[1:])
 		if key[0]-'a' < 26 {
 			capital := key[0] - 'a' + 'A'
@@ -61,6 +67,11 @@ func newGate(needles []needle, typos []typoNeedle, phones bool) *gate {
 		}
 	}
 	for _, n := range typos {
+		// One edit leaves one of these pairs, in this order, among the first three letters.
+		for _, at := range [...][2]int{{0, 1}, {0, 2}, {1, 2}, {1, 0}} {
+			g.add(wideStem(n.letters[at[0]], n.letters[at[1]]) | typoPair)
+		}
+		g.admitWide(n.letters)
 		g.admitTypos(0, n.letters, 0, true)
 		if len(n.letters) >= minTypoLowercase {
 			g.admitTypos(0, n.letters, 2, false)
@@ -176,7 +187,7 @@ var secondByte = func() (t [256]uint16) {
 	return t
 }()
 
-// admits reports whether a term may start with the word that text starts with.
+// admits reports whether a term may start with the word that text starts with. Its first character must be ASCII.
 func (g *gate) admits(text string) bool {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	var x uint64
@@ -188,7 +199,7 @@ func (g *gate) admits(text string) bool {
 			x = x<<8 | uint64(text[i])
 		}
 	}
-	if first := byte(x); first >= utf8.RuneSelf || g.digits && first-'0' < 10 {
+	if first := byte(x); g.digits && first-'0' < 10 {
 		return true
 	}
 	low := x &^ highs
@@ -217,3 +228,63 @@ func (g *gate) admitsAcrossGaps(text string) bool {
 	}
 	return g.has(s | wholeKey)
 }
+
+// wideStem stands for the first one or two folded letters of a term that does not start in ASCII.
+func wideStem(first, second rune) stem { return stem(first)<<32 | stem(second) | wide } //nolint:gosec // letters are positive
+
+// admitWide lets a term's first letter through, and its first two.
+func (g *gate) admitWide(letters []rune) {
+	if letters[0] < utf8.RuneSelf {
+		return
+	}
+	if g.add(wideStem(letters[0], 0)); len(letters) > 1 {
+		g.add(wideStem(letters[0], letters[1]))
+	} else {
+		g.add(wideStem(letters[0], 0) | wholeKey)
+	}
+}
+
+// admitsWide is admits for a character at text[i] that is not ASCII. It also returns the next offset at which a term may
+// start. That is after the small letters of a Russian word, and after the Chinese characters that start no term.
+func (g *gate) admitsWide(text string, i int) (admitted bool, next int) {
+	first, size := glyphs.At(text, i)
+	next = i + size
+	switch {
+	case first.class <= mark:
+	case first.first < utf8.RuneSelf, first.class == digit, len(first.fold) > utf8.RuneLen(first.first) && first.class != unspaced:
+		admitted = true
+	case (first.class == upper || first.class == caseless) && g.mayBeTypo(first.first, text[next:]):
+		admitted = true
+	case g.has(wideStem(first.first, 0)):
+		second, _ := glyphAt(text, next)
+		admitted = second.first == 0 || len(first.fold) > utf8.RuneLen(first.first) ||
+			g.has(wideStem(first.first, second.first)) || g.has(wideStem(first.first, 0)|wholeKey)
+	}
+	if first.class == lower || first.class == upper || first.class == caseless {
+		for next+1 < len(text) && insideWord[uint16(text[next])<<8|uint16(text[next+1])] {
+			next += 2
+		}
+	}
+	for s := text[next:]; runes.IsHan(s) && !g.has(wideStem(rune(s[0]&0x0f)<<12|rune(s[1]&0x3f)<<6|rune(s[2]&0x3f), 0)); s = s[3:] {
+		next += 3
+	}
+	return admitted, next
+}
+
+// mayBeTypo reports whether a letter and the two after it may start a misspelled name. If those two are not plain letters, it says yes.
+func (g *gate) mayBeTypo(first rune, rest string) bool {
+	second, size := glyphAt(rest, 0)
+	third, _ := glyphAt(rest, size)
+	a, b, c := first, second.first, third.first
+	return len(second.fold) != utf8.RuneLen(b) || c == 0 ||
+		g.has(wideStem(a, b)|typoPair) || g.has(wideStem(b, c)|typoPair) || g.has(wideStem(a, c)|typoPair)
+}
+
+// insideWord marks the two bytes of each small or caseless letter that has two. No term starts at one that follows a letter.
+var insideWord = func() (t [1 << 16]bool) {
+	for r := rune(utf8.RuneSelf); r < 0x800; r++ {
+		c := classify(r)
+		t[binary.BigEndian.Uint16([]byte(string(r)))] = c == lower || c == caseless
+	}
+	return t
+}()

@@ -12,12 +12,27 @@ import (
 	"unrecall/internal/text/match"
 )
 
-func hasCandidate(subject match.Party, value []byte) (found bool) {
+// candidates returns the subject's terms among a value's candidates, as they are written.
+func candidates(subject match.Party, value []byte, byOpenings bool) (found []string) {
 	terms := match.Terms(subject)
-	match.Candidates(value, func(canonical, _ []byte) {
-		found = found || slices.ContainsFunc(terms, func(t match.Term) bool { return t.Canonical == string(canonical) })
-	})
+	c := match.Candidates{Visit: func(canonical, written []byte) {
+		if slices.ContainsFunc(terms, func(t match.Term) bool { return t.Canonical == string(canonical) }) {
+			found = append(found, string(written))
+		}
+	}}
+	if byOpenings {
+		c.Openings = new(match.Openings)
+		for _, term := range terms {
+			opening, _ := term.Opening()
+			c.Openings.Add(opening)
+		}
+	}
+	c.In(value)
 	return found
+}
+
+func hasCandidate(subject match.Party, value []byte) bool {
+	return candidates(subject, value, true) != nil
 }
 
 func checkProperties(t *testing.T, subject match.Party, m *match.Matcher, text string) {
@@ -29,6 +44,9 @@ func checkProperties(t *testing.T, subject match.Party, m *match.Matcher, text s
 	}
 	if r.Certain && !hasCandidate(subject, []byte(text)) {
 		t.Fatalf("%q: no candidate is a term", text)
+	}
+	if got, want := candidates(subject, []byte(text), true), candidates(subject, []byte(text), false); !slices.Equal(got, want) {
+		t.Fatalf("%q: the openings let %q through, and not %q", text, got, want)
 	}
 	at := 0
 	for _, s := range m.Find(text) {
@@ -42,7 +60,7 @@ func checkProperties(t *testing.T, subject match.Party, m *match.Matcher, text s
 // TestProperties splices the pieces of the known cases into new texts.
 func TestProperties(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	glue := []string{"", " ", " ", " ", ". ", ", ", "\n", "-", "_", "(", ") ", `"`, "'s ", "\u0301", "%20", `\n`, "@", "2", "A", "é", "中", " known as "}
+	glue := []string{"", " ", " ", " ", ". ", ", ", "\n", "-", "_", "(", ") ", `"`, "'s ", "\u0301", "%20", `\n`, "@", "2", "A", "é", "中", "ж", "\u093e", "a e ", " known as "}
 	for _, c := range mentionCases {
 		m := match.New(c.subject, c.others)
 		pieces := strings.Fields(unmark.Replace(strings.Join(c.texts, " ")))

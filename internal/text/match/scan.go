@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"unrecall/internal/text/decode"
 )
@@ -34,10 +35,17 @@ func (f *finder) scan(text string, yield func(hit) bool) {
 		}
 		return
 	}
-	for base := 0; base < len(text); base += 64 {
-		for starts := f.gate.starts(text, base); starts != 0; starts &= starts - 1 {
-			// No term is one byte long.
-			if i := base + bits.TrailingZeros64(starts); f.gate.admits(text[i:]) && i+1 < len(text) && !f.at(text, i, yield) {
+	for base, next := 0, 0; base < len(text); base = max(base+64, next) {
+		for starts := f.gate.starts(text, base); starts != 0; {
+			i, admitted := base+bits.TrailingZeros64(starts), false
+			if text[i] < utf8.RuneSelf {
+				admitted = f.gate.admits(text[i:]) && i+1 < len(text) // no term is one byte long
+				starts &= starts - 1
+			} else {
+				admitted, next = f.gate.admitsWide(text, i)
+				starts &= ^uint64(0) << (next - base)
+			}
+			if admitted && !f.at(text, i, yield) {
 				return
 			}
 		}

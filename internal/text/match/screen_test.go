@@ -67,8 +67,9 @@ func TestMissesDoNotAllocate(t *testing.T) {
 
 func BenchmarkCandidates(b *testing.B) {
 	value, n := []byte(unrelated["prose"]), 0
+	c := match.Candidates{Visit: func(_, _ []byte) { n++ }}
 	for b.Loop() {
-		match.Candidates(value, func(_, _ []byte) { n++ })
+		c.In(value)
 	}
 	b.ReportMetric(float64(n)/float64(b.N), "candidates/op")
 }

@@ -3,6 +3,8 @@ package match
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
+	"unsafe"
 
 	"unrecall/internal/text/decode"
 )
@@ -82,59 +84,94 @@ func (n *needle) canonical() string {
 
 func asName(key string) string { return namePrefix + key[:min(len(key), maxCanonical)] }
 
-// Candidates visits every stretch of value that could be a certain term, in the form that Terms
-// gives and as it is written. Both are valid only during the call. A candidate that equals a term
-// still has to be judged by a Matcher: it may lie in a longer name.
-func Candidates(value []byte, visit func(canonical, written []byte)) {
-	decode.Walk(value, func(text []byte) { candidatesIn(text, visit) })
+// Candidates finds every stretch of a value that could be a certain term. A candidate that equals a term still
+// has to be judged by a Matcher: it may lie in a longer name. It is not safe for concurrent use.
+type Candidates struct {
+	// Visit receives each candidate in the form that Terms gives, and as it is written. Both are valid only during the call.
+	Visit func(canonical, written []byte)
+	// Openings, if set, has the opening of every term that is looked for. Most other candidates are then left out.
+	Openings *Openings
+
+	outline   outline
+	windows   windows
+	canonical []byte
 }
 
-func candidatesIn(raw []byte, visit func(canonical, written []byte)) {
-	buf := make([]byte, 0, 2*maxCanonical)
-	var w windows
-	text := string(raw)
-	w.read(text)
-	starts := text
-	if decode.IsUUID(text) {
-		starts = text[:1]
+// In visits the candidates in a value, and reports whether some part of it could not be read.
+func (c *Candidates) In(value []byte) (unreadable bool) { return decode.Search(value, c.inText) }
+
+func (c *Candidates) inText(raw []byte, _ bool) {
+	text := unsafe.String(unsafe.SliceData(raw), len(raw))
+	c.outline.read(text)
+	c.windows.restart(0)
+	words, isUUID := c.outline.words[:len(c.outline.words)-1], decode.IsUUID(text)
+	if isUUID { // no term starts inside one
+		words = words[:1]
 	}
-	for i, r := range starts {
-		c := glyphOf(r).class
-		if c <= mark || c == lower && i > 0 && text[i-1]-'a' < 26 {
-			continue
+	// An address is folded in another way than an opening is, so every word of one is tried.
+	address, addressEnd := 0, 0
+	for k, word := range words {
+		i := word.text
+		for i >= addressEnd {
+			address, addressEnd = nextAddress(text, addressEnd)
 		}
-		edge := edgeAt(text, i)
-		if edge == hardEdge || edge == softEdge && c == upper {
-			buf = w.names(buf, i, func(canonical []byte, end int) { visit(canonical, raw[i:end]) })
+		if c.Openings == nil || i >= address || c.outline.opens(k, c.Openings) {
+			c.termsAt(raw, text, i, isUUID)
 		}
-		if edge != hardEdge {
-			continue
-		}
-		if end := hashAt(text, i); end > i {
-			visit(bytes.ToLower(raw[i:end]), raw[i:end])
-		}
-		idCandidates(text, i, func(start, end int) {
-			written := text[start:end]
-			if matchesInText(written) && (wholeID(text, start, end) || len(starts) > 1 && setOff(text, start, end)) {
-				visit(raw[start:end], raw[start:end])
+		if first := text[i]; (first-'0' < 10 || first >= utf8.RuneSelf && classAt(text, i) == digit) && roomForPhone(text[i:]) && edgeAt(text, i) == hardEdge {
+			for n, ok := numberAt(text, i); ok && n.next(text); {
+				_, national := splitPhone(n.digits[:n.n], n.plus)
+				c.canonical = append(append(c.canonical[:0], phonePrefix...), national...)
+				c.Visit(c.canonical, raw[n.start:n.end])
 			}
-			if strings.Contains(written, "@") && (wholeEmail(text, start, end) || decorated(text, start, end)) {
-				visit([]byte(foldEmail(written)), raw[start:end])
-			}
-		})
-		for n, ok := numberAt(text, i); c == digit && ok && n.next(text); {
-			_, national := splitPhone(n.digits[:n.n], n.plus)
-			buf = append(append(buf[:0], phonePrefix...), national...)
-			visit(buf, raw[n.start:n.end])
 		}
 	}
 }
 
-// windows holds a text's words folded once, since each is in the windows of several before it.
+// termsAt visits the names, hashes, ids and addresses that may start at text[i].
+func (c *Candidates) termsAt(raw []byte, text string, i int, isUUID bool) {
+	class, edge := classAt(text, i), edgeAt(text, i)
+	if edge == hardEdge || edge == softEdge && class == upper {
+		c.canonical = c.windows.names(c.canonical, text, i, func(canonical []byte, end int) { c.Visit(canonical, raw[i:end]) })
+	}
+	if edge != hardEdge {
+		return
+	}
+	if end := hashAt(text, i); end > i {
+		c.Visit(bytes.ToLower(raw[i:end]), raw[i:end])
+	}
+	idCandidates(text, i, func(start, end int) {
+		written := text[start:end]
+		if matchesInText(written) && (!isUUID && setOff(text, start, end) || wholeID(text, start, end)) {
+			c.Visit(raw[start:end], raw[start:end])
+		}
+		if strings.Contains(written, "@") && (wholeEmail(text, start, end) || decorated(text, start, end)) {
+			c.Visit([]byte(foldEmail(written)), raw[start:end])
+		}
+	})
+}
+
+// nextAddress returns the first stretch from an offset on that has an @ and no space. With none, it returns the end of the text.
+func nextAddress(text string, from int) (start, end int) {
+	at := strings.IndexByte(text[from:], '@')
+	if at < 0 {
+		return len(text), len(text)
+	}
+	for start = from + at; start > from && text[start-1] > ' '; {
+		start--
+	}
+	for end = from + at; end < len(text) && text[end] > ' '; {
+		end++
+	}
+	return start, end
+}
+
+// windows gives the runs of words that may be a name. It folds each word once, though the word is in the runs of several before it.
 type windows struct {
 	letters []byte
-	passed  int       // how many of them lie before ends
-	ends    []wordEnd // those that no window has left behind yet
+	ends    []wordEnd
+	passed  int // how many of the ends lie before the last start
+	read    int // the offset up to which the text is folded
 }
 
 // wordEnd is a place where a name may end, in the text and in its letters.
@@ -143,30 +180,43 @@ type wordEnd struct {
 	far           bool // the gap before the word is too wide for a name
 }
 
-func (w *windows) read(text string) {
-	w.letters, w.ends = w.letters[:0], make([]wordEnd, 0, len(text)/5+1)
-	for i, last, far := 0, 0, false; i < len(text); {
+func (w *windows) restart(at int) {
+	w.letters, w.ends, w.passed, w.read = w.letters[:0], w.ends[:0], 0, at
+}
+
+// readWord folds the text up to the next place where a name may end, and reports whether there is one.
+func (w *windows) readWord(text string) bool {
+	for i, last, far := w.read, w.read, false; i < len(text); {
 		g, size := glyphAt(text, i)
 		if i += size; g.class == gap {
 			continue
 		}
 		w.letters, far, last = append(w.letters, g.fold...), far || i-size-last > maxGap, i
 		if (g.class != lower || i == len(text) || text[i]-'a' >= 26) && edgeAt(text, i) != noEdge {
-			w.ends, far = append(w.ends, wordEnd{i, len(w.letters), far}), false
+			w.ends, w.read = append(w.ends, wordEnd{i, len(w.letters), far}), i
+			return true
 		}
 	}
-	w.passed = 0
+	w.read = len(text)
+	return false
 }
 
-// names yields the windows that start at offset start, which must not go down from call to call.
-func (w *windows) names(buf []byte, start int, visit func(canonical []byte, end int)) []byte {
+// names yields the runs that start at offset start, which must not go down from call to call.
+func (w *windows) names(buf []byte, text string, start int, visit func(canonical []byte, end int)) []byte {
 	const full = len(namePrefix) + maxCanonical
-	for len(w.ends) > 0 && w.ends[0].text <= start {
-		w.passed, w.ends = w.ends[0].letters, w.ends[1:]
+	if start >= w.read {
+		w.restart(start)
 	}
-	buf, from := append(buf[:0], namePrefix...), w.passed
-	for k, end := range w.ends {
-		if len(buf) >= full || k > 0 && (end.far || end.text-start > 16*maxGap) {
+	for w.passed < len(w.ends) && w.ends[w.passed].text <= start {
+		w.passed++
+	}
+	buf, from := append(buf[:0], namePrefix...), 0
+	if w.passed > 0 {
+		from = w.ends[w.passed-1].letters
+	}
+	for k := w.passed; len(buf) < full && (k < len(w.ends) || w.readWord(text)); k++ {
+		end := w.ends[k]
+		if k > w.passed && (end.far || end.text-start > 16*maxGap) {
 			break
 		}
 		for _, c := range w.letters[from:end.letters] {
