@@ -10,6 +10,7 @@ import (
 	"unrecall/internal/datamap"
 	"unrecall/internal/keyring"
 	"unrecall/internal/search/find"
+	"unrecall/internal/search/recheck"
 	"unrecall/internal/text/match"
 )
 
@@ -106,9 +107,13 @@ func (c *Case) setParties(ctx context.Context, q *query.Queries, p Parties) erro
 			terms[i].Role = ScopeKind
 		}
 	}
-	return q.Revise(ctx, query.ReviseParams{
-		ID: c.ID, Kind: p.Subject.Kind, Roles: column(terms, func(t match.Term) string { return t.Role }), Digests: termDigests(c.Digests, terms),
-	})
+	roles, digests := column(terms, func(t match.Term) string { return t.Role }), termDigests(c.Digests, terms)
+	if !c.Scoped() {
+		for _, opening := range recheck.Openings(c.Digests, terms) {
+			roles, digests = append(roles, recheck.OpeningRole), append(digests, opening)
+		}
+	}
+	return q.Revise(ctx, query.ReviseParams{ID: c.ID, Kind: p.Subject.Kind, Roles: roles, Digests: digests})
 }
 
 func termDigests(digests keyring.Key, terms []match.Term) []keyring.Digest {
