@@ -1,0 +1,165 @@
+package mysql
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"unrecall/adapters"
+	"unrecall/adapters/internal/sqlstore"
+)
+
+// foreignKeys returns the keys that point to this database's tables. A table of another database is named database.table.
+// They are read from InnoDB's own list, because the standard views leave out tables on which the user has no rights.
+func (s *session) foreignKeys(ctx context.Context) (keys []adapters.ForeignKey, _ error) {
+	// A name there is database/table, and MariaDB encodes both parts as it does for file names.
+	part := func(column string, first bool) string {
+		expression := "SUBSTRING(" + column + ", LOCATE('/', " + column + ") + 1)"
+		if first {
+			expression = "SUBSTRING_INDEX(" + column + ", '/', 1)"
+		}
+		return s.choose(expression, "CONVERT(CONVERT(CAST("+expression+" AS BINARY) USING filename) USING utf8mb4)")
+	}
+	rows, err := s.rows(ctx, fmt.Sprintf(`SELECT k.id, %s, %s, %s, %s, k.type, c.for_col_name, c.ref_col_name
+		FROM information_schema.%s k JOIN information_schema.%[5]s_COLS c ON CAST(c.id AS BINARY) = CAST(k.id AS BINARY) ORDER BY CAST(k.id AS BINARY), c.pos`,
+		part("k.for_name", true), part("k.for_name", false), part("k.ref_name", true), part("k.ref_name", false), s.choose("INNODB_FOREIGN", "INNODB_SYS_FOREIGN")))
+	if err != nil {
+		return nil, err
+	}
+	spelled := map[string]string{} // where the server ignores case, InnoDB has the names in lower case
+	if s.foldsNames {
+		tables, err := s.tables(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range tables {
+			spelled[strings.ToLower(r.name)] = r.name
+		}
+	}
+	here := func(database string) bool {
+		return database == s.store.database || s.foldsNames && strings.EqualFold(database, s.store.database)
+	}
+	for i, row := range rows {
+		if !here(row[3]) {
+			continue
+		}
+		if i == 0 || row[0] != rows[i-1][0] {
+			fk := adapters.ForeignKey{From: row[1] + "." + row[2], To: cmp.Or(spelled[strings.ToLower(row[4])], row[4])}
+			if here(row[1]) {
+				fk.From = cmp.Or(spelled[strings.ToLower(row[2])], row[2])
+			}
+			flags, _ := strconv.Atoi(row[5]) // its lowest two bits are the action on delete
+			fk.OnDelete = cmp.Or(map[int]adapters.OnDelete{1: adapters.Cascade, 2: adapters.SetNull}[flags&3], adapters.Restrict)
+			keys = append(keys, fk)
+		}
+		fk := &keys[len(keys)-1]
+		fk.Fields, fk.ToFields = append(fk.Fields, row[6]), append(fk.ToFields, row[7])
+	}
+	return keys, nil
+}
+
+// tableSQL writes the From of a foreign key as SQL, and reports whether that table is in this database.
+func (s *session) tableSQL(ctx context.Context, name string) (sql string, here bool, err error) {
+	database, table, dotted := strings.Cut(name, ".")
+	if !dotted {
+		return quote(name), true, nil
+	}
+	own, err := s.relations(ctx, "table_name = "+literal(name)) // a table's own name may hold a dot
+	if own != nil {
+		return quote(name), true, nil
+	}
+	return quote(database, table), false, err
+}
+
+// trigger is a row of information_schema.triggers.
+type trigger struct{ table, name, event, body string }
+
+func (s *session) triggers(ctx context.Context) ([]trigger, error) {
+	rows, err := s.rows(ctx, "SELECT event_object_table, trigger_name, event_manipulation, action_statement FROM information_schema.triggers WHERE event_object_schema = DATABASE() ORDER BY 2")
+	return sqlstore.Map(rows, func(row []string) trigger { return trigger{row[0], row[1], strings.ToLower(row[2]), row[3]} }), err
+}
+
+// Schema reads the foreign keys and triggers of the listed tables.
+func (s *Store) Schema(ctx context.Context) (schema adapters.Schema, err error) {
+	err = s.Transact(ctx, sqlstore.Reading, "the catalog", func(tx *session) error {
+		keys, err := tx.foreignKeys(ctx)
+		if err != nil {
+			return err
+		}
+		triggers, err := tx.triggers(ctx)
+		schema = s.SchemaOf(keys, sqlstore.Map(triggers, func(t trigger) string { return t.table }))
+		schema.Triggers = schema.Triggers || !tx.granted("TRIGGER") // they would be hidden
+		return err
+	})
+	return schema, err
+}
+
+func (s *session) Referred(ctx context.Context, t *table, keys []string, fk adapters.ForeignKey) (sqlstore.Rows, error) {
+	child, _, err := s.tableSQL(ctx, sqlstore.Child(fk))
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.fetch(ctx, t, keys, false, " AND ("+sqlstore.ColumnList("t.", fk.ToFields)+") IN (SELECT "+sqlstore.ColumnList("c.", fk.Fields)+" FROM "+child+" c)")
+	if isMissing(err) { // it was dropped since the schema was read
+		return nil, nil
+	}
+	return rows, err
+}
+
+// dependents works out what a delete means for the rows that refer to the deleted ones.
+// The server does not report what a cascade did, so this follows the foreign keys beforehand, and locks the rows on its way.
+type dependents struct {
+	*session
+	keys    []adapters.ForeignKey
+	batches []*batch
+	// statements do what the foreign keys would do to the rows that may change, the furthest rows first.
+	statements []string
+}
+
+// follow looks at the rows that refer to some rows of a table. From is the FROM and WHERE clauses for the latter.
+// It returns a Refusal if a row would be deleted or left dangling, unless the row is in a batch or in an excluded table.
+func (d *dependents) follow(ctx context.Context, parent, from string, depth int) error {
+	const deepestCascade = 15 // InnoDB's own limit
+	for _, fk := range d.keys {
+		// The server sets references to null by itself, unless its checks are off for a cycle.
+		if fk.To != parent || fk.OnDelete == adapters.SetNull && d.mode != sqlstore.WritingCycle {
+			continue
+		}
+		child, here, err := d.tableSQL(ctx, fk.From)
+		if err != nil {
+			return err
+		}
+		label, where := d.store.List.Label(fk.From), " WHERE TRUE"
+		own := slices.IndexFunc(d.batches, func(b *batch) bool { return b.Table.name == fk.From })
+		if own >= 0 {
+			where = " WHERE NOT " + d.batches[own].Table.at(d.batches[own].Keys)
+		}
+		join := fmt.Sprintf("(SELECT DISTINCT %s %s) p STRAIGHT_JOIN %s t ON (%s) = (%s)",
+			sqlstore.ColumnList("t.", fk.ToFields), from, child, sqlstore.ColumnList("t.", fk.Fields), sqlstore.ColumnList("p.", fk.ToFields))
+		count, err := d.rows(ctx, "SELECT COUNT(*) FROM "+join+where+" FOR UPDATE NOWAIT")
+		switch {
+		case isDenied(err):
+			return sqlstore.Refuse("%s refers to the row's table, and the user cannot check its rows; grant SELECT and UPDATE on it", label)
+		case err != nil:
+			return err
+		case count[0][0] == "0":
+		case fk.OnDelete == adapters.Restrict:
+			return sqlstore.Breaks("a foreign key of " + label)
+		case fk.OnDelete == adapters.SetNull:
+			d.statements = append(d.statements, "UPDATE "+join+" SET "+sqlstore.Join(fk.Fields, ", ", func(name string) string { return "t." + quote(name) + " = NULL" })+where)
+		case own >= 0:
+			return sqlstore.TakesOwn(label)
+		case !here || !d.store.List.Excluded(fk.From) || depth == deepestCascade:
+			return sqlstore.TakesOthers(label)
+		default:
+			if err := d.follow(ctx, fk.From, "FROM "+join+where, depth+1); err != nil {
+				return err
+			}
+			d.statements = append(d.statements, "DELETE t FROM "+join+where)
+		}
+	}
+	return nil
+}
