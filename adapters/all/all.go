@@ -8,6 +8,7 @@ import (
 	"unrecall/adapters/httpapi"
 	"unrecall/adapters/manual"
 	"unrecall/adapters/mongodb"
+	"unrecall/adapters/mysql"
 	"unrecall/adapters/neo4j"
 	"unrecall/adapters/postgres"
 	"unrecall/adapters/redis"
@@ -17,7 +18,7 @@ import (
 
 // Drivers returns every kind's description, in the order in which messages name them.
 func Drivers() []adapters.Driver {
-	return []adapters.Driver{postgres.Driver, weaviate.Driver, neo4j.Driver, redis.Driver, sqlite.Driver, mongodb.Driver, chroma.Driver, files.Driver, httpapi.Driver, manual.Driver}
+	return []adapters.Driver{postgres.Driver, mysql.Driver, weaviate.Driver, neo4j.Driver, redis.Driver, sqlite.Driver, mongodb.Driver, chroma.Driver, files.Driver, httpapi.Driver, manual.Driver}
 }
 
 // Kinds returns their names.

@@ -79,6 +79,7 @@ var words = map[string]string{
 
 	"kind postgres": "PostgreSQL database",
 	"kind sqlite":   "SQLite database",
+	"kind mysql":    "MySQL or MariaDB database",
 	"kind mongodb":  "MongoDB database",
 	"kind weaviate": "Weaviate vector store",
 	"kind neo4j":    "Neo4j graph",
