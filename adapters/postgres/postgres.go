@@ -42,6 +42,7 @@ var _ interface {
 	adapters.Querier
 	adapters.Tidier
 	adapters.Nearest
+	adapters.VectorScanner
 	adapters.Examiner
 	adapters.Transactional
 	adapters.Purger

@@ -2,8 +2,10 @@ package postgres
 
 import (
 	"context"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -51,15 +53,12 @@ const indexQuery = `
 func (s *Store) Nearest(ctx context.Context, collection, _ string, vector adapters.Vector, n int) ([]string, error) {
 	var keys []string
 	err := s.InTable(ctx, reading, collection, func(tx *session, t *table) error {
-		c := t.Column(vector.Name)
-		if c == nil || !c.Vector {
-			return adapters.Faultf(adapters.Missing, nil, "%s has no vector column %q; correct the config", t.Name, vector.Name)
-		}
-		var args params
-		order, err := tx.byDistance(ctx, t, c, vector.Values, &args)
+		c, index, err := tx.vectorColumn(ctx, t, vector.Name)
 		if err != nil {
 			return err
 		}
+		var args params
+		order := byDistance(c, index, vector.Values, &args)
 		// An HNSW index gives no more rows than this, whatever the limit.
 		if _, err := tx.exec(ctx, fmt.Sprint("SET LOCAL hnsw.ef_search = ", min(max(n, 40), 1000)), nil); err != nil {
 			return err
@@ -75,25 +74,70 @@ func (s *Store) Nearest(ctx context.Context, collection, _ string, vector adapte
 	return keys, err
 }
 
+// vectorIndex is a row of indexQuery.
+type vectorIndex struct{ Expression, Operator, Base, Cast string }
+
+// vectorColumn returns a column that can be searched by distance, and its index if it has one.
+func (s *session) vectorColumn(ctx context.Context, t *table, name string) (*column, *vectorIndex, error) {
+	c := t.Column(name)
+	if c == nil || !c.Vector {
+		return nil, nil, adapters.Faultf(adapters.Missing, nil, "%s has no vector column %q; correct the config", t.Name, name)
+	}
+	indexes, err := lookUp[vectorIndex](ctx, s, indexQuery, t.tree[0].OID, c.Name, vectorTypes)
+	if len(indexes) > 0 {
+		return c, &indexes[0], err
+	} else if err == nil && (c.Base == "bytea" || c.Category == "A" && slices.Contains(vectorTypes, c.Base[1:])) {
+		err = adapters.Faultf(adapters.Unsupported, nil, "Postgres cannot search %s of %s by distance", c.Name, t.Name)
+	}
+	return c, nil, err
+}
+
 // byDistance returns the end of a WHERE clause and an ORDER BY clause.
-func (s *session) byDistance(ctx context.Context, t *table, c *column, values []float32, args *params) (string, error) {
-	indexes, err := lookUp[struct{ Expression, Operator, Base, Cast string }](ctx, s, indexQuery, t.tree[0].OID, c.Name, vectorTypes)
+func byDistance(c *column, i *vectorIndex, values []float32, args *params) string {
 	switch {
-	case err != nil:
-		return "", err
-	case len(indexes) > 0:
-		i := indexes[0]
-		return fmt.Sprintf("ORDER BY %s %s %s::%s", i.Expression, i.Operator, args.add(formatVector(sqlstore.Type{Base: i.Base}, values)), i.Cast), nil
+	case i != nil:
+		return fmt.Sprintf("ORDER BY %s %s %s::%s", i.Expression, i.Operator, args.add(formatVector(sqlstore.Type{Base: i.Base}, values)), i.Cast)
 	case slices.Contains(vectorTypes, c.Base):
 		order := fmt.Sprintf("ORDER BY %s OPERATOR(%s.<=>) %s::%s", c.SQL, quote(c.Schema), args.add(formatVector(c.Type, values)), c.Cast)
 		if c.Base != "sparsevec" { // a column with no declared size may mix models
 			order = fmt.Sprintf("AND %s.vector_dims(%s) = %d %s", quote(c.Schema), c.SQL, len(values), order)
 		}
-		return order, nil
-	case c.Base == "bytea", slices.Contains(vectorTypes, strings.TrimPrefix(c.Base, "_")):
-		return "", adapters.Faultf(adapters.Unsupported, nil, "Postgres cannot search %s of %s by distance", c.Name, t.Name)
+		return order
 	}
 	return fmt.Sprintf(`ORDER BY (SELECT sum(a * b) / nullif(sqrt(sum(a * a)), 0)
 		FROM unnest(translate(nullif(%s::text, 'null'), '[]', '{}')::float8[], %s::float8[]) u(a, b)) DESC NULLS LAST`,
-		c.SQL, args.add(formatVector(sqlstore.Type{Category: "A"}, values))), nil
+		c.SQL, args.add(formatVector(sqlstore.Type{Category: "A"}, values)))
+}
+
+// ScanVectors streams a vector column that has no index.
+func (s *Store) ScanVectors(ctx context.Context, collection, _, name string, visit func(key string, values []float32) error) error {
+	return s.InTable(ctx, reading, collection, func(tx *session, t *table) error {
+		c, index, err := tx.vectorColumn(ctx, t, name)
+		if err != nil {
+			return err
+		} else if index != nil {
+			return adapters.Faultf(adapters.Unsupported, nil, "%s of %s has an index, so it is searched through that", c.Name, t.Name)
+		}
+		kind, parse := adapters.Text, sqlstore.ParseList
+		if c.Base == "vector" { // its binary form is much quicker to read: a header of four bytes, then big-endian floats
+			var values []float32
+			kind, parse = adapters.Binary, func(raw []byte) ([]float32, bool) {
+				values = values[:0]
+				for i := 4; i+4 <= len(raw); i += 4 {
+					values = append(values, math.Float32frombits(binary.BigEndian.Uint32(raw[i:])))
+				}
+				return values, true
+			}
+		}
+		l := t.KeyLayout(&column{Field: adapters.Field{Kind: kind}, SQL: c.SQL})
+		return tx.cursor(ctx, l.Select()+t.From+" AND "+c.SQL+" IS NOT NULL", nil, l, func(r *adapters.Record) error {
+			values, ok := parse(r.Fields[0].Value)
+			if !ok {
+				return t.BadVector(c)
+			} else if len(values) == 0 {
+				return nil
+			}
+			return visit(r.Key, values)
+		})
+	})
 }

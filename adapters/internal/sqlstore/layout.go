@@ -56,6 +56,27 @@ func (t *Table) Layout(withVectors bool) *Layout {
 			l.AddField(c, c.Bounded)
 		}
 	}
+	l.addKey()
+	for _, c := range t.Columns {
+		if c.Vector && withVectors {
+			l.add(c.SQL, c.Kind == adapters.Binary)
+			l.vectors = append(l.vectors, c)
+		}
+	}
+	return l
+}
+
+// KeyLayout returns the layout of records that have a key and one field.
+func (t *Table) KeyLayout(c *Column) *Layout {
+	l := &Layout{table: t}
+	l.AddField(c, c.SQL)
+	l.addKey()
+	return l
+}
+
+// addKey adds the key's parts, except those that a field already gives as text.
+func (l *Layout) addKey() {
+	t := l.table
 	for _, c := range t.Key {
 		i := slices.Index(l.list, c.KeyText)
 		if i < 0 || c.Kind == adapters.Binary {
@@ -66,13 +87,6 @@ func (t *Table) Layout(withVectors bool) *Layout {
 	if t.Key == nil {
 		l.key = []int{l.add(t.Digest, false)}
 	}
-	for _, c := range t.Columns {
-		if c.Vector && withVectors {
-			l.add(c.SQL, c.Kind == adapters.Binary)
-			l.vectors = append(l.vectors, c)
-		}
-	}
-	return l
 }
 
 // Select is the SELECT clause, with a space after it.
@@ -115,18 +129,22 @@ func (l *Layout) decode(values [][]byte) error {
 		r.Key = adapters.JoinKey(l.keyParts)
 	}
 	for i, value := range values[len(values)-len(l.vectors):] {
-		c, parse := l.vectors[i], parseList
+		c, parse := l.vectors[i], ParseList
 		if c.Kind == adapters.Binary {
 			parse = Unpack
 		}
 		if numbers, ok := parse(value); !ok {
-			return adapters.Faultf(adapters.Unsupported, nil,
-				"%s of %s does not hold a vector of at most %d numbers; correct the collection's vector column", c.Name, l.table.Name, maxDimensions)
+			return l.table.BadVector(c)
 		} else if len(numbers) > 0 {
 			r.Vectors = append(r.Vectors, adapters.Vector{Name: c.Name, Values: numbers, Auto: c.Generated})
 		}
 	}
 	return nil
+}
+
+// BadVector is the fault for a value that cannot be read as a vector.
+func (t *Table) BadVector(c *Column) error {
+	return adapters.Faultf(adapters.Unsupported, nil, "%s of %s does not hold a vector of at most %d numbers; correct the collection's vector column", c.Name, t.Name, maxDimensions)
 }
 
 // Pack writes a vector as little-endian 32-bit floats.
@@ -148,8 +166,8 @@ func FormatNumber(number float32) string { return strconv.FormatFloat(float64(nu
 // maxDimensions bounds a sparse vector, which is returned with all its zeros.
 const maxDimensions = 1 << 20
 
-// parseList reads a vector that is written as [1,2], as {1,2}, or sparsely as {2:5}/3.
-func parseList(value []byte) (numbers []float32, ok bool) {
+// ParseList reads a vector that is written as [1,2], as {1,2}, or sparsely as {2:5}/3.
+func ParseList(value []byte) (numbers []float32, ok bool) {
 	text, dimensions, sparse := strings.Cut(string(value), "/")
 	if sparse {
 		n, err := strconv.Atoi(dimensions)
