@@ -28,7 +28,7 @@ type bench struct {
 	table   table
 }
 
-var rowNames = []string{"postgres", "weaviate", "neo4j", "redis", "mongodb", "usual", "large", "recheck", "tenants", "listed", "members", "values", "sheet",
+var rowNames = []string{"postgres", "mysql", "mariadb", "weaviate", "neo4j", "redis", "mongodb", "usual", "large", "recheck", "tenants", "listed", "members", "values", "sheet",
 	"crowd", "crowds", "prose", "directory", "echoes", "copies", "runs", "forget", "forgets", "purge",
 	"json", "english", "russian", "chinese", "meaning"}
 
@@ -88,6 +88,10 @@ func (b *bench) measure(ctx context.Context, row string) error {
 	switch row {
 	case "postgres":
 		return b.scan(ctx, openPostgres, b.scaled(1_000_000), "Postgres rows")
+	case "mysql":
+		return b.scan(ctx, openMySQL(row), b.scaled(1_000_000), "MySQL rows")
+	case "mariadb":
+		return b.scan(ctx, openMySQL(row), b.scaled(1_000_000), "MariaDB rows")
 	case "weaviate":
 		return b.scan(ctx, openWeaviate, b.scaled(100_000), "Weaviate objects")
 	case "neo4j":
