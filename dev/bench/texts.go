@@ -140,24 +140,31 @@ func (b *bench) texts(ctx context.Context, l script, write layout, column string
 				return err
 			}
 		}
-		search := s.onWorker("a search", func() (time.Duration, error) {
-			id, status, err := s.runRequest(ctx, erasure.Request{Subject: l.subject, DryRun: true})
-			if err != nil {
-				return 0, err
-			}
-			// By chance, a few other records have a run of the subject's words, and are found as copies.
-			if planted, found := ownTexts+mentionsIn(records), status.Destinations[0].Found; found < planted || found > planted+records/100 {
-				return 0, fmt.Errorf("%d records were planted, but the case ended as %+v", planted, status)
-			}
-			h, err := s.history(ctx, id)
-			return h.scanning, err
-		})
+		search := func(name string, who match.Party, planted int) *runner {
+			return s.onWorker(name, func() (time.Duration, error) {
+				id, status, err := s.runRequest(ctx, erasure.Request{Subject: who, DryRun: true})
+				if err != nil {
+					return 0, err
+				}
+				// By chance, a few other records have a run of the subject's words, and are found as copies.
+				if found := status.Destinations[0].Found; found < planted || found > planted+records/100 {
+					return 0, fmt.Errorf("%d records were planted, but the case ended as %+v", planted, status)
+				}
+				h, err := s.history(ctx, id)
+				return h.scanning, err
+			})
+		}
+		// A subject who owns records costs a second reading of the store, for copies of their words.
+		named := search("a search", match.Party{Name: l.subject.Name, Emails: l.subject.Emails}, mentionsIn(records))
+		owner := search("a search with copies", l.subject, mentionsIn(records)+ownTexts)
 		stream, recheck := s.streaming(ctx, all), s.onWorker("a recheck", s.inVain(ctx, "", past, all))
-		if err := s.race(search, stream, recheck); err != nil {
+		if err := s.race(named, stream, owner, recheck); err != nil {
 			return err
 		}
-		b.table.against(sprintf("Identify in %d %s", records, what), search, stream, goal)
-		b.table.against(sprintf("A recheck of %d %s for %d past cases", records, what, past), recheck, search, 2)
+		b.table.against(sprintf("Identify in %d %s", records, what), named, stream, goal)
+		b.table.against(sprintf("The same for a subject who owns %d of them, which takes two readings", ownTexts), owner, stream, goal)
+		b.table.against(sprintf("A recheck of %d %s for %d past cases", records, what, past), recheck, owner, 2)
+		b.table.aside("The same, beside a search of one reading", recheck.took, named.name, named.took)
 		return nil
 	})
 }
