@@ -20,7 +20,7 @@ const dimensions = 1536
 type notes struct{ *postgres }
 
 func (n notes) destination(bool) string {
-	return fmt.Sprintf("app: {kind: postgres, url: %q, collections: [{name: notes, owner: user_id, order: id, vector: {field: embedding, of: body}}]", n.url)
+	return fmt.Sprintf("app: {kind: postgres, url: %q, collections: [{name: notes, owner: user_id, vector: {column: embedding, of: body}}]", n.url)
 }
 
 // embedding stands in for a model. It counts a text's words by their hashes, so texts that share words are near each other.

@@ -12,7 +12,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dchest/siphash"
 )
@@ -45,13 +48,29 @@ func (k Key) Derive(purpose string) Key {
 
 // Digest is HMAC-SHA-256 of the parts, cut to 128 bits.
 func (k Key) Digest(parts ...string) Digest {
-	mac := hmac.New(sha256.New, k)
-	var buf []byte
-	for _, part := range parts {
-		buf = append(binary.AppendUvarint(buf[:0], uint64(len(part))), part...)
-		mac.Write(buf)
+	d, _ := digesters.Get().(*digester)
+	if d == nil || !hmac.Equal(d.key, k) {
+		d = &digester{key: slices.Clone(k), mac: hmac.New(sha256.New, k)}
 	}
-	return Digest(mac.Sum(buf[:0]))
+	defer digesters.Put(d)
+	d.mac.Reset()
+	d.buf = d.buf[:0]
+	for _, part := range parts {
+		d.buf = append(binary.AppendUvarint(d.buf, uint64(len(part))), part...)
+	}
+	d.mac.Write(d.buf)
+	clear(d.buf)
+	d.buf = d.mac.Sum(d.buf[:0])
+	return Digest(d.buf)
+}
+
+// digesters are kept for reuse: a recheck takes a digest of every record's key, and making an HMAC costs three times as much as using it.
+var digesters sync.Pool
+
+type digester struct {
+	key Key
+	mac hash.Hash
+	buf []byte
 }
 
 // DigestJoined is Digest of each pair joined by a zero byte, and then of the last part. It makes no copy of a long part.
