@@ -21,12 +21,15 @@ const sampleSize = 100
 type collection struct {
 	// Name is the name within the database. Type is collection, timeseries or view.
 	Name, Type string
+	Info       struct{ UUID bson.Binary }
 	Options    struct {
 		PreImages struct{ Enabled bool } `bson:"changeStreamPreAndPostImages"`
 	}
 
 	store *Store
 	db    *mongo.Database
+	// process changes whenever the server starts.
+	process bson.ObjectID
 	// entry has the name by which the config knows the collection.
 	entry names.Entry
 	// chunks is set for the files of a GridFS bucket, and names the collection that has their content. isChunks is true of that one.
@@ -123,6 +126,7 @@ func (s *Store) find(ctx context.Context, name string) (*collection, error) {
 	case c.isChunks:
 		return nil, adapters.Faultf(adapters.Unsupported, nil, "%s has the content of GridFS files; list only the bucket's .files, which covers both", name)
 	default:
+		c.process = p.TopologyVersion.ProcessID
 		return c, nil
 	}
 }

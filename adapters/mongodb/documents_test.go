@@ -3,8 +3,9 @@ package mongodb
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
-	"maps"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -74,25 +75,28 @@ func everyTypeOfID(t *testing.T, s site) {
 	}
 }
 
-func rangesOverMixedIDs(t *testing.T, s site) {
+func resumedScans(t *testing.T, s site) {
+	const n = 300
 	var docs []any
-	for i := range 800 {
-		docs = append(docs, command("_id", i), command("_id", fmt.Sprint("Key", i)), command("_id", command("n", i)))
+	for i := range n / 3 {
+		docs = append(docs, command("_id", n-i), command("_id", fmt.Sprint(n-i)), command("_id", command("n", i)))
 	}
-	s.do("create", "plain")
 	s.do("create", "collated", "collation", command("locale", "en", "strength", 2, "numericOrdering", true))
 	s.do("create", "clustered", "clusteredIndex", command("key", command("_id", 1), "unique", true))
 	for _, name := range []string{"plain", "collated", "clustered"} {
 		s.put(name, docs...)
-		store, seen, visits := s.open(name), map[string]adapters.Record{}, 0
-		ranges, err := store.Split(t.Context(), name, 4)
-		must(t, err)
-		for _, r := range ranges {
-			part := adaptertest.Collect(t, store, name, adapters.Scan{Range: r})
-			maps.Copy(seen, part)
-			visits += len(part)
-		}
-		equal(t, name+": ranges, documents and visits", []int{len(ranges), len(seen), visits}, []int{4, len(docs), len(docs)})
+		store, position, first := s.open(name), "", []string{}
+		err := store.Scan(t.Context(), name, adapters.Scan{
+			Visit:      func(r *adapters.Record) error { first = append(first, r.Key); return nil },
+			Checkpoint: func(p string) error { position = p; return io.EOF },
+		})
+		resumed := func() int { return len(adaptertest.Collect(t, store, name, adapters.Scan{Resume: position})) }
+		equal(t, name+": stopped, and the rest", []any{errors.Is(err, io.EOF), resumed()}, []any{true, n - len(first)})
+		deletes(t, store, name, first[len(first)-1], accept, adapters.Done)
+		equal(t, name+": after the document at the position has gone", resumed(), n-1)
+		s.do("drop", name)
+		s.put(name, docs...)
+		equal(t, name+": in a collection that was made again", resumed(), n)
 	}
 }
 
@@ -208,7 +212,7 @@ func documentsThatMove(t *testing.T, s site) {
 	const n = 2*pageSize + 100
 	var docs []any
 	for i := range n {
-		docs = append(docs, command("_id", i, "owner", "ilsa", "rank", i))
+		docs = append(docs, command("_id", i, "owner", "ilsa", "rank", i, "padding", strings.Repeat("x", 1500)))
 	}
 	s.put("things", docs...)
 	s.do("createIndexes", "things", "indexes", bson.A{command("key", command("owner", 1, "rank", 1), "name", "ranks")})
@@ -217,7 +221,7 @@ func documentsThatMove(t *testing.T, s site) {
 		if len(seen) == 0 { // the last documents grow and move to the front of the app's index, and the first ones go
 			s.do("update", "things", "updates", bson.A{command("q", command("rank", command("$gt", pageSize)), "multi", true,
 				"u", command("$set", command("rank", -1, "padding", strings.Repeat("x", 2000))))})
-			s.do("delete", "things", "deletes", bson.A{command("q", command("_id", command("$lt", 500)), "limit", 0)})
+			s.do("delete", "things", "deletes", bson.A{command("q", command("_id", command("$lt", 50)), "limit", 0)})
 		}
 		seen[r.Key] = true
 		return nil

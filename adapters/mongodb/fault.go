@@ -21,8 +21,8 @@ const (
 	codeDuplicateKey = 11000
 )
 
-// steppingDown are the codes of a server that is shutting down, or is no longer the primary.
-var steppingDown = []int{91, 189, 10107, 11600, 11602, 13435, 13436}
+// steppingDown are the codes of a server that is shutting down, is no longer the primary, or has lost a cursor in a restart.
+var steppingDown = []int{43, 91, 189, 10107, 11600, 11602, 13435, 13436}
 
 // codeOf returns the server's error code, or zero if the error is not the server's.
 func codeOf(err error) int {

@@ -21,7 +21,8 @@ const idField = "_id"
 
 // keyOf returns the key of a document that has no twin.
 func keyOf(id bson.RawValue) string {
-	text := string(appendText(nil, id))
+	var short [64]byte
+	text := string(appendText(short[:0], id))
 	switch {
 	case id.Type == bson.TypeObjectID, id.Type == bson.TypeInt32, id.Type == bson.TypeInt64, isUUID(id):
 	case id.Type == bson.TypeString && text != "" && utf8.ValidString(text) && !strings.Contains(text, adapters.KeyDetail):

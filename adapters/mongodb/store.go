@@ -125,6 +125,7 @@ type server struct {
 	MaxWireVersion    int
 	Msg, SetName      string
 	LocalTime         time.Time
+	TopologyVersion   struct{ ProcessID bson.ObjectID }
 }
 
 // primary starts every call, since a failover can turn the server into a secondary at any time.
@@ -177,37 +178,4 @@ func (s *Store) run(ctx context.Context, db *mongo.Database, cmd bson.D, answer 
 	return s.bounded(ctx, func(ctx context.Context) error {
 		return db.RunCommand(ctx, cmd).Decode(cmp.Or[any](answer, new(bson.Raw)))
 	})
-}
-
-// each sends a command that answers with a cursor, and visits its documents. Each is valid until visit returns.
-func (s *Store) each(ctx context.Context, db *mongo.Database, cmd bson.D, visit func(bson.Raw) error) error {
-	var cursor *mongo.Cursor
-	err := s.bounded(ctx, func(ctx context.Context) (err error) {
-		cursor, err = db.RunCommandCursor(ctx, cmd)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	defer func() { _ = s.bounded(ctx, cursor.Close) }() // the server also closes an idle cursor by itself
-	cursor.SetBatchSize(pageSize)
-	for {
-		more := cursor.RemainingBatchLength() > 0 && cursor.Next(ctx)
-		if !more {
-			err = s.bounded(ctx, func(ctx context.Context) error {
-				more = cursor.Next(ctx)
-				return cursor.Err()
-			})
-		}
-		if !more {
-			return err
-		}
-		if err := visit(cursor.Current); err != nil {
-			return err
-		}
-	}
-}
-
-func aggregate(collection any, stages ...bson.D) bson.D {
-	return command("aggregate", collection, "pipeline", stages, "cursor", bson.D{})
 }

@@ -165,7 +165,7 @@ func TestAlone(t *testing.T) {
 	server := testenv.MongoDB(t)
 	t.Run("Conformance", func(t *testing.T) { conforms(t, server) })
 	for name, test := range map[string]func(*testing.T, site){
-		"EveryTypeOfID": everyTypeOfID, "RangesOverMixedIDs": rangesOverMixedIDs, "Values": values, "RewriteKeepsTypes": rewriteKeepsTypes,
+		"EveryTypeOfID": everyTypeOfID, "ResumedScans": resumedScans, "Values": values, "RewriteKeepsTypes": rewriteKeepsTypes,
 		"RefusedRewrites": refusedRewrites, "WriteAfterTheGuard": writeAfterTheGuard, "DocumentsThatMove": documentsThatMove,
 		"NamedLikeGridFS": namedLikeGridFS, "CommandsQuoteNoErasedText": commandsQuoteNoErasedText, "LargestDocument": largestDocument,
 		"Queries": queries, "GridFS": gridFS, "OtherKindsOfCollection": otherKindsOfCollection, "EveryDatabase": everyDatabase,

@@ -3,6 +3,7 @@ package mongodb
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"iter"
 	"math"
@@ -53,8 +54,8 @@ func isData(name string) bool {
 }
 
 // field describes a value at the top of a document. Text that has to be made is appended to the buffer.
-func field(name string, v bson.RawValue, buffer *[]byte) adapters.Field {
-	f := adapters.Field{Name: name, Kind: adapters.Text, Dynamic: isData(name), Required: name == idField, Fixed: name == idField}
+func field(name string, dynamic bool, v bson.RawValue, buffer *[]byte) adapters.Field {
+	f := adapters.Field{Name: name, Kind: adapters.Text, Dynamic: dynamic, Required: name == idField, Fixed: name == idField}
 	switch v.Type {
 	case bson.TypeString:
 		f.Value = stringBytes(v)
@@ -93,7 +94,7 @@ func appendText(out []byte, v bson.RawValue) []byte {
 	case bson.TypeString, bson.TypeSymbol, bson.TypeJavaScript:
 		return append(out, stringBytes(v)...)
 	case bson.TypeObjectID:
-		return append(out, v.ObjectID().Hex()...)
+		return hex.AppendEncode(out, v.Value)
 	case bson.TypeInt32, bson.TypeInt64:
 		return strconv.AppendInt(out, v.AsInt64(), 10)
 	case bson.TypeDouble:
