@@ -86,9 +86,11 @@ class Library(ABC):
     # The directory's query and the destination's collections, where `starter init` cannot tell who the users are.
     directory: str
     layout: ClassVar[dict[str, Any]] = {}
+    # False if a chat cannot be edited. The reviewer then deletes the one that mentions her.
+    redactable = True
 
     def __init__(self, stack: ExitStack) -> None:
-        self.database: scratch.Postgres | scratch.SQLite = scratch.Postgres(stack)
+        self.database: scratch.Database = scratch.Postgres(stack)
         self.url = self.database.url.replace("postgres:", "postgresql+asyncpg:", 1)
         # The id that each user has in the library.
         self.ids: dict[User, str] = {}
@@ -109,6 +111,10 @@ class Library(ABC):
 
     @abstractmethod
     async def knows(self, user: User) -> bool: ...
+
+    def going_with_the_mention(self) -> set[str]:
+        """Returns the dump's records of the chat that mentions her, if that cannot be redacted."""
+        return set()
 
     @abstractmethod
     async def delete(self, user: User) -> None:

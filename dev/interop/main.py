@@ -23,6 +23,7 @@ CHATS = {
     "agents-sqlite": "with_agents.OnSQLite",
     "agents-postgres": "with_agents.OnPostgres",
 }
+DATABASES = {"langgraph-mongodb": "with_langgraph_mongodb.Both", "adk-mysql": "with_adk_mysql.OnMySQL"}
 DOCUMENTS = {"llamaindex": "with_llamaindex.OnPostgres", "lightrag": "with_lightrag.OnPostgres"}
 WEBUI = {"webui-sqlite": "Installation", "webui-postgres": "OnPostgres"}
 # These delete one message, and not a user.
@@ -37,6 +38,7 @@ def main() -> None:
     # Each has the environment that it runs in, and its command line.
     scripts = {name: ("frameworks", ["measure.py", kind]) for name, kind in SCENARIOS.items()}
     scripts |= {name: ("chats", ["measure_chats.py", kind]) for name, kind in CHATS.items()}
+    scripts |= {name: ("databases", ["measure_chats.py", kind]) for name, kind in DATABASES.items()}
     scripts |= {name: ("rag", ["measure_documents.py", kind]) for name, kind in DOCUMENTS.items()}
     scripts |= {name: ("webui", ["measure_webui.py", kind]) for name, kind in WEBUI.items()}
     scripts["drill"] = ("frameworks", ["drill.py"])

@@ -42,13 +42,14 @@ async def seeded(kind: type[Library]) -> AsyncIterator[Library]:
 
 def erase(library: Library) -> Any:
     subject, destination = {"emails": [ODALYS.email]}, library.database.destination
+    may_delete = not library.redactable
     if not library.layout:
-        return unrecall.init_and_erase(["--" + destination["kind"], destination["url"]], subject)[0]
+        return unrecall.init_and_erase(["--" + destination["kind"], destination["url"]], subject, may_delete=may_delete)[0]
     config = {
         "directory": {"destination": "chats", "query": library.directory},
         "destinations": {"chats": destination | library.layout},
     }
-    return unrecall.erase(config, subject, may_delete=False)
+    return unrecall.erase(config, subject, may_delete)
 
 
 async def check_erased(library: Library) -> None:
@@ -58,8 +59,9 @@ async def check_erased(library: Library) -> None:
     for user in USERS[1:]:
         loaded, written = await library.load(user), written_by(user)
         if user == MENTION.user:
-            shared = loaded.pop(MENTION.title, [])
             del written[MENTION.title]
+        if user == MENTION.user and library.redactable:
+            shared = loaded.pop(MENTION.title, [])
             kept = len(shared) == len(KEPT) and all(rest in message for rest, message in zip(KEPT, shared, strict=True))
             expect(kept, f"the rest of the chat that mentions her is lost: {shared}")
         expect(await library.knows(user) and loaded == written, f"the chats of {user.name} have changed: {loaded}")
@@ -75,7 +77,8 @@ async def main() -> None:
         await library.delete(ODALYS)
         own = len(copies(library))
         # With her chats gone, these are the records that have nothing to do with her.
-        others = len(library.database.dump()) - own
+        going = library.going_with_the_mention() - set(copies(library))
+        others = len(library.database.dump()) - own - len(going)
     async with seeded(kind) as library:
         expect(len(copies(library)) == written, "the library wrote other data the second time")
         innocent = set(library.database.dump()) - set(copies(library))

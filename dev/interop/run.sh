@@ -25,11 +25,13 @@ with_webui() {
 # The chat and retrieval libraries need no model, and have environments of their own, which are quick to install.
 frameworks=$cache/interop-$(cksum <"$here/requirements.txt" | cut -d' ' -f1)
 chats=$cache/interop-chats-$(cksum <"$here/requirements-chats.txt" | cut -d' ' -f1)
+databases=$cache/interop-databases-$(cksum <"$here/requirements-databases.txt" | cut -d' ' -f1)
 rag=$cache/interop-rag-$(cksum <"$here/requirements-rag.txt" | cut -d' ' -f1)
 webui=$cache/interop-webui-$(cksum <"$here/requirements-webui.txt" | cut -d' ' -f1)
 environments=$(python3 "$here/main.py" --environments "$@")
 [[ $environments != *frameworks* ]] || install_once "$frameworks" with_frameworks
 [[ $environments != *chats* ]] || install_once "$chats" from_pypi --requirement "$here/requirements-chats.txt"
+[[ $environments != *databases* ]] || install_once "$databases" from_pypi --requirement "$here/requirements-databases.txt"
 [[ $environments != *rag* ]] || install_once "$rag" from_pypi --requirement "$here/requirements-rag.txt"
 [[ $environments != *webui* ]] || install_once "$webui" with_webui
 
@@ -49,6 +51,6 @@ export MEM0_TELEMETRY=false GRAPHITI_TELEMETRY_ENABLED=false LANGSMITH_TRACING=f
 	HF_HUB_DISABLE_TELEMETRY=1 DO_NOT_TRACK=1 TOKENIZERS_PARALLELISM=false PYTHONPYCACHEPREFIX=$cache/interop-pycache \
 	MEM0_DIR=$work/mem0 MEM0_GRAPH_PATH=$frameworks/mem0-graph CHAINLIT_APP_ROOT=$work \
 	FRAMEWORKS_PYTHON=$frameworks/bin/python CHATS_PYTHON=$chats/bin/python RAG_PYTHON=$rag/bin/python WEBUI_PYTHON=$webui/bin/python \
-	OPENAI_AGENTS_DISABLE_TRACING=1 PATH=$work:$PATH
+	DATABASES_PYTHON=$databases/bin/python OPENAI_AGENTS_DISABLE_TRACING=1 PATH=$work:$PATH
 cd "$here"
 python3 main.py "$@"

@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import urlsplit
 
 import psycopg
@@ -29,6 +29,14 @@ def as_text(value: Any) -> str:
 
 def line(*parts: Any) -> str:
     return json.dumps(parts, default=as_text, sort_keys=True)
+
+
+class Database(Protocol):
+    url: str
+    destination: dict[str, str]
+
+    def dump(self) -> list[str]:
+        """Returns a line for each record."""
 
 
 class Postgres:

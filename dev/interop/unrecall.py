@@ -69,7 +69,7 @@ def drafted(stores: list[str]) -> Iterator[None]:
         given = dict(zip(stores[::2], stores[1::2], strict=True))
         # Each flag defaults to a variable, which the config then refers to.
         variables = {"CASEFILE_URL": scratch.Postgres(stack).url}
-        for flag in ("postgres", "weaviate", "neo4j", "redis", "chroma", "embedder"):
+        for flag in ("postgres", "weaviate", "neo4j", "redis", "chroma", "mongodb", "mysql", "embedder"):
             variables[flag.upper() + "_URL"] = given.get("--" + flag, "")
         stack.enter_context(mock.patch.dict(os.environ, variables))
         starter("init", "--config", str(work / "draft.yaml"), *stores)
@@ -79,14 +79,16 @@ def drafted(stores: list[str]) -> Iterator[None]:
             yield
 
 
-def init_and_erase(stores: list[str], subject: dict[str, Any], shared: tuple[str, ...] = ()) -> tuple[Any, set[str]]:
+def init_and_erase(
+    stores: list[str], subject: dict[str, Any], shared: tuple[str, ...] = (), may_delete: bool = False
+) -> tuple[Any, set[str]]:
     """Runs a case on that config. It returns the last status, and the tables that were reviewed."""
     with ExitStack() as stack, drafted(stores):
         file = scratch.directory(stack) / "subject.json"
         file.write_text(json.dumps(subject))
         started = starter("erase", "--subject", str(file), "--trigger", "gdpr", "--requested-by", "dpo")
         reviewed: set[str] = set()
-        return review(started, False, shared, reviewed), reviewed
+        return review(started, may_delete, shared, reviewed), reviewed
 
 
 def review(status: Any, may_delete: bool = True, shared: tuple[str, ...] = (), reviewed: set[str] | None = None) -> Any:
