@@ -85,6 +85,10 @@ type unescaper struct {
 func (u *unescaper) run(b []byte) {
 	for i := 0; i < len(b); {
 		start := i
+		if u.json { // only a backslash matters, and that is quick to find
+			plain, _, _ := bytes.Cut(b[i:], []byte{'\\'})
+			i += len(plain)
+		}
 		for i < len(b) && byteTraits[b[i]]&escapeByte == 0 {
 			i++
 		}
