@@ -29,7 +29,7 @@ type bench struct {
 }
 
 var rowNames = []string{"postgres", "mysql", "mariadb", "weaviate", "neo4j", "redis", "mongodb", "usual", "large", "recheck", "tenants", "listed", "members", "values", "sheet",
-	"crowd", "crowds", "prose", "directory", "echoes", "copies", "runs", "forget", "forgets", "purge",
+	"crowd", "crowds", "directory", "echoes", "copies", "runs", "forget", "forgets", "purge",
 	"json", "english", "russian", "chinese", "meaning"}
 
 func main() {
@@ -40,7 +40,7 @@ func main() {
 	flag.IntVar(&b.repeats, "repeats", 3, "runs of each timing, of which the median counts")
 	flag.StringVar(&b.worker, "worker", "bin/worker", "the worker to measure")
 	flag.StringVar(&b.release, "release", "", "the worker that the row copies compares with, beside its starter (default: built from 2e01e6a)")
-	flag.StringVar(&b.prose, "prose", "", "a text `file` of real prose, a sentence to a line, for the row prose, and in place of the made-up text of json, english, russian or chinese")
+	flag.StringVar(&b.prose, "prose", "", "a text `file` of real prose, a sentence to a line, in place of the made-up text of the rows json, english, russian or chinese")
 	flag.Parse()
 	if err := b.run(strings.Split(*rows, ",")); err != nil {
 		log.Fatal("bench: ", err)
@@ -137,8 +137,6 @@ func (b *bench) measure(ctx context.Context, row string) error {
 		return b.forgets(ctx)
 	case "purge":
 		return b.purge(ctx)
-	case "prose":
-		return b.realProse(ctx)
 	case "directory":
 		return b.directory(ctx)
 	case "large":

@@ -4,10 +4,13 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/jackc/pgx/v5"
+
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
 	"unrecall/internal/plan"
 	"unrecall/internal/record"
+	"unrecall/internal/search/recheck"
 	"unrecall/internal/text/match"
 )
 
@@ -46,7 +49,21 @@ func (b *bench) recheck(ctx context.Context) error {
 		}
 		b.table.within(work, times[0], "for one case", times[1], 2)
 		b.table.flat(work, tenth, full)
-		return nil
+
+		// The cases of earlier releases have no openings, so every run of words is tried.
+		conn, err := pgx.Connect(ctx, s.casefile.url)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = conn.Close(ctx) }()
+		if _, err := conn.Exec(ctx, "DELETE FROM terms WHERE role = $1", recheck.OpeningRole); err != nil {
+			return err
+		}
+		earlier, _, err := s.time(ctx, "", s.inVain(ctx, "", past, held))
+		if err == nil {
+			b.table.aside("The same for the cases of an earlier release", earlier[0], "for this release's", times[0])
+		}
+		return err
 	})
 }
 

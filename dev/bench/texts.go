@@ -106,12 +106,13 @@ func (b *bench) texts(ctx context.Context, l script, write layout, column string
 	if err != nil {
 		return err
 	}
+	own, sentences := sentences[:len(sentences)/5], sentences[len(sentences)/5:] // the subject's sentences are in no other record
 	record := func(n int) memory {
 		m, opening, random := others(n), "", rand.New(rand.NewPCG(uint64(n), 5)) //nolint:gosec // sample text
 		next := func() string { return pick(random, sentences) }
 		switch {
-		case n >= records: // the subject's own sentences are in no other record
-			m.owner, next = l.subject.ID, func() string { return l.sentence(random) }
+		case n >= records:
+			m.owner, next = l.subject.ID, func() string { return pick(random, own) }
 		case n%mentionEvery == 0:
 			opening = l.subject.Name + l.stop
 		}
