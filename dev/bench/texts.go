@@ -155,7 +155,7 @@ func (b *bench) texts(ctx context.Context, l script, write layout, column string
 				return h.scanning, err
 			})
 		}
-		// A subject who owns records costs a second reading of the store, for copies of their words.
+		// If the subject owns records, those are read closely, and the store is also searched for copies of their words.
 		named := search("a search", match.Party{Name: l.subject.Name, Emails: l.subject.Emails}, mentionsIn(records))
 		owner := search("a search with copies", l.subject, mentionsIn(records)+ownTexts)
 		stream, recheck := s.streaming(ctx, all), s.onWorker("a recheck", s.inVain(ctx, "", past, all))
@@ -163,9 +163,9 @@ func (b *bench) texts(ctx context.Context, l script, write layout, column string
 			return err
 		}
 		b.table.against(sprintf("Identify in %d %s", records, what), named, stream, goal)
-		b.table.against(sprintf("The same for a subject who owns %d of them, which takes two readings", ownTexts), owner, stream, goal)
+		b.table.against(sprintf("The same for a subject who owns %d of them, with the search for copies", ownTexts), owner, stream, goal)
 		b.table.against(sprintf("A recheck of %d %s for %d past cases", records, what, past), recheck, owner, 2)
-		b.table.aside("The same, beside a search of one reading", recheck.took, named.name, named.took)
+		b.table.aside("The same, beside a search with no copies", recheck.took, named.name, named.took)
 		return nil
 	})
 }

@@ -45,6 +45,9 @@ func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumb
 func atoms(text string) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		for tokens := words.FromString(text); tokens.Next(); {
+			if tokens.Value() == " " { // half of all tokens
+				continue
+			}
 			at := tokens.Start()
 			for part := range strings.FieldsFuncSeq(tokens.Value(), func(r rune) bool { return r == '\'' || r == '’' }) {
 				at += strings.Index(text[at:], part)
