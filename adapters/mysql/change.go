@@ -181,13 +181,15 @@ func (s *session) findCopy(ctx context.Context, excerpts []string) error {
 			}
 		}
 		query := "SELECT COUNT(*) " + t.From + " AND (" + strings.Join(conditions, " OR ") + ")"
-		var committed int
-		bounded, cancel := context.WithTimeout(ctx, s.store.Timeout)
-		err = s.store.db.QueryRowContext(bounded, query).Scan(&committed)
-		if cancel(); err != nil {
+		var committed [][]string
+		err = s.store.Transact(ctx, sqlstore.Reading, r.name, func(other *session) (err error) {
+			committed, err = other.rows(ctx, query)
+			return err
+		})
+		if err != nil {
 			return err
 		}
-		if more, err := s.Exists(ctx, fmt.Sprint(query, " HAVING COUNT(*) > ", committed)); more || err != nil {
+		if more, err := s.Exists(ctx, query+" HAVING COUNT(*) > "+committed[0][0]); more || err != nil {
 			return cmp.Or(err, sqlstore.Copies(r.name))
 		}
 	}

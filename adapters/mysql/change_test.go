@@ -68,6 +68,10 @@ func cascades(t *testing.T, server *testenv.MySQLServer) {
 	remove(t, store, "posts", "3", "done", "5", "foreign key of posts", "2", "done", "1", "done")
 	d.want("SELECT id v FROM posts", "5,6")
 
+	// A row whose key is null is not one of those to be deleted.
+	d.exec("CREATE TABLE tree (id INT PRIMARY KEY, code INT, up INT, FOREIGN KEY (up) REFERENCES tree (id) ON DELETE CASCADE); INSERT INTO tree VALUES (1, 7, NULL), (2, NULL, 1)")
+	remove(t, d.open(adapters.Options{Collections: []adapters.Collection{{Name: "tree", Key: []string{"code"}}}}), "tree", "7", "other rows of tree")
+
 	// A cascade into a database that the user cannot see is still noticed.
 	other := newDatabase(t, server, child("secret", d.name+".memories", "CASCADE", "3"))
 	user, url := d.user()

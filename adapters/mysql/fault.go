@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"net"
 	"slices"
 	"strings"
 
@@ -35,12 +36,13 @@ func isLocked(err error) bool { return is(err, 1205, 1213, 3572) }
 // fault explains an error by its number alone, since the server's messages quote keys and values.
 func fault(err error, subject string) *adapters.Fault {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, network := errors.AsType[*net.OpError](err)
 	switch number, state := answer(err); {
 	case untrusted:
 		return adapters.Faultf(adapters.Denied, err, "the MySQL server's certificate is not trusted; check the host name and the authority")
 	case errors.Is(err, mysql.ErrNoTLS):
 		return adapters.Faultf(adapters.Denied, err, "the MySQL server does not offer TLS; turn it on there")
-	case errors.Is(err, context.DeadlineExceeded), isLocked(err), is(err, 3024, 1969):
+	case errors.Is(err, context.DeadlineExceeded) && !network, isLocked(err), is(err, 3024, 1969):
 		return adapters.Faultf(adapters.Timeout, err, "a statement on %s timed out; look for a transaction that holds its locks, or raise the timeout", subject)
 	case number == 0, strings.HasPrefix(state, "08"), is(err, 1040, 1203, 1927):
 		return adapters.Faultf(adapters.Unreachable, err, "no connection to MySQL; check that it is running and has a connection to spare, and the URL's host and port")

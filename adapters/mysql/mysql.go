@@ -3,7 +3,9 @@
 package mysql
 
 import (
+	"bufio"
 	"cmp"
+	"context"
 	"database/sql"
 	"errors"
 	"net"
@@ -60,9 +62,9 @@ var settings = map[string]string{
 	"time_zone": "'+00:00'",
 	// These are the shortest waits for a lock that MySQL allows, in seconds.
 	"innodb_lock_wait_timeout": "1", "lock_wait_timeout": "1",
-	// The server's own defaults for these could cut results short, or let a delete pass over a foreign key.
+	// The server's own defaults for these could cut results short, let a delete pass over a foreign key, or leave a transaction open.
 	"sql_select_limit": "18446744073709551615", "group_concat_max_len": "16777216", "sql_safe_updates": "0", "foreign_key_checks": "1",
-	"net_write_timeout": "600",
+	"autocommit": "1", "net_write_timeout": "600",
 }
 
 // Open checks the options and makes no connection.
@@ -73,7 +75,7 @@ func Open(options adapters.Options) (*Store, error) {
 	}
 	config.User, config.Passwd = cmp.Or(options.User, config.User), cmp.Or(options.Password, config.Passwd)
 	config.Params, config.Timeout, config.Logger = settings, 5*time.Second, &mysql.NopLogger{}
-	config.MaxAllowedPacket = 0 // ask the server
+	config.DialFunc, config.MaxAllowedPacket = dial, 0 // with 0, the driver asks the server
 	if options.TLS != nil {
 		config.TLS, config.TLSConfig = options.TLS, ""
 	}
@@ -86,6 +88,22 @@ func Open(options adapters.Options) (*Store, error) {
 	s.db.SetConnMaxIdleTime(time.Minute)
 	s.List, s.Timeout, s.Begin, s.Translate = listOf(options), cmp.Or(options.Timeout, adapters.DefaultTimeout), s.begin, fault
 	return s, nil
+}
+
+// bufferedConn reads ahead, since the driver would ask the kernel for 4 kB at a time.
+type bufferedConn struct {
+	*net.TCPConn
+	reader *bufio.Reader
+}
+
+func (c bufferedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
+
+func dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, network, address)
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		return bufferedConn{tcp, bufio.NewReaderSize(tcp, 128<<10)}, nil
+	}
+	return conn, err
 }
 
 // Close releases the connections.

@@ -138,11 +138,12 @@ func conformance(t *testing.T, server *testenv.MySQLServer) {
 	exact := map[string]string{"mysql": "utf8mb4_0900_bin", "mariadb": "utf8mb4_nopad_bin"}[server.Flavor]
 	for name, shape := range map[string]struct {
 		id    string
+		many  int
 		key   []string
 		lacks []adaptertest.Feature
 	}{
-		"PrimaryKey": {id: "id VARCHAR(100) COLLATE " + exact + " PRIMARY KEY"},
-		"LooseKey":   {"id VARCHAR(100) COLLATE utf8mb4_general_ci, INDEX (id)", []string{"id"}, []adaptertest.Feature{adaptertest.Checkpoints, adaptertest.Members}},
+		"PrimaryKey": {id: "id VARCHAR(100) COLLATE " + exact + " PRIMARY KEY", many: 1100},
+		"LooseKey":   {"id VARCHAR(100) COLLATE utf8mb4_general_ci, INDEX (id)", 50, []string{"id"}, []adaptertest.Feature{adaptertest.Checkpoints, adaptertest.Members}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			create := func(d *database, table string) adaptertest.Fixture {
@@ -150,7 +151,7 @@ func conformance(t *testing.T, server *testenv.MySQLServer) {
 				return fixture(d, adapters.Collection{Name: table, Key: shape.key, Owner: []string{"owner"}, Vectors: []string{"embedding"}})
 			}
 			adaptertest.Run(t, adaptertest.Harness{
-				Vector: "embedding", Lacks: shape.lacks,
+				Vector: "embedding", Lacks: shape.lacks, Many: shape.many,
 				New: func(t *testing.T) adaptertest.Fixture { return create(newDatabase(t, server, ""), "memories") },
 				Group: func(t *testing.T) adaptertest.Group {
 					d := newDatabase(t, server, "")

@@ -23,11 +23,20 @@ func (s *session) foreignKeys(ctx context.Context) (keys []adapters.ForeignKey, 
 		}
 		return s.choose(expression, "CONVERT(CONVERT(CAST("+expression+" AS BINARY) USING filename) USING utf8mb4)")
 	}
-	rows, err := s.rows(ctx, fmt.Sprintf(`SELECT k.id, %s, %s, %s, %s, k.type, c.for_col_name, c.ref_col_name
-		FROM information_schema.%s k JOIN information_schema.%[5]s_COLS c ON CAST(c.id AS BINARY) = CAST(k.id AS BINARY) ORDER BY CAST(k.id AS BINARY), c.pos`,
-		part("k.for_name", true), part("k.for_name", false), part("k.ref_name", true), part("k.ref_name", false), s.choose("INNODB_FOREIGN", "INNODB_SYS_FOREIGN")))
+	catalog := s.choose("information_schema.INNODB_FOREIGN", "information_schema.INNODB_SYS_FOREIGN")
+	rows, err := s.rows(ctx, fmt.Sprintf("SELECT id, %s, %s, %s, %s, type FROM %s ORDER BY 1",
+		part("for_name", true), part("for_name", false), part("ref_name", true), part("ref_name", false), catalog))
 	if err != nil {
 		return nil, err
+	}
+	// The server would take quadratic time to join the two lists.
+	columns, err := s.rows(ctx, "SELECT id, for_col_name, ref_col_name FROM "+catalog+"_COLS ORDER BY pos")
+	if err != nil {
+		return nil, err
+	}
+	fields, toFields := map[string][]string{}, map[string][]string{}
+	for _, c := range columns {
+		fields[c[0]], toFields[c[0]] = append(fields[c[0]], c[1]), append(toFields[c[0]], c[2])
 	}
 	spelled := map[string]string{} // where the server ignores case, InnoDB has the names in lower case
 	if s.foldsNames {
@@ -42,21 +51,17 @@ func (s *session) foreignKeys(ctx context.Context) (keys []adapters.ForeignKey, 
 	here := func(database string) bool {
 		return database == s.store.database || s.foldsNames && strings.EqualFold(database, s.store.database)
 	}
-	for i, row := range rows {
-		if !here(row[3]) {
+	for _, row := range rows {
+		id, fromDatabase, from, toDatabase, to := row[0], row[1], row[2], row[3], row[4]
+		if !here(toDatabase) || fields[id] == nil {
 			continue
 		}
-		if i == 0 || row[0] != rows[i-1][0] {
-			fk := adapters.ForeignKey{From: row[1] + "." + row[2], To: cmp.Or(spelled[strings.ToLower(row[4])], row[4])}
-			if here(row[1]) {
-				fk.From = cmp.Or(spelled[strings.ToLower(row[2])], row[2])
-			}
-			flags, _ := strconv.Atoi(row[5]) // its lowest two bits are the action on delete
-			fk.OnDelete = cmp.Or(map[int]adapters.OnDelete{1: adapters.Cascade, 2: adapters.SetNull}[flags&3], adapters.Restrict)
-			keys = append(keys, fk)
+		if from = cmp.Or(spelled[strings.ToLower(from)], from); !here(fromDatabase) {
+			from = fromDatabase + "." + row[2]
 		}
-		fk := &keys[len(keys)-1]
-		fk.Fields, fk.ToFields = append(fk.Fields, row[6]), append(fk.ToFields, row[7])
+		flags, _ := strconv.Atoi(row[5]) // its lowest two bits are the action on delete
+		action := cmp.Or(map[int]adapters.OnDelete{1: adapters.Cascade, 2: adapters.SetNull}[flags&3], adapters.Restrict)
+		keys = append(keys, adapters.ForeignKey{From: from, To: cmp.Or(spelled[strings.ToLower(to)], to), Fields: fields[id], ToFields: toFields[id], OnDelete: action})
 	}
 	return keys, nil
 }
@@ -135,7 +140,7 @@ func (d *dependents) follow(ctx context.Context, parent, from string, depth int)
 		label, where := d.store.List.Label(fk.From), " WHERE TRUE"
 		own := slices.IndexFunc(d.batches, func(b *batch) bool { return b.Table.name == fk.From })
 		if own >= 0 {
-			where = " WHERE NOT " + d.batches[own].Table.at(d.batches[own].Keys)
+			where = " WHERE " + d.batches[own].Table.at(d.batches[own].Keys) + " IS NOT TRUE" // NOT would pass over a row whose key is null
 		}
 		join := fmt.Sprintf("(SELECT DISTINCT %s %s) p STRAIGHT_JOIN %s t ON (%s) = (%s)",
 			sqlstore.ColumnList("t.", fk.ToFields), from, child, sqlstore.ColumnList("t.", fk.Fields), sqlstore.ColumnList("p.", fk.ToFields))

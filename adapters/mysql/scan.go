@@ -13,8 +13,8 @@ import (
 	"unrecall/adapters/internal/sqlstore"
 )
 
-// smallestRange is the size in bytes below which a range is not worth finding.
-const smallestRange = 256 << 20
+// smallestRange is the size in bytes below which a range is not worth finding. Tests lower it.
+var smallestRange int64 = 64 << 20
 
 // Split cuts a table at evenly spaced keys.
 func (s *Store) Split(ctx context.Context, collection string, n int) ([]string, error) {

@@ -74,19 +74,31 @@ func keys(t *testing.T, server *testenv.MySQLServer) {
 
 // paging scans past the first page with keys whose text does not sort as they do, and deletes by the keys that the scan gave.
 func paging(t *testing.T, server *testenv.MySQLServer) {
-	for name, c := range map[string]struct{ column, value string }{
+	keyTypes := map[string]struct{ column, value string }{
 		"Collation": {"VARCHAR(9) COLLATE utf8mb4_general_ci", "ELT(1 + n % 3, 'a', 'B', 'ç')"},
 		"Enum":      {"ENUM('z', 'a', 'm')", "1 + n % 3"},
 		"Float":     {"FLOAT", "n % 3 / 7"},
 		"ZeroDate":  {"DATETIME", "ELT(1 + n % 3, '0000-00-00', '2020-00-00', '2020-01-01 10:00:00')"},
 		"Bytes":     {"VARBINARY(9)", "ELT(1 + n % 3, X'00', X'0000', X'ff')"},
-	} {
+	}
+	if server.Flavor == "mariadb" {
+		keyTypes["UUID"] = struct{ column, value string }{"UUID", "UUID()"}
+	}
+	for name, c := range keyTypes {
 		t.Run(name, func(t *testing.T) {
 			d := newDatabase(t, server, "SET sql_mode = ''; CREATE TABLE x (k "+c.column+", n INT, PRIMARY KEY (k, n));"+
-				"INSERT INTO x WITH RECURSIVE s(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM s WHERE i < 39) SELECT "+c.value+", n FROM (SELECT 40 * a.i + b.i n FROM s a, s b) q")
+				"INSERT INTO x WITH RECURSIVE s(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM s WHERE i < 39) SELECT "+c.value+", n FROM (SELECT 40 * a.i + b.i n FROM s a, s b) q; ANALYZE TABLE x")
 			store := d.open(adapters.Options{}, "x")
 			keys := slices.Sorted(maps.Keys(adaptertest.Collect(t, store, "x", adapters.Scan{})))
 			testenv.Equal(t, "the rows seen", len(keys), 1600)
+			ranges, err := store.Split(t.Context(), "x", 3)
+			testenv.Must(t, err)
+			var inRanges []string
+			for _, r := range ranges {
+				inRanges = slices.AppendSeq(inRanges, maps.Keys(adaptertest.Collect(t, store, "x", adapters.Scan{Range: r})))
+			}
+			testenv.Equal(t, "the rows in the ranges", slices.Sorted(slices.Values(inRanges)), keys)
+			testenv.Equal(t, "whether it is split", len(ranges) > 1, name != "Enum" && name != "Float")
 			remove(t, store, "x", keys[0], "done", keys[800], "done", keys[1599], "done")
 			d.want("SELECT COUNT(*) v FROM x", "1597")
 		})

@@ -113,7 +113,7 @@ func (s *session) exec(ctx context.Context, statements ...string) (changed int, 
 }
 
 // stream passes each row's values to visit. They are valid until it returns. If start is set, it is first given the columns.
-// The timeout applies to the wait for each row, so one statement can stream a table of any size.
+// The timeout applies to the wait for the next few rows, so one statement can stream a table of any size.
 func (s *session) stream(ctx context.Context, query string, start func([]*sql.ColumnType), visit func(values [][]byte) error) (err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -134,14 +134,16 @@ func (s *session) stream(ctx context.Context, query string, start func([]*sql.Co
 	for i := range values {
 		targets[i] = (*sql.RawBytes)(&values[i])
 	}
-	for rows.Next() {
+	for n := 0; rows.Next(); n++ {
 		if err := rows.Scan(targets...); err != nil {
 			return cmp.Or(context.Cause(ctx), err)
 		} else if err := visit(values); err != nil {
 			cancel(nil) // or closing would read all the remaining rows
 			return err
 		}
-		idle.Reset(s.store.Timeout)
+		if n%16 == 0 { // doing so at every row would slow a scan
+			idle.Reset(s.store.Timeout)
+		}
 	}
 	if err := rows.Err(); err != nil {
 		return cmp.Or(context.Cause(ctx), err)

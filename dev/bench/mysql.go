@@ -29,7 +29,8 @@ func openMySQL(flavor string) opener {
 }
 
 func (m *mysql) destination(bool) string {
-	return fmt.Sprintf("tables: {kind: mysql, url: %q, collections: [{name: memories, owner: customer_id}]", m.url)
+	// The baseline's connection is not encrypted either.
+	return fmt.Sprintf("tables: {kind: mysql, url: %q, collections: [{name: memories, owner: customer_id}]", m.url+"?tls=false")
 }
 
 func (m *mysql) load(ctx context.Context, of memories, from, to int) error {
