@@ -80,7 +80,7 @@ func (s *scenario) killInSharedScan() {
 	at, victims := turn(s, moment{activity: "Identify", nth: 1}, moment{activity: "Verify", nth: 1}), pick(s.random, []int{0}, []int{1}, []int{0, 1})
 	after := 300*time.Millisecond + s.upTo(3*time.Second)
 	s.plan(at, func(ctx context.Context, r *round, _ string) error {
-		for _, server := range []string{"postgres", "weaviate-grpc", "neo4j", "redis"} {
+		for _, server := range []string{"postgres", "weaviate-grpc", "neo4j", "redis", "mongodb", "mysql"} {
 			defer r.proxies[server].slow(50 * time.Millisecond)()
 		}
 		if err := sleep(ctx, after); err != nil {
@@ -114,7 +114,7 @@ func (s *scenario) outage() {
 }
 
 func (s *scenario) restart() {
-	server := turn(s, "postgres", "temporal", "weaviate", "redis", "neo4j")
+	server := turn(s, "postgres", "temporal", "weaviate", "redis", "neo4j", "mongodb", "mysql")
 	s.plan(s.moment(), func(ctx context.Context, r *round, _ string) error { return r.restart(ctx, server) })
 }
 
@@ -200,12 +200,16 @@ func (r *round) outage(ctx context.Context, server string, lasts time.Duration) 
 
 // restart crashes a server and starts it again. One that others use is only cut off for a while.
 func (r *round) restart(ctx context.Context, server string) error {
-	if r.servers.instance == "" {
+	own := r.databases.restarts[server] != nil
+	if !own && r.servers.instance == "" {
 		return r.outage(ctx, server, 3*time.Second)
 	}
 	r.steady.Lock()
 	defer r.steady.Unlock()
 	r.count("crashed and restarted: "+server, 1)
+	if own {
+		return r.databases.restart(server)
+	}
 	if err := r.servers.script(ctx, "restart", server); err != nil {
 		return fmt.Errorf("restarting %s: %w", server, err)
 	}

@@ -13,7 +13,11 @@ type cut struct{ server, what, change, commit string }
 
 func (c cut) String() string { return "reply lost after " + c.what + " committed: " + c.server }
 
-const boltCommit = "\x00\x02\xb0\x12"
+const (
+	boltCommit = "\x00\x02\xb0\x12"
+	// mongoDelete is "limit: 1}], maxTimeMS" in BSON, which only the delete of a document has.
+	mongoDelete = "limit\x00\x01\x00\x00\x00\x00\x00\x10maxTimeMS"
+)
 
 // cuts begins with a delete in each store.
 var cuts = []cut{
@@ -21,10 +25,14 @@ var cuts = []cut{
 	{"weaviate", "a delete", "DELETE /v1/batch/objects", "DELETE /v1/batch/objects"},
 	{"neo4j", "a delete", "DELETE ", boltCommit},
 	{"redis", "a delete", "\r\nunlink\r\n", "\r\nexec\r\n"},
+	{"mongodb", "a delete", mongoDelete, mongoDelete},
+	{"mysql", "a delete", "DELETE t ", "\x03COMMIT"},
 	{"postgres", "a rewrite", " t SET ", "COMMIT"},
 	{"weaviate", "a rewrite", "PATCH /v1/objects", "PATCH /v1/objects"},
 	{"neo4j", "a rewrite", "SET x += ", boltCommit},
 	{"redis", "a rewrite", "\r\nhset\r\n", "\r\nexec\r\n"},
+	{"mongodb", "a rewrite", "$setField", "$setField"},
+	{"mysql", "a rewrite", " t SET ", "\x03COMMIT"},
 	{"casefile", "an audit entry", "unrecall audit log\n", "commit"},
 }
 

@@ -74,6 +74,12 @@ func newScenario(seed int) *scenario {
 	s.records = append(s.records, source, paraphrase, orphan, namesake, s.record(truth.Note, s.bystander, s.mixed()...))
 
 	s.addThreads()
+	for _, kind := range []truth.Kind{truth.Document, truth.Message} {
+		s.records = append(s.records, s.record(kind, s.bystander, s.mixed()...))
+		for _, c := range []customer{s.subject, s.other, s.bystander} {
+			s.records = append(s.records, s.record(kind, c, c.says(pick(s.random, habits...))))
+		}
+	}
 	s.byEmail = s.random.IntN(3) == 0
 	s.planFaults()
 	return s
@@ -138,7 +144,7 @@ func named(sentences []truth.Sentence) (customers []string) {
 	return customers
 }
 
-// memory is a row, its copies in the three other stores, and an edge to each customer that it names.
+// memory is a row, its copies in Weaviate, Redis and Neo4j, and an edge to each customer that it names.
 func (s *scenario) memory(owner customer, sentences ...truth.Sentence) []*truth.Record {
 	row := s.record(truth.Row, owner, sentences...)
 	records := []*truth.Record{row}

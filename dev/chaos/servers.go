@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"testing"
 	"time"
 
 	"unrecall/dev/testenv"
@@ -55,4 +56,26 @@ func (s *servers) readEnv() error {
 		s.env[name] = value
 	}
 	return nil
+}
+
+// databases are a MongoDB replica set and a MySQL server. They are a site's own, so they can be crashed in any run.
+type databases struct {
+	program testenv.Program
+	// restarts has each one's Restart, by the name of its proxy.
+	restarts map[string]func(testing.TB)
+}
+
+// start adds their URLs to the environment. Without directConnection the driver would go round the proxy,
+// and with TLS the proxy could not see a commit.
+func (d *databases) start(env environment) error {
+	return d.program.Do(func() {
+		mongodb, mysql := testenv.MongoReplicaSet(&d.program, 1)[0], testenv.MySQL(&d.program, "mysql")
+		address, _ := mysql.Database(&d.program, "")
+		env["MONGODB_URL"], env["MYSQL_URL"] = mongodb.URL("app")+"?directConnection=true", address+"?tls=false"
+		d.restarts = map[string]func(testing.TB){"mongodb": mongodb.Restart, "mysql": mysql.Restart}
+	})
+}
+
+func (d *databases) restart(server string) error {
+	return d.program.Do(func() { d.restarts[server](&d.program) })
 }

@@ -28,14 +28,15 @@ var configText []byte
 // site is one installation of Unrecall beside one app, with databases and a task queue of its own.
 // The workers reach every server through a proxy. The app, the requester and the checker go straight there.
 type site struct {
-	servers *servers
-	direct  environment
-	app     *truth.App
-	service *cases.Service
-	proxies map[string]*proxy
-	workers *workers
-	logPath string
-	undo    []func(context.Context) error
+	servers   *servers
+	databases databases
+	direct    environment
+	app       *truth.App
+	service   *cases.Service
+	proxies   map[string]*proxy
+	workers   *workers
+	logPath   string
+	undo      []func(context.Context) error
 }
 
 type environment map[string]string
@@ -62,6 +63,10 @@ func (s *site) open(ctx context.Context, dir, worker string) (err error) {
 		if s.direct[variable], err = s.database(ctx, database); err != nil {
 			return err
 		}
+	}
+	s.undo = append(s.undo, func(context.Context) error { return s.databases.program.Close() })
+	if err := s.databases.start(s.direct); err != nil {
+		return err
 	}
 	embeddings := httptest.NewServer(embedder.Handler())
 	s.direct["EMBEDDER_URL"] = embeddings.URL
@@ -145,6 +150,7 @@ func (s *site) startProxies() (environment, error) {
 	for server, variable := range map[string]string{
 		"postgres": "POSTGRES_URL", "casefile": "CASEFILE_URL", "weaviate": "WEAVIATE_URL", "weaviate-grpc": "WEAVIATE_GRPC",
 		"neo4j": "NEO4J_URL", "redis": "REDIS_URL", "temporal": "TEMPORAL_ADDRESS", "embedder": "EMBEDDER_URL",
+		"mongodb": "MONGODB_URL", "mysql": "MYSQL_URL",
 	} {
 		target := s.direct[variable]
 		if u, err := url.Parse(target); err == nil && u.Host != "" {

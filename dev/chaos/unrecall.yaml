@@ -38,3 +38,13 @@ destinations:
       - {name: "${APP}:recall:*", layer: cache, owner: [owner]}
       - {name: "${APP}:note:*", layer: content, owner: [owner]}
     exclude: ["*"]
+  documents:
+    kind: mongodb
+    url: ${MONGODB_URL}
+    collections:
+      - {name: profiles, owner: [owner]}
+  chats:
+    kind: mysql
+    url: ${MYSQL_URL}
+    collections:
+      - {name: messages, owner: [owner]}

@@ -12,7 +12,7 @@ import (
 // write has the app write while the case runs. An edit goes to a record that has no copies, and
 // never to Weaviate, which has no locks: so there is one right outcome for every order of events.
 func (s *scenario) write() {
-	kind := pick(s.random, truth.Row, truth.Node, truth.Note)
+	kind := pick(s.random, truth.Row, truth.Node, truth.Note, truth.Document, truth.Message)
 	pick(s.random, s.addMemory, s.addMention, s.addRemark, s.handOver, s.editOut)(kind)
 }
 

@@ -14,17 +14,19 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 )
 
-// App is a memory app's data in the four stores. Its name begins its class, its labels, its
+// App is a memory app's data in the six stores. Its name begins its class, its labels, its
 // relationship type and its Redis keys, so it can share the servers.
 type App struct {
-	name    string
-	sql     *pgxpool.Pool
-	vectors *weaviate.Client
-	graph   neo4j.DriverWithContext
-	cache   *redis.Client
+	name      string
+	sql       *pgxpool.Pool
+	vectors   *weaviate.Client
+	graph     neo4j.DriverWithContext
+	cache     *redis.Client
+	documents documents
+	messages  messages
 }
 
-// Open connects to the servers in env, whose POSTGRES_URL is an empty database. The name is
+// Open connects to the servers in env, whose POSTGRES_URL, MONGODB_URL and MYSQL_URL are empty databases. The name is
 // letters and digits, and begins with a capital.
 func Open(ctx context.Context, name string, env map[string]string) (*App, error) {
 	a := &App{name: name}
@@ -46,7 +48,10 @@ func Open(ctx context.Context, name string, env map[string]string) (*App, error)
 		return nil, errors.Join(err, a.graph.Close(ctx))
 	}
 	a.cache = redis.NewClient(cache)
-	return a, nil
+	if a.documents, err = openDocuments(env["MONGODB_URL"]); err == nil {
+		a.messages, err = openMessages(env["MYSQL_URL"])
+	}
+	return a, err
 }
 
 // Create makes the tables and the class.
@@ -58,10 +63,10 @@ func (a *App) Create(ctx context.Context) error {
 	_, err := a.sql.Exec(ctx, `CREATE TABLE customers (id text PRIMARY KEY, name text NOT NULL, email text);
 		CREATE TABLE threads (id text PRIMARY KEY, owner text REFERENCES customers ON DELETE SET NULL, content text NOT NULL);
 		CREATE TABLE memories (id text PRIMARY KEY, owner text, content text NOT NULL)`)
-	return errors.Join(err, a.vectors.Schema().ClassCreator().WithClass(class).Do(ctx))
+	return errors.Join(err, a.messages.create(ctx), a.vectors.Schema().ClassCreator().WithClass(class).Do(ctx))
 }
 
-// Drop removes all but the Postgres database, and closes the connections.
+// Drop removes what the app has in Weaviate, Neo4j and Redis, and closes the connections.
 func (a *App) Drop(ctx context.Context) error {
 	a.sql.Close()
 	keys, err := a.cache.Keys(ctx, a.name+":*").Result()
@@ -69,7 +74,8 @@ func (a *App) Drop(ctx context.Context) error {
 		err = a.cache.Del(ctx, keys...).Err()
 	}
 	_, graph := a.cypher(ctx, "MATCH (n:Customer|Memory) DETACH DELETE n", nil)
-	return errors.Join(err, graph, a.vectors.Schema().ClassDeleter().WithClassName(a.class()).Do(ctx), a.graph.Close(ctx), a.cache.Close())
+	return errors.Join(err, graph, a.vectors.Schema().ClassDeleter().WithClassName(a.class()).Do(ctx), a.graph.Close(ctx), a.cache.Close(),
+		a.documents.Database().Client().Disconnect(ctx), a.messages.Close())
 }
 
 func (a *App) class() string { return a.name + "Memory" }

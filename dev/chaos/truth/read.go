@@ -16,7 +16,8 @@ const maxObjects = 10_000
 // Read returns every record, with vectors if asked.
 func (a *App) Read(ctx context.Context, vectors bool) (Snapshot, error) {
 	s := Snapshot{}
-	return s, errors.Join(a.readRows(ctx, s), a.readObjects(ctx, s, vectors), a.readGraph(ctx, s), a.readKeys(ctx, s, CacheEntry), a.readKeys(ctx, s, Note))
+	return s, errors.Join(a.readRows(ctx, s), a.readObjects(ctx, s, vectors), a.readGraph(ctx, s), a.readKeys(ctx, s, CacheEntry), a.readKeys(ctx, s, Note),
+		a.documents.read(ctx, s), a.messages.read(ctx, s))
 }
 
 func (a *App) readRows(ctx context.Context, into Snapshot) error {

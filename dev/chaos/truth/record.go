@@ -21,11 +21,13 @@ const (
 	Node         Kind = "node"
 	Edge         Kind = "edge"
 	CacheEntry   Kind = "cache entry"
-	Note         Kind = "note" // a Redis key that is content, and so can be rewritten
+	Note         Kind = "note"     // a Redis key that is content, and so can be rewritten
+	Document     Kind = "document" // in MongoDB
+	Message      Kind = "message"  // a row in MySQL
 )
 
-// Destinations are the four stores, as the config names them.
-var Destinations = []string{"app", "vectors", "graph", "cache"}
+// Destinations are the six stores, as the config names them.
+var Destinations = []string{"app", "vectors", "graph", "cache", "documents", "chats"}
 
 // Destination is the store that holds the collection.
 func (k Kind) Destination() string {
@@ -36,6 +38,10 @@ func (k Kind) Destination() string {
 		return "vectors"
 	case CustomerNode, Node, Edge:
 		return "graph"
+	case Document:
+		return "documents"
+	case Message:
+		return "chats"
 	}
 	return "cache"
 }

@@ -30,6 +30,10 @@ func (a *App) Add(ctx context.Context, r *Record) (err error) {
 		_, err = a.sql.Exec(ctx, "INSERT INTO threads VALUES ($1, $2, $3)", r.ID, r.Owner, r.Text())
 	case Row:
 		_, err = a.sql.Exec(ctx, "INSERT INTO memories VALUES ($1, $2, $3)", r.ID, fields["owner"], r.Text())
+	case Document:
+		err = a.documents.add(ctx, r)
+	case Message:
+		err = a.messages.add(ctx, r)
 	case Object:
 		_, err = a.vectors.Data().Creator().WithClassName(a.class()).WithID(r.ID).WithProperties(fields).WithVector(embedder.Vector(r.Text())).Do(ctx)
 	case CustomerNode:
@@ -44,7 +48,7 @@ func (a *App) Add(ctx context.Context, r *Record) (err error) {
 	return err
 }
 
-// Edit gives a row, node or note an owner and a text, in one atomic step. With extend, the text
+// Edit gives a row, node, note, document or message an owner and a text, in one atomic step. With extend, the text
 // goes after the one that is there. It reports false if the record has gone.
 func (a *App) Edit(ctx context.Context, key Key, owner, text string, extend bool) (found bool, err error) {
 	switch key.Kind {
@@ -57,6 +61,10 @@ func (a *App) Edit(ctx context.Context, key Key, owner, text string, extend bool
 			SET n.content = CASE WHEN $extend THEN n.content + ' ' ELSE '' END + $text RETURN n.id`,
 			map[string]any{"id": key.ID, "owner": owner, "text": text, "extend": extend})
 		return len(records) == 1, err
+	case Document:
+		return a.documents.edit(ctx, key.ID, owner, text, extend)
+	case Message:
+		return a.messages.edit(ctx, key.ID, owner, text, extend)
 	case Note:
 		done, err := a.cache.Eval(ctx, `local old = redis.call('HGET', KEYS[1], 'content')
 			if not old then return 0 end
