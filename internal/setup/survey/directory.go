@@ -25,7 +25,9 @@ func (a *app) directory() *directory {
 	}
 	t := a.people[0]
 	first := func(paths ...string) []string {
-		own := those(paths, func(path string) bool { return slices.Contains(t.Fields, path) || t.documents() && t.Column(path) != nil })
+		own := those(paths, func(path string) bool {
+			return slices.Contains(t.Fields, path) || t.documents() && t.Column(path) != nil
+		})
 		return own[:min(len(own), 1)]
 	}
 	id := t.Identity()
