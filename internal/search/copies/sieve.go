@@ -54,22 +54,23 @@ func (v *Sieve) Text(text []byte) {
 	})
 }
 
-// eachText visits the texts in a record, through every encoding.
+// eachText visits the texts in a record, through every encoding. It may leave out a text that the record repeats.
 func eachText(r *adapters.Record, c *config.Collection, visit func(text []byte)) {
+	search := func(value []byte) { decode.Search(value, func(text []byte, _ bool) { visit(text) }) }
 	for i := range r.Fields {
 		f := &r.Fields[i]
 		if f.Dynamic {
-			decode.Walk([]byte(f.Name), visit)
+			search([]byte(f.Name))
 		}
 		switch {
 		case f.Kind == adapters.Scalar || f.Typed:
 		case f.Parts != nil:
 			for part := range f.Parts {
-				decode.Walk(part, visit)
+				search(part)
 			}
 		case len(c.Owner) > 0 && c.Owner[0].Path == f.Name && c.Owner[0].Pattern == nil:
 		default:
-			decode.Walk(record.Searched(r, f, c), visit)
+			search(record.Searched(r, f, c))
 		}
 	}
 }

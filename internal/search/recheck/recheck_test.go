@@ -1,6 +1,8 @@
 package recheck
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"testing"
 
 	"unrecall/adapters"
@@ -41,5 +43,14 @@ func TestACaseIsFoundWithOrWithoutItsOpenings(t *testing.T) {
 				t.Errorf("with the earlier case %q, %q gives %v; want %q", earlier, text, hits, want)
 			}
 		}
+	}
+}
+
+// A stored opening that is made in another way would hide its case from every later recheck.
+func TestStoredOpeningsStayAsTheyAre(t *testing.T) {
+	terms := []match.Term{{Canonical: "name zowielgorska"}, {Canonical: "name 欧阳文静"}, {Canonical: "Cus_42"}, {Canonical: "iv@v.example"}, {Canonical: "phone 7700900461"}}
+	const want = "1e7d1edfb4b89a0c129bca1749a8aecd83e7b0a54db310e8911e4c2067cd898c"
+	if got := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%x", Openings(make(keyring.Key, 32), terms)))); got != want {
+		t.Errorf("the openings have the checksum %s, want %s", got, want)
 	}
 }

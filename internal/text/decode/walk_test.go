@@ -7,7 +7,9 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"net/url"
 	"slices"
@@ -200,4 +202,21 @@ func FuzzJSON(f *testing.F) {
 			t.Fatalf("%s gives %q", doc, got)
 		}
 	})
+}
+
+func TestSearchLeavesOutOnlyRepeats(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 50 {
+		var strs []string
+		for range 600 { // many of these share a hash
+			strs = append(strs, fmt.Sprintf("a%d%sb", random.IntN(300), []string{"", "\n", " SWxzYSBWYXJuaGFnZW4= "}[random.IntN(3)]))
+		}
+		doc, _ := json.Marshal(strs)
+		walked, searched, saved := map[string]bool{}, map[string]bool{}, 0
+		decode.Walk(doc, func(text []byte) { walked[string(text)], saved = true, saved+1 })
+		decode.Search(doc, func(text []byte, _ bool) { searched[string(text)], saved = true, saved-1 })
+		if !maps.Equal(searched, walked) || saved <= 0 {
+			t.Fatalf("Search gave %d texts of %d, and saved %d visits", len(searched), len(walked), saved)
+		}
+	}
 }

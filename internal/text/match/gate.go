@@ -245,7 +245,7 @@ func (g *gate) admitWide(letters []rune) {
 }
 
 // admitsWide is admits for a character at text[i] that is not ASCII. It also returns the next offset at which a term may
-// start. That is after the small letters of a Russian word, and after the Chinese characters that start no term.
+// start. That may be many Russian words or Chinese characters further on.
 func (g *gate) admitsWide(text string, i int) (admitted bool, next int) {
 	first, size := glyphs.At(text, i)
 	next = i + size
@@ -261,9 +261,7 @@ func (g *gate) admitsWide(text string, i int) (admitted bool, next int) {
 			g.has(wideStem(first.first, second.first)) || g.has(wideStem(first.first, 0)|wholeKey)
 	}
 	if first.class == lower || first.class == upper || first.class == caseless {
-		for next+1 < len(text) && insideWord[uint16(text[next])<<8|uint16(text[next+1])] {
-			next += 2
-		}
+		next = g.skipSmallWords(text, next)
 	}
 	for s := text[next:]; runes.IsHan(s) && !g.has(wideStem(rune(s[0]&0x0f)<<12|rune(s[1]&0x3f)<<6|rune(s[2]&0x3f), 0)); s = s[3:] {
 		next += 3
@@ -280,11 +278,41 @@ func (g *gate) mayBeTypo(first rune, rest string) bool {
 		g.has(wideStem(a, b)|typoPair) || g.has(wideStem(b, c)|typoPair) || g.has(wideStem(a, c)|typoPair)
 }
 
-// insideWord marks the two bytes of each small or caseless letter that has two. No term starts at one that follows a letter.
-var insideWord = func() (t [1 << 16]bool) {
+// skipSmallWords passes over the rest of a word in a script such as Cyrillic, and over the
+// words in small letters that follow it, as long as their first two letters start no term.
+func (g *gate) skipSmallWords(text string, i int) int {
+	letterAt := func(i int) rune { return rune(smallLetters[uint16(text[i])<<8|uint16(text[i+1])]) }
+	for {
+		for i+1 < len(text) && letterAt(i) != 0 {
+			i += 2
+		}
+		word := i + 1
+		if word < len(text) && text[i] == ',' && text[word] == ' ' {
+			word++
+		}
+		if word+3 >= len(text) || text[word-1] != ' ' {
+			return i
+		}
+		first, second := letterAt(word), letterAt(word+2)
+		if first <= otherLetter || g.has(wideStem(first, 0)) && (second <= otherLetter || g.has(wideStem(first, second)) || g.has(wideStem(first, 0)|wholeKey)) {
+			return i
+		}
+		i = word + 2
+	}
+}
+
+// smallLetters has an entry for the two bytes of each small or caseless letter that has two. No term starts at such a letter inside
+// a word. The entry is what a small letter folds to, if that is one letter of two bytes, and otherwise otherLetter.
+var smallLetters = func() (t [1 << 16]uint16) {
 	for r := rune(utf8.RuneSelf); r < 0x800; r++ {
-		c := classify(r)
-		t[binary.BigEndian.Uint16([]byte(string(r)))] = c == lower || c == caseless
+		entry := &t[binary.BigEndian.Uint16([]byte(string(r)))]
+		if g := glyphOf(r); g.class == lower && len(g.fold) == 2 && g.first >= utf8.RuneSelf {
+			*entry = uint16(g.first) //nolint:gosec // it has two bytes
+		} else if g.class == lower || g.class == caseless {
+			*entry = otherLetter
+		}
 	}
 	return t
 }()
+
+const otherLetter = 1

@@ -22,7 +22,7 @@ func TestTheGateKeepsOutNoHit(t *testing.T) {
 		p := rapid.SampledFrom(parties).Draw(t, "party")
 		f := New(p, nil).subject
 		for range 200 {
-			text := strings.Repeat(rapid.SampledFrom([]string{"x ", "x ", "ж", "яд ", "中"}).Draw(t, "filler"), rapid.IntRange(0, 40).Draw(t, "before"))
+			text := strings.Repeat(rapid.SampledFrom([]string{"x ", "x ", "ж", "яд ", "дом, ", "中"}).Draw(t, "filler"), rapid.IntRange(0, 40).Draw(t, "before"))
 			for range rapid.IntRange(1, 2).Draw(t, "terms") {
 				term := rapid.SampledFrom(f.needles).Draw(t, "term").text
 				letters := []rune(rapid.SampledFrom([]string{term, term, plain(term), spelledOut(term), strings.ToUpper(term), strings.ToLower(term)}).Draw(t, "spelling"))

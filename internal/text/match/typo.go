@@ -14,6 +14,8 @@ type typos struct {
 	needles []typoNeedle
 	// Of the first six letters, one edit spares five, in their order. openings has the needles for each such five.
 	openings map[uint32][]int
+	// maybe has a bit for the hash of each key of openings, which saves most words six looks in the map.
+	maybe [256]uint64
 }
 
 type typoNeedle struct {
@@ -36,12 +38,15 @@ func without(packed uint32, i int) uint32 {
 	return packed&before | packed>>5&^before
 }
 
+func hashOfFive(packed uint32) uint32 { return packed * 0x9e3779b1 >> 18 }
+
 func (t *typos) add(n typoNeedle) {
 	if t.openings == nil {
 		t.openings = map[uint32][]int{}
 	}
 	for i := range minTypoWord {
 		five := without(opening(n.letters), i)
+		t.maybe[hashOfFive(five)/64] |= 1 << (hashOfFive(five) % 64)
 		t.openings[five] = append(t.openings[five], len(t.needles))
 	}
 	t.needles = append(t.needles, n)
@@ -111,7 +116,9 @@ func (t *typos) probe(text string, start int, yield func(hit) bool) bool {
 	}
 	near := make([]int, 0, 32)
 	for i, packed := 0, opening(s.letters[:]); i < minTypoWord; i++ {
-		near = append(near, t.openings[without(packed, i)]...)
+		if five := without(packed, i); t.maybe[hashOfFive(five)/64]>>(hashOfFive(five)%64)&1 != 0 {
+			near = append(near, t.openings[five]...)
+		}
 	}
 	slices.Sort(near)
 	small := classAt(text, start) == lower
