@@ -12,22 +12,25 @@ import (
 
 // Traces are what a closed case and its rechecks did in one collection.
 type Traces struct {
-	byRef map[keyring.Digest]map[keyring.Digest]plan.Trace
+	// byRef has the versions of each record, oldest first. Most have one.
+	byRef map[keyring.Digest][]versionTrace
 	// byVersion serves graphs, whose records come back under new ids.
 	byVersion map[keyring.Digest]plan.Trace
 	// sources are the deleted records of the collection's source.
 	sources map[keyring.Digest]bool
 }
 
-// Add notes what was done with one version of a record. The last word on it counts.
+type versionTrace struct {
+	version keyring.Digest
+	plan.Trace
+}
+
+// Add notes what was done with one version of a record. If that version is added twice, the later trace counts.
 func (t *Traces) Add(ref, version keyring.Digest, trace plan.Trace) {
 	if t.byRef == nil {
-		t.byRef, t.byVersion = map[keyring.Digest]map[keyring.Digest]plan.Trace{}, map[keyring.Digest]plan.Trace{}
+		t.byRef, t.byVersion = map[keyring.Digest][]versionTrace{}, map[keyring.Digest]plan.Trace{}
 	}
-	if t.byRef[ref] == nil {
-		t.byRef[ref] = map[keyring.Digest]plan.Trace{}
-	}
-	t.byRef[ref][version] = trace
+	t.byRef[ref] = append(t.byRef[ref], versionTrace{version, trace})
 	if t.byVersion[version].Action != plan.Keep { // if any record like it was someone else's, this one may be
 		t.byVersion[version] = trace
 	}
@@ -74,7 +77,12 @@ func (t Traces) orphaned(key keyring.Key, c *config.Collection, r *adapters.Reco
 func (s *Search) trace(r *adapters.Record, ref, version keyring.Digest, f *plan.Facts) *plan.Trace {
 	c := s.Collection
 	graph, certain := c.Layer == config.Node || c.Layer == config.Edge, f.Owned || f.Certain || f.IsSubject
-	trace, found := s.Traces.byRef[ref][version]
+	trace, found := plan.Trace{}, false
+	for _, t := range s.Traces.byRef[ref] {
+		if t.version == version {
+			trace, found = t.Trace, true
+		}
+	}
 	if graph && certain && !found {
 		trace, found = s.Traces.byVersion[version]
 	}

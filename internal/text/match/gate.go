@@ -302,14 +302,15 @@ func (g *gate) skipSmallWords(text string, i int) int {
 }
 
 // smallLetters has an entry for the two bytes of each small or caseless letter that has two. No term starts at such a letter inside
-// a word. The entry is what a small letter folds to, if that is one letter of two bytes, and otherwise otherLetter.
+// a word. The entry is what a small Greek, Cyrillic or Armenian letter folds to, if that is one letter, and otherwise otherLetter.
 var smallLetters = func() (t [1 << 16]uint16) {
 	for r := rune(utf8.RuneSelf); r < 0x800; r++ {
-		entry := &t[binary.BigEndian.Uint16([]byte(string(r)))]
-		if g := glyphOf(r); g.class == lower && len(g.fold) == 2 && g.first >= utf8.RuneSelf {
-			*entry = uint16(g.first) //nolint:gosec // it has two bytes
-		} else if g.class == lower || g.class == caseless {
+		entry, c := &t[binary.BigEndian.Uint16([]byte(string(r)))], classify(r)
+		if c == lower || c == caseless {
 			*entry = otherLetter
+		}
+		if c == lower && r >= 0x370 && len(glyphOf(r).fold) == 2 && glyphOf(r).first >= utf8.RuneSelf {
+			*entry = uint16(glyphOf(r).first) //nolint:gosec // it has two bytes
 		}
 	}
 	return t
