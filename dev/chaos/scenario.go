@@ -70,7 +70,7 @@ func newScenario(seed int) *scenario {
 	orphan := s.record(truth.Object, s.subject, plain("Short answers are best.")...)
 	orphan.Source = s.id()
 	namesake := s.record(truth.Row, s.bystander, plain("A parcel for Mr "+s.subject.surname()+" came back.")...)
-	namesake.Namesake = true
+	namesake.Lookalike = true
 	s.records = append(s.records, source, paraphrase, orphan, namesake, s.record(truth.Note, s.bystander, s.mixed()...))
 
 	s.addThreads()
@@ -90,7 +90,7 @@ func (s *scenario) addThreads() {
 	for _, c := range [][2]customer{{s.subject, s.bystander}, {s.bystander, s.customer("d")}} {
 		thread := s.record(truth.Thread, c[0], plain("Thanks, "+c[1].name+"! I was diagnosed with lupus.")...)
 		step := s.record(truth.Row, c[0], plain("Flares are common in thread "+thread.ID+".")...)
-		step.Owner = ""
+		step.Owner, step.Lookalike, thread.Lookalike = "", c[0] == s.bystander, c[0] == s.bystander
 		s.records = append(s.records, thread, step)
 	}
 }

@@ -66,6 +66,16 @@ func TestHerWordsGoFromWhereTheyWereCopiedInAnyLanguage(t *testing.T) {
 	r.holds("answers", answers...)
 }
 
+func TestNoPolicyTakesTheSameSentenceWithAnotherKeyForACopy(t *testing.T) {
+	const template = "The refund was paid back for the order "
+	const hers, his = template + "3f2b8c1e-77aa-4c1d-9e0f-5b6a7c8d9e01.", template + "9a1c4d2e-11bb-4f3a-8c7d-0e9f8a7b6c02."
+	r := traces(t)
+	r.put("notes", "id=1|user_id=u_1001|body="+hers)
+	r.put("traces", "id=1|body=Summarize: "+hers, "id=2|body="+his)
+	r.erase(ilsa, echoes("redact")).copiesWait("traces 2").decide(erasure.Keep).is(erasure.Erased)
+	r.holds("traces", "id=1|body=Summarize:", "id=2|body="+his)
+}
+
 func TestADryRunShowsACopyBesideItsOriginal(t *testing.T) {
 	r := traces(t)
 	r.put("notes", "id=1|user_id=u_1001|body=Good morning. "+confided)

@@ -149,7 +149,7 @@ func (v *violations) checkCounts(destination string, records []*Record, cases []
 			rewritten.most += len(cases)
 		}
 		// A case keeps what the app, or another case, has changed so that it no longer matches.
-		if r.Namesake || r.HandedOver || len(cases) > 1 && len(redacted) > 0 {
+		if r.Lookalike || r.HandedOver || len(cases) > 1 && len(redacted) > 0 {
 			mayKeep++
 		}
 	}

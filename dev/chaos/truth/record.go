@@ -65,8 +65,8 @@ type Record struct {
 	GoesWith []string
 	// Landed is when the store confirmed the write that gave it GoesWith. It is zero for what was there before any case.
 	Landed time.Time
-	// Namesake is true if it holds part of a subject's name and is someone else's.
-	Namesake bool
+	// Lookalike is true if it is someone else's, and has part of a subject's name or a sentence like one of theirs. A reviewer keeps it.
+	Lookalike bool
 	// HandedOver is true if it was a subject's, or named one, until the app made it someone else's alone.
 	HandedOver bool
 }

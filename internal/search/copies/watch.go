@@ -1,12 +1,14 @@
 package copies
 
 import (
+	"bytes"
 	"hash/crc32"
 	"slices"
 	"strings"
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/record"
 	"unrecall/internal/search/find"
 	"unrecall/internal/text/echo"
 	"unrecall/internal/text/fingerprint"
@@ -187,7 +189,7 @@ func (w *Watch) copies(h holder, c *config.Collection, r *adapters.Record) (all 
 			if !seen[p.Text] {
 				seen[p.Text] = true
 				all = append(all, echo.Echo{Clause: p.Text, Repeats: strings.ToValidUTF8(p.Original[:min(len(p.Original), maxShown)], ""),
-					Copy: true, Apart: h.apart() || p.Loose || h.mayBeAuthor(&w.originals[p.From]) || w.nearlyCommon(p.Prints)})
+					Copy: true, Apart: h.apart() || p.Loose || h.mayBeAuthor(&w.originals[p.From]) || w.nearlyCommon(p.Prints) || otherKey(text, []byte(p.Original))})
 			}
 		}
 	})
@@ -197,4 +199,17 @@ func (w *Watch) copies(h holder, c *config.Collection, r *adapters.Record) (all 
 // nearlyCommon reports whether more than one other owner has each of these prints. In an app with few customers, that may be a template.
 func (w *Watch) nearlyCommon(prints []fingerprint.Print) bool {
 	return !slices.ContainsFunc(prints, func(p fingerprint.Print) bool { return w.counts[p] == nil || w.counts[p].size() < 2 })
+}
+
+// otherKey reports whether a text lacks a random key that the original sentence has, and has a different one.
+// Both may then come from one template, such as "Refund issued for order KEY", and the text may be about another customer.
+func otherKey(text, original []byte) bool {
+	return hasKeyBesides(original, text) && hasKeyBesides(text, original)
+}
+
+func hasKeyBesides(text, other []byte) (has bool) {
+	record.Tokens(text, func(token []byte) {
+		has = has || record.Distinctive(string(token)) && !bytes.Contains(other, token)
+	})
+	return has
 }
