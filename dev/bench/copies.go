@@ -2,12 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,13 +72,9 @@ func (borrowed) drop(context.Context) error { return nil }
 
 // copies measures whole cases on prose, beside the last release that did not look for copies.
 func (b *bench) copies(ctx context.Context) error {
-	old := *b
-	if old.worker = b.release; old.worker == "" {
-		directory, err := exec.CommandContext(ctx, "dev/servers/servers.sh", "extra", "release-2").Output()
-		if err != nil {
-			return fmt.Errorf("building the earlier release: %w", err)
-		}
-		old.worker = filepath.Join(strings.TrimSpace(string(directory)), "worker")
+	old, err := b.earlier(ctx)
+	if err != nil {
+		return err
 	}
 	rows := b.scaled(1_000_000)
 	return b.at(ctx, []opener{openPostgres}, func(now *site) error {
@@ -139,12 +132,9 @@ func (b *bench) compare(ctx context.Context, p *postgres, now, then *site, rows,
 
 // eraseByStarter has the worker's own release start the case, which must delete so many records.
 func (s *site) eraseByStarter(ctx context.Context, planted int) (history, error) {
-	cmd := s.starter(ctx, "erase", "--json", "--id", subject.ID, "--name", subject.Name, "--email", subject.Emails[0], "--trigger", "gdpr", "--requested-by", "bench")
-	cmd.Stderr = &s.output
-	out, err := cmd.Output()
-	var status erasure.Status
-	if err = errors.Join(err, json.Unmarshal(out, &status)); err != nil || status.State != erasure.Erased || status.Destinations[0].Deleted != planted {
-		return history{}, errors.Join(err, fmt.Errorf("%d records were planted, but the case ended as %s", planted, out))
+	status, err := s.file(ctx, erasure.Erased)
+	if err != nil || status.Destinations[0].Deleted != planted {
+		return history{}, errors.Join(err, fmt.Errorf("%d records were planted, but the case ended as %+v", planted, status))
 	}
 	return s.history(ctx, status.Case)
 }

@@ -22,6 +22,8 @@ type bench struct {
 	env     map[string]string
 	worker  string
 	release string
+	// old is true if worker is an earlier release's.
+	old     bool
 	prose   string
 	scale   float64
 	repeats int
@@ -30,7 +32,8 @@ type bench struct {
 
 var rowNames = []string{"postgres", "mysql", "mariadb", "weaviate", "neo4j", "redis", "mongodb", "usual", "large", "recheck", "tenants", "listed", "members", "values", "sheet",
 	"crowd", "crowds", "directory", "echoes", "copies", "runs", "forget", "forgets", "purge",
-	"json", "english", "russian", "chinese", "meaning"}
+	"json", "english", "russian", "chinese", "meaning",
+	"queue", "talks", "deep", "decisions", "requests", "giant"}
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -39,7 +42,7 @@ func main() {
 	flag.Float64Var(&b.scale, "scale", 1, "multiplies the number of records, from 0.01 to 10; the goals are for 1")
 	flag.IntVar(&b.repeats, "repeats", 3, "runs of each timing, of which the median counts")
 	flag.StringVar(&b.worker, "worker", "bin/worker", "the worker to measure")
-	flag.StringVar(&b.release, "release", "", "the worker that the row copies compares with, beside its starter (default: built from 2e01e6a)")
+	flag.StringVar(&b.release, "release", "", "the worker that some rows compare with, beside its starter (default: built from 2e01e6a)")
 	flag.StringVar(&b.prose, "prose", "", "a text `file` of real prose, a sentence to a line, in place of the made-up text of the rows json, english, russian or chinese")
 	flag.Parse()
 	if err := b.run(strings.Split(*rows, ",")); err != nil {
@@ -127,6 +130,18 @@ func (b *bench) measure(ctx context.Context, row string) error {
 			b.crowd(ctx, openNeo4j, 20, b.scaled(200_000), "Neo4j nodes and edges"), b.crowd(ctx, openRedis, 20, b.scaled(300_000), "Redis keys"))
 	case "echoes":
 		return b.echoes(ctx)
+	case "queue":
+		return b.queue(ctx)
+	case "talks":
+		return b.talks(ctx)
+	case "deep":
+		return b.deep(ctx)
+	case "decisions":
+		return b.decisions(ctx)
+	case "requests":
+		return b.requests(ctx)
+	case "giant":
+		return b.giant(ctx)
 	case "copies":
 		return b.copies(ctx)
 	case "runs":

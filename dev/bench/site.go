@@ -137,7 +137,9 @@ func (s *site) start(ctx context.Context, settings string) error {
 		return fmt.Errorf("%w; run make build", err)
 	}
 	s.process = process
-	_, err = s.service.Casefile.Ready(ctx)
+	if !s.old { // an earlier release keeps its own casefile's format
+		_, err = s.service.Casefile.Ready(ctx)
+	}
 	return errors.Join(err, s.awaitWorker(ctx))
 }
 
