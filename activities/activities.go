@@ -84,7 +84,7 @@ func (a *Activities) NextWave(ctx context.Context, s engine.Search) (engine.Wave
 	return wave, err
 }
 
-// Identify runs scans, and returns the number of records read.
+// Identify runs scans, and returns how many items the manifest now has.
 func (a *Activities) Identify(ctx context.Context, s engine.Search) (int, error) {
 	return a.engine().Identify(ctx, s)
 }

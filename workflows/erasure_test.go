@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
@@ -205,6 +206,21 @@ func TestAStoreThatStaysDownNeedsAPersonAndIsNeverVerified(t *testing.T) {
 	p.down = "graph"
 	p.after(2*time.Minute, erasure.NeedsAttention, p.signal(erasure.SignalSkip, erasure.Skip{Destination: "graph"}))
 	p.runs("person identify content sweep verify audit", erasure.Erased, erasure.Verified, erasure.Skipped)
+}
+
+func TestASmallCaseRunsShortStepsLocallyUntilOneFails(t *testing.T) {
+	p := newPlay(t, config.Content)
+	p.brief.Small, p.down = true, "graph"
+	var local, ordinary []string
+	p.env.SetOnLocalActivityStartedListener(func(info *activity.Info, _ context.Context, _ []any) { local = append(local, info.ActivityType.Name) })
+	p.env.SetOnActivityStartedListener(func(info *activity.Info, _ context.Context, _ converter.EncodedValues) {
+		ordinary = append(ordinary, info.ActivityType.Name)
+	})
+	p.after(2*time.Minute, erasure.NeedsAttention, p.signal(erasure.SignalSkip, erasure.Skip{Destination: "graph"}))
+	p.runs("person identify content sweep verify audit", erasure.Erased, erasure.Verified, erasure.Skipped)
+	if !slices.Equal(local, []string{"Survey", "Survey"}) || !slices.Contains(ordinary, "Survey") {
+		t.Errorf("local: %v\nordinary: %v", local, ordinary)
+	}
 }
 
 func TestAnEventOutlastsAnOutageOfTheWebhook(t *testing.T) {

@@ -77,7 +77,7 @@ func (r *run) audit(ctx workflow.Context, failure error) (erasure.Status, error)
 	r.stopDeciding(ctx)
 	r.enter(ctx, "audit")
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	if err := r.do(ctx, task{"", "delete the run of a typed request", act.DeleteTypedRun, []any{r.at("")}, &r.typed}); err != nil {
+	if err := r.doQuick(ctx, task{"", "delete the run of a typed request", act.DeleteTypedRun, []any{r.at("")}, &r.typed}); err != nil {
 		return erasure.Status{}, err
 	}
 	if temporal.IsCanceledError(failure) {

@@ -31,7 +31,11 @@ func (r *run) searchScope(ctx workflow.Context, purpose engine.Purpose) error {
 		for _, d := range r.Destinations {
 			d.Checks.Searched, d.Checks.Unreadable = found.Read[d.Name].Searched, found.Read[d.Name].Unreadable
 		}
-		r.large = found.Large
+		items := 0
+		for _, d := range found.Tally.Destinations {
+			items += d.Found
+		}
+		r.large, r.brief.Small = found.Large, r.brief.Small && items <= engine.SmallCase
 		return found.Tally, err
 	})
 }

@@ -21,7 +21,7 @@ func (r *run) resolve(ctx workflow.Context) error {
 		} else if resolver.People {
 			activity, summary = act.ResolveIDs, "look the subject up in the people tables"
 		}
-		if err := r.doReading(ctx, resolver.Destination, task{resolver.Destination, summary, activity, []any{r.at(resolver.Destination)}, nil}); err != nil {
+		if err := r.doReading(ctx, resolver.Destination, task{resolver.Destination, summary, activity, []any{r.at(resolver.Destination)}, nil}, true); err != nil {
 			return err
 		}
 		if !resolver.Graph && !resolver.People && r.brief.NoID && r.isSkipped(resolver.Destination) {
@@ -51,7 +51,7 @@ func (r *run) survey(ctx workflow.Context) error {
 	return together(ctx, len(all), func(ctx workflow.Context, i int) error {
 		d, step := all[i], step
 		step.Destination = d.Name
-		return r.doReading(ctx, d.Name, task{d.Name, "survey", act.Survey, []any{step}, &d.Exceptions})
+		return r.doReading(ctx, d.Name, task{d.Name, "survey", act.Survey, []any{step}, &d.Exceptions}, true)
 	})
 }
 
@@ -62,7 +62,7 @@ func (r *run) search(ctx workflow.Context, purpose engine.Purpose) error {
 	for {
 		var wave engine.Wave
 		search.Skipped = r.skipped()
-		if err := r.do(ctx, task{"", string(purpose) + ": plan the next scans", act.NextWave, []any{search}, &wave}); err != nil {
+		if err := r.doQuick(ctx, task{"", string(purpose) + ": plan the next scans", act.NextWave, []any{search}, &wave}); err != nil {
 			return err
 		}
 		r.workers = wave.Workers
@@ -100,7 +100,11 @@ func (r *run) scan(ctx workflow.Context, search engine.Search, scans []engine.Sc
 		if scan.More > 0 {
 			summary += fmt.Sprintf(" and %d more", scan.More)
 		}
-		return r.doReading(ctx, scan.Destination+"/"+scan.Collection, task{scan.Destination, summary, act.Identify, []any{one}, nil})
+		// The search that a receipt rests on is always an ordinary activity, so that history shows when it ran.
+		items, quick := 0, scan.Small && search.Purpose != engine.ToVerify
+		err := r.doReading(ctx, scan.Destination+"/"+scan.Collection, task{scan.Destination, summary, act.Identify, []any{one}, &items}, quick)
+		r.brief.Small = r.brief.Small && items <= engine.SmallCase
+		return err
 	})
 }
 
@@ -110,7 +114,7 @@ func (r *run) classify(ctx workflow.Context, search engine.Search) error {
 	}
 	return r.replan(ctx, func() (casefile.Tally, error) {
 		var plan engine.Plan
-		err := r.do(ctx, task{"", "classify the manifest", act.Classify, []any{r.at(""), search.Round}, &plan})
+		err := r.doQuick(ctx, task{"", "classify the manifest", act.Classify, []any{r.at(""), search.Round}, &plan})
 		if search.Purpose != engine.ToSweep {
 			r.large = plan.Large
 		}

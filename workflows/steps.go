@@ -35,7 +35,7 @@ func (r *run) stagedDelete(ctx workflow.Context) error {
 	}
 	var err error
 	if !r.controlled {
-		err = r.everywhere(ctx, func(d *destination) task {
+		err = r.everywhere(ctx, func(_ int, d *destination) task {
 			return task{d.Name, "note controls", act.NoteControls, []any{r.at(d.Name)}, nil}
 		})
 	}
@@ -65,7 +65,7 @@ func (r *run) stagedDelete(ctx workflow.Context) error {
 		return err
 	}
 	return r.replan(ctx, func() (tally casefile.Tally, err error) {
-		err = r.do(ctx, task{"", "count the manifest", act.Count, []any{r.at("")}, &tally})
+		err = r.doQuick(ctx, task{"", "count the manifest", act.Count, []any{r.at("")}, &tally})
 		return tally, err
 	})
 }
@@ -79,7 +79,7 @@ func (r *run) deleteLayer(ctx workflow.Context, layer config.Layer, work []casef
 			tasks = append(tasks, task{w.Destination, fmt.Sprintf("delete layer %s (%d)", layer, w.Ready+w.Blocked), act.StagedDelete, []any{stage}, nil})
 		}
 	}
-	return r.together(ctx, tasks)
+	return together(ctx, len(tasks), func(ctx workflow.Context, i int) error { return r.do(ctx, tasks[i]) })
 }
 
 // review waits until nothing is pending, and carries out decisions as they come. Silence never means keep.
@@ -121,8 +121,8 @@ func (r *run) review(ctx workflow.Context) error {
 // checkControls reads the controls back before a wait, in which their owners may delete them.
 func (r *run) checkControls(ctx workflow.Context) error {
 	results := make([]engine.Controls, len(r.Destinations))
-	err := r.everywhere(ctx, func(d *destination) task {
-		return task{d.Name, "check controls", act.CheckControls, []any{r.at(d.Name)}, &results[slices.Index(r.Destinations, d)]}
+	err := r.everywhere(ctx, func(i int, d *destination) task {
+		return task{d.Name, "check controls", act.CheckControls, []any{r.at(d.Name)}, &results[i]}
 	})
 	for i, d := range r.Destinations {
 		d.noteControls(results[i])
@@ -152,8 +152,8 @@ func (d *destination) note(why string) {
 func (r *run) verify(ctx workflow.Context) error {
 	r.enter(ctx, "verify")
 	results := make([]engine.Verification, len(r.Destinations))
-	err := r.everywhere(ctx, func(d *destination) task {
-		return task{d.Name, "verify: read back, recall, controls", act.Verify, []any{r.at(d.Name)}, &results[slices.Index(r.Destinations, d)]}
+	err := r.everywhere(ctx, func(i int, d *destination) task {
+		return task{d.Name, "verify: read back, recall, controls", act.Verify, []any{r.at(d.Name)}, &results[i]}
 	})
 	if err != nil {
 		return err

@@ -19,6 +19,8 @@ const (
 	heartbeatTimeout = 10 * time.Second
 	longestActivity  = 7 * 24 * time.Hour
 	quickAttempts    = 3
+	// quickWithin is how long a local activity may take. The case answers no query and takes no signal meanwhile.
+	quickWithin = 2 * time.Second
 	// pickUpWithin is how long a task waits for the worker that it was sent to, before any may take it.
 	pickUpWithin = 2 * time.Second
 	// defaultAttentionAfter applies until the case has read the worker's config.
@@ -111,8 +113,37 @@ func retryPolicy(slowly bool, patience time.Duration) *temporal.RetryPolicy {
 	return &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumAttempts: quickAttempts}
 }
 
+// doQuick is do for a short task that changes no record. A small case first tries it as a local activity, which
+// costs one history event where an ordinary activity costs six. If that fails or takes long, the case goes on with ordinary ones.
+func (r *run) doQuick(ctx workflow.Context, t task) error {
+	if r.tryLocally(ctx, t) {
+		return nil
+	}
+	return r.do(ctx, t)
+}
+
+func (r *run) tryLocally(ctx workflow.Context, t task) (done bool) {
+	if !r.brief.Small || r.isSkipped(t.destination) {
+		return false
+	}
+	options := workflow.LocalActivityOptions{Summary: t.title(), StartToCloseTimeout: quickWithin, ScheduleToCloseTimeout: time.Minute, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1}}
+	err := workflow.ExecuteLocalActivity(workflow.WithLocalActivityOptions(ctx, options), t.activity, t.args...).Get(ctx, t.result)
+	r.brief.Small = r.brief.Small && err == nil
+	return err == nil
+}
+
+func (t task) title() string {
+	if t.destination == "" {
+		return t.summary
+	}
+	return t.destination + ": " + t.summary
+}
+
 // doReading is do for a task that reads a store. Cases that read the same thing try the same worker first, so that they can share the reading.
-func (r *run) doReading(ctx workflow.Context, thing string, t task) error {
+func (r *run) doReading(ctx workflow.Context, thing string, t task, quick bool) error {
+	if quick && r.tryLocally(ctx, t) {
+		return nil
+	}
 	queue, highest := "", ""
 	for _, candidate := range r.workers {
 		if rank := rank(candidate, thing); rank > highest && !slices.Contains(r.silent, candidate) {
@@ -142,10 +173,7 @@ func rank(worker, thing string) string {
 }
 
 func (r *run) attempt(ctx workflow.Context, t task, options workflow.ActivityOptions, interrupted func() bool) error {
-	if options.Summary = t.summary; t.destination != "" {
-		options.Summary = t.destination + ": " + t.summary
-	}
-	options.StartToCloseTimeout, options.HeartbeatTimeout = longestActivity, heartbeatTimeout
+	options.Summary, options.StartToCloseTimeout, options.HeartbeatTimeout = t.title(), longestActivity, heartbeatTimeout
 	options.WaitForCancellation = true // or "cancelled" could be reported while a delete still runs
 	attempt, cancel := workflow.WithCancel(workflow.WithActivityOptions(ctx, options))
 	defer cancel()
@@ -186,15 +214,11 @@ func together(ctx workflow.Context, n int, do func(ctx workflow.Context, i int) 
 	return first
 }
 
-func (r *run) together(ctx workflow.Context, tasks []task) error {
-	return together(ctx, len(tasks), func(ctx workflow.Context, i int) error { return r.do(ctx, tasks[i]) })
-}
-
-// everywhere runs a task for each destination.
-func (r *run) everywhere(ctx workflow.Context, of func(*destination) task) error {
+// everywhere runs a short task for each destination, side by side.
+func (r *run) everywhere(ctx workflow.Context, of func(i int, d *destination) task) error {
 	var tasks []task
-	for _, d := range r.Destinations {
-		tasks = append(tasks, of(d))
+	for i, d := range r.Destinations {
+		tasks = append(tasks, of(i, d))
 	}
-	return r.together(ctx, tasks)
+	return together(ctx, len(tasks), func(ctx workflow.Context, i int) error { return r.doQuick(ctx, tasks[i]) })
 }

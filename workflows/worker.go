@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"runtime"
 	"sync"
 	"time"
 
@@ -21,6 +22,8 @@ func NewWorker(a *activities.Activities) worker.Worker {
 		StickyScheduleToStartTimeout: 2 * time.Second,
 		// On shutdown, activities get this long to finish. What does not is resumed by another worker.
 		WorkerStopTimeout: 10 * time.Second,
+		// A small case does most of its work inside workflow tasks. With more of them at once, each would be too slow to finish there.
+		MaxConcurrentWorkflowTaskExecutionSize: 12 * runtime.GOMAXPROCS(0),
 		// A busy machine is no deadlock, and the workflow does no work of its own.
 		DeadlockDetectionTimeout: 8 * time.Second,
 	}

@@ -9,6 +9,7 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
+	"go.temporal.io/sdk/converter"
 
 	"unrecall/dev/chaos/truth"
 	"unrecall/internal/cases"
@@ -122,7 +123,13 @@ func (w *watcher) see(ctx context.Context, event *history.HistoryEvent, run *tru
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED:
 		run.Ending = "canceled"
 	case enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED:
-		w.seeScheduled(ctx, event)
+		w.activities[event.GetEventId()] = event.GetActivityTaskScheduledEventAttributes().GetActivityType().GetName()
+		w.seeActivity(ctx, event, w.activities[event.GetEventId()])
+	case enums.EVENT_TYPE_MARKER_RECORDED: // a local activity is in history only once it has run
+		var local struct{ ActivityType string }
+		if converter.GetDefaultDataConverter().FromPayloads(event.GetMarkerRecordedEventAttributes().GetDetails()["data"], &local) == nil {
+			w.seeActivity(ctx, event, local.ActivityType)
+		}
 	case enums.EVENT_TYPE_ACTIVITY_TASK_STARTED:
 		if started := event.GetActivityTaskStartedEventAttributes(); started.GetAttempt() > 1 {
 			activity := w.activities[started.GetScheduledEventId()]
@@ -132,9 +139,7 @@ func (w *watcher) see(ctx context.Context, event *history.HistoryEvent, run *tru
 	}
 }
 
-func (w *watcher) seeScheduled(ctx context.Context, event *history.HistoryEvent) {
-	activity := event.GetActivityTaskScheduledEventAttributes().GetActivityType().GetName()
-	w.activities[event.GetEventId()] = activity
+func (w *watcher) seeActivity(ctx context.Context, event *history.HistoryEvent, activity string) {
 	w.scheduled[activity]++
 	switch activity {
 	case "Verify":

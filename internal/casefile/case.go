@@ -243,5 +243,8 @@ func (c *Case) Publish(ctx context.Context, status erasure.Status) error {
 
 // Advance notes the pass and round that the case has reached, so that a later run goes on from them.
 func (c *Case) Advance(ctx context.Context, pass, round int) error {
+	if pass <= c.Pass && round <= c.Round {
+		return nil
+	}
 	return c.file.q.Advance(ctx, query.AdvanceParams{ID: c.ID, Pass: pass, Round: round})
 }

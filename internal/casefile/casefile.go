@@ -120,14 +120,14 @@ func (f *File) migrate(ctx context.Context) error {
 	return nil
 }
 
-// Lock takes a lock on a record that all workers respect, and returns the function that lets go.
-func (f *File) Lock(ctx context.Context, ref keyring.Digest) (unlock func(), err error) {
+// Lock takes locks on these records that all workers respect, and returns the function that releases them.
+func (f *File) Lock(ctx context.Context, refs []keyring.Digest) (unlock func(), err error) {
 	tx, err := f.locks.Begin(ctx)
 	if err != nil {
 		return nil, err
 	}
 	unlock = func() { _ = tx.Rollback(context.WithoutCancel(ctx)) } // a broken connection lets go too
-	if err := query.New(tx).LockRecord(ctx, ref); err != nil {
+	if err := query.New(tx).LockRecords(ctx, refs); err != nil {
 		unlock()
 		return nil, err
 	}

@@ -28,8 +28,8 @@ type Filter struct {
 	Staying bool
 	// Newest leaves out those that a later version of the record has followed.
 	Newest bool
-	// ByRound, if set, takes those that became ready in or before that round.
-	ByRound int
+	// Active leaves out those that are waiting or following.
+	Active bool
 	// After and Limit page by item number.
 	After, Limit int
 }
@@ -97,7 +97,8 @@ func (c *Case) each(ctx context.Context, f Filter, bodies bool, visit func(*plan
 	}
 	page := query.ItemsParams{
 		CaseID: c.ID, Destination: f.Destination, Collection: f.Collection, Layer: string(f.Layer), States: names(f.States), Numbers: f.Numbers,
-		Listed: f.Listed, Staying: f.Staying, Newest: f.Newest, ByRound: f.ByRound, After: f.After, Bodies: bodies, Most: itemsPage,
+		Listed: f.Listed, Staying: f.Staying, Newest: f.Newest, After: f.After, Bodies: bodies, Most: itemsPage,
+		Active: f.Active || f.States != nil && !slices.Contains(f.States, plan.Waiting) && !slices.Contains(f.States, plan.Following),
 	}
 	if bodies {
 		page.Most = bodiesPage

@@ -48,7 +48,7 @@ func (c *Case) note(ctx context.Context, q *query.Queries, name string, into any
 
 // SetNote seals a value under a name that is not itself personal.
 func (c *Case) SetNote(ctx context.Context, name string, value any) error {
-	return c.write(ctx, func(q *query.Queries) error { return c.setNote(ctx, q, name, value) })
+	return c.setNote(ctx, c.file.q, name, value)
 }
 
 // write runs a transaction that stores something sealed. It holds the case's row, so that an
@@ -71,7 +71,11 @@ func (c *Case) setNote(ctx context.Context, q *query.Queries, name string, value
 	if err != nil {
 		return err
 	}
-	return q.SetNote(ctx, query.SetNoteParams{CaseID: c.ID, Name: name, Sealed: sealed})
+	rows, err := q.SetNote(ctx, query.SetNoteParams{CaseID: c.ID, Name: name, Sealed: sealed})
+	if err == nil && rows == 0 {
+		return ErrNoKey
+	}
+	return err
 }
 
 // Request returns what the case was asked.

@@ -16,18 +16,21 @@ func (c *Case) Intend(ctx context.Context, numbers []int) ([]int, error) {
 	return c.file.q.Intend(ctx, query.IntendParams{CaseID: c.ID, Numbers: numbers, Before: names(plan.Before(plan.Begun))})
 }
 
-// IntendRewrite records that an item is about to be rewritten, with the version and the texts that
-// it will then have. It reports false if the item is no longer to be done.
+// IntendRewrites records that these items are about to be rewritten, with the versions and the texts that
+// they will then have. It returns the numbers of those that are still to be done.
 //
-// Before is the version that the record has now. If another case meant to leave it so, and never heard
-// back, its item is finished here: once this rewrite lands, its retry could no longer tell.
-func (c *Case) IntendRewrite(ctx context.Context, it *plan.Item, before keyring.Digest) (still bool, err error) {
-	facts, err := c.sealFacts(it.Facts)
-	if err != nil {
-		return false, err
+// before has the version that each record has now. If another case has written that version and never heard
+// back from the store, its item is marked done here. After this rewrite, its own retry could no longer tell.
+func (c *Case) IntendRewrites(ctx context.Context, items []*plan.Item, before []keyring.Digest) ([]int, error) {
+	p := query.IntendRewritesParams{CaseID: c.ID, Before: before}
+	for _, it := range items {
+		facts, err := c.sealFacts(it.Facts)
+		if err != nil {
+			return nil, err
+		}
+		p.Numbers, p.Refs, p.Expected, p.Facts = append(p.Numbers, it.N), append(p.Refs, it.Ref), append(p.Expected, it.Expected), append(p.Facts, facts)
 	}
-	rows, err := c.file.q.IntendRewrite(ctx, query.IntendRewriteParams{CaseID: c.ID, N: it.N, Ref: it.Ref, Before: before, Expected: it.Expected, Facts: facts})
-	return rows == 1, err
+	return c.file.q.IntendRewrites(ctx, p)
 }
 
 // Finish stores the state and refusal that a deletion or a rewrite left these items with. A move that

@@ -85,6 +85,7 @@ func Open(cfg *config.Config, o Options) (*Service, error) {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}
 	options.Logger, options.MetricsHandler = log.NewStructuredLogger(o.Logger), o.Metrics
+	options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{} // the messages are small, so it would only cost time
 	temporal, err := client.NewLazyClient(options)
 	if err != nil {
 		return nil, invalidf("the TEMPORAL_* settings: %w", err)

@@ -149,21 +149,27 @@ type Watch func(status erasure.Status, live bool)
 
 // Wait returns when the case closes or needs a person. Watch may be nil.
 func (s *Service) Wait(ctx context.Context, id string, watch Watch) (erasure.Status, error) {
-	began, watched := time.Now(), time.Now()
-	for {
-		status, live, err := s.Status(ctx, id)
-		if err != nil {
-			return status, err
-		}
-		if id = status.Case; live && status.State != erasure.Running {
-			if status.State.Closed() {
-				s.awaitEnd(ctx, id)
+	var status erasure.Status
+	var asked time.Time
+	for began := time.Now(); ; {
+		// A query costs Temporal and the worker far more than a look at the casefile, where the case notes each stop.
+		if c, err := s.open(ctx, id); err != nil || c.Closed || c.Status.State != erasure.Running || time.Since(asked) >= time.Second {
+			var live bool
+			if status, live, err = s.Status(ctx, id); err != nil {
+				return status, err
 			}
-			return status, nil
-		}
-		if watch != nil && time.Since(watched) >= time.Second {
-			watch(s.WithProgress(ctx, status), live)
-			watched = time.Now()
+			if id = status.Case; live && status.State != erasure.Running {
+				if status.State.Closed() {
+					s.awaitEnd(ctx, id)
+				}
+				return status, nil
+			}
+			if time.Since(asked) >= time.Second {
+				if watch != nil && !asked.IsZero() {
+					watch(s.WithProgress(ctx, status), live)
+				}
+				asked = time.Now()
+			}
 		}
 		if err := pause(ctx, began); err != nil {
 			return status, err

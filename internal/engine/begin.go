@@ -13,6 +13,9 @@ import (
 	"unrecall/internal/text/match"
 )
 
+// SmallCase is the number of items up to which planning and verifying take well under a second.
+const SmallCase = 2000
+
 // Brief is what the workflow needs to know of a case and of the worker's config.
 type Brief struct {
 	Trigger string `json:"trigger"`
@@ -21,6 +24,8 @@ type Brief struct {
 	Scope *erasure.Extent `json:"scope,omitempty"`
 	// Refused says why a typed request could not be taken, for a case that only records that.
 	Refused string `json:"refused,omitempty"`
+	// Small is true if the manifest has at most SmallCase items. Histories of earlier releases lack it, and so replay with no local activities.
+	Small bool `json:"small,omitempty"`
 	// NoID is true while the subject is known by name or e-mail alone.
 	NoID      bool      `json:"no_id,omitempty"`
 	StartedAt time.Time `json:"started_at"`
@@ -59,7 +64,7 @@ func (e *Engine) Begin(ctx context.Context, run string, step Step) (Brief, error
 	slog.InfoContext(ctx, "case started", "case", c.ID, "trigger", o.request.Trigger, "dry_run", o.request.DryRun)
 	brief := Brief{
 		Trigger: o.request.Trigger, DryRun: o.request.DryRun, NoID: len(o.Party.AllIDs()) == 0, StartedAt: c.Status.StartedAt, DueAt: c.Status.DueAt,
-		Pass: c.Pass, Round: c.Round, AttentionAfter: e.Config.Limits.AttentionAfter,
+		Small: c.LastItem <= SmallCase, Pass: c.Pass, Round: c.Round, AttentionAfter: e.Config.Limits.AttentionAfter,
 		Scope: o.request.Scope.Extent(), Exceptions: o.known(time.Time{}), Page: e.page(c.ID), Webhook: e.Config.Webhook != nil,
 	}
 	if err := c.Note(ctx, noteRefused, &brief.Refused); err != nil {

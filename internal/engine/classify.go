@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 	"unrecall/internal/erasure"
 	"unrecall/internal/plan"
 	"unrecall/internal/progress"
-	"unrecall/internal/rewrite"
 )
 
 // trialTimeout bounds how long planning waits for the stores. What it could not try, the deletion will.
@@ -27,10 +25,6 @@ type Plan struct {
 // Classify gives every item its class and action. Search is the number of the search that it follows.
 func (e *Engine) Classify(ctx context.Context, step Step, search int) (Plan, error) {
 	o, err := e.open(ctx, step.Case)
-	if err != nil {
-		return Plan{}, err
-	}
-	m, err := o.manifest(ctx, step)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -51,6 +45,10 @@ func (e *Engine) Classify(ctx context.Context, step Step, search int) (Plan, err
 		if err := o.noteCommon(ctx, latest(scans)); err != nil {
 			return Plan{}, err
 		}
+	}
+	m, err := o.manifest(ctx, step, need{whole: !sweep})
+	if err != nil {
+		return Plan{}, err
 	}
 	progress.Start(ctx, "classifying the items", 0).Add(len(m.items))
 	if err := m.settle(ctx, searched); err != nil {
@@ -82,47 +80,8 @@ func (m *manifest) needsApproval(sizes map[string]int) string {
 	return why
 }
 
-// manifest is a case's items while they are planned.
-type manifest struct {
-	*open
-	step     Step
-	items    []*plan.Item
-	byNumber map[int]*plan.Item
-	before   map[int]*standing
-	wordings map[int]*rewrite.Wording
-}
-
-type standing struct {
-	plan.Verdict
-	plan.Review
-}
-
-func (o *open) manifest(ctx context.Context, step Step) (*manifest, error) {
-	if err := o.file.Advance(ctx, step.Pass, step.Round); err != nil {
-		return nil, err
-	}
-	items, err := o.file.Items(ctx, casefile.Filter{})
-	if err != nil {
-		return nil, err
-	}
-	m := &manifest{open: o, step: step, items: items,
-		byNumber: make(map[int]*plan.Item, len(items)), before: make(map[int]*standing, len(items)), wordings: map[int]*rewrite.Wording{}}
-	last := &standing{}
-	for _, it := range items {
-		if !last.equal(standing{it.Verdict, it.Review}) { // thousands in a row stand alike, and share one
-			last = &standing{it.Verdict, it.Review}
-		}
-		m.byNumber[it.N], m.before[it.N] = it, last
-	}
-	return m, nil
-}
-
 // settle plans the manifest, tries out what was newly decided, and plans again if that changed anything.
 func (m *manifest) settle(ctx context.Context, searched map[string]bool) error {
-	held, err := m.Casefile.Held(ctx, nil)
-	if err != nil {
-		return err
-	}
 	var unsaved common
 	if err := m.file.Note(ctx, noteCommon, &unsaved); err != nil {
 		return err
@@ -133,7 +92,8 @@ func (m *manifest) settle(ctx context.Context, searched map[string]bool) error {
 	}
 	rules := plan.Rules{
 		Pass: m.step.Pass, Round: m.step.Round, Mixed: m.request.Policy(), Echoes: m.request.EchoPolicy(), Cautious: m.parties.Cautious,
-		Reader: m.Reader != nil && (use.Since == 1 || m.request.Scope != nil && m.request.Scope.Topic != ""), ReviewCommon: m.reviewsCommon(), Common: unsaved.Forms, Searched: searched, Held: held,
+		Reader: m.Reader != nil && (use.Since == 1 || m.request.Scope != nil && m.request.Scope.Topic != ""), ReviewCommon: m.reviewsCommon(), Searched: searched, Held: m.held,
+		Common: append(unsaved.Forms, m.common...),
 	}
 	if err := m.addPolicies(ctx, &rules); err != nil {
 		return err
@@ -152,6 +112,7 @@ func (m *manifest) settle(ctx context.Context, searched map[string]bool) error {
 		plan.Settle(m.items, rules)
 		changed = m.tryOut(trials, tried)
 	}
+	m.settled = true
 	return nil
 }
 
@@ -210,25 +171,4 @@ func (m *manifest) tryOut(ctx context.Context, tried map[int]bool) (changed bool
 		}
 	}
 	return changed
-}
-
-func (m *manifest) save(ctx context.Context, holds []casefile.Hold, answer *casefile.Answer) error {
-	var changed []casefile.Planned
-	for _, it := range m.items {
-		if erasure.Automatic(it.DecidedBy) { // whoever chose it accepted the risk
-			it.AcceptRisk = it.Decision == erasure.Anonymize && m.request.Trigger != erasure.Business
-		}
-		if was := m.before[it.N]; !was.equal(standing{it.Verdict, it.Review}) {
-			changed = append(changed, casefile.Planned{Item: it, Was: was.State, Wording: m.wordings[it.N]})
-		}
-	}
-	return m.file.SavePlan(ctx, changed, holds, answer)
-}
-
-func (s standing) equal(t standing) bool {
-	if !slices.Equal(s.Why, t.Why) || !slices.Equal(s.Parents, t.Parents) || !slices.Equal(s.Targets, t.Targets) {
-		return false
-	}
-	s.Why, s.Parents, s.Targets, t.Why, t.Parents, t.Targets = nil, nil, nil, nil, nil, nil
-	return reflect.DeepEqual(s, t)
 }

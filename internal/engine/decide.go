@@ -92,7 +92,7 @@ func (o *open) decide(ctx context.Context, step Step, signal Signal) (erasure.Ou
 		return outcome, o.file.SavePlan(ctx, nil, nil, &casefile.Answer{Ticket: review.Ticket, Outcome: outcome})
 	}
 
-	m, err := o.manifest(ctx, step)
+	m, err := o.manifest(ctx, step, need{whole: review.All != "", items: erasure.ItemNumbers(review.Items)})
 	if err != nil {
 		return erasure.Outcome{}, err
 	}

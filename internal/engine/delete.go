@@ -29,21 +29,26 @@ func (st *stage) carryOut(ctx context.Context, step plan.Step) error {
 	if err := st.confirmSources(ctx, step.Items); err != nil {
 		return err
 	}
-	var toDelete []*plan.Item
+	var toRewrite []*plan.Item
 	for _, it := range step.Items {
 		switch {
 		case it.State == plan.Changed:
 		case held[it.Ref]:
 			it.Move(plan.Stopped)
 		case it.Action.Rewrites():
-			if err := uninterrupted(ctx, func(ctx context.Context) error { return st.rewrite(ctx, it) }); err != nil {
-				return err
-			}
-		}
-		if it.Action == plan.Delete && (it.State == plan.Ready || it.State == plan.Blocked) { // also where the rewrite left nothing
-			toDelete = append(toDelete, it)
+			toRewrite = append(toRewrite, it)
 		}
 	}
+	for len(toRewrite) > 0 {
+		batch := plan.Batch(toRewrite, rewriteBatch)
+		if err := uninterrupted(ctx, func(longer context.Context) error { return st.rewrite(longer, ctx, batch) }); err != nil {
+			return err
+		}
+		toRewrite = toRewrite[len(batch):]
+	}
+	toDelete := slices.DeleteFunc(slices.Clone(step.Items), func(it *plan.Item) bool { // with those of which a rewrite left nothing
+		return it.Action != plan.Delete || it.State != plan.Ready && it.State != plan.Blocked
+	})
 	return uninterrupted(ctx, func(ctx context.Context) error {
 		if whole := !step.Cycle || len(toDelete) == len(step.Items); whole && len(toDelete) > 0 {
 			if err := st.delete(ctx, toDelete, step.Cycle); err != nil {
@@ -83,6 +88,10 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 		if err != nil {
 			return err
 		}
+		parents, err := st.withNewChildren(ctx, c, slices.Collect(maps.Keys(records)), cycle)
+		if err != nil {
+			return err
+		}
 		doomed := map[string]*plan.Item{}
 		for _, it := range batch {
 			r := records[it.Facts.Key]
@@ -96,6 +105,8 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 				it.Move(plan.Missed)
 			case !st.classified(c, it, r):
 				st.alter(c, it, r)
+			case slices.Contains(parents, it.Facts.Key):
+				it.Move(plan.Altered) // the next search finds it again, with the new child
 			default:
 				doomed[it.Facts.Key], present[it.N] = it, it
 			}
@@ -132,6 +143,23 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 		items[i].Refusal, items[i].Intended = st.safeReason(result.Reason), result.Outcome == adapters.Done
 	}
 	return err
+}
+
+// withNewChildren returns the keys that a searched table still points to with ON DELETE SET NULL. The children that the
+// search saw have been dealt with, so these were written since. Deleting the parent would erase the only link to them.
+func (st *stage) withNewChildren(ctx context.Context, c *config.Collection, keys []string, cycle bool) (parents []string, err error) {
+	store, ok := st.Stores.Get(c.Destination).(adapters.Relational)
+	for _, fk := range st.parties.Ties.Schemas[c.Destination].ForeignKeys {
+		child := st.Config.Collection(c.Destination, fk.From)
+		if !ok || cycle || fk.OnDelete != adapters.SetNull || fk.To != c.Name || child == nil || child == c || child.OwnerOnly || child.Layer == config.Cache {
+			continue
+		}
+		more, err := store.Referenced(ctx, fk, keys)
+		if parents = append(parents, more...); err != nil {
+			return nil, err
+		}
+	}
+	return parents, nil
 }
 
 func (st *stage) remove(ctx context.Context, items []*plan.Item, cycle bool) ([]adapters.Result, error) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"unrecall/adapters"
-	"unrecall/internal/casefile"
 	"unrecall/internal/plan"
 )
 
@@ -42,21 +41,14 @@ func unqualified(name string) string {
 	return strings.Trim(name[strings.LastIndex(name, ".")+1:], "\"`")
 }
 
-// missDropped settles the decided items of a destination's dropped collections, on which its stages would fail.
-func (o *open) missDropped(ctx context.Context, destination string) error {
-	lines, err := o.file.PlanLines(ctx)
-	if err != nil || !slices.ContainsFunc(lines, func(l casefile.PlanLine) bool { return o.Config.Collection(l.Destination, l.Collection) == nil }) {
-		return err
-	}
-	items, err := o.file.Items(ctx, casefile.Filter{Destination: destination, States: []plan.State{plan.Ready, plan.Blocked}})
-	if err == nil {
-		items, err = o.dropped(ctx, items)
-	}
+// withoutDropped marks those of a stage's items whose collection has been dropped as gone, and returns the others.
+func (o *open) withoutDropped(ctx context.Context, items []*plan.Item) ([]*plan.Item, error) {
+	gone, err := o.dropped(ctx, items)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, it := range items {
+	for _, it := range gone {
 		it.Move(plan.Missed)
 	}
-	return o.file.Finish(ctx, items)
+	return slices.DeleteFunc(items, func(it *plan.Item) bool { return it.State == plan.Gone }), o.file.Finish(ctx, gone)
 }

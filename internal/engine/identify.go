@@ -23,8 +23,8 @@ import (
 const checkpointEvery = 2 * time.Second
 
 // Identify runs scans, each of one range of one collection, adds what they find to the manifest, and
-// returns the number of records read. After a crash it resumes from its last checkpoint.
-func (e *Engine) Identify(ctx context.Context, s Search) (searched int, err error) {
+// returns how many items that now has. After a crash it resumes from its last checkpoint.
+func (e *Engine) Identify(ctx context.Context, s Search) (items int, err error) {
 	o, err := e.openAt(ctx, s.Step)
 	if err != nil {
 		return 0, err
@@ -33,9 +33,9 @@ func (e *Engine) Identify(ctx context.Context, s Search) (searched int, err erro
 	if err != nil {
 		return 0, err
 	}
-	due, first, searched := s.due(scans)
+	due, first := s.due(scans)
 	if len(due) == 0 {
-		return searched, nil
+		return o.file.LastItem, nil
 	}
 	collections := map[string]*config.Collection{}
 	for _, scan := range due {
@@ -86,7 +86,7 @@ func (e *Engine) Identify(ctx context.Context, s Search) (searched int, err erro
 			return 0, err
 		}
 		for _, sc := range ranges {
-			searched, ended = searched+sc.scan.Searched, append(ended, sc.scan)
+			ended = append(ended, sc.scan)
 		}
 		if due = due[n:]; len(due) == 0 || time.Since(saved) > checkpointEvery {
 			if err := o.file.SaveScans(ctx, ended...); err != nil {
@@ -95,26 +95,26 @@ func (e *Engine) Identify(ctx context.Context, s Search) (searched int, err erro
 			ended, saved = nil, time.Now()
 		}
 	}
-	return searched, nil
+	now, err := e.Casefile.Case(ctx, s.Case)
+	if err != nil {
+		return 0, err
+	}
+	return now.LastItem, nil
 }
 
-// due returns the search's scans that are still to run, each collection's first scan, and what the others have read.
+// due returns the search's scans that are still to run, and each collection's first scan.
 // None is due if they were planned under another config; the next wave then starts afresh.
-func (s Search) due(scans []casefile.Scan) (due []casefile.Scan, first map[string]int64, searched int) {
+func (s Search) due(scans []casefile.Scan) (due []casefile.Scan, first map[string]int64) {
 	first = map[string]int64{}
 	for _, scan := range scans {
 		if scan.Destination == s.Destination && first[scan.Collection] == 0 {
 			first[scan.Collection] = scan.ID
 		}
-		switch {
-		case scan.Destination != s.Destination || scan.ID < s.Scan || scan.ID > max(s.Scan, s.Through):
-		case scan.Done:
-			searched += scan.Searched
-		default:
+		if scan.Destination == s.Destination && scan.ID >= s.Scan && scan.ID <= max(s.Scan, s.Through) && !scan.Done {
 			due = append(due, scan)
 		}
 	}
-	return due, first, searched
+	return due, first
 }
 
 // runAll reads the ranges of a collection side by side. A panic in any is raised in the caller, whose step can recover it.

@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"unrecall/adapters"
-	"unrecall/internal/casefile"
 	"unrecall/internal/config"
-	"unrecall/internal/plan"
 )
 
 // manyCollections is the number past which a destination's collections are not each asked what one question can tell of all.
@@ -18,9 +16,12 @@ func (o *open) concerned(ctx context.Context, d *config.Destination) ([]*config.
 	if len(d.Collections) <= manyCollections {
 		return d.Collections, nil
 	}
-	found := map[string]bool{}
-	err := o.file.EachItem(ctx, casefile.Filter{Destination: d.Name}, func(it *plan.Item) { found[it.Collection] = true })
-	rest := slices.DeleteFunc(slices.Clone(d.Collections[manyCollections:]), func(c *config.Collection) bool { return !found[c.Name] })
+	found, err := o.file.Collections(ctx)
+	slices.Sort(found)
+	rest := slices.DeleteFunc(slices.Clone(d.Collections[manyCollections:]), func(c *config.Collection) bool {
+		_, has := slices.BinarySearch(found, c.Ref())
+		return !has
+	})
 	return slices.Concat(d.Collections[:manyCollections], rest), err
 }
 

@@ -209,3 +209,18 @@ func TestAJoinedListOfSourcesLosesHersAndHerSentence(t *testing.T) {
 		})
 	}
 }
+
+func TestARowWrittenJustBeforeItsOwnerIsDeletedIsNotOrphaned(t *testing.T) {
+	r := newRig(t, tables(users, "notes id user_id>?users body"), people, "name: notes, owner: user_id")
+	r.put("users", her, him)
+	r.put("notes", "id=1|user_id=u_1002|body=Kayaks tip.")
+	r.before = func(step string) {
+		if step == "delete content" {
+			r.before = nil
+			r.put("notes", "id=2|user_id=u_1001|body=I have lupus.")
+		}
+	}
+	r.erase(ilsa).is(erasure.Erased)
+	r.holds("notes", "id=1|user_id=u_1002|body=Kayaks tip.")
+	r.holds("users", him)
+}

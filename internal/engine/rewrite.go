@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"slices"
 
 	"unrecall/adapters"
 	"unrecall/internal/casefile"
@@ -13,7 +11,6 @@ import (
 	"unrecall/internal/plan"
 	"unrecall/internal/record"
 	"unrecall/internal/rewrite"
-	"unrecall/internal/search/find"
 )
 
 // errSourceChanged means that a vector cannot be rebuilt yet, since its source was not found as classified.
@@ -25,112 +22,27 @@ type related struct {
 	wording *rewrite.Wording
 }
 
-// rewrite carries out one item's rewrite. If nothing is left, it only changes the item's action to delete.
-func (st *stage) rewrite(ctx context.Context, it *plan.Item) error {
-	c := st.Config.Collection(it.Destination, it.Collection)
-	unlock, err := st.Casefile.Lock(ctx, it.Ref) // so that two cases cannot undo each other
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	k, err := st.related(ctx, it)
-	if err != nil || k.items[it.N].State != plan.Ready { // an item before it was bounced, and this one with it
-		it.Action = ""
-		return err
-	}
-	records, err := st.read(ctx, c, []*plan.Item{it})
-	if err != nil {
-		return err
-	}
-	before := records[it.Facts.Key]
-	if err := st.adopt(ctx, c, it, before); err != nil {
-		return err
-	}
-	// If it is absent, the next search will confirm that.
-	if before == nil || !st.classified(c, it, before) && (!it.Intended || st.version(c, before) != it.Expected) {
-		st.alter(c, it, before)
-		return st.file.Finish(ctx, []*plan.Item{it})
-	}
-
-	result, embeddings, err := st.prepare(ctx, c, it, before, k)
-	var vectors []adapters.Vector
-	if err == nil && !result.Empty { // before anything is written, so that new text never stands beside an old vector
-		vectors, err = st.embed(ctx, embeddings)
-	}
-	if r, ok := errors.AsType[Refusal](err); ok {
-		return st.file.Bounce(ctx, k.blamed(it).N, k.reason(it, r.Error()))
-	}
-	switch {
-	case errors.Is(err, errSourceChanged):
-		return st.finish(ctx, it, plan.Altered)
-	case err != nil:
-		return err
-	case result.Empty:
-		it.Action, it.Intended = plan.Delete, false
-		return nil
-	}
-	result.Change.Vectors = append(result.Change.Vectors, vectors...)
-	it.Expected = st.version(c, &result.After)
-	it.Facts.Embedded, it.Facts.Shapes = len(embeddings) > 0, rewrite.Shapes(result.Change)
-	if it.Facts.Texts != nil {
-		it.Facts.Texts = append(it.Facts.Texts, find.TextDigests(st.file.Digests, &result.After, c)...)
-	}
-	if it.Intended, err = st.file.IntendRewrite(ctx, it, st.version(c, before)); err != nil || !it.Intended {
-		return err
-	}
-	// What is streamed was not edited, so the store must drop it or refuse.
-	streamed := slices.ContainsFunc(before.Fields, func(f adapters.Field) bool { return f.Parts != nil })
-	if change := result.Change; len(change.Set)+len(change.Clear)+len(change.Vectors) == 0 && !streamed {
-		return st.finish(ctx, it, plan.Finished)
-	}
-	if err := st.noteBytes(ctx, c, []*adapters.Record{before}, &result); err != nil {
-		return err
-	}
-	outcome, err := st.Stores.Get(c.Destination).Rewrite(ctx, c.Name, it.Facts.Key, st.unchanged(c, before, result.Change), result.Change)
-	if err != nil {
-		return err
-	}
-	it.Intended = outcome.Outcome == adapters.Done
-	switch outcome.Outcome {
-	case adapters.Refused:
-		return st.file.Bounce(ctx, k.blamed(it).N, k.reason(it, st.safeReason(outcome.Reason)))
-	case adapters.Busy:
-		st.busy = st.safeReason(outcome.Reason)
-		return nil
-	case adapters.Done:
-		return st.finish(ctx, it, plan.Finished)
-	}
-	return st.finish(ctx, it, plan.Altered)
-}
-
-// unchanged accepts a record as it was read. Numbers are no part of its version, so those that are to be changed are compared too.
-func (o *open) unchanged(c *config.Collection, before *adapters.Record, change adapters.Change) adapters.Guard {
-	names := slices.Clone(change.Clear)
-	for _, f := range change.Set {
-		names = append(names, f.Name)
-	}
-	version := o.version(c, before)
-	return func(r *adapters.Record) bool {
-		return o.version(c, r) == version && !slices.ContainsFunc(before.Fields, func(was adapters.Field) bool {
-			if was.Kind != adapters.Scalar || !slices.Contains(names, was.Name) {
-				return false
-			}
-			is := r.Field(was.Name)
-			return is == nil || !bytes.Equal(is.Value, was.Value)
-		})
-	}
-}
-
-func (o *open) finish(ctx context.Context, it *plan.Item, move plan.Move) error {
-	it.Move(move)
-	return o.file.Finish(ctx, []*plan.Item{it})
-}
-
 // related loads the items that bear on one, and that one as the casefile now has it.
-func (o *open) related(ctx context.Context, it *plan.Item) (k related, err error) {
-	k.items = map[int]*plan.Item{}
-	err = o.file.EachItem(ctx, casefile.Filter{Numbers: slices.Concat([]int{it.N, it.Head()}, it.Parents, it.Targets)}, func(item *plan.Item) { k.items[item.N] = item })
-	if err == nil && k.items[it.Head()].Reworded {
+func (o *open) related(ctx context.Context, it *plan.Item) (related, error) {
+	items, err := o.relatives(ctx, it)
+	if err != nil {
+		return related{}, err
+	}
+	return o.withWording(ctx, it, items)
+}
+
+// relatives loads these items as the casefile now has them, with their heads, sources and targets.
+func (o *open) relatives(ctx context.Context, of ...*plan.Item) (map[int]*plan.Item, error) {
+	var numbers []int
+	for _, it := range of {
+		numbers = append(append(append(numbers, it.N, it.Head()), it.Parents...), it.Targets...)
+	}
+	items := map[int]*plan.Item{}
+	return items, o.file.EachItem(ctx, casefile.Filter{Numbers: numbers}, func(it *plan.Item) { items[it.N] = it })
+}
+
+func (o *open) withWording(ctx context.Context, it *plan.Item, relatives map[int]*plan.Item) (k related, err error) {
+	if k.items = relatives; relatives[it.Head()].Reworded {
 		k.wording, err = o.file.Wording(ctx, it.Head())
 	}
 	return k, err

@@ -164,7 +164,7 @@ func (e *Engine) FindInScope(ctx context.Context, s Search) (found Found, err er
 			return found, err
 		}
 	}
-	m, err := o.manifest(ctx, s.Step)
+	m, err := o.manifest(ctx, s.Step, need{whole: true})
 	if err != nil {
 		return found, err
 	}

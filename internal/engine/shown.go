@@ -127,7 +127,7 @@ func (m *manifest) commit(ctx context.Context, holds []casefile.Hold, answer *ca
 	if err := m.save(ctx, holds, nil); err != nil {
 		return err
 	}
-	again, err := m.manifest(ctx, m.step)
+	again, err := m.manifest(ctx, m.step, need{whole: true})
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"unrecall/internal/engine"
 	"unrecall/internal/erasure"
+	"unrecall/internal/plan"
 )
 
 func TestACommonFormIsCountedAndNotSavedUnlessBesideACertainMatch(t *testing.T) {
@@ -45,5 +46,35 @@ func TestAWaveOfManyCollectionsIsBounded(t *testing.T) {
 	}
 	for i := range 100 {
 		r.holds(fmt.Sprint("mem", i), "id=2|user_id=u_1002")
+	}
+}
+
+// A decision plans only its own part of the manifest, so each of these must end as it does when everything is planned together.
+func TestDecisionsOneAtATimeEndAsOneForAllDoes(t *testing.T) {
+	for name, together := range map[string]bool{"singly": false, "together": true} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, tables("notes id user_id body", "chunks id note_id>notes body", "answers id body"),
+				"name: notes, owner: user_id", "name: chunks, layer: embedding, source: {field: note_id, of: notes}", "name: answers, layer: cache, flush: true")
+			for i := range 3 {
+				text := fmt.Sprintf("Ilsa Varnhagen pays late. Bring %d chairs.", i)
+				r.put("notes", fmt.Sprintf("id=n%d|user_id=u_200%[1]d|body=%s", i, text))
+				r.put("chunks", fmt.Sprintf("id=c%d|note_id=n%[1]d|body=%s", i, text))
+			}
+			r.put("answers", "id=1|body=Someone pays late.")
+			c := r.erase(ilsa).waits("notes n0 name", "notes n1 name", "notes n2 name")
+			waiting := c.items(plan.Waiting)
+			for i := 0; i < 3 && !together; i++ {
+				c.send(erasure.Redact, waiting[i])
+				if c.advance(); c.tally.Pending != 2-i || c.tally.Destinations[0].Left != 2*(2-i) {
+					t.Fatalf("after decision %d: %+v\n%s", i, c.tally, c.manifest())
+				}
+			}
+			if together {
+				c.decide(erasure.Redact)
+			}
+			c.is(erasure.Erased).counts(erasure.Destination{Found: 7, Deleted: 1, Rewritten: 6})
+			r.holds("chunks", "id=c0|note_id=n0|body=Bring 0 chairs.", "id=c1|note_id=n1|body=Bring 1 chairs.", "id=c2|note_id=n2|body=Bring 2 chairs.")
+			r.holds("answers")
+		})
 	}
 }

@@ -38,13 +38,23 @@ type stage struct {
 // StagedDelete deletes and rewrites a stage's items, by exact key and in batches, and returns how
 // many it dealt with. A cancel stops it between batches.
 func (e *Engine) StagedDelete(ctx context.Context, s Stage) (total int, err error) {
-	o, release, err := e.at(ctx, s.Step)
+	o, err := e.openAt(ctx, s.Step)
 	if err != nil {
 		return 0, err
 	}
-	defer release()
 	st := &stage{open: o, Stage: s, texts: map[int][]uint32{}, sampled: map[string]int{}}
-	if err := cmp.Or(e.followHolds(ctx), o.missDropped(ctx, s.Destination), o.beforeStage(ctx, s.Destination), st.eachOpen(ctx, st.remember)); err != nil {
+	err = e.inTurn(ctx, s.Destination, func() (err error) {
+		total, err = st.all(ctx)
+		return err
+	})
+	if err == nil && !o.file.Scoped() { // a scope's later layers must not wait for it, and its survey comes soon
+		_, err = o.tidy(ctx, s.Destination) // the next survey reports what is left
+	}
+	return total, err
+}
+
+func (st *stage) all(ctx context.Context) (total int, err error) {
+	if err := cmp.Or(st.followHolds(ctx), st.beforeStage(ctx, st.Destination), st.eachOpen(ctx, st.remember)); err != nil {
 		return 0, err
 	}
 	// A trigger may refuse a row until others have gone, so go round while that helps.
@@ -54,16 +64,13 @@ func (e *Engine) StagedDelete(ctx context.Context, s Stage) (total int, err erro
 			return total, err
 		}
 	}
-	if err := cmp.Or(st.eachOpen(ctx, st.adopt), o.afterStage(ctx, s.Destination)); err != nil {
+	if err := cmp.Or(st.eachOpen(ctx, st.adopt), st.afterStage(ctx, st.Destination)); err != nil {
 		return total, err
 	}
 	if st.busy != "" { // the step is tried again, and leaves the destination to other cases meanwhile
 		return total, adapters.Faultf(adapters.Timeout, nil, "%s", st.busy)
 	}
-	if !o.file.Scoped() { // a scope's later layers must not wait for it, and its survey comes soon
-		_, err = o.tidy(ctx, s.Destination) // the next survey reports what is left
-	}
-	return total, err
+	return total, nil
 }
 
 func (st *stage) round(ctx context.Context) (done, blocked int, err error) {
@@ -72,6 +79,9 @@ func (st *stage) round(ctx context.Context) (done, blocked int, err error) {
 		filter.Layer = st.Layer
 	}
 	items, err := st.file.Items(ctx, filter)
+	if err == nil {
+		items, err = st.withoutDropped(ctx, items)
+	}
 	if err != nil {
 		return 0, 0, err
 	}

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	noteRanges = "ranges/"
-	// noteSurveyed has the digest of the config with which a destination was last surveyed.
-	noteSurveyed = "surveyed/"
+	noteSurvey = "survey/"
+	// smallStore is the number of records up to which a destination is read in a fraction of a second.
+	smallStore = 20_000
 	// maxRanges bounds the scans of one collection.
 	maxRanges = 8
 	// rangesLast is how long cases are given the same ranges of a collection, so that they can share its scans.
@@ -75,14 +75,7 @@ func (e *Engine) Survey(ctx context.Context, step Step) ([]erasure.Exception, er
 			return nil, err
 		}
 	}
-	if err := o.file.SetNote(ctx, noteRanges+d.Name, view.ranges); err != nil {
-		return nil, err
-	}
-	var unreached []erasure.Exception
-	err = e.inTurn(ctx, d.Name, func() (err error) {
-		unreached, err = o.tidy(ctx, d.Name)
-		return err
-	})
+	unreached, err := o.tidy(ctx, d.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +93,7 @@ func (e *Engine) Survey(ctx context.Context, step Step) ([]erasure.Exception, er
 	if owned && d.By != "email" && len(o.Party.AllIDs()) == 0 && o.file.RecheckOf == "" && !o.file.Scoped() {
 		exceptions = append(exceptions, receipt.NoID(d.Name))
 	}
-	return append(exceptions, unreached...), o.file.SetNote(ctx, noteSurveyed+d.Name, e.configDigest())
+	return append(exceptions, unreached...), o.file.SetNote(ctx, noteSurvey+d.Name, view.survey)
 }
 
 // rereadOthers learns who else may have the subject's name. A scope looks for no name.
@@ -116,9 +109,19 @@ func (o *open) rereadOthers(ctx context.Context, d *config.Destination, pass int
 	return o.rereadPeople(ctx, d)
 }
 
+// survey is what the scans of a destination are planned from.
+type survey struct {
+	// Config is the digest of the config that it was made with.
+	Config string `json:"config"`
+	// Ranges has the parts of each collection that can be read side by side.
+	Ranges map[string][][]byte `json:"ranges,omitempty"`
+	// Small is true if the catalog gives the destination at most smallStore records.
+	Small bool `json:"small,omitempty"`
+}
+
 // view is what a survey sees of a destination, whoever the subject is.
 type view struct {
-	ranges   map[string][][]byte
+	survey
 	unlisted []adapters.Listing
 	gaps     []string
 	unnamed  []datamap.Gap
@@ -142,13 +145,13 @@ func (e *Engine) look(ctx context.Context, d *config.Destination, v *view) error
 		return err
 	}
 	tables := tablesOf(d, listings)
-	v.ranges = map[string][][]byte{}
+	v.survey = survey{Config: e.configDigest(), Ranges: map[string][][]byte{}, Small: isSmall(listings)}
 	for _, c := range d.Collections {
 		if c.OwnerOnly || !worthSplitting(tables[c.Name]) {
 			continue
 		}
 		if last, ok := e.ranges.Load(c); ok && (time.Since(last.(split).at) < rangesLast || e.hub.Busy(c.Ref())) {
-			v.ranges[c.Name] = last.(split).ranges
+			v.Ranges[c.Name] = last.(split).ranges
 			continue
 		}
 		parts, err := store.Split(ctx, c.Name, min(d.Concurrency, maxRanges))
@@ -156,10 +159,10 @@ func (e *Engine) look(ctx context.Context, d *config.Destination, v *view) error
 			return err
 		}
 		for _, part := range parts {
-			v.ranges[c.Name] = append(v.ranges[c.Name], []byte(part))
+			v.Ranges[c.Name] = append(v.Ranges[c.Name], []byte(part))
 		}
 		if len(parts) > 1 {
-			e.ranges.Store(c, split{v.ranges[c.Name], time.Now()})
+			e.ranges.Store(c, split{v.Ranges[c.Name], time.Now()})
 		}
 	}
 	for _, l := range listings {
@@ -171,6 +174,18 @@ func (e *Engine) look(ctx context.Context, d *config.Destination, v *view) error
 	}
 	v.unlisted = slices.DeleteFunc(listings, func(l adapters.Listing) bool { return l.Covered })
 	return nil
+}
+
+func isSmall(catalog []adapters.Listing) bool {
+	var records, collections int64
+	for _, l := range catalog {
+		if l.Covered && l.Records < 0 {
+			return false
+		} else if l.Covered {
+			records, collections = records+l.Records, collections+1
+		}
+	}
+	return records <= smallStore && collections <= manyCollections
 }
 
 // personal reports whether a name from a store's schema has something of the subject's, or may have of another customer's.

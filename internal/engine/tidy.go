@@ -11,6 +11,7 @@ import (
 	"unrecall/adapters"
 	"unrecall/internal/erasure"
 	"unrecall/internal/plan"
+	"unrecall/internal/search/share"
 )
 
 // noteUntidy has what was changed in a destination and not yet tidied, so that no failure makes a case forget it.
@@ -42,7 +43,7 @@ func (o *open) willChange(ctx context.Context, destination string, items []*plan
 	return o.file.SetNote(ctx, noteUntidy+destination, due)
 }
 
-// tidy has a destination renew what it keeps beside its records. It returns an exception for what cannot be renewed.
+// tidy has a destination renew what it keeps beside its records, such as statistics. The caller must not hold a turn there. It returns an exception for what cannot be renewed.
 func (o *open) tidy(ctx context.Context, destination string) (left []erasure.Exception, err error) {
 	tidier, ok := o.Stores.Get(destination).(adapters.Tidier)
 	if !ok {
@@ -53,18 +54,13 @@ func (o *open) tidy(ctx context.Context, destination string) (left []erasure.Exc
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(due)) {
-		var err error
-		if some, ok := tidier.(adapters.MemberTidier); o.Config.Collection(destination, name) == nil {
+		if o.Config.Collection(destination, name) == nil {
 			continue
-		} else if ok {
-			var members []string
-			for _, member := range due[name] {
-				members = append(members, string(member))
-			}
-			err = some.TidyMembers(ctx, name, members)
-		} else {
-			err = tidier.Tidy(ctx, name)
 		}
+		// One renewal serves all the cases that have changed the same members before it begins.
+		_, err := share.Once(ctx, &o.hub, o.file.ID, "tidying "+destination+"/"+name, func(ctx context.Context) (any, error) {
+			return nil, o.inTurn(ctx, destination, func() error { return renew(ctx, tidier, name, due[name]) })
+		}, due[name]...)
 		if fault, ok := errors.AsType[*adapters.Fault](err); ok && fault.Code == adapters.Unsupported {
 			left = o.addUnreached(left, destination, fault.Hint)
 		} else if err != nil {
@@ -74,6 +70,18 @@ func (o *open) tidy(ctx context.Context, destination string) (left []erasure.Exc
 		}
 	}
 	return left, o.file.SetNote(ctx, noteUntidy+destination, due)
+}
+
+func renew(ctx context.Context, tidier adapters.Tidier, collection string, changed [][]byte) error {
+	some, ok := tidier.(adapters.MemberTidier)
+	if !ok {
+		return tidier.Tidy(ctx, collection)
+	}
+	var members []string
+	for _, member := range changed {
+		members = append(members, string(member))
+	}
+	return some.TidyMembers(ctx, collection, members)
 }
 
 // addUnreached adds an exception in a store's words, unless they name a customer or there are plenty.

@@ -76,6 +76,9 @@ func (e *Engine) unnamedFiles(ctx context.Context, d *config.Destination) (gaps 
 
 // noteGaps stores the exceptions for what is unmapped: by the config and the catalogs, and by the values in the manifest.
 func (m *manifest) noteGaps(ctx context.Context) error {
+	if !m.whole {
+		return nil
+	}
 	var gaps []datamap.Gap
 	for _, d := range m.Config.Destinations {
 		gaps = append(gaps, m.wanted.Gaps(d)...)

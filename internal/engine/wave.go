@@ -42,6 +42,8 @@ type ScanRef struct {
 	// Collection is the first one's, and More counts the other collections.
 	Collection string `json:"collection"`
 	More       int    `json:"more,omitempty"`
+	// Small is true if the destination is read in a fraction of a second.
+	Small bool `json:"small,omitempty"`
 }
 
 // Read counts the records that a search read in one destination.
@@ -60,6 +62,12 @@ func (e *Engine) NextWave(ctx context.Context, s Search) (wave Wave, err error) 
 	if o.file.Scoped() {
 		return wave, Refusal{errors.New("the case has a scope, and the worker that runs its workflow knows none; upgrade it, and retry")}
 	}
+	for _, d := range e.Config.Destinations {
+		wave.Destinations = append(wave.Destinations, d.Name)
+	}
+	if s.Purpose == ToSweep && !slices.ContainsFunc(e.Config.Collections(), isCache) {
+		return wave, nil
+	}
 	if err := o.file.Advance(ctx, s.Pass, s.Round); err != nil {
 		return wave, err
 	}
@@ -67,24 +75,23 @@ func (e *Engine) NextWave(ctx context.Context, s Search) (wave Wave, err error) 
 	if err != nil {
 		return wave, err
 	}
-	for _, d := range e.Config.Destinations {
-		wave.Destinations = append(wave.Destinations, d.Name)
-		if len(scans) == 0 && s.Purpose != ToSweep && !slices.Contains(s.Skipped, d.Name) {
-			var surveyed string
-			if err := o.file.Note(ctx, noteSurveyed+d.Name, &surveyed); err != nil {
-				return wave, err
-			}
-			wave.Survey = wave.Survey || surveyed != e.configDigest()
+	surveys := map[string]survey{}
+	for _, name := range wave.Destinations {
+		var last survey
+		if err := o.file.Note(ctx, noteSurvey+name, &last); err != nil {
+			return wave, err
 		}
+		surveys[name] = last
+		wave.Survey = wave.Survey || len(scans) == 0 && s.Purpose != ToSweep && !slices.Contains(s.Skipped, name) && last.Config != e.configDigest()
 	}
 	for planned := wave.Survey; !wave.Survey; planned = true {
-		if due := refer(scans, s.Skipped); len(due) > 0 {
+		if due := refer(scans, s.Skipped, surveys); len(due) > 0 {
 			return Wave{Scans: due}, nil
 		}
 		if planned {
 			break
 		}
-		if scans, wave.Echoes, err = o.planScans(ctx, s, scans); err != nil || wave.Echoes {
+		if scans, wave.Echoes, err = o.planScans(ctx, s, scans, surveys); err != nil || wave.Echoes {
 			return Wave{Echoes: wave.Echoes}, err
 		}
 	}
@@ -98,7 +105,7 @@ func (e *Engine) NextWave(ctx context.Context, s Search) (wave Wave, err error) 
 }
 
 // refer returns the scans that are still to run, in at most maxWave parts for each destination. The ranges of a collection stay together.
-func refer(scans []casefile.Scan, skipped []string) (refs []ScanRef) {
+func refer(scans []casefile.Scan, skipped []string, surveys map[string]survey) (refs []ScanRef) {
 	due := map[string][]ScanRef{}
 	for _, scan := range scans {
 		switch all := due[scan.Destination]; {
@@ -112,7 +119,7 @@ func refer(scans []casefile.Scan, skipped []string) (refs []ScanRef) {
 	for _, all := range due {
 		for part := range slices.Chunk(all, (len(all)+maxWave-1)/maxWave) {
 			ref := part[0]
-			ref.Through, ref.More = part[len(part)-1].Through, len(part)-1
+			ref.Through, ref.More, ref.Small = part[len(part)-1].Through, len(part)-1, surveys[ref.Destination].Small
 			refs = append(refs, ref)
 		}
 	}
@@ -149,7 +156,7 @@ func readings(scans []casefile.Scan) map[string]reading {
 }
 
 // planScans adds the next wave to a search's scans, or reports that the echoes are due.
-func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan) (_ []casefile.Scan, echoes bool, err error) {
+func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan, surveys map[string]survey) (_ []casefile.Scan, echoes bool, err error) {
 	all := slices.DeleteFunc(o.Config.Collections(), func(c *config.Collection) bool {
 		return slices.Contains(s.Skipped, c.Destination) || s.Purpose == ToSweep && c.Layer != config.Cache
 	})
@@ -182,10 +189,7 @@ func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan) (_
 	if len(scans) == 0 {
 		return done, false, nil
 	}
-	if scans, err = o.inRanges(ctx, scans); err != nil {
-		return nil, false, err
-	}
-	if err := o.file.PlanScans(ctx, s.Round, scans); err != nil {
+	if err := o.file.PlanScans(ctx, s.Round, inRanges(scans, surveys)); err != nil {
 		return nil, false, err
 	}
 	scans, err = o.file.Scans(ctx, s.Round)
@@ -196,7 +200,7 @@ func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan) (_
 // where the manifest has come to lead further into it, and the caches last. Before those come the echoes.
 func (o *open) followLeads(ctx context.Context, s Search, all []*config.Collection, read map[string]reading, originals int) (scans []casefile.Scan, echoes bool, err error) {
 	graph := find.NewGraph(o.Config, o.parties.Ties)
-	stored := slices.DeleteFunc(slices.Clone(all), func(c *config.Collection) bool { return c.Layer == config.Cache })
+	stored := slices.DeleteFunc(slices.Clone(all), isCache)
 	seeds, leads, err := o.gather(ctx, s, graph, stored, len(stored) > 0)
 	if err != nil {
 		return nil, false, err
@@ -263,17 +267,9 @@ func (o *open) followLeads(ctx context.Context, s Search, all []*config.Collecti
 }
 
 // inRanges splits the scan of each collection into those of its ranges.
-func (o *open) inRanges(ctx context.Context, whole []casefile.Scan) (scans []casefile.Scan, err error) {
-	ranges := map[string]map[string][][]byte{}
+func inRanges(whole []casefile.Scan, surveys map[string]survey) (scans []casefile.Scan) {
 	for _, scan := range whole {
-		if _, known := ranges[scan.Destination]; !known {
-			var noted map[string][][]byte
-			if err := o.file.Note(ctx, noteRanges+scan.Destination, &noted); err != nil {
-				return nil, err
-			}
-			ranges[scan.Destination] = noted
-		}
-		parts := ranges[scan.Destination][scan.Collection]
+		parts := surveys[scan.Destination].Ranges[scan.Collection]
 		if len(parts) == 0 {
 			parts = [][]byte{nil}
 		}
@@ -281,8 +277,10 @@ func (o *open) inRanges(ctx context.Context, whole []casefile.Scan) (scans []cas
 			scans = append(scans, scan)
 		}
 	}
-	return scans, nil
+	return scans
 }
+
+func isCache(c *config.Collection) bool { return c.Layer == config.Cache }
 
 // gather reads the manifest for what it leads to in these collections, and if asked for what it leads to in all.
 func (o *open) gather(ctx context.Context, s Search, graph *find.Graph, to []*config.Collection, withLeads bool) (map[*config.Collection]*find.Seeds, find.Leads, error) {
@@ -303,6 +301,7 @@ func (o *open) gather(ctx context.Context, s Search, graph *find.Graph, to []*co
 	}
 	var leads find.Leads
 	for _, filter := range filters {
+		filter.Active = s.Purpose == ToSweep // a waiting item's cache entries are swept once it has been decided
 		err := o.file.EachItem(ctx, filter, func(it *plan.Item) {
 			if withLeads {
 				leads.Add(o.wanted, it, s.Pass)

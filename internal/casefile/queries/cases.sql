@@ -43,8 +43,10 @@ SELECT 1 FROM cases WHERE id = @id AND wrapped_key IS NOT NULL FOR NO KEY UPDATE
 -- name: Note :one
 SELECT sealed FROM notes WHERE case_id = @case_id AND name = @name;
 
--- name: SetNote :exec
-INSERT INTO notes (case_id, name, sealed) VALUES (@case_id, @name, @sealed) ON CONFLICT (case_id, name) DO UPDATE SET sealed = excluded.sealed;
+-- name: SetNote :execrows
+-- Like LockCase, it holds the case's row, and writes nothing once the key has been destroyed.
+INSERT INTO notes (case_id, name, sealed) SELECT id, @name::text, @sealed::bytea FROM cases WHERE id = @case_id AND wrapped_key IS NOT NULL FOR NO KEY UPDATE
+ON CONFLICT (case_id, name) DO UPDATE SET sealed = excluded.sealed;
 
 -- name: Revise :exec
 WITH revised AS (UPDATE cases SET revision = revision + 1, kind = @kind WHERE id = @id)

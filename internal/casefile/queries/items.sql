@@ -9,7 +9,7 @@ FROM items i WHERE i.case_id = @case_id AND i.n > @after
     AND (@destination::text = '' OR i.destination = @destination) AND (@collection::text = '' OR i.collection = @collection)
     AND (@layer::text = '' OR i.layer::text = @layer) AND (@states::text[] IS NULL OR i.state = ANY(@states))
     AND (@numbers::int[] IS NULL OR i.n = ANY(@numbers)) AND (NOT @listed::bool OR i.class <> '')
-    AND (@by_round::int = 0 OR i.round <= @by_round) AND (NOT @staying::bool OR i.action <> 'delete')
+    AND (NOT @active::bool OR i.resting = '') AND (NOT @staying::bool OR i.action <> 'delete')
     AND (NOT @newest::bool OR i.n = (
         SELECT v.n FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id ORDER BY v.seen DESC, v.n DESC LIMIT 1))
 ORDER BY i.n LIMIT @most::int;
@@ -61,25 +61,28 @@ SELECT ref FROM items WHERE ref = ANY(@refs::uuid[]) AND case_id || '' = @case_i
 SELECT ref FROM items WHERE ref = ANY(@refs::uuid[]) AND intended AND action = 'delete';
 
 -- name: Followers :many
-SELECT n, lead FROM items WHERE case_id = @case_id AND state = 'following';
+SELECT n, lead FROM items WHERE case_id = @case_id AND resting IN ('following', 'aside');
 
 -- name: WaitingNumbers :many
-SELECT n FROM items WHERE case_id = @case_id AND state = 'waiting' ORDER BY n;
+SELECT n FROM items WHERE case_id = @case_id AND resting = 'waiting' ORDER BY n;
 
--- name: LockRecord :exec
-SELECT pg_advisory_xact_lock(hashtextextended((@ref::uuid)::text, 0));
+-- name: LockRecords :exec
+-- Every worker takes them in the same order, so two cannot wait for each other.
+SELECT pg_advisory_xact_lock(hashtextextended(ref::text, 0)) FROM (SELECT unnest(@refs::uuid[]) AS ref ORDER BY 1) sorted;
 
 -- name: Intend :many
 UPDATE items SET intended = true, action = 'delete', state = 'ready'
 WHERE case_id = @case_id AND n = ANY(@numbers::int[]) AND state = ANY(@before::text[]) RETURNING n;
 
--- name: IntendRewrite :execrows
-WITH landed AS (
-    UPDATE items o SET state = 'done' WHERE o.ref = @ref AND o.expected = @before AND o.version <> o.expected AND o.case_id <> @case_id
-        AND o.intended AND o.state = 'ready' AND o.action <> 'delete' AND o.facts IS NOT NULL
+-- name: IntendRewrites :many
+WITH sent AS (
+    SELECT unnest(@numbers::int[]) AS n, unnest(@refs::uuid[]) AS ref, unnest(@before::uuid[]) AS before, unnest(@expected::uuid[]) AS expected, unnest(@facts::bytea[]) AS facts
+), landed AS (
+    UPDATE items o SET state = 'done' FROM sent WHERE o.ref = ANY(@refs::uuid[]) AND o.ref = sent.ref AND o.expected = sent.before AND o.version <> o.expected
+        AND o.case_id <> @case_id AND o.intended AND o.state = 'ready' AND o.action <> 'delete' AND o.facts IS NOT NULL
 )
-UPDATE items SET intended = true, expected = @expected, facts = @facts
-WHERE items.case_id = @case_id AND items.n = @n AND items.state = 'ready' AND items.facts IS NOT NULL;
+UPDATE items SET intended = true, expected = sent.expected, facts = sent.facts FROM sent
+WHERE items.case_id = @case_id AND items.n = ANY(@numbers::int[]) AND items.n = sent.n AND items.state = 'ready' AND items.facts IS NOT NULL RETURNING items.n;
 
 -- name: Finish :exec
 WITH sent AS (SELECT unnest(@numbers::int[]) AS n, unnest(@refusals::text[]) AS refusal, unnest(@intended::bool[]) AS intended,
@@ -93,7 +96,7 @@ WHERE case_id = @case_id AND items.n = ANY(@numbers::int[]) AND items.n = sent.n
 UPDATE items SET state = 'found', action = '', intended = false,
     decision = '', decided_by = '', authenticated = false, accept_risk = false, empty = false, wording = NULL,
     refusal = CASE WHEN n = @n THEN @reason::text ELSE '' END
-WHERE case_id = @case_id AND state = ANY(@before::text[]) AND (n = @n OR lead = @n);
+WHERE case_id = @case_id AND resting = '' AND state = ANY(@before::text[]) AND (n = @n OR lead = @n);
 
 -- name: Reopen :exec
 UPDATE items SET state = 'found' WHERE case_id = @case_id AND state = ANY(@before::text[])

@@ -1,21 +1,34 @@
 -- name: Records :many
 -- Counts records by what their versions have been through. Successors are those deleted under a key that a
 -- deleted one had before them; a cache entry that is filled again is the same entry.
-SELECT destination, collection, state, actions, findings, count(*)::int AS records, sum(greatest(deleted - 1, 0))::int AS successors
-FROM (SELECT destination, collection, count(*) FILTER (WHERE state = 'done' AND action = 'delete' AND layer <> 'cache') AS deleted,
+-- Most resting items are their record's only version, so they are counted from the index alone.
+WITH active AS (
+    SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items a WHERE a.case_id = @case_id AND resting = '' AND class <> ''
+), queued AS (
+    SELECT destination, resting, count(*) AS items FROM items q WHERE q.case_id = @case_id AND resting IN ('waiting', 'following') GROUP BY 1, 2
+), returned AS (
+    SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items r
+    WHERE EXISTS (SELECT FROM queued) AND r.ref = ANY(ARRAY(SELECT ref FROM active)) AND r.case_id || '' = @case_id AND resting || '' IN ('waiting', 'following')
+), records AS (
+    SELECT destination, collection, count(*) FILTER (WHERE state = 'done' AND action = 'delete' AND layer <> 'cache') AS deleted,
         (array_agg(state ORDER BY seen DESC, n DESC))[1]::text AS state,
         coalesce(array_agg(action) FILTER (WHERE state = 'done'), '{}')::text[] AS actions,
         (array_agg(findings ORDER BY seen DESC, n DESC))[1]::bigint AS findings
-    FROM items WHERE case_id = @case_id AND class <> '' GROUP BY destination, collection, ref) records
-GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2;
+    FROM (SELECT * FROM active UNION ALL SELECT * FROM returned) versions GROUP BY destination, collection, ref
+)
+SELECT destination, collection, state, actions, findings, count(*)::int AS records, sum(greatest(deleted - 1, 0))::int AS successors
+FROM records GROUP BY 1, 2, 3, 4, 5
+UNION ALL
+SELECT destination, '', resting, '{}', 0, (items - (SELECT count(*) FROM returned r WHERE r.destination = queued.destination AND r.state = queued.resting))::int, 0
+FROM queued ORDER BY 1, 2;
 
 -- name: Work :many
 SELECT destination, layer, (count(*) FILTER (WHERE state = 'ready'))::int AS ready, (count(*) FILTER (WHERE state = 'blocked'))::int AS blocked,
     (array_agg(DISTINCT refusal) FILTER (WHERE state = 'blocked'))[:5]::text[] AS refusals
-FROM items WHERE case_id = @case_id AND state IN ('ready', 'blocked') GROUP BY 1, 2 ORDER BY 1, 2;
+FROM items WHERE case_id = @case_id AND resting = '' AND state IN ('ready', 'blocked') GROUP BY 1, 2 ORDER BY 1, 2;
 
 -- name: Waiting :many
-SELECT n, class, why, refusal FROM items WHERE case_id = @case_id AND state = 'waiting' ORDER BY n LIMIT @most::int;
+SELECT n, class, why, refusal FROM items WHERE case_id = @case_id AND resting = 'waiting' ORDER BY n LIMIT @most::int;
 
 -- name: Decisions :many
 SELECT decided_by AS reviewer, authenticated, decision, count(*)::int AS items, accept_risk
@@ -23,10 +36,10 @@ FROM items WHERE case_id = @case_id AND decision <> '' AND state <> 'changed' GR
 
 -- name: PassedOver :many
 SELECT destination, count(DISTINCT ref)::int AS records FROM items
-WHERE case_id = @case_id AND state = 'passed' AND seen = (SELECT pass FROM cases WHERE id = @case_id) GROUP BY 1;
+WHERE case_id = @case_id AND resting = '' AND state = 'passed' AND seen = (SELECT pass FROM cases WHERE id = @case_id) GROUP BY 1;
 
 -- name: Progress :one
 SELECT (SELECT coalesce(sum(s.searched), 0) FROM scans s WHERE s.case_id = @case_id
         AND s.search = (SELECT max(t.search) FROM scans t WHERE t.case_id = @case_id))::int AS searched,
     (count(*) FILTER (WHERE state = 'done'))::int AS done, (count(*) FILTER (WHERE state = 'ready'))::int AS ready
-FROM items WHERE items.case_id = @case_id;
+FROM items WHERE items.case_id = @case_id AND resting = '';

@@ -3,6 +3,7 @@
 package share
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log/slog"
@@ -129,9 +130,9 @@ func (h *Hub) Busy(thing string) bool {
 }
 
 // Once calls read once for all the cases that ask for a thing at about the same time, and after they asked.
-// They share its result, which none may change. A caller that is no case has no id.
-func Once[T any](ctx context.Context, h *Hub, caseID, thing string, read func(context.Context) (T, error)) (result T, err error) {
-	m, leave := h.join(ctx, caseID, subject{thing: thing}, nil, func(ctx context.Context, _ []*member) (any, error) { return read(ctx) })
+// They share its result, which none may change. A caller that is no case has no id. Only those who ask for the same part share.
+func Once[T any](ctx context.Context, h *Hub, caseID, thing string, read func(context.Context) (T, error), part ...[]byte) (result T, err error) {
+	m, leave := h.join(ctx, caseID, subject{thing, string(bytes.Join(part, []byte{0}))}, nil, func(ctx context.Context, _ []*member) (any, error) { return read(ctx) })
 	defer leave()
 	select {
 	case <-ctx.Done():
@@ -217,7 +218,13 @@ func (h *Hub) patience(s subject, q *queue) time.Duration {
 	if !expected {
 		return 0
 	}
-	return min(h.took[s.thing]*time.Duration(others+len(here)-1), longestWait) - time.Since(q.since)
+	wait := min(h.took[s.thing]*time.Duration(others+len(here)-1), longestWait)
+	for _, m := range q.members {
+		if deadline, has := m.ctx.Deadline(); has { // most of a step's time must be left for the reading itself
+			wait = min(wait, deadline.Sub(q.since)/8)
+		}
+	}
+	return wait - time.Since(q.since)
 }
 
 // run makes one reading. It is no case's own, and stops only when all have left.

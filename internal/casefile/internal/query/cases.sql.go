@@ -317,19 +317,24 @@ func (q *Queries) Revise(ctx context.Context, arg ReviseParams) error {
 	return err
 }
 
-const setNote = `-- name: SetNote :exec
-INSERT INTO notes (case_id, name, sealed) VALUES ($1, $2, $3) ON CONFLICT (case_id, name) DO UPDATE SET sealed = excluded.sealed
+const setNote = `-- name: SetNote :execrows
+INSERT INTO notes (case_id, name, sealed) SELECT id, $1::text, $2::bytea FROM cases WHERE id = $3 AND wrapped_key IS NOT NULL FOR NO KEY UPDATE
+ON CONFLICT (case_id, name) DO UPDATE SET sealed = excluded.sealed
 `
 
 type SetNoteParams struct {
-	CaseID string
 	Name   string
 	Sealed []byte
+	CaseID string
 }
 
-func (q *Queries) SetNote(ctx context.Context, arg SetNoteParams) error {
-	_, err := q.db.Exec(ctx, setNote, arg.CaseID, arg.Name, arg.Sealed)
-	return err
+// Like LockCase, it holds the case's row, and writes nothing once the key has been destroyed.
+func (q *Queries) SetNote(ctx context.Context, arg SetNoteParams) (int64, error) {
+	result, err := q.db.Exec(ctx, setNote, arg.Name, arg.Sealed, arg.CaseID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const statuses = `-- name: Statuses :many

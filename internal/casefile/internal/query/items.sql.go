@@ -35,7 +35,7 @@ const bounce = `-- name: Bounce :exec
 UPDATE items SET state = 'found', action = '', intended = false,
     decision = '', decided_by = '', authenticated = false, accept_risk = false, empty = false, wording = NULL,
     refusal = CASE WHEN n = $1 THEN $2::text ELSE '' END
-WHERE case_id = $3 AND state = ANY($4::text[]) AND (n = $1 OR lead = $1)
+WHERE case_id = $3 AND resting = '' AND state = ANY($4::text[]) AND (n = $1 OR lead = $1)
 `
 
 type BounceParams struct {
@@ -112,7 +112,7 @@ func (q *Queries) Finish(ctx context.Context, arg FinishParams) error {
 }
 
 const followers = `-- name: Followers :many
-SELECT n, lead FROM items WHERE case_id = $1 AND state = 'following'
+SELECT n, lead FROM items WHERE case_id = $1 AND resting IN ('following', 'aside')
 `
 
 type FollowersRow struct {
@@ -200,37 +200,51 @@ func (q *Queries) Intend(ctx context.Context, arg IntendParams) ([]int, error) {
 	return items, nil
 }
 
-const intendRewrite = `-- name: IntendRewrite :execrows
-WITH landed AS (
-    UPDATE items o SET state = 'done' WHERE o.ref = $5 AND o.expected = $6 AND o.version <> o.expected AND o.case_id <> $3
-        AND o.intended AND o.state = 'ready' AND o.action <> 'delete' AND o.facts IS NOT NULL
+const intendRewrites = `-- name: IntendRewrites :many
+WITH sent AS (
+    SELECT unnest($2::int[]) AS n, unnest($3::uuid[]) AS ref, unnest($4::uuid[]) AS before, unnest($5::uuid[]) AS expected, unnest($6::bytea[]) AS facts
+), landed AS (
+    UPDATE items o SET state = 'done' FROM sent WHERE o.ref = ANY($3::uuid[]) AND o.ref = sent.ref AND o.expected = sent.before AND o.version <> o.expected
+        AND o.case_id <> $1 AND o.intended AND o.state = 'ready' AND o.action <> 'delete' AND o.facts IS NOT NULL
 )
-UPDATE items SET intended = true, expected = $1, facts = $2
-WHERE items.case_id = $3 AND items.n = $4 AND items.state = 'ready' AND items.facts IS NOT NULL
+UPDATE items SET intended = true, expected = sent.expected, facts = sent.facts FROM sent
+WHERE items.case_id = $1 AND items.n = ANY($2::int[]) AND items.n = sent.n AND items.state = 'ready' AND items.facts IS NOT NULL RETURNING items.n
 `
 
-type IntendRewriteParams struct {
-	Expected keyring.Digest
-	Facts    []byte
+type IntendRewritesParams struct {
 	CaseID   string
-	N        int
-	Ref      keyring.Digest
-	Before   keyring.Digest
+	Numbers  []int
+	Refs     []keyring.Digest
+	Before   []keyring.Digest
+	Expected []keyring.Digest
+	Facts    [][]byte
 }
 
-func (q *Queries) IntendRewrite(ctx context.Context, arg IntendRewriteParams) (int64, error) {
-	result, err := q.db.Exec(ctx, intendRewrite,
+func (q *Queries) IntendRewrites(ctx context.Context, arg IntendRewritesParams) ([]int, error) {
+	rows, err := q.db.Query(ctx, intendRewrites,
+		arg.CaseID,
+		arg.Numbers,
+		arg.Refs,
+		arg.Before,
 		arg.Expected,
 		arg.Facts,
-		arg.CaseID,
-		arg.N,
-		arg.Ref,
-		arg.Before,
 	)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	var items []int
+	for rows.Next() {
+		var n int
+		if err := rows.Scan(&n); err != nil {
+			return nil, err
+		}
+		items = append(items, n)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const items = `-- name: Items :many
@@ -242,7 +256,7 @@ FROM items i WHERE i.case_id = $2 AND i.n > $3
     AND ($4::text = '' OR i.destination = $4) AND ($5::text = '' OR i.collection = $5)
     AND ($6::text = '' OR i.layer::text = $6) AND ($7::text[] IS NULL OR i.state = ANY($7))
     AND ($8::int[] IS NULL OR i.n = ANY($8)) AND (NOT $9::bool OR i.class <> '')
-    AND ($10::int = 0 OR i.round <= $10) AND (NOT $11::bool OR i.action <> 'delete')
+    AND (NOT $10::bool OR i.resting = '') AND (NOT $11::bool OR i.action <> 'delete')
     AND (NOT $12::bool OR i.n = (
         SELECT v.n FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id ORDER BY v.seen DESC, v.n DESC LIMIT 1))
 ORDER BY i.n LIMIT $13::int
@@ -258,7 +272,7 @@ type ItemsParams struct {
 	States      []string
 	Numbers     []int
 	Listed      bool
-	ByRound     int
+	Active      bool
 	Staying     bool
 	Newest      bool
 	Most        int
@@ -311,7 +325,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error
 		arg.States,
 		arg.Numbers,
 		arg.Listed,
-		arg.ByRound,
+		arg.Active,
 		arg.Staying,
 		arg.Newest,
 		arg.Most,
@@ -366,12 +380,13 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error
 	return items, nil
 }
 
-const lockRecord = `-- name: LockRecord :exec
-SELECT pg_advisory_xact_lock(hashtextextended(($1::uuid)::text, 0))
+const lockRecords = `-- name: LockRecords :exec
+SELECT pg_advisory_xact_lock(hashtextextended(ref::text, 0)) FROM (SELECT unnest($1::uuid[]) AS ref ORDER BY 1) sorted
 `
 
-func (q *Queries) LockRecord(ctx context.Context, ref keyring.Digest) error {
-	_, err := q.db.Exec(ctx, lockRecord, ref)
+// Every worker takes them in the same order, so two cannot wait for each other.
+func (q *Queries) LockRecords(ctx context.Context, refs []keyring.Digest) error {
+	_, err := q.db.Exec(ctx, lockRecords, refs)
 	return err
 }
 
@@ -521,7 +536,7 @@ func (q *Queries) SaveVerdicts(ctx context.Context, arg SaveVerdictsParams) erro
 }
 
 const waitingNumbers = `-- name: WaitingNumbers :many
-SELECT n FROM items WHERE case_id = $1 AND state = 'waiting' ORDER BY n
+SELECT n FROM items WHERE case_id = $1 AND resting = 'waiting' ORDER BY n
 `
 
 func (q *Queries) WaitingNumbers(ctx context.Context, caseID string) ([]int, error) {

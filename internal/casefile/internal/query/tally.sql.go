@@ -53,7 +53,7 @@ func (q *Queries) Decisions(ctx context.Context, caseID string) ([]DecisionsRow,
 
 const passedOver = `-- name: PassedOver :many
 SELECT destination, count(DISTINCT ref)::int AS records FROM items
-WHERE case_id = $1 AND state = 'passed' AND seen = (SELECT pass FROM cases WHERE id = $1) GROUP BY 1
+WHERE case_id = $1 AND resting = '' AND state = 'passed' AND seen = (SELECT pass FROM cases WHERE id = $1) GROUP BY 1
 `
 
 type PassedOverRow struct {
@@ -85,7 +85,7 @@ const progress = `-- name: Progress :one
 SELECT (SELECT coalesce(sum(s.searched), 0) FROM scans s WHERE s.case_id = $1
         AND s.search = (SELECT max(t.search) FROM scans t WHERE t.case_id = $1))::int AS searched,
     (count(*) FILTER (WHERE state = 'done'))::int AS done, (count(*) FILTER (WHERE state = 'ready'))::int AS ready
-FROM items WHERE items.case_id = $1
+FROM items WHERE items.case_id = $1 AND resting = ''
 `
 
 type ProgressRow struct {
@@ -102,13 +102,25 @@ func (q *Queries) Progress(ctx context.Context, caseID string) (ProgressRow, err
 }
 
 const records = `-- name: Records :many
-SELECT destination, collection, state, actions, findings, count(*)::int AS records, sum(greatest(deleted - 1, 0))::int AS successors
-FROM (SELECT destination, collection, count(*) FILTER (WHERE state = 'done' AND action = 'delete' AND layer <> 'cache') AS deleted,
+WITH active AS (
+    SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items a WHERE a.case_id = $1 AND resting = '' AND class <> ''
+), queued AS (
+    SELECT destination, resting, count(*) AS items FROM items q WHERE q.case_id = $1 AND resting IN ('waiting', 'following') GROUP BY 1, 2
+), returned AS (
+    SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items r
+    WHERE EXISTS (SELECT FROM queued) AND r.ref = ANY(ARRAY(SELECT ref FROM active)) AND r.case_id || '' = $1 AND resting || '' IN ('waiting', 'following')
+), records AS (
+    SELECT destination, collection, count(*) FILTER (WHERE state = 'done' AND action = 'delete' AND layer <> 'cache') AS deleted,
         (array_agg(state ORDER BY seen DESC, n DESC))[1]::text AS state,
         coalesce(array_agg(action) FILTER (WHERE state = 'done'), '{}')::text[] AS actions,
         (array_agg(findings ORDER BY seen DESC, n DESC))[1]::bigint AS findings
-    FROM items WHERE case_id = $1 AND class <> '' GROUP BY destination, collection, ref) records
-GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2
+    FROM (SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM active UNION ALL SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM returned) versions GROUP BY destination, collection, ref
+)
+SELECT destination, collection, state, actions, findings, count(*)::int AS records, sum(greatest(deleted - 1, 0))::int AS successors
+FROM records GROUP BY 1, 2, 3, 4, 5
+UNION ALL
+SELECT destination, '', resting, '{}', 0, (items - (SELECT count(*) FROM returned r WHERE r.destination = queued.destination AND r.state = queued.resting))::int, 0
+FROM queued ORDER BY 1, 2
 `
 
 type RecordsRow struct {
@@ -123,6 +135,7 @@ type RecordsRow struct {
 
 // Counts records by what their versions have been through. Successors are those deleted under a key that a
 // deleted one had before them; a cache entry that is filled again is the same entry.
+// Most resting items are their record's only version, so they are counted from the index alone.
 func (q *Queries) Records(ctx context.Context, caseID string) ([]RecordsRow, error) {
 	rows, err := q.db.Query(ctx, records, caseID)
 	if err != nil {
@@ -152,7 +165,7 @@ func (q *Queries) Records(ctx context.Context, caseID string) ([]RecordsRow, err
 }
 
 const waiting = `-- name: Waiting :many
-SELECT n, class, why, refusal FROM items WHERE case_id = $1 AND state = 'waiting' ORDER BY n LIMIT $2::int
+SELECT n, class, why, refusal FROM items WHERE case_id = $1 AND resting = 'waiting' ORDER BY n LIMIT $2::int
 `
 
 type WaitingParams struct {
@@ -195,7 +208,7 @@ func (q *Queries) Waiting(ctx context.Context, arg WaitingParams) ([]WaitingRow,
 const work = `-- name: Work :many
 SELECT destination, layer, (count(*) FILTER (WHERE state = 'ready'))::int AS ready, (count(*) FILTER (WHERE state = 'blocked'))::int AS blocked,
     (array_agg(DISTINCT refusal) FILTER (WHERE state = 'blocked'))[:5]::text[] AS refusals
-FROM items WHERE case_id = $1 AND state IN ('ready', 'blocked') GROUP BY 1, 2 ORDER BY 1, 2
+FROM items WHERE case_id = $1 AND resting = '' AND state IN ('ready', 'blocked') GROUP BY 1, 2 ORDER BY 1, 2
 `
 
 type WorkRow struct {

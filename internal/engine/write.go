@@ -1,0 +1,191 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"unrecall/adapters"
+	"unrecall/internal/config"
+	"unrecall/internal/keyring"
+	"unrecall/internal/plan"
+	"unrecall/internal/rewrite"
+	"unrecall/internal/search/find"
+)
+
+// rewriteBatch is how many rewrites share one round of bookkeeping in the casefile. Each holds a lock in the casefile's Postgres meanwhile.
+const rewriteBatch = 50
+
+// write is a rewrite that has been worked out, and has yet to be made.
+type write struct {
+	item    *plan.Item
+	related related
+	before  *adapters.Record
+	result  rewrite.Result
+}
+
+// rewriting is one batch of rewrites in one collection.
+type rewriting struct {
+	*stage
+	c     *config.Collection
+	items []*plan.Item
+	// bounced has the items that this batch has sent back to review. What follows them goes back too.
+	bounced map[int]bool
+}
+
+// rewrite carries out the rewrites of items in one collection. If nothing is left of a record, it only changes the item's action to delete.
+// It starts no further write once stop has ended.
+func (st *stage) rewrite(ctx, stop context.Context, items []*plan.Item) error {
+	b := &rewriting{st, st.Config.Collection(items[0].Destination, items[0].Collection), items, map[int]bool{}}
+	unlock, err := st.Casefile.Lock(ctx, refsOf(items)) // so that two cases cannot undo each other
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	writes, err := b.prepareAll(ctx)
+	if err == nil {
+		writes, err = b.intend(ctx, writes)
+	}
+	for _, w := range writes {
+		if err = cmp.Or(err, stop.Err()); err == nil && !b.bounced[w.item.N] && !b.bounced[w.item.Lead] {
+			err = b.write(ctx, w)
+		}
+	}
+	return cmp.Or(err, st.file.Finish(ctx, items))
+}
+
+func (b *rewriting) prepareAll(ctx context.Context) (writes []write, err error) {
+	relatives, err := b.relatives(ctx, b.items...)
+	if err != nil {
+		return nil, err
+	}
+	records, err := b.read(ctx, b.c, b.items)
+	if err != nil {
+		return nil, err
+	}
+	for _, it := range b.items {
+		if relatives[it.N].State != plan.Ready || b.bounced[it.N] || b.bounced[it.Lead] { // it has gone back to review with another item
+			it.Action = ""
+			continue
+		}
+		w := write{item: it, before: records[it.Facts.Key]}
+		if w.related, err = b.withWording(ctx, it, relatives); err != nil {
+			return nil, err
+		}
+		if due, err := b.prepareOne(ctx, &w); err != nil {
+			return nil, err
+		} else if due {
+			writes = append(writes, w)
+		}
+	}
+	return writes, nil
+}
+
+// prepareOne works out the new record and its vectors, and reports whether there is a write to make.
+func (b *rewriting) prepareOne(ctx context.Context, w *write) (due bool, err error) {
+	it, c := w.item, b.c
+	if err := b.adopt(ctx, c, it, w.before); err != nil {
+		return false, err
+	}
+	// If it is absent, the next search will confirm that.
+	if w.before == nil || !b.classified(c, it, w.before) && (!it.Intended || b.version(c, w.before) != it.Expected) {
+		b.alter(c, it, w.before)
+		return false, nil
+	}
+	result, embeddings, err := b.prepare(ctx, c, it, w.before, w.related)
+	var vectors []adapters.Vector
+	if err == nil && !result.Empty { // before anything is written, so that new text never stands beside an old vector
+		vectors, err = b.embed(ctx, embeddings)
+	}
+	if refusal, ok := errors.AsType[Refusal](err); ok {
+		return false, b.bounce(ctx, *w, refusal.Error())
+	}
+	switch {
+	case errors.Is(err, errSourceChanged):
+		it.Move(plan.Altered)
+		return false, nil
+	case err != nil:
+		return false, err
+	case result.Empty:
+		it.Action, it.Intended = plan.Delete, false
+		return false, nil
+	}
+	result.Change.Vectors = append(result.Change.Vectors, vectors...)
+	w.result, it.Expected = result, b.version(c, &result.After)
+	it.Facts.Embedded, it.Facts.Shapes = len(embeddings) > 0, rewrite.Shapes(result.Change)
+	if it.Facts.Texts != nil {
+		it.Facts.Texts = append(it.Facts.Texts, find.TextDigests(b.file.Digests, &result.After, c)...)
+	}
+	return true, nil
+}
+
+// intend notes the writes in the casefile before they are made, and returns those that are still to be made.
+func (b *rewriting) intend(ctx context.Context, writes []write) ([]write, error) {
+	var items []*plan.Item
+	var versions []keyring.Digest
+	for _, w := range writes {
+		items, versions = append(items, w.item), append(versions, b.version(b.c, w.before))
+	}
+	intended, err := b.file.IntendRewrites(ctx, items, versions)
+	return slices.DeleteFunc(writes, func(w write) bool {
+		w.item.Intended = slices.Contains(intended, w.item.N)
+		return !w.item.Intended
+	}), err
+}
+
+func (b *rewriting) write(ctx context.Context, w write) error {
+	it, change := w.item, w.result.Change
+	// A streamed field was not edited, so the store must drop it or refuse.
+	streamed := slices.ContainsFunc(w.before.Fields, func(f adapters.Field) bool { return f.Parts != nil })
+	if len(change.Set)+len(change.Clear)+len(change.Vectors) == 0 && !streamed {
+		it.Move(plan.Finished)
+		return nil
+	}
+	if err := b.noteBytes(ctx, b.c, []*adapters.Record{w.before}, &w.result); err != nil {
+		return err
+	}
+	result, err := b.Stores.Get(b.c.Destination).Rewrite(ctx, b.c.Name, it.Facts.Key, b.unchanged(b.c, w.before, change), change)
+	if err != nil {
+		return err
+	}
+	switch it.Intended = result.Outcome == adapters.Done; result.Outcome {
+	case adapters.Refused:
+		return b.bounce(ctx, w, b.safeReason(result.Reason))
+	case adapters.Busy:
+		b.busy = b.safeReason(result.Reason)
+	case adapters.Done:
+		it.Move(plan.Finished)
+	default:
+		it.Move(plan.Altered)
+	}
+	return nil
+}
+
+// bounce sends an item that cannot be rewritten back to review. The writes so far are saved first, so that they stay done.
+func (b *rewriting) bounce(ctx context.Context, w write, why string) error {
+	if err := b.file.Finish(ctx, b.items); err != nil {
+		return err
+	}
+	blamed := w.related.blamed(w.item).N
+	b.bounced[blamed] = true
+	return b.file.Bounce(ctx, blamed, w.related.reason(w.item, why))
+}
+
+// unchanged accepts a record as it was read. Numbers are no part of its version, so those that are to be changed are compared too.
+func (o *open) unchanged(c *config.Collection, before *adapters.Record, change adapters.Change) adapters.Guard {
+	names := slices.Clone(change.Clear)
+	for _, f := range change.Set {
+		names = append(names, f.Name)
+	}
+	version := o.version(c, before)
+	return func(r *adapters.Record) bool {
+		return o.version(c, r) == version && !slices.ContainsFunc(before.Fields, func(was adapters.Field) bool {
+			if was.Kind != adapters.Scalar || !slices.Contains(names, was.Name) {
+				return false
+			}
+			is := r.Field(was.Name)
+			return is == nil || !bytes.Equal(is.Value, was.Value)
+		})
+	}
+}
