@@ -77,7 +77,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return s.ExamineTables(ctx, s, func(tx *session, t *table, f *sqlstore.Findings) (bool, error) {
+	return s.ExamineTables(ctx, s, nil, func(tx *session, t *table, f *sqlstore.Findings) (bool, error) {
 		for _, trigger := range triggers {
 			if trigger.table == t.name && trigger.event != "insert" {
 				f.Trigger("the trigger " + trigger.name + " runs on " + trigger.event)

@@ -16,8 +16,17 @@ import (
 func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 	// This comes first, so that a refused login is not reported as a finding on each table.
 	var limits map[uint32][]adapters.Finding
-	err := s.Transact(ctx, reading, "the catalog", func(tx *session) (err error) {
-		limits, err = tx.limits(ctx)
+	catalogNames := map[string]string{}
+	err := s.Transact(ctx, reading, "the catalog", func(tx *session) error {
+		entries, listed, err := tx.everyMember(ctx)
+		for _, m := range listed {
+			if m.Root {
+				catalogNames[entries[m.Entry].Name] = tx.label(m.Schema, m.Name)
+			}
+		}
+		if err == nil {
+			limits, err = tx.limits(ctx)
+		}
 		return err
 	})
 	if errors.Is(err, errStandby) || errors.Is(err, errTooOld) {
@@ -26,7 +35,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return s.ExamineTables(ctx, s, func(tx *session, t *table, f *sqlstore.Findings) (bool, error) {
+	return s.ExamineTables(ctx, s, catalogNames, func(tx *session, t *table, f *sqlstore.Findings) (bool, error) {
 		for _, c := range t.Columns {
 			if c.Base == "oid" {
 				f.Add(false, "the column "+c.Name+" may point to large objects, which go with their rows but are not searched", "make the role their owner, or a member of that")

@@ -100,7 +100,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	more, err := s.ExamineTables(ctx, s, func(tx *session, t *table, f *sqlstore.Findings) (bool, error) {
+	more, err := s.ExamineTables(ctx, s, nil, func(tx *session, t *table, f *sqlstore.Findings) (bool, error) {
 		triggers, err := tx.rows(ctx, "SELECT name FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE ORDER BY 1", t.name)
 		if err != nil {
 			return false, err

@@ -75,7 +75,8 @@ type Catalogued interface {
 
 // ExamineTables checks the columns, foreign keys and key of each listed table. Between the last two it calls
 // the dialect's own check, which returns false if the table's rows cannot be read.
-func (s *Store[S, T]) ExamineTables(ctx context.Context, store Catalogued, check func(S, T, *Findings) (readable bool, err error)) ([]adapters.Finding, error) {
+// Findings name another table as Catalog does. CatalogNames has those names that differ from the config's.
+func (s *Store[S, T]) ExamineTables(ctx context.Context, store Catalogued, catalogNames map[string]string, check func(S, T, *Findings) (readable bool, err error)) ([]adapters.Finding, error) {
 	schema, err := store.Schema(ctx)
 	if err != nil {
 		return nil, err
@@ -94,7 +95,9 @@ func (s *Store[S, T]) ExamineTables(ctx context.Context, store Catalogued, check
 		err := s.InTable(ctx, Reading, entry.Name, func(tx S, t T) error {
 			f.checkColumns(t.Core())
 			for _, fk := range keysTo[entry.Name] {
-				f.checkForeignKey(fk, s.List.Has(fk.From))
+				listed := s.List.Has(fk.From)
+				fk.From = cmp.Or(catalogNames[fk.From], fk.From)
+				f.checkForeignKey(fk, listed)
 			}
 			if readable, err := check(tx, t, &f); !readable || err != nil {
 				return err
