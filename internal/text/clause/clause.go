@@ -1,8 +1,9 @@
-// Package clause divides a plain text into clauses, says whom each tells of, and takes clauses out so that
-// the rest still reads. It knows no language itself: every word list comes from package lang. It does no I/O.
+// Package clause splits plain text into clauses, works out whom each clause is about, and removes clauses so
+// that the rest still reads well. Its word lists come from package lang, and names come from package match.
+// It does no I/O. "The subject" is the customer being erased; a sentence has a "grammatical subject".
 //
 //	t := clause.Read(matcher, text, clause.Context{})
-//	t.MarkSubject() // sets Gone on each clause that tells of the subject
+//	t.MarkSubject() // sets Gone on each clause about the subject
 //	cuts := t.Cuts()
 package clause
 
@@ -14,14 +15,14 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Who is whom a word stands for.
+// Who is the person that a word refers to.
 type Who uint8
 
-// The parties that a word can stand for.
+// The people that a word can refer to.
 const (
 	Nobody  Who = iota
-	Subject     // the person who is erased
-	Other       // another party, by name
+	Subject     // the customer being erased
+	Other       // another named person or organization
 	Writer      // "I" or "the user", where that is not the subject
 	Reader      // "you"
 )
@@ -31,34 +32,35 @@ type Word struct {
 	lang.Word
 	Who  Who
 	Name bool
-	// Vocative is true of a name that only says who is spoken to: "Thanks, Ilsa!"
+	// Vocative is true if the name only addresses someone, as in "Thanks, Ilsa!"
 	Vocative bool
-	// Listener is true of the subject's name where they are only told something: "Tobin told Ilsa that he rows."
+	// Listener is true if this is the subject's name and the subject is only being told something, as Ilsa is
+	// in "Tobin told Ilsa that he rows."
 	Listener bool
 
 	party *match.Other
-	of    *Word // the name that a pronoun stands for
+	of    *Word // for a pronoun, the name that it refers to
 }
 
-// link is how a clause hangs on the one before it.
+// link is how a clause is connected to the previous clause.
 type link uint8
 
 const (
-	independent link = iota // it can stand as a sentence
-	predicate               // it has the subject of the clause before: "and bought a kayak"
-	dependent               // it cannot stand without that clause: "which was red"
+	independent link = iota // could be a sentence by itself
+	predicate               // shares the previous clause's grammatical subject: "and bought a kayak"
+	dependent               // needs the previous clause: "which was red"
 )
 
-// Clause is a part of a sentence, without the conjunction and the signs that join it to the others.
+// Clause is a part of a sentence. It excludes the conjunction and punctuation that join it to other clauses.
 type Clause struct {
 	Start, End int
 	Words      []Word
-	// Gone is true if it is to be taken out.
+	// Gone is true if the clause is marked for removal.
 	Gone bool
 
 	link  link
-	kinds lang.Kind // of all its words
-	topic *Word     // the party that it tells of, or nil
+	kinds lang.Kind // the kinds of all its words together
+	topic *Word     // the party that the clause is about, or nil
 }
 
 // Sentence is a sentence and its clauses, of which it has at least one.
@@ -67,30 +69,32 @@ type Sentence struct {
 	Language *lang.Language
 	Clauses  []Clause
 	Question bool
-	// Turn is true if it is in the subject's turn of a transcript, and Addressed if "you" is the subject in it.
+	// Turn is true if the subject speaks this sentence in a transcript. Addressed is true if "you" in this
+	// sentence means the subject.
 	Turn, Addressed bool
-	// Speaker is the other party whose turn of a transcript it is in, if any. Their label is no part of the sentence.
+	// Speaker is the name of the other party who speaks this sentence in a transcript, or empty. A label such
+	// as "Tobin:" is not part of the sentence.
 	Speaker string
 }
 
-// Context is what a conversation adds to a text.
+// Context is what the surrounding conversation says about a text.
 type Context struct {
 	// Own is true if the subject wrote the text.
 	Own bool
-	// Language is that of the texts before it, or nil.
+	// Language is the language of the previous texts, or nil.
 	Language *lang.Language
 	// Called holds the subject's nicknames, as they are written.
 	Called []string
 }
 
-// Text is a plain text, divided.
+// Text is a plain text, split into sentences and clauses.
 type Text struct {
 	Context
 	Text      string
 	Sentences []Sentence
 }
 
-// Read divides a plain text that has no escapes.
+// Read splits a plain text into sentences and clauses. Escapes must already be decoded.
 func Read(m *match.Matcher, text string, in Context) *Text {
 	t, all := &Text{Context: in, Text: text}, m.Sentences(text)
 	names, between := make([][]Word, len(all)), make([][]string, len(all))
@@ -139,7 +143,8 @@ func (t *Text) names(s match.Sentence) (names []Word, between []string) {
 	slices.SortStableFunc(found, func(a, b Word) int { return a.Start - b.Start })
 	at := s.Start
 	for _, w := range found {
-		if last := len(names) - 1; w.Start < at && w.Who == Subject && names[last].Who == Other { // a mention inside a longer name
+		// The subject is mentioned inside a longer name.
+		if last := len(names) - 1; w.Start < at && w.Who == Subject && names[last].Who == Other {
 			names[last].End, at = w.Start, w.Start
 		}
 		if w.Start >= at && w.End > w.Start {
@@ -167,10 +172,10 @@ func (t *Text) words(s *Sentence, names []Word) (words []Word) {
 	}
 }
 
-// gap returns what lies between two words.
+// gap returns the text between two words.
 func (t *Text) gap(a, b *Word) string { return t.Text[a.End:b.Start] }
 
-// possessive reports whether word k is followed by 's, or by what a language has for that.
+// possessive reports whether word k is followed by 's, or by a possessive particle such as the Japanese の.
 func (t *Text) possessive(words []Word, k int) bool {
 	after := t.Text[words[k].End:]
 	return strings.HasPrefix(after, "'") || strings.HasPrefix(after, "’") || k+1 < len(words) && words[k+1].Is(lang.Of) && words[k+1].Start == words[k].End
@@ -187,10 +192,11 @@ func (c *Clause) any(is func(w *Word) bool) bool {
 	return false
 }
 
-// Has reports whether the clause has a word of one of these lists.
+// Has reports whether the clause has a word of any of these kinds.
 func (c *Clause) Has(kinds lang.Kind) bool { return c.kinds&kinds != 0 }
 
-// Topic returns whom the clause tells of: its first party, or that of the clause that it hangs on.
+// Topic returns whom the clause is about: the first party in it, or else the topic of the clause that it
+// continues.
 func (c *Clause) Topic() Who {
 	if c.topic == nil {
 		return Nobody
@@ -198,13 +204,14 @@ func (c *Clause) Topic() Who {
 	return c.topic.Who
 }
 
-// Follows reports whether the clause goes on with the one before it, and has no sentence of its own.
+// Follows reports whether the clause continues the previous clause and could not be a sentence by itself.
 func (c *Clause) Follows() bool { return c.link != independent }
 
 // Empty reports whether the clause has nothing but names and small talk.
 func (c *Clause) Empty() bool { return !c.any((*Word).Says) }
 
-// Says reports whether a word has content. A name does only if it is no customer's, since it may be a place or a title.
+// Says reports whether a word carries meaning, unlike "the" or "and". A name counts only if it is not a
+// customer's name, because it may then be a place or a title.
 func (w *Word) Says() bool {
 	if w.Name {
 		return w.Who == Other && !w.party.Listed && !w.Vocative
@@ -212,7 +219,8 @@ func (w *Word) Says() bool {
 	return !w.Is(lang.Stop)
 }
 
-// Terms visits what the words with content are compared by.
+// Terms calls visit with the comparable form, such as the stem, of each meaningful word. k is the word's
+// index.
 func (t *Text) Terms(s *Sentence, c *Clause, visit func(k int, term string)) {
 	for k := range c.Words {
 		parts := []lang.Word{c.Words[k].Word}
@@ -229,12 +237,12 @@ func (t *Text) Terms(s *Sentence, c *Clause, visit func(k int, term string)) {
 	}
 }
 
-// Unread reports whether the sentence is in a language that has no file.
+// Unread reports whether the sentence is prose in a language that has no language file.
 func (s *Sentence) Unread() bool { return s.Prose && s.Language == lang.Unknown }
 
-// Shown returns clause k with the conjunction before it and the signs after it.
+// Shown returns clause k for display, with the conjunction before it and the punctuation after it.
 func (t *Text) Shown(s *Sentence, k int) string {
-	edge := func(k int) int { // where the signs after clause k end
+	edge := func(k int) int { // where the punctuation after clause k ends
 		if k+1 == len(s.Clauses) {
 			return s.End
 		}

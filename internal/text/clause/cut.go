@@ -9,25 +9,26 @@ import (
 	"unrecall/internal/text/lang"
 )
 
-// Removed takes the place of the subject in a fact that they share with another party.
+// Removed replaces the subject's name in a fact that is also about another party.
 const Removed = "[removed]"
 
-// Cut replaces a stretch of a text.
+// Cut replaces the bytes from Start to End of a text with the string With.
 type Cut struct {
 	Start, End int
 	With       string
 }
 
-// Gone reports whether every clause of the sentence is marked.
+// Gone reports whether every clause of the sentence is marked for removal.
 func (s *Sentence) Gone() bool {
 	return !slices.ContainsFunc(s.Clauses, func(c Clause) bool { return !c.Gone })
 }
 
-// Settle marks the clauses that would be stumps without those that are marked.
+// Settle also marks for removal the clauses that would be meaningless fragments once the marked clauses are
+// gone.
 func (t *Text) Settle() {
 	for i := range t.Sentences {
 		clauses := t.Sentences[i].Clauses
-		for k := len(clauses) - 1; k > 0; k-- { // "Tobin said", "The best part is"
+		for k := len(clauses) - 1; k > 0; k-- { // for example "Tobin said" or "The best part is"
 			if head := &clauses[k-1]; clauses[k].Gone && clauses[k].link == dependent &&
 				(head.Empty() && !head.any(func(w *Word) bool { return w.Who == Other && w != head.topic }) && (head.Has(speech) || !head.Refers()) ||
 					head.last().Is(lang.Auxiliary|speech|lang.Preposition|article) || head.Words[0].Is(lang.Which) && k == 1) {
@@ -36,17 +37,19 @@ func (t *Text) Settle() {
 		}
 		for k := 1; k < len(clauses); k++ {
 			c := &clauses[k]
-			c.Gone = c.Gone || c.link == dependent && clauses[k-1].Gone || orphan(clauses, k) && (t.lender(clauses[:k], c) == nil || c.leansOnObject())
+			c.Gone = c.Gone || c.link == dependent && clauses[k-1].Gone || orphan(clauses, k) && (t.lender(clauses[:k], c) == nil || c.usesPreviousObject())
 		}
 	}
 }
 
-// leansOnObject reports whether a predicate goes on with the object of the one before it: "and finds it inspiring", "and asks about".
-func (c *Clause) leansOnObject() bool {
+// usesPreviousObject reports whether a predicate refers to the previous clause's object, as in "and finds it
+// inspiring".
+func (c *Clause) usesPreviousObject() bool {
 	return c.Has(lang.Asks) || len(c.Words) > 1 && c.Words[1].Is(lang.It|feminine|masculine) && !c.Words[1].Is(article)
 }
 
-// orphan reports whether clause k is a predicate, and the last clause that stays before it has another subject, or none stays.
+// orphan reports whether clause k is a predicate ("and bought a kayak") that loses its grammatical subject:
+// either no earlier clause stays, or the last one that stays is about someone else.
 func orphan(clauses []Clause, k int) bool {
 	for j := k - 1; clauses[k].link == predicate && j >= 0; j-- {
 		if before := &clauses[j]; !before.Gone || !before.Follows() {
@@ -56,7 +59,8 @@ func orphan(clauses []Clause, k int) bool {
 	return false
 }
 
-// lender returns the word that can be put in front of a predicate whose own subject goes, or nil.
+// lender returns the grammatical subject of a removed clause, so that it can be put in front of predicate c.
+// It returns nil if there is none. In "Tobin met Ilsa and bought a kayak" it returns "Tobin".
 func (t *Text) lender(before []Clause, c *Clause) *Word {
 	for _, b := range slices.Backward(before) {
 		if !b.Follows() {
@@ -71,7 +75,7 @@ func (t *Text) lender(before []Clause, c *Clause) *Word {
 	return nil
 }
 
-// Cuts returns, for each sentence that stays, the cuts that take out its marked clauses and the subject's name.
+// Cuts returns, for each sentence that stays, the cuts that remove its marked clauses and the subject's name.
 func (t *Text) Cuts() [][]Cut {
 	t.Settle()
 	all := make([][]Cut, len(t.Sentences))
@@ -89,15 +93,15 @@ func (t *Text) Cuts() [][]Cut {
 	return all
 }
 
-// editor makes the cuts of one sentence after another.
+// editor computes the cuts for each sentence in turn.
 type editor struct {
 	*Text
 	cuts    []Cut
-	changed bool  // something before has gone
-	named   *Word // the other party that what stays has last told of
+	changed bool  // some earlier text was removed or replaced
+	named   *Word // the other party that the remaining text last named
 }
 
-// cut adds a cut. One that starts inside the last takes over from there.
+// cut adds a cut. If the new cut starts inside the previous one, the two merge and use the new replacement.
 func (e *editor) cut(start, end int, with string) {
 	e.changed = true
 	if n := len(e.cuts) - 1; n >= 0 && start < e.cuts[n].End {
@@ -118,7 +122,8 @@ func (e *editor) sentence(s *Sentence, afterCut bool) {
 		if last != nil {
 			from, joint = last.End, e.Text.Text[s.Clauses[k-1].End:c.Start]
 		}
-		if last != nil && (!c.Follows() || orphan(s.Clauses, k)) && !s.Language.Unspaced { // "because" or "but" would tie it to a clause that it was never tied to
+		// Keeping "because" or "but" would link two unrelated clauses.
+		if last != nil && (!c.Follows() || orphan(s.Clauses, k)) && !s.Language.Unspaced {
 			joint = "; "
 		}
 		switch {
@@ -130,7 +135,7 @@ func (e *editor) sentence(s *Sentence, afterCut bool) {
 		case k > 0 && last == nil:
 			e.open(s, &c.Words[0])
 		case k == 0 && len(c.Words) > 2 && c.Words[0].Is(lang.And) && !c.Words[0].Is(lang.Preposition) && (afterCut || len(s.Clauses) > 1 && s.Clauses[1].Gone):
-			e.open(s, &c.Words[1]) // "As a result," and "While" tie it to what has gone
+			e.open(s, &c.Words[1]) // drop "As a result," or "While", which refer to removed text
 		}
 		e.names(s, c)
 		last = c
@@ -138,14 +143,14 @@ func (e *editor) sentence(s *Sentence, afterCut bool) {
 	if end := s.Clauses[len(s.Clauses)-1]; end.Gone {
 		ending, with := s.Language.Closing(e.Text.Text[last.Start:last.End])
 		stop := end.End
-		if s.Question && !last.Follows() && last.Topic() != Reader { // it was the part that went that asked
+		if s.Question && !last.Follows() && last.Topic() != Reader { // the removed clause was the question, so drop the question mark
 			stop, with = s.End, with+map[bool]string{true: "。", false: "."}[s.Language.Unspaced]
 		}
 		e.cut(last.End-len(ending), stop, with)
 	}
 }
 
-// open makes a word the start of its sentence.
+// open removes everything before word w in the sentence, and capitalizes w if needed.
 func (e *editor) open(s *Sentence, w *Word) {
 	opening, _ := utf8.DecodeRuneInString(e.Text.Text[s.Start:])
 	if r, size := utf8.DecodeRuneInString(e.Text.Text[w.Start:]); unicode.IsLower(r) && !unicode.IsLower(opening) && !w.Name {
@@ -155,7 +160,8 @@ func (e *editor) open(s *Sentence, w *Word) {
 	}
 }
 
-// spelled returns a subject as it must be written: a pronoun whose name has gone would seem to stand for someone else.
+// spelled returns the text to write for a grammatical subject. A pronoun becomes the name if the earlier name
+// may have been removed, because the pronoun would then seem to refer to someone else.
 func (e *editor) spelled(w *Word) string {
 	switch name := w.named(); {
 	case w.Who == Subject:
@@ -167,7 +173,7 @@ func (e *editor) spelled(w *Word) string {
 	return e.Text.Text[w.Start:w.End]
 }
 
-// names takes the subject out of a clause that stays.
+// names removes the subject's name from a clause that stays.
 func (e *editor) names(s *Sentence, c *Clause) {
 	for k := range c.Words {
 		w, end := &c.Words[k], c.Words[k].End
@@ -175,7 +181,7 @@ func (e *editor) names(s *Sentence, c *Clause) {
 			end = c.Words[k+1].End
 		}
 		switch {
-		case len(e.cuts) > 0 && w.End < e.cuts[len(e.cuts)-1].End: // it went with an aside
+		case len(e.cuts) > 0 && w.End < e.cuts[len(e.cuts)-1].End: // the word was already removed as part of an aside
 		case w.Who == Other && w == c.topic && isSubject(w), w.Who == Subject && !w.Name && isSubject(w):
 			if with := e.spelled(w); with != e.Text.Text[w.Start:w.End] {
 				e.cut(w.Start, w.End, with)

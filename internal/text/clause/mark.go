@@ -7,9 +7,10 @@ import (
 	"unrecall/internal/text/lang"
 )
 
-// MarkSubject marks the clauses that tell of the subject, and those that lean on them. It only adds to what is marked.
+// MarkSubject marks for removal the clauses about the subject, and the clauses that continue them. It never
+// clears a mark.
 func (t *Text) MarkSubject() {
-	after := false // the clause before told of the subject, and goes
+	after := false // the previous clause was about the subject
 	for i := range t.Sentences {
 		s := &t.Sentences[i]
 		if i > 0 && strings.Contains(t.Text[t.Sentences[i-1].End:s.Start], "\n\n") {
@@ -24,33 +25,35 @@ func (t *Text) MarkSubject() {
 			case c.Refers() || c.Topic() == Subject:
 				tells = !t.shared(t.unit(s, k))
 			case s.Addressed && s.SpeaksTo(k):
-				tells = !c.Has(lang.Modal) || c.Has(lang.Private) || s.Question // advice tells nothing of whoever gets it
+				tells = !c.Has(lang.Modal) || c.Has(lang.Private) || s.Question // advice reveals nothing about the person who gets it
 			case s.Addressed && (c.Topic() == Nobody || c.Topic() == Reader) && (c.Has(lang.Private) || c.sympathizes()):
 			default:
-				tells = after && t.leans(s, c)
+				tells = after && t.continues(s, c)
 			}
 			c.Gone, after = c.Gone || tells, tells
 		}
 	}
 }
 
-// sympathizes reports whether a clause is such as "sorry about the bees" or "congratulations on the job".
+// sympathizes reports whether a clause reacts to news, like "sorry about the bees" or "congratulations on the
+// job".
 func (c *Clause) sympathizes() bool {
 	at := slices.IndexFunc(c.Words, func(w Word) bool { return w.Is(lang.Remark) && w.Is(lang.Greeting) })
 	return at >= 0 && at+1 < len(c.Words) && c.Words[at+1].Is(lang.Preposition) && !c.Empty()
 }
 
-// Refers reports whether the clause has the subject in it, other than as someone who is greeted or told something.
+// Refers reports whether the clause mentions the subject, other than to greet them or to tell them something.
 func (c *Clause) Refers() bool {
 	return c.any(func(w *Word) bool { return w.Who == Subject && !w.Vocative && !w.Listener })
 }
 
-// OnlyAlong reports whether the subject is in a clause only by name beside a preposition, as in "Tobin rows with Ilsa".
+// OnlyAlong reports whether the subject appears in a clause only as a name next to a preposition, as Ilsa
+// does in "Tobin rows with Ilsa".
 func (t *Text) OnlyAlong(s *Sentence, c *Clause) bool {
 	for k, w := range c.Words {
 		beside := k - 1
 		if s.Language.Unspaced && s.Language.DropsSubject || k+1 < len(c.Words) && c.Words[k+1].Start == w.End && !s.Language.Unspaced {
-			beside = min(k+1, len(c.Words)-1) // a particle
+			beside = min(k+1, len(c.Words)-1) // in these languages the particle follows the name
 		}
 		if w.Who == Subject && (!w.Name || beside < 0 || !c.Words[beside].Is(lang.Preposition) || t.possessive(c.Words, k)) {
 			return false
@@ -59,8 +62,8 @@ func (t *Text) OnlyAlong(s *Sentence, c *Clause) bool {
 	return true
 }
 
-// SpeaksTo reports whether clause k says or asks anything with content about whoever is spoken to. In "I showed you my
-// kayak" the content is the writer's, and in "I saw your bees" it is not.
+// SpeaksTo reports whether clause k says or asks something meaningful about the person addressed. "I saw your
+// bees" does. "I showed you my kayak" does not, because the kayak is the writer's.
 func (s *Sentence) SpeaksTo(k int) bool {
 	c := &s.Clauses[k]
 	reader := c.Topic() == Reader || s.Question && c.Topic() != Writer && k >= s.lastIndependent() ||
@@ -86,7 +89,8 @@ func (s *Sentence) lastIndependent() int {
 	return k
 }
 
-// unit returns clause k together with those that narrow it down, with no comma between: "a club that Tobin founded".
+// unit returns clause k joined with the dependent clauses that follow it without a comma, as in "a club that
+// Tobin founded".
 func (t *Text) unit(s *Sentence, k int) *Clause {
 	unit := s.Clauses[k]
 	for _, next := range s.Clauses[k+1 : min(len(s.Clauses), k+reach)] {
@@ -98,10 +102,10 @@ func (t *Text) unit(s *Sentence, k int) *Clause {
 	return &unit
 }
 
-// shared reports whether a clause with the subject in it is a fact of another party's too, such as that the two
-// met, and tells no more of the subject. It then stays, without the name.
+// shared reports whether a clause that mentions the subject is also another party's fact, such as that the
+// two met, and reveals nothing more about the subject. Such a clause stays, with the subject's name removed.
 func (t *Text) shared(c *Clause) bool {
-	others, spoken, after := 0, false, c.Topic() == Subject // after: the words now tell of the subject
+	others, spoken, after := 0, false, c.Topic() == Subject // after is true once the words are about the subject
 	for k := 0; k < len(c.Words) && c.topic != nil; k++ {
 		switch w := &c.Words[k]; {
 		case w.Is(lang.Private) && after:
@@ -121,12 +125,14 @@ func (t *Text) shared(c *Clause) bool {
 			others++
 		}
 	}
-	// In "Ilsa told Tobin about the move" and "Tobin praised Ilsa's honey", Tobin is only the other end of the talk.
+	// In "Ilsa told Tobin about the move" and "Tobin praised Ilsa's honey", the content is about Ilsa (the
+	// subject). Tobin only hears or says it, so the fact is not shared.
 	return others > 1 || others == 1 && !spoken && (!c.Has(lang.Private) || len(c.Words) > 2*reach)
 }
 
-// leans reports whether a clause has no subject of its own, so that it goes on telling of whoever came before it.
-func (t *Text) leans(s *Sentence, c *Clause) bool {
+// continues reports whether a clause has no grammatical subject of its own, and so is still about the person in
+// the previous clause.
+func (t *Text) continues(s *Sentence, c *Clause) bool {
 	words := c.opening()
 	switch {
 	case len(words) == 0 || s.Question || c.Has(lang.Weather) || c.Topic() == Writer || c.Topic() == Reader:
@@ -139,7 +145,7 @@ func (t *Text) leans(s *Sentence, c *Clause) bool {
 	return s.Language.DropsSubject && !words[0].Is(article) && !t.opens(s.Language, words) && !c.Empty()
 }
 
-// opening returns a clause's words, from the first that is no conjunction and no small talk.
+// opening returns a clause's words without any leading conjunctions and small talk.
 func (c *Clause) opening() []Word {
 	words := c.Words
 	for len(words) > 1 && !words[0].Name && (words[0].Is(lang.And) || isSmallTalk(&words[0])) {
@@ -148,20 +154,23 @@ func (c *Clause) opening() []Word {
 	return words
 }
 
-// PointsBack reports whether a clause opens with a pronoun that stands for no known party, such as "it", "that" or "they".
+// PointsBack reports whether a clause starts with a pronoun that refers to no known party, such as "it",
+// "that" or "they".
 func (c *Clause) PointsBack() bool {
 	words := c.opening()
 	return len(words) > 0 && words[0].Who == Nobody && words[0].Is(lang.It|lang.They|feminine|masculine) && !c.Has(lang.Weather)
 }
 
-// OfCustomer reports whether a clause tells of a party that the directory has. A name before a comma may only say who is spoken to.
+// OfCustomer reports whether a clause is about another customer who is in the directory. A name followed by a
+// comma does not count, because it may only address that person.
 func (t *Text) OfCustomer(c *Clause) bool {
 	return c.Topic() == Other && c.topic.named().party.Listed && !strings.HasPrefix(t.Text[c.topic.End:], ",")
 }
 
-// MarkOwn marks all of the subject's own text but its statements about other parties.
+// MarkOwn is for a text that the subject wrote. It marks every clause for removal, except statements about
+// other parties.
 func (t *Text) MarkOwn() {
-	tied := map[string]bool{} // the organizations that the subject's own clauses name, such as an employer
+	tied := map[string]bool{} // organizations named in removed clauses, such as the subject's employer
 	for i := range t.Sentences {
 		s := &t.Sentences[i]
 		for k := range s.Clauses {
@@ -177,7 +186,8 @@ func (t *Text) MarkOwn() {
 	}
 }
 
-// states reports whether a clause opens with another party, and says something of them that cannot be about its writer.
+// states reports whether a clause starts with another party and says something about that party which cannot
+// also be about the writer.
 func (t *Text) states(c *Clause) bool {
 	words := c.opening()
 	joint := len(words) > 3 && words[0].Name && words[1].Is(lang.And) && words[2].Name && words[0].Who != words[2].Who
@@ -187,15 +197,16 @@ func (t *Text) states(c *Clause) bool {
 	if c.Topic() != Other || c.any(func(w *Word) bool { return w.Who != Nobody && w.Who != Other || w.Vocative }) {
 		return false
 	}
-	// A doctor or a clinic that is no customer is likely to be the subject's own, and a name with
-	// no known verb, or with praise, may be that of a work or a star that they like.
+	// A name that is not a customer's may still reveal something about the subject. A doctor or clinic is
+	// probably the subject's own. A name with praise, or with no known verb, may be a book or a star that the
+	// subject likes.
 	party := c.topic.named().party
 	title := !c.Follows() && !slices.ContainsFunc(words[:min(len(words), 3)], func(w Word) bool { return w.Is(verb) }) ||
 		c.Has(lang.Auxiliary) && c.Has(lang.Remark|lang.And)
 	if !party.Listed && (party.Titled || !party.Firm && (party.Plain || party.Body || title)) {
 		return false
 	}
-	// "Tobin said the lupus is back" does not say whose it is.
+	// "Tobin said the lupus is back" does not say who has lupus, so it may be the subject.
 	for k := 1; k < len(words); k++ {
 		if words[k].Is(lang.Private) && (words[k-1].Is(lang.The) || c.Has(speech) && !c.Has(feminine|masculine)) {
 			return false
@@ -204,7 +215,7 @@ func (t *Text) states(c *Clause) bool {
 	return c.Follows() || len(words) > 1 && &words[0] == c.topic && !words[1].Is(lang.Greeting) && strings.Trim(t.gap(&words[0], &words[1]), " .*_'’") == ""
 }
 
-// Personal reports whether the text has a word that stands for the subject, its writer or its reader.
+// Personal reports whether any word in the text refers to the subject, the writer or the reader.
 func (t *Text) Personal() bool {
 	return slices.ContainsFunc(t.Sentences, func(s Sentence) bool {
 		return slices.ContainsFunc(s.Clauses, func(c Clause) bool {
@@ -213,14 +224,15 @@ func (t *Text) Personal() bool {
 	})
 }
 
-// Owns reports whether a clause has "my" or the like.
+// Owns reports whether a clause has a first-person possessive such as "my".
 func (c *Clause) Owns() bool {
 	return c.any(func(w *Word) bool { return w.Is(lang.Me) && w.Is(lang.A) })
 }
 
-// Stands reports whether a statement on something else is left whole in a sentence: a main clause, with all that hangs on it.
-// One with no party in it only counts in a short sentence. In a long one it usually goes on about the subject, as in
-// "Ilsa was buried in a common grave in 1832, and the exact place is not known".
+// Stands reports whether the sentence still has a complete statement after the cuts: a main clause with all
+// its dependent clauses. A statement that names no party counts only in a short sentence. In a long sentence
+// it is usually still about the subject, as in "Ilsa was buried in a common grave in 1832, and the exact
+// place is not known".
 func (s *Sentence) Stands() bool {
 	const short = 12
 	words, whole := 0, true

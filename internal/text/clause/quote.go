@@ -23,12 +23,12 @@ var (
 // line is a line of the text, with its line break.
 type line struct {
 	start, end int
-	text       string // without the break
-	depth      int    // how many > it starts with
+	text       string // without the line break
+	depth      int    // the number of > signs at its start
 }
 
-// Quotes returns the blocks in which the subject is quoted, each with the line that says so, and
-// the forms that are filled in for them.
+// Quotes returns cuts for the blocks that quote the subject, including the "Ilsa wrote:" line, and for forms
+// filled in with the subject's details.
 func (t *Text) Quotes() (cuts []Cut) {
 	if !slices.ContainsFunc(t.Sentences, func(s Sentence) bool { return len(s.Mentions) > 0 }) {
 		return nil
@@ -52,7 +52,8 @@ func (t *Text) Quotes() (cuts []Cut) {
 	return cuts
 }
 
-// quoteStart spares the sentences that come before an attribution in its line.
+// quoteStart returns where a quotation's cut starts. Sentences before "Ilsa wrote:" on the same line are
+// kept.
 func (t *Text) quoteStart(l line, attributes bool) int {
 	i := t.sentenceAt(t.speaker(l.start, l.end))
 	if !attributes || i == 0 || i == len(t.Sentences) || t.Sentences[i-1].End <= l.start || hasDigit(t.Text[l.start:t.Sentences[i].Start]) {
@@ -65,7 +66,8 @@ func (t *Text) sentenceAt(at int) int {
 	return sort.Search(len(t.Sentences), func(i int) bool { return t.Sentences[i].End > at })
 }
 
-// speaker returns where the subject is named in a stretch, if no other party is named before; else -1.
+// speaker returns the offset of the subject's name between start and end. It returns -1 if the name is not
+// there, or if an earlier name looks like the author's.
 func (t *Text) speaker(start, end int) int {
 	for _, s := range t.Sentences[t.sentenceAt(start):] {
 		if s.Start >= end {
@@ -87,7 +89,7 @@ func (t *Text) speaker(start, end int) int {
 	return -1
 }
 
-// quoteAt returns the lines of the quotation that line i attributes to the subject.
+// quoteAt returns the first and last line of the quotation, if line i says that the subject wrote it.
 func (t *Text) quoteAt(lines []line, floor, i int) (first, last int, ok bool) {
 	const longestLine = 400
 	l := lines[i]
@@ -105,7 +107,8 @@ func (t *Text) quoteAt(lines []line, floor, i int) (first, last int, ok bool) {
 	next := min(while(i, blank)+1, len(lines)-1)
 	before, short := t.Text[l.start:named], len(l.text) <= longestLine
 	says := short && strings.ContainsAny(l.text, ":：") && attribution.MatchString(l.text)
-	if short && !says && i+1 < len(lines) && strings.Trim(lines[i+1].text, "> ") == "wrote:" { // a wrapped attribution
+	// "wrote:" was wrapped onto the next line.
+	if short && !says && i+1 < len(lines) && strings.Trim(lines[i+1].text, "> ") == "wrote:" {
 		says, next = true, min(while(i+1, blank)+1, len(lines)-1)
 	}
 	switch {
@@ -145,8 +148,8 @@ func onlySigns(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
 }
 
-// taggedQuotes finds <blockquote> and [quote] blocks that name the subject in their tag, as their
-// source, or in the sentence that brings them in.
+// taggedQuotes finds <blockquote> and [quote] blocks that name the subject in the tag, in a citation, or in
+// the sentence that introduces the block.
 func (t *Text) taggedQuotes() (cuts []Cut) {
 	var open [][]int
 	for _, tag := range quoteTag.FindAllStringSubmatchIndex(t.Text, -1) {

@@ -16,11 +16,12 @@ const (
 	reach = 5
 )
 
-// split divides a sentence. Where it cannot tell that a clause begins, it does not divide, and the two go or stay together.
+// split divides a sentence into clauses. When unsure it does not divide, so the two parts are kept or removed
+// together.
 func (t *Text) split(s *Sentence, words []Word) (clauses []Clause) {
 	c, first := Clause{Start: s.Start}, 0
 	var depth int
-	var quoted, stated bool // stated: the clause so far has a verb, or is likely to
+	var quoted, stated bool // stated is true if the clause so far probably has a verb
 	if len(words) > 0 {
 		depth, quoted = nesting(t.Text[s.Start:words[0].Start], 0, false)
 	}
@@ -36,7 +37,8 @@ func (t *Text) split(s *Sentence, words []Word) (clauses []Clause) {
 			continue
 		}
 		c.Words, c.End = words[first:k], before.End+len(gap)-len(strings.TrimLeft(gap, `)]"*_%”»」』）+`))
-		if s.Language.Unspaced && before.Is(lang.And) && k-first > 1 { // there, the conjunction ends the first clause
+		// In Japanese, for example, the conjunction ends the first clause.
+		if s.Language.Unspaced && before.Is(lang.And) && k-first > 1 {
 			c.Words, c.End = words[first:k-1], before.Start
 		}
 		clauses, first, stated = append(clauses, c), k+skip, false
@@ -49,7 +51,7 @@ func (t *Text) split(s *Sentence, words []Word) (clauses []Clause) {
 	return append(clauses, c)
 }
 
-// nesting follows brackets and quotation marks, inside which nothing is divided.
+// nesting updates the bracket depth and the quotation state. Text in brackets or quotes is never split.
 func nesting(gap string, depth int, quoted bool) (int, bool) {
 	for _, r := range gap {
 		switch {
@@ -76,7 +78,7 @@ func (t *Text) boundary(l *lang.Language, before, rest []Word, stated bool) (ski
 	if next.Is(lang.And) && len(rest) > 1 && strings.Trim(t.gap(next, &rest[1]), " ,¿¡") == "" {
 		skip = 1
 	}
-	head := rest[skip:] // without the adverbs that it opens with
+	head := rest[skip:] // the next words, without leading adverbs
 	for n := 0; n < 2 && len(head) > 1 && isSmallTalk(&head[0]); n++ {
 		head = head[1:]
 	}
@@ -94,7 +96,7 @@ func (t *Text) boundary(l *lang.Language, before, rest []Word, stated bool) (ski
 	case dash:
 		return 0, dependent, !next.Name && strings.IndexAny(next.Text, "0123456789") != 0
 	case before[0].Is(lang.Which) && skip == 0 && comma && own:
-		return 0, dependent, true // it holds only if the condition before it does
+		return 0, dependent, true // the clause depends on the condition before it: "If it rains, we stay"
 	case next.Is(lang.Which|lang.That) && (comma && (!own || l.CapitalizesNouns) || !next.Is(lang.A) && t.gap(next, &rest[1]) != ", " && (isSubject(&rest[1]) || !next.Is(lang.It|lang.The))):
 		return 0, dependent, true
 	case own && (comma || skip > 0):
@@ -108,7 +110,8 @@ func (t *Text) boundary(l *lang.Language, before, rest []Word, stated bool) (ski
 	return 0, 0, false
 }
 
-// reports reports whether the clause so far only brings in a statement about a party: "I heard that", "User mentioned".
+// reports returns true if the clause so far only introduces a statement about another party, like "I heard
+// that" or "User mentioned".
 func (t *Text) reports(before, rest []Word) bool {
 	if rest[0].Is(lang.That) {
 		rest = rest[1:]
@@ -118,7 +121,7 @@ func (t *Text) reports(before, rest []Word) bool {
 		len(rest) > 1 && rest[0].Who == Other && rest[1].Is(verb) && !t.possessive(rest, 0)
 }
 
-// isSmallTalk reports whether a word has no content, and no part in the grammar either.
+// isSmallTalk reports whether a word has neither meaning nor a grammatical role, like "well" or "really".
 func isSmallTalk(w *Word) bool { return w.Kind&^(lang.Too|lang.Greeting|lang.Remark) == lang.Stop }
 
 func isSubject(w *Word) bool { return w.Name || w.Is(pronoun) && !w.Is(lang.A) }

@@ -9,7 +9,8 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// turnLabel is what opens a line of a transcript: "Ilsa:", "[10:02] <ilsa>", "**Ilsa** (10:02):".
+// turnLabel matches the speaker label that starts a transcript line: "Ilsa:", "[10:02] <ilsa>", "**Ilsa**
+// (10:02):".
 var turnLabel = regexp.MustCompile(`^[\s>*_-]*(?:[\[(]?\d[\d:/., -]*(?:[AaPp][Mm])?[\])]?[\s-]*)?(?:<[^<>\s]{1,60}> |[^\s:：.!?,]+(?: [^\s:：.!?,]+){0,3}?[*_]*(?: ?[(\[][^()\n]{1,40}[)\]])?(?::[*_]*(?:\s|$)|：))`)
 
 func label(text string) string {
@@ -19,7 +20,8 @@ func label(text string) string {
 
 func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
 
-// takeLabels returns the other party who speaks in each sentence of a transcript, and moves the start of a sentence past their label.
+// takeLabels returns, for each sentence of a transcript, the name of the other party who speaks it. It also
+// moves each sentence's start past the speaker label.
 func (t *Text) takeLabels(all []match.Sentence) []string {
 	speakers := make([]string, len(all))
 	for i := range all {
@@ -37,7 +39,7 @@ func (t *Text) takeLabels(all []match.Sentence) []string {
 	return speakers
 }
 
-// markTurn notes whether sentence i is in the subject's turn of a transcript, and reports whether someone new starts to speak there.
+// markTurn sets Turn on sentence i if the subject speaks it, and reports whether a new speaker starts there.
 func (t *Text) markTurn(i int) (newSpeaker bool) {
 	s, gap := &t.Sentences[i], "\n"
 	if i > 0 {
@@ -50,7 +52,7 @@ func (t *Text) markTurn(i int) (newSpeaker bool) {
 		return true
 	}
 	end := s.Start + len(label(t.Text[s.Start:s.End]))
-	words := s.Clauses[0].Words // those of the label
+	words := s.Clauses[0].Words // cut down below to the words of the label
 	if after := slices.IndexFunc(words, func(w Word) bool { return w.Start >= end }); after >= 0 {
 		words = words[:after]
 	}
@@ -59,7 +61,7 @@ func (t *Text) markTurn(i int) (newSpeaker bool) {
 		s.Turn = first >= 0 && words[first].Who == Subject && !slices.ContainsFunc(words, func(w Word) bool { return w.Who == Other })
 		return true
 	}
-	// In a transcript, a line with no label goes on with the turn before.
+	// In a transcript, a line with no label continues the previous speaker's turn.
 	opening := t.Text[t.Sentences[0].Start:t.Sentences[0].End]
 	transcript := s.Turn && label(opening) != "" && label(opening) != opening
 	s.Turn = transcript && strings.Count(gap, "\n") == 1 && strings.TrimSpace(gap) == ""

@@ -15,17 +15,18 @@ const (
 	masculine = lang.He | lang.Him
 )
 
-// resolver says whom each word stands for. A pronoun is the subject's unless something shows it to be another party's.
+// resolver works out whom each word refers to. A pronoun refers to the subject unless there is evidence that
+// it refers to another party.
 type resolver struct {
 	*Text
-	genders map[string]lang.Kind // by name, and the subject's under ""; lang.It is an organization's
-	subject *Word                // the subject's last mention, while a pronoun can still mean it
+	genders map[string]lang.Kind // by name; "" is the subject, and lang.It means an organization
+	subject *Word                // the subject's last mention, if a pronoun can still refer to it
 	others  []*Word              // the last few other parties, the latest first
-	topic   *Word                // the name that the last clause with a topic told of
-	seen    int                  // the last sentence that told of the subject
-	rival   bool                 // the subject has come up since the present topic did
+	topic   *Word                // the name that the most recent clause with a topic was about
+	seen    int                  // the index of the last sentence that mentioned the subject
+	rival   bool                 // the subject was mentioned after the current topic
 	writer  bool                 // "I" is the subject
-	user    string               // the word, such as "user", that stands for the subject
+	user    string               // the word, such as "user", that means the subject
 }
 
 func (t *Text) resolve(subject match.Party) {
@@ -36,7 +37,7 @@ func (t *Text) resolve(subject match.Party) {
 		r.genders[""] = lang.It
 	}
 	known := len(r.genders)
-	if r.text(); len(r.genders) > known { // what a later sentence shows of someone's gender may settle an earlier pronoun
+	if r.text(); len(r.genders) > known { // run again: a gender learned late may resolve an earlier pronoun
 		(&resolver{Text: t, genders: r.genders, seen: -2}).text()
 	}
 }
@@ -98,7 +99,8 @@ func (r *resolver) clause(i, k int) {
 		if w.Who == Subject && !w.Listener {
 			r.seen, r.rival = i, true
 		}
-		// A party after a preposition, or after the verb of a clause that has its subject from another, is an object.
+		// A party is a grammatical object if it follows a preposition, or follows the verb in a clause that
+		// inherits its grammatical subject. An object is the topic only if there is no other.
 		object := j > 0 && (c.Words[j-1].Is(lang.Preposition) && !s.Language.Unspaced || inherited != nil && (c.link == predicate || j > 2 || c.Words[0].Is(lang.Participle)))
 		if w.Who != Nobody && object {
 			fallback = firstOf(fallback, w)
@@ -119,7 +121,7 @@ func firstOf(words ...*Word) *Word {
 	return nil
 }
 
-// inherited returns whom clause k tells of, unless it has a party of its own.
+// inherited returns the topic that clause k takes from earlier clauses if it names no party itself.
 func (s *Sentence) inherited(k int) *Word {
 	c, before := &s.Clauses[k], &s.Clauses[k-1]
 	switch last := before.last(); {
@@ -140,10 +142,11 @@ func (c *Clause) addsSpeech() bool {
 	return c.link == predicate && slices.ContainsFunc(c.Words[:min(len(c.Words), 3)], func(w Word) bool { return w.Is(speech) })
 }
 
-// named returns the name behind a pronoun.
+// named returns the name that a pronoun refers to, or w itself if it has none.
 func (w *Word) named() *Word { return firstOf(w.of, w) }
 
-// introduce notes whether the subject's name at word j says who "I" or "the user" is.
+// introduce checks whether the subject's name at word j is an introduction, as in "I am Ilsa". If so, "I" or
+// "the user" means the subject from there on.
 func (r *resolver) introduce(s *Sentence, c *Clause, j int) {
 	if j == 0 || r.possessive(c.Words, j) || j+1 < len(c.Words) && s.Language.Unspaced && c.Words[j+1].Is(lang.Preposition) ||
 		!s.Language.Introduces(r.Text.Text[c.Start:c.Words[j].Start]) {
@@ -158,7 +161,7 @@ func (r *resolver) introduce(s *Sentence, c *Clause, j int) {
 	r.writer = true
 }
 
-// listens reports whether the name at word j is only that of someone who is told something.
+// listens reports whether the person named at word j is only being told something.
 func (r *resolver) listens(s *Sentence, c *Clause, j int) bool {
 	if !c.Has(lang.Tells) || c.Has(lang.Asks) || r.possessive(c.Words, j) || j == 0 {
 		return false
@@ -172,7 +175,8 @@ func (r *resolver) listens(s *Sentence, c *Clause, j int) bool {
 	return told && (len(after) == 0 || after[0].Is(lang.Preposition|article|lang.Which|lang.That|lang.Tells|feminine|masculine) && !after[0].Is(lang.Auxiliary))
 }
 
-// antecedent returns the name that a pronoun in sentence i stands for, or nil. topic is whom its clause tells of so far.
+// antecedent returns the name that pronoun w in sentence i refers to, or nil. topic is whom the pronoun's
+// clause is about so far.
 func (r *resolver) antecedent(w *Word, i int, topic *Word) *Word {
 	var subject, other *Word
 	if r.subject != nil && r.admits(r.subject, w) {
@@ -225,7 +229,8 @@ func (r *resolver) admits(name, pronoun *Word) bool {
 	return gender == 0 || gender == lang.She && pronoun.Is(feminine) || gender == lang.He && pronoun.Is(masculine)
 }
 
-// addresses reports whether word j of clause k stands where a name only says who is spoken to.
+// addresses reports whether word j of clause k is placed like a name that addresses someone, as in "Thanks,
+// Ilsa!"
 func (t *Text) addresses(s *Sentence, k, j int) bool {
 	c := &s.Clauses[k]
 	w, before, after := &c.Words[j], c.Words[:j], c.Words[j+1:]
@@ -262,8 +267,8 @@ func (t *Text) AddressesOther() bool {
 	})
 }
 
-// Vocatives yields the words that are no known name, and that stand where the name of someone who is spoken to does.
-// With each, it says whether nothing but a greeting or an honorific is beside it: "Thanks, Deb!"
+// Vocatives yields possible nicknames: words that are not known names but are used to address someone.
+// greeted is true if the word is next to a greeting or an honorific, as in "Thanks, Deb!"
 func (t *Text) Vocatives(yield func(w *Word, greeted bool) bool) {
 	for i := range t.Sentences {
 		s := &t.Sentences[i]
@@ -276,7 +281,7 @@ func (t *Text) Vocatives(yield func(w *Word, greeted bool) bool) {
 				if w.Name || w.Kind != 0 || !unicode.IsUpper(first) && !honorific || !t.addresses(s, k, j) {
 					continue
 				}
-				// Where nouns have capitals, "Tolles Foto!" has no name.
+				// German capitalizes all nouns, so "Tolles Foto!" (Great photo!) contains no name.
 				greeted := j > 0 && c.Words[j-1].Is(lang.Greeting) && (!s.Language.CapitalizesNouns || !c.Words[j-1].Is(lang.Remark))
 				if !yield(w, greeted || honorific) {
 					return

@@ -8,9 +8,9 @@ import (
 	"golang.org/x/net/html"
 )
 
-// Bare returns a second reading of a view: without the markup that can split a word, and with
-// quoted-printable resolved. It is never the only one, since a tag's attributes hold text too, and
-// "id=20" is seldom mail. ok is false if it would be the same.
+// Bare returns the view without markup that can split a word, and with quoted-printable decoded. ok is false
+// if nothing changed. Search the original view too: tag attributes can hold text, and "id=20" is rarely
+// quoted-printable.
 func Bare(v View) (bare View, ok bool) {
 	bare = v
 	if Printable(v.Text) {
@@ -26,7 +26,7 @@ func Bare(v View) (bare View, ok bool) {
 	return bare, len(bare.Text) != len(v.Text)
 }
 
-// builder makes a view out of another.
+// builder builds a new view from an existing one, and keeps track of source offsets.
 type builder struct {
 	from View
 	View
@@ -43,7 +43,7 @@ func (b *builder) keep(start, end int) {
 	}
 }
 
-// put adds text that stands for what begins at an offset.
+// put appends replacement text, and maps all its bytes to offset at.
 func (b *builder) put(at int, text string) {
 	b.Text = append(b.Text, text...)
 	for range len(text) {
@@ -78,7 +78,8 @@ func untag(v View) View {
 		end := at + len(z.Raw())
 		name, _ := z.TagName()
 		switch {
-		case kind == html.TextToken, bytes.IndexByte(name, '@') >= 0, bytes.HasPrefix(v.Text[at:], []byte("<![CDATA[")): // <ilsa@v.example> is no tag
+		// <ilsa@v.example> is an address, not a tag.
+		case kind == html.TextToken, bytes.IndexByte(name, '@') >= 0, bytes.HasPrefix(v.Text[at:], []byte("<![CDATA[")):
 			b.keep(at, end)
 		case len(name) > 0 && strings.Contains(blocks, " "+string(name)+" "):
 			b.put(at, "\n")
@@ -89,11 +90,11 @@ func untag(v View) View {
 	return b.done()
 }
 
-// marks are Markdown's emphasis and link targets, BBCode's tags and a terminal's colours.
+// marks matches Markdown emphasis and link targets, BBCode tags and terminal colour codes.
 var marks = regexp.MustCompile("[*`]+|~~|\\]\\([^()\\s]{1,500}\\)|(?i:\\[/?(?:[bius]|colou?r|size|font|url|email)(?:=[^\\[\\]]{1,500})?\\])|\\[|\x1b\\[[0-9;]*m")
 
-// hasMarks reports whether a mark lies inside a word, or a link or a tag inside a phrase. Emphasis
-// around whole words splits no term.
+// hasMarks reports whether markup could split a search term: emphasis inside a word, or any link or tag.
+// Emphasis around whole words cannot split a term.
 func hasMarks(text []byte) bool {
 	joins := func(c byte) bool { return isAlnum(c) || c >= 0x80 || c == '@' }
 	for i := 1; i+1 < len(text); i++ {
@@ -132,8 +133,8 @@ func unmark(v View) View {
 
 var pairedTag = regexp.MustCompile(`<(/?)([a-zA-Z][\w:-]*)(?:\s[^<>]*)?>|\[(/?)([bius]|colou?r|size|font|url|email)(?:=[^\[\]]*)?\]`)
 
-// Unpaired returns the tags of a stretch whose other half lies outside it. What replaces the
-// stretch has to keep them, or the markup around it would break.
+// Unpaired returns the tags in stretch whose opening or closing partner is outside it. Text that replaces the
+// stretch must keep these tags, or the surrounding markup would break.
 func Unpaired(stretch []byte) string {
 	var names, tags []string
 	for _, m := range pairedTag.FindAllSubmatch(stretch, -1) {

@@ -10,13 +10,13 @@ import (
 	"unicode/utf8"
 )
 
-// View is a text with its escapes resolved, which remembers where each byte came from.
+// View is a text with its escapes decoded. It remembers where each byte was in the original.
 type View struct {
 	Text    []byte
 	offsets []int32 // nil if nothing was escaped
 }
 
-// Source returns the offset in the escaped text of offset i in the view, up to len(Text).
+// Source converts offset i in the view to an offset in the original text. i may equal len(Text).
 func (v View) Source(i int) int {
 	if v.offsets == nil {
 		return i
@@ -24,8 +24,8 @@ func (v View) Source(i int) int {
 	return int(v.offsets[i])
 }
 
-// Views resolves backslash, URL and HTML escapes, however often they were applied. It returns a
-// second view where a backslash may be an escape or part of a path, as in C:\Users\nora.
+// Views decodes backslash, URL and HTML escapes, even if they were applied several times. It returns an extra
+// view if a backslash could also be part of a path, as in C:\Users\nora.
 func Views(text []byte) []View {
 	views := []View{{Text: text}}
 	for range MaxLayers {
@@ -43,7 +43,7 @@ func Views(text []byte) []View {
 	return views
 }
 
-// Unquote resolves the inside of a JSON string.
+// Unquote decodes the contents of a JSON string, given without its quotes.
 func Unquote(inside []byte) View {
 	v, _ := View{Text: inside}.resolve(unescaper{json: true})
 	return v
@@ -71,14 +71,14 @@ func (v View) resolve(u unescaper) (View, unescaper) {
 	return View{u.out, u.offsets}, u
 }
 
-// unescaper resolves one layer of escapes. The standard library's decoders give up on a whole
-// text at one stray sign, and do not say where a byte came from.
+// unescaper decodes one layer of escapes. The standard library's decoders do not fit: they reject a whole
+// text for one stray character, and do not report source offsets.
 type unescaper struct {
-	json  bool // only JSON's escapes
-	paths bool // leave \n, \r and \t before a small letter
+	json  bool // decode only JSON escapes
+	paths bool // keep \n, \r and \t before a lower-case letter, as in C:\new
 
 	out                []byte
-	offsets            []int32 // kept only if not nil
+	offsets            []int32 // recorded only if not nil
 	changed, ambiguous bool
 }
 
@@ -125,7 +125,7 @@ func (u *unescaper) escape(b []byte) int {
 		return u.codePoint(b)
 	case b[1] == 'x':
 		if len(b) > minRun && bytes.IndexFunc(b[2:minRun], func(r rune) bool { return r > 'f' || !isHex(byte(r)) }) < 0 {
-			return 0 // a run of hex
+			return 0 // a long hex string, which eachRun decodes
 		}
 		return u.octets(b, `\x`)
 	}
@@ -143,7 +143,8 @@ func (u *unescaper) escape(b []byte) int {
 	return 2
 }
 
-// octets resolves one character written as escaped bytes of UTF-8. So 100%acme stays as it is.
+// octets decodes one character written as escaped UTF-8 bytes, such as %C3%AB. Invalid UTF-8 is left alone,
+// so 100%acme does not change.
 func (u *unescaper) octets(b []byte, prefix string) int {
 	var char [utf8.UTFMax]byte
 	step := len(prefix) + 2
@@ -198,7 +199,7 @@ func (u *unescaper) entity(b []byte) int {
 	}
 	written := string(b[:end+1])
 	char := html.UnescapeString(written)
-	if utf8.RuneCountInString(char) > 2 || char == written { // unknown, or only its start is known
+	if utf8.RuneCountInString(char) > 2 || char == written { // not a known entity, or only a prefix of it is
 		return 0
 	}
 	u.out = append(u.out, char...)

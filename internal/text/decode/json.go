@@ -2,12 +2,13 @@ package decode
 
 import "bytes"
 
-// minNumber is the fewest digits that are worth a visit: those of a phone number.
+// minNumber is the fewest digits that a JSON number needs to be searched. It is the length of a short phone
+// number.
 const minNumber = 7
 
-// IsJSON reports whether b is made of JSON's tokens, starts as an object, a list or a string, and
-// closes what it opens within MaxNesting. It is several times faster than json.Valid, and lets
-// through JSON lines and misplaced commas, which do not change what the strings are.
+// IsJSON reports whether b looks like JSON: it has only JSON tokens, starts with an object, list or string,
+// and its brackets balance within MaxNesting. It is several times faster than json.Valid. It also accepts
+// JSON lines and misplaced commas, which do not change the strings.
 func IsJSON(b []byte) bool {
 	i := 0
 	for i < len(b) && b[i] <= ' ' {
@@ -82,7 +83,7 @@ func StringEnd(b []byte, start int) int {
 	}
 }
 
-// overNested reports whether b was turned down as JSON for its depth.
+// overNested reports whether IsJSON rejected b because it is nested too deeply.
 func overNested(b []byte) bool {
 	if len(b) <= MaxNesting || b[0] != '{' && b[0] != '[' {
 		return false
@@ -126,7 +127,8 @@ func (w *walker) json(doc []byte, layer int) {
 	if w.document != nil {
 		w.document(doc)
 	}
-	// seen has the bounds of recent strings, by a hash. A small document repeats too little to pay for it.
+	// seen caches the positions of recent strings by hash, so that repeats are skipped. In a small document
+	// the cache costs more than it saves.
 	const smallDocument = 1024
 	var seen *[256]struct{ start, end int32 }
 	if w.skipRepeats && len(doc) > smallDocument {

@@ -40,7 +40,7 @@ func octet(b []byte) (byte, bool) {
 	return c[0], ok
 }
 
-// softBreak returns the length of the line break that b starts with.
+// softBreak returns the length of the line break that b starts with, or 0.
 func softBreak(b []byte) int {
 	for _, end := range [...]string{"\r\n", "\n"} {
 		if len(b) >= len(end) && string(b[:len(end)]) == end {
@@ -50,8 +50,8 @@ func softBreak(b []byte) int {
 	return 0
 }
 
-// unquotePrintable resolves quoted-printable. The standard library's reader does not say where a
-// byte came from. Bytes that are not UTF-8 are taken for Windows-1252.
+// unquotePrintable decodes quoted-printable. The standard library's reader does not report source offsets.
+// Bytes that are not UTF-8 are read as Windows-1252.
 func unquotePrintable(v View) View {
 	b, text := newBuilder(v), v.Text
 	for i := 0; i < len(text); {
@@ -106,8 +106,8 @@ func wordRuns(text []byte) (runs []Run) {
 	return runs
 }
 
-// mail reads the parts of a message that declare a character set other than UTF-8. The others
-// are read as any text is.
+// mail decodes the parts of an e-mail that declare a character set other than UTF-8. The other parts need no
+// special handling.
 func (w *walker) mail(b []byte, layer int) {
 	const headers = 64 << 10
 	if head := b[:min(len(b), headers)]; !bytes.Contains(head, []byte("ontent-Type:")) && !bytes.Contains(head, []byte("ontent-type:")) {
@@ -146,11 +146,11 @@ func (w *walker) part(header textproto.MIMEHeader, body io.Reader, layer int) {
 		w.unreadable = true
 		return
 	}
-	text, _ := io.ReadAll(body) // what comes before a fault is still read
+	text, _ := io.ReadAll(body) // on an error, still search what was read
 	w.value(text, layer)
 }
 
-// western returns b as UTF-8 if it reads as text in Windows-1252, which is only ever a guess.
+// western converts b to UTF-8 if it looks like Windows-1252 text. This is only a guess.
 func western(b []byte) (text []byte, ok bool) {
 	high := 0
 	for _, c := range b {

@@ -12,14 +12,14 @@ type item struct {
 
 const (
 	timestampExt = 0xff
-	// maxOpaque is the size of a UUID. Binary no longer than that is a number or an id.
+	// maxOpaque is the size of a UUID. Binary data up to this size is assumed to be a number or an id.
 	maxOpaque = 16
 )
 
 // nextItem splits the first item from b, which is not empty.
 func nextItem(b []byte) (it item, rest []byte, ok bool) {
 	code, b := b[0], b[1:]
-	var width, size, each int // bytes of the length; bytes of payload; children per counted element
+	var width, size, each int // size of the length field; payload size; children per element
 	var ext, number bool
 	switch {
 	case code < 0x80 || code >= 0xe0 || code == 0xc0 || code == 0xc2 || code == 0xc3:

@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 )
 
-// A pickle is a program. Its opcodes are only stepped over here, for the strings that they carry:
-// the libraries build its objects, and give up at a class that they do not know.
+// A Python pickle is a program of opcodes. This file only steps through the opcodes to find the strings.
+// Pickle libraries do not fit, because they build the objects and fail on unknown classes.
 const (
 	bareOps  = "(012NQRabd}el]ost)u\x81\x85\x86\x87\x88\x89\x8f\x90\x91\x92\x93\x94\x97\x98"
 	lineOps  = "FILPSVgp"
@@ -15,7 +15,8 @@ const (
 	stop     = '.'
 )
 
-// operands says, for an opcode, how many bytes follow it. If counted, they give the length of a payload.
+// operands gives the number of bytes that follow each opcode. If counted is true, those bytes hold the length
+// of a payload.
 var operands = map[byte]struct {
 	size            int
 	counted, number bool
@@ -35,7 +36,7 @@ func isPickle(b []byte) bool {
 	if b[0] == 0x80 {
 		return b[1] >= 2 && b[1] <= newestProtocol && eachPickled(b, func(byte, []byte) {})
 	}
-	// The two oldest have no header, but number their first object.
+	// Protocols 0 and 1 have no header, but they label the first object with a memo opcode such as "p0".
 	return strings.IndexByte("(cVSXU]}", b[0]) >= 0 && (bytes.IndexByte(b, '\n') > 0 || bytes.IndexByte(b, 0) > 0) && (bytes.Contains(b, []byte("p0\n")) || bytes.Contains(b, []byte("p1\n")) || bytes.Contains(b, []byte("q\x00"))) &&
 		eachPickled(b, func(byte, []byte) {})
 }

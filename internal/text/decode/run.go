@@ -15,12 +15,12 @@ const (
 	minHexRun = 14 // inside a text: longer than the last group of a UUID
 )
 
-// Run is a stretch of base64 or hex in a text.
+// Run is a piece of base64 or hex inside a text.
 type Run struct {
 	Start, End int
 	Data       []byte
 	base64     *base64.Encoding // nil for hex
-	header     bool             // it is a mail header's encoded words
+	header     bool             // the run is an encoded mail header, such as =?utf-8?Q?Zo=C3=AB?=
 }
 
 // Encode writes data the way the run was written.
@@ -34,7 +34,8 @@ func (r Run) Encode(data []byte) string {
 	return r.base64.EncodeToString(data)
 }
 
-// Runs returns the stretches of text that are encoded words, base64 or hex of something readable.
+// Runs returns the pieces of text that are base64, hex or encoded mail headers, and decode to something
+// readable.
 func Runs(text []byte) (runs []Run) {
 	runs = wordRuns(text)
 	eachRun(text, new([]byte), func(run Run) bool {
@@ -49,14 +50,16 @@ func Runs(text []byte) (runs []Run) {
 	return runs
 }
 
-// looksEncrypted tells a whole value of well-formed base64 noise from a hash, a token or filler.
+// looksEncrypted reports whether a value that is all base64 is probably ciphertext, and not a hash, token or
+// filler.
 func (r Run) looksEncrypted(text []byte) bool {
 	return r.base64 != nil && len(r.Data) > maxDigest && bytes.ContainsAny(text, "0123456789") &&
 		(len(text)%4 == 0 || text[len(text)-1] == '=')
 }
 
-// eachRun offers take every stretch that decodes, using buf for the data. If take declines one,
-// its pieces are offered, since a path or a key prefix is made of base64's letters too.
+// eachRun calls take with every piece of text that decodes as base64 or hex, using buf for the data. If take
+// returns false, the piece is split at /, _ and - and tried again, because a path or key prefix may be
+// attached.
 func eachRun(text []byte, buf *[]byte, take func(Run) bool) {
 	try := func(start, end int) bool {
 		if end-start < minRun && (end-start < minWhole || end-start < len(text)) {
@@ -92,9 +95,10 @@ func eachRun(text []byte, buf *[]byte, take func(Run) bool) {
 	}
 }
 
-// nextRun returns the first offset from i on at which minRun bytes of the alphabets start, or the end.
+// nextRun returns the first offset at or after i where minRun base64 or hex characters start, or len(text).
 func nextRun(text []byte, i int) int {
-	// Words end at random, so a branch on that would be mispredicted. This is survey's method.
+	// Use the same branch-free method as survey. Words end at random, so a branch per byte would be
+	// mispredicted.
 	run := ^uint64(0)
 	for t := &spread; i+8 <= len(text); i += 8 {
 		b := text[i : i+8]
@@ -111,7 +115,7 @@ func nextRun(text []byte, i int) int {
 	return len(text)
 }
 
-// runEnd follows a run across the line breaks of PEM and MIME, and through its padding.
+// runEnd returns the end of the run that starts at i, including PEM or MIME line breaks and = padding.
 func runEnd(text []byte, i int) int {
 	for {
 		line := i
@@ -191,7 +195,8 @@ func decodeRun(text []byte, start, end int, buf *[]byte) (Run, bool) {
 	default:
 		run.base64 = base64.RawStdEncoding
 	}
-	// Padding is dropped and not checked: in a query string the sign may belong to what follows.
+	// Ignore the padding instead of checking it: in a query string, the = may belong to the text that
+	// follows.
 	raw := base64.RawStdEncoding
 	if has&hasURLSign != 0 {
 		raw = base64.RawURLEncoding

@@ -6,16 +6,17 @@ import (
 	fastutf8 "github.com/segmentio/asm/utf8"
 )
 
-// trait is a set of facts about bytes, gathered in one pass so that plain text needs no other.
+// trait is a set of flags that say which kinds of bytes a text contains. One pass collects them all, so that
+// plain text can skip the decoders.
 type trait uint8
 
 const (
 	controlByte trait = 1 << iota
 	highByte
 	escapeByte
-	otherByte // outside the alphabets of base64 and hex
-	markByte  // of markup or MIME
-	longRun   // minRun bytes in a row inside them
+	otherByte // not a base64 or hex character
+	markByte  // may be part of markup or MIME
+	longRun   // minRun base64 or hex characters in a row
 )
 
 var byteTraits = func() (t [256]trait) {
@@ -39,8 +40,9 @@ var byteTraits = func() (t [256]trait) {
 	return t
 }()
 
-// spread has each trait of a byte in a byte of its own, where those of eight bytes can lie side by side.
-// That of longRun is set for a byte that ends a run, and so for as many places as a run is long.
+// spread is byteTraits with each flag moved into its own byte of a uint64, so that survey can combine the
+// flags of eight input bytes by shifting. A byte that ends a run also sets minRun bits, starting at bit
+// runAt.
 var spread = func() (t [256]uint64) {
 	for c, traits := range byteTraits {
 		for i := range runAt / 8 {
@@ -55,8 +57,8 @@ var spread = func() (t [256]uint64) {
 
 const runAt = 40
 
-// survey takes eight bytes at a time, with no branch to mispredict: every value of every store passes through it.
-// It finds runs by the shift-or method.
+// survey returns the traits of b. Every stored value passes through it, so it reads eight bytes at a time
+// without branches. It finds runs with the shift-or algorithm.
 func survey(b []byte) (traits trait) {
 	const runEnds = 0xff << (minRun - 1)
 	var all uint64
@@ -73,7 +75,7 @@ func survey(b []byte) (traits trait) {
 		broken &= run
 	}
 	const low = 0x7f7f7f7f7f
-	traits |= trait((all&low + low | all) >> 7 & 0x0101010101 * 0x0102040810 >> 32 & 0x1f) // a bit for each byte that is not zero
+	traits |= trait((all&low + low | all) >> 7 & 0x0101010101 * 0x0102040810 >> 32 & 0x1f) // pack each non-zero byte into one bit
 	if broken&runEnds != runEnds {
 		traits |= longRun
 	}
@@ -90,7 +92,8 @@ func four[T string | []byte](s T, i int) uint32 {
 	return uint32(s[i]) | uint32(s[i+1])<<8 | uint32(s[i+2])<<16 | uint32(s[i+3])<<24
 }
 
-// allHex reports whether eight bytes are hex digits. Adding to a byte carries into its high bit from a bound on.
+// allHex reports whether all eight bytes are hex digits. It compares them at once: adding 0x80-n to a byte
+// sets its high bit exactly when the byte is at least n.
 func allHex(a, b uint32) bool {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	x := uint64(a) | uint64(b)<<32
@@ -98,11 +101,11 @@ func allHex(a, b uint32) bool {
 	return ((x+ones*(0x80-'0'))&^(x+ones*(0x7f-'9'))|(small+ones*(0x80-'a'))&^(small+ones*(0x7f-'f')))&^x&highs == highs
 }
 
-// IsText reports whether b is UTF-8 with no more than stray control characters, and no pickle.
+// IsText reports whether b is UTF-8 with few control characters, and is not a Python pickle.
 func IsText(b []byte) bool { return isText(b, survey(b)) && !isPickle(b) }
 
 func isText(b []byte, traits trait) bool {
-	if traits&highByte != 0 && !fastutf8.Valid(b) { // the standard library's takes twenty times as long on Russian
+	if traits&highByte != 0 && !fastutf8.Valid(b) { // unicode/utf8 is twenty times slower on Russian text
 		return false
 	}
 	if traits&controlByte == 0 {

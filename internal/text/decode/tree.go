@@ -6,28 +6,28 @@ import (
 	"math"
 )
 
-// Node is one value of a JSON document, which is read in place: decoding and encoding it again
-// would change its spacing, its escapes and its numbers.
+// Node is the position of one value in a JSON document. Documents are read in place, because decoding and
+// encoding again would change their spacing, escapes and numbers.
 type Node struct {
-	From       int    // where its name starts, or else Start
-	Start, End int    // with its quotes or brackets
+	From       int    // where the member name starts, or Start if there is none
+	Start, End int    // the value, including its quotes or brackets
 	Kind       byte   // its first byte
-	closed     bool   // its children are left for Open
-	Name       string // if it is a member of an object
+	closed     bool   // the children are not parsed yet; see Open
+	Name       string // the member name, if the parent is an object
 	Children   []Node
 }
 
 // Parse returns the values of a JSON document, or of JSON lines. It returns none for anything else.
 func Parse(doc []byte) []Node { return parse(doc, math.MaxInt) }
 
-// ManyChildren is how many of a container's children Outline gives whole.
+// ManyChildren is how many children of an object or list Outline parses fully.
 const ManyChildren = 1000
 
-// Outline is Parse for a document that may be huge, whose tree would take several times its size.
-// A child must be opened before its own children are read.
+// Outline is Parse for a document that may be huge, where a full tree would use too much memory. Call Open on
+// a child before reading its children.
 func Outline(doc []byte) []Node { return parse(doc, ManyChildren) }
 
-// Closed reports whether an outline has left n's children out.
+// Closed reports whether Outline left n's children unparsed.
 func (n *Node) Closed() bool { return n.closed }
 
 // Open returns n with its children.
@@ -63,7 +63,7 @@ func parse(doc []byte, most int) (roots []Node) {
 // Nested reports whether n is an object or a list.
 func (n *Node) Nested() bool { return n.Kind == '{' || n.Kind == '[' }
 
-// Text returns what a string says, or how a number is written. It is empty for anything else.
+// Text returns the decoded value of a string, or a number as it is written. It is empty for other kinds.
 func (n *Node) Text(doc []byte) string {
 	switch {
 	case n.Kind == '"':

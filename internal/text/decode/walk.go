@@ -11,17 +11,18 @@ import (
 	"unicode/utf8"
 )
 
-// The limits of a walk. A value past one of them is unreadable.
+// The limits of Walk. A value that exceeds one of them is reported as unreadable.
 const (
 	MaxLayers   = 12       // encodings inside one another
 	MaxNesting  = 256      // levels of one JSON or msgpack document
-	MaxInflated = 32 << 20 // bytes decompressed from one value, in all
+	MaxInflated = 32 << 20 // total bytes decompressed from one value
 )
 
 const (
-	// maxDigest is the size of the longest common hash. Encoded noise that is longer is ciphertext.
+	// maxDigest is the size of the longest common hash. Random-looking data that is longer is treated as
+	// ciphertext.
 	maxDigest = 64
-	// minFragment is the shortest stretch of text in unknown binary that is unlikely to be chance.
+	// minFragment is the shortest text inside unknown binary data that is unlikely to occur by chance.
 	minFragment = 6
 )
 
@@ -33,17 +34,17 @@ func Walk(value []byte, visit func(text []byte)) (unreadable bool) {
 	return w.unreadable
 }
 
-// Search is Walk for a caller that only asks whether something is there. It may leave out a string that a JSON
-// document repeats, such as the name of a member. It also tells whether a text may have a run: twelve letters,
-// digits, dashes or underscores in a row. A search for keys can pass over a text that has none.
+// Search is like Walk, for a caller that only asks whether something is present. It may skip strings that
+// repeat in a JSON document, such as member names. run is true if the text may have twelve letters, digits,
+// dashes or underscores in a row. A search for long keys can skip the other texts.
 func Search(value []byte, visit func(text []byte, run bool)) (unreadable bool) {
 	w := walker{visit: visit, skipRepeats: true}
 	w.value(value, 0)
 	return w.unreadable
 }
 
-// Texts is Walk for a reader: it visits each text once, without the further readings that only a
-// search needs, such as the one without markup.
+// Texts is like Walk, but visits each text only once. It skips the extra variants that only a search needs,
+// such as the text without markup.
 func Texts(value []byte, visit func(text []byte)) {
 	w := walker{visit: func(text []byte, _ bool) { visit(text) }, once: true}
 	w.value(value, 0)
@@ -58,7 +59,7 @@ func Documents(value []byte, visit func(doc []byte)) {
 type walker struct {
 	visit       func(text []byte, run bool)
 	document    func([]byte) // may be nil
-	once        bool         // each text is visited in one reading only
+	once        bool         // visit each text once, without variants
 	skipRepeats bool
 	inflated    int
 	unreadable  bool
@@ -74,7 +75,7 @@ func (w *walker) value(b []byte, layer int) {
 	}
 }
 
-// known reads b if it is text or in a known binary format.
+// known walks b and returns true if b is text or a known binary format.
 func (w *walker) known(b []byte, layer int) bool {
 	if len(b) == 0 {
 		return true
@@ -87,7 +88,7 @@ func (w *walker) known(b []byte, layer int) bool {
 		w.json(b, layer)
 		return true
 	}
-	if IsUUID(b) { // the commonest of keys
+	if IsUUID(b) { // fast path for the most common kind of key
 		w.visit(b, true)
 		return true
 	}
@@ -157,8 +158,8 @@ func (w *walker) payload(b []byte, layer int) {
 	}
 }
 
-// escaped reads what b's escapes stand for, if it has any. The escaped spelling itself is not
-// visited, since cus_42%5Fb would pass for cus_42.
+// escaped walks the decoded form of b, and returns false if b has no escapes. The escaped form itself is not
+// visited, because cus_42%5Fb (cus_42_b) would wrongly match cus_42.
 func (w *walker) escaped(b []byte, layer int) bool {
 	buf := scratch.Get().(*[]byte)
 	defer scratch.Put(buf)
@@ -178,7 +179,7 @@ func (w *walker) escaped(b []byte, layer int) bool {
 	return true
 }
 
-// inflate reads b if it is gzip or zlib. What comes before a fault or the limit is still read.
+// inflate walks b if it is gzip or zlib. If the data is damaged, the part before the damage is still walked.
 func (w *walker) inflate(b []byte, layer int) bool {
 	var r io.Reader
 	var err error
@@ -205,8 +206,8 @@ func (w *walker) inflate(b []byte, layer int) bool {
 	return err == nil
 }
 
-// fragments visits the stretches of text in unknown binary, such as a protobuf, so
-// that a name in plain sight is found even though the value as a whole is unreadable.
+// fragments visits the pieces of text inside unknown binary data, such as a protobuf. A name in plain text is
+// then found even though the whole value is unreadable.
 func (w *walker) fragments(b []byte, layer int) {
 	if text, ok := western(b); ok {
 		w.known(text, layer+1)

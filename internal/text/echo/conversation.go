@@ -12,21 +12,21 @@ import (
 	"unrecall/internal/text/redact"
 )
 
-// Conversation follows one conversation. It is not safe for concurrent use.
+// Conversation finds the echoes in one conversation, record by record. It is not safe for concurrent use.
 type Conversation struct {
 	// Called holds the subject's nicknames so far. A caller may carry them from one conversation to the next.
 	Called []string
-	// once holds the words that they have been called only once.
+	// once holds possible nicknames that have been used only once so far.
 	once []string
 
 	m        *match.Matcher
 	language *lang.Language
 	memory
 	company   bool     // someone besides the subject and an assistant has spoken
-	answered  []string // the other speakers since the subject last spoke, up to two
+	answered  []string // who has spoken since the subject last spoke, at most two
 	asked     bool     // the subject's last turn ended with a question
-	ownTalk   bool     // since then, another speaker has begun to tell of their own affairs
-	ownClause bool     // the last clause with content in this text did so
+	ownTalk   bool     // since then, another speaker has started talking about themselves
+	ownClause bool     // the last meaningful clause in this text was about someone else
 }
 
 // New starts a conversation.
@@ -34,42 +34,44 @@ func New(m *match.Matcher) *Conversation {
 	return &Conversation{m: m, memory: memory{words: map[string]use{}}}
 }
 
-// Line is one text of a record, in the clauses that a reader is shown.
+// Line is one speaker's text in a record, split into the clauses that the reader (a language model) is shown.
 type Line struct {
 	Speaker string // empty if nobody owns it
-	// Subject is true if the subject said it, and Near if they spoke within the Window before it.
+	// Subject is true if the subject said this line. Near is true if the subject spoke within the Window
+	// before it.
 	Subject, Near bool
 	Pieces        []Piece
 }
 
-// Piece is a clause, with what the rules make of it.
+// Piece is a clause and the rules' verdict on it.
 type Piece struct {
-	// Shown is the clause with the words and signs around it.
+	// Shown is the clause with its conjunction and punctuation.
 	Shown string
-	// Echo is what takes it out.
+	// Echo is the echo to record if the clause is to be removed.
 	Echo    Echo
 	Verdict Verdict
 }
 
-// Verdict is what the rules know of a clause.
+// Verdict is what the rules concluded about a clause.
 type Verdict uint8
 
-// The verdicts. Only the first three leave the clause to a reader.
+// The verdicts. The reader is asked only about clauses with one of the first three.
 const (
-	Unknown  Verdict = iota // they can only guess
-	Subjects                // it goes, and has the subject's words
-	Others                  // it stays, and tells of its writer or another party
-	Empty                   // it says nothing
-	Mention                 // it goes in any case, since it names the subject
+	Unknown  Verdict = iota // the rules can only guess
+	Subjects                // removed, because it repeats the subject's words
+	Others                  // kept, because it is about its writer or another party
+	Empty                   // has no meaningful words
+	Mention                 // always removed, because it names the subject
 )
 
-// Next takes in a record and returns its echoes. The subject's own record has none, unless it holds other speakers' messages.
+// Next reads the next record and returns its echoes. The subject's own record has none, unless it also holds
+// other speakers' messages.
 func (c *Conversation) Next(r Record) []Echo {
 	echoes, _ := c.Lines(r)
 	return echoes
 }
 
-// Lines is Next, and also returns the record as a reader is to see it.
+// Lines is like Next, and also returns the lines to show to the reader.
 func (c *Conversation) Lines(r Record) (echoes []Echo, lines []Line) {
 	c.each(r, func(t *clause.Text, p redact.Part) {
 		if c.ownClause = false; !p.Own {
@@ -80,11 +82,11 @@ func (c *Conversation) Lines(r Record) (echoes []Echo, lines []Line) {
 			s := &t.Sentences[i]
 			own, speaker := p.Own || s.Turn, cmp.Or(s.Speaker, p.Speaker)
 			if i == 0 || lines[len(lines)-1].Subject != own || lines[len(lines)-1].Speaker != speaker {
-				lines = append(lines, Line{Speaker: speaker, Subject: own, Near: c.heard()})
+				lines = append(lines, Line{Speaker: speaker, Subject: own, Near: c.spokeRecently()})
 			}
 			line := &lines[len(lines)-1]
 			if line.Subject {
-				c.hear(t, s)
+				c.noteSubject(t, s)
 				line.Pieces = append(line.Pieces, Piece{Shown: t.Text[s.Start:s.End], Verdict: Empty})
 				continue
 			}
@@ -96,13 +98,13 @@ func (c *Conversation) Lines(r Record) (echoes []Echo, lines []Line) {
 	return Merge(echoes), lines
 }
 
-// each visits the texts of a record, divided, in the order in which they were said.
+// each visits the texts of a record, split into clauses, in the order in which they were said.
 func (c *Conversation) each(r Record, visit func(*clause.Text, redact.Part)) {
 	var parts []redact.Part
 	for _, value := range r.Values {
 		parts = append(parts, redact.Parts(c.m, value, r.Own)...)
 	}
-	// A title or a summary may stand before the messages that it was made from.
+	// Put titles and summaries after the messages that they were made from, even if they are stored first.
 	slices.SortStableFunc(parts, func(a, b redact.Part) int { return derived(a) - derived(b) })
 	far := c.outOfReach(parts)
 	for i, p := range parts {
@@ -145,13 +147,14 @@ func isAssistant(speaker string) bool {
 	return slices.Contains([]string{"assistant", "ai", "model", "bot", "system", "tool"}, speaker)
 }
 
-// answering reports whether a text answers the subject: nobody but its writer has spoken since they did.
+// answering reports whether a text replies to the subject: only its writer has spoken since the subject did.
 func (c *Conversation) answering(t *clause.Text) bool {
-	return c.heard() && len(c.answered) < 2 && !t.AddressesOther()
+	return c.spokeRecently() && len(c.answered) < 2 && !t.AddressesOther()
 }
 
-// calls returns what a text calls the subject, as in "Thanks, Deb!" Such a word counts in later texts too if it is the start
-// of one of their names, or once it has been used twice: "Wow, Paris!" looks just like a greeting.
+// calls returns the nicknames that a text uses for the subject, as in "Thanks, Deb!" A nickname is remembered
+// for later texts only if it is the start of the subject's name or is used twice, because "Wow, Paris!" also
+// looks like a greeting.
 func (c *Conversation) calls(t *clause.Text) (names []string) {
 	const most, shortest = 20, 2
 	for w, greeted := range t.Vocatives {
@@ -186,8 +189,8 @@ func startsTurn(parts []redact.Part, i int) bool {
 	return i == 0 || parts[i].Own != parts[i-1].Own || parts[i].Speaker != parts[i-1].Speaker
 }
 
-// outOfReach marks the parts of a long record that are more than a Window from its ends, and from any that
-// may be the subject's. They are no echo, and are forgotten before they could bear on one.
+// outOfReach marks the parts of a long record that can be skipped: those more than a Window away from both
+// ends and from every part that may be the subject's. They cannot be echoes, and cannot affect one.
 func (c *Conversation) outOfReach(parts []redact.Part) []bool {
 	if len(parts) <= 2*Window {
 		return nil

@@ -1,6 +1,6 @@
-// Package echo finds what gives the subject away in other records of their conversations: replies, summaries and
+// Package echo finds what reveals the subject in other records of their conversations: replies, summaries and
 // other people's extracted facts. A clause there stays if it is shown to be someone else's, or empty. It does no I/O.
-// docs/matching.md has the rules.
+// internal/text/README.md has the rules.
 //
 // Make one Conversation for each conversation that the subject wrote in, and give it every record
 // of that conversation, from all collections, oldest first. A record that was changed belongs where
@@ -22,34 +22,35 @@ import (
 	"unrecall/internal/text/redact"
 )
 
-// Window is how many records, or messages of one JSON value, after the subject's can still echo it.
+// Window is how far an echo can be from what the subject said, in records or in messages of one JSON value.
 const Window = 500
 
 // Record is one record of a conversation.
 type Record struct {
-	Values [][]byte // its fields of content: plain text, or JSON that may hold a whole conversation
+	Values [][]byte // the content fields: plain text, or JSON that may hold a whole conversation
 	Own    bool     // the subject owns it
-	Owner  string   // who else does; empty for nobody
+	Owner  string   // the other owner, or empty if nobody owns it
 }
 
-// Echo is a clause that repeats what the subject said, or speaks to or of them.
+// Echo is a clause that repeats what the subject said, or is addressed to or about the subject.
 type Echo struct {
 	Clause  string `json:"clause"`
 	Repeats string `json:"repeats"` // the subject's sentence, cut to maxShown bytes
-	// Copy is true if it was found by the fingerprints of the subject's texts. Clause is then a passage of any length.
+	// Copy is true if the echo was found by fingerprints of the subject's texts. Clause is then a passage of
+	// any length.
 	Copy bool `json:"copy,omitempty"`
-	// Apart is true of a copy that no policy may decide. Most are in a record that another customer owns, and that is in
-	// none of the subject's conversations. The others have weak evidence.
+	// Apart is true for a copy that a person must decide, not a policy. Either its evidence is weak, or it is
+	// in another customer's record outside the subject's conversations.
 	Apart bool `json:"apart,omitempty"`
 	// Nickname is true if Clause is only a name by which the subject is called in the conversation.
 	Nickname bool `json:"nickname,omitempty"`
-	// Unread is true if the text is in a language that has no file, and Misread if the reader's answer on it could not be
-	// trusted. No policy decides such a record. Clause is then the rules' guess, or empty.
+	// Unread is true if the text's language has no language file. Misread is true if the reader's answer
+	// could not be trusted. In both cases a person must decide, and Clause is the rules' guess or empty.
 	Unread  bool `json:"unread,omitempty"`
 	Misread bool `json:"misread,omitempty"`
 }
 
-// Clauses returns what redact.Options.Drop takes.
+// Clauses converts echoes to the form that redact.Options.Drop takes.
 func Clauses(echoes []Echo) []string {
 	var clauses []string
 	for _, e := range echoes {
@@ -65,7 +66,7 @@ func Clauses(echoes []Echo) []string {
 	return clauses
 }
 
-// Merge leaves each echo once, in its first place and as it was last found.
+// Merge removes duplicate echoes. Each keeps the position of its first occurrence and the value of its last.
 func Merge(echoes []Echo) (merged []Echo) {
 	places := map[Echo]int{}
 	for _, e := range echoes {

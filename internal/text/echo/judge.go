@@ -9,8 +9,9 @@ import (
 	"unrecall/internal/text/lang"
 )
 
-// hear takes in a sentence of the subject's. What they ask or say of someone else is not theirs to have said first.
-func (c *Conversation) hear(t *clause.Text, s *clause.Sentence) {
+// noteSubject records the words of a sentence that the subject said. Clauses about someone else are skipped, so that
+// their words do not count as the subject's.
+func (c *Conversation) noteSubject(t *clause.Text, s *clause.Sentence) {
 	c.latest, c.spoke = shown(t.Text[s.Start:s.End]), c.now
 	c.answered, c.asked, c.ownTalk = nil, s.Question, false
 	for k := range s.Clauses {
@@ -22,10 +23,11 @@ func (c *Conversation) hear(t *clause.Text, s *clause.Sentence) {
 	}
 }
 
-// tally counts the words of a clause by whose they are.
+// tally counts the words of a clause by who used them first: the subject, others, or nobody yet (fresh).
 type tally struct {
 	subjects, others, fresh int
-	// pointed is true if it points to a thing of the subject's, as "the lupus" does, or has a long number or an address of theirs.
+	// pointed is true if the clause refers to something private that the subject mentioned, as "the lupus"
+	// does, or repeats the subject's account number or e-mail address.
 	pointed bool
 	source  string
 }
@@ -50,16 +52,18 @@ func (c *Conversation) count(t *clause.Text, s *clause.Sentence, cl *clause.Clau
 func isIdentifier(word string) bool {
 	const fewestDigits = 6
 	digits := strings.Map(func(r rune) rune { return map[bool]rune{true: r, false: -1}[unicode.IsDigit(r)] }, word)
-	return len(strings.TrimRight(digits, "0")) >= fewestDigits || strings.Contains(word, "@") // a round sum is anyone's
+	// Ignore trailing zeros: 1000000 identifies nobody.
+	return len(strings.TrimRight(digits, "0")) >= fewestDigits || strings.Contains(word, "@")
 }
 
-// shortRemark is the most words of small talk that a reader is not asked about. More may add up to something: "It must feel great to help."
+// shortRemark is the longest small talk, in words, that the reader is not asked about. Longer small talk may
+// reveal something: "It must feel great to help."
 const shortRemark = 4
 
 // judge returns the echoes and the pieces of a sentence that is not the subject's. speaker is empty for what nobody owns, such as a summary.
 func (c *Conversation) judge(t *clause.Text, s *clause.Sentence, speaker string) (echoes []Echo, pieces []Piece) {
 	unread := s.Unread()
-	if unread && c.heard() && (speaker == "" || len(c.answered) < 2) {
+	if unread && c.spokeRecently() && (speaker == "" || len(c.answered) < 2) {
 		echoes = append(echoes, Echo{Unread: true, Repeats: c.latest})
 	}
 	for k := range s.Clauses {
@@ -69,7 +73,7 @@ func (c *Conversation) judge(t *clause.Text, s *clause.Sentence, speaker string)
 		switch {
 		case cl.Gone:
 			piece.Verdict = Mention
-		case c.heard() && len(cl.Words) > 0 && c.goes(t, s, k, speaker, n):
+		case c.spokeRecently() && len(cl.Words) > 0 && c.goes(t, s, k, speaker, n):
 			if cl.Gone = true; n.subjects > 0 {
 				piece.Verdict = Subjects
 			}
@@ -80,7 +84,8 @@ func (c *Conversation) judge(t *clause.Text, s *clause.Sentence, speaker string)
 			piece.Verdict = Others
 		}
 		pieces = append(pieces, piece)
-		// What goes tells of the subject, so its new words are theirs: "Would you go back to nursing?"
+		// A removed clause is about the subject, so its new words count as the subject's from now on. An
+		// example is "nursing" in "Would you go back to nursing?"
 		gone := cl.Gone || cl.Follows() && s.Clauses[k-1].Gone && cl.Topic() == s.Clauses[k-1].Topic()
 		own := !gone && (cl.Topic() == clause.Writer || cl.Topic() == clause.Other || c.goesOn(cl))
 		if !cl.Empty() {
@@ -88,9 +93,10 @@ func (c *Conversation) judge(t *clause.Text, s *clause.Sentence, speaker string)
 		}
 		t.Terms(s, cl, func(at int, term string) {
 			switch u, known := c.lookup(term); {
-			case gone && c.heard() && !known && !cl.Words[at].Name:
+			case gone && c.spokeRecently() && !known && !cl.Words[at].Name:
 				c.note(term, c.latest)
-			case !gone && (speaker != "" || !c.heard()) && (own || !known || u.source == ""): // a word that others go on using stays theirs
+			// A word that others keep using stays their word.
+			case !gone && (speaker != "" || !c.spokeRecently()) && (own || !known || u.source == ""):
 				c.note(term, "")
 			}
 		})
@@ -98,19 +104,21 @@ func (c *Conversation) judge(t *clause.Text, s *clause.Sentence, speaker string)
 	return echoes, pieces
 }
 
-// goesOn reports whether a clause goes on with what the one before it said of someone else: "I met a girl. She was lost."
+// goesOn reports whether a clause continues the previous clause about someone else: "I met a girl. She was
+// lost."
 func (c *Conversation) goesOn(cl *clause.Clause) bool {
 	return c.ownClause && cl.Topic() == clause.Nobody && (cl.Follows() || cl.PointsBack())
 }
 
-// goes reports whether clause k is not shown to be someone else's, or empty.
+// goes reports whether clause k is to be removed. A clause stays if it is clearly about someone else, or is
+// empty.
 func (c *Conversation) goes(t *clause.Text, s *clause.Sentence, k int, speaker string, n tally) bool {
 	cl := &s.Clauses[k]
 	topic, summary := cl.Topic(), speaker == ""
 	answering := !summary && c.answering(t)
 	mostly := n.subjects > n.others && 3*n.subjects > n.subjects+n.others+n.fresh // over a third of its words are the subject's
 	switch {
-	case cl.Refers() || topic == clause.Subject: // someone's own fact stays if the subject only took part in it
+	case cl.Refers() || topic == clause.Subject: // another person's fact stays if the subject only took part in it
 		return summary || topic != clause.Other || !t.OnlyAlong(s, cl) || mostly || cl.Has(lang.Asks)
 	case summary && (!cl.Follows() && cl.Words[0].Is(lang.They) || topic == clause.Nobody && cl.Has(lang.They|lang.Tells)): // "They talked about", "The talk ended with both"
 		return s.Prose
@@ -122,11 +130,11 @@ func (c *Conversation) goes(t *clause.Text, s *clause.Sentence, k int, speaker s
 		return mostly
 	case topic == clause.Other && (summary || isAssistant(speaker)):
 		return mostly && n.subjects > 1 || !c.company && n.subjects > 0 || cl.Has(lang.Asks) && n.others <= n.subjects
-	case topic == clause.Other: // a name that is no customer's may be that of the subject's dog
+	case topic == clause.Other: // a name that is not a customer's may be the subject's dog
 		return !t.OfCustomer(cl) && n.subjects > n.others+n.fresh
 	case c.goesOn(cl) && !summary:
 		return false
-	case answering && isAssistant(speaker): // it has no affairs of its own
+	case answering && isAssistant(speaker): // an assistant never talks about its own life
 		return s.Prose || n.subjects > 0
 	case topic == clause.Writer && summary && cl.Has(lang.User):
 		return n.subjects >= n.others && (n.subjects > 0 || !c.company)
@@ -137,6 +145,7 @@ func (c *Conversation) goes(t *clause.Text, s *clause.Sentence, k int, speaker s
 	case n.subjects > 0 && n.subjects >= n.others && (mostly || !c.ownTalk):
 		return true
 	}
-	// A remark such as "That crowd looks wild!" is on the subject's affairs, unless they have asked its writer something.
+	// A remark such as "That crowd looks wild!" is about what the subject just said, unless the subject had
+	// asked a question.
 	return answering && !c.ownTalk && !c.asked && n.others <= n.subjects && cl.Has(lang.Remark|lang.It|lang.They|lang.Private|lang.Question)
 }

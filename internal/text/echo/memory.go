@@ -5,23 +5,23 @@ import (
 	"strings"
 )
 
-// What a conversation remembers at most.
+// Limits on what a Conversation remembers.
 const (
 	maxWords = 8000
 	maxShown = 300 // bytes of a sentence
 	maxTerm  = 40  // bytes of a word
 )
 
-// use says who brought a word into the conversation.
+// use records who first used a word in the conversation.
 type use struct {
 	source string // the subject's sentence, or empty if the word is someone else's
-	at     int    // the number of the record in which that side last used it
-	taken  bool   // another speaker has since used it of themselves
+	at     int    // the number of the record where the first user's side last used it
+	taken  bool   // another speaker has since used the word about themselves
 }
 
-// memory is who said what first.
+// memory records who used each word first.
 type memory struct {
-	now, spoke int    // the number of this record, and of the subject's last
+	now, spoke int    // the numbers of the current record and of the subject's last record
 	latest     string // the subject's last sentence
 	words      map[string]use
 }
@@ -30,15 +30,15 @@ func shown(sentence string) string {
 	return strings.Clone(strings.ToValidUTF8(sentence[:min(len(sentence), maxShown)], ""))
 }
 
-// heard reports whether the subject has spoken within the Window.
-func (m *memory) heard() bool { return m.latest != "" && m.now-m.spoke <= Window }
+// spokeRecently reports whether the subject has spoken within the Window.
+func (m *memory) spokeRecently() bool { return m.latest != "" && m.now-m.spoke <= Window }
 
 func (m *memory) lookup(term string) (use, bool) {
 	u, ok := m.words[term]
 	return u, ok && m.now-u.at <= Window
 }
 
-// note records a use of a word: of the subject in the sentence source, or of someone else if that is empty.
+// note records a use of a word. source is the subject's sentence, or empty if someone else used the word.
 func (m *memory) note(term, source string) {
 	u, known := m.lookup(term)
 	switch {

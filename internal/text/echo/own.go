@@ -10,16 +10,16 @@ import (
 	"unrecall/internal/text/redact"
 )
 
-// SubjectsTexts returns what the subject wrote in a record: in their own, their messages in a conversation
-// stored as JSON, or their turns in a transcript. It leaves out what redaction keeps, as a statement about someone else.
-// whole says that nothing in the record is anyone else's.
+// SubjectsTexts returns what the subject wrote in a record: the text of their own record, their messages in a
+// JSON conversation, or their turns in a transcript. Statements about someone else are left out, because
+// redaction keeps them. Set whole if the entire record is the subject's.
 func SubjectsTexts(m *match.Matcher, r Record, whole bool) (texts []string) {
 	add := func(text string) {
 		if !redact.States(m, []byte(text)) {
 			texts = append(texts, text)
 			return
 		}
-		stays, _ := redact.Value(m, []byte(text), redact.Options{Own: true}) // it cannot fail for the subject's own
+		stays, _ := redact.Value(m, []byte(text), redact.Options{Own: true}) // Value cannot fail when Own is set
 		texts = append(texts, fingerprint.Without(text, string(stays))...)
 	}
 	for _, value := range r.Values {

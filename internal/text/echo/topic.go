@@ -10,7 +10,8 @@ import (
 	"unrecall/internal/text/redact"
 )
 
-// Statements returns the sentences of the subject's own record in which they tell of themselves. What they only ask is none.
+// Statements returns the sentences of the subject's own record in which the subject talks about themselves.
+// Questions are left out.
 func Statements(m *match.Matcher, r Record) (texts []string) {
 	eachSentence(m, r, func(p redact.Part, t *clause.Text, s *clause.Sentence) {
 		if p.Own && !s.Question && len(terms(t, s, s.Clauses...)) > 1 && slices.ContainsFunc(s.Clauses, func(c clause.Clause) bool {
@@ -22,8 +23,9 @@ func Statements(m *match.Matcher, r Record) (texts []string) {
 	return texts
 }
 
-// Repeats returns the clauses of a record that say what one of these texts says: two or more of their words with
-// content are in that text, or their only one is, and those are at least half. A clause about another customer is none.
+// Repeats returns the clauses of a record that repeat one of the texts. At least half of a clause's
+// meaningful words must be in the text, and at least two of them (one, if the text has only one). Clauses
+// about another customer are left out.
 func Repeats(m *match.Matcher, texts []string, r Record) (echoes []Echo) {
 	said := make([][]string, len(texts))
 	for i, text := range texts {
@@ -43,12 +45,13 @@ func Repeats(m *match.Matcher, texts []string, r Record) (echoes []Echo) {
 	return echoes
 }
 
-// Topic returns the clauses of a record that tell of a topic. Each sentence that has all of the topic's words
-// with content gives the clauses that have one. Commas in the topic part alternatives.
+// Topic returns the clauses of a record that are about a topic. A sentence matches if it has all the topic's
+// meaningful words, and its clauses that have any of them are returned. Commas in the topic separate
+// alternatives.
 func Topic(m *match.Matcher, topic string, r Record) (echoes []Echo) {
 	for alternative := range strings.FieldsFuncSeq(topic, func(r rune) bool { return strings.ContainsRune(",;，、", r) }) {
 		eachSentence(m, r, func(_ redact.Part, t *clause.Text, s *clause.Sentence) {
-			var wanted []string // as the sentence's language reads them
+			var wanted []string // the topic's terms in this sentence's language
 			for _, w := range s.Language.Words(nil, alternative, 0, len(alternative)) {
 				wanted = slices.AppendSeq(wanted, w.Terms)
 			}
@@ -65,7 +68,8 @@ func Topic(m *match.Matcher, topic string, r Record) (echoes []Echo) {
 	return Merge(echoes)
 }
 
-// within counts the wanted terms that are among the others, or that begin or end a compound among them.
+// within counts the wanted terms that are in others. In a language with compound words, such as German, the
+// start or end of a longer word counts too.
 func within(l *lang.Language, wanted, others []string) (n int) {
 	const shortestPart = 4
 	for _, term := range wanted {
@@ -121,7 +125,8 @@ func shared(terms, others []string) (n int) {
 	return n
 }
 
-// OwnLines returns a record as a reader is to see it when it is asked about a topic: any clause with content may be picked.
+// OwnLines returns the lines to show to the reader when asking it about a topic. The reader may pick any
+// clause that is not empty.
 func OwnLines(m *match.Matcher, r Record) []Line {
 	line := Line{Speaker: r.Owner, Near: true}
 	eachSentence(m, r, func(_ redact.Part, t *clause.Text, s *clause.Sentence) {

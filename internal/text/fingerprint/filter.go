@@ -2,7 +2,7 @@ package fingerprint
 
 import "math/bits"
 
-// Look says whether to look for rare words, besides runs and numbers. Most texts have many of them, so that takes longer.
+// Look says whether to look for rare words as well as runs of words and numbers. Looking for words is slower.
 type Look bool
 
 // The ways to look.
@@ -11,9 +11,10 @@ const (
 	WithoutWords Look = false
 )
 
-// filter rules out nearly every place in a text, and is small enough for the processor's cache, which the table is not.
+// filter quickly rules out nearly every position in a text. Unlike the index's table, it fits in the CPU
+// cache.
 type filter struct {
-	// anchors has the first words of each run, and prints each print.
+	// anchors holds the first words of each run. prints holds every print.
 	anchors, prints bloom
 }
 
@@ -48,7 +49,7 @@ func (f filter) add(words []word) {
 	}
 }
 
-// each visits the stretches of some words that may have a print: the runs in order, and then the single words.
+// each visits the ranges of words that may match a print: first the runs in order, then the single words.
 func (f filter) each(words []word, look Look, visit func(stretch, Print)) {
 	try := func(at stretch) {
 		if p := printOf(words[at.from:at.to]); f.prints.has(uint64(p)) {
@@ -59,7 +60,8 @@ func (f filter) each(words []word, look Look, visit func(stretch, Print)) {
 		if !f.anchors.has(anchorOf(words[i : i+anchor])) {
 			continue
 		}
-		// The run that ends a sentence is counted from the end, and so can be a little over runSize from the start.
+		// A sentence's last run is measured backwards from its end, so measured forwards it can be slightly
+		// over runSize.
 		size := sizeOf(words[i : i+anchor-1])
 		for to := i + anchor; to <= min(len(words), i+longestRun) && size <= runSize; to++ {
 			try(stretch{i, to})

@@ -1,8 +1,9 @@
-// Package fingerprint finds where the words of some texts were copied to. It knows no language, and
-// does no I/O. docs/copies.md has the rules.
+// Package fingerprint finds copies of a set of original texts. It works in any language, does no I/O, and
+// depends only on packages decode and runes. internal/search/copies/README.md has the rules.
 //
-// An Index holds the originals and their fingerprints. A Search adds which of those have turned out to be
-// common. A Screen tells quickly whether a text has any of the others, and Search.Passages says exactly what it copies.
+// An Index holds the originals and their fingerprints ("prints"). A Search also tracks which prints turned
+// out to be common. A Screen quickly tests whether a text has any uncommon print, and Search.Passages returns
+// exactly what the text copies.
 package fingerprint
 
 import (
@@ -13,21 +14,24 @@ import (
 // Print is a fingerprint: the hash of a run of words, of a long word or of a long number.
 type Print uint64
 
-// A sentence has a print for a run of runSize at every stride, and for its last one. A shorter sentence has one for the whole.
-// Only the originals are thinned so, and a search tries every place. As in winnowing, any eight words in a row then hold a print.
+// Each sentence of an original gets a print for a run of runSize at every stride, and one for its last run. A
+// shorter sentence gets a single print. A search tries every position, so any eight copied words in a row
+// contain a print. This is similar to the winnowing algorithm.
 const (
 	runSize = 12 // six words
 	stride  = 6
-	// A run has from anchor to longestRun words. The filter is asked for its first anchor words before the rest.
+	// A run has between anchor and longestRun words. The filter checks the first anchor words before the
+	// rest.
 	anchor     = 4
 	longestRun = 10
 
-	// An entry of the table is a print in its high bits, and the number of its original, from 1, in these.
+	// A table entry has the print in its high bits, and the original's number (from 1) in the low
+	// originalBits.
 	originalBits = 24
 	originalMask = 1<<originalBits - 1
 )
 
-// Kind says what a print is of.
+// Kind says whether a print was made from a run of words, a number or a single word.
 type Kind uint8
 
 // The kinds of print.
@@ -51,10 +55,10 @@ func (p *parsed) eachPrint(visit func([]word)) {
 		if s.printed {
 			eachRun(p.words[s.from:s.to], visit)
 		}
-		// What someone asks about, a help page has in the same words.
-		telling := s.printed && !p.asks(s.stretch)
+		// Single words in questions get no prints, because a help page would use the same words.
+		statement := s.printed && !p.asks(s.stretch)
 		for i := s.from; i < s.to; i++ {
-			if p.words[i]&long != 0 && (telling && p.isPlainWord(i) || p.words[i]&numeric != 0 && p.isNumber(i)) {
+			if p.words[i]&long != 0 && (statement && p.isPlainWord(i) || p.words[i]&numeric != 0 && p.isNumber(i)) {
 				visit(p.words[i : i+1])
 			}
 		}
@@ -85,12 +89,13 @@ func eachRun(words []word, visit func([]word)) {
 // Index holds some texts and their prints. It is safe for concurrent use.
 type Index struct {
 	originals []string
-	table     []uint64 // by open addressing, since a map would take three times the memory
+	table     []uint64 // a hash table with open addressing; a map would use three times the memory
 	prints    int
 	filter    filter
 }
 
-// NewIndex takes fewer than 16 million texts, as Pieces gives them. A print that several have counts as the first one's.
+// NewIndex indexes fewer than 16 million texts, as returned by Pieces. A print that occurs in several texts
+// is credited to the first.
 func NewIndex(originals []string) *Index {
 	const bytesPerPrint, bytesPerSlot = 16, 11
 	bytes := 0
@@ -144,14 +149,14 @@ func (x *Index) slot(p Print) (slot int, found bool) {
 	return slot, false
 }
 
-// Search is one search for an index's prints, which learns as it goes that some are common.
-// One goroutine may use it, while a Screen on it runs in another.
+// Search is one search for an index's prints. It learns along the way which prints are common. One goroutine
+// may use it while another runs a Screen on it.
 type Search struct {
 	*Index
 	common []atomic.Uint32 // a bit for each slot
 
 	text, original parsed
-	sightings      []Sighting // in text
+	sightings      []Sighting // the prints found in text
 }
 
 // Search starts a search that knows of no common print.
@@ -159,7 +164,7 @@ func (x *Index) Search() *Search {
 	return &Search{Index: x, common: make([]atomic.Uint32, len(x.table)/32+1)}
 }
 
-// Spare notes that a print is common, so that it no longer shows a copy.
+// Spare marks a print as common, so that it is no longer evidence of a copy.
 func (s *Search) Spare(p Print) {
 	if slot, found := s.slot(p); found {
 		s.common[slot/32].Or(1 << (slot % 32))

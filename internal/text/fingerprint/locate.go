@@ -9,7 +9,7 @@ import (
 
 // Locator finds known passages in a text, whatever their case, accents, spacing and punctuation there.
 type Locator struct {
-	// starts holds, by its first words, the rest of a passage from each of its places.
+	// starts maps the print of a few words to the rest of each passage from those words on.
 	starts map[Print][]tail
 }
 
@@ -18,7 +18,7 @@ type tail struct {
 	whole bool
 }
 
-// leastPart is the fewest words of a passage that are found without the rest.
+// leastPart is the fewest words of a passage that can match without the rest of the passage.
 const leastPart = 3
 
 // NewLocator returns a locator of these passages.
@@ -38,15 +38,15 @@ func NewLocator(passages []string) Locator {
 	return l
 }
 
-// Place is where a passage stands in a text.
+// Place is the position of a passage in a text.
 type Place struct {
 	Span
-	// Alone is true if it is whole sentences. The span then has their closing marks too.
+	// Alone is true if the passage consists of whole sentences. The span then includes the final punctuation.
 	Alone bool
 }
 
-// Find returns the places of the passages in order. It also finds what another edit has left of one:
-// eight of its words in a row, or three that are a whole sentence and not just a name.
+// Find returns the places of the passages, in order. It also finds what an earlier edit left of a passage:
+// eight of its words in a row, or three that form a whole sentence and are not just a name.
 func (l Locator) Find(text []byte) (places []Place) {
 	var p parsed
 	for offset, window := range windows(view(text)) {
@@ -87,7 +87,7 @@ func (l Locator) reach(p *parsed, i int) (end int) {
 	return end
 }
 
-// isName reports whether each word of a stretch starts with a capital, and not all its letters are.
+// isName reports whether every word in s starts with a capital, and the text is not all capitals.
 func (p *parsed) isName(s stretch) bool {
 	text := p.textOf(s)
 	return text != strings.ToUpper(text) && !slices.ContainsFunc(p.spans[s.from:s.to], func(word Span) bool {
@@ -100,7 +100,7 @@ func (p *parsed) place(at stretch) Place {
 	place := Place{Span: Span{p.spans[at.from].Start, p.spans[at.to-1].End}}
 	before := p.gap(at.from)
 	opening := len(before) - len(strings.TrimRight(before, "¿¡"))
-	// Between quotation marks or brackets, something must stand for it.
+	// A passage in quotation marks or brackets needs a placeholder, so it does not count as Alone.
 	enclosed := strings.ContainsFunc(before[strings.LastIndexFunc(before, unicode.IsSpace)+1:], func(r rune) bool {
 		return unicode.In(r, unicode.Quotation_Mark, unicode.Ps)
 	})

@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// Sighting is a print in a text.
+// Sighting is one occurrence of a print in a text.
 type Sighting struct {
 	Print Print
 	Kind  Kind
-	// Original is the number of the text that it was taken from.
+	// Original is the index of the original text that has this print.
 	Original int
 	// Context is a hash of the words on either side.
 	Context uint32
@@ -18,15 +18,15 @@ type Sighting struct {
 	common bool
 }
 
-// Passage is a stretch of a text that copies an original.
+// Passage is a part of a text that copies an original.
 type Passage struct {
 	Text string
-	// Original is the sentences that it copies, and From the number of their text.
+	// Original holds the copied sentences. From is the index of the original text that they are in.
 	Original string
 	From     int
-	// Prints are those that show it.
+	// Prints are the prints that matched.
 	Prints []Print
-	// Loose is true if only rare words show it, and no run of words or number.
+	// Loose is true if only rare words matched, and no run of words or number did.
 	Loose bool
 }
 
@@ -35,11 +35,11 @@ type Bar uint8
 
 // The bars.
 const (
-	// Words is for a text that nobody seems to have written. Rare words count there too.
+	// Words is for a text with no known author, such as a log line. Rare words count as evidence too.
 	Words Bar = iota
-	// Sentences takes any whole sentence, or a long part of one.
+	// Sentences requires a whole sentence, or a long part of one.
 	Sentences
-	// LongSentences is for another person's text, which may say a short thing in the same way by chance.
+	// LongSentences is for another person's text, where a short sentence may be the same by chance.
 	LongSentences
 )
 
@@ -82,7 +82,7 @@ func (s *Search) Passages(text []byte, bar Bar) (passages []Passage) {
 		if !slices.ContainsFunc(sightings, func(seen Sighting) bool { return !seen.common }) {
 			continue
 		}
-		r := reading{Search: s, bar: bar, stock: make([]bool, len(s.text.words)), taken: make([]bool, len(s.text.words))}
+		r := comparison{Search: s, bar: bar, stock: make([]bool, len(s.text.words)), taken: make([]bool, len(s.text.words))}
 		r.runs()
 		r.singles()
 		passages = append(passages, r.passages...)
@@ -90,41 +90,41 @@ func (s *Search) Passages(text []byte, bar Bar) (passages []Passage) {
 	return passages
 }
 
-// reading compares one text with the originals whose prints it has.
-type reading struct {
+// comparison compares one text with the originals whose prints it has.
+type comparison struct {
 	*Search
 	bar Bar
-	// stock marks the words that are in a common run, and taken those in a passage.
+	// stock marks the words that are in a common run. taken marks the words that are already in a passage.
 	stock, taken []bool
 	passages     []Passage
-	located      int // the original that is parsed
+	located      int // the index of the original that is currently parsed
 }
 
-// locate parses a sighting's original, and returns how much later its words stand there than in the text.
-// It reports false where two hashes only happen to be equal.
-func (r *reading) locate(seen Sighting) (shift int, ok bool) {
-	if text := r.originals[seen.Original]; r.original.text != text {
-		r.original.parse(text)
+// locate parses a sighting's original. shift is the words' position in the original minus their position in
+// the text. ok is false for a hash collision.
+func (c *comparison) locate(seen Sighting) (shift int, ok bool) {
+	if text := c.originals[seen.Original]; c.original.text != text {
+		c.original.parse(text)
 	}
-	r.located = seen.Original
-	words := r.text.words[seen.from:seen.to]
-	for i := 0; i+len(words) <= len(r.original.words); i++ {
-		if slices.Equal(r.original.words[i:i+len(words)], words) {
+	c.located = seen.Original
+	words := c.text.words[seen.from:seen.to]
+	for i := 0; i+len(words) <= len(c.original.words); i++ {
+		if slices.Equal(c.original.words[i:i+len(words)], words) {
 			return i - seen.from, true
 		}
 	}
 	return 0, false
 }
 
-// rare returns the prints of runs within some words that are not common.
-func (r *reading) rare(in stretch) (prints []Print) {
-	first, _ := slices.BinarySearchFunc(r.sightings, in.from, func(seen Sighting, from int) int {
-		if seen.Kind != Run { // those come after the runs
+// rare returns the uncommon run prints that lie within a range of words.
+func (c *comparison) rare(in stretch) (prints []Print) {
+	first, _ := slices.BinarySearchFunc(c.sightings, in.from, func(seen Sighting, from int) int {
+		if seen.Kind != Run { // single words are sorted after all runs
 			return 1
 		}
 		return seen.from - from
 	})
-	for _, seen := range r.sightings[first:] {
+	for _, seen := range c.sightings[first:] {
 		if seen.Kind != Run || seen.from >= in.to {
 			break
 		}
@@ -135,18 +135,18 @@ func (r *reading) rare(in stretch) (prints []Print) {
 	return prints
 }
 
-func (r *reading) runs() {
-	for _, seen := range r.sightings {
+func (c *comparison) runs() {
+	for _, seen := range c.sightings {
 		for i := seen.from; seen.common && seen.Kind == Run && i < seen.to; i++ {
-			r.stock[i] = true
+			c.stock[i] = true
 		}
 	}
-	t, o, reached := &r.text, &r.original, 0
-	for _, seen := range r.sightings {
+	t, o, reached := &c.text, &c.original, 0
+	for _, seen := range c.sightings {
 		if seen.Kind != Run || seen.common || seen.to <= reached {
 			continue
 		}
-		shift, ok := r.locate(seen)
+		shift, ok := c.locate(seen)
 		if !ok {
 			continue
 		}
@@ -158,11 +158,11 @@ func (r *reading) runs() {
 			run.to++
 		}
 		reached = run.to
-		r.judge(run, shift)
+		c.judge(run, shift)
 	}
 }
 
-// part is what a run has of one sentence of the original.
+// part is the piece of a shared run that lies in one sentence of the original.
 type part struct {
 	stretch
 	of     sentence
@@ -171,152 +171,156 @@ type part struct {
 
 func (p part) whole() bool { return p.to-p.from == p.of.to-p.of.from }
 
-// judge takes a run of words that the text and the original share. Its common sentences split it, and each side is judged alone.
-func (r *reading) judge(run stretch, shift int) {
+// judge decides which parts of a run, shared by the text and the original, are copies. Common sentences split
+// the run, and each piece is judged separately.
+func (c *comparison) judge(run stretch, shift int) {
 	var parts []part
-	for _, s := range r.original.sentences() {
+	for _, s := range c.original.sentences() {
 		p := part{stretch: stretch{max(run.from, s.from-shift), min(run.to, s.to-shift)}, of: s}
 		if p.from >= p.to {
 			continue
 		}
-		p.prints = r.rare(p.stretch)
-		label := strings.ContainsFunc(r.original.gap(s.to), isColon)
-		cutShort := !p.whole() && (p.from == 0 || p.to >= len(r.text.words)-1) && p.to-p.from > 1 && !slices.Contains(r.stock[p.from:p.to], true)
+		p.prints = c.rare(p.stretch)
+		label := strings.ContainsFunc(c.original.gap(s.to), isColon)
+		cutShort := !p.whole() && (p.from == 0 || p.to >= len(c.text.words)-1) && p.to-p.from > 1 && !slices.Contains(c.stock[p.from:p.to], true)
 		if len(p.prints) > 0 || p.whole() && !s.printed && !label || cutShort {
 			parts = append(parts, p)
 			continue
 		}
-		r.take(parts, shift)
+		c.take(parts, shift)
 		parts = nil
 	}
-	r.take(parts, shift)
+	c.take(parts, shift)
 }
 
-// evidence is what a run has of sentences that are not common.
+// evidence measures the uncommon sentences in a shared run.
 type evidence struct {
 	prints []Print
-	// size and letters count only the words in no common run: a template with one slot filled alike is no copy.
+	// size and letters count only words outside common runs, so that a template with one matching slot is not
+	// a copy.
 	size, letters int
-	// whole is true if it has a whole sentence, and most if it has the greater part of one.
+	// whole is true if the run has a whole sentence. most is true if it has most of a sentence.
 	whole, most bool
-	// These say whether any of its long words is known to be common, and any not.
+	// commonWord is true if any long word in the run is known to be common, and rareWord if any is not.
 	commonWord, rareWord bool
 }
 
-func (r *reading) weigh(parts []part, shift int) (e evidence) {
-	t := &r.text
+func (c *comparison) weigh(parts []part, shift int) (e evidence) {
+	t := &c.text
 	for _, p := range parts {
 		if len(p.prints) == 0 {
 			continue
 		}
 		for i := p.from; i < p.to; i++ {
-			if r.stock[i] {
+			if c.stock[i] {
 				continue
 			}
 			e.size, e.letters = e.size+t.words[i].size(), e.letters+t.letters(stretch{i, i + 1})
-			if slot, found := r.slot(printOf(t.words[i : i+1])); found {
-				e.commonWord, e.rareWord = e.commonWord || r.isCommon(slot), e.rareWord || !r.isCommon(slot)
+			if slot, found := c.slot(printOf(t.words[i : i+1])); found {
+				e.commonWord, e.rareWord = e.commonWord || c.isCommon(slot), e.rareWord || !c.isCommon(slot)
 			}
 		}
-		preview := p.from+shift == 0 && p.to >= len(t.words)-1 // as a chat's title is of its first message
+		preview := p.from+shift == 0 && p.to >= len(t.words)-1 // like a chat title made from the start of the first message
 		e.prints, e.whole = append(e.prints, p.prints...), e.whole || p.whole()
 		e.most = e.most || preview || 5*(p.to-p.from) >= 3*(p.of.to-p.of.from)
 	}
 	return e
 }
 
-// meets holds the table in docs/copies.md.
+// meets reports whether the evidence is enough for a copy. internal/search/copies/README.md explains the
+// thresholds.
 func (e evidence) meets(bar Bar) bool {
 	words := e.size / 2
 	switch {
 	case bar != LongSentences:
 		return e.whole || e.most && words >= 6 || words >= 8
-	case e.commonWord && !e.rareWord: // "Your support really means a lot to me."
+	case e.commonWord && !e.rareWord: // a stock phrase, such as "Your support really means a lot to me."
 		return e.whole && words >= 5 && e.letters >= 32 || words >= 10 && e.letters >= 45
 	}
 	return e.whole && words >= 5 && e.letters >= 22 || (e.most && words >= 7 || words >= 10) && e.letters >= 35
 }
 
-func (r *reading) take(parts []part, shift int) {
-	e := r.weigh(parts, shift)
-	if !e.meets(r.bar) {
+func (c *comparison) take(parts []part, shift int) {
+	e := c.weigh(parts, shift)
+	if !e.meets(c.bar) {
 		return
 	}
 	first, last := parts[0], parts[len(parts)-1]
 	at, of := stretch{first.from, last.to}, stretch{first.of.from, last.of.to}
 	if !first.whole() {
-		at.from = r.widen(at, first.of.stretch).from
+		at.from = c.widen(at, first.of.stretch).from
 	}
 	if !last.whole() {
-		at.to = r.widen(at, last.of.stretch).to
+		at.to = c.widen(at, last.of.stretch).to
 	}
-	r.add(at, of, Passage{Prints: e.prints})
+	c.add(at, of, Passage{Prints: e.prints})
 }
 
-// widen takes in the nearby words of the same sentence that the original's sentence has too, since a copy may change
-// a pronoun or a tense. It also takes a last word that was cut short.
-func (r *reading) widen(at, of stretch) stretch {
+// widen extends a passage over nearby words that are also in the original sentence, because a copy may change
+// a pronoun or a tense in between. It also includes a last word that was truncated.
+func (c *comparison) widen(at, of stretch) stretch {
 	const reach, leastLetters = 3, 4
-	t, words := &r.text, r.original.words[of.from:of.to]
+	t, words := &c.text, c.original.words[of.from:of.to]
 	shared := func(i int) bool {
-		if t.words[i]&unspaced != 0 { // one character says too little
+		if t.words[i]&unspaced != 0 { // one character is weak evidence, so require a matching neighbour
 			j := slices.Index(words, t.words[i])
 			return j >= 0 && (j > 0 && i > 0 && words[j-1] == t.words[i-1] || j+1 < len(words) && i+1 < len(t.words) && words[j+1] == t.words[i+1])
 		}
 		return slices.Contains(words, t.words[i]) && (t.letters(stretch{i, i + 1}) >= leastLetters || !t.isPlainWord(i))
 	}
-	for i := at.from - 1; i >= max(0, at.from-reach) && !t.opens(i+1) && !r.taken[i]; i-- {
+	for i := at.from - 1; i >= max(0, at.from-reach) && !t.opens(i+1) && !c.taken[i]; i-- {
 		if shared(i) {
 			at.from = i
 		}
 	}
-	for i := at.to; i < min(len(t.words), at.to+reach) && !t.opens(i) && !r.taken[i]; i++ {
-		if shared(i) || i == at.to && i == len(t.words)-1 && strings.Contains(r.original.textOf(of), t.textOf(stretch{i - 1, i + 1})) {
+	for i := at.to; i < min(len(t.words), at.to+reach) && !t.opens(i) && !c.taken[i]; i++ {
+		if shared(i) || i == at.to && i == len(t.words)-1 && strings.Contains(c.original.textOf(of), t.textOf(stretch{i - 1, i + 1})) {
 			at.to = i + 1
 		}
 	}
 	return at
 }
 
-func (r *reading) add(at, of stretch, p Passage) {
+func (c *comparison) add(at, of stretch, p Passage) {
 	for i := at.from; i < at.to; i++ {
-		r.taken[i] = true
+		c.taken[i] = true
 	}
-	p.Text = strings.Clone(r.text.text[r.text.spans[at.from].Start:r.text.closing(at.to)])
-	p.Original = strings.Clone(r.original.text[r.original.spans[of.from].Start:r.original.closing(of.to)])
-	p.From = r.located
-	r.passages = append(r.passages, p)
+	p.Text = strings.Clone(c.text.text[c.text.spans[at.from].Start:c.text.closing(at.to)])
+	p.Original = strings.Clone(c.original.text[c.original.spans[of.from].Start:c.original.closing(of.to)])
+	p.From = c.located
+	c.passages = append(c.passages, p)
 }
 
 // singles finds the long numbers and the rare words that are in no run.
-func (r *reading) singles() {
-	rare := make([]bool, len(r.text.words))
-	for _, seen := range r.sightings {
+func (c *comparison) singles() {
+	rare := make([]bool, len(c.text.words))
+	for _, seen := range c.sightings {
 		rare[seen.from] = rare[seen.from] || seen.Kind == Word && !seen.common
 	}
-	for _, seen := range r.sightings {
-		if seen.Kind == Run || seen.common || r.taken[seen.from] {
+	for _, seen := range c.sightings {
+		if seen.Kind == Run || seen.common || c.taken[seen.from] {
 			continue
 		}
-		shift, ok := r.locate(seen)
+		shift, ok := c.locate(seen)
 		if !ok {
 			continue
 		}
-		at, of := seen.stretch, r.original.around(stretch{seen.from + shift, seen.to + shift})
+		at, of := seen.stretch, c.original.around(stretch{seen.from + shift, seen.to + shift})
 		if seen.Kind == Word {
-			if at, ok = r.rareWords(seen, of, rare); !ok {
+			if at, ok = c.rareWords(seen, of, rare); !ok {
 				continue
 			}
 		}
-		r.add(r.widen(at, of), of, Passage{Prints: []Print{seen.Print}, Loose: seen.Kind == Word})
+		c.add(c.widen(at, of), of, Passage{Prints: []Print{seen.Print}, Loose: seen.Kind == Word})
 	}
 }
 
-// rareWords reports whether a sentence of the text is mostly made of the rare words of one of the original's, and where those are.
-// In a small store every word is rare, so one alone must be very long.
-func (r *reading) rareWords(seen Sighting, of stretch, rare []bool) (at stretch, enough bool) {
+// rareWords reports whether a sentence of the text consists mostly of rare words from one original sentence,
+// and returns where those words are. In a small store every word is rare, so a single word counts only if it
+// is very long.
+func (c *comparison) rareWords(seen Sighting, of stretch, rare []bool) (at stretch, enough bool) {
 	const veryLong, pairLetters, reach = 16, 20, 40
-	t := &r.text
+	t := &c.text
 	if t.letters(seen.stretch) >= veryLong {
 		return seen.stretch, true
 	}
@@ -330,7 +334,7 @@ func (r *reading) rareWords(seen Sighting, of stretch, rare []bool) (at stretch,
 	var shared []word
 	letters := 0
 	for i := in.from; i < in.to; i++ {
-		if w := t.words[i]; rare[i] && !r.taken[i] && slices.Contains(r.original.words[of.from:of.to], w) && !slices.Contains(shared, w) {
+		if w := t.words[i]; rare[i] && !c.taken[i] && slices.Contains(c.original.words[of.from:of.to], w) && !slices.Contains(shared, w) {
 			shared, letters, at = append(shared, w), letters+t.letters(stretch{i, i + 1}), stretch{min(at.from, i), max(at.to, i+1)}
 		}
 	}

@@ -2,12 +2,13 @@ package fingerprint
 
 import "unrecall/internal/text/decode"
 
-// Screen tells which of several searches a text may matter to. It runs on every text of every store,
-// allocates nothing on the usual path, and is not safe for concurrent use.
+// Screen finds which of several searches have a print in a text. It runs on every text of every store, so it
+// usually allocates nothing. It is not safe for concurrent use.
 type Screen struct {
 	searches []*Search
 	filter   filter
-	// idle holds, by their low bits, prints that no search wants. A stock phrase then costs one look, however many searches there are.
+	// idle caches prints that no search wants, indexed by their low bits. A common phrase then costs one
+	// lookup, however many searches there are.
 	idle  []Print
 	words []word
 }
@@ -29,7 +30,8 @@ func NewScreen(searches []*Search) *Screen {
 	return &Screen{searches: searches, filter: f, idle: make([]Print, idleSlots)}
 }
 
-// Text gives found the index of each search that has a print in the text which is not known to be common. It may give one many times.
+// Text calls found with the index of each search that has an uncommon print in the text. It may report the
+// same search many times.
 func (c *Screen) Text(text []byte, look Look, found func(search int)) {
 	if tooShort(text) || decode.IsUUID(text) {
 		return
@@ -40,7 +42,7 @@ func (c *Screen) Text(text []byte, look Look, found func(search int)) {
 	}
 }
 
-// tooShort reports whether a text has room for no passage, as most ids and names of members have not.
+// tooShort reports whether a text is too short to hold a passage. Most ids and JSON member names are.
 func tooShort(text []byte) bool {
 	if len(text) >= leastLetters {
 		return false

@@ -7,11 +7,11 @@ import (
 	"unicode/utf8"
 )
 
-// The least that a sentence must have to be looked for. "I live in Ghent" has too few letters.
+// The minimum size of a sentence that gets fingerprints. "I live in Ghent" has too few letters.
 const (
 	leastSize    = 8 // four words
 	leastLetters = 15
-	leastDigits  = 8 // of a number
+	leastDigits  = 8 // for a number
 )
 
 // parsed is a text with its words.
@@ -26,12 +26,12 @@ func (p *parsed) parse(text string) {
 	p.words = split(p.words[:0], &p.spans, text)
 }
 
-// stretch is the words from one up to, and not including, another.
+// stretch is a range of word indexes. It includes from and excludes to.
 type stretch struct{ from, to int }
 
 func (p *parsed) textOf(s stretch) string { return p.text[p.spans[s.from].Start:p.spans[s.to-1].End] }
 
-// gap returns what stands before word i, or after the last word.
+// gap returns the text between word i and the previous word. i may be len(words).
 func (p *parsed) gap(i int) string {
 	start, end := 0, len(p.text)
 	if i > 0 {
@@ -43,8 +43,8 @@ func (p *parsed) gap(i int) string {
 	return p.text[start:end]
 }
 
-// opens reports whether a sentence starts at word i, and so whether one ends before it. A colon ends one too, since a prompt's
-// own words often lead up to one.
+// opens reports whether a sentence starts at word i. A colon also ends a sentence, because a prompt template
+// often ends with a colon before the user's text.
 func (p *parsed) opens(i int) bool {
 	if i == 0 || i == len(p.words) {
 		return true
@@ -58,7 +58,8 @@ func (p *parsed) opens(i int) bool {
 
 func isColon(r rune) bool { return r == ':' || r == '：' }
 
-// letters counts the characters of some words. One of an unspaced script counts twice.
+// letters counts the characters in a range of words. A character of a script without spaces, such as Chinese,
+// counts twice.
 func (p *parsed) letters(s stretch) (n int) {
 	for i := s.from; i < s.to; i++ {
 		if p.words[i]&unspaced != 0 {
@@ -75,7 +76,7 @@ func (p *parsed) letters(s stretch) (n int) {
 // sentence is a sentence, or several very short ones in a row.
 type sentence struct {
 	stretch
-	// printed is true if it says enough to have fingerprints.
+	// printed is true if the sentence is long enough to get fingerprints.
 	printed bool
 }
 
@@ -96,7 +97,8 @@ func (p *parsed) sentences() (all []sentence) {
 	return all
 }
 
-// enough reports whether some words are long enough to look for, and are language: not a path, an id or a time.
+// enough reports whether a range of words is long enough to look for, and is prose instead of a path, id or
+// time.
 func (p *parsed) enough(s stretch) bool {
 	size, letters := 0, 0
 	for i := s.from; i < s.to && (size < leastSize || letters < leastLetters); i++ {
@@ -119,15 +121,15 @@ func (p *parsed) around(s stretch) stretch {
 	return s
 }
 
-// closing returns the offset after the full stop, or the like, that follows the word before i.
+// closing returns the offset just after word i-1 and any sentence-ending punctuation that follows it.
 func (p *parsed) closing(i int) int {
 	gap := p.gap(i)
 	rest := strings.TrimLeftFunc(gap, func(r rune) bool { return r == '…' || unicode.Is(unicode.Sentence_Terminal, r) })
 	return p.spans[i-1].End + len(gap) - len(rest)
 }
 
-// isNumber reports whether word i is a number long enough to be one person's, such as an account's.
-// A round sum, a date, a fraction and a part of an id or an address are not.
+// isNumber reports whether word i is a number that could identify a person, such as an account number. Round
+// amounts, dates, fractions and parts of an id or address do not count.
 func (p *parsed) isNumber(i int) bool {
 	text := p.textOf(stretch{i, i + 1})
 	digits := strings.Map(func(r rune) rune {
@@ -178,7 +180,7 @@ func Pieces(text string) (pieces []string) {
 	})
 }
 
-// Without returns the parts of a text that are left when the runs of words that another text has too are taken out.
+// Without returns the pieces of text that remain after removing every run of words that other also has.
 func Without(text, other string) (parts []string) {
 	var p parsed
 	has := map[Print]bool{}

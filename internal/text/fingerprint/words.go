@@ -18,14 +18,15 @@ type word uint64
 
 const (
 	unspaced word = 1 << iota
-	long          // it has longWord characters or more
-	numeric       // it ends in a digit
+	long          // the word has at least longWord characters
+	numeric       // the word ends in a digit
 	kinds    = unspaced | long | numeric
 
 	longWord = 6
 )
 
-// size measures runs of words. A character of an unspaced script says about half as much as a word.
+// size is the word's weight in a run: 2, or 1 for a character of a script without spaces, which means about
+// half as much.
 func (w word) size() int { return 2 - int(w&unspaced) }
 
 func sizeOf(words []word) (size int) {
@@ -40,9 +41,10 @@ func mix(x uint64) uint64 {
 	return high ^ low
 }
 
-// glyph is a character's part in a word. It may fold to several characters, as ß does, or to none, as an accent does.
+// glyph is what one character adds to a word's hash. Folding may turn it into several characters (ß) or none
+// (an accent).
 type glyph struct {
-	// head has the first eight bytes of what it folds to, and tail any more.
+	// head holds the first eight folded bytes, and tail holds the rest.
 	head             uint64
 	tail             string
 	headBits, length uint8
@@ -69,11 +71,12 @@ func newGlyph(r rune) (g glyph) {
 	return g
 }
 
-// Span is a stretch of a text, in bytes.
+// Span is a range of bytes in a text.
 type Span struct{ Start, End int }
 
-// split appends the words of a text, and their places if spans is not nil. Every text of every store passes through it.
-// A processor cannot predict where words end, so it finds the ends in a block all at once, and reads a plain word in two steps.
+// split appends the words of a text to words, and their positions to spans if that is not nil. Every text of
+// every store passes through it. To avoid mispredicted branches, it finds all word ends in a 64-byte block at
+// once, and hashes a plain ASCII word with two 8-byte loads.
 func split(words []word, spans *[]Span, text string) []word {
 	const longestPlain = 16
 	var block [blockSize + longestPlain]byte
@@ -88,12 +91,13 @@ func split(words []word, spans *[]Span, text string) []word {
 			var w word
 			switch {
 			case n > longestPlain || special>>at&(1<<n-1) != 0:
-				// A Chinese character is a word. The last in a row is left to readWord, since an accent may follow it.
+				// Each Chinese character is one word. readWord handles the last one in a row, because an
+				// accent may follow it.
 				for s := text[start:]; spans == nil && runes.IsHan(s) && runes.IsHan(s[3:]); s, start = s[3:], start+3 {
 					words = append(words, newWord(uint64(s[0])|uint64(s[1])<<8|uint64(s[2])<<16, 1, unspaced))
 				}
 				w, end = readWord(text, start)
-			case at+n == blockSize: // it may go on in the next block
+			case at+n == blockSize: // the word may continue in the next block
 				next, end = start, next
 			default:
 				first, second := binary.LittleEndian.Uint64(block[at:]), binary.LittleEndian.Uint64(block[at+8:])
@@ -121,11 +125,13 @@ const (
 	spread    = 0x9e3779b97f4a7c15
 )
 
-// classify returns a bit for each byte that may be part of a word, and one for each of those that is no ASCII letter.
+// classify returns two masks with one bit per byte. inside marks bytes that may be part of a word, and
+// special marks those among them that are not ASCII letters.
 func classify(block *[blockSize + 16]byte) (inside, special uint64) {
 	const highs, gather = ones * 0x80, 0x0002040810204081
 	for i := 0; i < blockSize; i += 8 {
-		// Adding to a byte carries into its high bit from a bound on.
+		// Compare eight bytes at once: adding 0x80-n to a byte sets its high bit exactly when the byte is at
+		// least n.
 		eight := binary.LittleEndian.Uint64(block[i:])
 		low := eight &^ highs
 		small := low | ones*0x20
@@ -136,7 +142,7 @@ func classify(block *[blockSize + 16]byte) (inside, special uint64) {
 	return inside, special
 }
 
-// firstBytes has the masks of so many bytes of sixteen.
+// firstBytes[n] is a mask that keeps the first n of sixteen bytes.
 var firstBytes = func() (masks [17][2]uint64) {
 	for n := range masks {
 		masks[n] = [2]uint64{1<<(8*min(n, 8)) - 1, 1<<(8*max(n-8, 0)) - 1}
@@ -152,7 +158,8 @@ var inWord = func() (all [256]bool) {
 	return all
 }()
 
-// twoByteLetters has, by the two bytes of a letter from Greek to Arabic, the two bytes that it folds to. It has 0 for anything else.
+// twoByteLetters maps the two UTF-8 bytes of a letter (Greek to Arabic) to its two folded bytes. All other
+// entries are 0.
 var twoByteLetters = func() (folds [1 << 16]uint16) {
 	for r := rune(0x370); r < 0x700; r++ {
 		if g := glyphs.Of(r); g.length == 1 && g.headBits == 16 {
@@ -162,13 +169,13 @@ var twoByteLetters = func() (folds [1 << 16]uint16) {
 	return folds
 }()
 
-// readWord returns the word that starts at i, or 0 if none does, and where to go on.
-// Digits in groups are one word, so that a number is the same however it is spaced.
+// readWord returns the word that starts at i, or 0 if there is none, and the offset to continue from. Groups
+// of digits form one word, so "1234 5678" equals "12345678".
 func readWord(text string, i int) (w word, end int) {
 	h := hasher{weight: 1}
 	var kind word
 	start, length := i, 0
-	// Most of a word in Russian, Greek or Arabic needs none of the rules below.
+	// Fast path: most letters of a Russian, Greek or Arabic word need none of the rules below.
 	for ; i+1 < len(text); i, length = i+2, length+1 {
 		fold := twoByteLetters[uint16(text[i])<<8|uint16(text[i+1])]
 		if fold == 0 {
@@ -210,10 +217,10 @@ func readWord(text string, i int) (w word, end int) {
 	return newWord(h.sum+h.last*h.weight, length, kind), i
 }
 
-// hasher takes in a word's folded bytes eight at a time.
+// hasher hashes a word's folded bytes, eight at a time.
 type hasher struct{ sum, weight, last, bits uint64 }
 
-// add takes in up to eight bytes, which are the low bits of a number.
+// add hashes up to eight more bytes. bits says how many low bits of bytes are used.
 func (h hasher) add(bytes, bits uint64) hasher {
 	if h.last |= bytes << h.bits; h.bits+bits > 64 {
 		return hasher{h.sum + h.last*h.weight, h.weight * spread, bytes >> (64 - h.bits), h.bits + bits - 64}
@@ -229,7 +236,7 @@ func newWord(hash uint64, length int, kind word) word {
 
 func isDigit(c byte) bool { return c-'0' < 10 }
 
-// windows gives a long text in overlapping parts, with their offsets, so that its words need not all be in memory.
+// windows yields a long text in overlapping parts with their offsets, to limit how many words are in memory.
 func windows(text string) iter.Seq2[int, string] {
 	const size, overlap = 64 << 10, 4 << 10
 	return func(yield func(int, string) bool) {

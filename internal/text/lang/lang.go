@@ -1,5 +1,5 @@
-// Package lang holds what Unrecall knows of each language, as one data file each, and tells which
-// language a text is in. It depends on no other part of Unrecall. docs/languages.md has the format.
+// Package lang holds the word lists and rules of each language, one data file per language, and detects the
+// language of a text. It depends on no other package of ours. docs/languages.md describes the file format.
 package lang
 
 import (
@@ -16,12 +16,12 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// Kind is a set of the lists that a word is in.
+// Kind is a bit set of the word lists that contain a word.
 type Kind uint64
 
 // The lists of a language file. docs/languages.md gives examples of each.
 const (
-	Stop Kind = 1 << iota // it says nothing by itself; true of every list up to Asks
+	Stop Kind = 1 << iota // a word with no meaning of its own; every kind up to Asks implies Stop
 	I
 	Me
 	You
@@ -64,10 +64,10 @@ var lists = map[string]Kind{
 	"tells": Tells, "asks": Asks, "verbs": Verb, "participles": Participle, "private": Private, "weather": Weather, "whole": Whole,
 }
 
-// byStem are the lists whose words count in any of their forms.
+// byStem are the lists that match a word in any inflected form.
 const byStem = Stop | Remark | Tells | Asks | Private | Weather
 
-// file is a language as it is written.
+// file is the YAML form of a language.
 type file struct {
 	Name             string            `yaml:"name"`
 	Code             string            `yaml:"code"`
@@ -86,15 +86,16 @@ type file struct {
 // Language is one language. It is safe for concurrent use.
 type Language struct {
 	Name, Code string
-	// Someone takes the place of an erased person who is only being told something.
+	// Someone replaces the name of an erased person who is only being told something: "Tobin told someone".
 	Someone string
-	// DropsSubject is true if a clause may leave its subject out, as in Spanish and Japanese.
+	// DropsSubject is true if a clause may omit its grammatical subject, as in Spanish and Japanese.
 	DropsSubject bool
-	// CapitalizesNouns is true if a capital does not show a name, as in German.
+	// CapitalizesNouns is true if all nouns are capitalized, as in German, so a capital does not indicate a
+	// name.
 	CapitalizesNouns bool
-	// Compounds is true if it writes several nouns as one word.
+	// Compounds is true if the language joins several nouns into one word.
 	Compounds bool
-	// Unspaced is true if no spaces stand between words.
+	// Unspaced is true if the language has no spaces between words.
 	Unspaced bool
 
 	scripts  []*unicode.RangeTable
@@ -109,7 +110,7 @@ type Language struct {
 	stemmer  func(string) string
 }
 
-// Unknown stands for every language that has no file. It divides a text into words, and knows none of them.
+// Unknown is used for every language that has no file. It can split a text into words, but has no word lists.
 var Unknown = &Language{}
 
 // maxFile is the size limit of a language file.
@@ -185,7 +186,7 @@ func (l *Language) add(entry string, kind Kind) {
 		l.byEnd[fold(ending)] |= kind
 		return
 	}
-	if !l.CapitalizesNouns { // there, an entry with a capital is another word: Sie and sie
+	if !l.CapitalizesNouns { // in German the capital matters: Sie and sie are different words
 		entry = fold(entry)
 	}
 	stemmed := kind&byStem != 0 && !l.Unspaced

@@ -34,8 +34,8 @@ import (
 	"github.com/blevesearch/bleve/v2/registry"
 )
 
-// lookalikes are the languages in Latin letters that have no built-in file, and whose stop words the library has.
-// Those words show that a text is in none of the languages that do have a file.
+// lookalikes are Latin-script languages that have no built-in file, but have stop words in the bleve library.
+// Their stop words show that a text is not in one of the supported languages.
 var lookalikes = []string{"ca", "cs", "da", "fi", "hr", "hu", "id", "no", "pl", "ro", "sv", "tr"}
 
 // libraryStopWords returns nothing for a language that the library lacks.

@@ -9,7 +9,7 @@ import (
 
 var givenNames = sync.OnceValue(func() map[string]Kind {
 	var byPronoun map[string]string
-	data, _ := files.ReadFile("files/given-names.yaml") // it is built in, and a test reads it
+	data, _ := files.ReadFile("files/given-names.yaml") // the file is embedded, and a test checks it
 	_ = yaml.Unmarshal(data, &byPronoun)
 	names := map[string]Kind{}
 	for pronoun, list := range byPronoun {

@@ -17,7 +17,7 @@ var files embed.FS
 // Set is the languages that have a file. It is safe for concurrent use.
 type Set struct {
 	languages []*Language
-	// listedBy has a bit for each language that lists a word. The bits after theirs are for the lookalikes.
+	// listedBy maps a word to a bit for each language that lists it. The higher bits are for the lookalikes.
 	listedBy map[string]uint64
 }
 
@@ -28,7 +28,7 @@ const MaxAdded = 30
 var BuiltIn = sync.OnceValue(func() *Set {
 	var all []*Language
 	for code := range strings.FieldsSeq("en de fr es pt it nl zh ja ko") {
-		data, _ := files.ReadFile("files/" + code + ".yaml") // Parse refuses what is missing
+		data, _ := files.ReadFile("files/" + code + ".yaml") // Parse fails below if the file is missing
 		l, err := Parse(data)
 		if err != nil {
 			panic(fmt.Sprintf("the built-in language %s: %v", code, err))
@@ -38,7 +38,7 @@ var BuiltIn = sync.OnceValue(func() *Set {
 	return new(Set).With(all...)
 })
 
-// With returns a set with more languages. Each takes the place of one that has its code.
+// With returns a set with more languages. A new language replaces an existing one with the same code.
 func (s *Set) With(more ...*Language) *Set {
 	with := &Set{languages: slices.Clone(s.languages), listedBy: map[string]uint64{}}
 	for _, l := range more {
@@ -72,14 +72,15 @@ func (s *Set) index(code string) int {
 	return slices.IndexFunc(s.languages, func(l *Language) bool { return l.Code == code })
 }
 
-// Of returns the language of a text that is given as the pieces between its names: the one that lists most of its words.
-// Where the words do not tell, it returns likely, or English if that is nil.
+// Of returns the language that lists the most words of a text. pieces are the parts of the text between
+// names. If the words do not decide, it returns likely, or English if likely is nil.
 func (s *Set) Of(likely *Language, pieces ...string) *Language { return s.choose(likely, 0, pieces) }
 
-// Within returns the language of one sentence of a text. That is the text's, unless another fits much better.
+// Within returns the language of one sentence. That is the whole text's language, unless another fits much
+// better.
 func (s *Set) Within(text *Language, pieces ...string) *Language { return s.choose(text, 1, pieces) }
 
-// choose gives the likely language a head start of so many words.
+// choose picks the language with the best score. The likely language gets headStart extra points.
 func (s *Set) choose(likely *Language, headStart int, pieces []string) *Language {
 	words := sample(pieces)
 	var listed [64]int
@@ -104,7 +105,7 @@ func (s *Set) choose(likely *Language, headStart int, pieces []string) *Language
 		}
 	}
 	l, lookalike := s.languages[best], slices.Max(listed[len(s.languages):])
-	const fewestWords, share = 5, 4 // of five words or more, a language must list one in four, or find half of them familiar
+	const fewestWords, share = 5, 4 // in five or more words, a quarter must be listed or half be familiar
 	switch {
 	case most < 0, lookalike > max(most, 1) && (lookalike > most+1 || lookalike > l.familiar(words)), likely == Unknown && most <= max(lookalike, 1)+headStart:
 		return Unknown

@@ -11,20 +11,20 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Word is a word of a text, or a phrase that a language lists.
+// Word is a word in a text, or a phrase from a language's word lists.
 type Word struct {
 	Start, End int
-	Text       string // in small letters
+	Text       string // in lower case
 	Stem       string
 	Kind       Kind
 }
 
-// Is reports whether the word is in one of these lists.
+// Is reports whether the word has any of these kinds.
 func (w *Word) Is(kinds Kind) bool { return w.Kind&kinds != 0 }
 
 var unspacedScripts = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
 
-// unspaced returns the script of a word, if that has no spaces.
+// unspaced returns the word's script if that script has no spaces between words, and otherwise nil.
 func unspaced(word string) *unicode.RangeTable {
 	if r, _ := utf8.DecodeRuneInString(word); r > unicode.MaxLatin1 {
 		for _, script := range unspacedScripts {
@@ -40,12 +40,13 @@ func fold(word string) string { return strings.ToLower(norm.NFC.String(word)) }
 
 func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
-// atoms yields the bounds of Unicode's words, each divided at its apostrophes, so that "I'm" and "j'ai" show their pronouns.
-// In Chinese and Japanese, each character is one, except in katakana.
+// atoms yields the bounds of the words in a text, by Unicode's rules. Words are also split at apostrophes, so
+// that the pronouns in "I'm" and "j'ai" are found. In Chinese and Japanese each character is an atom, except
+// in katakana.
 func atoms(text string) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		for tokens := words.FromString(text); tokens.Next(); {
-			if tokens.Value() == " " { // half of all tokens
+			if tokens.Value() == " " { // fast path: half of all tokens are spaces
 				continue
 			}
 			at := tokens.Start()
@@ -76,9 +77,9 @@ func (l *Language) Words(all []Word, text string, from, to int) []Word {
 		case script == nil:
 			l.describe(&w, text[w.Start:w.End], before)
 		case w.Kind != 0:
-		case script == unicode.Hiragana: // it spells particles and endings
+		case script == unicode.Hiragana: // hiragana is used for particles and endings
 			w.Kind = Stop
-		case before != nil && before.Kind == 0 && unspaced(before.Text) == script: // what lies between listed words counts as one
+		case before != nil && before.Kind == 0 && unspaced(before.Text) == script: // unlisted characters in a row form one word
 			before.End = w.End
 			before.Text = text[before.Start:before.End]
 			continue
@@ -88,7 +89,8 @@ func (l *Language) Words(all []Word, text string, from, to int) []Word {
 	return all
 }
 
-// phrase returns the longest listed phrase that the atoms start with, or else the first atom, and how many atoms that is.
+// phrase returns the longest listed phrase at the start of atoms, or else the first atom. n is the number of
+// atoms used.
 func (l *Language) phrase(text string, atoms []Word) (w Word, n int) {
 	w, n = atoms[0], 1
 	if w.Kind = l.forms[w.Text]; strings.HasSuffix(text[:w.Start], "'") || strings.HasSuffix(text[:w.Start], "’") {
@@ -105,7 +107,8 @@ func (l *Language) phrase(text string, atoms []Word) (w Word, n int) {
 	return w, n
 }
 
-// describe gives a word its stem, and the lists that its stem or its ending is in. before is the word just before it, or nil.
+// describe sets a word's stem, and adds the kinds that its stem or its ending is listed under. before is the
+// previous word, or nil.
 func (l *Language) describe(w *Word, written string, before *Word) {
 	const longest = 60
 	if kind := l.forms[written]; l.CapitalizesNouns && before != nil && kind != 0 {
@@ -115,18 +118,18 @@ func (l *Language) describe(w *Word, written string, before *Word) {
 		return
 	}
 	w.Stem = l.stem(w.Text)
-	if w.Kind |= l.stems[w.Stem]; w.Is(Tells | Asks) { // another form of such a verb: "shares", "shared"
+	if w.Kind |= l.stems[w.Stem]; w.Is(Tells | Asks) { // an inflected form of a speech verb: "shares", "shared"
 		w.Kind |= Verb
 	}
 	if utf8.RuneCountInString(w.Text) == 1 && w.Text[0] > '9' && w.Text[0] < utf8.RuneSelf {
 		w.Kind |= Stop
 	}
 	if before != nil && before.Is(The|A|Preposition) {
-		return // it is a noun, whatever its ending
+		return // after "the", "a" or a preposition the word is a noun, whatever its ending
 	}
 	for i := range w.Text {
 		if kind := l.byEnd[w.Text[i:]]; i > 1 && kind != 0 {
-			if before != nil && (!before.Is(Stop) || before.Is(Auxiliary|Verb)) { // only a clause's first verb shows its person
+			if before != nil && (!before.Is(Stop) || before.Is(Auxiliary|Verb)) { // only the first verb's ending tells "I" from "you"
 				kind &^= I | You
 			}
 			w.Kind |= kind
@@ -135,8 +138,8 @@ func (l *Language) describe(w *Word, written string, before *Word) {
 	}
 }
 
-// Terms yields what the word is compared by: its stem or, in a script without spaces, each pair of its characters.
-// A stop word has none.
+// Terms yields the forms used to compare the word: its stem or, in a script without spaces, each pair of
+// characters. A stop word has no terms.
 func (w *Word) Terms(yield func(string) bool) {
 	switch script := unspaced(w.Text); {
 	case w.Is(Stop):
@@ -150,7 +153,8 @@ func (w *Word) Terms(yield func(string) bool) {
 	}
 }
 
-// Introduces reports whether a text ends in words such as "my name is", after which a name is the writer's or the user's.
+// Introduces reports whether a text ends in words such as "my name is", so that the next name is the writer's
+// or the user's.
 func (l *Language) Introduces(before string) bool {
 	const longest = 40
 	key := ""
@@ -166,7 +170,7 @@ func (l *Language) Introduces(before string) bool {
 	return false
 }
 
-// Find yields where a word stands in a text, other than inside a longer word.
+// Find yields the offsets of word in text, except inside longer words.
 func Find(text, word string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for from := 0; word != "" && strings.Contains(text[from:], word); {
@@ -184,7 +188,8 @@ func Find(text, word string) iter.Seq[int] {
 	}
 }
 
-// Closing returns the ending of a clause that shows that the sentence goes on, and what takes its place if it no longer does.
+// Closing returns a clause's ending that signals that the sentence continues, as Japanese verb forms do, and
+// the ending to use instead if the clause becomes the last one.
 func (l *Language) Closing(clause string) (ending, with string) {
 	for e, w := range l.closings {
 		if strings.HasSuffix(clause, e) && len(e) > len(ending) {

@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-// hashNeedles returns the unsalted hashes by which avatars, mailing lists and ad networks know a party.
+// hashNeedles returns needles for the unsalted hashes of a party's e-mails and phones. Avatar services,
+// mailing lists and ad networks use such hashes.
 func hashNeedles(p Party) (all []needle) {
 	var addresses []string
 	for _, s := range p.Emails {
@@ -41,7 +42,7 @@ func hashNeedles(p Party) (all []needle) {
 	return all
 }
 
-// nameHashNeedles returns the hashes of a party's names, by which graphs and caches key an entity.
+// nameHashNeedles returns needles for the hashes of a party's names, which graphs and caches use as keys.
 func nameHashNeedles(p Party) (all []needle) {
 	for _, name := range append([]string{p.Name}, p.Aliases...) {
 		if name = strings.TrimSpace(name); checkName(name) != nil {
@@ -62,7 +63,7 @@ const shortestHash = 2 * md5.Size
 
 func isHex(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 6 }
 
-// hashAt returns the end of the hash in hex that starts at text[i], or i.
+// hashAt returns the end of the hex hash that starts at text[i], or i if none does.
 func hashAt(text string, i int) int {
 	end := i
 	for end < len(text) && end-i <= 2*sha512.Size && isHex(text[end]) {
@@ -77,8 +78,8 @@ func hashAt(text string, i int) int {
 	return i
 }
 
-// disguises returns the ways to write an address that keep it from being one: with another sign for
-// the @, as in a bounce address or a file's name, or with "at" and "dot".
+// disguises returns needles for altered forms of an e-mail address: with another character for the @, as in a
+// bounce address or a file name, or with the words "at" and "dot".
 func disguises(email string) []needle {
 	at := strings.Replace(email, "@", " at ", 1)
 	local, domain, _ := strings.Cut(email, "@")
@@ -89,8 +90,8 @@ func disguises(email string) []needle {
 	return all
 }
 
-// disguised reports whether text[start:end], which has the letters of the needle, is the address
-// in disguise or with an app's mark on it.
+// disguised reports whether text[start:end], which has the needle's letters, is an altered form of the
+// address, such as ilsa=v.example or deleted_ilsa@v.example.
 func (n *needle) disguised(text string, start, end int) bool {
 	written := text[start:end]
 	if strings.Contains(written, "@") {
@@ -99,17 +100,18 @@ func (n *needle) disguised(text string, start, end int) bool {
 	if edgeAt(text, start) != hardEdge || edgeAt(text, end) != hardEdge || start > 1 && text[start-1] == '.' && inWord(classBefore(text, start-1)) {
 		return false
 	}
-	// ilsa.v.example may be a host.
+	// A dot does not count as a replacement for the @, because ilsa.v.example may be a host name.
 	at := strings.IndexByte(n.text, '@')
 	return at < 0 || len(written) == len(n.text) && strings.IndexByte("=_#", written[at]) >= 0 && strings.EqualFold(written[:at], n.text[:at])
 }
 
-// decorations are what apps put around the address of an account that they close.
+// decorations are the words that apps add to the e-mail address of a closed account.
 var decorations = set(`deleted delete del removed old archived archive disabled deactivated inactive closed banned blocked suspended
 	erased anonymized anon invalid bak backup dup duplicate merged bounce bounced unsubscribed tmp`)
 
-// decorated reports whether the address at text[start:end] has been lengthened by such words, times
-// and tokens alone, as in deleted_1712000000_ilsa@v.example. Anything else makes another's address.
+// decorated reports whether only decorations, timestamps and hex tokens were added to the address at
+// text[start:end], as in deleted_1712000000_ilsa@v.example. Any other addition makes it someone else's
+// address.
 func decorated(text string, start, end int) bool {
 	part := func(c byte) bool { return c < 0x80 && (latin[c].class != gap || isLocalSign(c)) }
 	from, to := start, end

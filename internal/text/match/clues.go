@@ -7,16 +7,17 @@ import (
 	"unrecall/internal/text/decode"
 )
 
-// A matcher needs few of a large directory's entries to judge a text as it would with them all: those
-// that have something of its subject's, and those that the text has something of. Clues find both.
+// A matcher does not need the whole directory of customers. It only needs the entries that share a word, id
+// or address with its subject or with the text being read. Clues are the lookup keys that find those entries.
 
-// Clues visits what can make a party matter to a matcher. Parties with the same clue and sort matter in the same way.
+// Clues visits the lookup keys of a party. Parties with the same clue and the same sort affect a matcher in
+// the same way.
 func Clues(p Party, visit func(clue, sort string)) {
 	for _, n := range needles(p, false) {
 		visit(n.canonical(), string(rune('0'+n.shape))+plain(n.text))
 	}
 	for _, id := range p.AllIDs() {
-		visit(asName(key(id)), id) // it may read like the subject's name
+		visit(asName(key(id)), id) // the id may look like the subject's name
 	}
 	for _, s := range p.Phones {
 		if number, ok := parsePhone(s); ok {
@@ -27,7 +28,7 @@ func Clues(p Party, visit func(clue, sort string)) {
 	}
 	for _, s := range append([]string{p.Name}, p.Aliases...) {
 		n, told := parseName(s, p.Kind != Organization), []string(nil)
-		n.eachTelling(func(word string, _, small bool) {
+		n.eachDistinctive(func(word string, _, small bool) {
 			sort := "telling " + word
 			if told = append(told, word); small {
 				sort = "small " + word
@@ -42,7 +43,7 @@ func Clues(p Party, visit func(clue, sort string)) {
 	}
 }
 
-// SubjectClues visits the clues of the parties that have something of a subject's.
+// SubjectClues visits the clues that find parties who share a word, id or address with the subject.
 func SubjectClues(subject Party, visit func(clue string)) {
 	for i, p := range family(subject) {
 		Clues(p, func(clue, _ string) { visit(clue) })
@@ -57,14 +58,15 @@ func SubjectClues(subject Party, visit func(clue string)) {
 	}
 }
 
-// ValueClues visits the clues of the parties that a value has something of. Each is valid only during the call.
+// ValueClues visits the clues that find parties whom a value may mention. Each clue is valid only during the
+// call.
 func ValueClues(value []byte, visit func(clue []byte)) {
 	candidates := Candidates{Visit: func(clue, _ []byte) {
-		if visit(clue); bytes.HasSuffix(clue, []byte("s")) { // a genitive, or the family
+		if visit(clue); bytes.HasSuffix(clue, []byte("s")) { // also try without the s of a possessive or plural
 			visit(clue[:len(clue)-1])
 		}
 	}}
-	const piece = 64 << 10 // listing a text's candidates takes several times its size
+	const piece = 64 << 10 // limits memory: candidates take several times the text's size
 	decode.Walk(value, func(text []byte) {
 		for ; len(text) > 0; text = text[min(len(text), piece):] {
 			candidates.inText(text[:min(len(text), piece+2*maxTermBytes)], false)

@@ -2,7 +2,8 @@ package match
 
 import "strings"
 
-// plausible weighs a part of a name, an acronym or a typo by the words around it.
+// plausible uses the surrounding words to decide whether a partial name, an acronym or a typo may mean the
+// subject.
 func (e *examination) plausible(h hit) bool {
 	written := e.text[h.start:h.end]
 	if e.inForeignID(h) || e.contraction(h) || e.inPlaceholder(h.start, h.end) {
@@ -11,9 +12,9 @@ func (e *examination) plausible(h hit) bool {
 	before, after := e.neighbours(h.start, h.end)
 	switch h.shape {
 	case typoShape:
-		return !is(plain(written), everyday|thing) && (h.person || !e.m.theirWords[plain(written)])
+		return !is(plain(written), everyday|thing) && (h.person || !e.m.otherWords[plain(written)])
 	case capitalsShape:
-		// Two capitals are too often something else: IV, US, OK, or the initials of a longer name.
+		// Two capital letters often mean something else: IV, US, OK, or the initials of a longer name.
 		if h.person || len(h.text) == 2 {
 			return after == nil && (before == nil || !before.isInitial()) && !is(h.text, everyday|suffix) ||
 				h.person && strings.Contains(written, ".") && after == nil && before == nil
@@ -23,12 +24,12 @@ func (e *examination) plausible(h hit) bool {
 	if h.capital && !e.capitalized(h) {
 		return false
 	}
-	// Ilsa II is not Ilsa Varnhagen.
+	// Reject place names, and a different name that starts the same way: "Ilsa II" is not Ilsa Varnhagen.
 	if e.namesPlace(h, before, after) || h.person && e.foreign(after) && len(after.text) > 1 && strings.Trim(after.text, "IVXL") == "" {
 		return false
 	}
-	// A plural or a middle name says too little when it is a word of someone else's name.
-	if fold := plain(written); h.person && (h.weak && e.m.theirWords[fold] && strings.HasSuffix(fold, "s") || h.middle && e.m.words[fold]) {
+	// A plural or a middle name is too weak a match if another party's name has the same word.
+	if fold := plain(written); h.person && (h.weak && e.m.otherWords[fold] && strings.HasSuffix(fold, "s") || h.middle && e.m.words[fold]) {
 		return false
 	}
 	if after != nil && (hasDigit(after.text) || is(after.fold, title) || !h.person && allCaps(after.text)) {
@@ -37,8 +38,8 @@ func (e *examination) plausible(h hit) bool {
 	return !h.weak || !e.foreign(before) && !e.foreign(after) && (!e.opens(e.wordAt(h.start)) || !is(plain(written), common))
 }
 
-// namesPlace reports whether a part of a name stands for a place here. Places are named after
-// people, and organizations after places.
+// namesPlace reports whether a partial name is used as a place name here, as in "Varnhagen Street" or "in
+// Ghent".
 func (e *examination) namesPlace(h hit, before, after *word) bool {
 	if e.foreign(after) && is(after.fold, place) && !is(after.fold, alsoName) ||
 		e.foreign(before) && (before.fold == "st" || is(before.fold, place) && !is(before.fold, alsoName) && (!h.person || beforePlace[before.fold])) {
@@ -58,7 +59,7 @@ func (e *examination) namesPlace(h hit, before, after *word) bool {
 	return next < len(e.words) && strings.HasPrefix(e.text[h.end:], ", ") && e.words[next].class == upper && is(e.words[next].fold, place)
 }
 
-// foreign is true of a capitalized word that is in none of the subject's names.
+// foreign reports whether w is set and is in none of the subject's names.
 func (e *examination) foreign(w *word) bool {
 	if w == nil {
 		return false
@@ -67,7 +68,7 @@ func (e *examination) foreign(w *word) bool {
 	return !mine
 }
 
-// neighbours returns the capitalized words that touch a span, and so may make one name with it.
+// neighbours returns the capitalized words directly before and after a span, which may form one name with it.
 func (e *examination) neighbours(start, end int) (before, after *word) {
 	if k := e.wordAt(start) - 1; k >= 0 && e.words[k].class == upper && e.joined(e.words[k].end, start) && !is(e.words[k].fold, common) {
 		before = &e.words[k]
@@ -79,7 +80,7 @@ func (e *examination) neighbours(start, end int) (before, after *word) {
 	return e.unlisted(before), e.unlisted(after)
 }
 
-// unlisted returns w, unless it is part of a full name in the directory.
+// unlisted returns w, or nil if w is part of a full name in the directory.
 func (e *examination) unlisted(w *word) *word {
 	if w != nil {
 		if inside, _ := e.listedAround(hit{start: w.start, end: w.end}); inside != nil && inside.shape == nameShape {
@@ -89,14 +90,15 @@ func (e *examination) unlisted(w *word) *word {
 	return w
 }
 
-// inLongerName reports whether a full name goes on: Ilsa Varnhagen-Roth, Acme Corp Holdings.
+// inLongerName reports whether a full name is part of a longer one: Ilsa Varnhagen-Roth, Acme Corp Holdings.
 func (e *examination) inLongerName(h hit) bool {
 	written := e.text[h.start:h.end]
 	if classAt(e.text, h.start) != upper || !strings.Contains(written, " ") && len(splitWords(h.text)) > 1 {
 		return false
 	}
 	before, after := e.neighbours(h.start, h.end)
-	// In "meine Vermieterin Ilsa Varnhagen", only a hyphen would make the noun a part of the name.
+	// German capitalizes all nouns, as in "meine Vermieterin Ilsa Varnhagen", so only a hyphen extends the
+	// name.
 	if (before != nil || after != nil) && h.person && e.language().CapitalizesNouns {
 		return before != nil && e.text[before.end] == '-' || after != nil && e.text[h.end] == '-'
 	}
@@ -107,12 +109,12 @@ func (e *examination) inLongerName(h hit) bool {
 			return true
 		}
 	}
-	// Any word may open a sentence with a capital, so there only a hyphen makes it part of the name.
+	// The first word of a sentence always has a capital, so it extends the name only if joined by a hyphen.
 	return e.foreign(before) && !shouted(before) && !hasDigit(before.text) && !is(before.fold, title|particle|body) &&
 		(e.text[before.end] == '-' || !e.opens(e.wordAt(before.start)) && (!h.person || !is(before.fold, broad)))
 }
 
-// inForeignID reports whether one word of a name lies in what looks like another's id: ilsa2, ilsa-b.
+// inForeignID reports whether a word of the name is inside what looks like someone else's id: ilsa2, ilsa-b.
 func (e *examination) inForeignID(h hit) bool {
 	from, to := token(e.text, h.start, h.end)
 	if from == h.start && to == h.end {
@@ -126,7 +128,7 @@ func (e *examination) inForeignID(h hit) bool {
 		return false
 	}
 	for _, w := range splitWords(e.text[from:h.start] + " " + e.text[h.end:to]) {
-		// A year or a date is more likely in the name of a file.
+		// Four or eight digits are probably a year or date in a file name, not part of an id.
 		if w.letters() <= 2 || hasDigit(w.text) && w.letters() != 4 && w.letters() != 8 {
 			return true
 		}
@@ -134,7 +136,8 @@ func (e *examination) inForeignID(h hit) bool {
 	return false
 }
 
-// contraction is true of the Don in "Don't" and the Brien in "O'Brien".
+// contraction reports whether the hit is part of a word with an apostrophe, like Don in "Don't" or Brien in
+// "O'Brien".
 func (e *examination) contraction(h hit) bool {
 	for _, apostrophe := range [...]string{"'", "’"} {
 		if rest, ok := strings.CutPrefix(e.text[h.end:], apostrophe+"t"); ok && classAt(rest, 0) == gap {
@@ -147,7 +150,8 @@ func (e *examination) contraction(h hit) bool {
 	return false
 }
 
-// inPlaceholder reports whether a span lies in what a rewrite puts in a mention's place.
+// inPlaceholder reports whether a span is inside a placeholder from an earlier rewrite: "[removed]" or
+// "Customer A".
 func (e *examination) inPlaceholder(start, end int) bool {
 	if strings.HasSuffix(e.text[:start], "[") && strings.HasPrefix(e.text[start:], "removed]") {
 		return true
@@ -176,7 +180,7 @@ func (e *examination) capitalized(h hit) bool {
 	return true
 }
 
-// joined reports whether text[from:to] is what may lie between two words of one name.
+// joined reports whether text[from:to] can separate two words of one name, as a space or a hyphen can.
 func (e *examination) joined(from, to int) bool {
 	switch e.text[from:to] {
 	case " ", "\u00a0", "-", "'", "’":
@@ -193,7 +197,7 @@ func (e *examination) dotted(k int) bool {
 	return e.words[k].isInitial() && strings.HasPrefix(e.text[e.words[k].end:], ".")
 }
 
-// opens reports whether word k may have its capital only for being first.
+// opens reports whether word k starts a sentence, line or quotation, which would explain its capital.
 func (e *examination) opens(k int) bool {
 	return k == 0 || strings.ContainsAny(e.text[e.words[k-1].end:e.words[k].start], ".!?:\n\"“>|") && !e.joined(e.words[k-1].end, e.words[k].start)
 }

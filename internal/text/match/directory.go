@@ -41,20 +41,22 @@ func (m *Matcher) addWords(n name) {
 			m.words[w.fold] = true
 		}
 	}
-	n.eachTelling(func(word string, inName, small bool) {
+	n.eachDistinctive(func(word string, inName, small bool) {
 		if _, mine := m.words[word]; !mine || !inName {
-			m.theirWords[word], m.smallWords[word] = true, small || m.smallWords[word]
+			m.otherWords[word], m.smallWords[word] = true, small || m.smallWords[word]
 		}
 	})
 }
 
-// eachTelling visits what stands for another party by itself: a folded word in their name, a firm's
-// name without its legal form, or an ACRONYM. Small is true if it tells even without a capital.
-func (n name) eachTelling(visit func(word string, inName, small bool)) {
+// eachDistinctive visits the strings that identify another party by themselves: a folded word of the name, a
+// firm's name without its legal form, or an upper-case acronym. small is true if the word counts even in
+// lower case.
+func (n name) eachDistinctive(visit func(word string, inName, small bool)) {
 	for i, w := range n.core {
-		if n.telling(w) && vocabulary[w.fold]&common == 0 && (n.person || !is(w.fold, thing) || i == 0 && generic(n.core[1:])) {
-			// A large directory has most of the dictionary somewhere in its firms' names.
-			visit(w.fold, true, !is(w.fold, everyday|thing) && (n.person || !slices.ContainsFunc(n.core[:i], n.telling)))
+		if n.distinctive(w) && vocabulary[w.fold]&common == 0 && (n.person || !is(w.fold, thing) || i == 0 && generic(n.core[1:])) {
+			// Be strict about lower-case words: in a large directory, most English words occur in some firm's
+			// name.
+			visit(w.fold, true, !is(w.fold, everyday|thing) && (n.person || !slices.ContainsFunc(n.core[:i], n.distinctive)))
 		}
 	}
 	if n.person {
@@ -71,7 +73,7 @@ func (n name) eachTelling(visit func(word string, inName, small bool)) {
 }
 
 func (m *Matcher) markShared() {
-	var shared Party // the addresses that another party has too
+	var shared Party // the subject's e-mails and phones that another party also has
 	for i := range m.subject.needles {
 		n := &m.subject.needles[i]
 		n.shared = n.certain() && n.shape != idShape && slices.ContainsFunc(m.directory.withKey(n.key), func(o needle) bool {

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// doubtful reports whether a mention is too little to go on for deleting its sentence unreviewed.
+// doubtful reports whether a mention is too uncertain to delete its sentence without a review.
 func (e *examination) doubtful(s Mention) bool {
 	switch s.Why {
 	case whyWord, whyLonger, whyTypo, whyOtherName:
@@ -17,8 +17,8 @@ func (e *examination) doubtful(s Mention) bool {
 	return (s.Why == whyName || s.Why == whyAlias) && (e.touched(s) || e.holdsListed(s) || e.paired(s) || e.byChance(s))
 }
 
-// byChance reports whether the words of a name may only have met: across the end of a sentence,
-// or as everyday words in small letters ("mark price as final").
+// byChance reports whether the words of a name may be next to each other by chance: across the end of a
+// sentence, or as everyday lower-case words ("mark price as final" for Mark Price).
 func (e *examination) byChance(s Mention) bool {
 	first, end := e.wordAt(s.Start), e.wordAt(s.End)
 	everydayWords := end-first > 1
@@ -32,8 +32,8 @@ func (e *examination) byChance(s Mention) bool {
 	return everydayWords
 }
 
-// holdsListed reports whether another party's name lies within a mention. One word does so
-// too often to count, except in an organization's long name.
+// holdsListed reports whether a mention contains another party's name. A one-word name happens too often to
+// count, except inside an organization's long name.
 func (e *examination) holdsListed(s Mention) bool {
 	first := sort.Search(len(e.listed), func(i int) bool { return e.listed[i].start >= s.Start })
 	for _, o := range e.listed[first:] {
@@ -47,10 +47,10 @@ func (e *examination) holdsListed(s Mention) bool {
 	return false
 }
 
-// stranger reports whether a sentence has a lone capitalized word where a party would stand:
-// "Tobin met her", "with Tobin", "the Roths". It is no full name, but may be someone all the same.
+// stranger reports whether a sentence has a single capitalized word that is used like a name: "Tobin met
+// her", "with Tobin", "the Roths". It is not a full name, but it may still be a person.
 func (e *examination) stranger(s Sentence) bool {
-	const longSentence = 20 // words; one so long seldom keeps to one party
+	const longSentence = 20 // in words; such a sentence is rarely about one party only
 	first := e.wordAt(s.Start)
 	long := e.wordAt(s.End)-first >= longSentence
 	for k := first; k < len(e.words) && e.words[k].end <= s.End; k++ {
@@ -64,7 +64,7 @@ func (e *examination) stranger(s Sentence) bool {
 		if long && k > first && vocabulary[w.fold]&(common|place|alsoName|broad|thing) == 0 {
 			return true
 		}
-		// A team or a family has an article and a plural, whatever its name means.
+		// "the" and a plural indicate a team or a family, even if the word is common: "the Bakers".
 		if k > first && e.words[k-1].fold == "the" && strings.HasSuffix(w.fold, "s") && !is(w.fold, place) && e.runEnd(k) == k {
 			return true
 		}
@@ -86,8 +86,8 @@ func (e *examination) stranger(s Sentence) bool {
 	return false
 }
 
-// touched reports whether a mention has a capitalized word against it that is too common, or too
-// early in the sentence, to be taken for more of the name.
+// touched reports whether a capitalized word is directly next to a mention. inLongerName ignores such a word
+// if it is common or starts the sentence, but it still makes the mention doubtful.
 func (e *examination) touched(s Mention) bool {
 	if before, _ := e.neighbours(s.Start, s.End); e.foreign(before) && senseOf(before.fold) == 0 && !allCaps(before.text) {
 		return !inflected(before.fold)
@@ -97,8 +97,8 @@ func (e *examination) touched(s Mention) bool {
 		!hasDigit(e.words[k].text) && e.words[k].text != "I" && !strings.HasSuffix(e.words[k].fold, "day")
 }
 
-// paired reports whether a name in unspaced text has "and" beside it. With no capitals, that is
-// the only sign of a second party who is not in the directory.
+// paired reports whether a name in Chinese, Japanese or Korean has "and" next to it. These scripts have no
+// capitals, so this is the only sign of a second party who is not in the directory.
 func (e *examination) paired(s Mention) bool {
 	before, _ := utf8.DecodeLastRuneInString(e.text[:s.Start])
 	after, _ := utf8.DecodeRuneInString(e.text[s.End:])

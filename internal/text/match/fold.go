@@ -10,12 +10,12 @@ import (
 	"unrecall/internal/text/runes"
 )
 
-// class is the part that a character plays in a word.
+// class is the kind of a character, for finding word boundaries.
 type class uint8
 
 const (
 	gap  class = iota // space, punctuation and symbols
-	mark              // belongs to the character before it
+	mark              // an accent or other mark on the previous character
 	lower
 	upper
 	caseless // a letter of Arabic, Hebrew, Devanagari and so on
@@ -23,12 +23,12 @@ const (
 	unspaced // a letter of a script that puts no space between words
 )
 
-// glyph is what matching knows of one character.
+// glyph holds what matching needs to know about one character.
 type glyph struct {
 	fold  string // without case, accent or compatibility form
 	first rune   // the first character of fold, or 0
 	class class
-	long  byte // the letter that spells its accent out: the e of ü, the a of å
+	long  byte // the extra letter when the accent is spelled out: e for ü (ue), a for å (aa)
 }
 
 var (
@@ -69,7 +69,8 @@ func classBefore(text string, i int) class {
 	return gap
 }
 
-// withoutStrokes has the letters that Unicode does not take apart, though people write them without the stroke.
+// withoutStrokes replaces letters that Unicode normalization leaves alone, but that people often write in
+// plain ASCII.
 var withoutStrokes = strings.NewReplacer("ł", "l", "ø", "o", "đ", "d", "ð", "d", "ħ", "h", "ŧ", "t", "ı", "i", "þ", "th", "æ", "ae", "œ", "oe")
 
 func newGlyph(r rune) (g glyph) {
@@ -97,10 +98,10 @@ func newGlyph(r rune) (g glyph) {
 
 func classify(r rune) class {
 	switch {
-	case r == 0x200b, r >= 0x2b9 && r <= 0x2bf: // a space of no width; apostrophes that count as letters
+	case r == 0x200b, r >= 0x2b9 && r <= 0x2bf: // zero-width space; apostrophes that Unicode classes as letters
 		return gap
 	case unicode.In(r, unicode.M, unicode.Cf), r >= 0x1160 && r <= 0x11ff, r == 0xff9e, r == 0xff9f:
-		return mark // with the vowels and finals of decomposed Hangul, and half-width voicing marks
+		return mark // includes decomposed Hangul vowels and finals, and half-width voicing marks
 	case unicode.IsDigit(r):
 		return digit
 	case !unicode.IsLetter(r) && !unicode.Is(unicode.Nl, r):
@@ -115,8 +116,8 @@ func classify(r rune) class {
 	return caseless
 }
 
-// isAccent is true of marks that writers leave out at will. The vowel signs of Indic scripts and
-// the voicing marks of kana are not among them: they tell names apart.
+// isAccent reports whether r is a mark that writers often omit. Indic vowel signs and Japanese voicing marks
+// do not count, because they distinguish names.
 func isAccent(r rune) bool {
 	return unicode.In(r, unicode.Cf, unicode.Variation_Selector) ||
 		unicode.Is(unicode.Mn, r) && (r < 0x700 || r >= 0x1ab0 && r < 0x2100)
@@ -128,7 +129,7 @@ func plain(s string) string {
 	for i < len(s) && (s[i]-'a' < 26 || s[i]-'0' < 10) {
 		i++
 	}
-	if i == len(s) { // as most words are
+	if i == len(s) { // fast path: nothing to fold
 		return s
 	}
 	var b strings.Builder
@@ -152,13 +153,13 @@ func spelledOut(s string) string {
 	return string(b)
 }
 
-// silent reports whether c after prev may only spell out an accent.
+// silent reports whether c after prev may be a spelled-out accent, like the e in "ue" for ü.
 func silent(prev, c byte) bool {
 	return c == 'e' && (prev == 'a' || prev == 'o' || prev == 'u') || c == 'a' && prev == 'a'
 }
 
-// key is what a term is looked up by: plain, less the letters that may be silent. Müller, Mueller
-// and Muller have one key. So have Michael and Michal, which alike then tells apart.
+// key returns a term's lookup key: plain(s) without the letters that may be spelled-out accents. Müller,
+// Mueller and Muller have the same key. Michael and Michal do too, so callers confirm a match with alike.
 func key(s string) string { return string(appendKey(nil, plain(s))) }
 
 func appendKey(dst []byte, folded string) []byte {
@@ -175,8 +176,8 @@ func alike(a, b string) bool {
 	return a == b || plain(a) == plain(b) || spelledOut(a) == spelledOut(b)
 }
 
-// Fold returns the canonical form of a name or an e-mail. Strings that are the Same have one
-// form. A few that are not share one too (Michael, Michal), so confirm a lookup with Same.
+// Fold returns the canonical form of a name or an e-mail. Strings that are the Same have the same form. A few
+// different names share a form too (Michael, Michal), so confirm a lookup with Same.
 func Fold(s string) string {
 	if checkEmail(s) == nil {
 		return foldEmail(s)

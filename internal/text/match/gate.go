@@ -8,32 +8,33 @@ import (
 	"unrecall/internal/text/runes"
 )
 
-// gate rules out most of the offsets in a text as the start of a term. Every byte of every store passes
-// through it, so it works on many bytes at a time, with few branches to mispredict.
+// gate is a fast filter that rules out most offsets in a text as the start of a search term. Every byte of
+// every store passes through it, so it handles many bytes at a time with few branches.
 type gate struct {
-	// kinds has, for each byte, the bits below.
+	// kinds has the isGap, startsAfterGap and startsAnywhere flags for each byte value.
 	kinds [256]uint64
-	// stems has a bit for the hash of every stem that a term, or a typo of it, can be written with.
+	// stems is a bit set of the hashes of every stem that a term, or a typo of a term, can start with.
 	stems []uint64
 	shift uint
-	// digits is true if any digit may start a term: a phone.
+	// digits is true if there are phone numbers to find, so any digit may start a term.
 	digits bool
 }
 
-// The bits are far enough apart for those of sixteen bytes to lie side by side.
+// The flags are 16 bits apart, so that the flags of sixteen bytes fit in one uint64.
 const (
-	isGap          = 1 << 0  // or part of a longer character, which may be one
-	startsAfterGap = 1 << 16 // a term
-	startsAnywhere = 1 << 32 // as a capital does in camelCase
+	isGap          = 1 << 0  // a separator, or a non-ASCII byte that may be part of one
+	startsAfterGap = 1 << 16 // may start a term after a separator
+	startsAnywhere = 1 << 32 // may start a term anywhere, like a capital in camelCase
 )
 
-// A stem is a word's first byte and the small letters that follow it, up to stemBytes in all, packed into
-// a number. A capital or a digit that comes second is taken too, in lower case, and ends the stem.
+// A stem is the start of a word packed into a number: the first byte and the lower-case letters after it, up
+// to stemBytes in total. If the second byte is a capital or a digit, it is included in lower case and ends
+// the stem.
 type stem uint64
 
 const (
 	stemBytes      = 6
-	wholeKey  stem = 1 << 63 // marks a stem with which a term can end
+	wholeKey  stem = 1 << 63 // marks a stem that is a complete term
 	wide      stem = 1 << 62 // marks a wideStem
 	typoPair  stem = 1 << 61 // marks a wideStem that a misspelled name may have
 )
@@ -67,7 +68,7 @@ func newGate(needles []needle, typos []typoNeedle, phones bool) *gate {
 		}
 	}
 	for _, n := range typos {
-		// One edit leaves one of these pairs, in this order, among the first three letters.
+		// After one typo, one of these letter pairs is still among the first three letters, in this order.
 		for _, at := range [...][2]int{{0, 1}, {0, 2}, {1, 2}, {1, 0}} {
 			g.add(wideStem(n.letters[at[0]], n.letters[at[1]]) | typoPair)
 		}
@@ -86,7 +87,8 @@ func (g *gate) add(s stem) { g.stems[g.hash(s)/64] |= 1 << (g.hash(s) % 64) }
 
 func (g *gate) has(s stem) bool { return g.stems[g.hash(s)/64]>>(g.hash(s)%64)&1 != 0 }
 
-// admit lets a stem through, and reports whether it can grow. A gap may follow any letter of a term, so each start of a stem is one too.
+// admit adds a stem to the gate, and reports whether it can be extended. Every prefix of a stem is added too,
+// because a separator may follow any letter of a term.
 func (g *gate) admit(s stem) bool {
 	if s&0x8080808080808080 != 0 {
 		return false
@@ -96,7 +98,7 @@ func (g *gate) admit(s stem) bool {
 	return s.size() < stemBytes
 }
 
-// admitKey admits s, and what it becomes with the rest of a key and the silent letters that may come between.
+// admitKey admits s and its extensions with the rest of a key, with and without spelled-out accents.
 func (g *gate) admitKey(s stem, prev byte, rest string) {
 	if !g.admit(s) {
 		return
@@ -113,7 +115,8 @@ func (g *gate) admitKey(s stem, prev byte, rest string) {
 	}
 }
 
-// admitTypos admits s, and what it becomes with the rest of a name, with one edit after so many letters that are right.
+// admitTypos admits s and its extensions with the rest of a name, allowing one typo. right is how many more
+// letters must be correct before the typo.
 func (g *gate) admitTypos(s stem, rest []rune, right int, capital bool) {
 	const edited = stemBytes + 1
 	write := func(r rune, rest []rune, right int) {
@@ -124,7 +127,7 @@ func (g *gate) admitTypos(s stem, rest []rune, right int, capital bool) {
 			g.admitTypos(next, rest, right, capital)
 		}
 	}
-	if len(rest) == 0 || len(rest) == 1 && right == 0 { // the shortest of names, with a letter missing
+	if len(rest) == 0 || len(rest) == 1 && right == 0 { // a short name can end here, with its last letter missing
 		g.add(s | wholeKey)
 	}
 	if len(rest) > 0 {
@@ -177,7 +180,7 @@ func (g *gate) starts(text string, base int) uint64 {
 	return (gaps<<1|before)&afterGap | anywhere
 }
 
-// secondByte keeps a stem's second byte if it is a letter or a digit.
+// secondByte is a mask that keeps a stem's second byte if that byte is a letter or a digit.
 var secondByte = func() (t [256]uint16) {
 	for c := range utf8.RuneSelf {
 		if latin[c].class != gap {
@@ -187,7 +190,7 @@ var secondByte = func() (t [256]uint16) {
 	return t
 }()
 
-// admits reports whether a term may start with the word that text starts with. Its first character must be ASCII.
+// admits reports whether a term may start at the beginning of text. The first character must be ASCII.
 func (g *gate) admits(text string) bool {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	var x uint64
@@ -209,7 +212,7 @@ func (g *gate) admits(text string) bool {
 	return g.has(stem((x|0x2000)&kept)) && (kept>>(8*stemBytes-1) != 0 || g.admitsAcrossGaps(text))
 }
 
-// admitsAcrossGaps lets the words that follow a short one fill its stem up.
+// admitsAcrossGaps handles a word shorter than stemBytes, by filling the stem from the words that follow.
 func (g *gate) admitsAcrossGaps(text string) bool {
 	const furthest = 3 * stemBytes
 	s, size := stem(text[0]), 1
@@ -229,10 +232,10 @@ func (g *gate) admitsAcrossGaps(text string) bool {
 	return g.has(s | wholeKey)
 }
 
-// wideStem stands for the first one or two folded letters of a term that does not start in ASCII.
+// wideStem packs the first one or two folded letters of a term that starts with a non-ASCII character.
 func wideStem(first, second rune) stem { return stem(first)<<32 | stem(second) | wide } //nolint:gosec // letters are positive
 
-// admitWide lets a term's first letter through, and its first two.
+// admitWide adds a non-ASCII term's first letter, and its first two letters, to the gate.
 func (g *gate) admitWide(letters []rune) {
 	if letters[0] < utf8.RuneSelf {
 		return
@@ -244,8 +247,8 @@ func (g *gate) admitWide(letters []rune) {
 	}
 }
 
-// admitsWide is admits for a character at text[i] that is not ASCII. It also returns the next offset at which a term may
-// start. That may be many Russian words or Chinese characters further on.
+// admitsWide is admits for a non-ASCII character at text[i]. It also returns the next offset where a term may
+// start, which may be many Russian words or Chinese characters later.
 func (g *gate) admitsWide(text string, i int) (admitted bool, next int) {
 	first, size := glyphs.At(text, i)
 	next = i + size
@@ -269,7 +272,8 @@ func (g *gate) admitsWide(text string, i int) (admitted bool, next int) {
 	return admitted, next
 }
 
-// mayBeTypo reports whether a letter and the two after it may start a misspelled name. If those two are not plain letters, it says yes.
+// mayBeTypo reports whether a letter and the next two may start a misspelled name. If the next two are not
+// simple letters, it returns true to be safe.
 func (g *gate) mayBeTypo(first rune, rest string) bool {
 	second, size := glyphAt(rest, 0)
 	third, _ := glyphAt(rest, size)
@@ -278,8 +282,8 @@ func (g *gate) mayBeTypo(first rune, rest string) bool {
 		g.has(wideStem(a, b)|typoPair) || g.has(wideStem(b, c)|typoPair) || g.has(wideStem(a, c)|typoPair)
 }
 
-// skipSmallWords passes over the rest of a word in a script such as Cyrillic, and over the
-// words in small letters that follow it, as long as their first two letters start no term.
+// skipSmallWords skips the rest of a word in a script such as Cyrillic. It also skips the following
+// lower-case words, as long as no term starts with their first two letters.
 func (g *gate) skipSmallWords(text string, i int) int {
 	letterAt := func(i int) rune { return rune(smallLetters[uint16(text[i])<<8|uint16(text[i+1])]) }
 	for {
@@ -301,8 +305,9 @@ func (g *gate) skipSmallWords(text string, i int) int {
 	}
 }
 
-// smallLetters has an entry for the two bytes of each small or caseless letter that has two. No term starts at such a letter inside
-// a word. The entry is what a small Greek, Cyrillic or Armenian letter folds to, if that is one letter, and otherwise otherLetter.
+// smallLetters is indexed by the two UTF-8 bytes of a lower-case or caseless letter. Inside a word, no term
+// starts at such a letter. For Greek, Cyrillic and Armenian the entry is the folded letter, if that is a
+// single letter. For the other letters it is otherLetter.
 var smallLetters = func() (t [1 << 16]uint16) {
 	for r := rune(utf8.RuneSelf); r < 0x800; r++ {
 		entry, c := &t[binary.BigEndian.Uint16([]byte(string(r)))], classify(r)

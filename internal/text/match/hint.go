@@ -6,10 +6,10 @@ import (
 	"unicode/utf8"
 )
 
-// telling reports whether a word of a name says something about whose name it is.
-func (n name) telling(w word) bool {
+// distinctive reports whether a word of a name helps to identify the party, unlike "Dr", "van" or "Group".
+func (n name) distinctive(w word) bool {
 	switch {
-	case w.class == digit || w.letters() < 2 || vocabulary[w.fold]&common != 0 && hasDigit(n.written): // Customer 17
+	case w.class == digit || w.letters() < 2 || vocabulary[w.fold]&common != 0 && hasDigit(n.written): // as in "Customer 17"
 		return false
 	case n.person:
 		return !is(w.fold, particle|suffix) && (!is(w.fold, title) || is(w.fold, alsoName) || w == n.core[len(n.core)-1])
@@ -17,7 +17,7 @@ func (n name) telling(w word) bool {
 	return !is(w.fold, common|title|particle|body|broad|place)
 }
 
-// hints returns needles for the forms that may stand for the name.
+// hints returns needles for uncertain forms of the name, such as a surname alone, initials or an acronym.
 func (n name) hints() []needle {
 	if hints := n.unspacedHints(); hints != nil {
 		return hints
@@ -55,21 +55,21 @@ func (n name) unspacedHints() []needle {
 func (n name) personHints() (hints []needle) {
 	const shortestNickname = 4
 	var initials string
-	var telling []word
+	var distinctive []word
 	for _, w := range n.core {
 		if w.class == upper || w.class == lower && !is(w.fold, particle) {
 			initials += string([]rune(w.fold)[:min(1, w.letters())])
 		}
-		if !n.telling(w) {
+		if !n.distinctive(w) {
 			continue
 		}
-		telling = append(telling, w)
+		distinctive = append(distinctive, w)
 		hints = append(hints, needle{
 			shape: partShape, text: w.text,
-			middle:  len(telling) > 1 && w != n.core[len(n.core)-1],
+			middle:  len(distinctive) > 1 && w != n.core[len(n.core)-1],
 			capital: is(w.fold, everyday|thing) || w.letters() < 3, weak: vocabulary[w.fold]&common != 0 && w.letters() > 2 || opensPlace[w.fold] && w != n.core[len(n.core)-1],
 		})
-		if letters := []rune(w.text); len(telling) == 1 && w.class == upper { // Phil, Alex
+		if letters := []rune(w.text); len(distinctive) == 1 && w.class == upper { // short forms such as Phil or Alex
 			for size := shortestNickname; size < len(letters)-1; size++ {
 				if short := string(letters[:size]); !is(plain(short), everyday) {
 					hints = append(hints, needle{shape: partShape, text: short, capital: true, weak: true})
@@ -77,10 +77,10 @@ func (n name) personHints() (hints []needle) {
 			}
 		}
 	}
-	if len(telling) > 1 {
-		first, last := telling[0], telling[len(telling)-1]
+	if len(distinctive) > 1 {
+		first, last := distinctive[0], distinctive[len(distinctive)-1]
 		hints = append(hints, needle{shape: partShape, text: first.text + " " + last.text, capital: is(first.fold+last.fold, everyday)})
-		if last.letters() > 3 && last.class == upper && !is(last.fold+"s", everyday) { // the family, or a German genitive
+		if last.letters() > 3 && last.class == upper && !is(last.fold+"s", everyday) { // "the Varnhagens", or a German possessive
 			hints = append(hints, needle{shape: partShape, text: last.text + "s", capital: true, weak: true})
 		}
 		if last.letters() >= minTypoWord && first.class != unspaced { // user names: ivarnhagen, varnhageni
@@ -120,7 +120,7 @@ func (n name) organizationHints() (hints []needle) {
 			continue
 		}
 		switch {
-		case n.telling(w):
+		case n.distinctive(w):
 			hints = append(hints, needle{shape: partShape, text: w.text, capital: i > 0 || !n.rare(w) || !generic(words[1:]), weak: i > 0 && !n.rare(w) || i > head})
 		case i == head && (is(w.fold, body) || strings.HasSuffix(w.fold, "s") && !is(w.fold, place|common)), i == 0 && w.letters() > 2 && !is(w.fold, broad|body|title|place) && w.class != digit:
 			hints = append(hints, needle{shape: partShape, text: w.text, capital: true, weak: true})
@@ -129,7 +129,7 @@ func (n name) organizationHints() (hints []needle) {
 			run := words[i : j+1]
 			holdsHead := i <= head && head <= j
 			holdsHead = holdsHead || i == 0 && is(words[j].fold, body)
-			if len(run) < len(words) && !is(words[j].fold, particle) && (holdsHead || slices.ContainsFunc(run, n.telling)) && (holdsHead || !is(w.fold, place)) {
+			if len(run) < len(words) && !is(words[j].fold, particle) && (holdsHead || slices.ContainsFunc(run, n.distinctive)) && (holdsHead || !is(w.fold, place)) {
 				hints = append(hints, needle{shape: partShape, text: join(run), capital: true, weak: !holdsHead && i > 0})
 			}
 		}
@@ -147,12 +147,12 @@ func (n name) organizationHints() (hints []needle) {
 	return slices.Concat(hints, n.acronyms(words), n.acronyms(splitCompounds(words)))
 }
 
-// generic is true of words that only say what kind of organization it is.
+// generic reports whether the words only describe a kind of organization, like "Global Services".
 func generic(words []word) bool {
 	return !slices.ContainsFunc(words, func(w word) bool { return !is(w.fold, body|broad|particle) })
 }
 
-// splitCompounds parts the words that give an acronym two letters: QuillWorks, Northwest, Railroad.
+// splitCompounds splits words that contribute two letters to an acronym: QuillWorks, Northwest, Railroad.
 func splitCompounds(words []word) (parts []word) {
 	for _, w := range words {
 		start := 0
@@ -167,11 +167,11 @@ func splitCompounds(words []word) (parts []word) {
 }
 
 func (n name) rare(w word) bool {
-	return n.telling(w) && !is(w.fold, everyday|thing) && w.letters() > 3
+	return n.distinctive(w) && !is(w.fold, everyday|thing) && w.letters() > 3
 }
 
 func (n name) acronyms(words []word) (hints []needle) {
-	var all, main, kept string // every initial; those of the main words; the same with acronyms kept whole
+	var all, main, kept string // all initials; initials of main words; the same with acronyms kept whole
 	for _, w := range words {
 		if w.class != upper && w.class != lower || w.fold == "s" && w.class == lower || w.fold == "" {
 			continue
@@ -194,7 +194,7 @@ func (n name) acronyms(words []word) (hints []needle) {
 	if len(main) > 3 && utf8.ValidString(main[:len(main)-1]) { // the last word is often a branch or a country
 		forms = append(forms, main[:len(main)-1])
 	}
-	if rest, ok := strings.CutPrefix(main, "us"); ok && len(rest) > 2 { // a federal body goes by both
+	if rest, ok := strings.CutPrefix(main, "us"); ok && len(rest) > 2 { // US agencies are known with and without the "US"
 		forms = append(forms, rest)
 	}
 	slices.Sort(forms)

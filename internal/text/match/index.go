@@ -9,11 +9,11 @@ import (
 // maxGap is the most bytes of spacing and punctuation that may lie between two words of a term.
 const maxGap = 256
 
-// maxSilent is the most silent letters in a row that a name may have.
+// maxSilent is the most letters in a row that may be skipped as spelled-out accents; see silent.
 const maxSilent = 8
 
-// index is a list of needles sorted by key, which serves as a trie and takes no more memory than
-// the list. A lookup costs the same few steps for ten needles as for a million.
+// index is a list of needles sorted by key. It is searched like a trie, but needs no extra memory. A lookup
+// takes few steps even with a million needles.
 type index struct {
 	needles []needle
 	first   [257]int32 // where the keys that start with each byte begin
@@ -39,10 +39,10 @@ func (x *index) withKey(key string) []needle {
 	return x.needles[lo:hi]
 }
 
-// narrow keeps those of the needles that have c at depth. They agree before it.
+// narrow returns the needles whose key has byte c at index depth. All the keys are equal before that index.
 func narrow(needles []needle, depth int, c byte) []needle {
 	if first, last := needles[0].key, needles[len(needles)-1].key; len(first) > depth && first[depth] == last[depth] {
-		if first[depth] == c { // they agree here too, as a subject's few needles mostly do
+		if first[depth] == c { // fast path: all keys have the same byte here
 			return needles
 		}
 		return nil

@@ -2,7 +2,8 @@ package match
 
 import "strings"
 
-// Knows reports whether a text, such as the name of a table, holds a term of anyone in the directory.
+// Knows reports whether a text, such as a table name, contains the name, id or address of anyone in the
+// directory.
 func (m *Matcher) Knows(text string) bool {
 	for _, spelling := range []string{text, strings.ReplaceAll(text, "_", " ")} {
 		for i := range spelling {

@@ -8,10 +8,12 @@ import (
 	"unsafe"
 )
 
-// PassageBytes is about how much of a long text is read closely at once. A close reading takes many times its size in memory.
+// PassageBytes is roughly how much of a long text is examined at once. Examining takes many times the text's
+// size in memory.
 const PassageBytes = 16 << 10
 
-// Passages divides a text at the ends of sentences into stretches of at least size bytes, and gives each with its offset.
+// Passages splits a text at sentence ends into pieces of at least size bytes, and yields each with its
+// offset.
 func Passages(text []byte, size int) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		for start := 0; start < len(text); {
@@ -24,10 +26,10 @@ func Passages(text []byte, size int) iter.Seq2[int, []byte] {
 	}
 }
 
-// PassageEnd returns the first offset from i on at which a sentence surely ends, with the space after it.
-// In a text without sentences, it settles for the end of a word in small letters, and then for any space.
+// PassageEnd returns the first offset at or after i where a sentence certainly ends, including the following
+// space. If no sentence ends soon, it accepts the end of a lower-case word, and finally any space.
 func PassageEnd(text []byte, i int) int {
-	small := func(end int) bool { // a word that ends here is no title or initial, nor part of a name
+	small := func(end int) bool { // whether a lower-case word ends here, so not a title, initial or name
 		start := bytes.LastIndexByte(text[max(0, end-maxTermBytes):end], ' ') + 1 + max(0, end-maxTermBytes)
 		return end-start > 3 && text[start]-'A' >= 26 && text[start] < utf8.RuneSelf
 	}
@@ -45,8 +47,8 @@ func PassageEnd(text []byte, i int) int {
 	return len(text)
 }
 
-// readLong adds one text of a long value. Where the subject is not mentioned, all that it can still tell
-// is that there is general prose, and who else is named.
+// readLong adds one text of a long value to r. In passages that do not mention the subject, it only looks for
+// general prose and for other parties' names.
 func (m *Matcher) readLong(r *Reading, text []byte) {
 	for _, passage := range Passages(text, PassageBytes) {
 		if m.hits(view(passage)) || !r.General && bytes.ContainsFunc(passage, func(c rune) bool { return c <= ' ' || c >= utf8.RuneSelf }) {
@@ -67,8 +69,8 @@ func (m *Matcher) readLong(r *Reading, text []byte) {
 	}
 }
 
-// mayNameOthers is false only of a text in which findOthers would find nobody: it has no address, no term
-// of the directory, and no capital but that of a common word which stands alone.
+// mayNameOthers is a quick check before findOthers. It returns false only if the text has no e-mail address,
+// no directory term, and no capitalized word except single common words.
 func (m *Matcher) mayNameOthers(text string) bool {
 	listed := len(m.directory.needles) > 0 || len(m.phones) > 0
 	stop := func(hit) bool { return false }
@@ -99,5 +101,5 @@ func (m *Matcher) mayNameOthers(text string) bool {
 	return false
 }
 
-// view reads bytes as a string, for a reader that does not keep it.
+// view returns bytes as a string without copying. The caller must not keep the string.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

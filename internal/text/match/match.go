@@ -1,11 +1,11 @@
-// Package match decides whether a value mentions the subject of an erasure, how surely, and who
-// else it tells of. It does no I/O. docs/matching.md has the rules.
+// Package match decides whether a value mentions the subject (the customer being erased), how certain that
+// is, and who else the value names. It does no I/O, and depends only on packages decode, lang and runes.
+// internal/text/README.md has the rules.
 package match
 
 import (
 	"slices"
 	"strings"
-	"unsafe"
 
 	"unrecall/internal/text/decode"
 	"unrecall/internal/text/lang"
@@ -17,15 +17,15 @@ type Matcher struct {
 	languages    *lang.Set // nil for the built-in ones
 	subject      *finder
 	organization bool
-	names        []string        // the subject's own, folded
-	ids          map[string]bool // the subject's and its contacts', however short
-	words        map[string]bool // the folded words of their names; true if another party has one too
-	foreignIDs   map[string]bool // other parties' ids that read like one of the subject's names
+	names        []string        // the subject's names, folded
+	ids          map[string]bool // all ids of the subject and its contacts, however short
+	words        map[string]bool // the folded words of their names; true if another party's name has the word
+	foreignIDs   map[string]bool // other parties' ids that look like one of the subject's names
 
 	directory  *index
-	phones     map[string][]phoneNeedle // other parties'
-	theirWords map[string]bool          // the telling words of other parties' names, folded, and their ACRONYMS
-	smallWords map[string]bool          // those of them that tell even without a capital
+	phones     map[string][]phoneNeedle // other parties' phone numbers
+	otherWords map[string]bool          // distinctive words of other parties' names, folded, and their acronyms in capitals
+	smallWords map[string]bool          // the otherWords that count even in lower case
 }
 
 // New returns a matcher for subject and its contacts, with others as the directory. It skips
@@ -35,7 +35,7 @@ func New(subject Party, others []Party) *Matcher {
 		party:        subject,
 		organization: subject.Kind == Organization,
 		ids:          map[string]bool{}, words: map[string]bool{}, foreignIDs: map[string]bool{},
-		phones: map[string][]phoneNeedle{}, theirWords: map[string]bool{}, smallWords: map[string]bool{},
+		phones: map[string][]phoneNeedle{}, otherWords: map[string]bool{}, smallWords: map[string]bool{},
 	}
 	var mine []needle
 	phones := map[string][]phoneNeedle{}
@@ -89,8 +89,8 @@ func family(p Party) []Party {
 	return all
 }
 
-// Owns reports whether the value of an owner field stands for the subject or a contact: it is one
-// of their ids, or an e-mail or a full name that nobody else has.
+// Owns reports whether the value of an owner field identifies the subject or a contact: it is one of their
+// ids, or an e-mail or full name that nobody else has.
 func (m *Matcher) Owns(value string) bool {
 	if m.ids[value] {
 		return true
@@ -108,7 +108,8 @@ func (m *Matcher) Owns(value string) bool {
 	return owns
 }
 
-// miswrittenID reports whether value is the subject's id in another case, and so someone else's id.
+// miswrittenID reports whether value equals one of the subject's ids except for case. Ids are case-sensitive,
+// so it is then someone else's id.
 func (m *Matcher) miswrittenID(value string, n *needle) bool {
 	for id := range m.ids {
 		if value != n.text && strings.EqualFold(id, value) {
@@ -118,12 +119,12 @@ func (m *Matcher) miswrittenID(value string, n *needle) bool {
 	return false
 }
 
-// onlySigns is true of a string with no letter or digit.
+// onlySigns reports whether s has no letters or digits.
 func onlySigns(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return glyphOf(r).class > mark })
 }
 
-// Is reports whether the whole value is one certain term, as a graph node's name may be.
+// Is reports whether the whole value is a certain mention of the subject, as the name of a graph node may be.
 func (m *Matcher) Is(value string) bool {
 	if !m.hits(value) {
 		return false
@@ -133,7 +134,8 @@ func (m *Matcher) Is(value string) bool {
 	})
 }
 
-// StandsFor reports whether the whole value is a name of the subject's, surely or possibly, or a key made of its hash.
+// StandsFor reports whether the whole value is a certain or possible name of the subject, or a key made from
+// the name's hash.
 func (m *Matcher) StandsFor(value string) bool {
 	return m.hits(value) && slices.ContainsFunc(m.examine(value).mentions, func(s Mention) bool {
 		return s.Why == whyNameHash || s.Why != whyID && s.Why != whyConversation && onlySigns(value[:s.Start]) && onlySigns(value[s.End:])
@@ -145,7 +147,7 @@ func (m *Matcher) StandsFor(value string) bool {
 func (m *Matcher) Screen(value []byte) (hit, unreadable bool) {
 	unreadable = decode.Walk(value, func(text []byte) {
 		// The text is only read, and not kept, so it need not be copied.
-		hit = hit || m.hits(unsafe.String(unsafe.SliceData(text), len(text)))
+		hit = hit || m.hits(view(text))
 	})
 	return hit, unreadable
 }

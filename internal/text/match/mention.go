@@ -16,26 +16,26 @@ type Span struct {
 	Why        string
 }
 
-// Mention is a span, and what a rewrite needs to know of it.
+// Mention is a span with the extra details that a rewrite needs.
 type Mention struct {
 	Span
-	Contact int  // n if it is of the subject's nth contact, else 0
+	Contact int  // n for the subject's nth contact, or 0 for the subject
 	Address bool // it is an e-mail address or a phone number
 }
 
-// examination is the close reading of one text.
+// examination is the detailed analysis of one text.
 type examination struct {
 	m        *Matcher
 	text     string
 	words    []word
-	shouted  bool      // it is all in capitals, so they mean nothing
+	shouted  bool      // the text is all capitals, so capitals do not indicate names
 	listed   []hit     // terms of the directory, in order
 	mentions []Mention // in order, and not overlapping
 	others   []Span    // other parties, in order
 	spoken   *lang.Language
 }
 
-// language is only worked out for the texts that need it.
+// language detects the text's language on first use.
 func (e *examination) language() *lang.Language {
 	if e.spoken == nil {
 		e.spoken = e.m.Languages().Of(nil, e.text)
@@ -43,8 +43,8 @@ func (e *examination) language() *lang.Language {
 	return e.spoken
 }
 
-// minHandle is the fewest letters at which a name run together in small letters cannot be an
-// everyday word, as "timely" is for Tim Ely.
+// minHandle is the fewest letters that a name written as one word needs to be certain. A shorter one may be
+// an everyday word, like "timely" for Tim Ely.
 const minHandle = 8
 
 func (m *Matcher) examine(text string) *examination {
@@ -68,21 +68,21 @@ func (m *Matcher) examine(text string) *examination {
 	return e
 }
 
-// claimed reports whether a part of a name is the whole name of a person in the directory. It is
-// theirs, unless the text names the subject too.
+// claimed reports whether a partial name is the full name of another person in the directory. It then refers
+// to that person, unless the text also names the subject.
 func (e *examination) claimed(s Mention) bool {
 	_, equal := e.listedAround(hit{start: s.Start, end: s.End})
 	return s.Why == whyPart && equal != nil && equal.person && equal.why == whyName
 }
 
-// spelled reports whether written, which has the needle's key, is the needle.
+// spelled reports whether written, which has the same key as the needle, really is a spelling of it.
 func (n *needle) spelled(written string) bool {
 	if written == n.text {
 		return true
 	}
 	switch n.shape {
 	case nameShape:
-		// "Surname, Given" is too easily made by the end of one phrase and the start of the next.
+		// Be strict with "Surname, Given": the end of one phrase and the start of the next can look the same.
 		turned := n.person && strings.Contains(n.text, ", ")
 		return alike(written, n.text) && breaksWithin(written, n.text) &&
 			(!turned || closelySet(written, false) && strings.Count(written, ". ") <= strings.Count(n.text, ".")+strings.Count(n.text, " ")-1)
@@ -96,12 +96,12 @@ func (n *needle) spelled(written string) bool {
 	return true
 }
 
-// closelySet is true of words with no more between them than a name usually has.
+// closelySet reports whether s has no punctuation that would be unusual inside a name.
 func closelySet(s string, person bool) bool {
 	return !strings.ContainsAny(s, ";:!?()") && (!person || !strings.Contains(s, ","))
 }
 
-// judge returns why a hit is a mention, or nothing if it is none.
+// judge returns the reason why a hit is a mention, or "" if it is not a mention.
 func (e *examination) judge(h hit) (why string, certain bool) {
 	written := e.text[h.start:h.end]
 	if !h.spelled(written) {
@@ -134,7 +134,8 @@ func (e *examination) judge(h hit) (why string, certain bool) {
 	return h.why, false
 }
 
-// judgeID doubts an id that stands in a sentence and may as well be a word or another's name.
+// judgeID treats an id as uncertain if it is part of a longer key, or could be an ordinary word or another
+// party's name.
 func (e *examination) judgeID(h hit) (why string, certain bool) {
 	inSentence := h.start > 0 && e.text[h.start-1] == ' ' && classBefore(e.text, h.start-1) != gap || strings.HasPrefix(e.text[h.end:], " ")
 	switch fold := strings.ToLower(h.text); {
@@ -177,7 +178,7 @@ func (e *examination) judgeName(h hit, inside *needle) (why string, certain bool
 	return h.why, true
 }
 
-// merge keeps one mention of each stretch of text: the certain one, or else the longest.
+// merge combines overlapping mentions, preferring a certain one and then the longest.
 func (e *examination) merge(found []Mention) {
 	slices.SortStableFunc(found, func(a, b Mention) int {
 		return cmp.Or(a.Start-b.Start, b.End-a.End, rank(b)-rank(a), a.Contact-b.Contact)
@@ -193,9 +194,9 @@ func (e *examination) merge(found []Mention) {
 			continue
 		}
 		if last.Certain && next.Start < last.End && next.End > last.End && strings.Contains(e.text[last.End:next.End], ",") {
-			continue // the next in a list
+			continue // the next name in a list
 		}
-		// What lies within a shared or a longer name is no surer than that name.
+		// A match inside a shared or longer name is no more certain than that name.
 		if next.Certain && !last.Certain && (next.End > last.End || last.Why != whyShared && last.Why != whyLonger) {
 			last.Certain, last.Why = true, next.Why
 		}
@@ -215,7 +216,7 @@ func rank(m Mention) int {
 	return 0
 }
 
-// oneName reports whether two parts make one name, with at most a middle name between them.
+// oneName reports whether two partial mentions form one name, with at most a middle name between them.
 func (e *examination) oneName(a, b Mention) bool {
 	if a.Contact != b.Contact || a.Address || b.Address || a.Certain && b.Certain || b.Start-a.End > maxTermBytes {
 		return false
@@ -231,7 +232,7 @@ func (e *examination) oneName(a, b Mention) bool {
 	return len(between) <= 2 && e.joined(at, b.Start) && (len(between) == 0 || !a.Certain && !b.Certain)
 }
 
-// widen takes into each mention the initials before it, and the full stop of a last initial.
+// widen extends each mention over the initials before it, and over the full stop of a final initial.
 func (e *examination) widen() {
 	floor := 0
 	for i := range e.mentions {

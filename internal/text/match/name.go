@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// name is a name or an alias, taken apart.
+// name is a parsed name or alias.
 type name struct {
 	written string
 	core    []word   // without a title, a leading "The" or a legal form
@@ -52,7 +52,7 @@ func (n *name) cutLegalForm() {
 	const mostWords = 4
 	for i := max(1, len(n.core)-mostWords); i < len(n.core); i++ {
 		last := n.written[n.core[i].start:]
-		// Lee Se and Ana Sá are people.
+		// Be strict with people's names: "Se" in Lee Se and "Sá" in Ana Sá are not legal forms.
 		if form := legalSpellings[plain(last)]; form != nil && (!n.person || len(plain(last)) > 2 && is(n.core[i].fold, body) || allCaps(last) && !allCaps(n.written)) {
 			n.core, n.legal = n.core[:i], form
 			return
@@ -74,7 +74,8 @@ func withoutAnd(words []word) []word {
 	return slices.DeleteFunc(slices.Clone(words), func(w word) bool { return w.fold == "and" && len(words) > 2 })
 }
 
-// canonicalWords reads s without knowing its kind. A title or a suffix stays: Jr. is another man.
+// canonicalWords returns the words of a name in standard order, without knowing whether it is a person's.
+// Titles and suffixes stay, because "Jr." is a different person.
 func canonicalWords(s string) []string {
 	n := name{written: s, core: splitWords(s)}
 	if n.cutLegalForm(); n.legal == nil {
@@ -92,7 +93,7 @@ func canonicalWords(s string) []string {
 	return words
 }
 
-// spellings returns the ways to write the name that leave no doubt.
+// spellings returns the ways to write the name that count as certain matches.
 func (n name) spellings() []string {
 	cores := []string{join(n.core)}
 	if !n.person {

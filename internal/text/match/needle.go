@@ -33,34 +33,34 @@ const (
 	whyWord         = "common_word"
 )
 
-// shape says by which rules a needle is compared with the text that has its key.
+// shape selects the rules for comparing a needle with text that has the same key.
 type shape uint8
 
 const (
 	nameShape      shape = iota // a full name or alias
-	idShape                     // exactly, and not inside a longer id
-	emailShape                  // in any case
-	hashShape                   // in any case, as a whole word
-	phoneShape                  // by its digits
+	idShape                     // an id: exact case, and not inside a longer id
+	emailShape                  // an e-mail, in upper or lower case
+	hashShape                   // a hash, in upper or lower case, as a whole word
+	phoneShape                  // a phone number, compared by its digits
 	partShape                   // some words of a name
 	capitalsShape               // initials or an acronym
 	taggedShape                 // the start of an e-mail address, before a +tag
-	disguisedShape              // an e-mail address with an app's mark on it, or without its @
-	typoShape                   // within one edit
-	nameHashShape               // as hashShape, but anyone of that name has the same
+	disguisedShape              // an e-mail such as deleted_ilsa@v.example, or one without its @
+	typoShape                   // a name with one typo
+	nameHashShape               // like hashShape, but uncertain: namesakes have the same hash
 )
 
-// needle is one thing to look for.
+// needle is one search term, with the rules for matching it.
 type needle struct {
 	key, text string
 	why       string
 	party     int // 0 for the subject, n for its nth contact
 	shape     shape
-	capital   bool // counts only with a capital, being an everyday word too
-	weak      bool // counts only where it is no part of another name
-	middle    bool // is neither the first word of a person's name nor the last
+	capital   bool // also an everyday word, so it counts only when capitalized
+	weak      bool // counts only if it is not part of another name
+	middle    bool // a middle word of a person's name
 	person    bool
-	shared    bool // another party has it too
+	shared    bool // another party has the same term
 }
 
 func (n *needle) certain() bool { return n.shape <= phoneShape }
@@ -94,7 +94,8 @@ func (p Party) spelledIDs() (spellings []string) {
 	return spellings
 }
 
-// textSpellings adds what an id turns into if it has escapes of its own, since texts are unescaped.
+// textSpellings is idSpellings plus the unescaped form of an id that contains escapes, because texts are
+// unescaped before matching.
 func textSpellings(id string) []string {
 	spellings := idSpellings(id)
 	if plain := decode.Views([]byte(id))[0].Text; spellings != nil && len(plain) < len(id) {
@@ -163,8 +164,8 @@ func needles(p Party, hints bool) (all []needle) {
 	return all
 }
 
-// memberNeedles is needles for the ith of the subject's family. A contact whose name is one word
-// has only a given name, which is too little to be sure of.
+// memberNeedles returns the needles of the subject (i is 0) or of its ith contact. A contact with a one-word
+// name has only a given name, so that name is never a certain match.
 func memberNeedles(i int, p Party, hints bool) []needle {
 	all := append(needles(p, hints), hashNeedles(p)...)
 	if hints {
@@ -183,8 +184,8 @@ func memberNeedles(i int, p Party, hints bool) []needle {
 	return all
 }
 
-// fit checks text[start:end], which has the needle's key, by the rules that need no allocation
-// and no wider context. It returns the span with any punctuation that belongs to the term.
+// fit checks text[start:end], which has the needle's key, with the cheap rules that need no allocation or
+// context. It returns the span including any punctuation that belongs to the term.
 func (n *needle) fit(text string, start, end int) (from, to int, ok bool) {
 	switch n.shape {
 	case idShape:
@@ -217,7 +218,7 @@ func leadingSigns(s string) int {
 	return max(0, strings.IndexFunc(s, func(r rune) bool { return glyphOf(r).class > mark }))
 }
 
-// writtenAsCapitals is true of ABC, A.B.C, A. B. C, A&B and DoD.
+// writtenAsCapitals reports whether s looks like an acronym: ABC, A.B.C, A. B. C, A&B or DoD.
 func writtenAsCapitals(s string) bool {
 	small, capitals := 0, 0
 	for i, r := range s {
@@ -234,9 +235,9 @@ func writtenAsCapitals(s string) bool {
 	return capitals > small && capitals > 1
 }
 
-// wholeID reports whether text[start:end] is no part of a longer id, number or e-mail address.
+// wholeID reports whether text[start:end] is not part of a longer id, number or e-mail address.
 func wholeID(text string, start, end int) bool {
-	// No other id holds a UUID by chance, so user_<UUID> is a key made from it.
+	// A UUID never appears in another id by chance, so user_<UUID> counts as a match.
 	if size := end - start; (size == 32 || size == 36) && uuid.Validate(text[start:end]) == nil {
 		return setOff(text, start, end)
 	}
@@ -252,27 +253,28 @@ func wholeID(text string, start, end int) bool {
 	return start == 0 || text[start-1] != '@' || !inWord(classBefore(text, start-1))
 }
 
-// setOff reports whether text[start:end] has no letter or digit on either side. An id that stands so
-// may be what a key was made of, as in u_1001_chat1, or the start of another id, as in u_1001_b.
+// setOff reports whether text[start:end] has no letter or digit on either side. Such an id may be part of a
+// key, as in u_1001_chat1, or the start of another id, as in u_1001_b.
 func setOff(text string, start, end int) bool {
 	return !inWord(classBefore(text, start)) && !inWord(classAt(text, end))
 }
 
 func isLocalSign(c byte) bool { return c == '.' || c == '+' || isJoiner(c) }
 
-// wholeEmail reports whether text[start:end] is no part of a longer address.
+// wholeEmail reports whether text[start:end] is not part of a longer address.
 func wholeEmail(text string, start, end int) bool {
 	if inWord(classBefore(text, start)) || inWord(classAt(text, end)) {
 		return false
 	}
-	// A plus before an address is taken for a space in a query string.
+	// A plus sign before an address is treated as a space, as in a query string.
 	if start > 1 && isLocalSign(text[start-1]) && text[start-1] != '+' && inWord(classBefore(text, start-1)) {
 		return false
 	}
 	return end == len(text) || text[end] != '.' && text[end] != '-' || classAt(text, end+1) != lower && classAt(text, end+1) != digit
 }
 
-// emailEnd returns the end of the address whose local part goes on at text[i], or i if there is none.
+// emailEnd returns the end of the e-mail address whose local part continues at text[i], or i if there is
+// none.
 func emailEnd(text string, i int) int {
 	end, inDomain, dot := i, false, false
 	for j := i; j < len(text) && j-i < maxTermBytes; {

@@ -9,13 +9,15 @@ import (
 	"unrecall/internal/text/runes"
 )
 
-// Opening is a short hash of how a term begins: the first openingBytes of its folded letters, without a and e, which may be
-// silent. For "Ilsa Varnhagen" those are "ilsvrnhg". A recheck uses it to pass over the words with which no term begins.
+// Opening is a short hash of the start of a term: its first openingBytes folded letters, without a and e
+// (which may be spelled-out accents). For "Ilsa Varnhagen" the letters are "ilsvrnhg". A recheck uses
+// openings to skip words that start no term.
 type Opening uint32
 
 const (
 	openingBytes = 8
-	// OpeningBits is the size of an Opening. It is small, so that a great many beginnings share each one.
+	// OpeningBits is the size of an Opening. It is small on purpose, so that many different names share each
+	// value.
 	OpeningBits = 20
 )
 
@@ -23,14 +25,14 @@ func hashOpening(letters uint64) Opening {
 	return Opening(letters * 0x9e3779b97f4a7c15 >> (64 - OpeningBits)) //nolint:gosec // it has only OpeningBits
 }
 
-// Opening returns the term's opening. It has none if it is a long name made almost wholly of a and e.
+// Opening returns the term's opening. ok is false for a long name that consists almost only of a and e.
 func (t Term) Opening() (_ Opening, ok bool) {
 	letters, isName := strings.CutPrefix(t.Canonical, namePrefix)
 	cutShort := isName && len(letters) == maxCanonical
 	switch {
 	case isName:
 	case strings.Contains(letters, "@"), strings.HasPrefix(letters, phonePrefix):
-		letters = "\xff" // addresses and phones are never passed over, so their openings need say nothing
+		letters = "\xff" // e-mails and phones are never skipped, so use a constant
 	default:
 		letters = plain(letters)
 	}
@@ -47,23 +49,24 @@ type Openings [1 << OpeningBits / 64]uint64
 // Add puts an opening in the set.
 func (s *Openings) Add(o Opening) { s[o/64] |= 1 << (o % 64) }
 
-// count is 1 if the set has the opening of these letters, and 0 if not.
+// count returns 1 if the set has the opening of these letters, and otherwise 0.
 func (s *Openings) count(letters uint64) uint64 {
 	o := hashOpening(letters)
 	return s[o/64] >> (o % 64) & 1
 }
 
-// outline is a text reduced to what openings are made of.
+// outline is a text reduced to the letters that openings use.
 type outline struct {
 	letters []byte
 	// words has every place where a word may start, and then the end of the text.
 	words []wordStart
 }
 
-// wordStart is an offset in the text, and the same place in its outline's letters.
+// wordStart is one position, as an offset in the text and as an offset in the outline's letters.
 type wordStart struct{ text, letters int }
 
-// startsWord is 1 for a character of the second class that may start a word after one of the first class. It says so wherever edgeAt does.
+// startsWord[before][c] is 1 if a character of class c may start a word after one of class before. It
+// includes every boundary that edgeAt finds.
 var startsWord = func() (t [8][8]uint8) {
 	for before := range unspaced + 1 {
 		for c := mark; c <= unspaced; c++ {
@@ -75,7 +78,7 @@ var startsWord = func() (t [8][8]uint8) {
 	return t
 }()
 
-// asciiLetters has, for each ASCII character, its class, its folded letter, and 1 if an outline keeps that.
+// asciiLetters has each ASCII character's class and folded letter. kept is 1 if an outline keeps the letter.
 var asciiLetters = func() (t [utf8.RuneSelf]struct{ class, letter, kept, _ uint8 }) {
 	for c := range t {
 		t[c].class = uint8(latin[c].class)
@@ -118,8 +121,9 @@ func (o *outline) read(text string) {
 	o.letters, o.words = append(letters, make([]byte, openingBytes)...), append(words, wordStart{len(text), len(letters)})
 }
 
-// readASCII reads up to the first character that is not ASCII, and needs room for all of them. A processor cannot
-// predict where words end, so it writes every letter and every place, and then moves on by 0 or 1 without a branch.
+// readASCII reads up to the first non-ASCII character. The slices must have capacity for all of text. To
+// avoid mispredicted branches, it always writes the letter and the position, and then advances each index by
+// 0 or 1.
 func (o *outline) readASCII(text string, i int, before class) (next int, last class) {
 	letters, words := o.letters[:cap(o.letters)], o.words[:cap(o.words)]
 	n, w := len(o.letters), len(o.words)
@@ -132,7 +136,8 @@ func (o *outline) readASCII(text string, i int, before class) (next int, last cl
 	return i, before
 }
 
-// opens reports whether a term with one of these openings may start at the kth word. A short term ends before its opening is full.
+// opens reports whether a term with one of these openings may start at word k. It also tries shorter
+// prefixes, because a term may have fewer than openingBytes letters.
 func (o *outline) opens(k int, openings *Openings) bool {
 	const mostWords = 16 // bounds the work on a text such as "a a a a"
 	from := o.words[k].letters

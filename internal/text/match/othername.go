@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// reach is how many bytes from a mention another name for it may lie.
+// reach is the furthest, in bytes, that an alternative name can be from the mention that introduces it.
 const reach = 200
 
-// What comes between a mention and another name for the same party.
+// These patterns match the text between a mention and an alternative name for the same party.
 var (
 	bracketCue  = regexp.MustCompile(`^(?: (?:of|in|the|\p{Lu}[\pL-]+)){0,5}\.? ?[(<][;,/ ]*(?:or |[A-Z][a-z]+: )?["“]?$`)
 	nicknameCue = regexp.MustCompile(`^(?:,? or|, the| \(|) ?["“]$`)
@@ -23,12 +23,12 @@ var (
 	formerCue = regexp.MustCompile(`^(?: \((?:[^()]*; )?|, )(?:born|née|formerly|now|also known as|aka|a\.k\.a\.) (?:the )?$`)
 )
 
-// renamedEnds are the ways in which renamedCue can end. Few texts end so, and the expression is slow.
+// renamedEnds are the possible endings of renamedCue. They are checked first, because the expression is slow.
 var renamedEnds = strings.Split("as,called,named,spelled,written,styled,name,names,name of,names of,name is,names is,name to,shortened to,"+
 	"abbreviated,dubbed,pseudonym,pseudonyms,formerly,née,aka,a.k.a.,goes by", ",")
 
 func renames(text string) bool {
-	const longestCue = 7 // words: referred to, three more, as the
+	const longestCue = 7 // in words, as in "referred to in the local press as"
 	cue := strings.TrimSuffix(strings.TrimRight(text, ` "“`), " the")
 	if !slices.ContainsFunc(renamedEnds, func(end string) bool { return strings.HasSuffix(cue, end) }) {
 		return false
@@ -40,11 +40,11 @@ func renames(text string) bool {
 	return renamedCue.MatchString(text[from:])
 }
 
-// noStops takes out the full stops after which a text still speaks of the same party.
+// noStops removes full stops after which the text is still about the same party.
 var noStops = strings.NewReplacer("a.k.a.", "", ". He ", "", ". She ", "")
 
-// findOtherNames adds the names that the text itself gives the subject: "Acme Corp (ACM)", "Ilsa
-// Varnhagen, née Roth". Left beside a placeholder, they would say whom it stands for.
+// findOtherNames adds the alternative names that the text itself gives the subject: "Acme Corp (ACM)", "Ilsa
+// Varnhagen, née Roth". If they stayed next to a placeholder, they would reveal who was removed.
 func (e *examination) findOtherNames() {
 	var found []Mention
 	floor := 0
@@ -74,14 +74,14 @@ func (e *examination) addMentions(found []Mention) {
 	}
 }
 
-// repeats finds the other names where the text goes on to use them: "née Roth. Roth says ...".
+// repeats finds later uses of the alternative names, like the second Roth in "née Roth. Roth says ...".
 func (e *examination) repeats(names []Mention) (found []Mention) {
 	if len(names) == 0 {
 		return nil
 	}
 	contacts := map[string]int{} // by the last word of each name
 	for _, s := range names {
-		if w := e.words[e.wordAt(s.End-1)]; w.class == upper && w.letters() > 2 && senseOf(w.fold)&^alsoName == 0 && !e.m.theirWords[w.fold] {
+		if w := e.words[e.wordAt(s.End-1)]; w.class == upper && w.letters() > 2 && senseOf(w.fold)&^alsoName == 0 && !e.m.otherWords[w.fold] {
 			contacts[w.text] = s.Contact
 		}
 	}
@@ -95,7 +95,8 @@ func (e *examination) repeats(names []Mention) (found []Mention) {
 	return found
 }
 
-// nameBefore returns the name, from offset floor on, that a mention is given as the former name of.
+// nameBefore returns the name before mention s if the text says that s is its former name, as in "Ilsa Roth
+// (born Ilsa Varnhagen)". It does not look before offset floor.
 func (e *examination) nameBefore(s Mention, floor int) (Mention, bool) {
 	for k := e.wordAt(max(floor, s.Start-reach)); k < len(e.words) && e.words[k].end < s.Start; k++ {
 		if w := e.words[k]; w.class == upper && w.start >= floor && !is(w.fold, common) {
@@ -110,7 +111,7 @@ func (e *examination) nameBefore(s Mention, floor int) (Mention, bool) {
 	return Mention{}, false
 }
 
-// namesAfter reads on from a mention, up to another party or the end of the sentence.
+// namesAfter finds alternative names after a mention, up to another party or the end of the sentence.
 func (e *examination) namesAfter(s Mention, limit int) (found []Mention) {
 	from := s.End
 	for k := e.wordAt(from); k < len(e.words) && e.words[k].start < min(limit, from+reach); k++ {
@@ -139,9 +140,10 @@ func (e *examination) namesAfter(s Mention, limit int) (found []Mention) {
 	return found
 }
 
-// introduced reports whether the text between a name and w makes w the start of another name for it.
+// introduced reports whether the text between a name and w shows that w starts an alternative name.
 func (e *examination) introduced(between string, w word, inList bool) bool {
-	// In brackets, a name in plain Latin letters is more often an employer or a town.
+	// In brackets, accept only an acronym or another script. An ordinary name there is usually an employer or
+	// a town.
 	acronym := w.class == upper && allCaps(w.text) && w.letters() > 1 && !hasDigit(w.text) && !is(w.fold, everyday)
 	otherScript := w.fold != "" && w.fold[0] > 'z' && e.text[max(0, w.start-len(between)-1)] < 0x80
 	if (acronym && e.m.organization || otherScript) && (bracketCue.MatchString(between) || inList && (between == "/" || between == "-")) {
@@ -153,7 +155,8 @@ func (e *examination) introduced(between string, w word, inList bool) bool {
 	return nicknameCue.MatchString(between) || renames(between) || acronym && e.akin(w)
 }
 
-// akin reports whether w can be read out of one of the subject's names, letter by letter.
+// akin reports whether w abbreviates one of the subject's names: its letters occur in the name in the same
+// order.
 func (e *examination) akin(w word) bool {
 	return w.letters() > 2 && slices.ContainsFunc(e.m.names, func(name string) bool {
 		rest := w.fold

@@ -10,11 +10,11 @@ import (
 // Other is another party's name, id or address in a text.
 type Other struct {
 	Start, End int
-	Listed     bool // the directory has it, or a telling word of it
-	Body       bool // it has a word for an organization: Clinic, Corp
-	Firm       bool // it has a legal form
-	Plain      bool // all of its words are everyday words too: Blue Cross
-	Titled     bool // Dr. Roth
+	Listed     bool // the name, or a distinctive word of it, is in the directory
+	Body       bool // it has a word for an organization, such as Clinic or Corp
+	Firm       bool // it has a legal form, such as Ltd
+	Plain      bool // all its words are everyday words, as in Blue Cross
+	Titled     bool // it has a title, as in Dr. Roth
 }
 
 func (e *examination) describe(s Span) Other {
@@ -25,7 +25,7 @@ func (e *examination) describe(s Span) Other {
 	known := 0
 	o.Plain = !slices.ContainsFunc(words, func(w word) bool { return senseOf(w.fold) == 0 })
 	for k, w := range words {
-		if e.m.theirWords[w.fold] || e.m.theirWords[w.text] {
+		if e.m.otherWords[w.fold] || e.m.otherWords[w.text] {
 			known++
 		}
 		o.Body = o.Body || is(w.fold, body)
@@ -36,7 +36,7 @@ func (e *examination) describe(s Span) Other {
 	return o
 }
 
-// findListed finds the directory's terms.
+// findListed finds the names, ids and addresses of parties in the directory.
 func (e *examination) findListed() {
 	if len(e.m.directory.needles) == 0 && len(e.m.phones) == 0 {
 		return
@@ -64,8 +64,8 @@ func (e *examination) findListed() {
 	slices.SortStableFunc(e.listed, func(a, b hit) int { return a.start - b.start })
 }
 
-// listedAround returns a term of the directory that overlaps h and reaches beyond it, and one
-// that lies exactly on it.
+// listedAround returns a directory term that overlaps h and extends beyond it (inside), and a term that has
+// exactly h's span (equal).
 func (e *examination) listedAround(h hit) (inside, equal *needle) {
 	first := sort.Search(len(e.listed), func(i int) bool { return e.listed[i].start >= h.start-2*maxTermBytes })
 	for _, o := range e.listed[first:] {
@@ -76,14 +76,16 @@ func (e *examination) listedAround(h hit) (inside, equal *needle) {
 			equal = o.needle
 		case o.end <= h.start, o.start >= h.start && o.end <= h.end:
 		case o.start <= h.start && o.end >= h.end, !strings.Contains(e.text[o.start:o.end], ","):
-			// In a list, a surname and the next given name are not "Surname, Given".
+			// A partial overlap with a comma does not count: in a list, one surname and the next given name
+			// only look like "Surname, Given".
 			inside = o.needle
 		}
 	}
 	return inside, equal
 }
 
-// findOthers lists the other parties: those of the directory, e-mail addresses, and what reads as a name.
+// findOthers lists the other parties in the text: directory entries, e-mail addresses, and anything that
+// looks like a name.
 func (e *examination) findOthers() {
 	var found []Span
 	add := func(start, end int) {
@@ -116,7 +118,7 @@ func (e *examination) findOthers() {
 		if last == k && e.coupled(k) {
 			add(w.start, w.end)
 		}
-		if start, end := w.start, e.words[last].end; e.dotted(k) && e.m.theirWords[strings.ToUpper(plain(e.text[start:end]))] {
+		if start, end := w.start, e.words[last].end; e.dotted(k) && e.m.otherWords[strings.ToUpper(plain(e.text[start:end]))] {
 			add(start, end)
 		}
 		for _, run := range e.unclaimed(k, last) {
@@ -134,8 +136,8 @@ func (e *examination) findOthers() {
 	}
 }
 
-// ownAddress reports whether the address from word k on, which the directory does not have, is
-// given as the speaker's or the subject's: "Her e-mail is ...".
+// ownAddress reports whether the unknown e-mail address at word k is presented as the speaker's or the
+// subject's: "Her e-mail is ...".
 func (e *examination) ownAddress(k int) bool {
 	if k > 1 && (e.words[k-1].fold == "is" || e.words[k-1].fold == "address") {
 		k--

@@ -18,7 +18,7 @@ const (
 // What Validate allows.
 const (
 	maxTermBytes     = 256
-	maxTerms         = 100 // further ids, aliases, e-mails or phones of one party, each
+	maxTerms         = 100 // per party, for each of ids, aliases, e-mails and phones
 	maxConversations = 10_000
 	maxContacts      = 1000
 )
@@ -26,7 +26,7 @@ const (
 // Party is the subject, one of its contacts, or an entry of the directory.
 type Party struct {
 	ID            string   `json:"id,omitempty"`
-	IDs           []string `json:"ids,omitempty"`  // further ids, as good as ID
+	IDs           []string `json:"ids,omitempty"`  // more ids, treated the same as ID
 	Kind          string   `json:"kind,omitempty"` // Person if empty
 	Name          string   `json:"name,omitempty"`
 	Aliases       []string `json:"aliases,omitempty"`

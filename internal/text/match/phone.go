@@ -10,7 +10,7 @@ import (
 const (
 	minPhoneDigits = 7
 	maxPhoneDigits = 17 // E.164's fifteen, after 00
-	// minBarePhone is the fewest digits that are certain with no sign of being a phone number.
+	// minBarePhone is the fewest digits that make a certain match when the number has no phone formatting.
 	minBarePhone = 9
 )
 
@@ -59,7 +59,7 @@ func splitPhone(digits []byte, plus bool) (country, national []byte) {
 	return digits[:n], bytes.TrimLeft(digits[n:], "0")
 }
 
-// spellings returns the digits that stand for the number: with the country code and without.
+// spellings returns the number's digits without and with the country code.
 func (p phone) spellings() []string {
 	if p.country == "" {
 		return []string{p.national}
@@ -82,7 +82,7 @@ func isPhoneSign(r rune) bool {
 	return strings.ContainsRune(" .-/()\u00a0\u202f\u2009（）", r) || r > utf8.RuneSelf && unicode.Is(unicode.Pd, r)
 }
 
-// number is a stretch of text that may be a phone number.
+// number is a piece of text that may be a phone number.
 type number struct {
 	start, end int
 	digits     [maxPhoneDigits]byte
@@ -90,7 +90,7 @@ type number struct {
 	plus       bool
 }
 
-// roomForPhone cheaply rules out most numbers: those that meet a letter, a comma or a colon too soon.
+// roomForPhone quickly rules out most numbers: those with a letter, comma or colon in their first few bytes.
 func roomForPhone(s string) bool {
 	if len(s) < minPhoneDigits {
 		return false
@@ -103,8 +103,8 @@ func roomForPhone(s string) bool {
 	return true
 }
 
-// unbroken reports whether s starts with so many digits in a row that they are a number by
-// themselves, even between others: wa-1-447700900461.
+// unbroken reports whether s starts with enough digits in a row to be a phone number even next to other
+// numbers, as in wa-1-447700900461.
 func unbroken(s string) bool {
 	const fewest = 10
 	return len(s) >= fewest && strings.Trim(s[:fewest], "0123456789") == ""
@@ -115,7 +115,8 @@ func amidNumbers(text string, start, end int) bool {
 	return start > 1 && text[start-1] == '-' && classBefore(text, start-1) == digit || end+1 < len(text) && text[end] == '-' && classAt(text, end+1) == digit
 }
 
-// numberAt starts a number at the digit text[i], unless that lies inside one.
+// numberAt starts reading a number at the digit text[i]. ok is false if that digit is in the middle of a
+// number.
 func numberAt(text string, i int) (n number, ok bool) {
 	if !roomForPhone(text[i:]) || i > 1 && (text[i-1] == '-' && !unbroken(text[i:]) || text[i-1] == '.') && classBefore(text, i-1) == digit {
 		return n, false
@@ -127,7 +128,7 @@ func numberAt(text string, i int) (n number, ok bool) {
 	if n.start > 0 && text[n.start-1] == '(' && strings.Contains(text[i:min(len(text), i+7)], ")") {
 		n.start--
 	}
-	// What follows a country code is read with it.
+	// Skip digits that follow a country code such as "+44 ". They were already read together with the code.
 	if before := strings.TrimRight(text[max(0, i-6):i], " ("); !n.plus {
 		if code := strings.TrimRight(before, "0123456789"); len(code) < len(before) && strings.HasSuffix(code, "+") {
 			return n, false
@@ -136,7 +137,7 @@ func numberAt(text string, i int) (n number, ok bool) {
 	return n, true
 }
 
-// next takes in the groups of digits up to the next place where the number may end.
+// next reads more groups of digits, up to the next place where the number may end.
 func (n *number) next(text string) bool {
 	const widestGap = 3
 	for i, signs := n.end, 0; i < len(text) && signs <= widestGap; {

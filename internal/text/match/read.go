@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"unrecall/internal/text/decode"
 )
@@ -12,10 +11,10 @@ import (
 // maxListed is the most forms, and the most other parties, that a Reading lists.
 const maxListed = 100
 
-// Reading is what one value says of the subject and of others.
+// Reading is the result of reading one value for mentions of the subject and of other parties.
 type Reading struct {
 	Certain    bool     // it holds a certain match
-	Forms      []string // the possible forms in it, folded and distinct
+	Forms      []string // the uncertain mentions, folded and without duplicates
 	Why        []string // distinct reason codes, which hold no content
 	Others     []string // the other parties that it names, as written
 	Prose      bool     // it holds a sentence, and not only ids, enums, dates and labels
@@ -36,14 +35,14 @@ func (r Reading) Class() string {
 	return "none"
 }
 
-// Read reads every text inside value closely, whether or not it mentions the subject.
+// Read examines every text inside value, whether or not it mentions the subject.
 func (m *Matcher) Read(value []byte) Reading {
 	var r Reading
 	r.Unreadable = decode.Walk(value, func(text []byte) {
 		switch {
 		case len(value) > PassageBytes || len(text) > PassageBytes:
 			m.readLong(&r, text)
-		case !m.mute(text):
+		case !m.isPlainToken(text):
 			r.add(m.examine(string(text)))
 		}
 	})
@@ -66,10 +65,10 @@ func (m *Matcher) Mentions(value []byte) (mentions bool) {
 	return mentions
 }
 
-// mute reports whether text is a UUID, a hash, a number or a time that is nobody's term. Most
-// fields are, and need no close reading.
-func (m *Matcher) mute(raw []byte) bool {
-	text, digits := unsafe.String(unsafe.SliceData(raw), len(raw)), 0
+// isPlainToken reports whether text is a UUID, hash, number or time that matches nobody. Most fields are, and they
+// need not be examined.
+func (m *Matcher) isPlainToken(raw []byte) bool {
+	text, digits := view(raw), 0
 	for i, c := range raw {
 		switch {
 		case c-'0' < 10:
@@ -93,7 +92,7 @@ func (m *Matcher) mute(raw []byte) bool {
 	return true
 }
 
-// Skim is Read for Certain, Forms and Why alone.
+// Skim is a faster Read for callers that only need Certain, Forms and Why.
 func (m *Matcher) Skim(value []byte) (r Reading) {
 	if len(value) > PassageBytes {
 		return m.Read(value)
@@ -144,8 +143,8 @@ func addDistinct(list []string, s string) []string {
 	return append(list, strings.Clone(s))
 }
 
-// Find returns the mentions in a text, in order and not overlapping. It sees through escapes and
-// JSON. A mention inside base64 or hex takes the span of the whole run.
+// Find returns the mentions in a text, in order and not overlapping. It decodes escapes and JSON. A mention
+// inside base64 or hex gets the span of the whole encoded string.
 func (m *Matcher) Find(text string) []Span {
 	found := m.find([]byte(text), 0)
 	slices.SortStableFunc(found, func(a, b Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })

@@ -8,7 +8,7 @@ import (
 	"unrecall/internal/text/lang"
 )
 
-// runEnd returns the last of the capitalized words that follow one another from word k.
+// runEnd returns the index of the last word in the run of capitalized words that starts at word k.
 func (e *examination) runEnd(k int) int {
 	const mostParticles, mostWords = 2, 16
 	last := k
@@ -42,7 +42,7 @@ func (e *examination) unclaimed(first, last int) (runs [][]word) {
 	return runs
 }
 
-// readName returns those of a run of capitalized words that name another party, if any do.
+// readName returns the words in a run of capitalized words that name another party, or nil.
 func (e *examination) readName(run []word) []word {
 	if e.hasShortName(run) {
 		return run
@@ -60,21 +60,21 @@ func (e *examination) readName(run []word) []word {
 	}
 	if len(run) > 1 {
 		switch phrase := plain(e.text[run[0].start:run[len(run)-1].end]); {
-		case e.m.theirWords[phrase] && !e.mentioned(run[0].start, run[len(run)-1].end):
+		case e.m.otherWords[phrase] && !e.mentioned(run[0].start, run[len(run)-1].end):
 			return run
 		case thingPhrases[phrase]:
 			return nil
 		}
 	}
-	var names, unknown int // words that may be of a name; those that are not the subject's
+	var names, unknown int // words that may be part of a name; how many are not the subject's
 	var organization, located, titled bool
 	for i, w := range run {
 		mine := e.mentionOver(w.start, w.end) != nil
-		if !mine && !e.mereWord(w, whole) && (e.m.theirWords[w.fold] || e.m.theirWords[w.text] && w.class == upper || e.m.theirWords[strings.TrimSuffix(w.fold, "s")]) {
+		if !mine && !e.mereWord(w, whole) && (e.m.otherWords[w.fold] || e.m.otherWords[w.text] && w.class == upper || e.m.otherWords[strings.TrimSuffix(w.fold, "s")]) {
 			return run
 		}
 		s := senseOf(w.fold)
-		k := e.wordAt(w.start) // alone, "the Senate" is one and "Service" is not
+		k := e.wordAt(w.start) // as a single word, "the Senate" is an organization but "Service" is not
 		organization = organization || s&body != 0 && !mine && (len(run) > 1 || k > 0 && e.words[k-1].fold == "the" && s&broad == 0)
 		located = located || s&place != 0 && s&alsoName == 0 && (i < len(run)-1 || !opensPlace[w.fold])
 		titled = titled || s&title != 0 && i < len(run)-1
@@ -100,7 +100,8 @@ func (e *examination) readName(run []word) []word {
 	}
 	// A run that holds most of the subject's name is a fuller form of it, not someone else's.
 	if unknown > 0 && names-unknown < 2 && !located && (titled || names > 1) {
-		// "Meine Vermieterin" and "Hola Ilsa" start with a word of their language, and are no names.
+		// "Meine Vermieterin" and "Hola Ilsa" start with an ordinary word of their language, so they are not
+		// names.
 		first := e.language().Words(nil, run[0].text, 0, len(run[0].text))
 		if titled || len(first) == 0 || !first[0].Is(lang.The|lang.A|lang.Greeting) || first[0].Is(lang.Remark) || run[0].isInitial() {
 			return run
@@ -109,8 +110,8 @@ func (e *examination) readName(run []word) []word {
 	return nil
 }
 
-// describes reports whether a run with a word for an organization in it still names none: Bank
-// Transfer, Billing Department.
+// describes reports whether a run has an organization word but is only a description: Bank Transfer, Billing
+// Department.
 func describes(run []word) bool {
 	rest, last := run[:len(run)-1], run[len(run)-1]
 	if len(rest) == 0 {
@@ -120,11 +121,11 @@ func describes(run []word) bool {
 		units[last.fold] && !slices.ContainsFunc(rest, func(w word) bool { return vocabulary[w.fold]&common == 0 })
 }
 
-// servesAs follows the name in "uses Lene Roth as her lawyer" and "uses Lene Roth's car".
+// servesAs matches the text after the name in "uses Lene Roth as her lawyer" and "uses Lene Roth's car".
 var servesAs = regexp.MustCompile(`^(?:['’]s| as| for)\b`)
 
-// mereWord reports whether a word of a name in the directory has its capital for another reason:
-// "Will travel in May".
+// mereWord reports whether a word that is also in a customer's name is an ordinary word here, as in "Will
+// travel in May".
 func (e *examination) mereWord(w word, run []word) bool {
 	k := e.wordAt(w.start)
 	switch w.fold {
@@ -137,8 +138,8 @@ func (e *examination) mereWord(w word, run []word) bool {
 	return false
 }
 
-// hasShortName reports whether a run in mid-sentence is a name of which one word is English by
-// chance: Can Yilmaz, Kim Do.
+// hasShortName reports whether a run in mid-sentence is a name that contains a short English word: Can
+// Yilmaz, Kim Do.
 func (e *examination) hasShortName(run []word) bool {
 	k := e.wordAt(run[0].start)
 	if len(run) < 2 || len(run) > 3 || k == 0 || e.words[k-1].class != lower || e.opens(k) {
@@ -158,7 +159,8 @@ func (e *examination) hasShortName(run []word) bool {
 	return short == 1 && unknown == len(run)-1
 }
 
-// isAcronym tells the API of "Search API" from a name that is written in capitals throughout.
+// isAcronym reports whether w is an acronym, like API in "Search API", and not part of a name written all in
+// capitals.
 func isAcronym(w word, run []word) bool {
 	return allCaps(w.text) && w.letters() <= 4 && !slices.ContainsFunc(run, func(o word) bool { return allCaps(o.text) && o.letters() > 4 })
 }

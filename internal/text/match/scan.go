@@ -9,13 +9,13 @@ import (
 	"unrecall/internal/text/decode"
 )
 
-// finder finds a set of terms in one pass. It may yield more than is a mention; judging its hits
-// takes allocation and context, which only a text with a hit has to pay for.
+// finder finds a set of terms in one pass. Not every hit is a real mention. Judging a hit is slower, so it is
+// done later and only for texts that have a hit.
 type finder struct {
 	*index
 	typos  *typos
 	phones map[string][]phoneNeedle
-	hashes *index // kept apart, since they would open the gate to many words
+	hashes *index // kept out of the gate, which would otherwise let many more words through
 	gate   *gate
 }
 
@@ -29,7 +29,7 @@ func newFinder(needles []needle, phones map[string][]phoneNeedle, typos *typos) 
 
 // scan yields every hit in text, until yield returns false.
 func (f *finder) scan(text string, yield func(hit) bool) {
-	if decode.IsUUID(text) { // the commonest of keys, and no term starts inside one
+	if decode.IsUUID(text) { // the most common kind of key; no term starts inside a UUID
 		if f.gate.kinds[text[0]] != 0 && f.gate.admits(text) {
 			f.probe(text, 0, yield)
 		}
@@ -56,7 +56,7 @@ func (f *finder) scan(text string, yield func(hit) bool) {
 }
 
 func (f *finder) scanHashes(text string, yield func(hit) bool) {
-	// Every hash in hex covers one of these offsets.
+	// Check only every shortestHash-th byte, since every hex hash covers at least one of them.
 	for i := shortestHash - 1; i < len(text); i += shortestHash {
 		if !hexAround(text, i) {
 			continue
@@ -69,7 +69,7 @@ func (f *finder) scanHashes(text string, yield func(hit) bool) {
 			return
 		}
 	}
-	// One in base64 ends in its padding.
+	// A base64 SHA-256 hash is 43 characters followed by "=", so search for the "=".
 	const length = 43
 	for i := length; i < len(text); i++ {
 		n := strings.IndexByte(text[i:], '=')

@@ -2,7 +2,6 @@ package match
 
 import (
 	"slices"
-	"unsafe"
 )
 
 // Screener looks for the terms of several subjects in one pass. It is safe for concurrent use.
@@ -10,7 +9,7 @@ type Screener struct{ all *finder }
 
 // NewScreener returns a screener for these matchers' subjects.
 func NewScreener(matchers []*Matcher) Screener {
-	if len(matchers) == 1 && len(matchers[0].party.Contacts) == 0 { // its needles are all of party 0
+	if len(matchers) == 1 && len(matchers[0].party.Contacts) == 0 { // with no contacts, every needle already has party 0
 		return Screener{matchers[0].subject}
 	}
 	var needles []needle
@@ -34,7 +33,8 @@ func NewScreener(matchers []*Matcher) Screener {
 	return Screener{newFinder(needles, phones, misspelled)}
 }
 
-// Screen gives found the index of each matcher whose own Screen would hit a decoded text, until it returns false.
+// Screen calls found with the index of each matcher whose own Screen would hit the decoded text. It stops
+// when found returns false.
 func (s Screener) Screen(text []byte, found func(matcher int) bool) {
-	s.all.scan(unsafe.String(unsafe.SliceData(text), len(text)), func(h hit) bool { return found(h.party) })
+	s.all.scan(view(text), func(h hit) bool { return found(h.party) })
 }

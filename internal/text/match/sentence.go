@@ -12,16 +12,16 @@ type Sentence struct {
 	Start, End int
 	Mentions   []Mention
 	About      bool // it names the subject, or refers back to a sentence that does
-	Others     bool // it tells of another party
-	Under      bool // it is in a list under the subject's name, or goes on with what they are quoted as saying
-	Prose      bool // it is no id, date, enum or label
+	Others     bool // it names another party
+	Under      bool // it is in a list headed by the subject's name, or continues a quotation of the subject
+	Prose      bool // it is real text, not an id, date, enum or label
 	Parties    []Other
 
-	doubt bool // it may refer back, or to nothing: "It is late."
+	doubt bool // About is uncertain: "It is late." may refer to nothing
 }
 
-// Sentences divides a plain text, with no escapes, into sentences.
-// A name in an e-mail address takes the rest of the address with it.
+// Sentences splits a plain text, already unescaped, into sentences. A mention inside an e-mail address is
+// widened to the whole address.
 func (m *Matcher) Sentences(text string) []Sentence {
 	e := m.examine(text)
 	for i := range e.mentions {
@@ -29,7 +29,7 @@ func (m *Matcher) Sentences(text string) []Sentence {
 		if end := emailEnd(text, s.End); end > s.End && (i+1 == len(e.mentions) || end <= e.mentions[i+1].Start) {
 			s.End, s.Address = end, true
 		}
-		// So does one in its domain: bob@acme.example.
+		// Also widen a mention in the domain, such as acme in bob@acme.example.
 		if at := s.Start - 1; at > 0 && text[at] == '@' {
 			start := len(strings.TrimRightFunc(text[:at], func(r rune) bool { return inWord(glyphOf(r).class) || r < utf8.RuneSelf && isLocalSign(byte(r)) }))
 			if end := emailEnd(text, at); start < at && end > s.End && (i == 0 || e.mentions[i-1].End <= start) && (i+1 == len(e.mentions) || end <= e.mentions[i+1].Start) {
@@ -49,8 +49,8 @@ func (m *Matcher) Sentences(text string) []Sentence {
 func (e *examination) sentences() []Sentence {
 	all := e.split()
 	mentions, others := e.mentions, e.others
-	var follows, contested bool // the sentence before was about the subject; and about another party
-	var lastNamed, speaks bool  // nobody has been named since the subject; the subject is "I"
+	var follows, contested bool // the previous sentence was about the subject; it also named another party
+	var lastNamed, speaks bool  // nobody has been named since the subject; "I" means the subject
 	var heads, quotes bool      // the subject's name heads the list that follows; the subject is being quoted
 	for i := range all {
 		s := &all[i]
@@ -64,7 +64,7 @@ func (e *examination) sentences() []Sentence {
 			s.Others, firstOther = true, min(firstOther, others[0].Start)
 		}
 		words := e.words[e.wordAt(s.Start):e.wordAt(s.End)]
-		// Among several, even a line of one word is something that would be lost.
+		// In a text of several lines, even a one-word line counts as content that a delete would lose.
 		s.Prose = e.isProse(*s, words) || len(all) > 1 && slices.ContainsFunc(words, func(w word) bool { return w.class != digit && !hasDigit(w.text) })
 		if n > 0 {
 			s.About, follows, contested = true, s.Mentions[0].Start < firstOther, s.Others
@@ -94,7 +94,7 @@ func (e *examination) sentences() []Sentence {
 	return all
 }
 
-// isHeading reports whether a sentence is no more than a mention, set as a heading or before a colon.
+// isHeading reports whether a sentence is only a mention, written as a heading or followed by a colon.
 func (e *examination) isHeading(s Sentence, words []word) bool {
 	return len(words) > 0 && e.mentioned(words[0].start, words[len(words)-1].end) &&
 		(strings.HasSuffix(strings.TrimRight(e.text[s.Start:s.End], "*"), ":") || strings.HasSuffix(e.text[:s.Start], "# "))
@@ -114,14 +114,15 @@ func (e *examination) opensQuote(s Sentence) bool {
 
 var (
 	listItem = regexp.MustCompile(`^[ \t\r]*\n\s*(?:[-*+•–]|\d{1,3}[.)])[ \t]+$`)
-	// nextField is the end of a sentence inside a printed dictionary, which goes on to other things.
+	// nextField matches a sentence end inside a printed dictionary, where unrelated fields follow: "Hi.",
+	// "next".
 	nextField        = regexp.MustCompile(`[.!?]["'], ?["']`)
 	selfIntroduction = regexp.MustCompile(`(?i)\b(?:i am|i['’]m|my name is) $`)
 	unspacedPronoun  = regexp.MustCompile(`^(?:[他她][^の人]|彼[はがの女]|그[는가의녀])`)
 )
 
-// refersBack looks for a pronoun that stands for the subject. After a sentence with two parties
-// in it, "they" may be both, and is left alone.
+// refersBack looks for a pronoun that refers to the subject. contested means that the previous sentence named
+// two parties; "they" may then mean both, and is ignored.
 func (e *examination) refersBack(words []word, firstOther int, contested bool) (refers, doubt bool) {
 	const opening = 4
 	for i, w := range words {
@@ -131,13 +132,14 @@ func (e *examination) refersBack(words []word, firstOther int, contested bool) (
 		if i == 0 && w.class == unspaced && !contested && unspacedPronoun.MatchString(w.text) {
 			return true, false
 		}
-		// Further in, "their" has a noun of its own: "Customers get their invoices."
+		// "their" counts only near the start. Later it usually refers to a noun in the same sentence:
+		// "Customers get their invoices."
 		early := i == 0 || i < opening && !slices.ContainsFunc(words[:i], func(w word) bool {
 			return w.class != digit && (!is(w.fold, common) || strings.HasSuffix(w.fold, "s") && w.letters() > 4)
 		})
 		switch w.fold {
 		case "he", "she", "him", "her", "his", "hers":
-			// "Oren said he is well."
+			// In "Oren said he is well", "he" refers to Oren.
 			first := words[0]
 			named := i > 1 && first.class == upper && senseOf(first.fold) == 0 && !inflected(first.fold) && !strings.HasSuffix(first.fold, "s") && e.text[first.end] == ' '
 			return !named || w.fold != "he" && w.fold != "she", false
@@ -158,7 +160,7 @@ func (e *examination) refersBack(words []word, firstOther int, contested bool) (
 	return false, false
 }
 
-// isProse tells a sentence from an id, a date, an enum or a label.
+// isProse reports whether s is a real sentence, and not an id, date, enum or label.
 func (e *examination) isProse(s Sentence, words []word) bool {
 	const fewestUnspaced = 6
 	spaced, small := 0, false

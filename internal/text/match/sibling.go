@@ -18,7 +18,8 @@ func (m *Matcher) Identifies(value string) bool {
 	return slices.ContainsFunc(m.examine(value).mentions, func(s Mention) bool { return s.Certain && (s.Why == whyID || s.Why == whyEmail || s.Why == whyHash) })
 }
 
-// keyedBySubject reports whether a value is one key that may be made of the subject's id or name, as u_1001_notes.txt is.
+// keyedBySubject reports whether a value is a key that may be built from the subject's id or name, like
+// u_1001_notes.txt.
 func (m *Matcher) keyedBySubject(value string) bool {
 	return isToken(value) && m.hits(value) && !separator.MatchString(value) &&
 		slices.ContainsFunc(m.examine(value).mentions, func(s Mention) bool { return s.Why == whyKey || s.Why == whyNameHash })
@@ -36,7 +37,7 @@ func (m *Matcher) Lists(value string) (listed bool) {
 	return listed
 }
 
-// Sibling reports whether a value that stands beside one of the subject's ids can be another party's.
+// Sibling reports whether a value listed next to one of the subject's ids could be another party's id.
 func (m *Matcher) Sibling(value string) bool {
 	return isToken(value) && !onlySigns(value) && !m.ids[value] && (!m.hits(value) || len(m.examine(value).mentions) == 0)
 }
@@ -69,7 +70,7 @@ func (m *Matcher) eachSibling(value []byte, visit func(string)) {
 	})
 }
 
-// openIfHit leaves a child closed if the subject's id cannot be in it.
+// openIfHit parses a node's children only if the node may mention the subject.
 func (m *Matcher) openIfHit(doc []byte, n *decode.Node) *decode.Node {
 	if n.Closed() {
 		if hit, _ := m.Screen(doc[n.Start:n.End]); hit {
@@ -86,8 +87,9 @@ type Entry struct {
 	Subject    bool
 }
 
-// Members returns an entry for each child of a JSON list or map that has the subject's id beside
-// others' ids: as an element, as a key, or at the same place in like objects. Otherwise it returns none.
+// Members returns one entry per child of a JSON list or map that has the subject's id next to other parties'
+// ids. The ids may be elements, keys, or the same field of similar objects. For any other JSON it returns
+// nil.
 func (m *Matcher) Members(doc []byte, n *decode.Node) []Entry {
 	if len(n.Children) < 2 {
 		return nil
@@ -98,7 +100,7 @@ func (m *Matcher) Members(doc []byte, n *decode.Node) []Entry {
 		}
 	}
 	for i := range n.Children {
-		// The members of one object are unlike, unless it is a map of objects.
+		// Compare the members of an object only if they are objects too. Plain fields are not a list of ids.
 		if path, ok := m.pathToID(doc, m.openIfHit(doc, &n.Children[i]), 0); ok && (n.Kind == '[' || len(path) > 0) {
 			return m.entriesBy(n, func(c *decode.Node) string { return follow(doc, c, path) })
 		}
@@ -131,9 +133,10 @@ func (m *Matcher) entriesBy(n *decode.Node, id func(*decode.Node) string) []Entr
 	return entries
 }
 
-// pathToID returns the names that lead from n to the subject's id. A pair, [id, score], has it first.
+// pathToID returns the member names that lead from n to the subject's id. In a pair such as [id, score], the
+// id must be first.
 func (m *Matcher) pathToID(doc []byte, n *decode.Node, depth int) (path []string, ok bool) {
-	const deepest = 2 // a stream's entry has its fields in an object
+	const deepest = 2 // a Redis stream entry nests its fields in an object
 	if !n.Nested() {
 		return nil, n.End-n.Start <= 2*maxTermBytes && m.Identifies(n.Text(doc))
 	}
@@ -162,8 +165,8 @@ func follow(doc []byte, n *decode.Node, path []string) string {
 
 var separator = regexp.MustCompile(`<SEP>|[,;|]`)
 
-// Entries returns the entries of a text that joins the subject's id and others like it, with
-// commas, bars, semicolons, <SEP> or line breaks. Otherwise it returns none.
+// Entries splits a text that lists the subject's id and similar ids, separated by commas, bars, semicolons,
+// <SEP> or line breaks. For any other text it returns nil.
 func (m *Matcher) Entries(text string) []Entry {
 	for _, sep := range [...]string{"\n", Separator, ",", ";", "|"} {
 		if strings.Contains(text, sep) && m.hits(text) {
@@ -188,7 +191,7 @@ func (m *Matcher) entries(text, sep string) (entries []Entry) {
 		if !isToken(id) {
 			return nil
 		}
-		if cut := separator.FindStringIndex(id); cut != nil && sep == "\n" && !m.ids[id] { // a row, led by its id
+		if cut := separator.FindStringIndex(id); cut != nil && sep == "\n" && !m.ids[id] { // a CSV-like row that starts with its id
 			e.ID = id[:cut[0]]
 			if rest := separator.Split(id[cut[1]:], 2)[0]; shapeOf(rest) == shapeOf(e.ID) {
 				return nil
@@ -199,7 +202,8 @@ func (m *Matcher) entries(text, sep string) (entries []Entry) {
 		}
 		entries = append(entries, e)
 	}
-	// In u_1001,lupus,pro the rest is no list of ids, but more about the subject.
+	// Require the other entries to look like ids. In "u_1001,lupus,pro" they are facts about the subject
+	// instead.
 	like, unlike := 0, 0
 	for _, e := range entries {
 		switch {
@@ -216,7 +220,7 @@ func (m *Matcher) entries(text, sep string) (entries []Entry) {
 	return entries
 }
 
-// shapeOf tells e-mails, words, numbers and tokens apart.
+// shapeOf classifies an id as an e-mail, a word, a number, or a mix of letters and digits.
 func shapeOf(id string) [3]bool {
 	if strings.Contains(id, "@") {
 		return [3]bool{true}

@@ -105,7 +105,8 @@ func (e *examination) wrapped(start, i int) bool {
 	return i > start && i-from == shortestWrapped && !strings.Contains(e.text[from:i], "\n") && classAt(rest, 0) == lower && !label.MatchString(rest)
 }
 
-// abbreviated reports whether a full stop after word k may be its own.
+// abbreviated reports whether word k may be an abbreviation, so that a full stop after it need not end the
+// sentence.
 func (e *examination) abbreviated(k int) bool {
 	w := e.words[k]
 	return w.letters() == 1 && w.class != digit || is(w.fold, shortened) ||
@@ -131,12 +132,12 @@ func (e *examination) stops(k, end int) bool {
 		return true
 	}
 	j := e.wordAt(end)
-	var named bool // a full name of the subject's comes next
+	var named bool // the subject's full name comes next
 	if j < len(e.words) && k >= 0 {
 		s := e.mentionOver(e.words[j].start, e.words[j].end)
 		named = s != nil && s.Certain && s.Start == e.words[j].start && e.words[j].class == upper && strings.Contains(e.text[s.Start:s.End], " ")
 	}
-	if len(rest) == len(e.text)-end { // 3.5, example.com
+	if len(rest) == len(e.text)-end { // no space follows, as in 3.5 or example.com
 		return named && e.words[k].class == lower && !e.abbreviated(k)
 	}
 	if k < 0 || j == len(e.words) {

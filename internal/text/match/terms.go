@@ -4,23 +4,23 @@ import (
 	"bytes"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 
 	"unrecall/internal/text/decode"
 )
 
-// A name's canonical form is its first maxCanonical letters, which bounds the windows to try.
-// The prefixes keep names and phones apart from ids, which stand as they are.
+// A name's canonical form is its first maxCanonical letters, which limits the work per position. Names and
+// phones get a prefix so that they differ from ids, which have none.
 const (
 	maxCanonical = 32
 	namePrefix   = "name "
 	phonePrefix  = "phone "
 )
 
-// Term is one spelling of a certain term, in a form that can be compared by its digest.
+// Term is one certain spelling of a name, id or address, in a canonical form whose digest can be compared.
 type Term struct {
-	// Role is id, conversation, name, alias, email, phone, contact, contact_id, contact_email or contact_phone;
-	// or hash or contact_hash for the hash of an address, which a Matcher finds if it is given as an id.
+	// Role is id, conversation, name, alias, email, phone, contact, contact_id, contact_email or
+	// contact_phone. For the hash of an address it is hash or contact_hash; give such a term to a Matcher as
+	// an id.
 	Role      string
 	Canonical string
 }
@@ -76,7 +76,7 @@ func (n *needle) canonical() string {
 		return foldEmail(n.text)
 	case n.shape == hashShape, n.shape == idShape && isCandidate(n.text):
 		return n.text
-	case n.key != "": // a name, or an id with spaces, which only a name's windows reach
+	case n.key != "": // a name, or an id with spaces, which is found the same way as a name
 		return asName(n.key)
 	}
 	return ""
@@ -84,12 +84,12 @@ func (n *needle) canonical() string {
 
 func asName(key string) string { return namePrefix + key[:min(len(key), maxCanonical)] }
 
-// Candidates finds every stretch of a value that could be a certain term. A candidate that equals a term still
-// has to be judged by a Matcher: it may lie in a longer name. It is not safe for concurrent use.
+// Candidates finds every piece of a value that could be a Term. A candidate that equals a term must still be
+// checked by a Matcher, because it may be part of a longer name. It is not safe for concurrent use.
 type Candidates struct {
 	// Visit receives each candidate in the form that Terms gives, and as it is written. Both are valid only during the call.
 	Visit func(canonical, written []byte)
-	// Openings, if set, has the opening of every term that is looked for. Most other candidates are then left out.
+	// Openings, if set, holds the opening of every wanted term. Most other candidates are then skipped.
 	Openings *Openings
 
 	outline   outline
@@ -101,14 +101,14 @@ type Candidates struct {
 func (c *Candidates) In(value []byte) (unreadable bool) { return decode.Search(value, c.inText) }
 
 func (c *Candidates) inText(raw []byte, _ bool) {
-	text := unsafe.String(unsafe.SliceData(raw), len(raw))
+	text := view(raw)
 	c.outline.read(text)
 	c.windows.restart(0)
 	words, isUUID := c.outline.words[:len(c.outline.words)-1], decode.IsUUID(text)
-	if isUUID { // no term starts inside one
+	if isUUID { // no term starts inside a UUID
 		words = words[:1]
 	}
-	// An address is folded in another way than an opening is, so every word of one is tried.
+	// Openings do not cover e-mail addresses, so every word of an address is tried.
 	address, addressEnd := 0, 0
 	for k, word := range words {
 		i := word.text
@@ -151,7 +151,8 @@ func (c *Candidates) termsAt(raw []byte, text string, i int, isUUID bool) {
 	})
 }
 
-// nextAddress returns the first stretch from an offset on that has an @ and no space. With none, it returns the end of the text.
+// nextAddress returns the first piece of text at or after from that has an @ and no space. If there is none,
+// it returns the end of the text.
 func nextAddress(text string, from int) (start, end int) {
 	at := strings.IndexByte(text[from:], '@')
 	if at < 0 {
@@ -166,15 +167,15 @@ func nextAddress(text string, from int) (start, end int) {
 	return start, end
 }
 
-// windows gives the runs of words that may be a name. It folds each word once, though the word is in the runs of several before it.
+// windows yields the runs of words that may be a name. It folds each word only once, although runs overlap.
 type windows struct {
 	letters []byte
 	ends    []wordEnd
-	passed  int // how many of the ends lie before the last start
+	passed  int // how many ends are before the most recent start
 	read    int // the offset up to which the text is folded
 }
 
-// wordEnd is a place where a name may end, in the text and in its letters.
+// wordEnd is a place where a name may end, as an offset in the text and in the folded letters.
 type wordEnd struct {
 	text, letters int
 	far           bool // the gap before the word is too wide for a name
@@ -201,7 +202,7 @@ func (w *windows) readWord(text string) bool {
 	return false
 }
 
-// names yields the runs that start at offset start, which must not go down from call to call.
+// names yields the runs that begin at offset start. start must not decrease between calls.
 func (w *windows) names(buf []byte, text string, start int, visit func(canonical []byte, end int)) []byte {
 	const full = len(namePrefix) + maxCanonical
 	if start >= w.read {
@@ -230,8 +231,8 @@ func (w *windows) names(buf []byte, text string, start int, visit func(canonical
 	return buf
 }
 
-// idCandidates yields the stretches whose first letter is text[i] and that end with a word or
-// with the signs after it, up to the next space.
+// idCandidates yields the possible ids whose first letter is text[i]. Each ends after a word or its trailing
+// punctuation, and contains no space.
 func idCandidates(text string, i int, visit func(start, end int)) {
 	const mostWords, mostSigns = 16, 2
 	for start := i; start >= max(0, i-mostSigns) && (start == i || isSign(text[start])); start-- {

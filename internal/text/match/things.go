@@ -38,20 +38,21 @@ var thingPhrases = map[string]bool{"earlgrey": true, "ladygrey": true, "visualst
 	"microsoftoffice": true, "bloodymary": true, "pinotnoir": true, "sauvignonblanc": true, "cabernetsauvignon": true,
 	"germanshepherd": true, "jackrussell": true, "mainecoon": true, "operatingsystem": true, "metricsystem": true, "highschool": true}
 
-// Words whose place beside a name says what the name is of.
+// Words that show what kind of thing a neighbouring name refers to.
 var (
 	// takesThing are verbs that do not have a person as their object.
 	takesThing = set(`use uses used using drink drinks drinking drank eat eats eating ate wear wears wearing wore
 		install installs installed study studies studying speak speaks`)
-	// takesPartyIn are words after which "in" does not bring in a place.
+	// takesPartyIn are words after which "in" is followed by a party and not a place, as in "invests in
+	// Acme".
 	takesPartyIn = set(`believe believes believed confide confides confided interest interested invest invests invested
 		investment stake shares trust trusts faith confidence disappointed`)
 	// takesParty are words that a party is likely to follow.
 	takesParty = set(`the and with by met married told asked sued called emailed hired thanked owes paid`)
-	// opensPlace are words of places that are surnames when they come last.
+	// opensPlace are words that start place names (San Diego), but are surnames at the end of a name.
 	opensPlace = set(`new san santa los las fort port mount cape costa rio sao hong kong tel abu sri`)
-	// beforePlace are words that make a place of the surname after them.
+	// beforePlace are words that turn the next surname into a place name, as in "Lake Varnhagen".
 	beforePlace = set(`mount lake fort port cape`)
-	// units are parts of any firm, when only common words come before them: Customer Service.
+	// units are words for a part of any firm, if only common words come before them: Customer Service.
 	units = set(`service services department office center centre`)
 )

@@ -2,19 +2,20 @@ package match
 
 import "slices"
 
-// The fewest letters in which one typo still leaves a name recognizable.
+// Length limits for typo matching. A shorter name with a typo is no longer recognizable.
 const (
 	minTypoWord      = 6
-	minTypoLowercase = 8 // with no capital to show that it is a name
+	minTypoLowercase = 8 // for a name written without a capital
 	maxTypoLetters   = 48
 )
 
 // typos finds names that are written with one letter wrong, missing, added or swapped.
 type typos struct {
 	needles []typoNeedle
-	// Of the first six letters, one edit spares five, in their order. openings has the needles for each such five.
+	// After one typo, five of a name's first six letters remain in order. openings maps each such five to its
+	// needles.
 	openings map[uint32][]int
-	// maybe has a bit for the hash of each key of openings, which saves most words six looks in the map.
+	// maybe is a bit set of the hashed keys of openings. It saves six map lookups for most words.
 	maybe [256]uint64
 }
 
@@ -32,7 +33,7 @@ func opening(letters []rune) (packed uint32) {
 	return packed
 }
 
-// without is an opening less its ith letter.
+// without returns a packed opening with its ith letter removed.
 func without(packed uint32, i int) uint32 {
 	before := uint32(1)<<(5*i) - 1
 	return packed&before | packed>>5&^before
@@ -68,14 +69,14 @@ func newTypos(needles []needle) *typos {
 	return t
 }
 
-// speller reads the folded letters of a text across its gaps.
+// speller reads the folded letters of a text, skipping spaces and punctuation.
 type speller struct {
 	text    string
 	at, n   int
 	word    uint8
 	letters [maxTypoLetters + 1]rune
 	ends    [maxTypoLetters + 1]uint16 // the offset after each letter
-	words   [maxTypoLetters + 1]uint8  // the gaps before each letter
+	words   [maxTypoLetters + 1]uint8  // how many word breaks come before each letter
 }
 
 func (s *speller) read(n int) {
@@ -124,7 +125,7 @@ func (t *typos) probe(text string, start int, yield func(hit) bool) bool {
 	small := classAt(text, start) == lower
 	for _, i := range slices.Compact(near) {
 		n := &t.needles[i]
-		// With no capital, the first two letters must be right.
+		// For a lower-case word, the first two letters must be correct.
 		if small && (len(n.letters) < minTypoLowercase || !slices.Equal(n.letters[:2], s.letters[:2])) {
 			continue
 		}

@@ -5,21 +5,21 @@ import (
 	"strings"
 )
 
-// sense is what a word can be besides a name. Capitals alone do not tell a name from the first
-// word of a sentence, and chat has no capitals at all.
+// sense is a bit set of what a word can be besides a name. Capitals alone cannot identify names: the first
+// word of a sentence has one too, and chat messages often have none.
 type sense uint16
 
 const (
 	common     sense = 1 << iota // everyday English that is hardly ever a name
 	alsoName                     // everyday English that is often a name too
 	title                        // comes before a person's name
-	suffix                       // comes after one
-	particle                     // joins the words of a name
-	body                         // makes a name an organization's
-	broad                        // is in the names of many organizations
-	place                        // makes a name a place's
-	shortened                    // its full stop does not end a sentence
-	thing                        // is what a memory may be about, and hardly ever a surname
+	suffix                       // comes after a person's name: Jr
+	particle                     // joins the words of a name: van, of
+	body                         // marks an organization's name: Bank
+	broad                        // is in many organizations' names: Global
+	place                        // marks a place name: Street
+	shortened                    // an abbreviation whose full stop does not end a sentence
+	thing                        // a common topic that is hardly ever a surname; see thingWords
 	everyday   = common | alsoName | title | particle | body | broad | place
 	notSurname = everyday &^ (alsoName | place)
 )
@@ -62,7 +62,7 @@ func senseOf(fold string) sense {
 	} {
 		if stem, ok := strings.CutSuffix(fold, form.ending); ok && len(stem) > 2 {
 			s := vocabulary[stem+form.stem]
-			if s == 0 && stem[len(stem)-1] == stem[len(stem)-2] { // shipped
+			if s == 0 && stem[len(stem)-1] == stem[len(stem)-2] { // a doubled consonant, as in "shipped"
 				s = vocabulary[stem[:len(stem)-1]]
 			}
 			if form.ending != "s" && form.ending != "es" && form.ending != "ies" {
@@ -76,7 +76,7 @@ func senseOf(fold string) sense {
 	return 0
 }
 
-// inflected is true of a word that ends like a verb or an adverb.
+// inflected reports whether a word ends like a verb or an adverb.
 func inflected(fold string) bool {
 	return len(fold) > 5 && (strings.HasSuffix(fold, "ed") || strings.HasSuffix(fold, "ing") || strings.HasSuffix(fold, "ly"))
 }

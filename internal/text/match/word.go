@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// edge is how clearly one word ends and the next begins.
+// edge says how clear a word boundary is.
 type edge uint8
 
 const (
@@ -65,7 +65,7 @@ func splitWords(text string) []word {
 
 func (w word) letters() int { return utf8.RuneCountInString(w.fold) }
 
-// isInitial is true of a lone capital.
+// isInitial reports whether the word is a single capital letter.
 func (w word) isInitial() bool { return w.class == upper && w.letters() == 1 }
 
 func allCaps(s string) bool { return !strings.ContainsFunc(s, unicode.IsLower) }
@@ -85,8 +85,8 @@ func breaks(s string, all bool) (at []int) {
 	return slices.Compact(slices.DeleteFunc(at, func(n int) bool { return n == len(k) }))
 }
 
-// sameBreaks reports whether two spellings of one key divide it into the same words, though one
-// may run some together. "Ann Ashe" and "Anna She" do not.
+// sameBreaks reports whether two spellings of the same key split it into the same words, allowing for words
+// run together. "Ann Ashe" and "Anna She" do not.
 func sameBreaks(a, b string) bool { return breaksWithin(a, b) || breaksWithin(b, a) }
 
 // breaksWithin reports whether text has a space only where name has some break.
@@ -95,7 +95,7 @@ func breaksWithin(text, name string) bool {
 	return !slices.ContainsFunc(breaks(text, false), func(n int) bool { return !slices.Contains(allowed, n) })
 }
 
-// isJoiner is true of the signs that hold an identifier together.
+// isJoiner reports whether c can join the parts of an identifier.
 func isJoiner(c byte) bool { return c == '_' || c == '-' }
 
 func inWord(c class) bool { return c != gap && c != unspaced }
@@ -123,7 +123,7 @@ func token(text string, start, end int) (from, to int) {
 	return from, to
 }
 
-// isDash is true of a double hyphen, which is punctuation.
+// isDash reports whether text[i] is part of a double hyphen, which is punctuation.
 func isDash(text string, i int) bool {
 	return text[i] == '-' && (i > 0 && text[i-1] == '-' || i+1 < len(text) && text[i+1] == '-')
 }

@@ -11,7 +11,8 @@ var nameWord = regexp.MustCompile(`\p{Lu}+s\b|\p{Lu}*[\p{Ll}\d]+|\p{Lu}+`)
 // nameWords divides snake_case and camelCase.
 func nameWords(name string) []string {
 	const longest = 100
-	if name != "" && len(name) <= longest && !strings.ContainsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }) { // as most are
+	// Fast path: a single lower-case word.
+	if name != "" && len(name) <= longest && !strings.ContainsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		return []string{name}
 	}
 	words := nameWord.FindAllString(name[:min(len(name), longest)], -1)
@@ -30,14 +31,15 @@ func set(words string) map[string]bool {
 }
 
 var (
-	// structure is what the words of a structural name can be, besides a last word "id".
+	// structure lists the words that structural field names, such as created_at, are made of.
 	structure = set(`role type kind status state version rev revision seq sequence index idx position order step turn lc object model
 		created updated modified edited deleted inserted sent started ended finished completed expires last create update start end
 		at on time timestamp ts date datetime message msg event content mime item record node schema format encoding finish stop reason
 		done partial streaming archived pinned is parent children current`)
-	// notAlone are those of them that name content, or a fact, unless another word says otherwise.
+	// notAlone are the structure words that are not enough by themselves: "message" is content, but
+	// "message_type" is structure.
 	notAlone = set(`message msg event content item record node reason last is on at order start end children`)
-	// personalIDs are ids that say who someone is, and hold nothing together.
+	// personalIDs mark ids that are personal data and not links between records, such as passport_id.
 	personalIDs = set(`national tax passport government social insurance license licence patient medical device`)
 	// contents are members that an app expects to find, even if they are empty.
 	contents = set(`content text body message messages parts title summary history data kwargs metadata meta input output`)

@@ -14,21 +14,21 @@ import (
 
 var jsonEscaper = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", `\n`)
 
-// document is JSON under rewrite.
+// document is a JSON document being rewritten.
 type document struct {
 	rewriter
 	text  []byte
 	layer int
-	// row is true if the value at hand is an element of a list of tuples.
+	// row is true if the current value is an element of a list of tuples.
 	row bool
 }
 
-// outcome is what becomes of one JSON value.
+// outcome is the result of rewriting one JSON value.
 type outcome struct {
 	edits  []edit
-	empty  bool // nothing is in it after the edits
-	states bool // what is left tells of another party; known only in the subject's own voice
-	gone   bool // it goes, with its name
+	empty  bool // the value is empty after the edits
+	states bool // what remains is about another party; set only in the subject's own values
+	gone   bool // the value is removed, with its member name
 }
 
 func (r rewriter) jsonEdits(text []byte, layer int, v voice) (edits []edit, states bool) {
@@ -55,8 +55,8 @@ func (r rewriter) jsonEdits(text []byte, layer int, v voice) (edits []edit, stat
 	return edits, states
 }
 
-// quotedJSONEdits rewrites a JSON object that stands in a text, as a tool's result does in a chat.
-// Mentions around it are left for the next round.
+// quotedJSONEdits rewrites a JSON object embedded in plain text, such as a tool result in a chat. Mentions
+// outside the object are left for the next round.
 func (r rewriter) quotedJSONEdits(text []byte, layer int) []edit {
 	start, end := bytes.IndexByte(text, '{'), bytes.LastIndexByte(text, '}')+1
 	if start < 0 || end < start {
@@ -95,7 +95,7 @@ func (d document) value(n *decode.Node, v voice) (o outcome) {
 	return outcome{empty: n.Kind == 'n'}
 }
 
-// inside rewrites the inside of a string.
+// inside rewrites the contents of a JSON string.
 func (d document) inside(start, end int, v voice) (o outcome) {
 	view := decode.Unquote(d.text[start:end])
 	var inner []edit
@@ -129,7 +129,7 @@ func (d document) container(n *decode.Node, outer voice) outcome {
 	return o
 }
 
-// children decides on each member or element of n.
+// children returns the outcome for each member or element of n.
 func (d document) children(n *decode.Node, v voice) []outcome {
 	var entries []match.Entry
 	if !d.Anonymize {
@@ -174,7 +174,7 @@ func (d document) children(n *decode.Node, v voice) []outcome {
 	return all
 }
 
-// ownChild decides on a member or an element of the subject's own.
+// ownChild returns the outcome for a member or element of a value that the subject wrote.
 func (d document) ownChild(c *decode.Node) outcome {
 	if Structural(c.Name) && d.tokens(c) {
 		o := d.value(c, anyones)
@@ -192,7 +192,7 @@ func (d document) ownChild(c *decode.Node) outcome {
 	return o
 }
 
-// tokens reports whether n is no more than an enum, a number, a time or an id, or a list of those.
+// tokens reports whether n is only an enum, number, time or id, or a list of those.
 func (d document) tokens(n *decode.Node) bool {
 	const longest = 100
 	if n.Nested() {
@@ -202,8 +202,8 @@ func (d document) tokens(n *decode.Node) bool {
 	return len(text) <= longest && (!strings.Contains(text, " ") || strings.Trim(text, "0123456789-+:./ TZUC") == "")
 }
 
-// rename anonymizes the names of members, and numbers the new names that are taken, since a reader
-// keeps only one member of a name.
+// rename anonymizes member names. If a new name is already taken it adds a number, because JSON parsers keep
+// only one member per name.
 func (d document) rename(n *decode.Node) (edits []edit) {
 	taken := map[string]bool{}
 	for _, c := range n.Children {
@@ -225,7 +225,7 @@ func (d document) rename(n *decode.Node) (edits []edit) {
 	return edits
 }
 
-// prune takes in the edits of the children that stay, and cuts the others with one comma each.
+// prune collects the edits of the children that stay, and removes each other child together with one comma.
 func prune(n *decode.Node, children []outcome) outcome {
 	o, kept := outcome{empty: true}, false
 	for i, child := range children {

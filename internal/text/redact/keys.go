@@ -9,7 +9,7 @@ import (
 	"unrecall/internal/text/shape"
 )
 
-// Keys are the keys of erased records, which are too distinctive to be anything else.
+// Keys is a set of erased records' keys. Each must be distinctive enough that it cannot occur by chance.
 type Keys struct {
 	all     map[string]bool
 	lengths []int
@@ -26,7 +26,7 @@ func NewKeys(keys ...string) Keys {
 	return k
 }
 
-// index returns the bounds of the first key in a text. They are equal if it has none.
+// index returns the bounds of the first key in a text. start equals end if there is none.
 func (k Keys) index(text []byte) (start, end int) {
 	for start := range text {
 		for _, length := range k.lengths {
@@ -49,10 +49,9 @@ func (k Keys) In(value []byte) (holds bool) {
 	return holds || k.inText(value)
 }
 
-// Without takes the keys out of a value, and leaves no hole where an app expects an id. What is
-// named by a key or holds only a key goes: a member, an element, an entry of a joined list, and the
-// tuple or the object that stands for the record. In prose, a key becomes [removed].
-// Nothing is left of a value that was only keys.
+// Without removes the keys from a value, without leaving an empty slot where an app expects an id. It removes
+// any member, element or list entry that is a key or is named by one, and any tuple or object that represents
+// the erased record. In prose, a key becomes [removed]. If the value held only keys, the result is nil.
 func (k Keys) Without(value []byte) []byte {
 	edits, whole := k.edits(value, 0)
 	if whole {
@@ -61,10 +60,10 @@ func (k Keys) Without(value []byte) []byte {
 	return apply(value, edits)
 }
 
-// Spans is Keys.Without for keys that are known by their places, since they may be as short as 17.
-// The spans are in order.
+// Spans is like Keys.Without, but takes the keys' positions, in order. Use it for short keys such as 17,
+// which a text search would also find in the wrong places.
 func Spans(value []byte, spans [][2]int) []byte {
-	const mark = "40217735518209946613877025" // as digits, it can stand in a string or for a number
+	const mark = "40217735518209946613877025" // digits are valid both in a string and as a JSON number
 	edits := make([]edit, len(spans))
 	for i, span := range spans {
 		edits[i] = edit{span[0], span[1], mark}
@@ -127,7 +126,7 @@ func (k Keys) inProse(text []byte, offset int) (edits []edit) {
 	}
 }
 
-// node decides on one JSON value. Row is true if it is an element of a list of tuples.
+// node returns the outcome for one JSON value. row is true if the value is an element of a list of tuples.
 func (k Keys) node(doc []byte, n *decode.Node, layer int, row bool) (o outcome) {
 	switch n = n.Open(doc); {
 	case n.Kind == '"':
@@ -160,9 +159,10 @@ func (k Keys) node(doc []byte, n *decode.Node, layer int, row bool) (o outcome) 
 // ownKeys are the names under which an object gives its own key.
 var ownKeys = set(`id _id id_ uuid key`)
 
-// standsFor reports whether an object is a copy of an erased record or a pointer to one, and so of no
-// use without its key. It is if the key is its own, or comes first in one of a list of objects without prose.
-// One that holds a list of further objects is not, since those may be anyone's.
+// standsFor reports whether an object is a copy of an erased record or a pointer to one, and so must be
+// removed whole. That is the case if the erased key is the object's own id, or is the first field of a listed
+// object with no prose. An object that holds a list of other objects never counts, since those may be
+// anyone's.
 func (k Keys) standsFor(doc []byte, object, parent *decode.Node) bool {
 	if object.Kind != '{' || slices.ContainsFunc(object.Children, func(m decode.Node) bool {
 		return m.Kind == '[' && len(m.Children) > 0 && m.Children[0].Kind == '{'
@@ -179,8 +179,8 @@ func (k Keys) standsFor(doc []byte, object, parent *decode.Node) bool {
 	return false
 }
 
-// IsMember reports whether a span of a JSON value lies in a longer reference that is an element of a
-// list or the name of a member, as 17 does in ["reply:40:uid:17"]. Spans then takes that out whole.
+// IsMember reports whether a span of a JSON value is inside a longer reference that is a list element or a
+// member name, like 17 in ["reply:40:uid:17"]. Spans removes such a reference whole.
 func IsMember(value []byte, span [2]int) bool {
 	open, length := bytes.LastIndexByte(value[:span[0]], '"'), bytes.IndexByte(value[span[0]:], '"')
 	if open < 0 || length < 0 || open+1 == span[0] || value[0] != '[' && value[0] != '{' {

@@ -10,12 +10,14 @@ const (
 	// longText is the size past which a plain text is rewritten a window at a time, to bound memory.
 	longText = 512 << 10
 	window   = 128 << 10
-	// margin is how far past its last edit a window must reach to show that the talk of the subject has ended.
+	// margin is how far a window must extend past its last edit, to be sure that the text about the subject
+	// has ended.
 	margin = 4 << 10
 )
 
-// longEdits rewrites a long plain text. A window ends well after what it changes, or else just before a
-// sentence that mentions the subject, so that no pronoun or quotation is parted from their name.
+// longEdits rewrites a long plain text one window at a time. A window ends either well after its last edit or
+// just before a sentence that mentions the subject. That keeps pronouns and quotations in the same window as
+// the name.
 func (r rewriter) longEdits(text []byte, layer int) (edits []edit) {
 	for from, size := 0, window; from < len(text); {
 		end := match.PassageEnd(text, from+size)
@@ -24,7 +26,8 @@ func (r rewriter) longEdits(text []byte, layer int) (edits []edit) {
 		if r.concerns(part) {
 			found = r.plainEdits(part, layer)
 		}
-		// A mention near the end may be cut off from what follows, whether or not it was edited here.
+		// A mention near the end of the window may belong with text in the next window, even if it was not
+		// edited.
 		next := r.lastMention(part)
 		unsettled := next > len(part)-margin || slices.ContainsFunc(found, func(e edit) bool { return e.end > len(part)-margin })
 		switch {
@@ -38,7 +41,8 @@ func (r rewriter) longEdits(text []byte, layer int) (edits []edit) {
 			if e.start < next && e.end > next && e.with != "" {
 				next = e.end
 			}
-			// A cut that the window's end has shaped takes the space before it, which the next window does not expect.
+			// A cut at the end of the window also removed the space before it. Keep that space, since the
+			// text continues.
 			for e.end > next && e.start < next && part[e.start] <= ' ' {
 				e.start++
 			}
@@ -64,7 +68,8 @@ func (r rewriter) lastMention(text []byte) int {
 	return last
 }
 
-// longOwnEdits is ownEdits for a long plain text. Whatever a passage does not show to be about another party goes.
+// longOwnEdits is ownEdits for a long plain text. In each passage, it keeps only what is clearly about
+// another party.
 func (r rewriter) longOwnEdits(text []byte, v voice) (edits []edit, states bool) {
 	for at, passage := range match.Passages(text, match.PassageBytes) {
 		found, stated := r.ownPlainEdits(passage, v)

@@ -8,8 +8,8 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// States reports whether a value of the subject's own states something about another party, so that
-// Value with Own would leave it.
+// States reports whether a value that the subject wrote says something about another party, which Value with
+// Own would keep.
 func States(m *match.Matcher, value []byte) bool {
 	if len(m.Read(value).Others) == 0 {
 		return false
@@ -18,7 +18,8 @@ func States(m *match.Matcher, value []byte) bool {
 	return states
 }
 
-// ownEdits leaves of the subject's own value what it states about other parties, and reports whether there is any.
+// ownEdits removes everything from a value that the subject wrote, except statements about other parties.
+// states is true if there are any.
 func (r rewriter) ownEdits(value []byte, layer int, v voice) (edits []edit, states bool) {
 	all := []edit{{0, len(value), ""}}
 	switch {
@@ -53,8 +54,8 @@ func (r rewriter) ownPlainEdits(value []byte, v voice) (edits []edit, states boo
 	return edits, true
 }
 
-// statements cuts all but the clauses that stay. What lies between sentences goes too, since a tag
-// or a bullet's number may hold anything.
+// statements removes everything except the clauses about other parties. Text between sentences is removed
+// too, because a tag or a bullet can hold personal data.
 func statements(t *clause.Text) (edits []edit, left bool) {
 	t.MarkOwn()
 	at := 0

@@ -11,11 +11,11 @@ import (
 type Part struct {
 	Text    string
 	Own     bool   // the subject wrote it
-	Speaker string // who else did, by an id, a name or a role, if the value says
+	Speaker string // otherwise the writer's id, name or role, if the value gives one
 }
 
-// Parts returns the texts inside a value in order, with who wrote each. In a conversation that is
-// stored as JSON, each message says so itself. own says whether the value as a whole is the subject's.
+// Parts returns the texts inside a value in order, each with its writer. In a JSON conversation, each message
+// names its own writer. own says whether the value as a whole is the subject's.
 func Parts(m *match.Matcher, value []byte, own bool) (parts []Part) {
 	rewriter{m: m}.parts(value, 0, Part{Own: own}, func(p Part) { parts = append(parts, p) })
 	return parts
@@ -46,7 +46,7 @@ func (r rewriter) parts(value []byte, layer int, by Part, visit func(Part)) {
 	}
 }
 
-// writer returns who wrote an object that stands in a part written by outer.
+// writer returns who wrote object n. outer is the writer of the enclosing value.
 func (d document) writer(n *decode.Node, outer Part) Part {
 	outerVoice := anyones
 	if outer.Own {

@@ -11,13 +11,13 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// passageMark starts no clause, since a text has no such byte.
+// passageMark is a prefix that no real clause has, because this byte is not valid UTF-8.
 const passageMark = "\xff"
 
 var errPassageStuck = errors.New("a copied passage lies in binary or compressed data, which cannot be rewritten; delete the record instead")
 
-// Passage marks an entry of Options.Drop as a copied passage. Exactly its words go, whatever their
-// case and spacing, and not the clauses that they stand in.
+// Passage marks an entry of Options.Drop as a copied passage. Exactly its words are removed, in any case and
+// spacing, instead of the whole clauses that contain them.
 func Passage(text string) string { return passageMark + text }
 
 func isPassage(entry string) bool { return strings.HasPrefix(entry, passageMark) }
@@ -34,7 +34,8 @@ func HasPassage(value []byte, drop []string) bool {
 	return slices.ContainsFunc(drop, isPassage) && newCutter(drop).holds(value)
 }
 
-// withPassages is Value where Drop has passages. They go last, since the sentence after one may need it to be known as the subject's.
+// withPassages is Value for the case where Drop has passages. Passages are removed last, because a passage
+// may be what shows that the next sentence is about the subject.
 func withPassages(m *match.Matcher, value []byte, opts Options) ([]byte, error) {
 	c := newCutter(opts.Drop)
 	opts.Drop = slices.DeleteFunc(slices.Clone(opts.Drop), isPassage)
@@ -47,7 +48,7 @@ func withPassages(m *match.Matcher, value []byte, opts Options) ([]byte, error) 
 		if len(edits) == 0 || round == maxRounds {
 			return nil, errPassageStuck
 		}
-		value, opts = apply(rest, edits), Options{} // a cut may bring the words of a name together
+		value, opts = apply(rest, edits), Options{} // run again: a cut may have joined the words of a name
 	}
 }
 
@@ -68,7 +69,7 @@ func (c cutter) edits(value []byte, layer int) (edits []edit) {
 		if len(view.Text) < len(value) && decode.IsJSON(view.Text) {
 			edits = c.edits(view.Text, layer+1)
 		} else if edits = c.runEdits(view.Text, layer); len(edits) == 0 {
-			// Without its markup, a passage that a tag splits is found whole.
+			// Search the text without markup, so that a passage split by a tag is found whole.
 			if bare, ok := decode.Bare(view); ok && len(c.Find(bare.Text)) > 0 {
 				view = bare
 			}
@@ -89,7 +90,8 @@ func (c cutter) edits(value []byte, layer int) (edits []edit) {
 	return edits
 }
 
-// tokenEdits rewrites one string or long number of a JSON document. No member or element goes, so the document keeps its shape.
+// tokenEdits rewrites one string or long number in a JSON document. It removes no member or element, so the
+// document keeps its shape.
 func (c cutter) tokenEdits(doc []byte, start, end, layer int) []edit {
 	view := decode.Unquote(doc[start:end])
 	edits := c.edits(view.Text, layer+1)
@@ -111,7 +113,8 @@ func (c cutter) runEdits(text []byte, layer int) (edits []edit) {
 	return edits
 }
 
-// textEdits drops a passage that is whole sentences, with the space beside it. Within a sentence, it leaves a mark.
+// textEdits removes passages that are whole sentences, with the space next to them. A passage inside a
+// sentence becomes [removed].
 func (c cutter) textEdits(text []byte) (edits []edit) {
 	for _, p := range c.Find(text) {
 		e, last := edit{start: p.Start, end: p.End}, len(edits)-1
@@ -147,7 +150,8 @@ func (c cutter) textEdits(text []byte) (edits []edit) {
 	return edits
 }
 
-// joinedPart widens a cut to the part of a joined text that it fills, with one separator. It reports false if it fills none.
+// joinedPart handles texts joined with <SEP>. If a cut covers one whole part, it widens the cut to include
+// one separator. Otherwise it returns false.
 func joinedPart(text []byte, e edit) (edit, bool) {
 	separator := []byte(match.Separator)
 	after := bytes.TrimLeft(text[e.end:], ".!?。 ")

@@ -9,15 +9,17 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Reading is what the matcher makes of a value, and what its clauses add to that.
+// Reading is a match.Reading, refined by looking at clauses.
 type Reading struct {
 	match.Reading
-	// Unread is true if it tells of the subject or of a customer in a language that has no file, where no rule can say what else it tells.
+	// Unread is true if the value mentions the subject or another customer in a language that has no language
+	// file. The rules then cannot tell what else the value says.
 	Unread bool
 }
 
-// Read reads a value closely. The matcher goes by sentences, so it takes "I play the piano and Ilsa has asthma" to
-// be about Ilsa alone. Read also sets General if such a sentence has a clause that redaction would leave.
+// Read is like Matcher.Read, but also looks at clauses. The matcher works by sentence, so it treats "I play
+// the piano and Ilsa has asthma" as only about Ilsa. Read sets General if such a sentence has a clause that
+// redaction would keep.
 func Read(m *match.Matcher, value []byte) Reading {
 	r := Reading{Reading: m.Read(value)}
 	if !r.Prose || !r.Certain && len(r.Forms)+len(r.Others) == 0 {

@@ -1,5 +1,6 @@
-// Package redact rewrites a value so that it no longer tells of the subject, and the rest still
-// reads. It does no I/O. docs/matching.md has the rules.
+// Package redact rewrites a value so that it says nothing about the subject (the customer being erased), and
+// the rest still reads well. It does no I/O, and depends only on other packages in internal/text.
+// internal/text/README.md has the rules.
 package redact
 
 import (
@@ -14,24 +15,24 @@ import (
 
 // Options say how to rewrite.
 type Options struct {
-	// Anonymize puts a placeholder in the place of each mention, and drops no sentence.
+	// Anonymize replaces each mention with a placeholder such as "Customer A", and removes no sentences.
 	Anonymize bool
-	// Own says that the value is the subject's own. Only what it states about another party stays,
-	// whether or not it mentions the subject. It has no effect with Anonymize.
+	// Own says that the subject wrote the value. Only its statements about other parties are kept, whether or
+	// not it mentions the subject. It has no effect with Anonymize.
 	Own bool
-	// Drop lists clauses or sentences, as package echo gives them. They go wherever they stand,
-	// whether or not the value mentions the subject. It has no effect with Anonymize.
+	// Drop lists clauses or sentences from package echo. They are removed wherever they occur, whether or not
+	// the value mentions the subject. It has no effect with Anonymize.
 	Drop []string
 }
 
-// nicknameMark starts no clause, since a text has no such byte.
+// nicknameMark is a prefix that no real clause has, because this byte is not valid UTF-8.
 const nicknameMark = "\xfe"
 
-// Nickname marks an entry of Options.Drop as a name by which the subject is called. It counts as a mention of them.
+// Nickname marks an entry of Options.Drop as a nickname of the subject, so that it counts as a mention.
 func Nickname(name string) string { return nicknameMark + name }
 
-// maxRounds bounds the rewrites of one value. It can take several: quotations and encoded
-// parts go before the text around them, and a cut may bring two words together.
+// maxRounds limits the passes over one value. Several may be needed: quotations and encoded parts are handled
+// before the surrounding text, and a cut may join two words into a new mention.
 const maxRounds = 8
 
 var errStuck = errors.New("a mention lies in binary or compressed data, which cannot be rewritten; delete the record instead")
@@ -90,7 +91,8 @@ func (r rewriter) rounds(value []byte) ([]byte, error) {
 	}
 }
 
-// holdsDropped reports whether a clause that is to go is still somewhere that no edit reaches.
+// holdsDropped reports whether a clause in Drop is still in a place that cannot be edited, such as compressed
+// data.
 func (r rewriter) holdsDropped(value []byte) (holds bool) {
 	decode.Texts(value, func(text []byte) { holds = holds || len(r.textEdits(string(text))) > 0 })
 	return holds
@@ -98,14 +100,14 @@ func (r rewriter) holdsDropped(value []byte) (holds bool) {
 
 func (r rewriter) mentions(value []byte) bool { return r.m.Mentions(value) }
 
-// concerns cheaply rules out a value that needs no rewrite.
+// concerns is a quick check that returns false if the value certainly needs no rewrite.
 func (r rewriter) concerns(value []byte) bool {
 	hit, _ := r.m.Screen(value)
 	return hit || len(r.Drop) > 0
 }
 
-// edit replaces a stretch of bytes. Working by edits leaves all else exactly as it was written,
-// through any number of encodings.
+// edit replaces a range of bytes. Using edits keeps all other bytes exactly as written, through any number of
+// encodings.
 type edit struct {
 	start, end int
 	with       string
@@ -161,7 +163,7 @@ func (r rewriter) plainEdits(value []byte, layer int) []edit {
 		}
 		for i, e := range edits {
 			e.start, e.end = view.Source(e.start), view.Source(e.end)
-			// A URL stays a URL.
+			// Inside a URL, escape the replacement so that the URL stays valid.
 			if word := wordAround(value, e); escaped && bytes.Contains(word, []byte("%")) && !bytes.Contains(word, []byte(" ")) {
 				e.with = urlEscaper.Replace(e.with)
 			}
@@ -177,8 +179,8 @@ func (r rewriter) plainEdits(value []byte, layer int) []edit {
 	return nil
 }
 
-// showsMore reports whether the reading without markup has a mention that the
-// text as it is written lacks. Quoted-printable breaks lines anywhere, so it is always read resolved.
+// showsMore reports whether the text without markup has a mention that the original text lacks. For
+// quoted-printable any mention counts, because its line breaks can fall anywhere.
 func (r rewriter) showsMore(bare, view decode.View) bool {
 	mentions := func(v decode.View) (all []string) {
 		for _, s := range r.m.Sentences(string(v.Text)) {
@@ -206,7 +208,7 @@ func (r rewriter) runEdits(text []byte, layer int) (edits []edit) {
 	return edits
 }
 
-// wordAround returns what an edit replaces, out to the nearest spaces.
+// wordAround returns the text that an edit replaces, extended to the nearest spaces.
 func wordAround(text []byte, e edit) []byte {
 	const reach = 200
 	start, end := e.start, e.end

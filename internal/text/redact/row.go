@@ -10,8 +10,8 @@ import (
 	"unrecall/internal/text/shape"
 )
 
-// isSubjectsRow reports whether a list within a list is a table's row or a chat's turn that is the
-// subject's, as ["Ilsa Varnhagen", "i have lupus"] is. One that may list several people is not.
+// isSubjectsRow reports whether a nested list is the subject's table row or chat turn, like ["Ilsa
+// Varnhagen", "i have lupus"]. A list that may name several people does not count.
 func (d document) isSubjectsRow(n *decode.Node) bool {
 	const widest, longest = 100, 256
 	if n.Kind != '[' || d.Anonymize || len(n.Children) > widest {
@@ -37,7 +37,7 @@ func (d document) isSubjectsRow(n *decode.Node) bool {
 			prose = prose || spaced
 		}
 	}
-	// Beside an id, a single word may be someone else's id.
+	// Require a full name or some prose. In ["u_1001", "quillfox"], the second word may be someone else's id.
 	return named && (spelled || prose)
 }
 
@@ -51,8 +51,9 @@ func capitalized(text string) bool {
 	return strings.TrimSpace(text) != ""
 }
 
-// keepPlaces blanks the elements of a tuple that were to go, since an app reads the others by their
-// places. It reports false if the tuple must go whole: the subject is one of its ends, or nothing is left.
+// keepPlaces empties a tuple's removed elements instead of deleting them, because an app reads the others by
+// position. It returns false if the whole tuple must be removed: an element is the subject's id or name, or
+// nothing is left.
 func (d document) keepPlaces(tuple *decode.Node, elements []outcome, v voice) bool {
 	lost, left := false, false
 	for i := range elements {
@@ -69,7 +70,8 @@ func (d document) keepPlaces(tuple *decode.Node, elements []outcome, v voice) bo
 	return left || !lost
 }
 
-// blanked empties a value and keeps its kind. A string that holds JSON still does.
+// blanked returns edits that empty a value but keep its JSON type. A string that holds JSON still holds valid
+// JSON.
 func (d document) blanked(n *decode.Node) []edit {
 	switch {
 	case n.Kind == '"':
@@ -94,7 +96,7 @@ func (d document) isReferenceToSubject(n *decode.Node) bool {
 	return shape.IsReference(text) && d.mentions([]byte(text)) && len(decode.Runs([]byte(text))) == 0
 }
 
-// isMap reports whether an object's names are ids, and not the names of fields.
+// isMap reports whether an object's keys are ids instead of field names.
 func isMap(n *decode.Node) bool {
 	const enough = 20
 	return n.Kind == '{' && len(n.Children) > 1 && !slices.ContainsFunc(n.Children[:min(len(n.Children), enough)], func(c decode.Node) bool {

@@ -40,7 +40,7 @@ func (r rewriter) textEdits(text string) (edits []edit) {
 }
 
 func (r rewriter) clauseEdits(t *clause.Text) (edits []edit) {
-	// What is around a quotation is left for the next round.
+	// Remove quotations first. The text around them is handled in the next round.
 	for _, c := range t.Quotes() {
 		edits = append(edits, edit{c.Start, c.End, c.With})
 	}
@@ -84,7 +84,8 @@ func (r rewriter) markDropped(t *clause.Text) {
 				mark(c.Start, c.End)
 			}
 		}
-		// A new alias can move the bounds of clauses, so a short list is looked for as it stands too.
+		// A newly added alias can change where clauses are split, so also search for the first entries as
+		// plain substrings.
 		const shortList, fewestSpaces = 100, 2
 		for _, text := range r.Drop[:min(len(r.Drop), shortList)] {
 			if at := strings.Index(t.Text[s.Start:s.End], bare(text)); at >= 0 && strings.Count(text, " ") >= fewestSpaces {
@@ -94,7 +95,7 @@ func (r rewriter) markDropped(t *clause.Text) {
 	}
 }
 
-// bare returns a clause without what may close its sentence.
+// bare returns a clause without its final punctuation.
 func bare(text string) string { return strings.TrimRight(strings.TrimSpace(text), ".!?…。！？") }
 
 func dropped(s match.Sentence) bool { return s.About && !s.Others }
@@ -104,8 +105,8 @@ func blank(text string) bool {
 	return !strings.ContainsFunc(markup.ReplaceAllString(text, ""), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
 }
 
-// cut removes sentences first to last, which share a line, with the space that set them apart.
-// If they fill the line, it goes too, bullet and all.
+// cut removes the sentences first to last, which are on one line, with the space around them. If they fill
+// the line, the whole line is removed, including any bullet.
 func cut(text string, sentences []clause.Sentence, first, last int) edit {
 	start, end := sentences[first].Start, sentences[last].End
 	floor, ceiling := 0, len(text)
@@ -151,7 +152,7 @@ func joinCuts(text string, edits []edit) (joined []edit) {
 			last.end = len(text) - len(strings.TrimLeft(text[last.end:], "\r\n"))
 		}
 	}
-	// The text ends the way it did, with a line break or without.
+	// Keep the text's final line break if it had one, and do not add one.
 	if n := len(joined) - 1; n >= 0 && joined[n].with == "" && joined[n].end == len(text) {
 		joined[n].start = len(strings.TrimRight(text[:joined[n].start], "\r\n"))
 		joined[n].end = max(joined[n].start, len(strings.TrimRight(text, "\r\n")))
@@ -159,8 +160,8 @@ func joinCuts(text string, edits []edit) (joined []edit) {
 	return joined
 }
 
-// anonymize calls the subject "Customer A" and its contacts "Contact A", "Contact B" and so on, in
-// the order they are listed, passing over the letters that the text already uses.
+// anonymize replaces the subject with "Customer A", and its contacts with "Contact A", "Contact B" and so on,
+// in list order. It skips placeholders that the text already uses.
 func anonymize(text string, sentences []match.Sentence) (edits []edit) {
 	taken := placeholder.FindAllString(text, -1)
 	for _, s := range sentences {
@@ -182,8 +183,8 @@ func anonymize(text string, sentences []match.Sentence) (edits []edit) {
 	return edits
 }
 
-// addresses removes the e-mails and phones of a sentence that is about the subject alone. The
-// request did not list them, but they would say whom the placeholder stands for.
+// addresses removes the e-mails and phone numbers in a sentence that is only about the subject. The request
+// did not list them, but they would reveal who the placeholder is.
 func addresses(text string, s match.Sentence) (edits []edit) {
 	for _, at := range address.FindAllStringIndex(text[s.Start:s.End], -1) {
 		start, end := s.Start+at[0], s.Start+at[1]
@@ -194,7 +195,8 @@ func addresses(text string, s match.Sentence) (edits []edit) {
 	return edits
 }
 
-// freePlaceholder returns the placeholder that comes after skip free ones: A to Z, then AA.
+// freePlaceholder returns an unused placeholder, after skipping skip unused ones. The letters run from A to
+// Z, then AA.
 func freePlaceholder(prefix string, skip int, taken []string) string {
 	for n := 1; ; n++ {
 		letters := ""

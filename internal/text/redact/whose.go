@@ -8,21 +8,21 @@ import (
 	"unrecall/internal/text/decode"
 )
 
-// voice says whose words a part of a value holds.
+// voice says who wrote a part of a value, which decides how much of it is removed.
 type voice uint8
 
 const (
-	anyones    voice = iota // only what tells of the subject goes
-	own                     // the subject's: only a statement about another party stays
-	aboutOther              // the subject's notes on another party: what speaks of "I" or "you" is the subject's
+	anyones    voice = iota // not the subject's: remove only what is about the subject
+	own                     // the subject's: keep only statements about other parties
+	aboutOther              // the subject's notes on another party: treated as own if they say "I" or "you"
 )
 
-// wrappers are members that hold the rest of their object, as the fields of a stream's entry do.
+// wrappers are members that hold their object's real content, like "fields" in a Redis stream entry.
 var wrappers = set(`fields data kwargs payload metadata meta properties value`)
 
 var namePart = regexp.MustCompile(`(?i)^(?:first|last|given|family|sur|fore)[_ -]?(?:name)?$`)
 
-// claim is what the members of an object say of whose it is.
+// claim is what an object's members say about who owns the object.
 type claim struct {
 	subject, other bool
 	speaker        bool // the other party wrote it
@@ -30,7 +30,7 @@ type claim struct {
 	byID           bool
 }
 
-// whose returns the voice of an object that stands in a part with the voice outer.
+// whose returns the voice of object n. outer is the voice of the enclosing value.
 func (d document) whose(n *decode.Node, outer voice) voice {
 	var c claim
 	d.claims(n, &c, 0)
@@ -47,7 +47,7 @@ func (d document) whose(n *decode.Node, outer voice) voice {
 
 func (d document) claims(n *decode.Node, c *claim, depth int) {
 	const longest = 300
-	var name []string // its parts, where each has a member
+	var name []string // from separate members such as first_name and last_name
 	hasRole := slices.ContainsFunc(n.Children, func(m decode.Node) bool { return m.Name == "role" })
 	for i := range n.Children {
 		member := &n.Children[i]
@@ -86,8 +86,8 @@ func (d document) hasContent(n *decode.Node) bool {
 	return slices.ContainsFunc(n.Children, func(m decode.Node) bool { return m.Kind == '"' && contents[m.Name] })
 }
 
-// refers reports whether the subject is only referred to by an object of another party's, as in
-// {"id": "u_1002", "invited_by": "u_1001"}.
+// refers reports whether an object belongs to another party and only refers to the subject, as in {"id":
+// "u_1002", "invited_by": "u_1001"}.
 func (d document) refers(n *decode.Node) bool {
 	var c claim
 	d.claims(n, &c, 0)

@@ -1,4 +1,5 @@
-// Package repeat tells which parts of a derived text repeat a source, by the words that they share. It does no I/O.
+// Package repeat finds which parts of a derived text repeat a source, by the words that they share. It does
+// no I/O, and depends only on package match.
 package repeat
 
 import (
@@ -9,26 +10,26 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Share is the part that erased sources have in a record that was merged from several.
+// Share describes the erased sources of a record that was merged from several sources.
 type Share struct {
-	// Erased says of each of its sources, in the record's order, whether it goes.
+	// Erased says for each source, in the record's order, whether it is being erased.
 	Erased []bool
-	// Words are those of the sources that go.
+	// Words are the word checksums of the erased sources.
 	Words []uint32
 }
 
-// Without returns a text that joins what each source said, as the description of an entity in a graph
-// does, without the parts of the erased sources. It reports false if the text is no such list.
+// Without removes the erased sources' parts from a text that joins one part per source with <SEP>, such as an
+// entity description in a graph. It returns false if the text is not such a list.
 //
-// Nothing records which part is whose. A part is taken for an erased source's by the words that it has of
-// that source and that no other part has, and by its place, if there are as many parts as sources.
+// Nothing records which part came from which source. A part is assigned to an erased source if its unique
+// words occur in that source. Its position counts too, if there are as many parts as sources.
 func (s Share) Without(text string) (string, bool) {
 	parts := strings.Split(text, match.Separator)
 	erased := len(slices.DeleteFunc(slices.Clone(s.Erased), func(goes bool) bool { return !goes }))
 	if len(parts) < 2 || erased == 0 || !strings.Contains(text, " ") {
 		return text, false
 	}
-	// The list may stand under a heading, such as the entity's name.
+	// The list may start with a heading line, such as the entity's name.
 	heading := ""
 	if at := strings.LastIndexByte(parts[0], '\n') + 1; !strings.Contains(text[len(parts[0]):], "\n") {
 		heading, parts[0] = parts[0][:at], parts[0][at:]
@@ -39,7 +40,8 @@ func (s Share) Without(text string) (string, bool) {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	// Each source that stays keeps a part. One source may have several, which must then be nearly as plain a case as its first.
+	// Leave one part for each remaining source. An erased source may have extra parts, but each must score at
+	// least half as much as the best part.
 	most := max(len(parts)-(len(s.Erased)-erased), min(erased, len(parts)-1))
 	gone := map[int]bool{}
 	for rank, i := range order[:most] {
@@ -54,7 +56,7 @@ func (s Share) Without(text string) (string, bool) {
 	return heading + strings.Join(left, match.Separator), true
 }
 
-// scores says how likely each part is an erased source's. It is 0 where nothing speaks for that.
+// scores rates how likely each part is to come from an erased source. 0 means no evidence.
 func (s Share) scores(parts []string) []float64 {
 	const byPlace = 0.3
 	words, uses := make([][]uint32, len(parts)), map[uint32]int{}

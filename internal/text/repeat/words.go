@@ -9,7 +9,7 @@ import (
 
 const (
 	shortestWord = 3
-	// stemLength makes one word of "diagnosed" and "diagnosis".
+	// stemLength is how many letters are compared, so that "diagnosed" and "diagnosis" are equal.
 	stemLength = 6
 )
 
@@ -18,8 +18,8 @@ var emptyWords = slices.Sorted(strings.FieldsSeq(`all and any are but can did fo
 	just know like made make many more most much need only other over please really removed said same should some such sure than thank thanks
 	that their them then there these they this those user very want well were what when where which while will with would your assistant`))
 
-// Words returns the sorted checksums of the telling words in texts, by which a text that repeats another is known.
-// They are only ever stored sealed.
+// Words returns the sorted checksums of the distinctive words in texts. They are used to recognize repeated
+// text, and are only stored encrypted.
 func Words(texts ...string) (words []uint32) {
 	for _, text := range texts {
 		for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }) {

@@ -1,5 +1,5 @@
-// Package runes keeps something for every Unicode character, in a table that is quick to look up.
-// It depends on no other package of ours.
+// Package runes provides a fast lookup table with an entry for every Unicode character. It depends on no
+// other package of ours.
 package runes
 
 import (
@@ -11,11 +11,11 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Fold writes a character without its case, and takes it apart: É becomes e and an accent, and ß becomes ss.
+// Fold returns a character in lower case and decomposed: É becomes e and an accent, and ß becomes ss.
 func Fold(r rune) string { return norm.NFKD.String(cases.Fold().String(norm.NFKD.String(string(r)))) }
 
-// Table fills itself a page at a time, on first use: all of Unicode would slow the start of every command.
-// It is safe for concurrent use.
+// Table maps characters to entries. It fills one page at a time on first use, because filling all of Unicode
+// would slow every command's start. It is safe for concurrent use.
 type Table[T any] struct {
 	// Describe works out the entry of a character.
 	Describe func(rune) T
@@ -40,7 +40,8 @@ func (t *Table[T]) Of(r rune) *T { return &t.Page(r)[r&0xff] }
 
 // At returns the entry of the character at text[i], and its size in bytes. Bad UTF-8 and the end of the text count as utf8.RuneError.
 func (t *Table[T]) At(text string, i int) (entry *T, size int) {
-	// Every character of a Russian or Chinese store comes here, so the usual lengths are decoded without a call.
+	// Decode the usual two- and three-byte characters inline, since every character of a Russian or Chinese
+	// store comes here.
 	var r rune
 	switch s := text[i:]; {
 	case len(s) > 1 && s[0]-0xc2 < 0xe0-0xc2 && s[1]&0xc0 == 0x80:
@@ -56,8 +57,8 @@ func (t *Table[T]) At(text string, i int) (entry *T, size int) {
 	return t.Of(r), size
 }
 
-// IsHan reports whether text starts with a common Chinese character, from U+4E00 to U+9FFF.
-// Each is a letter of three bytes that folds to itself, so a caller can use it without a look in a table.
+// IsHan reports whether text starts with a common Chinese character (U+4E00 to U+9FFF). These are three bytes
+// long and fold to themselves, so callers can skip the table lookup.
 func IsHan(text string) bool {
 	if len(text) < 3 {
 		return false

@@ -6,10 +6,11 @@ import (
 	"unrecall/internal/text/decode"
 )
 
-// separator joins the entries of a list in LightRAG and its like.
+// separator joins list entries in LightRAG and similar graph builders.
 const separator = "<SEP>"
 
-// Joined reads a text as a list of references with a sign between them, or returns nil. A single reference is a list of one.
+// Joined parses a text as a list of references joined by a separator, or returns nil. A single reference is a
+// list of one.
 func Joined(text []byte) *decode.Node {
 	for _, sign := range [...]string{separator, "\n", ",", ";", "|"} {
 		list, at, references := &decode.Node{}, 0, true

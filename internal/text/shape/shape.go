@@ -1,5 +1,6 @@
-// Package shape says what an app can rely on in a stored value, and whether a rewrite has kept that:
-// what parsed still parses at every level, and a tuple has all its places or has gone. It does no I/O.
+// Package shape checks that a rewrite keeps the structure that an app relies on: JSON still parses at every
+// level, and a tuple either keeps all its elements or is removed whole. It does no I/O, and depends only on
+// package decode.
 package shape
 
 import (
@@ -19,16 +20,16 @@ var (
 	ErrTuple    = errors.New("a pair or a row in it would lose a part")
 )
 
-// Shape gives the form of each place in a value that has one. A place is a hash of the path to it,
-// on which all the elements of a list are one step. It holds no text, and can be stored.
+// Shape maps each position in a value to its Form. The key is a hash of the JSON path, in which all elements
+// of a list share one step. A Shape holds no text, so it is safe to store.
 type Shape map[uint64]Form
 
-// Form is what stands at a place. The numbers from 2 to 16 mean a tuple of that many elements.
+// Form is the kind of value at a position. The numbers 2 to 16 mean a tuple with that many elements.
 type Form uint8
 
-// The forms. They are stored, so their numbers stay.
+// The forms. These numbers are stored, so do not change them.
 const (
-	free    Form = 0  // anything may stand here
+	free    Form = 0  // any value is allowed
 	object  Form = 20 // a JSON object
 	list    Form = 21 // a JSON list of any length
 	json    Form = 22 // a text that is a JSON object or list
@@ -44,7 +45,7 @@ func Of(value []byte) Shape {
 			broken[at.path] = true
 		}
 		switch was, seen := s[at.path]; {
-		case !seen && at.form == free && !at.repeated: // a map may have millions of these
+		case !seen && at.form == free && !at.repeated: // not recorded: a map may have millions of plain values
 		case !seen, was == at.form:
 			s[at.path] = at.form
 		case isList(was) && isList(at.form):
@@ -62,7 +63,7 @@ func Of(value []byte) Shape {
 
 func isList(f Form) bool { return f == list || f != free && f <= widest }
 
-// Check returns how a value differs from the shape, or nil. A place may be missing or null.
+// Check returns an error if a value does not fit the shape. A position may be missing or null.
 func (s Shape) Check(value []byte) error {
 	if len(s) == 0 {
 		return nil
@@ -87,13 +88,13 @@ func (s Shape) Check(value []byte) error {
 	})
 }
 
-// Sample returns at most n of a shape's places, and always the value as a whole.
+// Sample returns at most n of a shape's positions, always including the top level.
 func (s Shape) Sample(n int) Shape {
 	if len(s) <= n {
 		return s
 	}
 	some := Shape{}
-	for _, path := range slices.Sorted(maps.Keys(s))[:n] { // the whole has the path 0
+	for _, path := range slices.Sorted(maps.Keys(s))[:n] { // the top level has path 0, so it sorts first
 		some[path] = s[path]
 	}
 	return some
@@ -104,11 +105,11 @@ type place struct {
 	path    uint64
 	form    Form
 	length  int  // of a list
-	element bool // it stands in a list
+	element bool // its parent is a list
 	// repeated is true inside a list at any depth, where other values may have the same path.
 	repeated bool
 	empty    bool // it is an empty text
-	broken   bool // it is a text that opens as JSON does, and does not parse
+	broken   bool // it is a text that starts like JSON but does not parse
 }
 
 func step(path uint64, name string) uint64 {
@@ -125,7 +126,7 @@ func walkText(text []byte, at place, layer int, visit func(place) error) error {
 	case len(roots) == 0 || layer > decode.MaxLayers:
 		at.empty, at.broken = len(bytes.TrimSpace(text)) == 0, opensAsJSON(text)
 		return visit(at)
-	case roots[0].Kind == '"': // JSON that was encoded twice, or only a quotation
+	case roots[0].Kind == '"': // JSON that was encoded twice, or just a quoted string
 		return walkText([]byte(roots[0].Text(doc)), at, layer+1, visit)
 	case len(roots) > 1 || len(doc) < len(text):
 		at.form = packed
@@ -162,7 +163,7 @@ func walkNode(doc []byte, n *decode.Node, at place, row bool, layer int, visit f
 	return err
 }
 
-// unpacked returns the JSON that a text is the base64 or the hex of, or else the text.
+// unpacked decodes a text that is JSON in base64 or hex. It returns any other text unchanged.
 func unpacked(text []byte) []byte {
 	for _, opening := range [...]string{"eyJ", "WyJ", "W3s", "W1s", "7b22", "5b22", "5b7b", "5b5b"} {
 		if !bytes.HasPrefix(text, []byte(opening)) {

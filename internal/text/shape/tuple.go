@@ -10,8 +10,8 @@ import (
 // widest is the most elements that a tuple has. A longer list is a collection.
 const widest = 16
 
-// Rows reports whether the elements of a list are tuples, whose places have meanings: the pairs of a
-// graph, a chat's turns, a table's rows. They are if all are short lists of one length.
+// Rows reports whether a list's elements are tuples, where position has a meaning: graph edges, chat turns or
+// table rows. They are if all of them are short lists of the same length.
 func Rows(doc []byte, list *decode.Node) bool {
 	if list.Kind != '[' || len(list.Children) == 0 {
 		return false
@@ -27,7 +27,7 @@ func Rows(doc []byte, list *decode.Node) bool {
 		}
 		groups = groups && allIDs(doc, row)
 	}
-	// One or two groups of people have the same size by chance.
+	// One or two lists of ids are probably groups of people that have the same size by chance.
 	return width == 2 || len(list.Children) > 2 || !groups
 }
 
@@ -38,7 +38,7 @@ func allIDs(doc []byte, list *decode.Node) bool {
 	})
 }
 
-// Scored reports whether a list is a tuple by itself: a text with a number or two, as in ["quillfox", 17].
+// Scored reports whether a list is a tuple of one text and one or two numbers, as in ["quillfox", 17].
 func Scored(list *decode.Node) bool {
 	if list.Kind != '[' || len(list.Children) > 3 {
 		return false
@@ -55,7 +55,8 @@ func Scored(list *decode.Node) bool {
 	return texts == 1 && numbers > 0 && texts+numbers == len(list.Children)
 }
 
-// IsReference reports whether a text is one key, path or address, which is of no use with a part cut out.
+// IsReference reports whether a text is a single key, path or address, which would be useless with a part
+// removed.
 func IsReference(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_-:./@#", r)
