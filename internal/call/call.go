@@ -1,5 +1,6 @@
-// Package call posts JSON that holds personal data to another service. It follows no redirect,
-// which would carry the data elsewhere, and its errors quote neither the URL nor either body.
+// Package call posts JSON that holds personal data to another service. It never follows redirects, which
+// would send the data elsewhere, and its errors never quote the URL, request or response. It depends only on
+// package adapters.
 package call
 
 import (
@@ -21,7 +22,7 @@ import (
 
 const (
 	connectTimeout = 5 * time.Second
-	// Patience is how long one call waits in place. A longer wait is left to the caller's retries.
+	// Patience is the longest that one call waits to retry. Longer waits are left to the caller's retries.
 	Patience = 5 * time.Second
 	// minWait keeps a Retry-After of zero from becoming a flood.
 	minWait = 200 * time.Millisecond
@@ -59,7 +60,8 @@ func New(name string, opts adapters.Options, maxAnswer int64) *Caller {
 	}}
 }
 
-// ErrRejected is the cause of a fault where the service may have turned down what was sent, rather than being down itself.
+// ErrRejected is the cause of a fault when the service may have rejected the request's content, as opposed to
+// being down.
 var ErrRejected = errors.New("the request was rejected")
 
 // Close releases the connections.

@@ -9,17 +9,19 @@ import (
 	"unrecall/internal/config"
 )
 
-// Missing is a setting that names fields which a table does not have. An erasure would miss what it means to find.
+// Missing is a setting that names fields which a table does not have. An erasure would then miss records.
 type Missing struct {
 	Setting string
-	// In is the table that lacks them: the collection's own, or the one that a link leads to.
+	// In is the table that lacks the fields: the collection's own, or the one that a link points to.
 	In     *adapters.Listing
 	Fields []string
 }
 
-// Check returns what a collection's entry names and the catalog lacks. listing gives a collection's table, or nil.
+// Check returns the fields that a collection's config names but the catalog lacks. listing returns a
+// collection's table, or nil.
 func Check(c *config.Collection, listing func(*config.Collection) *adapters.Listing) (all []Missing) {
-	// With each false, one of the paths is enough: a preset has the spellings of several releases.
+	// If each is false, one existing path is enough, because a preset lists the field names of several app
+	// versions.
 	require := func(in *adapters.Listing, setting string, paths []string, each bool) {
 		if in == nil {
 			return
@@ -59,8 +61,8 @@ func Check(c *config.Collection, listing func(*config.Collection) *adapters.List
 	return all
 }
 
-// Listings returns the function that finds a destination's collection in its catalog, and for a pattern its first member.
-// A view, an alias and a catch-all are not there.
+// Listings returns a function that finds a collection's table in a destination's catalog. For a pattern it
+// finds the first match. It returns nil for views, aliases and catch-alls.
 func Listings(d *config.Destination, catalog []adapters.Listing) func(*config.Collection) *adapters.Listing {
 	byName := map[string]*adapters.Listing{}
 	for i := range slices.Backward(catalog) {

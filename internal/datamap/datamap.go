@@ -1,8 +1,9 @@
-// Package datamap turns the config and the stores' catalogs into a map: whose each record is, who else has
-// a part in it, and what it points to. It does no I/O.
+// Package datamap combines the config and the stores' catalogs into a map: who owns each record, who else is
+// involved in it, and what it points to. It does no I/O, and depends on packages config, adapters, record and
+// rules.
 //
-// The engine acts on what is declared. What the config leaves unsaid is a Gap: its records wait for a person,
-// and it is an exception on the receipt. propose.go has what that person is offered.
+// The engine acts only on what is declared. Anything that the config does not say is a Gap: its records wait
+// for review, and it is an exception on the receipt. propose.go has the suggestions shown to the reviewer.
 package datamap
 
 import (
@@ -15,19 +16,20 @@ import (
 	"unrecall/internal/config"
 )
 
-// Map is safe for concurrent use.
+// Map describes how the records of all collections relate to people and to each other. It is safe for
+// concurrent use.
 type Map struct {
 	Config *config.Config
 	Ties   Ties
 
 	layouts sync.Map // of *Layout, by Table
 	derived map[*config.Collection][]*config.Collection
-	// linked holds the `joins` and `notes_on` that lead to each collection.
+	// linked holds the `joins` and `notes_on` settings that point to each collection.
 	linked map[*config.Collection][]Linking
 	byStem map[string]*config.Collection
 }
 
-// Linking is a `joins` or a `notes_on`, and the name under which its two ends meet.
+// Linking is a `joins` or `notes_on` setting, with the Link that matches its two ends.
 type Linking struct {
 	*config.Source
 	Link Link
@@ -78,7 +80,7 @@ func NotesOn(c *config.Collection) (all []Linking) {
 // IsPeople reports whether each record of a collection is a person.
 func (m *Map) IsPeople(c *config.Collection) bool { return m.Ties.Tables[c.Ref()] != "" }
 
-// Ghost is the id that takes the subject's place in a collection, if there is one.
+// Ghost returns the placeholder user id that replaces the subject in a collection, or "" if there is none.
 func (m *Map) Ghost(c *config.Collection) string {
 	if d := m.Config.Destination(c.Destination); d != nil {
 		return d.Ghost
@@ -86,7 +88,8 @@ func (m *Map) Ghost(c *config.Collection) string {
 	return ""
 }
 
-// IsGhost reports whether an id is the ghost of any destination. A ghost is nobody, and so never a party.
+// IsGhost reports whether an id is the placeholder user of any destination. A placeholder is never a
+// customer.
 func IsGhost(cfg *config.Config, id string) bool {
 	return id != "" && slices.ContainsFunc(cfg.Destinations, func(d *config.Destination) bool { return d.Ghost == id })
 }
@@ -95,7 +98,8 @@ func IsGhost(cfg *config.Config, id string) bool {
 type Party struct {
 	config.Selector
 	Owner bool
-	// Unlisted is true if only a foreign key or its values show that.
+	// Unlisted is true if the config does not list the field, and it was found by a foreign key or by its
+	// values.
 	Unlisted bool
 }
 
@@ -110,9 +114,10 @@ func (m *Map) Target(c *config.Collection, r *adapters.Record, field config.Sele
 
 // Layout is how the records of one table point to others.
 type Layout struct {
-	// Parties are its owners, its references, and then the foreign keys to people that the config leaves out.
+	// Parties are the owner fields, the reference fields, and then any foreign keys to people that the config
+	// omits.
 	Parties []Party
-	// Out are its foreign keys, and In those of other tables to it.
+	// Out are the table's foreign keys. In are other tables' foreign keys to it.
 	Out []Pointing
 	In  []adapters.ForeignKey
 }
@@ -132,7 +137,8 @@ func (l *Layout) IsLink(name string) bool {
 	return slices.ContainsFunc(l.Out, func(fk Pointing) bool { return slices.Contains(fk.Fields, name) })
 }
 
-// Link is a way to point to a record: the collection whose `source` does, or what a foreign key refers to.
+// Link names one way to point to a record: either a collection that has a `source`, or a foreign key's target
+// fields.
 type Link string
 
 // LinkOf returns the link of a foreign key.
@@ -140,7 +146,7 @@ func LinkOf(destination string, fk adapters.ForeignKey) Link {
 	return Link(destination + "/" + fk.To + "/" + fk.ToMember + "(" + strings.Join(fk.ToFields, ",") + ")")
 }
 
-// Attached is the link by which join rows lead to the records of a table.
+// Attached returns the link that join rows use to point to the records of a table.
 func Attached(c *config.Collection, member string) Link {
 	return Link(c.Ref() + "/" + member + "(joined)")
 }
@@ -150,10 +156,10 @@ type Use string
 
 // The uses of a foreign key.
 const (
-	Dependency Use = ""          // the record needs the one that it points to
-	ToOwner    Use = "owner"     // it is an owner tag
-	ToSource   Use = "source"    // it is the record's `source`
-	Reference  Use = "reference" // the record can do without
+	Dependency Use = ""          // the record needs the record that it points to
+	ToOwner    Use = "owner"     // the key is the record's owner field
+	ToSource   Use = "source"    // the key is the record's `source`
+	Reference  Use = "reference" // the record can exist without the key
 )
 
 // Pointing is a foreign key, and what it means.
@@ -165,7 +171,7 @@ type Pointing struct {
 	ToPeople bool
 }
 
-// Layout returns that of the table which a record is in.
+// Layout returns the layout of the table that a record is in.
 func (m *Map) Layout(c *config.Collection, r *adapters.Record) *Layout {
 	table := TableOf(c, r)
 	if known, ok := m.layouts.Load(table); ok {
@@ -190,11 +196,12 @@ func (m *Map) Layout(c *config.Collection, r *adapters.Record) *Layout {
 	return l
 }
 
-// pointing also returns the field of a foreign key to people, if the config gives it no role.
+// pointing works out what a foreign key means. If it points to people and has no role in the config, unlisted
+// is its field.
 func (m *Map) pointing(c *config.Collection, fk adapters.ForeignKey) (p Pointing, unlisted string) {
 	key := m.Ties.Tables[c.Destination+"/"+fk.To]
 	p = Pointing{ForeignKey: fk, Link: LinkOf(c.Destination, fk), ToPeople: key != ""}
-	// Of a composite key to people, the other fields say which tenant.
+	// In a composite key to a people table, only one field is the person. The others identify the tenant.
 	fields := fk.Fields
 	if at := slices.Index(fk.ToFields, key); at >= 0 {
 		fields = fields[at : at+1]

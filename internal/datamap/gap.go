@@ -9,13 +9,14 @@ import (
 	"unrecall/internal/config"
 )
 
-// Gap is something that the config leaves unsaid. It names a collection and a field, and never a value.
+// Gap is something that the config should declare but does not. It names a collection and a field, and never
+// a value.
 type Gap struct {
 	Destination string `json:"destination"`
 	Collection  string `json:"collection"`
-	// Field is empty where the gap is the whole collection's.
+	// Field is empty if the gap applies to the whole collection.
 	Field string `json:"field,omitempty"`
-	// Problem says what is not known. Lines would settle it, in the collection's entry.
+	// Problem says what is unknown. Lines is the config to add to the collection's entry to fix it.
 	Problem string `json:"problem"`
 	Lines   string `json:"lines"`
 }
@@ -24,8 +25,8 @@ func gap(c *config.Collection, field, problem, lines string, args ...any) *Gap {
 	return &Gap{c.Destination, c.Name, field, problem, fmt.Sprintf(lines, args...)}
 }
 
-// Mapped reports whether the config says whose a collection's records are, or that they are nobody's.
-// A cache has a rule of its own, and an edge goes with its nodes.
+// Mapped reports whether the config says who owns a collection's records, or that nobody does. Caches and
+// graph edges always count: caches have their own rule, and an edge follows its nodes.
 func (m *Map) Mapped(c *config.Collection) bool {
 	return len(c.Owner)+len(c.Sources)+len(c.Conversation) > 0 || c.Shared || c.Layer == config.Cache || c.Layer == config.Edge || m.IsAttached(c)
 }
@@ -35,7 +36,8 @@ func (m *Map) IsAttached(c *config.Collection) bool {
 	return slices.ContainsFunc(m.linked[c], func(l Linking) bool { return l.Link == Attached(c, "") })
 }
 
-// Gaps returns what the config and the foreign keys show to be unmapped in a destination. Values can show more.
+// Gaps returns the gaps in a destination that are visible from the config and the foreign keys. A scan may
+// find more.
 func (m *Map) Gaps(d *config.Destination) (gaps []Gap) {
 	for _, c := range d.Collections {
 		if !m.Mapped(c) {
@@ -62,7 +64,7 @@ func AddGap(gaps []Gap, g Gap) []Gap {
 	return append(gaps, g)
 }
 
-// Same reports whether two gaps are in one place.
+// Same reports whether two gaps are about the same field or collection.
 func (g Gap) Same(other Gap) bool {
 	return g.Destination == other.Destination && g.Collection == other.Collection && g.Field == other.Field && (g.Field != "" || g.Problem == other.Problem)
 }
@@ -73,7 +75,7 @@ func Unowned(c *config.Collection) *Gap {
 		"`owner: FIELD`, `source: {field: FIELD, of: COLLECTION}`, or `shared: true` if nobody owns these")
 }
 
-// Unnamed is the gap of files that go with the rows that name them, where no row names some.
+// Unnamed is the gap of a file collection whose files are owned through rows, when some files have no row.
 func Unnamed(c *config.Collection) *Gap {
 	return gap(c, "", "has files that no row names, so one of the subject's that does not name them may stay",
 		"an `owner` that reads the id from `$key`, or `shared: true` if nobody owns those")

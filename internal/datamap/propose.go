@@ -1,7 +1,8 @@
 package datamap
 
-// Where the config leaves a role unsaid, a case asks a person, and offers what `init` would have written.
-// The proposal words the gap, and shapes what `redact` would do. Only a person's decision carries it out.
+// If the config does not give a field's role, a case asks a person and suggests what `init` would have
+// written. The suggestion is used in the gap's text and in the preview of `redact`. Nothing is changed until
+// a person decides.
 
 import (
 	"bytes"
@@ -16,15 +17,15 @@ import (
 	"unrecall/internal/setup/rules"
 )
 
-// Role is the part that the person in a field has in a record.
+// Role is how the person in a field is involved in a record.
 type Role struct {
 	As      config.Role
 	Details []string
-	// Proposed is true if the config does not say.
+	// Proposed is true if the role is a guess, because the config does not give one.
 	Proposed bool
 }
 
-// Role returns the part of the person in a field.
+// Role returns the declared or guessed role of the person in a field.
 func (m *Map) Role(c *config.Collection, r *adapters.Record, p Party) Role {
 	if p.As != "" || len(p.Details) > 0 {
 		return Role{As: p.As, Details: p.Details}
@@ -55,8 +56,9 @@ func HasWords(value []byte) bool {
 	})
 }
 
-// ProposeWriter says whether, of two owners, the one in a field seems to have written the record, and returns a gap if
-// they may have. Where the names say nothing, the owner that is listed first is taken for the writer.
+// ProposeWriter guesses whether the owner in field, and not the owner in other, wrote a record. It returns a
+// gap if that is possible. If the field names give no hint, the owner listed first is assumed to be the
+// writer.
 func ProposeWriter(c *config.Collection, field, other string) (g *Gap, wrote bool) {
 	unread := rules.RoleOf(field) == rules.Unknown || rules.RoleOf(other) == rules.Unknown
 	if wrote = rules.Wrote(field, other); !wrote && (!unread || rules.Wrote(other, field)) {
@@ -70,8 +72,8 @@ func ProposeWriter(c *config.Collection, field, other string) (g *Gap, wrote boo
 	return gap(c, other, "is a second owner, and nothing says whose words these are", "`owner: %s` and `refers: {field: %s, as: party}`", field, other), wrote
 }
 
-// ProposeOwnDetails returns the fields that would describe a record's owner, where the owner has no `details`
-// and the record stays for the person in another field.
+// ProposeOwnDetails guesses which fields describe a record's owner, if the config lists no `details`. It is
+// used when the record must stay for the person in the field other.
 func ProposeOwnDetails(c *config.Collection, r *adapters.Record, other string) []string {
 	if slices.ContainsFunc(c.Owner, func(s config.Selector) bool { return len(s.Details) > 0 }) {
 		return nil
@@ -87,8 +89,8 @@ func Identity(c *config.Collection, r *adapters.Record) config.Identity {
 	return rules.Identity(c.Name, pathsIn(r))
 }
 
-// ProposeEntry returns a gap if a record seems to be the subject's entry in someone's address book. A name alone does
-// not show that outside an address book, since a chat or a folder can be called after them.
+// ProposeEntry returns a gap if a record seems to be the subject's entry in someone's address book. Outside
+// an address book table a name alone is not enough, since a chat or folder may be named after the subject.
 func ProposeEntry(c *config.Collection, r *adapters.Record, theirs, others func(string) bool) *Gap {
 	id := rules.Identity(c.Name, fieldsOf(r, func(f *adapters.Field) bool { return len(f.Value) <= longestValue && !Declares(c, f.Name) }))
 	var name []string
@@ -111,7 +113,8 @@ func ProposeEntry(c *config.Collection, r *adapters.Record, theirs, others func(
 	return nil
 }
 
-// ProposeNote returns a gap if a record seems to be a remark on another, and says whether it is marked as the staff's.
+// ProposeNote returns a gap if a record seems to be a note on another record. staff is true if it is marked
+// as internal.
 func ProposeNote(c *config.Collection, r *adapters.Record) (g *Gap, staff bool) {
 	if c.NotesOn != nil || c.Layer != config.Content {
 		return nil, false
@@ -130,10 +133,11 @@ func ProposeNote(c *config.Collection, r *adapters.Record) (g *Gap, staff bool) 
 		"`notes_on: {field: FIELD, of: COLLECTION}`, or `notes_on: []` if it holds none"), staff
 }
 
-// DrawsNotes reports whether a remark on one of a collection's records would seem to be about its owner.
+// DrawsNotes reports whether a note on one of this collection's records, such as an order, is probably about
+// its owner.
 func DrawsNotes(collection string) bool { return rules.IsDealing(collection) }
 
-// Named returns the table beside c that a field is named after, as document_id is, or nil.
+// Named returns the table in c's schema that a field is named after, like documents for document_id, or nil.
 func (m *Map) Named(c *config.Collection, field string) *config.Collection {
 	if len(field) < len("_id") || !strings.EqualFold(field[len(field)-2:], "id") {
 		return nil
@@ -145,7 +149,8 @@ func stemBeside(c *config.Collection, name string) string {
 	return c.Destination + "/" + c.Name[:strings.LastIndexByte(c.Name, '.')+1] + rules.Stem(name)
 }
 
-// ProposeJoin returns a gap if a row seems to attach another table's record to something. Links are its fields that lead anywhere.
+// ProposeJoin returns a gap if a row seems to be a join row that attaches a record of another table. links
+// are the row's fields that point to any table.
 func ProposeJoin(c, to *config.Collection, r *adapters.Record, field string, links []string) *Gap {
 	rest := fieldsOf(r, func(f *adapters.Field) bool {
 		return !f.Fixed && !Declares(c, f.Name) && !slices.Contains(links, f.Name)
@@ -156,7 +161,7 @@ func ProposeJoin(c, to *config.Collection, r *adapters.Record, field string, lin
 	return gap(c, field, "may attach records to a customer's", "`joins: {field: %s, of: %s}`, or `joins: []` if it does not", field, to.Name)
 }
 
-// namesake returns the one table that a field is named after, or nothing.
+// namesake returns the table that a field is named after, or "" unless there is exactly one.
 func namesake(field string, tables []string) string {
 	stem := rules.Stem(field)
 	if tables = slices.DeleteFunc(tables, func(ref string) bool { return stem == "" || stem != rules.Stem(ref) }); len(tables) == 1 {
@@ -165,7 +170,8 @@ func namesake(field string, tables []string) string {
 	return ""
 }
 
-// typeBeside returns the value that a field's `where` looks at, if that names a people table, and otherwise the field.
+// typeBeside handles polymorphic fields such as owner_id with owner_type. It returns the type's value if that
+// names a people table, and otherwise the path itself.
 func (m *Map) typeBeside(c *config.Collection, r *adapters.Record, path string) string {
 	for _, selector := range slices.Concat(c.Owner, c.Refers) {
 		for field := range selector.Where {

@@ -20,7 +20,7 @@ const (
 	NotTheirs Whose = "not_theirs"
 )
 
-// Table is a collection, as destination/name, and the member of it where that name has a * in it.
+// Table is a collection, as destination/name. If the name has a *, Member is the actual table.
 type Table struct {
 	Ref    string `json:"ref"`
 	Member string `json:"member,omitempty"`
@@ -34,7 +34,7 @@ func TableOf(c *config.Collection, r *adapters.Record) Table {
 	return Table{Ref: c.Ref()}
 }
 
-// Claim says whose the row is that has one of the subject's ids in a people table.
+// Claim says whether the row with one of the subject's ids in a people table really is the subject.
 type Claim struct {
 	ID    string `json:"id"`
 	Table Table  `json:"table"`
@@ -45,13 +45,14 @@ type Claim struct {
 type Ties struct {
 	// Schemas are by destination.
 	Schemas map[string]adapters.Schema `json:"schemas,omitempty"`
-	// Tables are the people tables: the owner field of each, by destination/name.
+	// Tables maps each people table, as destination/name, to its owner field.
 	Tables map[string]string `json:"tables,omitempty"`
-	// Claims are of ids that are not distinctive. Staff 7 is not customer 7.
+	// Claims cover ids that are not distinctive, since staff 7 is not customer 7.
 	Claims []Claim `json:"claims,omitempty"`
 }
 
-// Whose says whether one of the subject's ids means the subject, in a field that holds the keys of a table.
+// Whose says whether one of the subject's ids means the subject in a field that holds keys of the target
+// table.
 func (t Ties) Whose(id string, target Table, declared bool) Whose {
 	var home, rival bool
 	for _, claim := range t.Claims {
@@ -71,21 +72,22 @@ func (t Ties) Whose(id string, target Table, declared bool) Whose {
 	return Theirs
 }
 
-// Root returns the people table that another only extends, as profiles do users, or else that table itself.
+// Root returns the people table that this one extends, like users for profiles, or else the table itself.
 func (t Ties) Root(people Table) Table {
 	root, _ := t.Target(people, t.Tables[people.Ref])
 	return root
 }
 
-// Target returns the table whose keys a field holds, if that is known: by a foreign key, which is declared,
-// or because the field is named after a people table. Of tables that extend one another, it returns the root.
+// Target returns the table whose keys a field holds, if known. declared is true if a foreign key says so, and
+// false if the field is only named after a people table. If that table extends another, Target returns the
+// root.
 func (t Ties) Target(in Table, path string) (target Table, declared bool) {
 	if t.Tables[in.Ref] == path {
 		target = in
 	}
-	for range len(t.Tables) + 1 { // which is enough to end a cycle
+	for range len(t.Tables) + 1 { // the bound stops a cycle
 		next, byKey := t.next(in, path)
-		if next == in && byKey && target.Ref == "" { // as invited_by points to its own table
+		if next == in && byKey && target.Ref == "" { // the field points to its own table, like invited_by
 			return in, true
 		}
 		if next.Ref == "" || next == in {
@@ -109,7 +111,8 @@ func (t Ties) next(in Table, path string) (target Table, declared bool) {
 	return in.beside(namesake(path, slices.Collect(maps.Keys(t.Tables)))), false
 }
 
-// beside returns a collection's table as this one knows it. With a schema for each tenant, that is the one in the same schema.
+// beside returns the table for ref as seen from t. With one schema per tenant, that is the table in t's
+// schema.
 func (t Table) beside(ref string) Table {
 	if _, pattern, _ := strings.Cut(ref, "/"); strings.Contains(pattern, "*") {
 		return Table{ref, t.Member[:strings.LastIndexByte(t.Member, '.')+1] + pattern[strings.LastIndexByte(pattern, '.')+1:]}
@@ -117,7 +120,8 @@ func (t Table) beside(ref string) Table {
 	return Table{Ref: ref}
 }
 
-// Terms are the claims in a form that outlasts the case as digests, so that a recheck knows them.
+// Terms returns the claims as terms, whose digests are kept after the case closes so that a recheck can use
+// them.
 func (t Ties) Terms() (terms []match.Term) {
 	for _, claim := range t.Claims {
 		terms = append(terms, match.Term{Role: string(claim.Whose), Canonical: Canonical(claim.Table, claim.ID)})
@@ -125,7 +129,7 @@ func (t Ties) Terms() (terms []match.Term) {
 	return terms
 }
 
-// Canonical is a claim's term. No text can be taken for it.
+// Canonical returns a claim's term. It starts with a NUL, so that no stored text can equal it.
 func Canonical(table Table, id string) string {
 	return "\x00" + table.Ref + "\x00" + table.Member + "\x00" + id
 }
@@ -138,7 +142,7 @@ func (t Ties) With(claim Claim) Ties {
 	return t
 }
 
-// Learn returns the ties with a destination's schema in place of its last, and with more people tables.
+// Learn returns the ties with a destination's schema replaced, and with more people tables added.
 func (t Ties) Learn(destination string, schema adapters.Schema, tables map[string]string) Ties {
 	if len(schema.ForeignKeys) > 0 || schema.Triggers || t.Schemas[destination].ForeignKeys != nil {
 		schemas := map[string]adapters.Schema{}

@@ -9,11 +9,11 @@ import (
 	"unrecall/adapters"
 )
 
-// longestValue is more than any id, name or address takes.
+// longestValue is longer than any id, name or address.
 const longestValue = 256
 
-// EachValue visits the short values of a record's fields, and of the JSON in them, by dotted path.
-// Of a list it gives the elements.
+// EachValue visits the short values in a record's fields and their JSON, with their dotted paths. For a list
+// it visits each element.
 func EachValue(r *adapters.Record, visit func(f *adapters.Field, path, value string)) {
 	const deepest = 3
 	var walk func(f *adapters.Field, path string, value gjson.Result, depth int)
@@ -51,7 +51,8 @@ func pathsIn(r *adapters.Record) (paths []string) {
 	return slices.Compact(paths)
 }
 
-// fieldsOf returns the names of a record's fields that pass a test, but for those that are data.
+// fieldsOf returns the names of a record's non-empty fields that pass a test. It skips dynamic fields, whose
+// names are data.
 func fieldsOf(r *adapters.Record, pass func(*adapters.Field) bool) (names []string) {
 	for i := range r.Fields {
 		if f := &r.Fields[i]; !f.Dynamic && len(f.Value) > 0 && pass(f) {

@@ -29,7 +29,7 @@ type Client struct {
 
 // New returns a client that posts to <base>/embeddings. Dimensions is zero for the model's own length.
 func New(base, model, token string, dimensions int) *Client {
-	// A URL that does not parse stays empty, and every call then says so.
+	// An invalid URL stays empty, and each call reports it.
 	endpoint, _ := url.JoinPath(base, "embeddings")
 	return &Client{url: endpoint, model: model, dimensions: dimensions,
 		caller: call.New("the embedder", adapters.Options{Token: token}, maxAnswer)}
@@ -99,7 +99,8 @@ func malformed(cause error, what string) error {
 		"the embedder answered with %s; check that embedder.url is an OpenAI-compatible API, which often ends in /v1", what)
 }
 
-// Padded returns a new vector with the zeros that a stored one ends in, where an app fills a wider column that way.
+// Padded adds zeros to a new vector if the stored vector ends in zeros, as when an app pads vectors to fit a
+// wider column.
 func Padded(made, stored []float32) []float32 {
 	if len(stored) <= len(made) || slices.ContainsFunc(stored[len(made):], func(v float32) bool { return v != 0 }) {
 		return made
@@ -111,7 +112,7 @@ func Padded(made, stored []float32) []float32 {
 // since a store may normalize a vector or keep it at half precision.
 func Same(a, b []float32) bool { return Cosine(a, b) >= sameAbove }
 
-// Cosine is 1 for vectors of one direction, and 0 for those that differ in length.
+// Cosine returns the cosine similarity of two vectors, or 0 if their dimensions differ.
 func Cosine(a, b []float32) float64 {
 	if len(a) != len(b) || len(a) == 0 {
 		return 0

@@ -12,14 +12,16 @@ import (
 	"unrecall/adapters"
 )
 
-// Nearest returns, for each query, the keys of up to n records that are closest to it. The record like says where to
-// look, and by which vector. A query of another length than that vector finds nothing, and so does a store that cannot search.
+// Nearest returns, for each query, the keys of up to n closest records. like is an example record, which
+// selects the table and the vector to search. A query with a different dimension finds nothing, and so does a
+// store that cannot search.
 func Nearest(ctx context.Context, store adapters.Nearest, collection string, like *adapters.Record, queries [][]float32, n int) ([][]string, error) {
 	name, length := like.Vectors[0].Name, len(like.Vectors[0].Values)
 	found := make([]ranking, len(queries))
 	keys := make([][]string, len(queries))
 
-	// With no index, each query would read the whole collection. Read it once for all of them.
+	// A store with no vector index would read the whole collection for each query, so read it once for all
+	// queries.
 	if scanner, ok := store.(adapters.VectorScanner); ok {
 		dot := func(a, b []float32) float64 { return float64(gonum.Implementation{}.Sdot(length, a, 1, b, 1)) }
 		err := scanner.ScanVectors(ctx, collection, like.Key, name, func(key string, values []float32) error {

@@ -9,11 +9,11 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// halfAppliesFrom is the size from which losing over half of a collection needs approval.
+// halfAppliesFrom is the smallest collection for which deleting over half of the records needs approval.
 const halfAppliesFrom = 1000
 
-// Large says why a plan needs approval, or nothing. Sizes holds the number of records in each
-// collection that was read whole, by destination/name.
+// Large returns why a plan needs approval, or "". sizes holds the number of records in each collection that
+// was read whole, by destination/name.
 func Large(items []*Item, sizes map[string]int, approveAbove int) string {
 	byPerson := map[int]bool{}
 	for _, it := range items {

@@ -8,8 +8,8 @@ import (
 	"unrecall/internal/plan/finding"
 )
 
-// cacheEntry plans an entry of a cache, which is never reviewed and never rewritten. One that
-// only possibly matches goes the way of the uncertain items with the same form, if there are any.
+// cacheEntry plans a cache entry, which is never reviewed or rewritten. An entry with only an uncertain name
+// form follows the uncertain items that have the same form, if there are any.
 func (s *settler) cacheEntry(it *Item, own ownFindings) Verdict {
 	if f := &it.Facts; own.class != erasure.Uncertain && own.class != "" || f.Refers || f.Certain || len(f.Echoes) > 0 {
 		return s.decide(it, finding.Cached|f.repeats())

@@ -9,10 +9,11 @@ import (
 	"unrecall/internal/plan/finding"
 )
 
-// CommonAbove is the number of records past which a possible form is too common to review by itself.
+// CommonAbove is the number of records above which an uncertain name form, such as "Ann", is too common to
+// review.
 const CommonAbove = 200
 
-// itself returns what a record's own facts show, whatever it is linked to.
+// itself returns the findings from a record's own facts, ignoring its links.
 func (s *settler) itself(f *Facts, layer config.Layer) finding.Set {
 	described := f.About || f.Details
 	sure := f.Owned || f.Certain || f.IsSubject || described
@@ -21,13 +22,13 @@ func (s *settler) itself(f *Facts, layer config.Layer) finding.Set {
 	case f.IsSubject:
 	case f.Owned, f.About && !f.foreign():
 		shared = shared || f.states() || f.Serves
-	default: // a node that only mentions the subject is something else
+	default: // a node that only mentions the subject is about something else
 		shared = described || len(f.Others) > 0 || f.General || f.Part || f.Serves || f.foreign() || layer == config.Node
 	}
 	is := finding.If(sure, finding.Sure) | finding.If(sure && shared, finding.Shared) | f.repeats() |
 		finding.If(f.has(TiesSubject), finding.Unmapped) |
 		finding.If(f.Unsure && !described && !f.IsSubject && (!sure || f.Authored || !f.OtherOwner && !f.Claimed), finding.Doubtful) |
-		finding.If(f.Details && !f.Owned && !f.OtherOwner, finding.Doubtful) | // with no owner, those details may be anyone's
+		finding.If(f.Details && !f.Owned && !f.OtherOwner, finding.Doubtful) | // with no owner, the details may be anyone's
 		finding.If(s.possible(f), finding.Possible)
 	switch {
 	case is != 0:
@@ -51,8 +52,8 @@ func (f *Facts) repeats() (is finding.Set) {
 	return is
 }
 
-// possible reports whether a record's possible forms count. A common one only does beside a certain
-// match, or where it is a full term and the record is not plainly the namesake's.
+// possible reports whether a record's uncertain name forms count. A common form counts only if the record
+// shares an owner or conversation with a certain match, or has the full name and no other owner.
 func (s *settler) possible(f *Facts) bool {
 	if len(f.Forms) > 0 && (s.ReviewCommon || !f.OtherOwner && f.namesake()) {
 		return true
@@ -64,13 +65,15 @@ func (s *settler) possible(f *Facts) bool {
 // namesake reports whether the matcher found a full name, e-mail or phone that another customer has too.
 func (f *Facts) namesake() bool { return slices.Contains(f.Matched, "shared_name") }
 
-// OnlyPossible reports whether possible forms, none of them a full term, are all that there is of the subject in a record.
+// OnlyPossible reports whether a record's only link to the subject is uncertain name forms, none of them a
+// full name or address.
 func (f *Facts) OnlyPossible() bool {
 	return len(f.Forms) > 0 && !f.Certain && !f.Owned && !f.IsSubject && !f.Unsure && !f.Refers && !f.Orphan && f.Was == nil && f.Whole == "" &&
 		len(f.Keys)+len(f.Echoes) == 0 && !f.namesake()
 }
 
-// explain returns a verdict's reason codes. An item that follows another has only the reason for that.
+// explain returns a verdict's reason codes. An item that follows another gets only the codes for why it
+// follows.
 func explain(f *Facts, v Verdict) (why []string) {
 	is := v.Findings
 	if v.Lead != 0 || v.Class == "" || v.Action == Clear || is.Any(finding.Unaffected) {
@@ -93,7 +96,7 @@ func explain(f *Facts, v Verdict) (why []string) {
 	return append(why, slices.DeleteFunc(is.Codes(), func(code string) bool { return slices.Contains(why, code) })...)
 }
 
-// merged is the facts of a whole conversation, as if it were one record.
+// merged combines the facts of a conversation's records, as if they were one record.
 func merged(members []*Item) Facts {
 	all := Facts{Ownership: Ownership{InPassing: true}}
 	for _, m := range members {

@@ -8,11 +8,12 @@ import (
 	"unrecall/internal/plan/finding"
 )
 
-// conversation is who owns the records of one.
+// conversation records who owns the records of one conversation.
 type conversation struct {
-	// theirs is a record that the subject owns alone, and head the one of theirs that stands for the conversation.
+	// theirs is a record that only the subject owns. head is the conversation's own row, if the subject owns
+	// it.
 	theirs, head *Item
-	// shared is true if someone else owns one, and claimed if someone else seems to.
+	// shared is true if someone else owns a record in it. claimed is true if someone else seems to.
 	shared, claimed bool
 }
 
@@ -51,7 +52,7 @@ func (s *settler) inConversation(it *Item, own ownFindings) (Verdict, bool) {
 		if s.theirs[id] == nil {
 			return Verdict{}, false
 		}
-		// A short id from elsewhere may be another thing's: ticket 7 is not chat 7.
+		// A short id from another table may mean something else: ticket 7 is not chat 7.
 		if theirs = cmp.Or(c.theirs, s.theirs[id]); c.theirs == nil || c.claimed || !f.Original && own.class == "" && len(f.Sources) > 0 {
 			is = finding.Doubtful
 		}
@@ -69,7 +70,8 @@ func (s *settler) inConversation(it *Item, own ownFindings) (Verdict, bool) {
 	return v, true
 }
 
-// member plans a record of a conversation that goes or stays whole. Its newest match speaks for it.
+// member plans a record of a conversation that is deleted or kept whole. The newest matching record decides
+// for all.
 func (s *settler) member(it *Item) Verdict {
 	at := link{it.Destination, it.Facts.Whole}
 	members := s.wholes[at]
@@ -90,13 +92,13 @@ func (s *settler) member(it *Item) Verdict {
 		return s.decide(it, 0)
 	case it:
 		whole := merged(members)
-		// What an earlier case did only holds for the conversation as it then was.
+		// An earlier case's decision applies only if the conversation has not changed since.
 		if was := it.Facts.Was; was != nil && slices.ContainsFunc(members, func(m *Item) bool {
 			return m.Facts.Was == nil && (was.Action != Keep || s.own(m).class != "")
 		}) {
 			it.Facts.Was = nil
 		}
-		// Its records cannot be edited, so no policy on echoes can decide it.
+		// These records cannot be edited, so the echoes policy must not decide them.
 		is := s.itself(&whole, it.Layer)
 		return s.decide(it, is|finding.InConversation|finding.If(is.Any(finding.Copy|finding.Echo) && !is.Any(finding.Sure), finding.Apart)|finding.If(whole.OtherOwner, finding.OtherOwner))
 	}

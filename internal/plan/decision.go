@@ -16,16 +16,17 @@ const (
 
 // Rule is a row of the decision table.
 type Rule struct {
-	// When are the findings that a record must all have, and Says is the same in words.
+	// When are the findings that a record must all have. Says is the same condition in words.
 	When  finding.Set
 	Says  string
 	Class erasure.Class
-	// Action is done with no review. Without one, the record waits, unless the Policy decides it.
+	// Action is carried out without review. If it is empty, the record waits for review unless Policy decides
+	// it.
 	Action Action
 	Policy Policy
 }
 
-// Decisions is the decision table, in which the first match wins. docs/review.md prints it.
+// Decisions is the decision table. The first row that matches wins. docs/review.md prints it.
 var Decisions = []Rule{
 	{finding.Cached, "is a hit in a cache", erasure.Sole, Delete, ""},
 	{finding.Unmapped, "is tied to the subject or to someone else by something unmapped", erasure.Uncertain, "", ""},
@@ -60,7 +61,8 @@ const (
 	mixed = finding.Sure | finding.Shared
 )
 
-// decide plans an item that answers for itself. A hold, a decision, and what an earlier case did come before the table.
+// decide plans an item that follows no other item. A hold, a reviewer's decision or an earlier case's action
+// takes priority over the table.
 func (s *settler) decide(it *Item, is finding.Set) Verdict {
 	f := &it.Facts
 	if ruleFor(is).Class == "" {
@@ -73,7 +75,7 @@ func (s *settler) decide(it *Item, is finding.Set) Verdict {
 	rule := ruleFor(is)
 	policy := map[Policy]erasure.Decision{MixedPolicy: s.Mixed, EchoesPolicy: s.Echoes}[rule.Policy]
 	if rule.Action != "" {
-		is &^= finding.Unread // its text is not cut
+		is &^= finding.Unread // the language does not matter, since no text is cut
 	} else if is.Any(finding.Unread|finding.Misread) && policy != erasure.Keep {
 		policy = ""
 	}
@@ -104,7 +106,7 @@ func (s *settler) decide(it *Item, is finding.Set) Verdict {
 	return v
 }
 
-// follow gives an item the fate of another. Where that one is rewritten, so is this one.
+// follow gives an item the same outcome as its lead. If the lead is rewritten, so is the item.
 func follow(lead *Item, why finding.Set) Verdict {
 	v := Verdict{State: lead.State, Class: lead.Class, Findings: why, Lead: lead.Head()}
 	switch {

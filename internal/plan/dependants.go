@@ -14,13 +14,13 @@ type child struct {
 	Pointer
 }
 
-// pin says how firmly others' records keep one in place.
+// pin says how strongly other people's records prevent a record's deletion.
 type pin int
 
 const (
-	// A soft pin is on the record that stands for a shared conversation. A reviewer may still delete it.
+	// A soft pin is on the main row of a shared conversation. A reviewer may still delete it.
 	soft pin = iota + 1
-	// A hard pin is a foreign key, which would refuse the deletion or take the other record along.
+	// A hard pin is a foreign key, which would block the deletion or cascade to the other record.
 	hard
 )
 
@@ -28,8 +28,8 @@ const refusedPinned = "records that stay depend on it, so it cannot be deleted; 
 
 func (m *manifest) point(it *Item) {
 	for _, p := range it.Facts.Pointers {
-		for _, parent := range m.linked[link{string(p.Link), p.Value}] {
-			// One that the last search no longer saw has stopped pointing there.
+		for _, parent := range m.linked[p.link()] {
+			// Skip a child that the last search did not see, since it no longer points to the parent.
 			if parent != it && !parent.Reused && (it.Seen >= parent.Seen || it.State.Open() && it.Class != "") {
 				m.children[parent.N] = append(m.children[parent.N], child{it, p})
 			}
@@ -37,7 +37,7 @@ func (m *manifest) point(it *Item) {
 	}
 }
 
-// firstPins are those that the facts alone show.
+// firstPins returns the pins that follow from the facts alone, before any planning.
 func (m *manifest) firstPins() map[int]pin {
 	pins := map[int]pin{}
 	for _, it := range m.items {
@@ -78,13 +78,13 @@ func (c child) outlook(parent *Item) outlook {
 	case c.Action == Delete, canCut && slices.Contains(c.Targets, parent.N):
 		return leaves
 	case canCut:
-		return unknown // until the next search shows what its rewrite left
+		return unknown // unknown until the next search shows the result of the rewrite
 	}
 	return stays
 }
 
-// pinMore pins the records that are to be deleted although a child stays, and in turn what those
-// point to. It reports whether there were any.
+// pinMore pins each record that is to be deleted although a child stays, and then that record's own parents.
+// It reports whether it pinned any.
 func (s *settler) pinMore() (more bool) {
 	var pinUp func(it *Item)
 	pinUp = func(it *Item) {
@@ -93,7 +93,7 @@ func (s *settler) pinMore() (more bool) {
 		}
 		s.pins[it.N], more = hard, true
 		for _, p := range it.Facts.Pointers {
-			for _, parent := range s.linked[link{string(p.Link), p.Value}] {
+			for _, parent := range s.linked[p.link()] {
 				if !parent.Facts.Person && p.Use != datamap.Reference {
 					pinUp(parent)
 				}
@@ -108,7 +108,8 @@ func (s *settler) pinMore() (more bool) {
 	return more
 }
 
-// restrain changes a verdict that would delete what must stay: by law, or for others' sake.
+// restrain changes a verdict that would delete a record which must stay, by law or because other records need
+// it.
 func (s *settler) restrain(it *Item, v Verdict) Verdict {
 	f, pin := &it.Facts, s.pins[it.N]
 	own := it.ownWith(v.Findings)
@@ -116,7 +117,7 @@ func (s *settler) restrain(it *Item, v Verdict) Verdict {
 		if v.Action == Delete || v.Action == Retain || v.Action == Redact && own {
 			v.Action, v.Findings = Retain, v.Findings|finding.StaysByLaw
 		}
-		if v.Action == Retain && it.Refusal != "" && it.Decision == "" { // it would be refused again
+		if v.Action == Retain && it.Refusal != "" && it.Decision == "" { // a retry would be refused again
 			return Verdict{State: Waiting, Class: erasure.Mixed, Findings: v.Findings | mixed}
 		}
 		return v
@@ -154,7 +155,7 @@ func (s *settler) restrain(it *Item, v Verdict) Verdict {
 	return v
 }
 
-// deferParents keeps a record back while it is open what becomes of one that points to it.
+// deferParents delays a deletion while the outcome of a record that points to it is still unknown.
 func (s *settler) deferParents() {
 	var keepBack func(it *Item)
 	keepBack = func(it *Item) {
@@ -163,7 +164,7 @@ func (s *settler) deferParents() {
 		}
 		it.move(Planned, Deferred)
 		for _, p := range it.Facts.Pointers {
-			for _, parent := range s.linked[link{string(p.Link), p.Value}] {
+			for _, parent := range s.linked[p.link()] {
 				keepBack(parent)
 			}
 		}
@@ -175,8 +176,8 @@ func (s *settler) deferParents() {
 	}
 }
 
-// Suppose gives a copy of a waiting item the action that a decision would lead to, and leaves it for
-// Settle to take as it is. It returns why the decision would be refused, if it would be.
+// Suppose previews a decision. Call it on a copy of a waiting item: it sets the resulting action, which
+// Settle then leaves unchanged. It returns why the decision would be refused, or "".
 func (it *Item) Suppose(decision erasure.Decision) (refusal string) {
 	s := &settler{manifest: newManifest([]*Item{it}), pins: map[int]pin{}}
 	if it.has(finding.Needed) {

@@ -29,9 +29,9 @@ func (m *manifest) sources(it *Item) (records []*Item) {
 	return records
 }
 
-// otherCase returns a UUID in capitals if it is in small letters, and the reverse: a client may write it either way.
+// otherCase returns a lower-case UUID in upper case, and the reverse, because clients write it either way.
 func otherCase(value string) string {
-	end := strings.LastIndexByte(value, 0) + 1 // of its link's tag
+	end := strings.LastIndexByte(value, 0) + 1 // the end of the link's tag
 	switch tag, key := value[:end], value[end:]; {
 	case uuid.Validate(key) != nil:
 		return value
@@ -42,7 +42,8 @@ func otherCase(value string) string {
 	}
 }
 
-// parents are the item's sources in the manifest, but for those whose fate it already reflects.
+// parents returns the item's sources in the manifest, except those whose change has already been applied to
+// the item.
 func (s *settler) parents(it *Item, own ownFindings) (parents []*Item) {
 	earlier := s.rewritten(it)
 	for _, record := range s.sources(it) {
@@ -50,7 +51,7 @@ func (s *settler) parents(it *Item, own ownFindings) (parents []*Item) {
 		if p == nil {
 			continue
 		}
-		renewed := p.State == Done && p.Action.Rewrites() && p.Pass < it.Pass && (it.Rebuilt || copies(it, p)) ||
+		renewed := p.State == Done && p.Action.Rewrites() && p.Pass < it.Pass && (it.Rebuilt || it.Copies(p)) ||
 			earlier != nil && slices.Contains(earlier.Parents, p.N)
 		if !renewed || own.class != "" {
 			parents = append(parents, p)
@@ -59,18 +60,17 @@ func (s *settler) parents(it *Item, own ownFindings) (parents []*Item) {
 	return parents
 }
 
-// outdated reports whether more has come up for a finished rewrite that left the version as it was,
-// which no search would notice: its source has been planned anew, or another record that it points to is going.
+// outdated reports whether a finished rewrite must be planned again, because its source was planned again or
+// another record that it points to is now being deleted. It covers rewrites that did not change the record's
+// version, which a search would not notice.
 func (s *settler) outdated(it *Item) bool {
 	return it.Action.Rewrites() && it.Version == it.Expected && (slices.ContainsFunc(s.parents(it, ownFindings{}), func(p *Item) bool {
 		return !it.Facts.Original && p.Round > it.Round && (p.waits() || p.acts() && p.Action != Clear)
 	}) || slices.ContainsFunc(s.targets(it), func(n int) bool { return !slices.Contains(it.Targets, n) && s.byNumber[n].Seen <= it.Seen }))
 }
 
-// Copies reports whether the item has the whole of a text of its source.
-func (it *Item) Copies(source *Item) bool { return copies(it, source) }
-
-func copies(it, source *Item) bool {
+// Copies reports whether the item contains a complete text of its source.
+func (it *Item) Copies(source *Item) bool {
 	f, texts := &it.Facts, source.Facts.Texts
 	return f.Main != 0 && slices.Contains(texts, f.Main) ||
 		len(f.Parts) > 0 && !slices.ContainsFunc(f.Parts, func(part uint64) bool { return !slices.Contains(texts, part) })
@@ -78,7 +78,7 @@ func copies(it, source *Item) bool {
 
 // stale reports whether the app has changed a source's text since the item was found.
 func (s *settler) stale(it, source *Item) bool {
-	return !it.Facts.Original && it.Pass < source.Pass && !copies(it, source) && slices.ContainsFunc(s.versions[source.Ref], func(v *Item) bool {
+	return !it.Facts.Original && it.Pass < source.Pass && !it.Copies(source) && slices.ContainsFunc(s.versions[source.Ref], func(v *Item) bool {
 		return v.State == Changed && slices.ContainsFunc(v.Facts.Texts, func(text uint64) bool { return !slices.Contains(source.Facts.Texts, text) })
 	})
 }
@@ -88,9 +88,9 @@ func (it *Item) losesText() bool {
 	return it.acts() && it.Action != Clear && it.Action != Retain && (it.Own() || it.Facts.Certain || len(it.Facts.Forms)+len(it.Facts.Echoes) > 0 || it.Reworded)
 }
 
-// bears reports whether what is done to a source must be done to the item too. A source that stays
-// bears on what repeats the part that it loses, and not on the rest of someone else's conversation.
-func (s *settler) bears(source, it *Item, own ownFindings) bool {
+// affects reports whether what is done to a source must also be done to the item. A redacted source affects
+// only items that may repeat the removed text, and not the rest of someone else's conversation.
+func (s *settler) affects(source, it *Item, own ownFindings) bool {
 	f, from := &it.Facts, &source.Facts
 	switch {
 	case source.deleted():
@@ -104,23 +104,24 @@ func (s *settler) bears(source, it *Item, own ownFindings) bool {
 	case f.Original && source.Own():
 		return !f.foreign() && !s.shared(it)
 	case f.Original:
-		return !f.Owned && copies(it, source)
+		return !f.Owned && it.Copies(source)
 	}
 	excerpt := own.class == "" && !source.Reworded && !f.EmbedsSource && len(f.Words) > 1 && repeat.Shared(f.Words, from.Left) == len(f.Words)
 	return !excerpt
 }
 
-// derived plans a record by its sources. It reports false if they have no bearing on it.
+// derived plans a record according to its sources. It returns false if they do not affect it.
 func (s *settler) derived(it *Item, own ownFindings) (Verdict, bool) {
 	var acting, staying []*Item
 	for _, p := range s.parents(it, own) {
 		switch {
 		case p.unsettled() && it.Decision == "" && (!it.Facts.Original || !it.Facts.Owned || p.Own()):
-			if it.Facts.Original && own.class == "" && (it.Facts.foreign() || !p.Own()) { // it may well be left alone
+			// It may turn out to be unaffected, so give it no class yet.
+			if it.Facts.Original && own.class == "" && (it.Facts.foreign() || !p.Own()) {
 				return Verdict{State: Following, Lead: p.Head()}, true
 			}
 			return follow(p, finding.Derived), true
-		case s.bears(p, it, own):
+		case s.affects(p, it, own):
 			acting = append(acting, p)
 		default:
 			staying = append(staying, p)
@@ -140,20 +141,21 @@ func (s *settler) derived(it *Item, own ownFindings) (Verdict, bool) {
 	return v, ok
 }
 
-// Repeats reports whether the record may repeat what its sources lose, so that redaction takes those sentences too.
+// Repeats reports whether the record may repeat text removed from its sources, so that redaction removes
+// those sentences too.
 func (it *Item) Repeats() bool { return it.has(finding.Repeats | finding.SharedSource) }
 
 // SharesSources reports whether the record derives from someone else's records too.
 func (it *Item) SharesSources() bool { return it.has(finding.SharedSource) }
 
-// ofStaying plans a record whose sources stay, or lose nothing that it must lose with them.
+// ofStaying plans a record whose sources are kept, or are changed in a way that does not affect it.
 func (s *settler) ofStaying(it *Item, own ownFindings, staying []*Item) (Verdict, bool) {
 	if len(staying) == 0 {
 		return Verdict{}, false
 	}
 	f, p := &it.Facts, staying[0]
 	switch {
-	case p.State == Gone && own.class == "" && !f.foreign(): // the app removed it before anyone had decided
+	case p.State == Gone && own.class == "" && !f.foreign(): // the app removed the source before anyone had decided
 		it.Empty = it.Empty || it.Decision.Rewrites()
 		return s.decide(it, finding.Doubtful|finding.SourceGone), true
 	case p.State == Gone:
@@ -162,24 +164,26 @@ func (s *settler) ofStaying(it *Item, own ownFindings, staying []*Item) (Verdict
 	case (p.Action == Retain || p.has(finding.StaysByLaw)) && own.class == "" && !f.foreign():
 		return Verdict{State: Kept, Class: erasure.Sole, Findings: finding.StaysByLaw, Lead: p.Head()}, true
 	case p.losesText() && p.Own() && p.Action != Anonymize && f.Part && !f.foreign() && own.class == "" && s.rewritten(it) == nil:
-		// Nobody owns this part of the subject's record, and others write there too, so it may be anyone's.
+		// This part of the subject's record has no owner, and others write there too, so it may be anyone's.
 		return s.decide(it, finding.Doubtful|finding.Derived|finding.OwnWords), true
 	case p.losesText() && f.Original && !f.Owned && repeat.Shared(f.Words, p.Facts.Lost) > 0 && (own.class != "" || s.rewritten(it) == nil):
-		// Its own words may only happen to be those that its source loses.
+		// The record may share words with the removed text only by chance.
 		sure := f.Certain && own.class == erasure.Mixed || own.class == erasure.Sole
 		return s.decide(it, own.is|finding.Repeats|finding.If(sure, mixed)|finding.If(!sure && (own.is == 0 || own.class == erasure.Mixed), finding.Doubtful)), true
 	case p.Facts.OtherOwner && !p.Facts.Owned && !f.Original && own.class == erasure.Sole && f.Owned:
-		return s.decide(it, mixed|finding.Derived|finding.OtherOwner), true // its tag says the subject's, and its source's says not
+		// The subject owns the record, but someone else owns its source.
+		return s.decide(it, mixed|finding.Derived|finding.OtherOwner), true
 	case p.acts() || p.unsettled() || it.Decision != "" || p.has(finding.Unaffected):
-	case f.Original && p.State == Kept && (own.class != "" || f.Refers || len(f.Keys) > 0) && !copies(it, p):
-	// Keeping a source speaks for what derives from it, unless that says more than the source did.
+	case f.Original && p.State == Kept && (own.class != "" || f.Refers || len(f.Keys) > 0) && !it.Copies(p):
+	// Keeping a source normally keeps what derives from it. This record has more than the source, so plan it
+	// separately.
 	case own.class == "" || own.class == erasure.Uncertain || p.Class != erasure.Uncertain:
 		return follow(p, finding.Derived), true
 	}
 	return Verdict{}, false
 }
 
-// ofActing plans a record of which some source goes, or changes in a way that bears on it.
+// ofActing plans a record that has a source which is deleted, or changed in a way that affects the record.
 func (s *settler) ofActing(it *Item, own ownFindings, acting []*Item, someStay bool) (Verdict, bool) {
 	f, first := &it.Facts, acting[0]
 	review := func(why finding.Set) (Verdict, bool) { return s.decide(it, mixed|f.repeats()|why), true }
@@ -199,13 +203,13 @@ func (s *settler) ofActing(it *Item, own ownFindings, acting []*Item, someStay b
 		return review(finding.SharedSource)
 	case remaining:
 		v := follow(acting[gone], finding.SharedSource)
-		v.Action = Redact // it has no text, and only loses the link
+		v.Action = Redact // the record has no text, and only loses the link
 		return v, true
 	case !it.Rebuilt && slices.ContainsFunc(acting, func(p *Item) bool { return ofWhatStays(it, p, own.class, gone >= 0) }):
 		return review(finding.Derived | finding.Repeats | finding.If(gone >= 0, finding.SharedSource))
-	case f.foreign() && f.Original && !f.Owned && (rewritten < 0 || !copies(it, acting[rewritten])):
+	case f.foreign() && f.Original && !f.Owned && (rewritten < 0 || !it.Copies(acting[rewritten])):
 		return review(finding.Derived | finding.Repeats)
-	case theirs && (it.Decision != "" || it.Refusal != "" || f.states() && !copies(it, first) && !extracted(it, first) && s.byNumber[first.Head()].Decision != erasure.Delete):
+	case theirs && (it.Decision != "" || it.Refusal != "" || f.states() && !it.Copies(first) && !extracted(it, first) && s.byNumber[first.Head()].Decision != erasure.Delete):
 		return review(finding.Derived | finding.OwnWords)
 	case (f.Serves || f.has(TiesOther) && theirs) && first.Own():
 		return review(finding.Derived | finding.OwnWords)
@@ -215,7 +219,7 @@ func (s *settler) ofActing(it *Item, own ownFindings, acting []*Item, someStay b
 	v := follow(first, finding.Derived)
 	v.State, v.Action = Ready, Delete
 	if rewritten >= 0 && !it.Empty && first.Action != Retain {
-		if p := acting[rewritten]; it.Rebuilt || f.EmbedsSource && len(acting) == 1 || copies(it, p) {
+		if p := acting[rewritten]; it.Rebuilt || f.EmbedsSource && len(acting) == 1 || it.Copies(p) {
 			v = follow(p, finding.Derived)
 			if v.State = Ready; v.Action != Anonymize {
 				v.Action = Redact
@@ -228,18 +232,20 @@ func (s *settler) ofActing(it *Item, own ownFindings, acting []*Item, someStay b
 	return v, true
 }
 
-// extracted reports whether the item was made from the source's text, as a fact is, and is not a further text of the same writer.
+// extracted reports whether the item was generated from the source's text, like an extracted fact, and is not
+// another message by the same writer.
 func extracted(it, source *Item) bool {
 	const fewestWords = 5 // a title has fewer
 	f := &it.Facts
 	return len(f.Conversations) == 0 && len(source.Facts.Lost) >= fewestWords && repeat.Shared(f.Words, source.Facts.Lost) > 0
 }
 
-// ofWhatStays reports whether the item tells of what someone else's redacted source keeps, so that they would lose
-// by its deletion. It may still paraphrase what the source loses, so a person decides.
+// ofWhatStays reports whether the item is about the text that remains in another customer's redacted source,
+// so that deleting it would harm that customer. It may still paraphrase the removed text, so a person
+// decides.
 func ofWhatStays(it, source *Item, class erasure.Class, merged bool) bool {
 	f, from := &it.Facts, &source.Facts
-	if source.deleted() || !source.losesText() || source.Own() || source.Reworded || f.EmbedsSource || copies(it, source) ||
+	if source.deleted() || !source.losesText() || source.Own() || source.Reworded || f.EmbedsSource || it.Copies(source) ||
 		repeat.Shared(f.Words, from.Left) == 0 || class == erasure.Sole {
 		return false
 	}
@@ -256,8 +262,8 @@ func (s *settler) otherSources(it *Item, these []*Item) bool {
 	})
 }
 
-// heldByOthers reports whether a record that stays links to the item by the same value as these do,
-// as where two rows name one file. It goes with the last of them.
+// heldByOthers reports whether a record that stays links to the item with the same value as these do, as when
+// two rows name one file. The item is deleted only with the last such record.
 func (s *settler) heldByOthers(it *Item, these []*Item) bool {
 	return slices.ContainsFunc(s.sources(it), func(other *Item) bool {
 		p := s.current(other)

@@ -2,11 +2,11 @@ package plan
 
 import "unrecall/internal/plan/finding"
 
-// edge plans an edge by its ends. It reports false if they have no bearing on it.
+// edge plans a graph edge according to its two nodes. It returns false if they do not affect it.
 func (s *settler) edge(it *Item, own ownFindings) (Verdict, bool) {
 	var pending *Item
 	for _, key := range it.Facts.Ends {
-		// A graph reuses the ids of deleted nodes, so only a node seen with this edge is its end.
+		// A graph reuses the ids of deleted nodes, so ignore a node that was last seen before this edge.
 		node := s.nodes[link{it.Destination, key}]
 		if node == nil || node.Seen < it.Seen {
 			continue
@@ -18,7 +18,7 @@ func (s *settler) edge(it *Item, own ownFindings) (Verdict, bool) {
 				it.Empty = true // an edge cannot outlive its node, so there is nothing to rewrite
 				v = s.decide(it, mixed|finding.Edge|finding.OtherOwner)
 			}
-			v.Parents = []int{node.N} // so that it is read again first: if it has changed, it may stay
+			v.Parents = []int{node.N} // the node is read again first, and may stay if it has changed
 			return v, true
 		case node.Facts.IsSubject:
 			return follow(node, finding.Edge), true

@@ -7,21 +7,21 @@ import (
 	"unrecall/internal/plan/finding"
 )
 
-// Gap is something that the config leaves unsaid about a record, and what that ties the record to.
+// Gap is something that the config does not declare about a record, and what it may link the record to.
 type Gap struct {
 	datamap.Gap
 	Ties Tie `json:"ties"`
 }
 
-// Tie is what a gap may tie a record to.
+// Tie is what a gap may link a record to.
 type Tie string
 
 // The ties.
 const (
 	TiesSubject Tie = "subject"
 	TiesOther   Tie = "other"  // another person
-	TiesJoined  Tie = "joined" // a record that it may attach to something
-	TiesNoted   Tie = "noted"  // a record that it may be a remark on
+	TiesJoined  Tie = "joined" // a record that this row may attach to a customer
+	TiesNoted   Tie = "noted"  // a record that this one may be a note on
 )
 
 // AddGap adds a gap.
@@ -35,15 +35,13 @@ func (f *Facts) has(tie Tie) bool {
 	return slices.ContainsFunc(f.Gaps, func(g Gap) bool { return g.Ties == tie })
 }
 
-// Gaps returns those for which an item of a planned manifest waits, or has waited.
+// Gaps returns the gaps that make, or made, any item of a planned manifest wait for review.
 func Gaps(items []*Item) (gaps []datamap.Gap) {
 	attached := map[link]bool{}
 	for _, it := range items {
-		for name, values := range it.Facts.Links {
-			for _, value := range values {
-				if it.has(finding.LastHolder) {
-					attached[link{string(name), value}] = true
-				}
+		for at := range it.Facts.eachLink {
+			if it.has(finding.LastHolder) {
+				attached[at] = true
 			}
 		}
 	}
@@ -51,7 +49,7 @@ func Gaps(items []*Item) (gaps []datamap.Gap) {
 		for _, g := range it.Facts.Gaps {
 			asked := it.has(finding.Unmapped) && (g.Ties != TiesNoted || it.has(finding.Note))
 			if g.Ties == TiesJoined {
-				asked = slices.ContainsFunc(it.Facts.Joins, func(p Pointer) bool { return attached[link{string(p.Link), p.Value}] })
+				asked = slices.ContainsFunc(it.Facts.Joins, func(p Pointer) bool { return attached[p.link()] })
 			}
 			if asked && it.State != Changed {
 				gaps = datamap.AddGap(gaps, g.Gap)

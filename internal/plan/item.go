@@ -1,4 +1,5 @@
-// Package plan decides what becomes of each item in a manifest. It does no I/O.
+// Package plan decides what happens to each item in a manifest, from the facts that the search gathered. It
+// does no I/O, and does not depend on the search packages.
 package plan
 
 import (
@@ -16,16 +17,18 @@ type Item struct {
 	Destination string
 	Collection  string
 	Layer       config.Layer
-	// Ref and Version are keyed digests of where the record is and of what it held.
-	// Expected is the version that a rewrite gives it.
+	// Ref and Version are keyed digests of the record's location and of its content. Expected is the version
+	// after a rewrite.
 	Ref, Version, Expected keyring.Digest
 	// Pass is the pass that first found the item, and Seen the last one that did.
 	Pass, Seen int
-	// Intended is true once its deletion or rewrite has been begun, so that a retry knows its own work.
+	// Intended is true once the deletion or rewrite has started, so that a retry can recognize its own
+	// changes.
 	Intended bool
-	// Reused is true if another record has taken its key since it was deleted.
+	// Reused is true if another record has taken the key since this record was deleted.
 	Reused bool
-	// Rebuilt is true if this version is the result of rebuilding it, by this case or another, or was a copy until an edit.
+	// Rebuilt is true if this version was rebuilt from its source by any case, or was a copy of its source
+	// before an edit.
 	Rebuilt bool
 
 	Facts Facts
@@ -33,21 +36,23 @@ type Item struct {
 	Review
 }
 
-// Verdict is what the plan made of an item.
+// Verdict is the plan's result for an item.
 type Verdict struct {
 	State State `json:"state"`
-	// Class is empty for a record that is only next to an item, such as an edge of a mixed node.
+	// Class is empty for a record that is only linked to an item, such as an edge of a mixed node.
 	Class  erasure.Class `json:"class"`
 	Action Action        `json:"action"`
-	// Findings are what the class and the action rest on. Why holds reason codes, which only explain.
+	// Findings are the basis for the class and the action. Why holds reason codes, which are only for
+	// display.
 	Findings finding.Set `json:"findings"`
 	Why      []string    `json:"why"`
-	// Lead is the item whose class or decision this one follows, or 0. Parents are its sources in the manifest, or the node that an edge goes with.
+	// Lead is the item whose class or decision this one follows, or 0. Parents are this item's sources in the
+	// manifest, or, for an edge, the node that it is deleted with.
 	Lead    int   `json:"lead"`
 	Parents []int `json:"parents"`
-	// Targets are the items that it points to or holds the keys of, and that are going.
+	// Targets are the items being erased that this record points to or holds the keys of.
 	Targets []int `json:"targets"`
-	// Round is the round of planning in which it began to wait or became ready.
+	// Round is the planning round in which the item started waiting or became ready.
 	Round int `json:"round"`
 }
 
@@ -73,17 +78,17 @@ const (
 	Delete    Action = "delete"
 	Redact    Action = "redact"
 	Anonymize Action = "anonymize"
-	Shell     Action = "shell"  // redact, and stay even if nothing is left
-	Clear     Action = "clear"  // lose the references to the subject, and nothing else
-	Retain    Action = "retain" // be emptied but for what the law wants kept
-	// Keep stands in a trace for a record that was left alone.
+	Shell     Action = "shell"  // redact, but keep the record even if nothing is left
+	Clear     Action = "clear"  // remove only the references to the subject
+	Retain    Action = "retain" // empty the record except for what the law requires
+	// Keep is used only in a trace, for a record that was left alone.
 	Keep Action = "keep"
 )
 
 // Rewrites reports whether the record stays, changed.
 func (a Action) Rewrites() bool { return a != "" && a != Delete && a != Keep }
 
-// decision is the one that leads to the action.
+// decision returns the reviewer's decision that leads to the action.
 func (a Action) decision() erasure.Decision {
 	switch a {
 	case Shell, Clear:
@@ -94,7 +99,8 @@ func (a Action) decision() erasure.Decision {
 	return erasure.Decision(a)
 }
 
-// Own reports whether the record is the subject's own, a text about them or a note on a record of theirs, so that every sentence of it is theirs.
+// Own reports whether every sentence of the record counts as the subject's. That is true for the subject's
+// own record, a text about the subject, and a note on one of the subject's records.
 func (it *Item) Own() bool { return it.ownWith(it.Findings) }
 
 func (it *Item) ownWith(is finding.Set) bool {
@@ -102,12 +108,13 @@ func (it *Item) ownWith(is finding.Set) bool {
 	return is.Any(finding.OwnWords|finding.Note|finding.LastHolder) || f.Authored || f.About || f.Owned && !f.OtherOwner && !is.Any(finding.OtherOwner)
 }
 
-// Likely reports whether more than a likeness of names ties an uncertain record to the subject.
+// Likely reports whether an uncertain record is linked to the subject by more than a similar name.
 func (it *Item) Likely() bool {
 	return it.Facts.Owned || it.has(finding.OwnWords|finding.HoldsKey|finding.Note|finding.LastHolder|finding.Unmapped)
 }
 
-// onlyTied reports whether nothing but a key or a link says whose the record is, so that redaction leaves nothing of it.
+// onlyTied reports whether only a key or link shows that the record is the subject's. Redaction then leaves
+// nothing.
 func (it *Item) onlyTied() bool {
 	return it.has(finding.HoldsKey) && it.has(finding.OwnWords) && !it.Facts.Serves || it.has(finding.LastHolder|finding.SourceGone)
 }
@@ -117,12 +124,12 @@ func (it *Item) IsEcho() bool {
 	return it.Class == erasure.Uncertain && it.has(finding.Echo|finding.Copy) && !it.has(finding.Unmapped|finding.Apart)
 }
 
-// OnlyEchoes reports whether its echoes are all that it waits for.
+// OnlyEchoes reports whether echoes are the only reason why the item waits.
 func (it *Item) OnlyEchoes() bool {
 	return it.Findings&^(finding.Copy|finding.Unread|finding.Misread) == finding.Echo
 }
 
-// Conversation tells the item's conversation from every other. It is empty if there is none.
+// Conversation returns a unique key for the item's conversation, or "" if it has none.
 func (it *Item) Conversation() string {
 	if len(it.Facts.Conversations) == 0 {
 		return ""
@@ -134,7 +141,7 @@ func (it *Item) has(is finding.Set) bool { return it.Findings.Any(is) }
 
 func (it *Item) waits() bool { return it.State == Waiting || it.State == Following }
 
-// unsettled reports whether it is still open what becomes of the record.
+// unsettled reports whether the record's outcome is still undecided.
 func (it *Item) unsettled() bool { return it.waits() || it.State == Changed }
 
 // acts reports whether the item is, or has been, deleted or rewritten.

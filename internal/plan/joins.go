@@ -7,14 +7,12 @@ import (
 	"unrecall/internal/plan/finding"
 )
 
-// holdersOf returns the rows that join a record to something, as far as they are still there or were the subject's.
+// holdersOf returns the join rows that point to a record, if they still exist or were the subject's.
 func (m *manifest) holdersOf(it *Item) (rows []*Item) {
-	for name, values := range it.Facts.Links {
-		for _, value := range values {
-			for _, row := range m.holders[link{string(name), value}] {
-				if !row.Reused && (row.Seen >= it.Seen || row.Class != "") {
-					rows = append(rows, row)
-				}
+	for at := range it.Facts.eachLink {
+		for _, row := range m.holders[at] {
+			if !row.Reused && (row.Seen >= it.Seen || row.Class != "") {
+				rows = append(rows, row)
 			}
 		}
 	}
@@ -22,8 +20,8 @@ func (m *manifest) holdersOf(it *Item) (rows []*Item) {
 	return rows
 }
 
-// onlyHeld reports whether a record has no owner, and join rows tie it to other records of the manifest.
-// Its fate then depends on theirs, and theirs not on it.
+// onlyHeld reports whether a record has no owner, and is linked to other records of the manifest by join
+// rows. Its outcome then depends on those rows, and not the other way round.
 func (s *settler) onlyHeld(it *Item) bool {
 	f := &it.Facts
 	if len(s.holders) == 0 || !f.Ownerless || f.Authored || f.foreign() || f.Part {
@@ -38,11 +36,11 @@ func (s *settler) onlyHeld(it *Item) bool {
 	return held
 }
 
-// tiedBesides reports whether more than one record leads to a row.
+// tiedBesides reports whether a join row is linked to the subject by something other than this record.
 func (m *manifest) tiedBesides(row, record *Item) bool {
 	tied := m.sources(row)
 	for _, p := range row.Facts.Pointers {
-		tied = append(tied, m.linked[link{string(p.Link), p.Value}]...)
+		tied = append(tied, m.linked[p.link()]...)
 	}
 	for _, n := range row.Facts.Keys {
 		tied = append(tied, m.byNumber[n])
@@ -50,12 +48,13 @@ func (m *manifest) tiedBesides(row, record *Item) bool {
 	return row.Facts.Owned || row.Facts.Certain || row.Facts.Unsure || slices.ContainsFunc(tied, func(it *Item) bool { return it != nil && it.Ref != record.Ref })
 }
 
-// holds reports whether a record's fate depends on this row's.
+// holds reports whether a record's outcome depends on this join row's outcome.
 func (s *settler) holds(row, record *Item) bool {
 	return slices.ContainsFunc(row.Facts.Joins, func(p Pointer) bool { return slices.Contains(record.Facts.Links[p.Link], p.Value) }) && s.onlyHeld(record)
 }
 
-// lastHeld plans a record with no owner that only the subject's join rows held. It may as well be the app's own, so it is reviewed.
+// lastHeld plans a record with no owner that only the subject's join rows pointed to. It could also belong to
+// the app itself, so it goes to review.
 func (s *settler) lastHeld(it *Item, own ownFindings) (Verdict, bool) {
 	if !s.onlyHeld(it) || s.rewritten(it) != nil || slices.ContainsFunc(s.children[it.N], child.depends) {
 		return Verdict{}, false

@@ -8,21 +8,35 @@ import (
 	"unrecall/internal/keyring"
 )
 
-// link is a value, and the space in which it means something.
+// link is a key, and the namespace in which the key is unique.
 type link struct{ space, key string }
 
-// manifest is a case's items, with the indexes that planning needs. But for versions, they hold the newest item of each record.
+func (p Pointer) link() link { return link{string(p.Link), p.Value} }
+
+// eachLink yields every link by which other records can point to this one.
+func (f *Facts) eachLink(yield func(link) bool) {
+	for name, values := range f.Links {
+		for _, value := range values {
+			if !yield(link{string(name), value}) {
+				return
+			}
+		}
+	}
+}
+
+// manifest is a case's items, with the indexes that planning needs. Except for byNumber and versions, the
+// indexes hold only the newest item of each record.
 type manifest struct {
 	items         []*Item
 	byNumber      map[int]*Item
-	versions      map[keyring.Digest][]*Item // of one record, newest first
+	versions      map[keyring.Digest][]*Item // all items of one record, newest first
 	linked        map[link][]*Item           // by Link and value
-	holders       map[link][]*Item           // by what their joins lead to
+	holders       map[link][]*Item           // join rows, by what they point to
 	children      map[int][]child            // by the item that they point to
 	nodes         map[link]*Item             // by destination and key
 	wholes        map[link][]*Item           // by destination and conversation
 	conversations map[link]*conversation     // by space and id
-	theirs        map[string]*Item           // by conversation in any space, a record of the subject's
+	theirs        map[string]*Item           // one of the subject's records, by conversation id in any space
 	byForm        map[string][]*Item
 	formCount     map[string]int
 	certainScopes map[string]bool
@@ -58,14 +72,11 @@ func newManifest(items []*Item) *manifest {
 
 func (m *manifest) index(it *Item) {
 	f := &it.Facts
-	for name, values := range f.Links {
-		for _, value := range values {
-			at := link{string(name), value}
-			m.linked[at] = append(m.linked[at], it)
-		}
+	for at := range f.eachLink {
+		m.linked[at] = append(m.linked[at], it)
 	}
 	for _, p := range f.Joins {
-		at := link{string(p.Link), p.Value}
+		at := p.link()
 		m.holders[at] = append(m.holders[at], it)
 	}
 	if at := (link{it.Destination, f.Key}); it.Layer == config.Node && m.nodes[at] == nil {
@@ -87,8 +98,8 @@ func (m *manifest) index(it *Item) {
 	}
 }
 
-// markAbsent settles the open records that neither a reading by key nor a whole search has found.
-// One answer alone is not believed, since what derives from the record would go on its word.
+// markAbsent marks open records as gone once both a key lookup and a full scan have missed them. One miss is
+// not enough, because the records derived from a missing record may be deleted as a result.
 func (m *manifest) markAbsent(rules Rules) {
 	for _, it := range m.items {
 		begun := it.State == Ready && it.Intended
@@ -96,13 +107,13 @@ func (m *manifest) markAbsent(rules Rules) {
 			if it.Move(Missed); it.Action == Clear {
 				it.Action = ""
 			} else if it.Action != "" {
-				it.Action = Delete // there is nothing to rebuild its vectors from
+				it.Action = Delete // a missing record cannot be rewritten, so treat it as deleted
 			}
 		}
 	}
 }
 
-// earlier returns the last item before this one in which the record was classified, or nil.
+// earlier returns the record's most recent earlier item that has a class, or nil.
 func (m *manifest) earlier(it *Item) *Item {
 	for _, version := range m.versions[it.Ref][1:] {
 		if version.Class != "" {
@@ -112,7 +123,7 @@ func (m *manifest) earlier(it *Item) *Item {
 	return nil
 }
 
-// rewritten returns the item by which the case has already rewritten the record, or nil.
+// rewritten returns the earlier item in which this case rewrote the record, or nil.
 func (m *manifest) rewritten(it *Item) *Item {
 	if earlier := m.earlier(it); earlier != nil && earlier.State == Done && earlier.Action.Rewrites() {
 		return earlier

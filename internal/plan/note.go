@@ -6,16 +6,17 @@ import (
 	"unrecall/internal/plan/finding"
 )
 
-// Note is a kind of remark that a record seems to be, where the config does not say.
+// Note is the kind of note that a record seems to be, if the config does not say.
 type Note string
 
 // The kinds of note.
 const (
-	AnyNote      Note = "any"      // which may be another customer's own thought
-	InternalNote Note = "internal" // marked as being for the staff
+	AnyNote      Note = "any"      // may be another customer's own comment
+	InternalNote Note = "internal" // marked as staff-only
 )
 
-// note plans someone else's note on a record of the subject's. All of it is about them, whether or not that record stays.
+// note plans someone else's note on one of the subject's records. The whole note is about the subject,
+// whether or not that record stays.
 func (s *settler) note(it *Item, own ownFindings) (Verdict, bool) {
 	f := &it.Facts
 	if earlier := s.rewritten(it); f.Note == "" && len(f.NotedOn) == 0 || f.Owned || f.Authored || earlier != nil && earlier.Action != Clear || !f.foreign() && !s.shared(it) {
@@ -31,7 +32,8 @@ func (s *settler) note(it *Item, own ownFindings) (Verdict, bool) {
 	return s.decide(it, mixed|finding.Note|finding.If(f.Note != "", finding.Unmapped)), true
 }
 
-// noted returns the record of the subject's own that a note is on, or nil. One in the same collection is only replied to.
+// noted returns the subject's record that a note is on, or nil. A link within one collection is a reply, not
+// a note.
 func (m *manifest) noted(it *Item) *Item {
 	var records []*Item
 	pointers := it.Facts.NotedOn
@@ -42,11 +44,11 @@ func (m *manifest) noted(it *Item) *Item {
 		}
 	}
 	for _, p := range pointers {
-		records = append(records, m.linked[link{string(p.Link), p.Value}]...)
+		records = append(records, m.linked[p.link()]...)
 	}
 	for _, on := range records {
 		if on != nil && !on.Facts.Owned {
-			on = m.rewritten(on) // its shell no longer says whose it was
+			on = m.rewritten(on) // after a rewrite it has no owner, so use the earlier item
 		}
 		if on == nil || on.Reused || on.CollectionRef() == it.CollectionRef() {
 			continue

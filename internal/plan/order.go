@@ -5,17 +5,19 @@ import (
 	"slices"
 )
 
-// Step is items that are carried out at once: a batch of one collection, or a cycle.
+// Step is a set of items that are carried out together: a batch of one collection, or a cycle.
 type Step struct {
 	Items []*Item
-	// Cycle is true if the records point to one another, so that none can go before the rest.
+	// Cycle is true if the records point to one another, so that none can be deleted before the others.
 	Cycle bool
 }
 
-// WeightBytes is how much of a record counts as one more item of a batch, so that a batch of long records fits in memory.
+// WeightBytes is the record size that counts as one extra item in a batch, so that a batch of large records
+// fits in memory.
 const WeightBytes = 32 << 10
 
-// Batch returns as many of the first items as make a batch of that size, and at least one if there is any.
+// Batch returns the first items that fit in a batch of this size. It returns at least one item, unless there
+// are none.
 func Batch(items []*Item, size int) []*Item {
 	for i, it := range items {
 		if size -= 1 + it.Facts.Weight; size < 0 && i > 0 {
@@ -25,8 +27,9 @@ func Batch(items []*Item, size int) []*Item {
 	return items
 }
 
-// Order arranges one destination's items so that children go before their parents, and returns the
-// children of each. Within that, what is derived goes before its source, and the subject's own row last.
+// Order sorts one destination's items so that children are handled before their parents, and returns each
+// item's children. Apart from that, derived records come before their sources, and the subject's own row
+// comes last.
 func Order(items []*Item, batch int) (steps []Step, children map[int][]*Item) {
 	children = pointing(items)
 	depth, cycle := depths(items, children)
@@ -50,21 +53,19 @@ func Order(items []*Item, batch int) (steps []Step, children map[int][]*Item) {
 	return steps, children
 }
 
-// pointing returns, by the item that is to be deleted, those that point to it.
+// pointing maps each item that is to be deleted to the items that point to it.
 func pointing(items []*Item) map[int][]*Item {
 	parents, children := map[link][]*Item{}, map[int][]*Item{}
 	for _, it := range items {
-		for name, values := range it.Facts.Links {
-			for _, value := range values {
-				if at := (link{string(name), value}); it.Action == Delete {
-					parents[at] = append(parents[at], it)
-				}
+		for at := range it.Facts.eachLink {
+			if it.Action == Delete {
+				parents[at] = append(parents[at], it)
 			}
 		}
 	}
 	for _, it := range items {
 		for _, p := range it.Facts.Pointers {
-			for _, parent := range parents[link{string(p.Link), p.Value}] {
+			for _, parent := range parents[p.link()] {
 				if parent != it {
 					children[parent.N] = append(children[parent.N], it)
 				}

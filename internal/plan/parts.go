@@ -17,7 +17,8 @@ type Parts struct {
 	Groups [][]int `json:"groups,omitempty"`
 	// Caches are the cache entries that wait for another item. Any deletion may flush them, so they are always settled.
 	Caches []int `json:"caches,omitempty"`
-	// Common are the possible forms that too many items have. One part alone cannot tell that.
+	// Common are the uncertain name forms that too many items have. This cannot be computed from one part
+	// alone.
 	Common []string `json:"common,omitempty"`
 }
 
@@ -49,7 +50,7 @@ func Divide(items []*Item) (p Parts) {
 		for _, form := range it.Facts.Forms {
 			forms[form]++
 		}
-		for _, scope := range it.Facts.Scopes { // any one certain match makes the possible forms beside it count
+		for _, scope := range it.Facts.Scopes { // one certain match makes uncertain forms in the same scope count
 			if it.Facts.Certain {
 				first[link{scopeSpace, scope}] = it.N
 			}
@@ -79,13 +80,11 @@ const (
 	conversationSpace, scopeSpace, formSpace = "\x00conversation", "\x00scope", "\x00form"
 )
 
-// offers visits the links by which other items may lead to this one.
+// offers visits the links that other items may use to reach this one.
 func offers(it *Item, visit func(link)) {
 	f := &it.Facts
-	for name, values := range f.Links {
-		for _, value := range values {
-			visit(link{string(name), value})
-		}
+	for at := range f.eachLink {
+		visit(at)
 	}
 	if it.Layer == config.Node {
 		visit(link{nodeSpace + it.Destination, f.Key})
@@ -103,11 +102,11 @@ func offers(it *Item, visit func(link)) {
 	}
 }
 
-// needs visits the links by which the item leads to others.
+// needs visits the links that this item uses to reach others.
 func needs(it *Item, visit func(link)) {
 	f := &it.Facts
 	for _, p := range slices.Concat(f.Pointers, f.Joins, f.NotedOn) {
-		visit(link{string(p.Link), p.Value})
+		visit(p.link())
 	}
 	for _, key := range f.Sources {
 		visit(link{it.CollectionRef(), key})

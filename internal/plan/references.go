@@ -8,9 +8,9 @@ import (
 	"unrecall/internal/plan/finding"
 )
 
-// pointsTo returns the versions that count of the records that a foreign key leads to.
+// pointsTo returns the current items of the records that a foreign key points to.
 func (s *settler) pointsTo(it *Item, p Pointer) (records []*Item) {
-	for _, record := range s.linked[link{string(p.Link), p.Value}] {
+	for _, record := range s.linked[p.link()] {
 		if record.Ref != it.Ref && !s.holds(it, record) {
 			if target := s.current(record); target != nil {
 				records = append(records, target)
@@ -20,7 +20,7 @@ func (s *settler) pointsTo(it *Item, p Pointer) (records []*Item) {
 	return records
 }
 
-// keysIn returns the versions that count of the records whose keys the item holds.
+// keysIn returns the current items of the records whose keys this item holds.
 func (s *settler) keysIn(it *Item) (records []*Item) {
 	for _, n := range it.Facts.Keys {
 		if record := s.byNumber[n]; record != nil && record.Ref != it.Ref && !s.holds(it, record) {
@@ -32,7 +32,8 @@ func (s *settler) keysIn(it *Item) (records []*Item) {
 	return records
 }
 
-// going reports whether nothing may go on pointing to the record: it is deleted, or stands for the subject.
+// going reports whether references to the record must be removed, because it is deleted or is the subject's
+// own row.
 func (it *Item) going() bool {
 	return it.deleted() || it.Facts.Person && it.Facts.Owned && it.State != Kept && it.Class != erasure.Uncertain
 }
@@ -52,17 +53,20 @@ func (s *settler) targets(it *Item) (numbers []int) {
 	return slices.Compact(numbers)
 }
 
-// bearing is what the records that an item points to mean for it.
-type bearing struct {
-	// reference, dependency and key are true if it has such a tie to a record that is going.
+// targetStates summarizes what happens to the records that an item points to.
+type targetStates struct {
+	// reference, dependency and key are true if the item has that kind of link to a record that is being
+	// erased.
 	reference, dependency, key bool
-	// emptied is true if it is tied to a record of the subject's that only stays as a shell.
+	// emptied is true if the item is linked to one of the subject's records that stays only as an empty
+	// shell.
 	emptied bool
-	// unsettled and retained are such records, if it is tied to one.
+	// unsettled is a linked record that is still undecided, and retained is one that is kept by law. Each may
+	// be nil.
 	unsettled, retained *Item
 }
 
-func (s *settler) bearing(it *Item) (b bearing) {
+func (s *settler) targetStates(it *Item) (b targetStates) {
 	b.reference = it.Facts.Refers
 	var pointed []*Item
 	weigh := func(target *Item, tie *bool) {
@@ -97,18 +101,20 @@ func (s *settler) bearing(it *Item) (b bearing) {
 	return b
 }
 
-// referring plans a record that refers to the subject, or holds the key of a record of theirs.
+// referring plans a record that refers to the subject, or holds the key of one of the subject's records.
 func (s *settler) referring(it *Item, own ownFindings) (Verdict, bool) {
 	f := &it.Facts
 	returned := f.Was != nil && f.Was.Action == Clear && !f.Certain && !f.Owned
-	// A record that has a class of its own does not wait for what it points to, which may derive from it.
+	// A record with its own class does not wait for the records that it points to, since they may derive from
+	// it.
 	if !f.Refers && len(f.Pointers)+len(f.Keys) == 0 || own.class != "" && !returned && it.Decision != erasure.Keep {
 		return Verdict{}, false
 	}
-	b := s.bearing(it)
+	b := s.targetStates(it)
 	others := f.foreign() || f.Part && len(f.Sources) > 0 || s.shared(it)
 	clear := Verdict{State: Ready, Class: erasure.Mixed, Action: Clear, Findings: finding.Refers | finding.Shared}
-	// A recheck may have met a new customer with the old id. What it points to has passed that test itself.
+	// In a recheck, the id may now belong to a new customer. A link to an erased record is safe, because that
+	// record was already confirmed.
 	unconfirmed := s.Cautious && f.Was == nil && len(s.targets(it)) == 0
 	switch {
 	case it.Decision == erasure.Keep && b.reference && (others || own.is.Any(finding.Unmapped) && !f.Authored) && it.Refusal == "" && (own.class != "" || f.has(TiesOther)):
@@ -122,7 +128,7 @@ func (s *settler) referring(it *Item, own ownFindings) (Verdict, bool) {
 		if !b.reference && !b.key && !cut || s.rewritten(it).Action == Shell && !b.reference {
 			return Verdict{}, false
 		}
-		if it.Refusal == "" && it.Decision == "" { // its decision covers the keys that have gone since
+		if it.Refusal == "" && it.Decision == "" { // the earlier decision also covers keys that were deleted since
 			return clear, true
 		}
 		return s.decide(it, mixed|finding.HoldsKey), true
@@ -137,7 +143,8 @@ func (s *settler) referring(it *Item, own ownFindings) (Verdict, bool) {
 	case !others && b.reference && f.Listed:
 		return s.decide(it, finding.Refers), true
 	case !others && (b.reference || b.dependency || b.key || b.emptied):
-		it.Empty = it.Empty || it.Decision == erasure.Redact && !it.Reworded && !f.Serves // nothing but the key says whose it is
+		// Only the key links it to the subject, so redaction leaves nothing.
+		it.Empty = it.Empty || it.Decision == erasure.Redact && !it.Reworded && !f.Serves
 		return s.decide(it, finding.If(b.reference, finding.Refers)|finding.If(!b.reference, finding.Doubtful)|finding.HoldsKey|finding.OwnWords), true
 	case b.unsettled != nil:
 		return Verdict{State: Following, Lead: b.unsettled.Head()}, true

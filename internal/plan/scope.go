@@ -8,23 +8,24 @@ import (
 	"unrecall/internal/plan/finding"
 )
 
-// Scope is how a record stands to a request that forgets less than a whole customer. There, Owned means that the
-// scope takes the record whole, OtherOwner that it is not the owner's but another person's, and Echoes are what it is to lose.
+// Scope holds the facts for a request that forgets less than a whole customer. For such a request, Owned
+// means that the scope deletes the whole record, OtherOwner that the record is another person's, and Echoes
+// are the text to remove.
 type Scope struct {
 	Scoped bool `json:"scoped,omitempty"`
-	// Owners is true of a record of the owner's, which loses its echoes unreviewed.
+	// Owners is true if the record belongs to the scope's owner. Its echoes are then removed without review.
 	Owners bool `json:"owners,omitempty"`
-	// Lasting is true if it is more than its text, as an account or a chat is, and so stays when that has gone.
+	// Lasting is true if the record stays after its text is removed, as an account or a chat does.
 	Lasting bool `json:"lasting,omitempty"`
 }
 
-// scoped plans an item of such a request.
+// scoped plans an item of a request that has a scope.
 func (s *settler) scoped(it *Item, own ownFindings) Verdict {
 	f := &it.Facts
 	if f.Owned {
 		return s.decide(it, sole)
 	}
-	if v, bears := s.edge(it, own); bears {
+	if v, affects := s.edge(it, own); affects {
 		return v
 	}
 	parents := s.parents(it, own)
@@ -35,7 +36,7 @@ func (s *settler) scoped(it *Item, own ownFindings) Verdict {
 	}
 	var going, changing []*Item
 	for _, p := range parents {
-		copied := !f.Original || copies(it, p)
+		copied := !f.Original || it.Copies(p)
 		switch {
 		case p.unsettled() && it.Decision == "":
 			return Verdict{State: Following, Lead: p.Head()}
@@ -45,7 +46,7 @@ func (s *settler) scoped(it *Item, own ownFindings) Verdict {
 			return Verdict{State: Kept, Class: erasure.Sole, Findings: finding.StaysByLaw, Lead: p.Head()}
 		case p.deleted() || p.acts() && p.Own():
 			going = append(going, p)
-		case p.acts() && p.Action != Clear && (it.Rebuilt || f.EmbedsSource || copies(it, p)):
+		case p.acts() && p.Action != Clear && (it.Rebuilt || f.EmbedsSource || it.Copies(p)):
 			changing = append(changing, p)
 		}
 	}
@@ -59,11 +60,12 @@ func (s *settler) scoped(it *Item, own ownFindings) Verdict {
 	return v
 }
 
-// bySources takes the item's sources that go, and those that are rewritten and that it copies. Last is true if none stays.
+// bySources plans a scoped item from its sources. going are deleted, and changing are rewritten sources that
+// the item copies. last is true if no source stays.
 func (s *settler) bySources(it *Item, going, changing []*Item, last bool) Verdict {
 	f := &it.Facts
 	switch asked := it.Decision != "" && !erasure.IsPolicy(it.DecidedBy) || it.Refusal != ""; {
-	case last && f.OtherOwner && f.Original && !copies(it, going[0]): // another person's answer, which loses its echoes at most
+	case last && f.OtherOwner && f.Original && !it.Copies(going[0]): // another person's answer: remove only its echoes
 	case last && (f.OtherOwner || asked):
 		return s.decide(it, finding.Doubtful|finding.Derived|finding.OwnWords|finding.If(f.OtherOwner, finding.OtherOwner))
 	case last:

@@ -16,19 +16,20 @@ type Rules struct {
 	Pass, Round int
 	// Mixed is the decision that mixed items get without review, or none.
 	Mixed erasure.Decision
-	// Echoes is the same for records that only repeat what the subject said.
+	// Echoes is the decision without review for records that only repeat what the subject said, or none.
 	Echoes erasure.Decision
-	// Standing are the config's policies for this case. They come after those two, and
-	// decide nothing of a kind that the request wants Reviewed.
+	// Standing are the config's policies for this case. They apply after Mixed and Echoes. Reviewed lists the
+	// kinds of item that the request wants a person to decide instead.
 	Standing []config.Policy
 	Reviewed map[Policy]bool
 	// Reader is true if a language model reads the texts, so that their language does not matter.
 	Reader bool
-	// Cautious sends every match to review, policy or not, unless it is back just as an earlier case found it.
+	// Cautious sends every match to review regardless of policies, unless it is exactly as an earlier case
+	// found it.
 	Cautious bool
-	// ReviewCommon lets a possible form count however common it is.
+	// ReviewCommon sends an uncertain name form to review even if it is common.
 	ReviewCommon bool
-	// Common are the forms that a scan found too often to keep them.
+	// Common are the name forms that a scan found too often to record.
 	Common []string
 	// Searched holds the collections, as destination/name, that this pass has just read whole.
 	Searched map[string]bool
@@ -43,7 +44,7 @@ func Settle(items []*Item, rules Rules) {
 	m.markAbsent(rules)
 	s := &settler{Rules: rules, manifest: m, pins: m.firstPins(), held: map[int]bool{}}
 	// Repeat until nothing changes: keeping a child keeps its parent.
-	type settled struct { // all that settle changes
+	type settled struct { // everything that settle changes
 		Verdict
 		Review
 		was *Trace
@@ -79,13 +80,14 @@ type settler struct {
 	Rules
 	*manifest
 	pins    map[int]pin
-	held    map[int]bool // the answers of onlyHeld
+	held    map[int]bool // caches the results of onlyHeld
 	changes *bool
 	leads   map[link]*Item
 	visited map[int]bool
 }
 
-// settle plans one item, after whatever it depends on. In a cycle of links, it counts for nothing.
+// settle plans one item, after the items that it depends on. If links form a cycle, the item being planned is
+// ignored when it is reached again.
 func (s *settler) settle(it *Item) *Item {
 	if s.visited[it.N] || s.versions[it.Ref][0] != it {
 		return it
@@ -94,7 +96,7 @@ func (s *settler) settle(it *Item) *Item {
 	switch {
 	case it.State == Done && s.outdated(it):
 		it.Move(Undone)
-	case it.State == Blocked && s.pins[it.N] != 0: // now it is known what stood in its way
+	case it.State == Blocked && s.pins[it.N] != 0: // the record that blocked the deletion is now known
 		it.Move(Bounced)
 		it.Refusal = ""
 	case it.State == Ready && it.Intended, !slices.Contains(Before(Planned), it.State):
@@ -114,14 +116,14 @@ func (s *settler) settle(it *Item) *Item {
 		v.Round = s.Round
 	}
 	it.move(Planned, v.State)
-	// Only now, since a record that it points to may derive from it.
+	// Find the targets only after setting the verdict, since a target may derive from this item.
 	if it.Verdict = v; v.State == Waiting || v.Action.Rewrites() {
 		it.Targets = s.targets(it)
 	}
 	return it
 }
 
-// ownFindings are what a record's own facts show, and the class that it would have by those alone.
+// ownFindings are the findings from a record's own facts, and the class that those alone would give it.
 type ownFindings struct {
 	is    finding.Set
 	class erasure.Class
@@ -132,12 +134,13 @@ func (s *settler) own(it *Item) ownFindings {
 	return ownFindings{is, ruleFor(is).Class}
 }
 
-// verdict looks at each kind of link in turn. The first that bears on the item has it follow another, or adds findings for the table.
+// verdict tries each kind of link in turn. The first kind that affects the item either makes it follow
+// another item, or adds findings for the decision table.
 func (s *settler) verdict(it *Item) Verdict {
 	own := s.own(it)
 	switch {
 	case own.is != 0 && own.is == it.Facts.repeats() && s.asWorded(it):
-		return Verdict{State: Spared} // the echoes that are left are those that the reviewer chose to keep
+		return Verdict{State: Spared} // the reviewer chose to keep the remaining echoes
 	case it.Layer == config.Cache:
 		return s.cacheEntry(it, own)
 	case it.Facts.Scoped:
@@ -152,14 +155,14 @@ func (s *settler) verdict(it *Item) Verdict {
 		return Verdict{State: Spared}
 	}
 	for _, link := range []func(*Item, ownFindings) (Verdict, bool){s.edge, s.note, s.derived, s.inConversation, s.lastHeld, s.referring} {
-		if v, bears := link(it, own); bears {
+		if v, affects := link(it, own); affects {
 			return v
 		}
 	}
 	return s.decide(it, own.is)
 }
 
-// asWorded reports whether a record is just as a reviewer's own wording left it.
+// asWorded reports whether a record is unchanged since it was rewritten with a reviewer's own wording.
 func (s *settler) asWorded(it *Item) bool {
 	earlier := s.earlier(it)
 	if earlier == nil || earlier.State != Done || earlier.Expected != it.Version {
@@ -169,7 +172,8 @@ func (s *settler) asWorded(it *Item) bool {
 	return head != nil && head.Reworded
 }
 
-// account keeps a record in the manifest that would drop out of it, so that each has a fate.
+// account keeps a record in the manifest when it no longer matches, so that every record ends with an
+// outcome.
 func (s *settler) account(it *Item, before, v Verdict) Verdict {
 	earlier := s.earlier(it)
 	changed := earlier != nil && earlier.State == Changed
@@ -181,7 +185,7 @@ func (s *settler) account(it *Item, before, v Verdict) Verdict {
 	case answered && v.State == Passed:
 		return s.decide(it, before.Findings&^mixed|finding.Possible)
 	case (changed || answered) && it.Layer != config.Cache && !it.Facts.Scoped:
-		lostOwner := changed && earlier.Own() && it.Facts.Original && !it.Facts.foreign() // and is no less theirs
+		lostOwner := changed && earlier.Own() && it.Facts.Original && !it.Facts.foreign() // it is still the subject's
 		return s.decide(it, finding.Doubtful|finding.Changed|finding.If(lostOwner, finding.OwnWords))
 	default:
 		return Verdict{State: Kept, Class: cmp.Or(before.Class, erasure.Uncertain), Findings: finding.Unaffected}
@@ -192,7 +196,7 @@ func (s *settler) account(it *Item, before, v Verdict) Verdict {
 // reviewed reports whether a person or a policy decided the item's fate.
 func (s *settler) reviewed(it *Item) bool { return s.byNumber[it.Head()].Decision != "" }
 
-// current is the version of a record that its dependants follow, or nil if they need not.
+// current returns the item of a record that linked items must follow, or nil if there is none to follow.
 func (s *settler) current(record *Item) *Item {
 	for _, it := range s.versions[record.Ref] {
 		switch s.settle(it); {

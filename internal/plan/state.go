@@ -12,20 +12,20 @@ type State string
 const (
 	Found     State = "found"     // not yet planned
 	Waiting   State = "waiting"   // for review
-	Following State = "following" // what it follows is not yet settled
+	Following State = "following" // the item that it follows is still undecided
 	Deferred  State = "deferred"  // to be deleted, once the records that point to it are settled
 	Ready     State = "ready"     // to be deleted or rewritten
 	Kept      State = "kept"
 	Held      State = "held"
-	Spared    State = "spared"  // next to an item, and meant to stay
-	Passed    State = "passed"  // only a common possible form matched
+	Spared    State = "spared"  // linked to another item, but needs no change
+	Passed    State = "passed"  // only a common, uncertain name form matched
 	Blocked   State = "blocked" // the store refused to delete it; it is tried again
-	Changed   State = "changed" // not found as it was classified; it is read again
+	Changed   State = "changed" // changed since it was classified; it is read again
 	Done      State = "done"
 	Gone      State = "gone" // someone else removed it first
 )
 
-// Move is something that happens to an item, and changes its state.
+// Move is an event that changes an item's state.
 type Move string
 
 // The moves.
@@ -53,7 +53,7 @@ type Row struct {
 	From, To []State
 }
 
-// Table is every way in which an item's state can change, in Go and in SQL alike. docs/code.md shows it.
+// Table lists every allowed change of an item's state, for both the Go and the SQL code.
 var Table = []Row{
 	{Planned, append([]State{Found}, planned...), planned},
 	{Begun, []State{Ready, Blocked}, []State{Ready}},
@@ -78,7 +78,8 @@ func Before(m Move) []State { return row(m).From }
 // After returns the state to which a move leads. Planned leads to several.
 func After(m Move) State { return row(m).To[0] }
 
-// Move changes the item's state. A move that the table lacks is a bug, and stops the step before anything is saved.
+// Move changes the item's state. It panics on a move that is not in the table, which stops the step before
+// anything is saved.
 func (it *Item) Move(m Move) { it.move(m, After(m)) }
 
 func (it *Item) move(m Move, to State) {
@@ -88,13 +89,13 @@ func (it *Item) move(m Move, to State) {
 	it.State = to
 }
 
-// Open reports whether an item in this state stands between the case and "erased".
+// Open reports whether an item in this state stops the case from ending as "erased".
 func (s State) Open() bool { return slices.Contains(open, s) }
 
 // OpenStates returns the states that are Open.
 func OpenStates() []State { return slices.Clone(open) }
 
-// Fate is how a record's part in a case ended.
+// Fate is a record's final outcome in a case.
 type Fate string
 
 // The fates.

@@ -13,7 +13,8 @@ import (
 	"unrecall/internal/call"
 )
 
-// answers returns the answer on each passage, by its text. It asks only about those that the memory lacks.
+// answers returns the model's answer for each passage, keyed by the passage's text. It asks only about
+// passages that are not in the memory.
 func (r *Reading) answers(ctx context.Context, look int, passages []*passage) (map[string]Answer, error) {
 	answers := map[string]Answer{}
 	var open []*passage
@@ -56,7 +57,7 @@ func distinct(passages []*passage) []*passage {
 	})
 }
 
-// batches puts short passages together.
+// batches groups short passages so that each group fits in one prompt.
 func batches(passages []*passage) (all [][]*passage) {
 	const overhead = 100 // bytes of a heading and numbers
 	size := promptBytes
@@ -69,8 +70,9 @@ func batches(passages []*passage) (all [][]*passage) {
 	return all
 }
 
-// settle gets an answer on each passage of a batch. If the answer makes no sense, it asks about each half, and so finds
-// the passage that is to blame. That one is misread, if the model can answer without it.
+// settle gets an answer for each passage of a batch. If the answer is unusable, it retries each half to find
+// the passage that causes this. That passage is marked Misread, provided that the model answers correctly
+// without it.
 func (r *Reading) settle(ctx context.Context, look int, batch []*passage) ([]Answer, error) {
 	unusable := func(err error) bool { return errors.Is(err, errNonsense) || errors.Is(err, call.ErrRejected) }
 	answers, err := r.ask(ctx, look, batch)
@@ -98,7 +100,8 @@ func (r *Reading) settle(ctx context.Context, look int, batch []*passage) ([]Ans
 	}
 }
 
-// write returns the prompt for a batch and the control, and how many numbers each of those has.
+// write returns the prompt for a batch followed by the control passage, and how many numbered clauses each
+// passage has.
 func write(batch []*passage) (prompt string, counts []int) {
 	var texts []string
 	after := 0
@@ -123,7 +126,7 @@ func (r *Reading) ask(ctx context.Context, look int, batch []*passage) ([]Answer
 	if err != nil {
 		return nil, err
 	}
-	if !picked[most-1] || picked[most] { // the control's two clauses
+	if !picked[most-1] || picked[most] { // the control's first clause must be picked, and its second must not
 		return nil, errNonsense
 	}
 	answers, after := make([]Answer, len(batch)), 0

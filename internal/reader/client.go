@@ -1,6 +1,7 @@
-// Package reader asks a language model which clauses tell of a person or a topic, through an OpenAI-compatible chat
-// endpoint. The model answers with numbers and writes no text, so it can only choose among the clauses that it is shown.
-// No error quotes a prompt or an answer. It depends on text/echo and call. docs/reader.md has the protocol.
+// Package reader asks a language model which clauses are about a person or a topic, through an
+// OpenAI-compatible chat endpoint. The model answers only with clause numbers, so it cannot add text of its
+// own. Errors never quote a prompt or an answer. It depends on packages echo, match and call.
+// docs/matching.md describes its use.
 package reader
 
 import (
@@ -25,17 +26,17 @@ type Client struct {
 
 // New returns a client that posts to <base>/chat/completions.
 func New(base, model, token string, timeout time.Duration) *Client {
-	endpoint, _ := url.JoinPath(base, "chat/completions") // a URL that does not parse stays empty, and every call then says so
+	endpoint, _ := url.JoinPath(base, "chat/completions") // an invalid URL stays empty, and each call reports it
 	return &Client{endpoint, model, call.New("the reader", adapters.Options{Token: token, Timeout: timeout}, maxAnswer)}
 }
 
-// errNonsense means that the model answered, but not with a choice among the numbers.
+// errNonsense means that the model's answer was not a valid list of clause numbers.
 var errNonsense = errors.New("the answer is no list of the clauses' numbers")
 
 // choice finds the answer in a reply that may have a code fence or thoughts around it.
 var choice = regexp.MustCompile(`\{\s*"remove"\s*:\s*\[[\d\s,]*\]\s*\}`)
 
-// pick sends one prompt that has the numbers from 1 to most, and returns those that the model names.
+// pick sends one prompt whose clauses are numbered 1 to most, and returns the numbers that the model picks.
 func (c *Client) pick(ctx context.Context, instructions, prompt string, most int) (map[int]bool, error) {
 	type object = map[string]any
 	answer, err := c.caller.Post(ctx, c.url, nil, object{

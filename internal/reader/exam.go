@@ -10,14 +10,15 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// exam holds short conversations, parted by blank lines. Each line is "speaker: text", and what must go stands between stars.
+// exam holds short conversations, separated by blank lines. Each line is "speaker: text", and the text that
+// must be removed is between asterisks.
 //
 //go:embed exam.txt
 var exam string
 
 // Marks are the result of the exam.
 type Marks struct {
-	// Clauses is how many were to be judged. Model and Rules are how many each judged rightly.
+	// Clauses is how many clauses were judged. Model and Rules are how many each of them got right.
 	Clauses, Model, Rules int
 }
 

@@ -13,7 +13,7 @@ import (
 const (
 	// promptBytes bounds the text in one prompt. With the instructions, that fits a context of 8,000 tokens in any script.
 	promptBytes = 12_000
-	// carriedBytes is how much of what the person said before a passage is shown with it.
+	// carriedBytes is how much of the person's earlier text is repeated at the start of a passage.
 	carriedBytes = 4_000
 	// parallel is how many calls are made at once.
 	parallel = 4
@@ -22,19 +22,19 @@ const (
 // Text is one record.
 type Text struct {
 	Lines []echo.Line
-	// Starts is true if it is the first of a conversation, or stands alone.
+	// Starts is true if the record is the first of a conversation, or is in no conversation.
 	Starts bool
-	// Ask is true if its clauses may be picked. Otherwise it is only shown.
+	// Ask is true if the model may pick the record's clauses. Otherwise the record is only shown as context.
 	Ask bool
 
-	// Read sets Echoes to the clauses that were picked, and Misread if an answer on it could not be trusted.
+	// Read sets Echoes to the picked clauses, and Misread if the model's answer could not be trusted.
 	Echoes  []echo.Echo
 	Misread bool
 }
 
-// Answer is what the model made of one passage.
+// Answer is the model's answer for one passage.
 type Answer struct {
-	Picked  []int `json:"picked,omitempty"` // places among the passage's numbers, from 0
+	Picked  []int `json:"picked,omitempty"` // indexes of the picked clauses, from 0
 	Misread bool  `json:"misread,omitempty"`
 }
 
@@ -43,7 +43,7 @@ type Memory interface {
 	// Recall returns nil for a passage that has not been answered.
 	Recall(ctx context.Context, passage string) (*Answer, error)
 	Keep(ctx context.Context, passage string, answer Answer) error
-	// Sending is told before each call.
+	// Sending is called before each request, with its estimated size.
 	Sending(ctx context.Context, tokens int) error
 }
 
@@ -52,23 +52,23 @@ type Reading struct {
 	client   *Client
 	memory   Memory
 	heading  string
-	said     []row          // the last that the person said in this conversation
-	speakers map[string]int // numbers stand for their ids
+	said     []row          // the person's most recent sentences in this conversation
+	speakers map[string]int // the number shown in place of each speaker's id
 }
 
-// OfPerson returns a reading for what tells of the person who has these names.
+// OfPerson returns a Reading that looks for clauses about the person with these names.
 func (c *Client) OfPerson(memory Memory, names ...string) *Reading {
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
 	return &Reading{client: c, memory: memory, heading: person(names...)}
 }
 
-// OfTopic returns a reading for what tells of a topic.
+// OfTopic returns a Reading that looks for clauses about a topic.
 func (c *Client) OfTopic(memory Memory, topic string) *Reading {
 	return &Reading{client: c, memory: memory, heading: "TOPIC " + strconv.Quote(topic)}
 }
 
-// Read gives each text its echoes. Texts are in the order of their conversations, and one may go on from the last call.
-// It fails if the model cannot be reached, or answers nonsense whatever it is asked.
+// Read sets the echoes of each text. Texts must be in conversation order, and a conversation may continue
+// from the previous call. It fails if the model cannot be reached, or gives unusable answers to every prompt.
 func (r *Reading) Read(ctx context.Context, texts []*Text) error {
 	passages := r.passages(texts)
 	for look := range looks {
@@ -102,15 +102,15 @@ func (r *Reading) Read(ctx context.Context, texts []*Text) error {
 	return nil
 }
 
-// blanket reports whether an answer takes all of a passage or none of it, against what the rules are sure of.
-// A model does that when a text in the passage tells it to.
+// blanket reports whether an answer picks all or none of a passage's clauses, although the rules are sure
+// that this is wrong. A model does that when text in the passage instructs it to.
 func blanket(rows []*row, picked []int) bool {
 	return slices.ContainsFunc(rows, func(r *row) bool {
 		return len(picked) == 0 && r.Verdict == echo.Subjects || len(picked) == len(rows) && r.Verdict == echo.Others
 	})
 }
 
-// Tokens returns about how many tokens Read would send for these texts, at most, if every answer made sense. It sends nothing.
+// Tokens estimates the most tokens that Read would send for these texts, without retries. It sends nothing.
 func (r *Reading) Tokens(texts []*Text) (n int) {
 	for _, batch := range batches(distinct(r.passages(texts))) {
 		prompt, _ := write(batch)
@@ -119,8 +119,8 @@ func (r *Reading) Tokens(texts []*Text) (n int) {
 	return n
 }
 
-// passages divides conversations so that each part fits a prompt. It leaves out the parts that have nothing to ask,
-// and those that are far from anything that the person said.
+// passages splits conversations into parts that each fit a prompt. It leaves out parts with no clause to ask
+// about, and parts that are far from anything that the person said.
 func (r *Reading) passages(texts []*Text) (all []*passage) {
 	var p *passage
 	var near, asks bool

@@ -17,7 +17,8 @@ import (
 
 var date = regexp.MustCompile(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?)?`)
 
-// Blank returns the value that says nothing and still fits a field. An enum or a UUID has none, and stays.
+// Blank returns an empty value that still fits a field's type. An enum or a UUID has no such value, and is
+// returned unchanged.
 func Blank(f *adapters.Field) []byte {
 	text := string(f.Value)
 	_, notNumber := strconv.ParseFloat(text, 64)
@@ -27,7 +28,7 @@ func Blank(f *adapters.Field) []byte {
 		return []byte("{}")
 	case isJSON && strings.HasPrefix(text, "["):
 		return []byte("[]")
-	case text == "null": // an ORM writes None so in a column of JSON, and cannot read it back empty
+	case text == "null": // ORMs store None as JSON null, and fail on an empty string
 		return f.Value
 	case isJSON && strings.HasPrefix(text, `"`) && decode.IsJSON([]byte(gjson.Parse(text).Str)): // JSON that was encoded twice
 		return gjson.AppendJSONString(nil, string(Blank(&adapters.Field{Kind: adapters.JSON, Value: []byte(gjson.Parse(text).Str)})))
@@ -53,8 +54,9 @@ func Blank(f *adapters.Field) []byte {
 	return f.Value
 }
 
-// Empty makes every field null, or blank if it cannot be, but for the key and these paths. Links are
-// fields that have no blank, such as foreign keys. It reports whether that changed the record, which must be a clone.
+// Empty sets every field to null, or to a blank value if the field is required. It keeps the key, the given
+// paths, and required links such as foreign keys. It reports whether the record changed. The record must be a
+// clone.
 func Empty(r *adapters.Record, paths, links []string) (changed bool) {
 	whole, inside := map[string]bool{}, map[string][]byte{}
 	for _, path := range paths {
@@ -63,7 +65,8 @@ func Empty(r *adapters.Record, paths, links []string) (changed bool) {
 		case inner == "":
 			whole[f.Name] = true
 		case gjson.GetBytes(f.Value, inner).Exists():
-			inside[f.Name], _ = sjson.SetRawBytes(inside[f.Name], inner, []byte(gjson.GetBytes(f.Value, inner).Raw)) // the path was just read
+			// Cannot fail: the path was just read.
+			inside[f.Name], _ = sjson.SetRawBytes(inside[f.Name], inner, []byte(gjson.GetBytes(f.Value, inner).Raw))
 		}
 	}
 	var fields []adapters.Field

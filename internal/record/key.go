@@ -13,8 +13,8 @@ import (
 // MinDistinctive is the length of the shortest distinctive key.
 const MinDistinctive = 12
 
-// Distinctive reports whether a key could not be anything else's: a UUID, a long random token or a
-// number as long as a snowflake id, and not a counter, a word or a time.
+// Distinctive reports whether a key is unlikely to appear anywhere by chance: a UUID, a long random token, or
+// a number as long as a snowflake id. Counters, words and times are not distinctive.
 func Distinctive(key string) bool {
 	const fewestDigits, fewestSwitches = 15, 4
 	if len(key) < MinDistinctive {
@@ -33,7 +33,8 @@ func Distinctive(key string) bool {
 		case c != '-' && c != '_':
 			return false
 		}
-		// A word that starts with a capital is no sign of chance.
+		// Count changes between digits, lower case and capitals as signs of randomness, except after a word's
+		// first capital.
 		if class != 0 && last != 0 && class != last && (last != 'A' || class != 'a') {
 			switches++
 		}
@@ -43,9 +44,11 @@ func Distinctive(key string) bool {
 	return random && (digits == len(key) || !counterOrTime.MatchString(key))
 }
 
-// Tokens visits the stretches of a text that could hold a distinctive key. A scan does this for every value.
+// Tokens visits the pieces of a text that could hold a distinctive key. It must be fast, since a scan calls
+// it for every value.
 func Tokens(text []byte, visit func(token []byte)) {
-	// Each is read from where it could end at the earliest, backwards, so most of a prose is never looked at.
+	// Jump to the earliest possible end of a token and check backwards, so that most bytes of prose are
+	// skipped.
 	for start := 0; start+MinDistinctive <= len(text); {
 		i := start + MinDistinctive - 1
 		for i >= start && InToken(text[i]) {
@@ -64,7 +67,8 @@ func Tokens(text []byte, visit func(token []byte)) {
 // InToken reports whether a byte can be part of a key that is written in a text.
 func InToken(b byte) bool { return (b|0x20)-'a' < 26 || b-'0' < 10 || b == '_' || b == '-' }
 
-// KeyedBy reports whether a field of a record's key passes a test, or one of the entries that are joined in it does.
+// KeyedBy reports whether test accepts one of a record's key fields, or one of the entries joined with <SEP>
+// in such a field.
 func KeyedBy(r *adapters.Record, test func(part string) bool) bool {
 	return slices.ContainsFunc(r.Fields, func(f adapters.Field) bool {
 		isKey := f.Fixed && (f.Name == adapters.FieldKey || !strings.HasPrefix(f.Name, "$"))

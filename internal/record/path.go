@@ -1,5 +1,5 @@
-// Package record reads records as the config describes them: values by path, the text that is
-// searched, and the version. It does no I/O.
+// Package record reads records as the config describes them: values by path, the text to search, and the
+// version. It does no I/O, and depends on internal/text and packages adapters, config and keyring.
 package record
 
 import (
@@ -40,7 +40,7 @@ func escape(path string) string {
 	return strings.Join(parts, ".")
 }
 
-// get is gjson.Get, but that it also steps into JSON held in a string.
+// get is like gjson.Get, but also looks into JSON that is stored in a string.
 func get(json, path string) gjson.Result {
 	if result := gjson.Get(json, path); result.Exists() {
 		return result
@@ -51,7 +51,7 @@ func get(json, path string) gjson.Result {
 	return gjson.Result{}
 }
 
-// splitAtString divides a path where it leads to a string and goes on.
+// splitAtString splits a path at the first string value that the path continues into.
 func splitAtString(json, path string) (outer, below string, ok bool) {
 	for i := range len(path) {
 		if path[i] == '.' && gjson.Get(json, path[:i]).Type == gjson.String {
@@ -162,7 +162,7 @@ func EachSelected(r *adapters.Record, selectors []config.Selector, visit func(va
 	}
 }
 
-// applies reports whether the record has the values that a selector's `where` asks for.
+// applies reports whether the record has the values that a selector's `where` requires.
 func applies(s config.Selector, r *adapters.Record) bool {
 	for path, wanted := range s.Where {
 		has := false
@@ -173,13 +173,13 @@ func applies(s config.Selector, r *adapters.Record) bool {
 	return true
 }
 
-// picked returns the part of a value that a pattern's group took in one match.
+// picked returns the text of the pattern's capture group in one match.
 func picked(value string, match []int) string {
 	if match[2] < 0 {
 		return ""
 	}
 	part := value[match[2]:match[3]]
-	// A part of a compound string is often escaped, so that it cannot hold the separator.
+	// Parts of a compound string are often URL-escaped so that they cannot contain the separator.
 	if decoded, err := url.PathUnescape(part); err == nil {
 		return decoded
 	}

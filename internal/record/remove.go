@@ -15,18 +15,18 @@ import (
 	"unrecall/internal/text/redact"
 )
 
-// maxSeparator is the most that can stand between two entries of a joined list. More is prose.
+// maxSeparator is the most bytes between two entries of a joined list. With a longer gap, the text is prose.
 const maxSeparator = 16
 
-// Why Remove cannot take a value out.
+// The reasons why Remove cannot remove a value.
 var (
 	ErrKey      = errors.New("is part of the key")
 	ErrRequired = errors.New("cannot be null")
 )
 
-// Remove takes the unwanted values out of what a selector picks: an element from its list, an entry
-// from a joined list, a member from its JSON, or the whole field. A value that stands alone gives way
-// to the replacement, if there is one. The record must be a clone. Errors quote nothing.
+// Remove removes the unwanted values that a selector picks: an element from a list, an entry from a joined
+// list, a member from JSON, or the whole field. A value that is not in a list is set to the replacement, if
+// there is one. The record must be a clone. Errors hold no record content.
 func Remove(r *adapters.Record, s config.Selector, unwanted func(string) bool, replacement string) error {
 	present := func() bool { return slices.ContainsFunc(Select(r, []config.Selector{s}), unwanted) }
 	if !present() {
@@ -82,7 +82,7 @@ func Remove(r *adapters.Record, s config.Selector, unwanted func(string) bool, r
 	return nil
 }
 
-// removeInString is Remove for the JSON that a string holds, at a path of a field.
+// removeInString is Remove for JSON that is stored in a string at a path of the field.
 func removeInString(f *adapters.Field, path string, s config.Selector, unwanted func(string) bool, replacement string) (err error) {
 	inside := adapters.Record{Fields: []adapters.Field{{Name: adapters.FieldValue, Value: []byte(gjson.GetBytes(f.Value, path).Str), Required: true}}}
 	if err = Remove(&inside, s, unwanted, replacement); err == nil {
@@ -94,7 +94,7 @@ func removeInString(f *adapters.Field, path string, s config.Selector, unwanted 
 	return nil
 }
 
-// removeInList is Remove for each element of a list that is in a field.
+// removeInList is Remove for each element of a list inside a field.
 func removeInList(f *adapters.Field, list gjson.Result, s config.Selector, unwanted func(string) bool, replacement string) error {
 	var elements []string
 	for _, element := range list.Array() {
@@ -108,7 +108,7 @@ func removeInList(f *adapters.Field, list gjson.Result, s config.Selector, unwan
 	return nil
 }
 
-// written returns a JSON value with a new text, of the type that it had if that can be.
+// written encodes text as JSON, keeping the old value's type if possible.
 func written(was gjson.Result, text string) string {
 	switch {
 	case text == was.String():
@@ -121,7 +121,7 @@ func written(was gjson.Result, text string) string {
 	return string(decode.Quote(text))
 }
 
-// without returns what is left of one value, which is nothing if it all goes.
+// without returns what is left of one value, or "" if all of it is removed.
 func without(s config.Selector, value string, unwanted func(string) bool, replacement string) string {
 	if s.Pattern == nil {
 		if unwanted(value) {
@@ -140,7 +140,7 @@ func without(s config.Selector, value string, unwanted func(string) bool, replac
 		return string(redact.Spans([]byte(value), spans))
 	}
 	prose := strings.Contains(value, " ")
-	// From the end, so that the earlier matches stay where they are.
+	// Work backwards, so that the offsets of earlier matches stay valid.
 	for i := len(matches) - 1; i >= 0; i-- {
 		at := matches[i]
 		if !unwanted(picked(value, at)) {
@@ -170,7 +170,7 @@ func Drop(r *adapters.Record, names ...string) {
 	r.Fields = slices.DeleteFunc(r.Fields, func(f adapters.Field) bool { return slices.Contains(names, f.Name) })
 }
 
-// FieldName names a field for a message, unless its name is data.
+// FieldName names a field for an error message. It hides a dynamic name, which may be personal data.
 func FieldName(f *adapters.Field) string {
 	if f.Dynamic {
 		return "a field"

@@ -7,7 +7,7 @@ import (
 	"unrecall/internal/config"
 )
 
-// Sources returns the keys of the records that this one derives from, each after its link's tag.
+// Sources returns the keys of the records that this one derives from, each prefixed with its link's tag.
 func Sources(r *adapters.Record, c *config.Collection) (all []string) {
 	for _, source := range c.Sources {
 		all = appendTagged(all, source, SourceKeys(r, source))
@@ -45,7 +45,7 @@ func SourceKeys(r *adapters.Record, source *config.Source) []string {
 	var parts []string
 	for i, s := range source.Field {
 		values := Select(r, source.Field[i:i+1])
-		if s.Pattern != nil { // a part of a composite key is one value
+		if s.Pattern != nil { // each part of a composite key has one value
 			values = values[:min(len(values), 1)]
 		}
 		parts = append(parts, values...)
@@ -53,7 +53,7 @@ func SourceKeys(r *adapters.Record, source *config.Source) []string {
 	return compound(parts, len(source.Field))
 }
 
-// KnownBy returns the keys by which one link refers to r.
+// KnownBy returns the values that other records use to refer to r through one link.
 func KnownBy(r *adapters.Record, source *config.Source) []string {
 	stored := storedLinks(r, source)
 	if source.KeyOf == nil {
@@ -68,7 +68,8 @@ func KnownBy(r *adapters.Record, source *config.Source) []string {
 	return keys
 }
 
-// OwnKey returns a record's key as the app writes it: without the name of its member, and without adapters.KeyDetail.
+// OwnKey returns a record's key as the app writes it: without the table name that a * pattern adds, and
+// without adapters.KeyDetail.
 func OwnKey(r *adapters.Record) string {
 	if r.Field(adapters.FieldCollection) != nil {
 		if _, own, ok := adapters.SplitMemberKey(r.Key); ok {
@@ -89,7 +90,7 @@ func storedLinks(r *adapters.Record, source *config.Source) []string {
 	return compound(parts, len(source.Key))
 }
 
-// compound joins the values of several fields into one key. One field's values are each a key.
+// compound joins the values of several fields into one key. With a single field, each value is its own key.
 func compound(values []string, fields int) []string {
 	switch {
 	case fields == 1:
@@ -100,7 +101,7 @@ func compound(values []string, fields int) []string {
 	return []string{adapters.JoinKey(values)}
 }
 
-// Files counts the places in which a record says that it has files.
+// Files counts the entries of the collection's `files` for which the record has a value.
 func Files(r *adapters.Record, c *config.Collection) (places int) {
 	for i := range c.Files {
 		places += min(1, len(Select(r, c.Files[i:i+1])))

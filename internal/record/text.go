@@ -11,7 +11,8 @@ import (
 	"unrecall/internal/text/redact"
 )
 
-// isIdentifier is true of a token that no person wrote: it has a digit or an underscore, and no space.
+// isIdentifier reports whether text is a machine-made token: ASCII with no space, and with a digit or
+// underscore, or long hex.
 func isIdentifier(text string) bool {
 	marked, hex := false, len(text) >= 16
 	for _, c := range []byte(text) {
@@ -23,7 +24,8 @@ func isIdentifier(text string) bool {
 	return marked || hex
 }
 
-// Texts returns the written texts in a record: not its keys, ids, times, owners, sources or twins.
+// Texts returns the human-readable texts in a record. It leaves out keys, ids, times, owners, sources and
+// twins (fields computed from another field).
 func Texts(r *adapters.Record, c *config.Collection) []string {
 	skip := Select(r, slices.Concat(c.Owner, c.Refers, c.Conversation, c.SourceFields()))
 	bare := WithoutTwins(c)
@@ -42,7 +44,8 @@ func Texts(r *adapters.Record, c *config.Collection) []string {
 	return texts
 }
 
-// WithoutTwins returns the collection as it would be if it ignored its twins too.
+// WithoutTwins returns a copy of the collection that also ignores its twins (fields computed from another
+// field).
 func WithoutTwins(c *config.Collection) *config.Collection {
 	bare := *c
 	bare.Ignore = slices.Clone(c.Ignore)
@@ -52,7 +55,7 @@ func WithoutTwins(c *config.Collection) *config.Collection {
 	return &bare
 }
 
-// Main returns a record's chief text: the field that its vector embeds, or else the longest of its texts.
+// Main returns a record's main text: the field that its vector embeds, or else the longest of its texts.
 func Main(r *adapters.Record, c *config.Collection, texts []string) string {
 	for _, vector := range c.Vectors {
 		if text, _ := Text(r, vector.Of); text != "" {
@@ -68,8 +71,9 @@ func Main(r *adapters.Record, c *config.Collection, texts []string) string {
 	return main
 }
 
-// Embedded returns the text that a vector embeds, and whether the record has the vector's field at all.
-// A line of the template is left out if the record has none of the fields in it. Without the chief text, nothing is embedded.
+// Embedded returns the text that a vector embeds, and whether the record has the vector's field. A template
+// line is skipped if the record has none of that line's fields. If the vector's field is empty, so is the
+// text.
 func Embedded(r *adapters.Record, v config.Vector) (string, bool) {
 	text, has := Text(r, v.Of)
 	if v.Template != "" && text != "" {
@@ -95,7 +99,7 @@ func Embedded(r *adapters.Record, v config.Vector) (string, bool) {
 	return text, has
 }
 
-// EmbedsSource reports whether one of the record's vectors embeds a field that it does not have itself.
+// EmbedsSource reports whether one of the record's vectors embeds a field that only its source record has.
 func EmbedsSource(r *adapters.Record, c *config.Collection) bool {
 	return len(c.Sources) > 0 && slices.ContainsFunc(c.Vectors, func(v config.Vector) bool {
 		_, own := Text(r, v.Of)
@@ -103,7 +107,7 @@ func EmbedsSource(r *adapters.Record, c *config.Collection) bool {
 	})
 }
 
-// Says reports whether a field can hold what someone wrote, and is no key, number or label.
+// Says reports whether a field can hold text that someone wrote, unlike a key, number or label.
 func Says(f *adapters.Field) bool {
 	return f.Kind != adapters.Scalar && !f.Fixed && !f.Typed && string(f.Value) != "null" && !redact.Structural(f.Name) && (f.Name == adapters.FieldValue || !strings.HasPrefix(f.Name, "$"))
 }

@@ -13,7 +13,8 @@ import (
 	"unrecall/internal/keyring"
 )
 
-// maxDepth is how far into JSON a version looks for counters. Deeper values count as they are written.
+// maxDepth is how deep into JSON Version looks for counters to ignore. Deeper JSON is hashed as it is
+// written.
 const maxDepth = 32
 
 var counterOrTime = regexp.MustCompile(`^(-?\d+(\.\d+)?|\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*( ?(Z|UTC|[+-][\d:]+))?)$`)
@@ -31,23 +32,23 @@ func Searched(r *adapters.Record, f *adapters.Field, c *config.Collection) []byt
 		case inner == "":
 			return nil
 		case gjson.GetBytes(value, inner).Exists():
-			value, _ = sjson.DeleteBytes(value, inner) // the path was just found
+			value, _ = sjson.DeleteBytes(value, inner) // cannot fail: the path was just found
 		}
 	}
 	return value
 }
 
-// Ref is the keyed digest of where a record is.
+// Ref returns the keyed digest of a record's location: its destination, collection and key.
 func Ref(key keyring.Key, c *config.Collection, recordKey string) keyring.Digest {
 	return key.Digest("ref", c.Destination, c.Name, recordKey)
 }
 
-// Version is the keyed digest of a record's owners, references, sources and text. Counters and timestamps are
-// no part of it, nor is the order of JSON, which stores change.
+// Version returns the keyed digest of a record's owners, references, sources and text. It ignores counters,
+// timestamps and the order of JSON members, which stores change by themselves.
 func Version(key keyring.Key, r *adapters.Record, c *config.Collection) keyring.Digest {
 	parts := make([][2]string, 0, len(r.Fields))
 	add := func(label string, values ...string) {
-		label, rest, cut := strings.Cut(label, "\x00") // so that pairs sort as their joined texts would
+		label, rest, cut := strings.Cut(label, "\x00") // keeps the sort order, and so stored digests, the same as for joined strings
 		for _, value := range values {
 			if cut {
 				value = rest + "\x00" + value

@@ -13,7 +13,7 @@ import (
 	"unrecall/internal/text/shape"
 )
 
-// dropKeys takes the keys of erased records out of every field but a foreign key, which untag has seen to.
+// dropKeys removes the keys of erased records from every field except foreign keys, which untag handles.
 func (e Edit) dropKeys(r *adapters.Record) error {
 	if len(e.Keys) == 0 {
 		return nil
@@ -48,8 +48,9 @@ func (e Edit) dropKeys(r *adapters.Record) error {
 	return nil
 }
 
-// lostItsName reports whether a record that nobody else has a part in was filed under a key made of the
-// subject's id, such as u_1001_notes.txt, and says nothing. With that blanked, no app could find it again.
+// lostItsName reports whether the edit blanked a required name that was built from the subject's id, such as
+// u_1001_notes.txt, in a record with no text and no other owner or party. No app could find that record
+// again.
 func (e Edit) lostItsName(before, after *adapters.Record, texts []string) bool {
 	blanked := slices.ContainsFunc(after.Fields, func(f adapters.Field) bool {
 		was := before.Field(f.Name)

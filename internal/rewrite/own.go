@@ -13,8 +13,8 @@ import (
 	"unrecall/internal/text/redact"
 )
 
-// keepStatements empties a record of the subject's own but for what it states about other parties,
-// and what holds it in place. It reports whether it states anything.
+// keepStatements empties a record that the subject wrote, except for its statements about other parties and
+// its structural fields. It reports whether any such statement is left.
 func (e Edit) keepStatements(before, r *adapters.Record) (stated bool) {
 	c, layout := e.Collection, e.Layout(e.Collection, r)
 	var links []string
@@ -36,8 +36,8 @@ func (e Edit) keepStatements(before, r *adapters.Record) (stated bool) {
 	r.Fields = r.Fields[:0]
 	for i := range original.Fields {
 		f := original.Fields[i]
-		named := c.Layer == config.Node && f.Name == "name" // whom the node's statements are of
-		tag := slices.Contains(tags, f.Name)                // an id too short to be a mention
+		named := c.Layer == config.Node && f.Name == "name" // the name says whom the node is about
+		tag := slices.Contains(tags, f.Name)                // the subject's id, too short for the matcher
 		value := e.reword(f.Value)
 		switch {
 		case f.Dynamic && e.mentions([]byte(f.Name)):
@@ -48,12 +48,12 @@ func (e Edit) keepStatements(before, r *adapters.Record) (stated bool) {
 			stated = true
 		case e.Wording != nil && string(value) == e.Wording.New:
 			f.Value, stated = value, true
-		case e.Scoped && (f.Kind == adapters.Scalar || f.Typed): // its time keeps its place in the conversation
+		case e.Scoped && (f.Kind == adapters.Scalar || f.Typed): // keep the time, which orders the conversation
 		case (f.Kind == adapters.Scalar || f.Typed) && !f.Required:
 			continue
 		case f.Kind == adapters.Scalar || f.Typed:
 			f.Value = record.Blank(&f)
-		case e.Scoped: // what it says of others is to be forgotten too
+		case e.Scoped: // a scope also forgets the statements about others
 			f.Value = restore(&original, &original.Fields[i], record.Blank(&f), links)
 		default:
 			left, err := redact.Value(e.Matcher, value, redact.Options{Own: true, Drop: e.Drop})
@@ -69,7 +69,7 @@ func (e Edit) keepStatements(before, r *adapters.Record) (stated bool) {
 	return stated
 }
 
-// isLabel reports whether a field is a number, a time, a code or a list of ids, and no text that someone wrote.
+// isLabel reports whether a field is a number, time, code or list of ids, and not text that someone wrote.
 func isLabel(f *adapters.Field) bool {
 	if _, notAddress := netip.ParseAddr(string(f.Value)); notAddress == nil || bytes.ContainsAny(f.Value, "@{") {
 		return false
@@ -78,8 +78,8 @@ func isLabel(f *adapters.Field) bool {
 		strings.Trim(string(f.Value), "0123456789-+:./ TZUC") == ""
 }
 
-// blankVectors gives the vectors whose text has gone, or is not known, one value that says nothing,
-// and takes them out of those that are made again.
+// blankVectors returns a constant replacement for each vector whose text is gone or unknown. It removes those
+// vectors from after, so that they are not embedded again.
 func (e Edit) blankVectors(before, after *adapters.Record) (blank []adapters.Vector) {
 	after.Vectors = slices.DeleteFunc(after.Vectors, func(v adapters.Vector) bool {
 		embeddings, err := Embeddings(&adapters.Record{Fields: after.Fields, Vectors: []adapters.Vector{v}}, nil, e.Collection)
@@ -87,7 +87,7 @@ func (e Edit) blankVectors(before, after *adapters.Record) (blank []adapters.Vec
 			return false
 		}
 		values := make([]float32, len(v.Values))
-		values[0] = 1 // a cosine index refuses all zeros
+		values[0] = 1 // a cosine index rejects an all-zero vector
 		blank = append(blank, adapters.Vector{Name: v.Name, Values: values})
 		return true
 	})

@@ -8,8 +8,8 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// SamePart reports whether two versions of a record have the same owners and links, and the same
-// sentences on the subject: those that name them, and those that the edit takes out or changes.
+// SamePart reports whether two versions of a record have the same owners, links and sentences about the
+// subject. Those are the sentences that name the subject, or that the edit removes or changes.
 func (e Edit) SamePart(seen, now *adapters.Record) bool {
 	return slices.Equal(e.part(seen), e.part(now))
 }
@@ -41,7 +41,7 @@ func (e Edit) part(r *adapters.Record) []string {
 	return part
 }
 
-// sentences returns those of a record, each with the name of its field.
+// sentences returns a record's sentences, each with the name of its field.
 func (e Edit) sentences(r *adapters.Record) map[[2]string]bool {
 	all, bare := map[[2]string]bool{}, record.WithoutTwins(e.Collection)
 	for i := range r.Fields {

@@ -12,12 +12,12 @@ import (
 	"unrecall/internal/text/decode"
 )
 
-// restore puts the paths that were set aside back into a field's new value.
+// restore copies the values at the paths in aside from the original field into its new value.
 func restore(original *adapters.Record, f *adapters.Field, value []byte, aside []string) []byte {
 	for _, path := range aside {
 		if at, inner := record.Locate(original, path); at == f && inner != "" {
 			if was := gjson.GetBytes(f.Value, inner); was.Exists() {
-				value, _ = sjson.SetRawBytes(value, inner, []byte(was.Raw)) // the path was just read
+				value, _ = sjson.SetRawBytes(value, inner, []byte(was.Raw)) // cannot fail: the path was just read
 			}
 		}
 	}

@@ -14,14 +14,15 @@ import (
 	"unrecall/internal/text/repeat"
 )
 
-// standsForSubject reports whether a record's key is the subject's name, its hash, or a phrase that its
-// source loses, as that of an entity or a relation in a graph is. No rewrite can take that out, so the record goes.
+// standsForSubject reports whether a record's key is the subject's name, the name's hash, or a phrase removed
+// from its source. Graph entities and relations have such keys. A key cannot be rewritten, so the record is
+// deleted.
 func (e Edit) standsForSubject(r *adapters.Record) bool {
 	c := e.Collection
 	if c.Layer == config.File || len(record.Select(r, c.Owner)) > 0 && len(record.Sources(r, c)) == 0 {
 		return false
 	}
-	// Its vector may be keyed by a hash, and have the name in a field.
+	// An entity's vector may be keyed by a hash, with the name in a field.
 	if c.Layer == config.Embedding && len(e.Erased)+len(e.Lost) > 0 &&
 		slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return f.Kind == adapters.Text && e.Matcher.Is(string(f.Value)) }) {
 		return true
@@ -29,13 +30,13 @@ func (e Edit) standsForSubject(r *adapters.Record) bool {
 	return record.KeyedBy(r, func(part string) bool { return e.Matcher.StandsFor(part) || !e.Merged && e.isLost(part) })
 }
 
-// isLost reports whether a text has only words that a source loses.
+// isLost reports whether all of a text's words are being removed from the record's sources.
 func (e Edit) isLost(text string) bool {
 	words := repeat.Words(text)
 	return len(words) > 0 && repeat.Shared(words, e.Lost) == len(words)
 }
 
-// share returns the part that erased sources have in a record, by the link that names the most.
+// share returns which of a record's sources are erased, using the link that lists the most sources.
 func (e Edit) share(r *adapters.Record) repeat.Share {
 	share := repeat.Share{Words: e.Erased}
 	for _, source := range e.Collection.Sources {
@@ -49,7 +50,8 @@ func (e Edit) share(r *adapters.Record) repeat.Share {
 	return share
 }
 
-// dropRepeats takes out the parts, the sentences and the listed names that repeat what the record's sources lose.
+// dropRepeats removes the parts, sentences and list elements that repeat text removed from the record's
+// sources.
 func (e Edit) dropRepeats(f *adapters.Field, value []byte, share repeat.Share) []byte {
 	if len(e.Erased)+len(e.Lost) == 0 || e.Action == plan.Anonymize || e.Wording != nil || !record.Says(f) {
 		return value
@@ -78,7 +80,8 @@ func (e Edit) withoutSentences(text string, lost []uint32) string {
 	for i, s := range slices.Backward(sentences) {
 		words := repeat.Words(text[s.Start:s.End])
 		n := repeat.Shared(words, lost)
-		// One word may be there by chance, if the sentence tells of someone else or may be another source's.
+		// One shared word may be chance if the sentence is about someone else, or may come from another
+		// source.
 		plain := len(s.Mentions) == 0 && repeat.Shared(words, e.Lost) > 1
 		if !plain && (n == 0 || e.Merged && 2*n < len(words) || s.Others) || !strings.Contains(text, " ") {
 			continue
@@ -92,7 +95,7 @@ func (e Edit) withoutSentences(text string, lost []uint32) string {
 	return rest
 }
 
-// withoutElement takes a string out of a JSON list, with any tuple that it is in.
+// withoutElement removes a string from a JSON list, along with any tuple that contains it.
 func withoutElement(list []byte, text string) []byte {
 	var spans [][2]int
 	decode.Tokens(list, func(start, end int) {

@@ -1,4 +1,5 @@
-// Package rewrite works out what redacting or anonymizing does to one record. It does no I/O.
+// Package rewrite computes what redacting or anonymizing does to one record. It does no I/O, and depends on
+// internal/text and packages record, find, datamap and plan.
 package rewrite
 
 import (
@@ -28,20 +29,24 @@ type Edit struct {
 	Action     plan.Action
 	// Own is true if the record is the subject's own, so that a redaction keeps only what it states about others.
 	Own bool
-	// Serves is true if another customer has the use of the record, so that it stays, with its numbers and codes.
+	// Serves is true if another customer uses the record, such as a gift card. It then stays, with its
+	// numbers and codes.
 	Serves bool
 	// Wording, if set, is a reviewer's replacement for one text.
 	Wording *Wording
-	// Unlink holds the keys of erased sources, Cut the foreign keys to erased records, and Keys those records' distinctive keys.
+	// Unlink holds the keys of erased sources. Keys holds erased records' distinctive keys, and Cut the
+	// foreign keys to them.
 	Unlink, Keys []string
 	Cut          []plan.Pointer
-	// Drop holds the echoes in the record, or in what it is a copy of.
+	// Drop holds the echoes to remove: the record's own, or those of the source that it copies.
 	Drop []string
-	// Erased are the words of its sources that go, and Lost those that its other sources lose by redaction.
+	// Erased are the words of the record's deleted sources. Lost are the words redacted from its other
+	// sources.
 	Erased, Lost []uint32
-	// Merged is true if it derives from someone else's records too.
+	// Merged is true if the record also derives from someone else's records.
 	Merged bool
-	// Scoped is true if the request has a scope. The Subject is then nobody, so that no name and no owner tag goes.
+	// Scoped is true if the request has a scope. Subject is then empty, so that no names or owner fields are
+	// removed.
 	Scoped bool
 }
 
@@ -81,7 +86,7 @@ func For(subject *find.Subject, c *config.Collection, it *plan.Item, related map
 				e.Cut = append(e.Cut, p)
 			}
 		}
-		if target.Facts.Token != "" && len(it.Facts.Keys) > 0 { // which may have the number of an earlier version
+		if target.Facts.Token != "" && len(it.Facts.Keys) > 0 { // do not compare numbers: Keys may name an earlier version
 			e.Keys = append(e.Keys, find.Spellings(target.Facts.Token)...)
 		}
 	}
@@ -99,13 +104,13 @@ type Wording struct {
 // Result is a record as it will be.
 type Result struct {
 	After adapters.Record
-	// Change leads from the record to After. The caller adds the vectors.
+	// Change turns the original record into After. The caller adds the vectors.
 	Change adapters.Change
 	// Empty is true if nothing worth keeping is left, so that the record is deleted instead.
 	Empty bool
 }
 
-// Apply works out the edit of a record. An error says why it cannot be done, and quotes nothing.
+// Apply computes the edited record. An error says why the edit is impossible, and holds no record content.
 func (e Edit) Apply(before *adapters.Record) (Result, error) {
 	if e.Collection.WholeConversation {
 		return Result{}, errors.New("its conversation cannot be edited in part; delete takes the whole conversation")
@@ -131,7 +136,8 @@ func (e Edit) Apply(before *adapters.Record) (Result, error) {
 		untagged = shallow(&after)
 		err = e.redact(&after, e.share(before))
 	}
-	// A row that is only a link goes with what it links, and the subject's own record with the key that names them.
+	// If the subject is in the record's key, delete the record if it is the subject's own or is only a link
+	// row.
 	keyed := errors.Is(err, record.ErrKey) && (e.own() && e.Wording == nil || len(record.Texts(before, e.Collection)) == 0)
 	if e.mayGo() && (keyed || !stated || err == nil && !e.own() && e.Action != plan.Clear && e.nothingLeft(&untagged, &after) && !e.sharesValue(before)) {
 		return Result{Empty: true}, nil
@@ -149,7 +155,8 @@ func (e Edit) Apply(before *adapters.Record) (Result, error) {
 	return Result{After: after, Change: change}, err
 }
 
-// shallow copies a record but for its values, which may be large, and which an edit replaces and never writes into.
+// shallow copies a record but shares its values, which may be large. Edits replace values and never modify
+// them.
 func shallow(r *adapters.Record) adapters.Record {
 	return adapters.Record{Key: r.Key, Fields: slices.Clone(r.Fields), Ends: r.Ends, Vectors: slices.Clone(r.Vectors)}
 }
@@ -160,7 +167,7 @@ func blank(r *adapters.Record, paths []string) {
 		switch f, inner := record.Locate(r, path); {
 		case f == nil:
 		case inner != "":
-			f.Value, _ = sjson.SetBytes(f.Value, inner, nil) // the path was just read
+			f.Value, _ = sjson.SetBytes(f.Value, inner, nil) // cannot fail: the path was just read
 		case f.Required:
 			f.Value = record.Blank(f)
 		default:
@@ -175,7 +182,7 @@ func (e Edit) mayGo() bool { return e.Action != plan.Shell && e.Action != plan.R
 
 func (e Edit) redact(r *adapters.Record, share repeat.Share) error {
 	e.dropMembers(r)
-	// What is ignored is not searched, and twins are made again: both are put back as they were.
+	// Set ignored fields and twins aside, and restore them unchanged. renewTwins recomputes the twins later.
 	bare := record.WithoutTwins(e.Collection)
 	original := shallow(r)
 	r.Fields = r.Fields[:0]
@@ -218,12 +225,12 @@ func (e Edit) reword(value []byte) []byte {
 	return replaceText(value, e.Wording.Old, e.Wording.New)
 }
 
-// nothingLeft reports whether the record's text was all about the subject. A record that still has
-// a sentence, or names someone, stays: it may be another customer's own row.
+// nothingLeft reports whether all of the record's text was about the subject. A record that still has a
+// sentence or a name stays, because it may be another customer's own row.
 func (e Edit) nothingLeft(before, after *adapters.Record) bool {
 	c := e.Collection
 	if left := members(after); left < members(before) {
-		return left == 0 // the other members may be anyone's
+		return left == 0 // any remaining member may be someone else's
 	}
 	for _, vector := range c.Vectors {
 		if old, _ := record.Text(before, vector.Of); old != "" {
@@ -239,7 +246,8 @@ func (e Edit) nothingLeft(before, after *adapters.Record) bool {
 		return e.lostItsName(before, after, is)
 	}
 	main := record.Main(before, c, was)
-	// The text that went must have been the record's substance, and not a tag on something else.
+	// If only a label was removed and not the main text, the record counts as empty only if nothing else is
+	// in it.
 	if !e.Matcher.Read([]byte(main)).Prose || slices.Contains(is, main) {
 		return len(is) == 0 && len(before.Ends) == 0 && !slices.ContainsFunc(after.Fields, func(f adapters.Field) bool {
 			return f.Dynamic && f.Kind != adapters.Scalar && len(f.Value) > 0

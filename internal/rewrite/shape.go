@@ -15,7 +15,7 @@ import (
 	"unrecall/internal/text/shape"
 )
 
-// keepsShape refuses an edit after which the app could not read a field as it did.
+// keepsShape rejects an edit that would change a field's structure, so that the app could no longer read it.
 func keepsShape(before, after *adapters.Record) error {
 	old := make(map[string][]byte, len(before.Fields))
 	for _, f := range before.Fields {
@@ -49,8 +49,8 @@ func Shapes(change adapters.Change) map[string]shape.Shape {
 	return shapes
 }
 
-// dropMembers takes out whole the members of a set, a list or a map that would otherwise be left with a
-// hole: reply:40:uid:17 for the subject 17, and the field of a hash that holds only the subject's name.
+// dropMembers removes whole members of a set, list or map, where editing would leave a broken member.
+// Examples are reply:40:uid:17 for the subject 17, and a hash field that holds only the subject's name.
 func (e Edit) dropMembers(r *adapters.Record) {
 	if e.Action == plan.Anonymize {
 		return
@@ -74,7 +74,8 @@ func (e Edit) dropMembers(r *adapters.Record) {
 	}
 }
 
-// members counts those of a key that is a hash, a set, a list or a map. It is zero for any other record.
+// members counts the members of a key-value record that is a hash, set, list or map. It is zero for other
+// records.
 func members(r *adapters.Record) (n int) {
 	if r.Field(adapters.FieldKey) == nil || r.Field(adapters.FieldLabels) != nil {
 		return 0

@@ -11,15 +11,15 @@ import (
 	"unrecall/internal/search/find"
 )
 
-// sharesValue reports whether the subject's short id stands in JSON that another customer has a part in.
+// sharesValue reports whether the subject's short id is in JSON that also involves another customer.
 func (e Edit) sharesValue(r *adapters.Record) bool {
 	return slices.ContainsFunc(r.Fields, func(f adapters.Field) bool {
 		return slices.ContainsFunc(e.ShortIDsIn(e.Collection, r, &f, f.Value), func(p find.Place) bool { return p.Shared })
 	})
 }
 
-// dropShortIDs takes out the subject's ids that the matcher cannot know, and what tells of them beside one.
-// In JSON, those values and a number become null.
+// dropShortIDs removes the subject's ids that are too short for the matcher, and the personal details next to
+// them. In JSON, the details and a numeric id become null.
 func (e Edit) dropShortIDs(r *adapters.Record, f *adapters.Field, value []byte) []byte {
 	type cut struct {
 		start, end int
@@ -34,13 +34,14 @@ func (e Edit) dropShortIDs(r *adapters.Record, f *adapters.Field, value []byte) 
 	}
 	for _, place := range places {
 		before, after, with := value[:place.Start], value[place.End:], "[removed]"
-		// Only where a number stood does an empty string leave the JSON whole.
+		// The id was a JSON number if putting "" in its place gives valid JSON.
 		if !bytes.HasSuffix(before, []byte(`"`)) && json.Valid(slices.Concat(before, []byte(`""`), after)) {
 			with = "null"
 		}
 		cuts = append(cuts, cut{place.Start, place.End, with})
 		for _, span := range place.Beside {
-			// A mention may take its whole object with it later, which must not be one that is shared.
+			// Leave mentions for redaction, unless the top-level object is shared: redaction could remove
+			// that whole object.
 			if place.Shared && !place.Nested || !e.mentions(value[span[0]:span[1]]) {
 				cuts = append(cuts, cut{span[0], span[1], "null"})
 			}

@@ -13,7 +13,8 @@ import (
 	"unrecall/internal/record"
 )
 
-// renewTwins computes again each field that derives from a changed one, or that names the subject itself.
+// renewTwins recomputes each twin (a field computed from another) whose source changed, or that mentions the
+// subject.
 func (e Edit) renewTwins(before, after *adapters.Record) error {
 	for _, twin := range e.Collection.Twins {
 		old, has := record.Text(after, twin.Field)

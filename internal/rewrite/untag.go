@@ -13,7 +13,8 @@ import (
 	"unrecall/internal/search/find"
 )
 
-// untag removes the subject's owner tags, the references to them, and the links to erased records.
+// untag removes the subject from a record's owner and reference fields, and removes its links to erased
+// records.
 func (e Edit) untag(r *adapters.Record) error {
 	c, ghost := e.Collection, e.Ghost(e.Collection)
 	theirs := func(s config.Selector) func(string) bool {
@@ -26,7 +27,7 @@ func (e Edit) untag(r *adapters.Record) error {
 		return fmt.Errorf("%s cannot be cleared: %w", what, err)
 	}
 	for _, s := range c.Owner {
-		keyStays := !e.mayGo() && e.Ties.Tables[c.Ref()] == s.Path // the receipt says so
+		keyStays := !e.mayGo() && e.Ties.Tables[c.Ref()] == s.Path // the id is the row's key, so it stays; the receipt reports this
 		if e.Action == plan.Clear || keyStays {
 			continue
 		}
@@ -41,7 +42,7 @@ func (e Edit) untag(r *adapters.Record) error {
 	}
 	for _, s := range e.Layout(c, r).Refers() {
 		instead := ""
-		if len(c.Owner) == 0 { // it stands in for the owner
+		if len(c.Owner) == 0 { // with no owner field, the reference acts as the owner
 			instead = ghost
 		}
 		err := record.Remove(r, s, theirs(s), instead)
@@ -56,7 +57,8 @@ func (e Edit) untag(r *adapters.Record) error {
 		if !find.Points(r, p) {
 			continue
 		}
-		// One null undoes a composite key, whose first fields are often a tenant's.
+		// One null is enough to break a composite foreign key. Use the last field, since the first is often
+		// the tenant.
 		nullable := slices.DeleteFunc(slices.Clone(p.Fields), func(name string) bool { return r.Field(name).Required || r.Field(name).Fixed })
 		if len(nullable) == 0 {
 			return fmt.Errorf("the reference cannot be cleared: the field %s cannot be null", p.Fields[0])
@@ -66,7 +68,8 @@ func (e Edit) untag(r *adapters.Record) error {
 	for _, source := range c.Sources {
 		for _, s := range source.Field {
 			err := record.Remove(r, s, func(key string) bool { return slices.Contains(e.Unlink, source.Tag+key) }, "")
-			// What stays of the subject's own record may stay where it was. If that is a foreign key, its parent stays too.
+			// The subject's own record may keep a required link to its source. If that is a foreign key, the
+			// parent stays too.
 			if err != nil && (!e.own() || !errors.Is(err, record.ErrRequired)) {
 				return fmt.Errorf("the link to an erased source cannot be removed: %w", err)
 			}

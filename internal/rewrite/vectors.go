@@ -10,17 +10,17 @@ import (
 	"unrecall/internal/record"
 )
 
-// Embedding is a stored vector and the text that it stands for.
+// Embedding is a stored vector and the text that it was made from.
 type Embedding struct {
 	Vector adapters.Vector
 	Text   string
-	// OfSource is true if the text is the source's.
+	// OfSource is true if the text comes from the source record.
 	OfSource bool
 }
 
-// Embeddings returns what each of a record's vectors embeds, but for those that the store makes
-// itself. The source may be nil; a vector of the source's text is then left out. It fails for a
-// vector that the config does not describe.
+// Embeddings returns the text behind each of a record's vectors, except vectors that the store computes
+// itself. If source is nil, vectors of the source's text are left out. It fails for a vector that the config
+// does not describe.
 func Embeddings(r, source *adapters.Record, c *config.Collection) ([]Embedding, error) {
 	var all []Embedding
 	for _, vector := range r.Vectors {
@@ -50,12 +50,14 @@ func Embeddings(r, source *adapters.Record, c *config.Collection) ([]Embedding, 
 	return all, nil
 }
 
-// SameText reports whether a rewrite left alone all that a vector might embed, as when only an owner tag goes.
+// SameText reports whether a rewrite changed no text that a vector might embed, as when only an owner is
+// removed.
 func SameText(before, after *adapters.Record, c *config.Collection) bool {
 	return slices.Equal(record.Texts(before, c), record.Texts(after, c)) && !slices.ContainsFunc(c.Vectors, changed(before, after))
 }
 
-// TemplateChanged reports whether a vector embeds more than its chief text, and that has changed, as when a reference goes.
+// TemplateChanged reports whether the text of a vector with a template has changed, as when a reference is
+// removed.
 func TemplateChanged(before, after *adapters.Record, c *config.Collection) bool {
 	return slices.ContainsFunc(c.Vectors, func(v config.Vector) bool { return v.Template != "" && changed(before, after)(v) })
 }

@@ -1,54 +1,55 @@
-// Package finding lists what planning can find out about a record. The decision table reads findings, and each
-// item keeps its own. Reason codes are made from them, and only explain.
+// Package finding lists what planning can conclude about a record. The decision table reads findings, and
+// each item stores its own. Reason codes are derived from them for display. It depends on no other package of
+// ours.
 package finding
 
 // Set is a set of findings. It is stored as a number, so add to the end of the list and never reorder it.
 type Set int64
 
-// What the decision table reads.
+// The findings. The decision table reads the first group. In the comments, "it" is the record.
 const (
 	Cached      Set = 1 << iota // it is a hit in a cache
-	Unmapped                    // something that the config leaves unsaid ties it to the subject, or to someone else
-	Unconfirmed                 // it was found after an alias, a hold or a recheck, and may be a namesake's
-	Doubtful                    // a number or a key ties it to the subject, and may mean something else
+	Unmapped                    // a field or link that the config does not declare connects it to the subject, or to someone else
+	Unconfirmed                 // it was found after an alias, a hold or a recheck, and may belong to someone with the same name
+	Doubtful                    // it is linked to the subject by a number or key that may mean something else
 	Sure                        // it is surely the subject's, or about them
-	Shared                      // someone else has a stake in it or a statement in it, or a record that needs it
-	Retained                    // the config says that the law wants it kept
+	Shared                      // someone else uses it, is described in it, or has a record that needs it
+	Retained                    // the config says that it must be kept by law
 	Possible                    // it has a possible mention
 	Echo                        // it repeats or answers what the subject said in a conversation
 	Copy                        // it has the subject's words
-	Apart                       // that copy may be someone else's own words, so no policy decides it
+	Apart                       // the copy may be someone else's own words, so a person must decide
 	Refers                      // it points to the subject
 
-	// What says how the record is rewritten, or how it is counted.
+	// These findings say how the record is rewritten or counted.
 
 	OwnWords       // all of its text is the subject's, though no owner tag says so
 	OtherOwner     // someone else has, or seems to have, a right to it
-	HoldsKey       // it has the key of a record that goes
-	Note           // it is a remark on a record of the subject's
-	LastHolder     // it has no owner, and only the subject's join rows held it
+	HoldsKey       // it holds the key of a record that is deleted
+	Note           // it is a note on one of the subject's records
+	LastHolder     // it has no owner, and only the subject's join rows pointed to it
 	SourceGone     // the app removed its source
 	Needed         // a foreign key of a record that stays points to it
-	HeadsShared    // it stands for a conversation that others are in
-	Derived        // its source bears on it
-	Repeats        // it may repeat what its source loses
+	HeadsShared    // it is the main row of a conversation that others are in
+	Derived        // its source affects it
+	Repeats        // it may repeat text that is removed from its source
 	SharedSource   // it has other sources too
-	Unaffected     // it was in the manifest, and turns out to lose nothing
-	StaysByLaw     // it is emptied but for what the law wants, or stays with such a record
-	KeyStays       // it is a shell whose key is the subject's id
-	FileOutside    // it goes without its file, which is in no destination
+	Unaffected     // it was in the manifest, but needs no change
+	StaysByLaw     // it is emptied except for what the law requires, or stays with such a record
+	KeyStays       // it stays as an empty shell whose key is the subject's id
+	FileOutside    // it is erased but its file is not, because the file is in no destination
 	EchoKept       // the request left its echoes as they are
-	Edge           // it is an edge of a node that goes
-	InConversation // its conversation decides for it
+	Edge           // it is an edge of a node that is deleted
+	InConversation // its outcome follows from its conversation
 	Flushed        // its cache is emptied whole
 	Changed        // the app changed it, and it no longer matches
 
-	// What keeps a policy from cutting its text.
+	// These findings stop a policy from cutting the record's text.
 
-	Unread  // it is in a language that has no file, and there is no reader
-	Misread // the reader's answer on it could not be trusted
+	Unread  // its language has no language file, and no reader is configured
+	Misread // the reader's answer about it could not be trusted
 
-	// Forgotten is read by the table too: it is the owner's, and has a part of what a scope takes.
+	// Forgotten is also read by the table: the record is the owner's, and holds part of what a scope forgets.
 	Forgotten
 )
 
@@ -63,7 +64,7 @@ func If(condition bool, these Set) Set {
 	return 0
 }
 
-// codes are the reason codes of the findings that a reviewer is told of, in the order in which they are listed.
+// codes are the reason codes for the findings that a reviewer is shown, in display order.
 var codes = []struct {
 	Set
 	code string

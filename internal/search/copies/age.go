@@ -13,15 +13,15 @@ import (
 	"unrecall/internal/text/decode"
 )
 
-// moment is a time in a record. Its zero value is an unknown one.
+// moment is a time found in a record. The zero value means unknown.
 type moment struct {
 	At float64 `json:"at"` // in seconds since 1970
-	// Zoned is false of a date, and of a time that does not say its zone.
+	// Zoned is true if the time says its time zone. It is false for a plain date.
 	Zoned bool `json:"zoned,omitempty"`
 }
 
-// precedes reports whether one time is surely before another, though two clocks gave them.
-// An app may store a prompt some minutes before the message that it was made from.
+// precedes reports whether m is certainly before n. It allows a margin, because clocks differ and an app may
+// store a prompt a few minutes before the message that it was built from.
 func (m moment) precedes(n moment) bool {
 	margin := 24 * time.Hour
 	if m.Zoned && n.Zoned {
@@ -30,7 +30,8 @@ func (m moment) precedes(n moment) bool {
 	return m.At != 0 && m.At+margin.Seconds() <= n.At
 }
 
-// earlier orders originals by age. Those with no time come last, so that a chunk leaves a print to the message that it was cut from.
+// earlier orders originals by age. Originals with no time come last, so that a fingerprint is credited to a
+// dated message and not to an undated chunk of that message.
 func earlier(a, b Original) int {
 	if (a.Written.At == 0) != (b.Written.At == 0) {
 		return cmp.Compare(b.Written.At, a.Written.At)
@@ -38,8 +39,9 @@ func earlier(a, b Original) int {
 	return cmp.Or(cmp.Compare(a.Written.At, b.Written.At), cmp.Compare(a.Place, b.Place))
 }
 
-// written returns the first and the last of the times in a record, at any depth. Its text was written between them.
-// A number or a date may be something else, such as a birthday, so it only counts beside a time that is sure.
+// written returns the earliest and latest time in a record, at any JSON depth. The record's text was written
+// between the two. A bare number or date may be something else, such as a birthday, so it counts only if the
+// record also has a real timestamp.
 func written(r *adapters.Record, c *config.Collection) (first, last moment) {
 	sure := false
 	note := func(text []byte) {
@@ -70,7 +72,9 @@ func written(r *adapters.Record, c *config.Collection) (first, last moment) {
 	return first, last
 }
 
-// parseTime reads a date, a time, or a number that could be one in any unit. clock is true of a date with a time of day.
+// parseTime reads a date, a timestamp, or a Unix time in any unit. clock is true for a date with a time of
+// day. It is stricter than find.Moment, because it is given every value of a record and not only a time
+// field.
 func parseTime(value []byte) (m moment, clock bool) {
 	const shortest, longest, earliest, latest = 10, 40, 1.2e9, 4e9
 	if len(value) < shortest || len(value) > longest || value[0] < '1' || value[0] > '3' ||

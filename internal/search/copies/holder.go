@@ -12,24 +12,26 @@ import (
 	"unrecall/internal/text/fingerprint"
 )
 
-// holder is how a record that has some of the subject's words stands to them.
+// holder describes how a record that contains some of the subject's words is related to the subject.
 type holder struct {
 	collection string
-	// owner stands for the other customer whose record it is, if there is one.
+	// owner is the id of the other customer who owns the record, or empty.
 	owner string
-	// near is true if the subject has a part in it, or in its conversation.
+	// near is true if the subject takes part in the record or in its conversation.
 	near bool
-	// tells is true if it mentions the subject. It may then have the words from them, whoever owns it and however old it is.
-	tells bool
-	last  moment
+	// mentions is true if the record mentions the subject. Its words may then come from the subject, whoever
+	// owns the record and however old it is.
+	mentions bool
+	last     moment
 	// conversation and place are set for a turn of a conversation.
 	conversation string
 	place        float64
-	// peer is true of another person's turn beside the subject's, in a collection where both write.
+	// peer is true for another person's turn in the subject's conversation, in a collection where both of
+	// them write.
 	peer bool
 }
 
-// holder returns false for a record that cannot be a copy, since it is the subject's own.
+// holder describes a record. It returns false for the subject's own record, which cannot be a copy.
 func (w *Watch) holder(s *find.Search, r *adapters.Record) (h holder, ok bool) {
 	c := s.Collection
 	ref := record.Ref(s.Key, c, r.Key)
@@ -40,7 +42,8 @@ func (w *Watch) holder(s *find.Search, r *adapters.Record) (h holder, ok bool) {
 	h = holder{collection: c.Ref(), near: origin == hosting}
 	conversations := record.Select(r, c.Conversation)
 	for _, id := range conversations {
-		if h.near = h.near || w.Conversations[strings.ToLower(id)]; id != r.Key { // a thread's title is made from what was said in it
+		// Skip the thread's own row, whose title is made from its messages.
+		if h.near = h.near || w.Conversations[strings.ToLower(id)]; id != r.Key {
 			h.conversation, h.place = strings.ToLower(id), find.Position(r, c)
 		}
 	}
@@ -50,7 +53,8 @@ func (w *Watch) holder(s *find.Search, r *adapters.Record) (h holder, ok bool) {
 		owners = append(owners, record.Values(r, path)...)
 	}
 	h.near = h.near || slices.ContainsFunc(owners, s.Matcher.Owns)
-	// Where the subject's own records have no owner either, another conversation or source is another person's.
+	// If the subject's records in this collection have no owner either, treat each other conversation or
+	// source as another person.
 	if len(owners) == 0 && subjectWrites && !h.near && !s.Seeds.Reach(r, c) {
 		owners = append(conversations, record.Sources(r, c)...)
 	}
@@ -58,10 +62,7 @@ func (w *Watch) holder(s *find.Search, r *adapters.Record) (h holder, ok bool) {
 		h.owner = owners[0]
 	}
 	h.peer = h.owner != "" && h.near && origin != hosting && h.conversation != "" && subjectWrites
-	h.tells = slices.ContainsFunc(r.Fields, func(f adapters.Field) bool {
-		hit, _ := s.Matcher.Screen(f.Value)
-		return hit
-	})
+	h.mentions = slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return s.Matcher.MayMention(f.Value) })
 	_, h.last = written(r, c)
 	return h, true
 }
@@ -72,13 +73,14 @@ func (h holder) bar() fingerprint.Bar {
 	switch {
 	case h.owner != "":
 		return fingerprint.LongSentences
-	case h.near: // echoes are found there, by more than a word's length
+	case h.near: // the echo rules already cover single words in the subject's conversations
 		return fingerprint.Sentences
 	}
 	return fingerprint.Words
 }
 
-// mayBeAuthor reports whether the subject's record may be the copy, as is a memory of theirs that was extracted from another's turn.
+// mayBeAuthor reports whether this record's owner may have written the words first, so that the subject's
+// record is the copy. An example is a memory of the subject's that was extracted from another person's turn.
 func (h holder) mayBeAuthor(o *Original) bool {
 	return h.peer && h.collection != o.Collection && !o.Written.precedes(h.last)
 }
@@ -89,9 +91,9 @@ func (h holder) hadFirst(o *Original) bool {
 	switch {
 	case h.peer && !together:
 		return h.last.precedes(o.Written)
-	case h.near: // a summary there is rewritten as the conversation goes on, whatever its date
+	case h.near: // use the position, not the date: a summary is rewritten as the conversation goes on
 		return together && h.conversation != "" && h.conversation == o.Conversation && cmp.Less(h.place, o.Place)
-	case h.tells:
+	case h.mentions:
 		return false
 	case together && h.owner != "":
 		return h.last.At != 0 && h.last.At < o.Written.At

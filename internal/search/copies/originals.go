@@ -1,8 +1,10 @@
-// Package copies decides which records hold a copy of the subject's words, and which only share
-// boilerplate with them. It does no I/O. docs/copies.md has the rules.
+// Package copies decides which records hold a copy of the subject's words, and which only share boilerplate
+// with them. It does no I/O, and depends on internal/text and package find. README.md in this directory has
+// the rules.
 //
-// Originals are gathered from the subject's records. A Tracer indexes them. Each scan has a Watch, which counts who else
-// has each fingerprint. When every scan has ended, one more Watch takes in all the counts, and gives the copies.
+// Originals are gathered from the subject's records, and a Tracer indexes them. Each scan has a Watch, which
+// counts who else has each fingerprint. When all scans have ended, one more Watch adds up the counts and
+// returns the copies.
 package copies
 
 import (
@@ -25,58 +27,60 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// MaxBytes bounds the distinct text that is looked for, and with it a worker's memory.
+// MaxBytes limits the total distinct text that is searched for, and so a worker's memory.
 const MaxBytes = 48 << 20
 
-// Original is a text of the subject's, or a piece of a long one. It is stored sealed.
+// Original is a text that the subject wrote, or a piece of a long one. It is stored encrypted.
 type Original struct {
 	Text string `json:"text"`
-	// Written is the earliest time at which a record of the subject's had it.
+	// Written is the earliest time of any of the subject's records that had this text.
 	Written    moment `json:"written,omitzero"`
 	Collection string `json:"collection"`
-	// Conversation is that record's, and Place its position there.
+	// Conversation and Place are that record's conversation, and its position in the conversation.
 	Conversation string  `json:"conversation,omitempty"`
 	Place        float64 `json:"place,omitempty"`
 }
 
-// Origins is what is known of the records that the originals came from. It is stored sealed.
+// Origins describes the records that the originals came from. It is stored encrypted.
 type Origins struct {
-	// Versions says what each version of a record is to the search, by a short digest.
+	// Versions says how the search treats each version of a record. The key comes from the function short.
 	Versions map[uint64]origin `json:"versions"`
-	// Conversations are those that the subject wrote in, in small letters.
+	// Conversations are the lower-case ids of the conversations that the subject wrote in.
 	Conversations map[string]bool `json:"conversations"`
-	// Tags has each collection with a record of the subject's, and the paths at which such a record has their id.
+	// Tags maps each collection that has a record of the subject's to the paths where such records hold the
+	// subject's id.
 	Tags map[string][]string `json:"tags"`
-	// Undecided are the items whose fate may yet bear on the search: all but those that are simply deleted.
+	// Undecided are the items whose outcome may still affect the search: all except the plain deletes.
 	Undecided []int `json:"undecided,omitempty"`
-	// Untraced counts, by destination, the records with text that did not fit.
+	// Untraced counts, by destination, the records whose text could not be read or did not fit in MaxBytes.
 	Untraced map[string]int `json:"untraced,omitempty"`
 }
 
 type origin uint8
 
 const (
-	// exempt is the subject's own, or was left so by a decision. It is no copy.
+	// exempt is a record that is never a copy: it is the subject's own, or a decision left it as it is.
 	exempt origin = iota + 1
-	// hosting is someone else's, with a turn of the subject's in it.
+	// hosting is someone else's record that contains a turn of the subject's.
 	hosting
-	// mentioning only tells of the subject.
+	// mentioning is a record that only mentions the subject.
 	mentioning
 )
 
-// short identifies a version of a record. With no version, it stands for them all.
+// short returns a key for one version of a record. With a zero version, the key means all versions.
 func short(ref, version keyring.Digest) uint64 {
 	return binary.BigEndian.Uint64(ref[:]) ^ binary.BigEndian.Uint64(version[:])
 }
 
 // Source is an item whose record may have originals.
 type Source struct {
-	// Own is true if the record is the subject's, and Whole if nothing in it is anyone else's.
+	// Own is true if the record is the subject's. Whole is true if, in addition, it has nothing of anyone
+	// else's.
 	Own, Whole bool
 }
 
-// Sources returns, by number, the items of a planned manifest whose texts have yet to be taken.
-// It notes the records that must not be found as copies.
+// Sources returns, by item number, the items of a planned manifest whose texts have not been gathered yet. It
+// also marks the records that must not be reported as copies.
 func (o *Origins) Sources(items []*plan.Item) map[int]Source {
 	if o.Versions == nil {
 		o.Versions, o.Conversations, o.Tags = map[uint64]origin{}, map[string]bool{}, map[string][]string{}
@@ -98,9 +102,9 @@ func (o *Origins) Sources(items []*plan.Item) map[int]Source {
 			o.Versions[short(it.Ref, it.Expected)] = exempt
 		}
 		switch was := o.Versions[key]; {
-		case it.State == plan.Changed && was == exempt: // the app has changed it, and it is reviewed for that
+		case it.State == plan.Changed && was == exempt: // the app changed the record, so it is already under review
 			o.Versions[short(it.Ref, keyring.Digest{})] = exempt
-		case it.Layer == config.Cache: // what was recalled for the subject is full of other people's words
+		case it.Layer == config.Cache: // a cache of search results holds other people's words
 		case f.Retained && (s.Own || f.Emptied):
 			o.Versions[key] = exempt
 		case s.Own && was != exempt, was == 0 && (f.Certain || f.Owned):
@@ -110,13 +114,13 @@ func (o *Origins) Sources(items []*plan.Item) map[int]Source {
 	return sources
 }
 
-// isOwn reports whether a record is surely the subject's, or a reviewer has taken it to be.
+// isOwn reports whether a record is certainly the subject's, or a reviewer decided that it is.
 func isOwn(it *plan.Item) bool {
 	sure := it.Class != "" && (it.Class != erasure.Uncertain || it.Action != "")
-	return sure && it.Own() // not their node in a graph: its description and its edges are made of everyone's words
+	return sure && it.Own() // excludes the subject's graph node, whose text is merged from many people
 }
 
-// Gatherer adds to the originals of a case.
+// Gatherer collects the originals of a case.
 type Gatherer struct {
 	*Origins
 	Originals []Original
@@ -126,7 +130,7 @@ type Gatherer struct {
 	bytes   int
 }
 
-// Gather starts from what a case has so far.
+// Gather returns a Gatherer that starts with the case's existing originals.
 func Gather(m *match.Matcher, origins *Origins, originals []Original) *Gatherer {
 	g := &Gatherer{Origins: origins, Originals: originals, matcher: m, byText: map[[16]byte]int{}}
 	for i, o := range originals {
@@ -171,7 +175,8 @@ func (g *Gatherer) Take(it *plan.Item, s Source, r *adapters.Record, c *config.C
 	}
 }
 
-// Add adds texts of a record that names these other parties, and reports whether they all fit.
+// Add adds a record's texts, and reports whether they all fit. others are the other parties that the record
+// names.
 func (g *Gatherer) Add(texts, others []string, r *adapters.Record, c *config.Collection) (fits bool) {
 	original := Original{Collection: c.Ref()}
 	original.Written, _ = written(r, c)
@@ -189,8 +194,8 @@ func (g *Gatherer) Add(texts, others []string, r *adapters.Record, c *config.Col
 	return fits
 }
 
-// withoutLabels leaves out the lines that hardly do more than name another party, as the heading of a
-// graph's entry does. Anyone's entries may have the same.
+// withoutLabels removes lines that contain little more than another party's name, such as the heading of a
+// graph entry. Other customers' records may have the same lines.
 func withoutLabels(text string, others []string) string {
 	const fewestWords = 2
 	if len(others) == 0 {
@@ -221,7 +226,8 @@ func (g *Gatherer) add(o Original) (fits bool) {
 	return true
 }
 
-// noteTags notes where a record with no declared owner has the subject's id. Other records are likely to have their owners' there.
+// noteTags records the paths where the subject's id appears in a collection with no declared owner field.
+// Other records probably have their owner's id at the same paths.
 func (g *Gatherer) noteTags(r *adapters.Record, c *config.Collection) {
 	const deepest, most = 3, 8
 	paths, ids := g.Tags[c.Ref()], g.matcher.Subject().AllIDs()

@@ -10,12 +10,14 @@ import (
 	"unrecall/internal/text/fingerprint"
 )
 
-// wordSample is how many records with an owner a scan looks at for rare words. Those only show which words are common, and soon have.
+// wordSample is how many owned records a scan checks for rare words. Owned records only serve to show which
+// words are common, and a sample is enough for that.
 const wordSample = 10_000
 
-// Sieve tells in one pass which of several watches must visit a record. It is not safe for concurrent use.
+// Sieve finds, in one pass, which of several watches must visit a record. It is not safe for concurrent use.
 type Sieve struct {
-	// Found has the indexes of the watches that must visit the record at hand, and Look says how.
+	// Found has the indexes of the watches that must visit the current record. Look is the argument for their
+	// Visit.
 	Found []int
 	Look  fingerprint.Look
 
@@ -42,10 +44,10 @@ func (v *Sieve) Begin(r *adapters.Record) {
 	})
 }
 
-// Read decodes the record at hand, and looks at its texts.
+// Read decodes the current record and checks its texts.
 func (v *Sieve) Read(r *adapters.Record) { eachText(r, v.collection, v.Text) }
 
-// Text looks at a decoded text of the record at hand.
+// Text checks one decoded text of the current record.
 func (v *Sieve) Text(text []byte) {
 	v.screen.Text(text, v.Look, func(watch int) {
 		if !slices.Contains(v.Found, watch) {

@@ -15,8 +15,9 @@ import (
 	"unrecall/internal/text/lang"
 )
 
-// How many other owners make a print common. A word is also common if it stands among so many different neighbours.
-// Records that nobody owns never make a run of words common: one message can go into any number of prompts.
+// A print is common once severalOwners other customers have it. A single word is also common once it is seen
+// in wordContexts different contexts. Records with no owner never make a run of words common, because one
+// message can be copied into any number of prompts.
 const (
 	severalOwners = 3
 	wordContexts  = 8
@@ -29,7 +30,7 @@ type Tracer struct {
 	index     *fingerprint.Index
 }
 
-// NewTracer takes over the originals.
+// NewTracer indexes the originals. It sorts the slice and keeps it.
 func NewTracer(origins *Origins, originals []Original) *Tracer {
 	slices.SortStableFunc(originals, earlier)
 	texts := make([]string, len(originals))
@@ -39,14 +40,15 @@ func NewTracer(origins *Origins, originals []Original) *Tracer {
 	return &Tracer{origins, originals, fingerprint.NewIndex(texts)}
 }
 
-// Counts say who else has each print. They are stored sealed.
+// Counts record who else has each print. They are stored encrypted.
 type Counts map[fingerprint.Print]*count
 
 type count struct {
 	Common   bool     `json:"common,omitempty"`
 	Owners   []uint32 `json:"owners,omitempty"`
 	Contexts []uint32 `json:"contexts,omitempty"`
-	// Tellers are owners whose records mention the subject. They may be quoting, so only one of them counts.
+	// Tellers are owners whose records mention the subject. They may be quoting the subject, so together they
+	// count as one owner.
 	Tellers []uint32 `json:"tellers,omitempty"`
 	// Near are owners in the subject's conversations. They may all be quoting the subject, so they never make a print common.
 	Near []uint32 `json:"near,omitempty"`
@@ -62,14 +64,14 @@ func (c *count) owners() int {
 type Watch struct {
 	*Tracer
 	search *fingerprint.Search
-	// known were common from the start.
+	// known are the prints that were already common when the watch started.
 	known  []fingerprint.Print
 	counts Counts
-	// unsaved are the counts that have changed since they were last asked for.
+	// unsaved are the counts that changed since the last call of Unsaved.
 	unsaved Counts
 }
 
-// Watch starts from the prints that are known to be common.
+// Watch returns a new watch, given the prints that are already known to be common.
 func (t *Tracer) Watch(common []fingerprint.Print) *Watch {
 	w := &Watch{Tracer: t, search: t.index.Search(), known: common, counts: Counts{}, unsaved: Counts{}}
 	for _, p := range common {
@@ -78,8 +80,8 @@ func (t *Tracer) Watch(common []fingerprint.Print) *Watch {
 	return w
 }
 
-// Visit counts a record's prints, and reports whether it holds a copy for all that is known so far.
-// More counts can only spare more, so a record that it turns down need not be seen again.
+// Visit counts a record's prints, and reports whether the record holds a copy according to the counts so far.
+// Later counts can only make more prints common, so a rejected record never needs a second visit.
 func (w *Watch) Visit(s *find.Search, r *adapters.Record, look fingerprint.Look) bool {
 	h, ok := w.holder(s, r)
 	if !ok {
@@ -91,7 +93,7 @@ func (w *Watch) Visit(s *find.Search, r *adapters.Record, look fingerprint.Look)
 	})
 	for _, seen := range sightings {
 		c, word := count{Common: h.hadFirst(&w.originals[seen.Original])}, seen.Kind == fingerprint.Word
-		if owner := []uint32{crc32.ChecksumIEEE([]byte(h.owner))}; h.apart() && !h.tells {
+		if owner := []uint32{crc32.ChecksumIEEE([]byte(h.owner))}; h.apart() && !h.mentions {
 			c.Owners = owner
 		} else if h.apart() {
 			c.Tellers = owner
@@ -144,13 +146,13 @@ func union(all, more []uint32) []uint32 {
 func (w *Watch) Unsaved() Counts {
 	const mostKept = 50_000
 	unsaved := w.unsaved
-	if w.unsaved = (Counts{}); len(w.counts) > mostKept { // the sum of all scans will have them
+	if w.unsaved = (Counts{}); len(w.counts) > mostKept { // free memory; the saved counts are added up at the end
 		w.counts = Counts{}
 	}
 	return unsaved
 }
 
-// Add takes in another scan's counts.
+// Add merges in another scan's counts.
 func (w *Watch) Add(counts Counts) {
 	for p, c := range counts {
 		w.add(p, *c)
@@ -196,7 +198,8 @@ func (w *Watch) copies(h holder, c *config.Collection, r *adapters.Record) (all 
 	return all
 }
 
-// nearlyCommon reports whether more than one other owner has each of these prints. In an app with few customers, that may be a template.
+// nearlyCommon reports whether each of these prints was seen with at least two other owners or contexts. In
+// an app with few customers, the text may then be a template.
 func (w *Watch) nearlyCommon(prints []fingerprint.Print) bool {
 	return !slices.ContainsFunc(prints, func(p fingerprint.Print) bool { return w.counts[p] == nil || w.counts[p].size() < 2 })
 }

@@ -1,4 +1,6 @@
-// Package directory resolves a subject against the list of known customers. It does no I/O.
+// Package directory completes a subject from the list of known customers, and finds the other customers that
+// a case must tell apart from the subject. It does no I/O, and depends on packages match, people, find and
+// record.
 package directory
 
 import (
@@ -42,8 +44,8 @@ func Read(r *adapters.Record) Entry {
 	return e
 }
 
-// Resolve completes the subject from the directory, and returns everyone else in it.
-// Erasing a person never takes in their employer.
+// Resolve completes the subject from the directory, and returns everyone else in it. A person's employer is
+// never added to the erasure.
 func Resolve(subject match.Party, entries []Entry) (match.Party, []match.Party, error) {
 	found, err := lookUp(subject, entries)
 	if err != nil {
@@ -53,8 +55,8 @@ func Resolve(subject match.Party, entries []Entry) (match.Party, []match.Party, 
 	return subject, others, nil
 }
 
-// ResolveByID is Resolve for a subject that was erased before. Whoever has its name or e-mail now,
-// under another id, is someone else.
+// ResolveByID is Resolve for a subject who was erased before. A customer who now has the same name or e-mail
+// under another id is someone else.
 func ResolveByID(subject match.Party, entries []Entry) (match.Party, []match.Party) {
 	return divide(subject, nil, entries)
 }
@@ -72,7 +74,8 @@ func divide(subject match.Party, found *Entry, entries []Entry) (match.Party, []
 	}
 	var others []match.Party
 	for _, e := range entries {
-		// A customer with a contact's e-mail and another id is someone else.
+		// Match a contact by id, or by e-mail if one side has no id. The same e-mail with another id is
+		// someone else.
 		named := slices.IndexFunc(subject.Contacts, func(c match.Party) bool {
 			return slices.Contains(c.AllIDs(), e.ID) || (c.ID == "" || e.ID == "") && sharesEmail(c, e.Party)
 		})
@@ -150,7 +153,7 @@ func sharesEmail(a, b match.Party) bool {
 	})
 }
 
-// AddContact gives the subject a contact, or adds to what is known of one that it has.
+// AddContact adds a contact to the subject, or merges it into an existing contact who is the same person.
 func AddContact(subject, contact match.Party) match.Party {
 	subject.Contacts = slices.Clone(subject.Contacts)
 	at := slices.IndexFunc(subject.Contacts, func(c match.Party) bool {

@@ -15,10 +15,11 @@ import (
 // Related streams the two nodes of every contacts_via relationship.
 type Related func(visit func(from, to *adapters.Record) error) error
 
-// Contacts returns the contacts that a graph gives an organization. Those who may be someone
-// else's too are also in shared, so that their mentions go to review.
+// Contacts returns an organization's contacts according to a graph. Contacts who may also belong to another
+// customer are listed in shared too, so that their mentions go to review.
 func Contacts(m *match.Matcher, graph *config.Destination, related Related) (contacts, shared []match.Party, err error) {
-	// Another customer's own graph may well have a node for the subject, and its neighbours are theirs.
+	// Another customer's graph may also have a node for the subject. That node's neighbours belong to the
+	// other customer.
 	theirs := func(node *adapters.Record) bool {
 		return slices.ContainsFunc(graph.Collections, func(c *config.Collection) bool {
 			return c.Layer == config.Node && slices.ContainsFunc(record.Select(node, c.Owner), func(owner string) bool { return !m.Owns(owner) })
@@ -38,7 +39,8 @@ func Contacts(m *match.Matcher, graph *config.Destination, related Related) (con
 			keys = append(keys, contact.Key)
 			parties[contact.Key] = party(contact)
 		}
-		// A relationship that leads away from the subject may lead to its own parent.
+		// A relationship that points away from the subject may lead to its parent company instead of a
+		// contact.
 		if theirs(contact) || contact == to && !isPerson(contact) {
 			doubtful[contact.Key] = true
 		}
@@ -65,7 +67,8 @@ func Contacts(m *match.Matcher, graph *config.Destination, related Related) (con
 	return contacts, shared, err
 }
 
-// party leaves out the node's id: a graph's ids are not the app's, and could be another customer's.
+// party converts a node to a party without the node's id. Graph ids are not the app's ids, and could equal
+// another customer's.
 func party(node *adapters.Record) match.Party {
 	e := Read(node)
 	return match.Party{Kind: match.Person, Name: cmp.Or(e.Name, e.ID), Aliases: e.Aliases, Emails: e.Emails, Phones: e.Phones}

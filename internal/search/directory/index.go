@@ -11,16 +11,17 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Index is a whole directory, which all the cases of a worker share. Each takes only the entries that bear on it.
-// It does not change, and is safe for concurrent use.
+// Index is the whole directory, shared by all of a worker's cases. Each case looks up only the entries that
+// affect it. An Index never changes, and is safe for concurrent use.
 type Index struct {
 	rows     []string
-	postings []posting // in order
-	// present has a bit for each clue, since most that a text gives are nobody's.
+	postings []posting // sorted
+	// present is a bit set of the clues' hashes. It quickly rejects most words of a text, which match no
+	// customer.
 	present []uint64
 }
 
-// posting leads from a clue to an entry. Hashes that collide only bring an entry more.
+// posting links a clue to an entry. A hash collision is harmless: it only returns an extra entry.
 type posting struct {
 	clue  uint64
 	sort  uint32
@@ -29,13 +30,13 @@ type posting struct {
 
 var seed = maphash.MakeSeed()
 
-// What Resolve looks an entry up by. No clue of the matcher's has a NUL.
+// These functions build the keys that Resolve looks up. The NUL keeps them distinct from the matcher's clues.
 func byID(id string) string         { return "\x00id " + id }
 func byParent(id string) string     { return "\x00parent " + id }
 func byName(name string) string     { return "\x00name " + match.Fold(name) }
 func byEmail(address string) string { return "\x00email " + strings.ToLower(address) }
 
-// Row is an entry in little memory.
+// Row encodes an entry compactly, for NewIndex.
 func (e Entry) Row() string {
 	row, _ := json.Marshal(e) // strings always encode
 	return string(row)
@@ -81,15 +82,15 @@ func compare(a, b posting) int {
 	return cmp.Or(cmp.Compare(a.sort, b.sort), cmp.Compare(a.entry, b.entry))
 }
 
-// Has reports whether the index is of exactly these rows.
+// Has reports whether the index was built from exactly these rows.
 func (x *Index) Has(rows []string) bool { return x != nil && slices.Equal(x.rows, rows) }
 
 func (x *Index) entry(i int) (e Entry) {
-	_ = json.Unmarshal([]byte(x.rows[i]), &e) // Row wrote it
+	_ = json.Unmarshal([]byte(x.rows[i]), &e) // Row produced valid JSON
 	return e
 }
 
-// find visits, of each sort, the first entries that have a clue.
+// find visits the entries that have a clue, but no more than most entries of each sort.
 func (x *Index) find(clue uint64, most int, visit func(entry int)) {
 	for rest, from := x.postings, (posting{clue: clue}); ; from.entry = int32(len(x.rows)) {
 		at, _ := slices.BinarySearchFunc(rest, from, compare)
@@ -106,7 +107,8 @@ func (x *Index) find(clue uint64, most int, visit func(entry int)) {
 	}
 }
 
-// Resolve is the function Resolve on the whole directory. Of the others it returns those that have something of the subject's.
+// Resolve is like the function Resolve on the whole directory, but returns only the other customers who share
+// a word, id or address with the subject.
 func (x *Index) Resolve(subject match.Party) (match.Party, []match.Party, error) {
 	completed, _, err := Resolve(subject, x.near(subject))
 	if err != nil {
@@ -116,10 +118,10 @@ func (x *Index) Resolve(subject match.Party) (match.Party, []match.Party, error)
 	return completed, others, nil
 }
 
-// ResolveByID is the same for the function ResolveByID.
+// ResolveByID is the indexed form of the function ResolveByID.
 func (x *Index) ResolveByID(subject match.Party) (match.Party, []match.Party) {
 	subject, _ = ResolveByID(subject, x.near(subject))
-	return ResolveByID(subject, x.near(subject)) // what their entries have added can be another's too
+	return ResolveByID(subject, x.near(subject)) // look again: the terms just added may match more customers
 }
 
 // near returns the entries that may be the subject or a contact, and enough of those that resemble them.
@@ -151,5 +153,6 @@ func (x *Index) near(subject match.Party) (entries []Entry) {
 	return entries
 }
 
-// enough is how many entries of one sort are sure to include one who is neither the subject nor a contact.
+// enough returns how many entries of one sort must be read to be sure that one of them is neither the subject
+// nor a contact.
 func enough(subject match.Party) int { return len(subject.AllIDs()) + len(subject.Contacts) + 1 }

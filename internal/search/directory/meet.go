@@ -10,7 +10,7 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Meeting collects the customers whom a case's records tell of. It is not safe for concurrent use.
+// Meeting collects the other customers that a case's records mention. It is not safe for concurrent use.
 type Meeting struct {
 	index   *Index
 	subject match.Party
@@ -18,11 +18,11 @@ type Meeting struct {
 	taken   map[int]bool
 	// tried is a cache of the clues that have been looked up.
 	tried [1 << 12]uint64
-	// Met are those that the case did not know of.
+	// Met are the customers found that the case did not already know.
 	Met []match.Party
 }
 
-// Meet starts a meeting for a subject, beside whom these others are known. The index may be nil.
+// Meet starts a Meeting. others are the customers that the case already knows. The index may be nil.
 func (x *Index) Meet(subject match.Party, others []match.Party) *Meeting {
 	m := &Meeting{index: x, subject: subject, known: map[string]bool{}, taken: map[int]bool{}}
 	for _, p := range slices.Concat([]match.Party{subject}, subject.Contacts, others) {
@@ -33,7 +33,7 @@ func (x *Index) Meet(subject match.Party, others []match.Party) *Meeting {
 	return m
 }
 
-// Record meets a record's owners, and those whom it has something of.
+// Record adds a record's owners, and the customers that its fields may mention.
 func (m *Meeting) Record(r *adapters.Record, c *config.Collection) {
 	if m.index == nil {
 		return
@@ -46,7 +46,7 @@ func (m *Meeting) Record(r *adapters.Record, c *config.Collection) {
 	}
 }
 
-// Value is Record for one value.
+// Value adds the customers that a value may mention.
 func (m *Meeting) Value(value []byte) {
 	if m.index == nil {
 		return

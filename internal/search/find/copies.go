@@ -19,8 +19,8 @@ import (
 // maxWords bounds each list of words in an item's facts.
 const maxWords = 4096
 
-// compare notes what it takes to tell how a derived record stands to its source: as a copy, an
-// excerpt of what stays, or a repetition of what goes.
+// compare fills in the digests and words that the plan needs to compare a derived record with its source. The
+// record may be a full copy, or may repeat only text that stays, or text that is removed.
 func (s *Search) compare(r *adapters.Record, f *plan.Facts) {
 	c := s.Collection
 	isSource := len(s.Derived(c)) > 0
@@ -53,7 +53,8 @@ func (s *Search) compare(r *adapters.Record, f *plan.Facts) {
 	if own := f.Authored || f.About || !f.OtherOwner && (f.Owned || !f.Matches()); !own {
 		left := make([]string, len(texts))
 		for i, text := range texts {
-			redacted, _ := redact.Value(s.Matcher, []byte(text), redact.Options{}) // what cannot be redacted is all lost
+			// On an error the result is empty, so all words count as lost.
+			redacted, _ := redact.Value(s.Matcher, []byte(text), redact.Options{})
 			left[i] = string(redacted)
 		}
 		f.Left = repeat.Words(left...)
@@ -62,7 +63,7 @@ func (s *Search) compare(r *adapters.Record, f *plan.Facts) {
 	f.Left = capped(f.Left)
 }
 
-// TextDigests returns digests of a record's texts, by which its copies are known.
+// TextDigests returns digests of a record's texts, used to recognize copies of the record.
 func TextDigests(key keyring.Key, r *adapters.Record, c *config.Collection) []uint64 {
 	var digests []uint64
 	texts := record.Texts(r, c)

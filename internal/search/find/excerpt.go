@@ -11,7 +11,7 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Excerpt returns at least size bytes of a long record's text, if it has so many, from just before the first mention.
+// Excerpt returns about size bytes of a long record's text, starting just before the first mention.
 func (s *Search) Excerpt(r *adapters.Record, facts *plan.Facts, size int) string {
 	var start, around []byte
 	tags := record.Select(r, slices.Concat(s.Collection.Owner, s.Collection.Refers, s.Collection.Conversation))
@@ -28,7 +28,7 @@ func (s *Search) Excerpt(r *adapters.Record, facts *plan.Facts, size int) string
 					start = append(append(start, passage[:min(len(passage), size)]...), '\n')
 				}
 				found := around != nil
-				if !found && len(facts.Matched) > 0 && s.mentions(passage) {
+				if !found && len(facts.Matched) > 0 && s.Matcher.MayMention(passage) {
 					if spans := s.Matcher.Find(string(passage)); len(spans) > 0 {
 						found, passage = true, passage[max(0, spans[0].Start-size/8):]
 					}

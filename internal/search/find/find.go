@@ -1,4 +1,5 @@
-// Package find decides, record by record, what belongs in a manifest. It does no I/O.
+// Package find decides, record by record, what belongs in a manifest, and gathers the facts that package plan
+// needs. It does no I/O, and depends on internal/text and packages record, datamap and plan.
 package find
 
 import (
@@ -18,24 +19,25 @@ import (
 type Search struct {
 	*Subject
 	Collection *config.Collection
-	// Key makes the digests.
+	// Key is the key for the digests.
 	Key keyring.Key
 	// Seeds are the links to follow from the manifest so far.
 	Seeds Seeds
-	// Traces are what earlier cases did here, in a recheck.
+	// Traces are set in a recheck, and say what earlier cases did in this collection.
 	Traces Traces
 
 	// Persons holds the values of unmapped fields that were found to be keys of a people table.
 	Persons map[string]bool
 
-	only *datamap.Layout // where the collection is one table
-	// witnessed holds the conversations and records that someone else's record has been seen in, or to depend on.
-	witnessed map[string]bool
+	only *datamap.Layout // set if the collection is a single table
+	// evidenced holds the conversations and records for which another customer's record has already been
+	// found.
+	evidenced map[string]bool
 }
 
 // In returns the search for the subject in a collection.
 func (s *Subject) In(c *config.Collection, key keyring.Key) *Search {
-	search := &Search{Subject: s, Collection: c, Key: key, Persons: map[string]bool{}, witnessed: map[string]bool{}}
+	search := &Search{Subject: s, Collection: c, Key: key, Persons: map[string]bool{}, evidenced: map[string]bool{}}
 	if !strings.Contains(c.Name, "*") {
 		search.only = s.Layout(c, &adapters.Record{})
 	}
@@ -59,12 +61,10 @@ func (s *Search) Screen(r *adapters.Record) (hit, unreadable bool) {
 		if value == nil && f.Value != nil {
 			continue
 		}
-		if f.Dynamic {
-			if named, _ := s.Matcher.Screen([]byte(f.Name)); named {
-				return true, false
-			}
+		if f.Dynamic && s.Matcher.MayMention([]byte(f.Name)) {
+			return true, false
 		}
-		if f.Kind == adapters.Scalar && !phones { // of all the terms, only a phone can be a number
+		if f.Kind == adapters.Scalar && !phones { // the only terms that can be numbers are phones
 			continue
 		}
 		matched, opaque := s.screen(f, value)
@@ -95,14 +95,14 @@ func (s *Search) screen(f *adapters.Field, value []byte) (hit, unreadable bool) 
 
 func (s *Search) hasPhones() bool { return len(s.Party.Phones) > 0 || len(s.Party.Contacts) > 0 }
 
-// Describe reads a record closely. The item is nil if the record does not belong in the manifest.
-// The record must outlive the scan.
+// Describe examines a record in full. The item is nil if the record does not belong in the manifest. The item
+// refers to the record's memory, so pass a clone during a scan.
 func (s *Search) Describe(r *adapters.Record) (item *plan.Item, unreadable bool) {
 	item, belongs, unreadable := s.describe(r)
 	switch {
 	case belongs:
 	case item.Facts.Flush:
-		item.Facts = plan.Facts{Key: r.Key, Flush: true, Weight: item.Facts.Weight} // someone else's entry: its key is all that we keep
+		item.Facts = plan.Facts{Key: r.Key, Flush: true, Weight: item.Facts.Weight} // someone else's cache entry: keep only its key
 	default:
 		return nil, unreadable
 	}
@@ -110,14 +110,15 @@ func (s *Search) Describe(r *adapters.Record) (item *plan.Item, unreadable bool)
 	return item, unreadable && !f.Owned && !f.Certain && !f.Flush
 }
 
-// OnlyPossible reports whether nothing but a possible form of the name has brought an item in, so that
-// it is passed over if that form is common.
+// OnlyPossible reports whether an item was found only by an uncertain form of the name. Such an item is
+// skipped if that form turns out to be common.
 func (s *Search) OnlyPossible(r *adapters.Record, it *plan.Item) bool {
 	return it.Layer != config.Cache && it.Facts.OnlyPossible() && s.reached(r, &it.Facts) == 0 && !anyIn(it.Facts.Scopes, s.Seeds.scopes)
 }
 
-// Slight reports whether a record has nothing of the subject's but the possible forms that it returns, if any.
-// It costs much less than Describe, which thousands of records with a common given name can so be spared.
+// Slight reports whether a record has nothing of the subject's except, at most, the uncertain name forms that
+// it returns. It is much cheaper than Describe, which matters when thousands of records have a common given
+// name.
 func (s *Search) Slight(r *adapters.Record) (forms []string, slight bool) {
 	c := s.Collection
 	var f plan.Facts
@@ -183,9 +184,9 @@ func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreada
 	belongs = f.Matches() || f.Refers || len(f.Keys) > 0
 	switch reach := s.reached(r, f); {
 	case belongs || reach == 0:
-	case reach == witness:
-		seen := func(tie string) { s.witnessed[tie] = true }
-		s.witness(r, seen)
+	case reach == asEvidence:
+		seen := func(tie string) { s.evidenced[tie] = true }
+		s.eachTie(r, seen)
 		s.holding(r, f, seen)
 		f.EvidenceOnly = true
 		fallthrough
@@ -195,7 +196,7 @@ func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreada
 	return item, belongs, unreadable
 }
 
-// flushes reports whether an entry of a cache goes whatever it says.
+// flushes reports whether a cache entry is deleted regardless of its content.
 func (s *Search) flushes(r *adapters.Record) bool {
 	c := s.Collection
 	return s.Seeds.Flush && (c.Flush || len(record.Select(r, slices.Concat(c.Owner, c.Conversation)))+len(record.Sources(r, c)) == 0)

@@ -11,13 +11,15 @@ import (
 	"unrecall/internal/record"
 )
 
-// holdable reports whether a collection's records could be someone's by a join row alone.
+// holdable reports whether a collection's records could belong to someone through a join row alone, as a file
+// does through an attachments table.
 func (s *Subject) holdable(c *config.Collection) bool {
 	d := s.Config.Destination(c.Destination)
 	return s.IsAttached(c) || !c.Shared && c.Layer == config.Content && !s.IsPeople(c) && d != nil && d.Driver().Shape.Primary()
 }
 
-// ownerless reports whether a record of such a collection has no owner, and no reference to someone who may be that.
+// ownerless reports whether a record in a holdable collection has no owner, and no reference to another
+// person who could be its owner.
 func (s *Search) ownerless(r *adapters.Record, f *plan.Facts) bool {
 	return !f.Owned && !f.OtherOwner && s.holdable(s.Collection) &&
 		!slices.ContainsFunc(record.Select(r, s.layout(r).Refers()), func(id string) bool { return !s.Matcher.Owns(id) })
@@ -27,7 +29,7 @@ func (s *Search) attachedBy(r *adapters.Record) datamap.Link {
 	return datamap.Attached(s.Collection, datamap.TableOf(s.Collection, r).Member)
 }
 
-// keysOf returns the values by which a join row may lead to a record.
+// keysOf returns the values that a join row could use to point to a record.
 func (s *Search) keysOf(r *adapters.Record) []string {
 	keys := record.KnownBy(r, &config.Source{})
 	for _, fk := range s.layout(r).In {
@@ -38,13 +40,14 @@ func (s *Search) keysOf(r *adapters.Record) []string {
 	return keys
 }
 
-// join is a field of a record that leads to another table.
+// join is a field of a record that points to another table.
 type join struct {
 	plan.Pointer
 	to *config.Collection
 }
 
-// leadsTo returns a record's foreign keys of one field, and the fields that are named after a table.
+// leadsTo returns a record's single-field foreign keys, and its fields that are named after a table, such as
+// file_id.
 func (s *Search) leadsTo(r *adapters.Record) (all []join, fields []string) {
 	c, out := s.Collection, s.layout(r).Out
 	for _, f := range r.Fields {
@@ -60,8 +63,8 @@ func (s *Search) leadsTo(r *adapters.Record) (all []join, fields []string) {
 	return all, fields
 }
 
-// joins returns the records that a row holds for somebody, and a gap if the config does not say that it does.
-// Someone else's row holds whatever it points to, if the subject's do too.
+// joins returns the records that a join row attaches to a customer, and a gap if the config does not declare
+// the join. For another customer's row, it returns the records that the subject's rows point to as well.
 func (s *Search) joins(r *adapters.Record, f *plan.Facts) (held []plan.Pointer, gap *datamap.Gap) {
 	c := s.Collection
 	for _, l := range datamap.Joins(c) {
@@ -71,7 +74,7 @@ func (s *Search) joins(r *adapters.Record, f *plan.Facts) (held []plan.Pointer, 
 	}
 	all, links := s.leadsTo(r)
 	for _, j := range all {
-		// A row that nothing ties to a customer attaches nothing to one.
+		// A row can only attach a record to a customer if the row itself is linked to a customer.
 		tied := len(c.Owner)+len(c.Sources) > 0 || slices.ContainsFunc(all, func(other join) bool {
 			return other.to != j.to && (len(other.to.Owner) > 0 || hasOwners(other.to, map[*config.Collection]bool{}))
 		})
@@ -88,7 +91,7 @@ func (s *Search) joins(r *adapters.Record, f *plan.Facts) (held []plan.Pointer, 
 	return held, gap
 }
 
-// holding visits the ties by which a row holds what the subject's join rows do.
+// holding visits a key for each record that both this row and one of the subject's join rows point to.
 func (s *Search) holding(r *adapters.Record, f *plan.Facts, visit func(tie string)) {
 	if s.Seeds.joined == nil {
 		return
@@ -101,7 +104,7 @@ func (s *Search) holding(r *adapters.Record, f *plan.Facts, visit func(tie strin
 	}
 }
 
-// isHeld reports whether a record has no owner, and is one that only the subject's join rows were seen to hold.
+// isHeld reports whether a record has no owner, and only the subject's join rows point to it.
 func (s *Search) isHeld(r *adapters.Record, f *plan.Facts) bool {
 	if s.Seeds.held == nil {
 		return false
@@ -111,7 +114,7 @@ func (s *Search) isHeld(r *adapters.Record, f *plan.Facts) bool {
 	return held && s.ownerless(r, f)
 }
 
-// Joined is the values that join rows have, by their link.
+// Joined holds the values that join rows point to, by link.
 type Joined map[datamap.Link]map[string]bool
 
 func (j *Joined) add(link datamap.Link, value string) {
@@ -131,7 +134,7 @@ func (j Joined) Len() (n int) {
 	return n
 }
 
-// those returns the part that has some links.
+// those returns the part of j whose links are wanted.
 func (j Joined) those(wanted func(datamap.Link) bool) (part Joined) {
 	for link, values := range j {
 		if wanted(link) {
@@ -144,19 +147,20 @@ func (j Joined) those(wanted func(datamap.Link) bool) (part Joined) {
 	return part
 }
 
-// Joins are what the join rows of the manifest lead to. A record that many hold, such as a manual, is to stay out of it.
-// So the tables that could hold one are read for a witness first, and only then is a record without one looked for.
+// Joins tracks the records that the manifest's join rows point to. A record that others use too, such as a
+// shared manual, must stay out of the manifest. So the search first looks for other customers' rows that
+// point to each record, and then fetches only the records that have none.
 type Joins struct {
-	// Theirs is what the subject's rows hold, and From the collections of those rows.
+	// Theirs is what the subject's join rows point to. From holds the collections of those rows.
 	Theirs Joined `json:"theirs,omitempty"`
 	From   Joined `json:"from,omitempty"`
-	// Alone is the part of that with no witness, once all have been looked for.
+	// Alone is the part of Theirs that no other customer's row points to. Conclude sets it.
 	Alone Joined `json:"alone,omitempty"`
 
 	others Joined
 }
 
-// Add follows an item, in the given pass.
+// Add records the joins of an item. pass is the number of the current search pass.
 func (j *Joins) Add(it *plan.Item, pass int) {
 	for _, p := range it.Facts.Joins {
 		switch {
@@ -170,7 +174,7 @@ func (j *Joins) Add(it *plan.Item, pass int) {
 	}
 }
 
-// Conclude takes it that every witness has been looked for.
+// Conclude computes Alone. Call it once all other customers' join rows have been searched for.
 func (j *Joins) Conclude() {
 	for link, values := range j.Theirs {
 		for value := range values {
@@ -181,7 +185,8 @@ func (j *Joins) Conclude() {
 	}
 }
 
-// In returns the values for which a collection may have witnesses, and those of its own records that have none.
+// In returns what to look for in a collection: the values that its rows may also point to (joined), and its
+// own records that only the subject's rows point to (held).
 func (j *Joins) In(g *Graph, c *config.Collection) (joined, held Joined) {
 	own := func(link datamap.Link) bool { return strings.HasPrefix(string(link), c.Ref()+"/") }
 	return j.Theirs.those(func(link datamap.Link) bool {
@@ -190,5 +195,5 @@ func (j *Joins) In(g *Graph, c *config.Collection) (joined, held Joined) {
 	}), j.Alone.those(own)
 }
 
-// Join adds what the join rows lead to in a collection.
+// Join adds the seeds that the join rows give for a collection.
 func (s *Seeds) Join(g *Graph, c *config.Collection, j *Joins) { s.joined, s.held = j.In(g, c) }

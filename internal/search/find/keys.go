@@ -14,8 +14,8 @@ import (
 	"unrecall/internal/text/decode"
 )
 
-// minKey is the length from which a key means the same record wherever it stands. A shorter or
-// numeric one, such as 17, counts only where a cache entry says that it is an id.
+// minKey is the length from which a key identifies a record wherever it appears. A shorter or numeric key,
+// such as 17, counts only where a cache entry labels it as an id.
 const minKey = 6
 
 // maxKeyDepth is how far into a cache entry's JSON short keys are looked for.
@@ -30,7 +30,7 @@ type keySet struct {
 
 type keyed struct {
 	n int
-	// stem is how a name for this kind of record begins: "memo" for public.memories.
+	// stem is the start of a field name for this kind of record: "memo" for public.memories.
 	stem string
 }
 
@@ -38,14 +38,15 @@ func (k *keySet) add(it *plan.Item) {
 	key := it.Facts.Key
 	var parts []string
 	if json.Unmarshal([]byte(key), &parts) == nil && len(parts) > 0 {
-		key = parts[len(parts)-1] // of a composite key, the part that an app would cache
+		key = parts[len(parts)-1] // an app would cache the last part of a composite key
 	}
 	stem := strings.ToLower(it.Collection[strings.LastIndexByte(it.Collection, '.')+1:])
-	// A derived record may be keyed by a word or a name, which others' entries have for reasons of their own.
+	// Skip a derived record whose key is a word or a name. Other customers' entries may contain it by chance.
 	if len(it.Facts.Sources) == 0 || strings.ContainsAny(key, "0123456789") {
 		k.addKey(key, keyed{it.N, stem[:min(len(stem), 4)]})
 	}
-	// A cache may have an echo's words, with neither the subject's name nor its record's key.
+	// Also look for the start of each echo. A cache may hold that text without the subject's name or the
+	// record's key.
 	for _, e := range it.Facts.Echoes {
 		const shortest, longest = 16, 48
 		opening := e.Clause
@@ -100,7 +101,7 @@ func (k *keySet) in(r *adapters.Record) []int {
 
 func (k *keySet) longKeys(found []int, text []byte) []int {
 	for start := range text {
-		// After a separator, a key may follow a prefix of its own, as in mem_<uuid>.
+		// A key starts at a word boundary, or after a prefix that ends in _ or -, as in mem_<uuid>.
 		if start > 0 && record.InToken(text[start-1]) && text[start-1] != '_' && text[start-1] != '-' {
 			continue
 		}
@@ -138,7 +139,8 @@ func (k *keySet) shortKeys(found []int, name string, value gjson.Result, depth i
 	return found
 }
 
-// shortKey adds the items with this key, if it stands under a name that could mean them.
+// shortKey adds the items that have this key, if the field name suggests such a record, like "id" or
+// "memory_id".
 func (k *keySet) shortKey(found []int, name, key string) []int {
 	items := k.items[key]
 	if len(items) == 0 {

@@ -16,7 +16,7 @@ import (
 
 // object is one of the objects in a JSON value.
 type object struct {
-	outer   *object // nil at the top; a list at the top is an object with no members
+	outer   *object // nil at the top level; a top-level list counts as an object with no members
 	name    string
 	members []member
 }
@@ -51,7 +51,8 @@ func objectsOf(m member, outer *object, depth int, visit func(*object)) {
 	})
 }
 
-// placeInJSON notes what stands beside each short id, and whether it holds the whole value or one object in it.
+// placeInJSON completes the places of short ids in a JSON value. It finds the personal details next to each
+// id, and decides whether the id is the value's owner.
 func (s *Subject) placeInJSON(value []byte, places []Place) {
 	if len(places) == 0 || value[0] != '{' && value[0] != '[' || !gjson.ValidBytes(value) {
 		return
@@ -94,11 +95,12 @@ func (s *Subject) placeInJSON(value []byte, places []Place) {
 	}
 }
 
-// pair is a name and its value in a log's line.
+// pair matches a name and its value in a log line, such as user_id=42.
 var pair = regexp.MustCompile(`([\pL][\pL\d_.-]*)(?:=|: )("[^"]*"|'[^']*'|[^\s,;&)]+)`)
 
-// DetailsIn returns where JSON or a log's line describes the subject beside their id, as payee_iban does beside payee_id.
-// Places are those of their short ids, which have their own details in JSON.
+// DetailsIn returns the spans of the subject's details next to their id in JSON or a log line, such as
+// payee_iban next to payee_id. places are where the subject's short ids are; for JSON, those already list
+// their details in Beside.
 func (s *Subject) DetailsIn(value []byte, places []Place) (spans [][2]int) {
 	visit := func(o *object) {
 		for _, m := range o.members {
@@ -129,7 +131,8 @@ func (s *Subject) DetailsIn(value []byte, places []Place) (spans [][2]int) {
 	return spans
 }
 
-// texts returns where an object has strings or a person's details, but for those that hold it in place or say what it is worth.
+// texts returns the spans of an object's strings and personal details. It leaves out structural fields, ids
+// and amounts of money.
 func (o *object) texts() (spans [][2]int) {
 	for _, m := range o.members {
 		words := rules.Words(m.name)
@@ -140,7 +143,7 @@ func (o *object) texts() (spans [][2]int) {
 	return spans
 }
 
-// details returns where an object describes the person whose id is in the named member.
+// details returns the spans of the members that describe the person whose id is in the named member.
 func (o *object) details(name string) (spans [][2]int) {
 	for _, m := range o.members {
 		if len(rules.Details("", name, []string{m.name})) > 0 {

@@ -8,11 +8,11 @@ import (
 	"unrecall/internal/setup/rules"
 )
 
-// Graph says which collections' items lead to records of which others.
+// Graph says which collections link to which, and so in what order to search them.
 type Graph struct {
 	all   []*config.Collection
 	byRef map[string]*config.Collection
-	// parents are those that a collection's foreign keys point to, and links the keys.
+	// parents are the collections that a collection's foreign keys point to. links are those foreign keys.
 	parents map[*config.Collection][]*config.Collection
 	links   map[*config.Collection]map[datamap.Link]bool
 }
@@ -50,14 +50,14 @@ func (g *Graph) point(from, to *config.Collection, link datamap.Link) {
 // Collection returns the collection that is named as destination/name, or nil.
 func (g *Graph) Collection(ref string) *config.Collection { return g.byRef[ref] }
 
-// follows reports whether c is best read after another collection.
+// follows reports whether c should be read after from.
 func (g *Graph) follows(c, from *config.Collection) bool {
 	return c.DerivesFrom(from) || slices.Contains(g.parents[c], from) ||
 		c.Layer == config.Edge && from.Layer == config.Node && from.Destination == c.Destination ||
 		c.Layer == config.Cache && from.Layer != config.Cache
 }
 
-// before returns the collections that c is best read after.
+// before returns the collections that should be read before c.
 func (g *Graph) before(c *config.Collection) []*config.Collection {
 	if c.Layer == config.Edge || c.Layer == config.Cache {
 		return slices.DeleteFunc(slices.Clone(g.all), func(from *config.Collection) bool { return !g.follows(c, from) })
@@ -69,19 +69,20 @@ func (g *Graph) before(c *config.Collection) []*config.Collection {
 	return before
 }
 
-// sharedKey reports whether several records of a source can hold one record of c, as where two rows name one file.
+// sharedKey reports whether several records of the source can point to one record of c, as when two rows name
+// the same file.
 func sharedKey(c, of *config.Collection) bool {
 	return slices.ContainsFunc(c.Sources, func(source *config.Source) bool {
 		return source.Of == of && len(source.Key) == 1 && rules.Stem(source.Key[0]) != ""
 	})
 }
 
-// Feeds reports whether the items of one collection lead to records of c, if only by a second reading.
+// Feeds reports whether items found in from can lead to records of c, even if c must be read again for that.
 func (g *Graph) Feeds(from, c *config.Collection) bool {
 	return g.follows(c, from) || len(c.Conversation) > 0 && len(from.Conversation) > 0 || sharedKey(from, c)
 }
 
-// Wave returns those of the collections to be read that need not wait for another of them.
+// Wave returns the due collections that can be read now, because they do not wait for another due collection.
 func (g *Graph) Wave(due []*config.Collection) []*config.Collection {
 	upstream := map[*config.Collection]map[*config.Collection]bool{}
 	for _, c := range due {

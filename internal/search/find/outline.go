@@ -6,18 +6,19 @@ import (
 	"unrecall/internal/record"
 )
 
-// Owners reports whether the subject is among a record's owners, and whether someone else is in their place.
+// Owners reports whether the subject is one of a record's owners, and whether only someone else is.
 func (s *Search) Owners(r *adapters.Record) (own, other bool) {
 	var f plan.Facts
 	s.own(r, &f)
 	return f.Owned, !f.Owned && (f.OtherOwner || f.Unsure || f.Ghost) && len(record.Select(r, s.Collection.Owner)) > 0
 }
 
-// Outline describes a record by its links alone, for a request with a scope. Whom it mentions does not matter there.
+// Outline describes a record by its links only. It is for a request with a scope, where mentions do not
+// matter.
 func (s *Search) Outline(r *adapters.Record) *plan.Item {
 	item := s.item(r)
 	f := &item.Facts
-	f.Owned = true // which spares it the close reading
+	f.Owned = true // set temporarily, so that relate and compare skip their slow checks
 	s.relate(r, f)
 	s.compare(r, f)
 	f.Owned, f.Structured, f.Lost, f.Joins, f.Gaps = false, false, nil, nil, nil

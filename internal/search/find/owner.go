@@ -20,7 +20,8 @@ type person struct {
 
 func (p person) isSubject() bool { return p.whose != datamap.NotTheirs }
 
-// eachPerson visits those in the fields that the config or a foreign key gives to people. It reports whether the ghost is an owner.
+// eachPerson visits the people in a record's owner and reference fields, as given by the config or by foreign
+// keys. It reports whether an owner is the ghost, the placeholder account for deleted users.
 func (s *Subject) eachPerson(c *config.Collection, parties []datamap.Party, r *adapters.Record, visit func(person)) (ghost bool) {
 	ghostID := s.Ghost(c)
 	for _, p := range parties {
@@ -48,7 +49,8 @@ func isSourceKey(c *config.Collection, r *adapters.Record, path string) bool {
 	})
 }
 
-// own notes what a record's owner tags, references and listed conversations say. A scan does this for many records.
+// own sets the facts that follow from a record's owner fields, its references and the request's
+// conversations. It must be fast, since a scan calls it for many records.
 func (s *Search) own(r *adapters.Record, f *plan.Facts) {
 	f.Ghost = s.eachPerson(s.Collection, s.layout(r).Parties, r, func(p person) {
 		f.Owned = f.Owned || p.Owner && p.whose == datamap.Theirs
@@ -62,13 +64,14 @@ func (s *Search) own(r *adapters.Record, f *plan.Facts) {
 	f.Unsure = f.Unsure && !f.Owned
 }
 
-// people returns everyone in a record's fields, whether or not the config lists those.
+// people returns everyone in a record's fields, including fields that the config does not list.
 func (s *Subject) people(c *config.Collection, r *adapters.Record, known map[string]bool) (all []person) {
 	s.eachPerson(c, s.Layout(c, r).Parties, r, func(p person) { all = append(all, p) })
 	return append(all, s.strays(c, r, known)...)
 }
 
-// weigh notes the part that each person has in a record, and where the config does not say.
+// weigh works out each person's role in a record, and adds a gap wherever the config does not declare the
+// role.
 func (s *Search) weigh(r *adapters.Record, f *plan.Facts) {
 	c, all := s.Collection, s.people(s.Collection, r, s.Persons)
 	ownerless := !f.Owned && !f.OtherOwner && !f.Ghost
@@ -101,7 +104,8 @@ func (s *Search) weigh(r *adapters.Record, f *plan.Facts) {
 	}
 }
 
-// weighOwner notes whether the words of a record are the subject's, where they do not own it surely and alone.
+// weighOwner decides whether the subject wrote a record that they do not own alone, or do not own for
+// certain.
 func (s *Search) weighOwner(r *adapters.Record, subject person, all []person, f *plan.Facts) {
 	other := slices.IndexFunc(all, func(p person) bool { return p.Owner && !p.isSubject() })
 	switch {
@@ -118,7 +122,7 @@ func (s *Search) weighOwner(r *adapters.Record, subject person, all []person, f 
 	}
 }
 
-// weighSubject notes what a record that is not the subject's own tells of them.
+// weighSubject works out what a record says about the subject when it is not the subject's own record.
 func (s *Search) weighSubject(r *adapters.Record, p person, f *plan.Facts) {
 	c := s.Collection
 	if f.Owned && !f.OtherOwner || p.Owner && (f.Authored || f.Person) {
@@ -126,7 +130,7 @@ func (s *Search) weighSubject(r *adapters.Record, p person, f *plan.Facts) {
 	}
 	role, tells := s.Role(c, r, p.Party), false
 	if p.whose == datamap.Theirs && !f.Authored && (!role.Proposed || f.Original && f.OtherOwner && !f.Person) {
-		// Two customers may own a summary together. It is about one of them only if the other wrote it.
+		// A record with two owners, such as a summary, is about one of them only if the other wrote it.
 		about := role.As == config.About && (!p.Owner || slices.ContainsFunc(c.Owner, func(o config.Selector) bool { return rules.Wrote(o.Path, p.Path) }))
 		details := len(present(c, r, role.Details)) > 0
 		f.About, f.Details, tells = f.About || about, f.Details || details, about || details
@@ -136,7 +140,7 @@ func (s *Search) weighSubject(r *adapters.Record, p person, f *plan.Facts) {
 	}
 }
 
-// weighOther notes whether someone else would lose something with a record that may go.
+// weighOther works out whether another person would lose something if the record were deleted.
 func (s *Search) weighOther(r *adapters.Record, p person, f *plan.Facts) {
 	c := s.Collection
 	mayGo := f.Original && (!f.OtherOwner || f.Authored) && !f.Person && c.Retain == nil
@@ -150,7 +154,8 @@ func (s *Search) weighOther(r *adapters.Record, p person, f *plan.Facts) {
 	}
 }
 
-// isCustomer reports whether a person may be in the table that the record's owner is in, and not among the staff.
+// isCustomer reports whether a person may be in the same table as the record's owner, and not in a staff
+// table.
 func (s *Search) isCustomer(r *adapters.Record, p person) bool {
 	target, _ := s.Target(s.Collection, r, p.Selector)
 	if s.Ties.Tables[target.Ref] == "" {
@@ -162,7 +167,7 @@ func (s *Search) isCustomer(r *adapters.Record, p person) bool {
 	})
 }
 
-// present returns those of the fields that a record has a value in, and that the law does not want kept.
+// present returns the paths where a record has a value, except fields that must be retained by law.
 func present(c *config.Collection, r *adapters.Record, paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		text, _ := record.Text(r, path)
@@ -171,7 +176,7 @@ func present(c *config.Collection, r *adapters.Record, paths []string) []string 
 	})
 }
 
-// Details returns the fields that describe the subject beside their id, as payee_iban does beside payee_id.
+// Details returns the fields that describe the subject next to their id, such as payee_iban next to payee_id.
 func (s *Subject) Details(c *config.Collection, r *adapters.Record) (theirs []string) {
 	for _, p := range s.people(c, r, nil) {
 		if p.whose == datamap.Theirs {
@@ -181,7 +186,8 @@ func (s *Subject) Details(c *config.Collection, r *adapters.Record) (theirs []st
 	return theirs
 }
 
-// Stakes returns the fields that describe the other people in a record of the subject's, and those that describe the subject.
+// Stakes returns, for one of the subject's records, the fields that describe other people and the fields that
+// describe the subject.
 func (s *Subject) Stakes(c *config.Collection, r *adapters.Record) (others, theirs []string) {
 	for _, p := range s.people(c, r, nil) {
 		if role := s.Role(c, r, p.Party); !p.isSubject() {
@@ -193,19 +199,21 @@ func (s *Subject) Stakes(c *config.Collection, r *adapters.Record) (others, thei
 	return others, append(theirs, s.Details(c, r)...)
 }
 
-// withoutReferences returns the record as it is read for mentions: a reference to the subject says nothing of them.
+// withoutReferences returns a copy of the record without its references to the subject, so that an id in a
+// field such as assignee_id is not counted as a mention.
 func (s *Search) withoutReferences(r *adapters.Record) *adapters.Record {
 	bare := r.Clone()
 	for _, selector := range s.layout(r).Refers() {
 		if f, _ := record.Locate(&bare, selector.Path); f != nil {
 			f.Required, f.Fixed = false, false
-			_ = record.Remove(&bare, selector, s.Matcher.Owns, "") // what it cannot take out is read as a mention
+			_ = record.Remove(&bare, selector, s.Matcher.Owns, "") // a reference that cannot be removed counts as a mention
 		}
 	}
 	return &bare
 }
 
-// Retain empties a record that the law wants kept, and reports whether that changed it. Its owners stay, and so do other parties.
+// Retain empties a record that must be kept by law, except for its retained fields, owners and other parties.
+// It reports whether the record changed.
 func (s *Subject) Retain(c *config.Collection, r *adapters.Record) bool {
 	kept, links := slices.Clone(c.Retain.Fields), []string(nil)
 	for _, p := range s.Layout(c, r).Parties {

@@ -18,7 +18,7 @@ import (
 // maxOthers is how many other parties an item lists.
 const maxOthers = 20
 
-// read merges what the matcher makes of each field.
+// read runs the matcher on each field, and merges the results into f.
 func (s *Search) read(r *adapters.Record, f *plan.Facts) (unreadable bool) {
 	c := s.Collection
 	var entries []string
@@ -29,7 +29,7 @@ func (s *Search) read(r *adapters.Record, f *plan.Facts) (unreadable bool) {
 		if value == nil && field.Value != nil {
 			continue
 		}
-		if named, _ := s.Matcher.Screen([]byte(field.Name)); field.Dynamic && named {
+		if field.Dynamic && s.Matcher.MayMention([]byte(field.Name)) {
 			addMatches(f, s.Matcher.Read([]byte(field.Name)))
 			listed = listed || s.Matcher.Owns(field.Name)
 		} else if field.Dynamic && len(entries) < maxOthers {
@@ -45,10 +45,10 @@ func (s *Search) read(r *adapters.Record, f *plan.Facts) (unreadable bool) {
 					addMatches(f, s.Matcher.Read(part))
 				}
 			}
-			f.General = true // it is too large to be read closely
+			f.General = true // too large to examine, so assume that it has other content
 			continue
 		}
-		if len(f.Others) >= maxOthers || len(entries) == maxOthers && listed { // only a mention can tell us more
+		if len(f.Others) >= maxOthers || len(entries) == maxOthers && listed { // the list is full, so only mentions matter now
 			if hit, opaque := s.Matcher.Screen(value); !hit {
 				unreadable = unreadable || opaque
 				continue
@@ -58,12 +58,12 @@ func (s *Search) read(r *adapters.Record, f *plan.Facts) (unreadable bool) {
 		addMatches(f, reading.Reading)
 		unreadable = unreadable || reading.Unreadable
 		if field.Name == adapters.FieldLabels || field.Name == adapters.FieldType || field.Name == adapters.FieldCollection {
-			continue // a label such as SupportTicket reads as a name, and is none
+			continue // a label such as SupportTicket only looks like a name
 		}
 		f.Others = union(f.Others, reading.Others)
 		f.General, f.Unread = f.General || reading.General || reading.Unreadable, f.Unread || reading.Unread
 	}
-	if listed { // the subject is one entry of a map, and the others are other people
+	if listed { // the subject is one key of a map, so the other keys are other people
 		f.Others = union(f.Others, entries)
 	}
 	if len(f.Others) == 0 && len(f.Forms)+len(f.Matched) > 0 {
@@ -74,8 +74,8 @@ func (s *Search) read(r *adapters.Record, f *plan.Facts) (unreadable bool) {
 	return unreadable
 }
 
-// sharedKey reports whether a key that is not named after the subject is a list, a set or a map, some of whose
-// members do not mention them. Those may be anyone's, whether or not the matcher can tell whose.
+// sharedKey reports whether a key-value record is a list, set or map that is not named after the subject and
+// has members that do not mention the subject. Those members may belong to anyone.
 func (s *Search) sharedKey(r *adapters.Record) bool {
 	if key := r.Field(adapters.FieldKey); key == nil || s.Matcher.Mentions(key.Value) {
 		return false
@@ -100,7 +100,8 @@ func (s *Search) sharedKey(r *adapters.Record) bool {
 	return listed && other
 }
 
-// Members returns some of the other parties in a key that is a list or a map of ids like the subject's, as a set or a sorted set is.
+// Members returns up to maxOthers other ids from a value that is a list or map of ids like the subject's,
+// such as a Redis set.
 func (s *Subject) Members(r *adapters.Record) (others []string) {
 	if f := r.Field(adapters.FieldValue); f != nil && decode.IsJSON(f.Value) {
 		gjson.ParseBytes(f.Value).ForEach(func(name, element gjson.Result) bool {
@@ -113,7 +114,8 @@ func (s *Subject) Members(r *adapters.Record) (others []string) {
 	return others
 }
 
-// states reports whether a record, if it is the subject's own, would still say something of another party once redacted.
+// states reports whether a record would still say something about another party after being redacted as the
+// subject's own.
 func (s *Search) states(r *adapters.Record) bool {
 	bare := record.WithoutTwins(s.Collection)
 	for i := range r.Fields {

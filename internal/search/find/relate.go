@@ -13,7 +13,7 @@ import (
 	"unrecall/internal/setup/rules"
 )
 
-// relate notes how a record is tied to others.
+// relate fills in the facts about how a record is linked to other records.
 func (s *Search) relate(r *adapters.Record, f *plan.Facts) {
 	c, layout := s.Collection, s.layout(r)
 	conversations := record.Select(r, c.Conversation)
@@ -64,11 +64,12 @@ func (s *Search) relate(r *adapters.Record, f *plan.Facts) {
 	inside := len(conversations) > 0 && !f.Heads && f.Whole == "" || len(f.Sources) > 0 && hasOwners(c, map[*config.Collection]bool{})
 	f.Part = f.Original && inside && !f.Owned && !f.OtherOwner
 	f.Structured = f.Original && inside && !record.KeyedBy(r, s.Matcher.StandsFor) && slices.ContainsFunc(r.Fields, func(field adapters.Field) bool {
-		return len(field.Value) > 0 && field.Value[0] == '{' && s.mentions(field.Value)
+		return len(field.Value) > 0 && field.Value[0] == '{' && s.Matcher.MayMention(field.Value)
 	})
 }
 
-// notes notes the records that this one is a remark on, or that it seems to be a remark where the config does not say.
+// notes records which records this one is a note on, such as a staff note on a ticket. If it looks like a
+// note but the config does not say so, it adds a gap.
 func (s *Search) notes(r *adapters.Record, f *plan.Facts) {
 	for _, on := range datamap.NotesOn(s.Collection) {
 		for _, value := range record.SourceKeys(r, on.Source) {
@@ -81,8 +82,8 @@ func (s *Search) notes(r *adapters.Record, f *plan.Facts) {
 	}
 }
 
-// namesFileOutside reports whether a record has the path of a file that no destination has below its root.
-// Each of the collection's `files` needs a destination of its own.
+// namesFileOutside reports whether a record has a file path that is not under any destination's root. Each
+// entry in the collection's `files` needs its own destination.
 func (s *Search) namesFileOutside(r *adapters.Record) bool {
 	inside, places := map[string]bool{}, map[string]bool{}
 	for _, files := range s.Derived(s.Collection) {
@@ -100,11 +101,6 @@ func (s *Search) namesFileOutside(r *adapters.Record) bool {
 	return record.Files(r, s.Collection) > len(places) || slices.Contains(slices.Collect(maps.Values(inside)), false)
 }
 
-func (s *Search) mentions(value []byte) bool {
-	hit, _ := s.Matcher.Screen(value)
-	return hit
-}
-
 func distinct(values []string) []string {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(values, func(value string) bool {
@@ -114,7 +110,7 @@ func distinct(values []string) []string {
 	})
 }
 
-// hasOwners reports whether some source of a collection, at any remove, has an owner field.
+// hasOwners reports whether any direct or indirect source of a collection has an owner field.
 func hasOwners(c *config.Collection, seen map[*config.Collection]bool) bool {
 	seen[c] = true
 	return slices.ContainsFunc(c.Sources, func(source *config.Source) bool {
@@ -129,14 +125,15 @@ func (s *Search) canCut(r *adapters.Record, fk datamap.Pointing, value string) b
 	case fk.Use == datamap.ToOwner:
 		return !r.Field(fk.Fields[0]).Fixed && s.Whose(c, r, config.Selector{Path: fk.Fields[0]}, value) != datamap.NotTheirs
 	case fk.Use == datamap.Reference && fk.ToPeople:
-		return true // or its item says why not
+		return true // if the rewrite fails, the item reports why
 	}
 	return slices.ContainsFunc(fk.Fields, func(name string) bool {
 		return !r.Field(name).Required && !r.Field(name).Fixed && (c.Retain == nil || !slices.Contains(c.Retain.Fields, name))
 	})
 }
 
-// ownKey returns the part of a record's key that is its own, and not shared with its siblings.
+// ownKey returns the part of a record's key that identifies it, without a table name or the other parts of a
+// composite key.
 func ownKey(r *adapters.Record) string {
 	key := r.Key
 	if r.Field(adapters.FieldCollection) != nil {
@@ -153,7 +150,8 @@ func ownKey(r *adapters.Record) string {
 	return ""
 }
 
-// token returns the record's own key if it is distinctive. One that is only borrowed from its source or its parent is theirs.
+// token returns the record's own key if it is distinctive. A key that is only copied from the record's source
+// or parent does not count.
 func (s *Search) token(r *adapters.Record, f *plan.Facts) string {
 	key, layer := ownKey(r), s.Collection.Layer
 	borrowed := slices.Contains(record.Select(r, s.Collection.SourceFields()), key) || slices.ContainsFunc(f.Pointers, func(p plan.Pointer) bool { return p.Value == key })
@@ -172,7 +170,7 @@ func conversationsOf(r *adapters.Record, c *config.Collection) []string {
 	return ids
 }
 
-// folded puts a UUID in capitals into small letters: a client and its server may each write it their way.
+// folded converts an upper-case UUID to lower case, because a client and a server may write it differently.
 func folded(id string) string {
 	if len(Spellings(id)) > 1 && id == strings.ToUpper(id) {
 		return strings.ToLower(id)
@@ -180,11 +178,13 @@ func folded(id string) string {
 	return id
 }
 
-// converse notes whether a record stands for its conversation, and where that conversation's id means something.
+// converse works out whether a record represents its whole conversation, as a chat's own row does. For a
+// short conversation id, it also records which table the id belongs to.
 func (s *Search) converse(r *adapters.Record, f *plan.Facts) {
 	c := s.Collection
 	path := c.Conversation[0].Path
-	// Message 1 of chat 1 has its conversation's id by chance.
+	// A short key must be in the conversation field itself: message 1 of chat 1 equals its conversation's id
+	// by chance.
 	key, field := ownKey(r), r.Field(path)
 	f.Heads = f.Whole == "" && c.Conversation[0].Pattern == nil && slices.Contains(f.Conversations, folded(key)) && (!isShort(key) || field != nil && field.Fixed)
 	if slices.ContainsFunc(f.Conversations, isShort) {
@@ -213,12 +213,14 @@ func (s *Search) converse(r *adapters.Record, f *plan.Facts) {
 type reach int
 
 const (
-	// A witness is someone else's record in a conversation, with a foreign key to an item, or that holds what an item does. One is enough to show that.
-	witness reach = iota + 1
+	// asEvidence is another customer's record that shares a conversation or a joined record with an item, or
+	// has a foreign key to one. It only proves the sharing, so one such record per link is enough.
+	asEvidence reach = iota + 1
 	linked
 )
 
-// reached says whether the manifest so far leads to a record, whose ownership is in f.
+// reached says whether and how the manifest so far leads to a record. f must have the record's ownership
+// facts.
 func (s *Search) reached(r *adapters.Record, f *plan.Facts) (how reach) {
 	if s.Seeds.linked(r, s.Collection) || s.isHeld(r, f) {
 		return linked
@@ -236,26 +238,27 @@ func (s *Search) reached(r *adapters.Record, f *plan.Facts) (how reach) {
 			return linked
 		}
 	}
-	s.witness(r, func(tie string) {
+	s.eachTie(r, func(tie string) {
 		if f.OtherOwner {
 			s.notes(r, &note)
 		}
 		if !f.OtherOwner || note.Note != "" {
 			how = linked
-		} else if !s.witnessed[tie] {
-			how = witness
+		} else if !s.evidenced[tie] {
+			how = asEvidence
 		}
 	})
 	s.holding(r, f, func(tie string) {
-		if !s.witnessed[tie] {
-			how = max(how, witness)
+		if !s.evidenced[tie] {
+			how = max(how, asEvidence)
 		}
 	})
 	return how
 }
 
-// witness visits the conversations and the items that a record is tied to, among the seeds.
-func (s *Search) witness(r *adapters.Record, visit func(tie string)) {
+// eachTie visits a key for each seed conversation that the record is in, and for each item that it has a
+// foreign key to.
+func (s *Search) eachTie(r *adapters.Record, visit func(tie string)) {
 	if s.Seeds.conversations != nil {
 		record.EachSelected(r, s.Collection.Conversation, func(id string) {
 			if s.Seeds.conversations[id] {

@@ -11,19 +11,19 @@ import (
 	"unrecall/internal/record"
 )
 
-// Seeds are what the manifest so far leads to in one collection.
+// Seeds are the keys and links from the manifest so far that a scan of one collection looks for.
 type Seeds struct {
 	sources, nodes, wholes, conversations map[string]bool
-	// pointers are the values of foreign keys that lead to items, and holders those by which the
-	// collection's records may be further sources of one.
+	// pointers are the foreign key values that point to items. holders are the link values that would make a
+	// record of this collection another source of an item.
 	pointers, holders map[pointer]bool
 	derived           []*config.Collection
 	keys              *keySet
 	tokens            *tokenSet
 	scopes            map[string]bool
-	// joined is what the subject's join rows hold, where the collection may hold it too. held are its own records that nobody else holds.
+	// joined and held are the results of Joins.In for this collection.
 	joined, held Joined
-	// Flush takes every entry of a cache.
+	// Flush is true if a cache is to be cleared.
 	Flush bool
 }
 
@@ -32,7 +32,7 @@ type pointer struct {
 	value string
 }
 
-// Add follows an item of one of the collections that feed c, in the given pass.
+// Add adds the seeds that an item gives for collection c. pass is the number of the current search pass.
 func (s *Seeds) Add(g *Graph, c *config.Collection, it *plan.Item, pass int) {
 	f := &it.Facts
 	if it.Reused || it.State == plan.Changed || it.State == plan.Passed || f.EvidenceOnly {
@@ -43,7 +43,8 @@ func (s *Seeds) Add(g *Graph, c *config.Collection, it *plan.Item, pass int) {
 	if together && present && c.Layer == config.Edge && it.Layer == config.Node {
 		add(&s.nodes, f.Key)
 	}
-	// Once someone else's conversation has been dealt with, what they add to it later is theirs.
+	// Stop following another customer's conversation once it has been handled. What they add later is their
+	// own.
 	if together && c.WholeConversation && f.Whole != "" && (present || f.Owned) {
 		add(&s.wholes, f.Whole)
 	}
@@ -54,7 +55,7 @@ func (s *Seeds) Add(g *Graph, c *config.Collection, it *plan.Item, pass int) {
 			}
 		}
 	}
-	// Nothing follows from someone else's record that only refers to the subject.
+	// Do not follow links from another customer's record that only refers to the subject.
 	if mayGo := !f.OtherOwner || f.Matches() || f.Note != "" || len(f.Sources)+len(f.Keys)+len(f.NotedOn) > 0; mayGo {
 		for link, values := range f.Links {
 			for _, value := range values {
@@ -72,7 +73,7 @@ func (s *Seeds) Add(g *Graph, c *config.Collection, it *plan.Item, pass int) {
 			s.derived = append(s.derived, from)
 		}
 	}
-	// A graph's own ids are reused, and no app caches them.
+	// Look for the item's key in caches. Skip graph ids, which are reused and which apps do not cache.
 	if c.Layer == config.Cache && it.Layer != config.Cache && it.Layer != config.Node && it.Layer != config.Edge {
 		if s.keys == nil {
 			s.keys = &keySet{items: map[string][]keyed{}}
@@ -81,17 +82,18 @@ func (s *Seeds) Add(g *Graph, c *config.Collection, it *plan.Item, pass int) {
 	}
 }
 
-// Leads are what the manifest so far leads to in every collection.
+// Leads are the seeds that apply to every collection.
 type Leads struct {
 	Tokens Tokens `json:"tokens,omitempty"`
-	// Scopes are the other owners and the conversations of the certain matches. Beside those, even a common form counts.
+	// Scopes are the other owners and the conversations of the certain matches. In their records, even a
+	// common form of the name counts.
 	Scopes map[string]bool `json:"scopes,omitempty"`
 	Joins  Joins           `json:"joins,omitzero"`
 
 	set *tokenSet
 }
 
-// Add follows an item, in the given pass.
+// Add adds an item's leads. pass is the number of the current search pass.
 func (l *Leads) Add(s *Subject, it *plan.Item, pass int) {
 	if l.Joins.Add(it, pass); it.Facts.EvidenceOnly {
 		return
@@ -124,7 +126,7 @@ func add[T comparable](set *map[T]bool, values ...T) {
 	}
 }
 
-// Len counts the links to follow. A collection is read again for as long as that grows.
+// Len counts the links to follow. A collection is read again as long as this number grows.
 func (s *Seeds) Len() int {
 	return len(s.sources) + len(s.nodes) + len(s.wholes) + len(s.conversations) + len(s.pointers) + len(s.holders)
 }

@@ -13,23 +13,26 @@ import (
 	"unrecall/internal/text/redact"
 )
 
-// Place is where a short id stands in a value, under a name for a customer.
+// Place is the position of a short id in a value, after a name that means a customer, as in "user_id": 42.
 type Place struct {
 	Start, End int
-	// Holder is true unless the name is that of a reference, or the id is one of a list, or holds only a part of the value.
+	// Holder is true if the id seems to be the value's owner. It is false for a reference, for one id in a
+	// list, and for the owner of only a part of the value.
 	Holder bool
-	// Beside are the values in JSON that tell of the subject by standing with the id.
+	// Beside are the spans of the JSON values next to the id that describe the subject.
 	Beside [][2]int
-	// Shared is true if another customer has a part in the JSON, and Nested if the id is in an inner object.
+	// Shared is true if the JSON also involves another customer. Nested is true if the id is in an inner
+	// object.
 	Shared, Nested bool
 
 	writer bool
 }
 
-// idNames are the names under which a short id counts: this app's own, and the rules for the members of schemaless JSON.
+// idNames are the field names after which a short id counts as a customer's id. They come from the app's
+// config and schema.
 type idNames struct {
-	// owners are the stems of the owner fields and the people tables, and parties those of the references.
-	// Tables are those of the other tables, which a name means if it can.
+	// owners holds the stems of owner fields and people tables, and parties those of reference fields. tables
+	// holds the stems of all other tables: if there is an authors table, author_id means a row of it.
 	owners, parties, tables map[string]bool
 }
 
@@ -43,7 +46,8 @@ func namesOf(m *datamap.Map) idNames {
 		for _, p := range m.Layout(c, &adapters.Record{}).Parties {
 			stem := rules.Stem(p.Path)
 			switch {
-			case p.Where != nil || rules.RoleOf(p.Path) == rules.Self || m.Ties.Tables[c.Ref()] == p.Path && rules.RoleOf(p.Path) != rules.Holder: // any table may call its key nr
+			// A generic key name such as nr says nothing.
+			case p.Where != nil || rules.RoleOf(p.Path) == rules.Self || m.Ties.Tables[c.Ref()] == p.Path && rules.RoleOf(p.Path) != rules.Holder:
 			case p.Owner:
 				n.owners[stem] = true
 			case !vague.Has(stem):
@@ -61,14 +65,14 @@ func (n idNames) party(stem string) bool {
 	return (n.parties[stem] || writer.Has(stem) || counterpart.Has(stem)) && !n.tables[stem]
 }
 
-// holds reports whether a field is named as an owner or a writer is.
+// holds reports whether a field's name is that of an owner or a writer.
 func (n idNames) holds(field string) bool {
 	stem := rules.Stem(field)
 	return n.owners[stem] || writer.Has(stem) && !n.tables[stem]
 }
 
-// withShortIDs returns the part of a field in which a short id counts: JSON, a path, or a text that may have one, as a log's line does.
-// In prose, 42 is only a number.
+// withShortIDs returns the part of a field in which to look for short ids: JSON, a path, or text like a log
+// line. It returns nil for prose, where 42 is only a number.
 func withShortIDs(f *adapters.Field, value []byte) []byte {
 	const shortestName = len("id")
 	if len(value) == 0 || f.Kind == adapters.Scalar || f.Typed {
@@ -100,13 +104,14 @@ func withShortIDs(f *adapters.Field, value []byte) []byte {
 	return value
 }
 
-// setsOff reports whether a character can stand between a name and its value.
+// setsOff reports whether a character can separate a name from its value.
 func setsOff(b byte) bool { return b == '/' || b == '_' || b == '-' || b == '=' || b == ':' }
 
-// quotes is what may stand around a name or a value.
+// quotes are the characters that may surround a name or a value.
 const quotes = "\\\"' \n\t"
 
-// cutSign takes off the sign that a text ends in, if that can stand between a name and its value, in a URL or in Ruby too.
+// cutSign removes a name-value separator from the end of text, and returns it. It also knows URL escapes and
+// Ruby's =>.
 func cutSign(text []byte) (rest []byte, sign byte) {
 	for _, spelled := range []struct {
 		as   string
@@ -125,14 +130,15 @@ func cutSign(text []byte) (rest []byte, sign byte) {
 	return text, 0
 }
 
-// mayFollowName reports whether a text ends in such a sign, or inside a list.
+// mayFollowName reports whether a text ends in a name-value separator, or inside a list.
 func mayFollowName(text []byte) bool {
 	text = bytes.TrimRight(text, quotes)
 	_, sign := cutSign(text)
 	return sign != 0 || bytes.HasSuffix(text, []byte("[")) || bytes.HasSuffix(text, []byte(","))
 }
 
-// nextShortID returns where an id next stands by itself, after something that could set it off from its name, or -1.
+// nextShortID returns the next offset where id appears as a whole word after a name-value separator or in a
+// list, or -1.
 func nextShortID(value []byte, id string, from int) int {
 	for from < len(value) {
 		at := bytes.Index(value[from:], []byte(id))
@@ -155,13 +161,13 @@ func isAlphanumeric(b byte) bool { return b-'0' <= 9 || isLetter(b) }
 
 func isLetter(b byte) bool { return b|0x20-'a' < 26 }
 
-// mayHaveShortID is the sieve's test. It is true of every such part that hasShortID or ShortIDsIn finds one inside.
+// mayHaveShortID is the sieve's quick test. It is true for every value in which ShortIDsIn would find an id.
 func mayHaveShortID(value []byte, ids []string) bool {
 	return slices.ContainsFunc(ids, func(id string) bool { return nextShortID(value, id, 0) >= 0 })
 }
 
-// ShortIDsIn returns the places in a field's value where an id of the subject's, too short for the matcher,
-// follows the name of an owner field, a people table or a party: {"user_id": 42}, or users/42/avatar.png.
+// ShortIDsIn finds the subject's ids that are too short for the matcher in a field's value. An id counts only
+// after the name of an owner field, people table or party: {"user_id": 42}, or users/42/avatar.png.
 func (s *Subject) ShortIDsIn(c *config.Collection, r *adapters.Record, f *adapters.Field, value []byte) (places []Place) {
 	if len(s.shortIDs) == 0 || c.Layer == config.Cache {
 		return nil
@@ -174,7 +180,8 @@ func (s *Subject) ShortIDsIn(c *config.Collection, r *adapters.Record, f *adapte
 			for i := range words {
 				stem := strings.TrimSuffix(strings.Join(words[i:], ""), "s")
 				owner := s.names.owners[stem]
-				// In /authors/42 and in payee-42.png, 42 is too often a thing's.
+				// Be strict with names that are not owners. In /authors/42 and payee-42.png, 42 is often not
+				// a customer.
 				if _, sign := cutSign(value[:at]); !owner && (!s.names.party(stem) || sign == '-' || sign == '_' || sign == '/' && writer.Has(stem)) {
 					continue
 				}
@@ -195,8 +202,9 @@ func (s *Subject) ShortIDsIn(c *config.Collection, r *adapters.Record, f *adapte
 	return places
 }
 
-// nameBefore returns the words of the name that a text ends in, without their "id", and whether a list has begun since.
-// In prose, only a program's way of writing counts: `user_id: 42` does, and "for each user: 42" does not.
+// nameBefore returns the words of the field name at the end of text, without "id". listed is true if a list
+// starts after the name. In prose, only code-like syntax counts: `user_id: 42` does, but "for each user: 42"
+// does not.
 func nameBefore(text []byte, inProse bool) (words []string, listed bool) {
 	const longest = 512
 	joined := !bytes.HasSuffix(text, []byte(" "))
@@ -230,7 +238,8 @@ func nameBefore(text []byte, inProse bool) (words []string, listed bool) {
 	return words, listed
 }
 
-// beforeObject takes off the open object that a text ends in, where a member could follow.
+// beforeObject removes the unfinished JSON object from the end of text, so that the object's own name comes
+// last.
 func beforeObject(text []byte) []byte {
 	if !bytes.HasSuffix(text, []byte(",")) {
 		return bytes.TrimSuffix(text, []byte("{"))
@@ -256,13 +265,14 @@ func nameStart(text []byte) int {
 	for start > 0 && (isLetter(text[start-1]) || strings.IndexByte("_-.", text[start-1]) >= 0) {
 		start--
 	}
-	if start >= 2 && text[start-2] == '%' { // the name follows an escape, whose last character is a letter
+	if start >= 2 && text[start-2] == '%' { // skip the last character of a URL escape such as %2F
 		start = min(start+1, len(text))
 	}
 	return start
 }
 
-// shortIDInside reports whether a record has such a place, and whether that may say whose the record is.
+// shortIDInside reports whether a record has one of the subject's short ids inside a value, and whether that
+// id may be the record's owner.
 func (s *Search) shortIDInside(r *adapters.Record) (has, holder bool) {
 	for i := 0; i < len(r.Fields) && len(s.shortIDs) > 0; i++ {
 		f := &r.Fields[i]

@@ -12,28 +12,32 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Sieve tells in one pass which of several searches in a collection a record may matter to. It never
-// leaves out one whose Screen or Turn would take the record. It runs on every record of every store,
-// allocates nothing on the usual path, and is not safe for concurrent use.
+// Sieve finds, in one pass, which of several searches in a collection may want a record. It never misses a
+// search whose Screen or Turn would accept the record. It runs on every record of every store, so it usually
+// allocates nothing. It is not safe for concurrent use.
 type Sieve struct {
-	// SawTokens becomes true once a record has had something that could be another record's key.
-	// A collection with none need not be read again as more keys become known.
+	// SawTokens becomes true once any record contains something that could be another record's key. If it
+	// stays false, the collection need not be read again when more keys become known.
 	SawTokens bool
-	// Also, if set, is given each decoded text. Where Sift returns no search, it has had them all.
+	// Also, if set, is called with each decoded text. It is only sure to have seen all of a record's texts if
+	// Sift returns no search.
 	Also func(text []byte)
-	// watching is true while such a key in the text at hand would be the first.
+	// watching is true while the current text must be checked for SawTokens.
 	watching bool
 
 	collection *config.Collection
 	searches   int
 	terms      match.Screener
 	phones     bool
-	// values are the ids, conversations and links of the searches. selectors say where a record may have one.
+	// values maps each id, conversation and link value to the searches that want it. selectors are the fields
+	// to look up.
 	values    map[string][]int
 	selectors []config.Selector
-	// indirect is true if a selected value can be other than the text that is searched.
+	// indirect is true if a selected value may differ from the searched text, so that it must be screened
+	// separately.
 	indirect bool
-	// anyField is true if the whole of any field may be a value: a foreign key, or an id that the matcher cannot look for.
+	// anyField is true if every field must be looked up in values, for foreign keys or ids too short for the
+	// matcher.
 	anyField, linked bool
 	shortIDs         [][]string
 	anyShortID       bool
@@ -41,13 +45,13 @@ type Sieve struct {
 	always           []int
 	keys             *keySet
 	tokens           *tokenSet
-	holders          [][]int // the searches of each token, if there are several searches
+	holders          [][]int // the searches that want each token, if there are several searches
 
 	marked []bool
 	found  []int
 }
 
-// NewSieve returns the sieve for searches of one collection, with their seeds as they now are.
+// NewSieve returns a sieve for searches of one collection, using their current seeds.
 func NewSieve(searches []*Search) *Sieve {
 	c := searches[0].Collection
 	v := &Sieve{collection: c, searches: len(searches), values: map[string][]int{}, marked: make([]bool, len(searches)),
@@ -62,7 +66,7 @@ func NewSieve(searches []*Search) *Sieve {
 		v.anyShortID = v.anyShortID || len(s.shortIDs) > 0
 		for _, term := range match.Terms(s.Party) {
 			if strings.HasSuffix(term.Role, "id") || term.Role == "conversation" {
-				v.anyField = v.anyField || !s.mentions([]byte(term.Canonical))
+				v.anyField = v.anyField || !s.Matcher.MayMention([]byte(term.Canonical))
 				v.want(i, term.Canonical)
 			}
 		}
@@ -98,7 +102,7 @@ func (v *Sieve) follow(search int, seeds *Seeds) {
 		v.anyField = true
 		v.want(search, p.value)
 		if parts := []string(nil); strings.HasPrefix(p.value, "[") && json.Unmarshal([]byte(p.value), &parts) == nil && len(parts) > 0 {
-			v.want(search, parts[len(parts)-1]) // of a composite key, the part that is least shared
+			v.want(search, parts[len(parts)-1]) // the last part of a composite key is the most selective
 		}
 	}
 	for _, joined := range []Joined{seeds.joined, seeds.held} {
@@ -147,8 +151,8 @@ func (v *Sieve) addTokens(search int, tokens *tokenSet) {
 	}
 }
 
-// Sift returns the indexes of the searches that a record may matter to, which are valid until the next
-// call. For the others, it reports whether part of the record could not be read.
+// Sift returns the indexes of the searches that may want a record. The slice is valid until the next call.
+// For the other searches, unreadable says whether part of the record could not be decoded.
 func (v *Sieve) Sift(r *adapters.Record) (searches []int, unreadable bool) {
 	for _, i := range v.found {
 		v.marked[i] = false
@@ -210,8 +214,8 @@ func (v *Sieve) field(r *adapters.Record, f *adapters.Field) (unreadable bool) {
 	switch value := record.Searched(r, f, v.collection); {
 	case value == nil && f.Value != nil:
 		const longestID = 256
-		v.text(f.Value[:min(len(f.Value), longestID)], true) // it is ignored as text, and may still be a foreign key
-	case f.Kind == adapters.Scalar && !v.phones && v.tokens == nil && !v.watching: // of all the terms, only a phone can be a number
+		v.text(f.Value[:min(len(f.Value), longestID)], true) // an ignored field may still hold a foreign key
+	case f.Kind == adapters.Scalar && !v.phones && v.tokens == nil && !v.watching: // the only terms that can be numbers are phones
 	case f.Parts != nil:
 		return v.parts(f)
 	default:
@@ -262,7 +266,7 @@ func (v *Sieve) markAll(searches []int) {
 	}
 }
 
-// mark reports whether any search is still unmarked.
+// mark adds a search to found, and reports whether any search is still unmarked.
 func (v *Sieve) mark(search int) bool {
 	if !v.marked[search] {
 		v.marked[search], v.found = true, append(v.found, search)

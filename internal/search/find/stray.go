@@ -15,9 +15,9 @@ import (
 	"unrecall/internal/setup/rules"
 )
 
-// A stray is someone's id in a field that neither the config nor a foreign key accounts for.
+// A stray is a person's id in a field that is not declared in the config and is not a foreign key.
 
-// eachStray visits the values of such fields. The members of a map or of JSON are no fields.
+// eachStray visits the values of a record's undeclared fields. It does not look inside maps or JSON objects.
 func (s *Subject) eachStray(c *config.Collection, r *adapters.Record, visit func(f *adapters.Field, value string)) {
 	const longestList = 64 << 10
 	layout := s.Layout(c, r)
@@ -35,7 +35,8 @@ func (s *Subject) eachStray(c *config.Collection, r *adapters.Record, visit func
 	}
 }
 
-// strays returns the people in them. Known holds values that were found to be keys of a people table.
+// strays returns the people in a record's undeclared fields. known holds values that were found to be keys of
+// a people table.
 func (s *Subject) strays(c *config.Collection, r *adapters.Record, known map[string]bool) (all []person) {
 	s.eachStray(c, r, func(f *adapters.Field, value string) {
 		p := person{datamap.Party{Selector: config.Selector{Path: f.Name}, Unlisted: true}, datamap.NotTheirs}
@@ -55,8 +56,8 @@ func (s *Subject) strays(c *config.Collection, r *adapters.Record, known map[str
 	return all
 }
 
-// Candidates visits the values of a record that only a people table can show to be someone's id: those of the same
-// kind as the subject's. A small number would be found there by chance.
+// Candidates visits the values that look like the subject's id, and must be looked up in a people table to
+// know whether they are a person's. Small numbers are skipped, because they would match by chance.
 func (s *Search) Candidates(r *adapters.Record, visit func(field, value string)) {
 	s.eachStray(s.Collection, r, func(f *adapters.Field, value string) {
 		if value != r.Key && s.ofSameKind(value) && (!datamap.IsNumber(value) || record.Distinctive(value)) {
@@ -65,13 +66,13 @@ func (s *Search) Candidates(r *adapters.Record, visit func(field, value string))
 	})
 }
 
-// hasShortID reports whether an id of the subject's that the matcher cannot look for stands in a stray field, or inside a value.
+// hasShortID reports whether one of the subject's short ids is in an undeclared field, or inside a value.
 func (s *Search) hasShortID(r *adapters.Record) bool {
 	inside, _ := s.shortIDInside(r)
 	return inside || len(s.ShortIDFields(s.Collection, r)) > 0
 }
 
-// ShortIDFields returns the stray fields that are wholly such an id.
+// ShortIDFields returns the undeclared fields whose whole value is one of the subject's short ids.
 func (s *Subject) ShortIDFields(c *config.Collection, r *adapters.Record) (names []string) {
 	if !slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return slices.Contains(s.shortIDs, string(f.Value)) }) {
 		return nil
@@ -84,14 +85,15 @@ func (s *Subject) ShortIDFields(c *config.Collection, r *adapters.Record) (names
 	return names
 }
 
-// guessOwner notes whose a record with no owner seems to be, by the ids and addresses in it. So a config that leaves
-// an owner out neither strips the only tag from the subject's record nor deletes someone else's. The record then waits.
+// guessOwner guesses the owner of a record that has no owner field, from the ids and addresses in it. Without
+// this, a config that omits an owner field could leave the subject's record with only its id removed, or
+// delete someone else's record. A record with a guessed owner waits for review.
 func (s *Search) guessOwner(r *adapters.Record, people []person, f *plan.Facts) {
 	const nobody = rules.Referred + 1
 	c, mine, other, tag := s.Collection, nobody, nobody, ""
 	note := func(path string, theirs bool) {
 		role := rules.RoleOf(path)
-		if f.Numbered { // author 42 may be a book's, so it outranks no other holder
+		if f.Numbered { // "author 42" may be a book's author, so do not rank it above a holder
 			role = max(role, rules.Holder)
 		}
 		if theirs && role < mine {
@@ -124,7 +126,7 @@ func (s *Search) guessOwner(r *adapters.Record, people []person, f *plan.Facts) 
 	f.Claimed = other < rules.Referred || other == rules.Referred && mine > rules.Holder && mine < nobody
 	switch {
 	case mine == rules.Referred || inside && mine == nobody:
-		f.General = true // it is about something else, and only refers to the subject
+		f.General = true // the record is about something else, and only refers to the subject
 	case mine < other && mine < nobody && !c.WholeConversation:
 		if f.Authored = true; tag != "" && (!c.Shared || slices.ContainsFunc(people, func(p person) bool { return p.Path == tag })) {
 			f.AddGap(datamap.Roleless(c, tag, datamap.Role{As: config.Reference}), plan.TiesSubject)
@@ -137,7 +139,7 @@ func (s *Search) isPhone(value string) bool {
 	return s.hasPhones() && !strings.ContainsFunc(value, unicode.IsLetter) && s.Matcher.Is(value)
 }
 
-// LikeAnID reports whether a value has the prefix of one of the subject's ids, as u_1002 has of u_1001.
+// LikeAnID reports whether a value has the same prefix as one of the subject's ids, like u_1002 and u_1001.
 func (s *Subject) LikeAnID(value string) bool {
 	return slices.ContainsFunc(s.Party.AllIDs(), func(id string) bool {
 		prefix := id[:strings.LastIndexAny(id, "_-:|")+1]
@@ -146,7 +148,8 @@ func (s *Subject) LikeAnID(value string) bool {
 	})
 }
 
-// ofSameKind reports whether a value is written as one of the subject's ids is: as a whole number, a UUID, a random token or a word.
+// ofSameKind reports whether a value has the same format as one of the subject's ids: a whole number, a UUID,
+// a random token or a word.
 func (s *Subject) ofSameKind(value string) bool {
 	kind := func(id string) [4]bool {
 		return [4]bool{strings.Trim(id, "0123456789") == "", uuid.Validate(id) == nil, record.Distinctive(id), strings.ContainsAny(id, "@.:/ ")}

@@ -10,23 +10,24 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Subject is whom a case looks for, on the map of the stores. It is safe for concurrent use.
+// Subject is the customer that a case looks for, together with the map of the stores. It is safe for
+// concurrent use.
 type Subject struct {
 	*datamap.Map
 	Party   match.Party
 	Matcher *match.Matcher
 
 	others []match.Party
-	// shortIDs are those that are too short or too much like a number for the matcher to look for.
+	// shortIDs are the subject's ids that the matcher cannot look for in text, such as 42.
 	shortIDs []string
 	names    idNames
 }
 
-// NewSubject returns the subject among these others.
+// NewSubject returns a subject. others are the other known customers.
 func NewSubject(cfg *config.Config, party match.Party, others []match.Party, ties datamap.Ties) *Subject {
 	s := (&Subject{Map: datamap.New(cfg, ties), Party: party}).Among(others)
 	for _, id := range party.AllIDs() {
-		if hit, _ := s.Matcher.Screen([]byte(id)); !hit {
+		if !s.Matcher.MayMention([]byte(id)) {
 			s.shortIDs = append(s.shortIDs, id)
 		}
 	}
@@ -36,7 +37,7 @@ func NewSubject(cfg *config.Config, party match.Party, others []match.Party, tie
 	return s
 }
 
-// Among returns the same subject among more others.
+// Among returns a copy of the subject that knows more other customers.
 func (s *Subject) Among(more []match.Party) *Subject {
 	among := *s
 	among.others = slices.DeleteFunc(slices.Concat(s.others, more), func(p match.Party) bool { return datamap.IsGhost(s.Config, p.ID) })
@@ -56,7 +57,7 @@ func (s *Subject) Whose(c *config.Collection, r *adapters.Record, field config.S
 	return s.Ties.Whose(value, target, declared)
 }
 
-// valueOf is what a record has in the fields of one end of a foreign key, unless one is null.
+// valueOf returns a record's value for the fields of a foreign key. It returns false if one of them is null.
 func valueOf(r *adapters.Record, fields []string) (string, bool) {
 	parts := make([]string, len(fields))
 	for i, name := range fields {
@@ -69,7 +70,7 @@ func valueOf(r *adapters.Record, fields []string) (string, bool) {
 	return adapters.JoinKey(parts), true
 }
 
-// Points reports whether a record still has a pointer.
+// Points reports whether a record still has the foreign key value of p.
 func Points(r *adapters.Record, p plan.Pointer) bool {
 	value, has := valueOf(r, p.Fields)
 	return has && value == p.Value

@@ -13,11 +13,11 @@ import (
 	"unrecall/internal/text/shape"
 )
 
-// Tokens are the distinctive keys of the records that are going, or may be, with their items' numbers.
-// They are looked for in every field of every collection, mapped or not.
+// Tokens maps the distinctive keys of records that may be deleted to their item numbers. These keys are
+// searched for in every field of every collection, whether or not the config declares the field.
 type Tokens map[string]int
 
-// Add takes an item's key, if others' holding it would matter.
+// Add adds an item's key, if the item's record may be deleted.
 func (t Tokens) Add(it *plan.Item) {
 	going := it.Action == plan.Delete || it.Own() || !it.Facts.OtherOwner && it.State.Open() && it.State != plan.Changed
 	if it.Facts.Token != "" && going && !it.Reused {
@@ -35,7 +35,7 @@ func Spellings(key string) []string {
 
 // tokenSet finds Tokens in records. It is safe for concurrent use.
 type tokenSet struct {
-	items    map[string]int // in small letters, and without dashes
+	items    map[string]int // keys in lower case, without dashes
 	lengths  []int
 	shortest int
 }
@@ -90,7 +90,7 @@ func (t *tokenSet) in(r *adapters.Record, c *config.Collection) (found []int) {
 	return slices.Compact(found)
 }
 
-// isIndex reports whether a record lists one of the keys beside the key of a record that stays.
+// isIndex reports whether a record lists one of the keys next to the key of a record that stays.
 func (t *tokenSet) isIndex(r *adapters.Record) (is bool) {
 	weigh := func(entries []string) {
 		var going, staying bool
@@ -147,9 +147,11 @@ func hasToken(text []byte) (has bool) {
 	return has
 }
 
-// linksOnly reports whether a key in a field can lead nowhere new: the field is the record's owner, its source or its own key.
+// linksOnly reports whether a field only holds the record's owner, source or own key. A key there cannot lead
+// to anything new.
 func linksOnly(r *adapters.Record, f *adapters.Field, c *config.Collection) bool {
-	// A record's own key is only looked for in a second collection, where it may be a copy's.
+	// The record's own key matters only in a derived collection with no declared source, where it may equal
+	// the original's key.
 	if f.Fixed && string(f.Value) == r.Key && (c.Layer == config.Content || len(c.Sources) > 0) && bytes.IndexByte(f.Value, ':') < 0 && bytes.IndexByte(f.Value, '/') < 0 {
 		return true
 	}

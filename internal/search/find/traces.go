@@ -14,7 +14,7 @@ import (
 type Traces struct {
 	// byRef has the versions of each record, oldest first. Most have one.
 	byRef map[keyring.Digest][]versionTrace
-	// byVersion serves graphs, whose records come back under new ids.
+	// byVersion is for graphs, whose records get new ids when they are restored.
 	byVersion map[keyring.Digest]plan.Trace
 	// sources are the deleted records of the collection's source.
 	sources map[keyring.Digest]bool
@@ -31,7 +31,7 @@ func (t *Traces) Add(ref, version keyring.Digest, trace plan.Trace) {
 		t.byRef, t.byVersion = map[keyring.Digest][]versionTrace{}, map[keyring.Digest]plan.Trace{}
 	}
 	t.byRef[ref] = append(t.byRef[ref], versionTrace{version, trace})
-	if t.byVersion[version].Action != plan.Keep { // if any record like it was someone else's, this one may be
+	if t.byVersion[version].Action != plan.Keep { // never overwrite Keep: an identical record was someone else's
 		t.byVersion[version] = trace
 	}
 }
@@ -54,7 +54,7 @@ func (t Traces) Refs(visit func(keyring.Digest)) {
 	}
 }
 
-// SourceRefs returns the digests of the records that one derives from, where it gives their own keys.
+// SourceRefs returns the digests of a record's sources, assuming that its links hold the sources' own keys.
 func SourceRefs(key keyring.Key, c *config.Collection, r *adapters.Record) (refs []keyring.Digest) {
 	for _, source := range c.Sources {
 		for _, value := range record.SourceKeys(r, source) {
@@ -72,8 +72,8 @@ func (t Traces) orphaned(key keyring.Key, c *config.Collection, r *adapters.Reco
 	return t.sources != nil && slices.ContainsFunc(SourceRefs(key, c, r), func(ref keyring.Digest) bool { return t.sources[ref] })
 }
 
-// trace returns the trace of a record that is back as it was. Keys get reused, so it must also be
-// unlikely that someone else's record would look just the same.
+// trace returns what an earlier case did to a record, if the record is back exactly as it was. Keys get
+// reused, so it must also be unlikely that another customer's record would be identical.
 func (s *Search) trace(r *adapters.Record, ref, version keyring.Digest, f *plan.Facts) *plan.Trace {
 	c := s.Collection
 	graph, certain := c.Layer == config.Node || c.Layer == config.Edge, f.Owned || f.Certain || f.IsSubject
@@ -89,10 +89,10 @@ func (s *Search) trace(r *adapters.Record, ref, version keyring.Digest, f *plan.
 	switch {
 	case !found || trace.Action == plan.Keep || f.Owned:
 	case graph && s.Party.ID == "" && len(s.Party.Emails) == 0:
-		found = false // nothing but the name is back, and a new customer's node may be only that
+		found = false // only the name matches, which a new customer's node could too
 	case certain || len(f.Forms) > 0:
 	case c.Layer == config.Edge:
-		found = record.Main(r, c, nil) != "" // its other texts may be mere attributes
+		found = record.Main(r, c, nil) != "" // an edge's other texts may only be attributes
 	case graph || len(c.Sources) > 0:
 		found = len(record.Texts(r, c)) > 0
 	}

@@ -17,13 +17,13 @@ import (
 	"unrecall/internal/text/echo"
 )
 
-// Turn says where a record stands in a conversation that the subject wrote in. It is stored sealed.
+// Turn is a record's position in a conversation that the subject wrote in. It is stored encrypted.
 type Turn struct {
 	Collection   string `json:"collection"`
 	Conversation string `json:"conversation"`
-	// At is the time when it was last written, or its number.
+	// At is the time when the record was last written, or its sequence number.
 	At float64 `json:"at"`
-	// Own is true if the subject owns it, and Owner is who else does.
+	// Own is true if the subject owns the record. Otherwise Owner is the other owner, if any.
 	Own   bool   `json:"own,omitempty"`
 	Owner string `json:"owner,omitempty"`
 }
@@ -51,10 +51,10 @@ func (s *Search) Turn(r *adapters.Record) (t Turn, is bool) {
 		t.Own = false
 	}
 	if t.Own && f.Heads {
-		t.At = -math.MaxFloat64 // a ticket opens its conversation, though each reply touches it and has a key of another table
+		t.At = -math.MaxFloat64 // the subject's ticket comes first, even if replies update its time
 	}
 	if !t.Own && f.Heads && c.Order == "" {
-		t.At = math.MaxFloat64 // its title is made from what was said in it, unless it has a place of its own, as a post has
+		t.At = math.MaxFloat64 // a chat's title is made from its messages, so it comes last
 	}
 	return t, true
 }
@@ -70,7 +70,7 @@ var (
 	edited  = regexp.MustCompile(`^(updated|modified|edited)(at|on|time)?$`)
 )
 
-// Written returns when a record was last written, if it says.
+// Written returns when a record was last written, if it has such a time.
 func Written(r *adapters.Record, c *config.Collection) (at float64, known bool) {
 	if at, known = position(r, c); !known {
 		return 0, false
@@ -84,8 +84,8 @@ func Position(r *adapters.Record, c *config.Collection) float64 {
 	return at
 }
 
-// position reads a record's `order`, or without one the field that says when it was written, or else
-// its key. A record that was changed counts as of then, if it says when in the same way.
+// position returns a record's sort value: its `order` field, or else its creation time, or else its key. If
+// that value is a time and the record has a later update time, the update time is used.
 func position(r *adapters.Record, c *config.Collection) (at float64, isTime bool) {
 	named := func(pattern *regexp.Regexp) string {
 		for _, f := range r.Fields {
@@ -109,7 +109,8 @@ func position(r *adapters.Record, c *config.Collection) (at float64, isTime bool
 	return at, isTime
 }
 
-// Moment reads a time as seconds since 1970, whatever its unit or spelling, and any other number as it is.
+// Moment parses a time in any common unit or format, as seconds since 1970. A number that is too small to be
+// a time is returned unchanged.
 func Moment(text string) (at float64, isTime bool) {
 	if n, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(n, 0) && !math.IsNaN(n) {
 		const earliest, latest = 1e9, 1e11
@@ -127,7 +128,7 @@ func Moment(text string) (at float64, isTime bool) {
 	return 0, false
 }
 
-// Said returns a record as the finder of echoes takes it.
+// Said converts a record to the form that package echo takes.
 func Said(r *adapters.Record, c *config.Collection, t Turn) echo.Record {
 	said, bare := echo.Record{Own: t.Own, Owner: t.Owner}, record.WithoutTwins(c)
 	tags := record.Select(r, slices.Concat(c.Owner, c.Refers, c.Conversation))

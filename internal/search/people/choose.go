@@ -1,4 +1,5 @@
-// Package people finds the subject's ids in people tables, which are collections whose owner is their own key. It does no I/O.
+// Package people finds the subject's ids in people tables: collections, such as users, whose owner field is
+// their own key. It does no I/O, and depends on packages match, record and datamap.
 package people
 
 import (
@@ -11,16 +12,17 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Choice is the subject, as the people tables complete them.
+// Choice is the subject, completed from the people tables.
 type Choice struct {
 	Subject match.Party
 	Ties    datamap.Ties
-	// Guess says how the id was arrived at, if a person must approve that. It quotes nothing.
+	// Guess says how the id was guessed, if a person must approve the guess. It holds no personal data.
 	Guess string
 }
 
-// Choose takes the subject's ids from the rows that a Reader gave, unless the request has its own,
-// and their name and addresses from their rows. It refuses where that could be two people.
+// Choose completes the subject's ids, name and addresses from the rows that a Reader returned. If requested
+// is true, the request gave the ids and no others are looked for. It fails if the rows could be two different
+// people.
 func Choose(subject match.Party, requested bool, ties datamap.Ties, rows []Row) (Choice, error) {
 	c := Choice{Subject: subject, Ties: ties}
 	var theirs []Row
@@ -56,7 +58,8 @@ func Choose(subject match.Party, requested bool, ties datamap.Ties, rows []Row) 
 	return c, nil
 }
 
-// extends reports whether a row only adds to one of another people table, as a profile or a next of kin does.
+// extends reports whether a row only adds details to a row of another people table, as a profile does to a
+// user.
 func (c *Choice) extends(row Row) bool {
 	return row.Made || c.Ties.Root(row.Table) != row.Table && c.Ties.Tables[c.Ties.Root(row.Table).Ref] != ""
 }
@@ -71,7 +74,8 @@ func ambiguous(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrAmbiguous, fmt.Sprintf(format, args...))
 }
 
-// withID returns the rows that are the subject's, of those that have an id which is known to be theirs somewhere.
+// withID returns the rows that have this id of the subject's and really are the subject's. The same id in
+// another table may be someone else.
 func (c *Choice) withID(id string, rows []Row) ([]Row, error) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return row.ID != id || c.extends(row) })
 	sure := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return row.whose(c.Subject) != datamap.Theirs })
@@ -98,7 +102,7 @@ func (c *Choice) withID(id string, rows []Row) ([]Row, error) {
 	return rows, nil
 }
 
-// rivals reports whether there is another people table that the id could be of.
+// rivals reports whether the row's id could also belong to another, unrelated people table.
 func (c *Choice) rivals(row Row) bool {
 	for ref := range c.Ties.Tables {
 		if c.Ties.Root(datamap.Table{Ref: ref}).Ref != c.Ties.Root(row.Table).Ref {
@@ -115,10 +119,11 @@ func (rd *Reader) differs(row Row) bool {
 	return row.whose(rd.subject) == datamap.NotTheirs
 }
 
-// byAddress returns the rows whose own address is the subject's: one in a table at most.
+// byAddress returns the rows that have the subject's e-mail or phone. It fails if one table has several such
+// people.
 func (c *Choice) byAddress(rows []Row) (found []Row, err error) {
 	for _, row := range rows {
-		// A household shares a phone, and has an e-mail each.
+		// A household may share a phone, so a phone counts only if there are no e-mails to compare.
 		if !c.extends(row) && (row.Email || row.Phone && (len(row.Emails) == 0 || len(c.Subject.Emails) == 0)) {
 			found = append(found, row)
 		}
@@ -131,43 +136,36 @@ func (c *Choice) byAddress(rows []Row) (found []Row, err error) {
 	return found, nil
 }
 
-// guess returns the one row that may be the subject's, by an address that may be someone else's or by name.
+// guess returns the one row that may be the subject's on weak evidence: a name, or an address that may be
+// someone else's.
 func (c *Choice) guess(rows []Row) ([]Row, error) {
-	for _, by := range []func(Row) string{
-		func(row Row) string {
-			if row.Email || row.Phone {
-				return "an address that may be someone else's"
-			}
-			return ""
-		},
-		func(row Row) string {
-			if row.Named {
-				return "the name alone"
-			}
-			return ""
-		},
-		func(row Row) string {
-			if row.Through != "" {
-				return row.Through + ", which may hold someone else's address"
-			}
-			return ""
+	for _, by := range []func(Row) (how string, matches bool){
+		func(row Row) (string, bool) { return "an address that may be someone else's", row.Email || row.Phone },
+		func(row Row) (string, bool) { return "the name alone", row.Named },
+		func(row Row) (string, bool) {
+			return row.Through + ", which may hold someone else's address", row.Through != ""
 		},
 	} {
-		found := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return by(row) == "" })
+		found := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool {
+			_, matches := by(row)
+			return !matches
+		})
 		if len(found) == 0 {
 			continue
 		}
 		row := found[0]
+		how, _ := by(row)
 		if slices.ContainsFunc(found, func(other Row) bool { return other.ID != row.ID }) {
-			return nil, ambiguous("several rows match by %s, first in %s; give the id of each that is theirs, with --id or in subject.ids", by(row), row.Table.Ref)
+			return nil, ambiguous("several rows match by %s, first in %s; give the id of each that is theirs, with --id or in subject.ids", how, row.Table.Ref)
 		}
-		c.Guess = "the subject's id was taken from a row of " + row.Table.Ref + " that matches by " + by(row)
+		c.Guess = "the subject's id was taken from a row of " + row.Table.Ref + " that matches by " + how
 		return found[:1], nil
 	}
 	return nil, nil
 }
 
-// Judge adds the claims of rows that have one of the subject's ids, in tables other than where that was found.
+// Judge adds a claim for each row in the other people tables that has one of the subject's ids. The claim
+// says whether that row is the subject.
 func Judge(subject match.Party, ties datamap.Ties, rows []Row) datamap.Ties {
 	c := Choice{Subject: subject, Ties: ties}
 	for _, row := range rows {

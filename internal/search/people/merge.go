@@ -8,7 +8,7 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// ErrAmbiguous begins the error of a lookup that could erase the wrong customer.
+// ErrAmbiguous is wrapped by the error of a lookup that could erase the wrong customer.
 var ErrAmbiguous = errors.New("the subject is ambiguous")
 
 // Named reports whether a party has this name or alias.
@@ -16,7 +16,7 @@ func Named(p match.Party, name string) bool {
 	return name != "" && (match.Same(p.Name, name) || slices.ContainsFunc(p.Aliases, func(alias string) bool { return match.Same(alias, name) }))
 }
 
-// Merge adds to what is known of a party. A further id is theirs too.
+// Merge adds the ids, names and addresses of more to p.
 func Merge(p, more match.Party) match.Party {
 	if ids := (match.Party{IDs: append(p.AllIDs(), more.AllIDs()...)}).AllIDs(); len(ids) > 0 {
 		p.ID, p.IDs = ids[0], ids[1:]

@@ -11,8 +11,8 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// KeyField returns the owner field that is a record's own key, or nothing if its collection is no people table.
-// With `identity`, it may be a part of the key.
+// KeyField returns the owner field that is a record's own key, or "" if the collection is not a people table.
+// If the collection has `identity`, the field may be only a part of the key.
 func KeyField(c *config.Collection, r *adapters.Record) string {
 	key := record.OwnKey(r)
 	for i, owner := range c.Owner {
@@ -28,18 +28,20 @@ func KeyField(c *config.Collection, r *adapters.Record) string {
 // Row is a row of a people table.
 type Row struct {
 	Table datamap.Table `json:"table"`
-	// Party has its key, and the name and addresses in its own fields.
+	// Party has the row's id, name and addresses.
 	match.Party
-	// Made is true if its key is only made from the id, as a key of any of that person's data may be.
+	// Made is true if the key only contains the id, as in profile:42. Any of that person's data could have
+	// such a key.
 	Made bool `json:"made,omitempty"`
 	// Partial is true if its id is only a part of its key.
 	Partial bool `json:"partial,omitempty"`
-	// Email, Phone and Named are true if those are the subject's. Through names a field that has the subject's address, and may be someone else's.
+	// Email, Phone and Named are true if the row's e-mail, phone or name is the subject's. Through names
+	// another field, such as referrer_email, that has the subject's address.
 	Email   bool   `json:"by_email,omitempty"`
 	Phone   bool   `json:"by_phone,omitempty"`
 	Named   bool   `json:"by_name,omitempty"`
 	Through string `json:"through,omitempty"`
-	// Alike is true if its name has something of the subject's.
+	// Alike is true if the row's name shares a part with the subject's name.
 	Alike bool `json:"alike,omitempty"`
 }
 
@@ -55,14 +57,11 @@ func NewReader(subject match.Party) *Reader {
 	return &Reader{subject, match.New(subject, nil), match.New(match.Party{Emails: subject.Emails, Phones: subject.Phones}, nil)}
 }
 
-// Read returns a row that has one of the subject's ids or something of their terms, and otherwise nil.
+// Read returns a row if the record has one of the subject's ids, names or addresses, and otherwise nil.
 func (rd *Reader) Read(c *config.Collection, keyField string, r *adapters.Record) *Row {
 	at := slices.IndexFunc(c.Owner, func(s config.Selector) bool { return s.Path == keyField })
 	ids := record.Select(r, c.Owner[at:at+1])
-	if len(ids) != 1 || !rd.all.Owns(ids[0]) && !slices.ContainsFunc(r.Fields, func(f adapters.Field) bool {
-		hit, _ := rd.all.Screen(f.Value)
-		return hit
-	}) {
+	if len(ids) != 1 || !rd.all.Owns(ids[0]) && !slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return rd.all.MayMention(f.Value) }) {
 		return nil
 	}
 	row := &Row{Table: datamap.TableOf(c, r), Party: match.Party{ID: ids[0]}, Made: c.Owner[at].Pattern != nil}
@@ -91,13 +90,13 @@ func (rd *Reader) Read(c *config.Collection, keyField string, r *adapters.Record
 	return row
 }
 
-// fullName reports whether a name is too particular to turn up by chance. An account's name may be "admin" or "me".
+// fullName reports whether a name is specific enough not to occur by chance, unlike "admin" or "me".
 func fullName(name string) bool {
 	unspaced := strings.ContainsFunc(name, func(r rune) bool { return r >= '\u2e80' })
 	return (len(strings.Fields(name)) > 1 || unspaced) && (match.Party{Name: name}).Validate() == nil
 }
 
-// whose judges a row that has one of the subject's ids.
+// whose decides whether a row that has one of the subject's ids is the subject.
 func (row Row) whose(subject match.Party) datamap.Whose {
 	switch {
 	case row.Email || row.Phone || row.Named:

@@ -7,11 +7,12 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// With whole digests alone, a recheck must take a digest of every run of words in a store. So beside each term's digest,
-// a case stores its match.Opening, and the recheck passes over the words with which no term begins.
+// With only digests of whole terms, a recheck would have to hash every run of words in a store. So a case
+// also stores each term's match.Opening, and the recheck skips the words that start no term.
 //
-// A stored opening has the size of a digest. It is a keyed digest of the term's digest, whose first labelBytes
-// say which term it belongs to, and whose last four bytes encrypt the opening. Without the key it looks random.
+// A stored opening has the size of a digest, and is derived from a keyed digest of the term's digest. Its
+// first labelBytes identify the term, and its last four bytes are the encrypted opening. Without the key it
+// looks random.
 const (
 	// OpeningRole is the role under which openings are stored among a case's terms.
 	OpeningRole = "opening"
@@ -38,7 +39,8 @@ func cut(d keyring.Digest) (label [labelBytes]byte, rest uint32) {
 	return [labelBytes]byte(d[:]), binary.LittleEndian.Uint32(d[labelBytes:])
 }
 
-// openingsOf returns the openings of all the terms. It returns nil if any term has none, as those of an earlier release have not.
+// openingsOf returns the openings of all the terms. It returns nil if any term has none, as in a case from an
+// earlier release.
 func openingsOf(digest func([]byte) keyring.Digest, terms map[keyring.Digest][]Term) *match.Openings {
 	stored := map[[labelBytes]byte]uint32{}
 	for d, meanings := range terms {

@@ -1,5 +1,6 @@
-// Package recheck finds the subjects of closed cases by keyed digests alone. A record that has come back holds the
-// name itself, so a hit gives the name again, and Unrecall need not keep it. The package does no I/O.
+// Package recheck finds the subjects of closed cases using only keyed digests. A restored record contains the
+// name itself, so a hit recovers the name and Unrecall need not store it. The package does no I/O, and
+// depends on packages match, record and find.
 package recheck
 
 import (
@@ -20,10 +21,10 @@ import (
 // maxSpellings is how many ways of writing the subject's terms are carried into the new case.
 const maxSpellings = 40
 
-// Term says what a digest stands for: the case, and a role such as name or email.
+// Term says what a digest belongs to: the case, and a role such as name or email.
 type Term struct{ Case, Role string }
 
-// Sighting is a term as a record has it.
+// Sighting is a term as it is written in a record.
 type Sighting struct {
 	Role    string `json:"role"`
 	Written string `json:"written"`
@@ -36,7 +37,7 @@ type Index struct {
 	collection *config.Collection
 	terms      map[keyring.Digest][]Term
 	openings   *match.Openings
-	// erased has the cases that erased each record.
+	// erased maps a record's digest to the cases that erased it.
 	erased map[keyring.Digest][]string
 }
 
@@ -63,8 +64,9 @@ func (x *Index) Reader() *Reader {
 	return rd
 }
 
-// Hits returns, by case, the terms that a record holds, and reports whether part of it could not be decoded. A case is there with no terms
-// if the record has a key that the case erased, or derives from one. A hit is only a candidate: the matcher still has to judge it.
+// Hits returns, by case, the terms that a record holds, and reports whether part of the record could not be
+// decoded. A case is listed with no terms if it erased this record's key or one of its sources. A hit is only
+// a candidate, which the matcher must still check.
 func (rd *Reader) Hits(r *adapters.Record) (hits map[string][]Sighting, unreadable bool) {
 	x, c := rd.index, rd.index.collection
 	rd.hits = nil
@@ -81,7 +83,7 @@ func (rd *Reader) Hits(r *adapters.Record) (hits map[string][]Sighting, unreadab
 		}
 	}
 	for _, selectors := range [...][]config.Selector{c.Owner, c.Refers, c.Conversation} {
-		record.EachSelected(r, selectors, func(value string) { // it may be an id that is too short to stand out in text
+		record.EachSelected(r, selectors, func(value string) { // look up the whole value: a short id is not found in text
 			id := []byte(value)
 			rd.lookUp(id, id)
 		})
@@ -148,7 +150,7 @@ func Recover(subject match.Party, sightings []Sighting) match.Party {
 	for _, s := range sightings {
 		switch s.Role {
 		case "id":
-			// Of a UUID's spellings, owner fields hold the one with dashes.
+			// Prefer the longest spelling: owner fields hold a UUID with its dashes.
 			if len(s.Written) > len(subject.ID) {
 				subject.ID, s.Written = s.Written, cmp.Or(subject.ID, s.Written)
 			}
@@ -158,7 +160,8 @@ func Recover(subject match.Party, sightings []Sighting) match.Party {
 		case "conversation":
 			add(&subject.Conversations, s.Written)
 		case "name":
-			// Parts of the name are taken from the way that it is written, so the plainest should stand for it.
+			// Use the most ordinary spelling as the name, because the given name and surname are parsed from
+			// it.
 			if subject.Name == "" || plainness(s.Written) > plainness(subject.Name) {
 				subject.Name, s.Written = s.Written, cmp.Or(subject.Name, s.Written)
 			}
@@ -173,11 +176,9 @@ func Recover(subject match.Party, sightings []Sighting) match.Party {
 			add(&subject.Phones, s.Written)
 		case "hash":
 			add(&subject.IDs, s.Written)
-		case "contact_hash":
-			contact(match.Party{ID: s.Written})
 		case "contact":
 			contact(match.Party{Name: s.Written})
-		case "contact_id":
+		case "contact_id", "contact_hash":
 			contact(match.Party{ID: s.Written})
 		case "contact_email":
 			contact(match.Party{Emails: []string{s.Written}})

@@ -16,7 +16,7 @@ import (
 	"unrecall/internal/text/fingerprint"
 )
 
-// trace visits a collection's records that have some fingerprint of what was said.
+// trace visits a collection's records that have a fingerprint of the text being forgotten.
 func (s *Search) trace(ctx context.Context, scan share.Scan, visit func(row, fingerprint.Look)) error {
 	c := scan.Search.Collection
 	scan.Trace = func(r *adapters.Record, look fingerprint.Look) error {
@@ -30,7 +30,8 @@ func (s *Search) trace(ctx context.Context, scan share.Scan, visit func(row, fin
 	return s.Share(ctx, scan)
 }
 
-// cutCopies looks for the words in the records that nobody owns, such as traces. Other people's are only read if one has them.
+// cutCopies looks for the forgotten text in records with no owner, such as traces. If it finds any, it also
+// reads other people's records, to see whether they said the same thing.
 func (j *judge) cutCopies(ctx context.Context) error {
 	watch := j.tracer.Watch(nil)
 	var candidates []row
@@ -68,7 +69,8 @@ func (j *judge) cutCopies(ctx context.Context) error {
 	return nil
 }
 
-// cutCopy leaves a record that turns out to be another person's, and asks where the words may have come from elsewhere.
+// cutCopy removes the copied text from a record, unless the record turns out to be another person's. It sends
+// the record to review if the text may have come from elsewhere.
 func (j *judge) cutCopy(ctx context.Context, watch *copies.Watch, x row, others *corpus) error {
 	owner, _ := j.in(x.c)
 	echoes := j.unsupported(watch.Copies(owner, x.Record), j.weighing(x))
@@ -77,24 +79,26 @@ func (j *judge) cutCopy(ctx context.Context, watch *copies.Watch, x row, others 
 	}
 	owned, err := j.whose(ctx, x, false)
 	facts := owner.Again(x.Record).Facts
-	tells := facts.Certain || facts.Authored
-	if err != nil || len(owned) > 0 && !slices.ContainsFunc(owned, func(y row) bool { return y.own }) || facts.Claimed && !tells {
+	mentions := facts.Certain || facts.Authored
+	if err != nil || len(owned) > 0 && !slices.ContainsFunc(owned, func(y row) bool { return y.own }) || facts.Claimed && !mentions {
 		return err
 	}
-	// With no time to go by, a manual that the owner quoted looks like a copy. A trace has all that they said.
+	// Without dates, a manual that the owner quoted looks like a copy. So require dates, or a whole forgotten
+	// statement in the record.
 	_, dated := find.Written(x.Record, x.c)
 	traced := dated && j.first != 0 || slices.ContainsFunc(j.own.texts, func(said []string) bool {
 		return !strings.HasSuffix(said[0], "?") && slices.ContainsFunc(record.Texts(x.Record, x.c), func(text string) bool { return strings.Contains(text, said[0]) })
 	})
 	for i, e := range echoes {
 		its := j.words(e.Clause)
-		echoes[i].Apart = !tells && (e.Apart && x.c.Conversation == nil || !traced && x.c.Shared || others.most(its) == len(its))
+		echoes[i].Apart = !mentions && (e.Apart && x.c.Conversation == nil || !traced && x.c.Shared || others.most(its) == len(its))
 	}
 	j.cut(x, echoes)
 	return nil
 }
 
-// sweep takes the cache entries that have the words, or the key of a record that changes. Another person's own entries stay.
+// sweep finds the cache entries that hold the forgotten text or the key of a changed record. Another person's
+// own entries stay.
 func (s *Search) sweep(ctx context.Context) error {
 	graph := find.NewGraph(s.Owner.Config, s.Owner.Ties)
 	for _, c := range s.Collections {
@@ -104,7 +108,8 @@ func (s *Search) sweep(ctx context.Context) error {
 		owner, nobody := s.in(c)
 		var seeds find.Seeds
 		for _, e := range s.entries {
-			// What a cache has taken in since it was cleared, it took from the rewritten record.
+			// When verifying, ignore rewritten records: anything cached since the cache was cleared has the
+			// new text.
 			if it := *e.item; e.c.Layer != config.Cache && (e.goes || e.changes() && !s.Verifying) {
 				it.Facts.Echoes, it.Facts.Owned = nil, it.Facts.Owned && !s.Verifying
 				seeds.Add(graph, c, &it, it.Seen)
@@ -126,7 +131,7 @@ func (s *Search) sweep(ctx context.Context) error {
 				facts := &s.add(x).item.Facts
 				facts.Keys, facts.Owned, facts.Echoes = nil, facts.Owned || holds, echoes
 				if s.add(x).goes = holds; !holds && len(echoes) == 0 {
-					*facts = plan.Facts{Key: x.Key, Flush: true, Weight: f.Weight} // someone else's entry: its key is all that we keep
+					*facts = plan.Facts{Key: x.Key, Flush: true, Weight: f.Weight} // someone else's cache entry: keep only its key
 				}
 			}
 		}

@@ -15,7 +15,7 @@ import (
 	"unrecall/internal/text/echo"
 )
 
-// follow adds what the links lead to from the records that change, and from those in turn.
+// follow adds the records linked to the records that change, and repeats until it finds no more.
 func (s *Search) follow(ctx context.Context) error {
 	for {
 		var from []*entry
@@ -47,7 +47,8 @@ func (s *Search) follow(ctx context.Context) error {
 func (s *Search) children(ctx context.Context, c *config.Collection, from []*entry) error {
 	var queries []query
 	var ties []func(*entry)
-	// link calls tie for each child that a query finds, with the parent that has its value.
+	// link adds a query, and arranges for tie to be called with each child that the query finds and that
+	// child's parent.
 	link := func(ask func([]string) query, valuesOf func(*entry) []string, tie func(child, parent *entry)) {
 		parents := map[string][]*entry{}
 		for _, p := range from {
@@ -102,7 +103,8 @@ func (s *Search) children(ctx context.Context, c *config.Collection, from []*ent
 			at := slices.IndexFunc(f.Pointers, func(pointer plan.Pointer) bool {
 				return pointer.Link == name && slices.Equal(pointer.Fields, fk.Fields)
 			})
-			// The schema says that it goes with its parent, or it is a part that cannot stand alone. A reply in the same table is neither.
+			// A child is deleted with its parent if the foreign key cascades, or if the child cannot exist
+			// alone. A reply in the same table is never deleted this way.
 			part := at >= 0 && (fk.OnDelete == adapters.Cascade || !f.Pointers[at].Cut && len(c.Owner)+len(c.Conversation) == 0)
 			if child.tied = true; part && c != p.c && !child.other && !f.Heads && !f.Person {
 				f.Pointers[at].Use, child.part = datamap.ToSource, true
@@ -128,7 +130,8 @@ func (s *Search) children(ctx context.Context, c *config.Collection, from []*ent
 	})
 }
 
-// adoptOwner says whose a child is in an expiry, which has no owner of its own. It is only another person's if its parent's owner is not its own.
+// adoptOwner is for an expiry, where the request has no owner. It treats a child as another person's only if
+// the child's owner differs from its parent's.
 func (s *Search) adoptOwner(child, parent *entry) {
 	if s.Now.IsZero() || !child.other || parent.other && !parent.item.Facts.Owned {
 		return
@@ -139,7 +142,8 @@ func (s *Search) adoptOwner(child, parent *entry) {
 	}
 }
 
-// readSources reads the other sources of the derived records. One that has gone supports nothing, nor does a chat or an account.
+// readSources reads the other sources of the derived records. A source supports a record's text only if it
+// still exists and is not a chat's or an account's own row.
 func (s *Search) readSources(ctx context.Context) error {
 	wanted := map[*config.Source]map[string][]*entry{}
 	for _, e := range s.entries {
@@ -148,7 +152,8 @@ func (s *Search) readSources(ctx context.Context) error {
 		}
 		e.sources = map[string][]row{}
 		for _, link := range e.c.Sources {
-			// Two rows may name one file, so a link by another field than the key can have more sources than values.
+			// One value means one source, unless the link is by a field other than the key: two rows may name
+			// the same file.
 			if len(e.item.Facts.Sources) <= 1 && (len(link.Key) == 0 || len(link.Key) > 1 || link.Of.Layer == config.Node) {
 				continue
 			}
@@ -157,7 +162,7 @@ func (s *Search) readSources(ctx context.Context) error {
 			}
 			for _, value := range record.SourceKeys(e.Record, link) {
 				if wanted[link][value] = append(wanted[link][value], e); !slices.Contains(s.Collections, link.Of) {
-					e.sources[link.Tag+value] = []row{s.standIn(link.Of, value)} // it cannot be read, and may well be there
+					e.sources[link.Tag+value] = []row{s.standIn(link.Of, value)} // unreadable, so assume that it exists
 				}
 			}
 		}
@@ -184,7 +189,7 @@ func (s *Search) readSources(ctx context.Context) error {
 	return nil
 }
 
-// derive works out what a record loses with its sources.
+// derive works out what a derived record loses when its sources are deleted or rewritten.
 func (s *Search) derive(e *entry) {
 	f := &e.item.Facts
 	var lost, links []string
@@ -194,7 +199,7 @@ func (s *Search) derive(e *entry) {
 		switch copied := f.EmbedsSource || e.item.Copies(p.item); {
 		case p.goes:
 			lost = append(lost, spoken(p.row).all()...)
-		case p.past && (copied || s.earlier[e.item.Ref] != nil): // it has been rebuilt
+		case p.past && (copied || s.earlier[e.item.Ref] != nil): // the record was already rebuilt
 			last = false
 		default:
 			if last, e.rebuilt = false, e.rebuilt || copied; copied || !f.Original {

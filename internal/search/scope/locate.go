@@ -16,7 +16,7 @@ import (
 	"unrecall/internal/record"
 )
 
-// Refusal says why a scope cannot be carried out. It quotes nothing.
+// Refusal says why a scope cannot be carried out. It holds no personal data.
 type Refusal struct{ error }
 
 func refusef(format string, args ...any) error {
@@ -45,16 +45,17 @@ func Check(cfg *config.Config, scope *erasure.Scope) error {
 	return nil
 }
 
-// Owners are those whose records a scope names.
+// Owners are the people whose records a scope names.
 type Owners struct {
 	// IDs is empty if the request has named its owner.
 	IDs    []string
 	Claims []datamap.Claim
-	// Doubt says why a person must approve the plan, if one must.
+	// Doubt, if set, says why a person must approve the plan.
 	Doubt string
 }
 
-// Locate looks the scope up, and refuses one that is not the owner's. It changes nothing.
+// Locate looks up the records and conversations of a scope, and refuses any that are not the owner's. It
+// changes nothing in the stores.
 func (s *Search) Locate(ctx context.Context, scope *erasure.Scope) (o Owners, err error) {
 	if err := Check(s.Owner.Config, scope); err != nil {
 		return o, err
@@ -126,13 +127,14 @@ func (s *Search) locateRecord(ctx context.Context, named erasure.Named, o *Owner
 		return Refusal{errors.New("is someone else's than the subject's")}
 	}
 	var of Owners
-	if of.add(s, owned...); len(of.IDs) <= 1 { // a reply to a whole group is no one person's
+	if of.add(s, owned...); len(of.IDs) <= 1 { // skip a record with several owners, such as a reply to a group
 		o.add(s, owned...)
 	}
 	return nil
 }
 
-// alias returns the link by which others know a collection's records, where that is not by the store's own key: a graph's uuid.
+// alias returns the link that other collections use for c's records, if that link is not the store's own key.
+// An example is a graph node's uuid.
 func (s *Search) alias(c *config.Collection) *config.Source {
 	for _, derived := range s.Owner.Derived(c) {
 		for _, link := range derived.Sources {
@@ -144,7 +146,7 @@ func (s *Search) alias(c *config.Collection) *config.Source {
 	return nil
 }
 
-// standIn is a record that has gone, as far as its key tells.
+// standIn returns a placeholder for a deleted record, built from its key alone.
 func (s *Search) standIn(c *config.Collection, key string) row {
 	x := row{c: c, Record: &adapters.Record{Key: key}}
 	if link := s.alias(c); link != nil {
@@ -155,7 +157,8 @@ func (s *Search) standIn(c *config.Collection, key string) row {
 	return x
 }
 
-// whose returns the records that say whose one is: itself, or else those of its conversation or its sources. For one that has gone, they are what derives from it.
+// whose returns the records that show who owns x: x itself, or else the records of its conversation or its
+// sources. If x has been deleted (absent), it uses the records derived from x.
 func (s *Search) whose(ctx context.Context, x row, absent bool) (owned []row, err error) {
 	if x.own || x.other {
 		return []row{x}, nil
@@ -191,7 +194,8 @@ func (s *Search) whose(ctx context.Context, x row, absent bool) (owned []row, er
 	return slices.DeleteFunc(owned, func(y row) bool { return y.other && y.Key != x.Key && len(owned) > 1 && roleOf(y) == model }), nil
 }
 
-// add notes each record's first owner, and the table of people that the id is of: staff 42 is not customer 42.
+// add records each row's first owner, and which people table the id belongs to, since staff 42 is not
+// customer 42.
 func (o *Owners) add(s *Search, owned ...row) {
 	for _, x := range owned {
 		for _, field := range x.c.Owner {
@@ -243,7 +247,8 @@ func (s *Search) locateConversations(ctx context.Context, o *Owners) error {
 	return nil
 }
 
-// locateReturned takes for its scope what an earlier case named, and a restore has brought back.
+// locateReturned uses as the scope the records that an earlier case named and that a restore has brought
+// back.
 func (s *Search) locateReturned(ctx context.Context, o *Owners) error {
 	return s.eachReturned(ctx, func(e *entry) {
 		if was := e.item.Facts.Was; was != nil && was.Named {
@@ -266,7 +271,7 @@ func (s *Search) eachReturned(ctx context.Context, visit func(*entry)) error {
 
 func isPattern(c *config.Collection) bool { return strings.Contains(c.Name, "*") }
 
-// sameTenant is false of records in different schemas or tenants, whose keys say nothing of each other.
+// sameTenant is false for records in different schemas or tenants, where equal keys are unrelated.
 func sameTenant(x, y row) bool {
 	tenant := func(x row) string {
 		member := datamap.TableOf(x.c, x.Record).Member

@@ -13,7 +13,7 @@ import (
 
 // query asks a collection for the records that have one of some values.
 type query struct {
-	// paths are where the store can look for them. Without any, it gives all that it has.
+	// paths are the fields that the store can filter by. If there are none, the whole collection is scanned.
 	paths  []string
 	pick   func(*adapters.Record) []string
 	values map[string]bool

@@ -10,7 +10,7 @@ import (
 	"unrecall/internal/text/lang"
 )
 
-// words are the sorted stems of a text's words with content.
+// words are the sorted stems of a text's meaningful words.
 type words []string
 
 func (w words) has(stem string) bool {
@@ -32,12 +32,13 @@ func stems(language *lang.Language, text string) (all words) {
 	return slices.Compact(all)
 }
 
-// languageOf leans to the language of what is forgotten, since a few words may fit several.
+// languageOf detects a text's language. It prefers the forgotten text's language, since a few words may fit
+// several.
 func (s *Search) languageOf(text string) *lang.Language {
 	return s.Nobody.Matcher.Languages().Within(s.language, text)
 }
 
-// words leaves out the names of those who speak.
+// words returns the words of some texts, without the speakers' names.
 func (s *Search) words(texts ...string) words {
 	text := strings.Join(texts, "\n")
 	return s.wordsIn(s.languageOf(text), text)
@@ -47,7 +48,7 @@ func (s *Search) wordsIn(language *lang.Language, text string) words {
 	return slices.DeleteFunc(stems(language, text), stems(language, s.names).has)
 }
 
-// corpus holds records' texts by their words.
+// corpus is an index of records' texts by word.
 type corpus struct {
 	texts [][]string
 	words []words
@@ -67,7 +68,7 @@ func (s *Search) index(c *corpus, texts ...string) *corpus {
 	return c
 }
 
-// closest returns the texts of the record that has the most of some words, and those of the words that it has.
+// closest finds the record that has the most words of w, and returns its texts and the shared words.
 func (c *corpus) closest(w words) (texts []string, shared words) {
 	if c == nil {
 		return nil, nil
@@ -86,7 +87,7 @@ func (c *corpus) closest(w words) (texts []string, shared words) {
 	return c.texts[best], w.among(c.words[best])
 }
 
-// most counts the words that one record has at most.
+// most returns the largest number of words of w that any one record has.
 func (c *corpus) most(w words) int {
 	_, shared := c.closest(w)
 	return len(shared)
@@ -97,28 +98,31 @@ func (c *corpus) lacks(w words) int {
 	return len(slices.DeleteFunc(slices.Clone(w), func(stem string) bool { return c != nil && c.with[stem] != nil }))
 }
 
-// nearness is how likely a record is to have been made from what is forgotten.
+// nearness is how likely it is that a record was generated from the forgotten text.
 type nearness int
 
 const (
-	unrelated nearness = iota // it is older, or in another conversation
-	related                   // it links to it, or nothing says otherwise
-	beside                    // it is in the same conversation, so that all else that it may rest on is known
+	unrelated nearness = iota // the record is older, or in another conversation
+	related                   // the record links to the text, or nothing rules it out
+	beside                    // same conversation, so all its other possible sources are known
 )
 
-// weighing holds what is forgotten, and what stays that a record may rest on: its declared sources, the messages of
-// its conversation, those of them that its own owner wrote, all of the owner's, and those that say the same as what is forgotten.
+// weighing holds the texts that one record is compared with. lost is the forgotten text. The others stay, and
+// could also explain the record's words: its declared sources, its conversation's messages (near), its own
+// owner's messages there (own), all of the owner's messages (all), and messages that say the same as the
+// forgotten text (twins).
 type weighing struct {
 	lost, declared, near, own, all, twins *corpus
 	nearness
 }
 
-// supported reports whether what stays accounts for the words that a text shares with what is forgotten.
+// supported reports whether texts that stay explain the words that a text shares with the forgotten text. its
+// are all the text's words.
 func (w weighing) supported(its, shared words) bool {
 	switch rival := w.near.most(its); {
 	case 2*w.declared.most(shared) >= len(shared), w.own.most(shared) == len(shared), w.twins.most(shared) == len(shared):
 		return true
-	case w.nearness == beside: // in a long history, some message has any two words
+	case w.nearness == beside: // ignore other conversations: a long history has any two words somewhere
 		return rival > len(shared) && w.near.lacks(shared) < 2 || rival == len(shared) && w.own.lacks(shared) == 0
 	case w.nearness == unrelated:
 		return rival >= len(shared) || w.all.most(its) >= len(shared) || w.near.lacks(shared) == 0
@@ -127,7 +131,8 @@ func (w weighing) supported(its, shared words) bool {
 	}
 }
 
-// source returns the forgotten text that a text was made from, if there is one. The nearer, the fewer words show it.
+// source returns the forgotten text that a text with these words was generated from, if any. A nearer record
+// needs fewer shared words.
 func (w weighing) source(its words) (string, bool) {
 	texts, shared := w.lost.closest(its)
 	percent := map[nearness]int{unrelated: 60, related: 40, beside: 20}[w.nearness]
@@ -137,7 +142,8 @@ func (w weighing) source(its words) (string, bool) {
 	return texts[0], true
 }
 
-// repeats returns the clauses of a record that say what is forgotten, and that nothing which stays supports.
+// repeats returns the clauses of a record that repeat the forgotten text, and that no remaining text
+// explains.
 func (s *Search) repeats(x row, w weighing) (echoes []echo.Echo) {
 	for _, p := range partsOf(x) {
 		if p.by != person {
@@ -162,10 +168,13 @@ func (s *Search) repeatsIn(x row, text string, w weighing) (echoes []echo.Echo) 
 			_, alone := w.source(its)
 			switch {
 			case len(shared) == 0:
-			case x.other && (!made || len(echo.Repeats(s.matcher, texts, asRecord([]string{sentence}, false))) == 0): // it may tell of its own owner
+			// Another person's record may be about that person.
+			case x.other && (!made || len(echo.Repeats(s.matcher, texts, asRecord([]string{sentence}, false))) == 0):
 			case alone && len(its) > 1, made && 3*len(shared) >= len(its) && !w.supported(its, shared),
-				w.nearness == beside && !x.own && 2*len(shared) >= len(its) && w.near.lacks(shared) == len(shared): // in a summary, which has nothing but the conversation
-				// A short sentence may pass for an unknown language, though it has the words of one that is known.
+				// A summary has no source but its conversation.
+				w.nearness == beside && !x.own && 2*len(shared) >= len(its) && w.near.lacks(shared) == len(shared):
+				// A short sentence may be misdetected as an unknown language, so check the forgotten text's
+				// language too.
 				e.Repeats, e.Unread = cmp.Or(from, texts[0]), language == lang.Unknown && s.languageOf(texts[0]) == lang.Unknown
 				echoes = append(echoes, e)
 			}
@@ -173,12 +182,13 @@ func (s *Search) repeatsIn(x row, text string, w weighing) (echoes []echo.Echo) 
 	}
 	label := x.c.Layer != config.Content || len(x.c.Vectors) > 0
 	if from, made := w.source(whole); len(echoes) == 0 && label && made && w.nearness != unrelated && w.lost.most(whole) == len(whole) {
-		return []echo.Echo{{Clause: text, Repeats: from, Copy: true}} // an entity's name is no clause
+		return []echo.Echo{{Clause: text, Repeats: from, Copy: true}} // a label such as an entity's name is removed whole
 	}
 	return echoes
 }
 
-// unsupported returns the copies and echoes that have mostly forgotten words, and that nothing which stays supports.
+// unsupported returns the copies and echoes that consist mostly of forgotten words, and that no remaining
+// text explains.
 func (s *Search) unsupported(echoes []echo.Echo, w weighing) []echo.Echo {
 	return slices.DeleteFunc(echoes, func(e echo.Echo) bool {
 		its := s.words(e.Clause)

@@ -1,7 +1,9 @@
-// Package scope finds what a request for less than a whole customer takes. docs/forget.md has the rules.
+// Package scope finds the records affected by a request to forget less than a whole customer, such as one
+// message. README.md in this directory has the rules. It reaches the stores only through the Stores
+// interface, and depends on internal/text, the other search packages, and packages plan and rewrite.
 //
-// It starts from the records that the scope names, follows the declared links, and then reads the owner's other
-// records for the same words. It never looks for a name, and asks the stores only for what it needs.
+// It starts from the records that the scope names, follows the declared links, and then reads the owner's
+// other records for the same words. It never searches for a name, and asks the stores only for what it needs.
 package scope
 
 import (
@@ -21,7 +23,7 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Stores are the search's only way out.
+// Stores is how the search reads the destinations. The search does no other I/O.
 type Stores interface {
 	Read(ctx context.Context, c *config.Collection, keys []string) (map[string]*adapters.Record, error)
 	Scan(ctx context.Context, c *config.Collection, scan adapters.Scan) error
@@ -29,7 +31,7 @@ type Stores interface {
 	Share(ctx context.Context, scan share.Scan) error
 }
 
-// Located is a scope as the stores showed it before anything went. It is stored sealed.
+// Located is a scope as it was found in the stores before anything was deleted. It is stored encrypted.
 type Located struct {
 	Records       []Target `json:"records,omitempty"`
 	Conversations []string `json:"conversations,omitempty"`
@@ -43,32 +45,35 @@ type Target struct {
 	Collection string `json:"collection"`
 	Key        []byte `json:"key"`
 	Text       string `json:"text,omitempty"`
-	// Absent is true if the app had deleted it already. A record that has its key later is another one.
+	// Absent is true if the app had already deleted the record. If its key appears later, that is a different
+	// record.
 	Absent bool `json:"absent,omitempty"`
 }
 
-// Search is one reading of the stores for a scope.
+// Search is one pass over the stores for a scope.
 type Search struct {
 	Stores
 	Located
-	// Owner tells whose a record is. Nobody describes and edits records, so that no name and no owner tag goes.
+	// Owner is used to tell who owns a record. Nobody is an empty subject, used to describe and edit records
+	// so that names and owner fields are not removed.
 	Owner, Nobody *find.Subject
 	Key           keyring.Key
-	// Collections are those that can be read.
+	// Collections are the collections that can be read.
 	Collections []*config.Collection
 	Held        map[keyring.Digest]bool
 	// Traces is set in the repair of an earlier case.
 	Traces map[*config.Collection]find.Traces
 	// Verifying is true once the caches have been cleared.
 	Verifying bool
-	// Party completes what is known of someone who has an id.
+	// Party looks up the name and other details of the person with an id.
 	Party func(id string) match.Party
-	// Topical returns the clauses of each record that tell of the topic.
+	// Topical returns the clauses of each record that are about the topic.
 	Topical func(ctx context.Context, records []echo.Record) ([][]echo.Echo, error)
 
-	// Said is what is to be forgotten. It grows from search to search, since the records that had it go.
+	// Said is the text to forget. It is carried from one search to the next, because the records that held it
+	// get deleted.
 	Said []Said
-	// SaidElsewhere counts the owner's other messages that say the same.
+	// SaidElsewhere counts the owner's other messages that say the same thing.
 	SaidElsewhere int
 
 	entries  []*entry
@@ -82,18 +87,20 @@ type Search struct {
 	judge    *judge
 }
 
-// Count is what a search has read in one collection, and what it had to leave there.
+// Count is how many records a search read in one collection, and how many it could not handle.
 type Count struct {
 	Searched, Unreadable int
-	// Size is how many records it has, if all were read.
+	// Size is the number of records in the collection, if all were read.
 	Size int
-	// Uneditable counts the records that have the words, in conversations that only go whole.
+	// Uneditable counts the records that have the forgotten text, in conversations that can only be deleted
+	// whole.
 	Uneditable int
-	// Undated counts those whose age is not known, and Overflow those that did not fit into the search.
+	// Undated counts the records of unknown age. Overflow counts the records that exceeded the search's size
+	// limits.
 	Undated, Overflow int
 }
 
-// row is a record, and whose it is.
+// row is a record, and whether it is the owner's or another person's.
 type row struct {
 	c *config.Collection
 	*adapters.Record
@@ -105,19 +112,21 @@ type entry struct {
 	row
 	item    *plan.Item
 	parents []*entry
-	// goes is true if the record will be deleted, as far as the search can tell. The plan has the last word.
+	// goes is true if the search expects the record to be deleted. The plan makes the final decision.
 	goes bool
-	// rebuilt is true if it copies a parent that is rewritten, and tied if it has a foreign key to one that goes.
+	// rebuilt is true if the record copies a parent that is rewritten. tied is true if it has a foreign key
+	// to a record that changes.
 	rebuilt, tied bool
-	// past is true if an earlier search found it, and this one has not seen it.
+	// past is true if an earlier search found the record, and this search has not seen it.
 	past bool
-	// absent is true if it only stands for a record that had gone.
+	// absent is true if the entry is a placeholder for a record that the app had already deleted.
 	absent bool
-	// part is true if it cannot be without a parent. With unlessSupported, the scope takes it if no source of it stays.
+	// part is true if the record cannot exist without its parent. unlessSupported is true if the record is
+	// deleted unless one of its sources stays.
 	part, unlessSupported bool
 	// followed is true once its children have been looked for.
 	followed bool
-	// sources are all its sources, by the value that links to them, and support is what those that stay say.
+	// sources are all the record's sources, by link value. support is the text of the sources that stay.
 	sources map[string][]row
 	support *corpus
 }
@@ -151,7 +160,8 @@ func (s *Search) row(c *config.Collection, r *adapters.Record) row {
 
 func (s *Search) ref(x row) keyring.Digest { return record.Ref(s.Key, x.c, x.Key) }
 
-// Recall takes in an item of the manifest so far, oldest first. What has gone still leads to what derives from it.
+// Recall adds an item from an earlier search. Call it oldest first. A deleted record is still used to find
+// the records derived from it.
 func (s *Search) Recall(it *plan.Item, body adapters.Record) {
 	if s.earlier == nil {
 		s.earlier = map[keyring.Digest][]*plan.Item{}
@@ -165,7 +175,7 @@ func (s *Search) Recall(it *plan.Item, body adapters.Record) {
 	s.entries = append(s.entries, &entry{row: s.row(c, &body), item: it, past: true, goes: it.Action == plan.Delete || it.Own()})
 }
 
-// add returns a record's entry, which it makes if there is none.
+// add returns a record's entry, and creates it if needed.
 func (s *Search) add(x row) *entry {
 	if e := s.byRef[s.ref(x)]; e != nil {
 		return e
@@ -181,7 +191,8 @@ func (s *Search) add(x row) *entry {
 	return e
 }
 
-// lasting reports whether a record is more than its text. A memory is not, but an account, a chat, a node or an order with a note is.
+// lasting reports whether a record should remain when its text is removed. An account, a chat, a node or an
+// order with a note should. A memory is only its text, and should not.
 func lasting(x row, f *plan.Facts) bool {
 	if f.Person || f.Heads || x.c.Layer == config.Node {
 		return true
@@ -192,7 +203,8 @@ func lasting(x row, f *plan.Facts) bool {
 	})
 }
 
-// Run searches. With linksOnly, it finds the scope's own records and what the declared links lead to, which takes a few look-ups.
+// Run searches. With linksOnly, it finds only the scope's own records and those linked to them, which takes
+// just a few lookups.
 func (s *Search) Run(ctx context.Context, linksOnly bool) error {
 	s.matcher = s.Owner.Matcher
 	steps := []func(context.Context) error{s.take, s.follow}
@@ -210,7 +222,8 @@ func (s *Search) Run(ctx context.Context, linksOnly bool) error {
 	return nil
 }
 
-// reread reads by key the records that have no fate yet, so that none drops out because it stopped matching.
+// reread reads the earlier items that are still open, by key, so that none is lost because it no longer
+// matches.
 func (s *Search) reread(ctx context.Context) error {
 	keys := map[string][]string{}
 	for ref, items := range s.earlier {
@@ -237,7 +250,7 @@ func (s *Search) Found(visit func(*config.Collection, *plan.Item, *adapters.Reco
 	}
 }
 
-// Textless counts the named records that had gone, and of which the request does not say what they said.
+// Textless counts the named records that were already deleted, and whose text the request does not give.
 func (s *Search) Textless() (n int) {
 	for _, t := range s.Records {
 		if t.Absent && t.Text == "" {

@@ -12,10 +12,11 @@ import (
 	"unrecall/internal/search/find"
 )
 
-// MaxExpired is how many expired records one case takes. A manifest is planned in memory.
+// MaxExpired is how many expired records one case handles. The limit exists because a manifest is planned in
+// memory.
 const MaxExpired = 50_000
 
-// take finds the records that the scope takes whole.
+// take finds the records that the scope deletes whole.
 func (s *Search) take(ctx context.Context) error {
 	for _, c := range s.Collections {
 		if err := errors.Join(s.takeNamed(ctx, c), s.takeExpired(ctx, c)); err != nil {
@@ -27,7 +28,8 @@ func (s *Search) take(ctx context.Context) error {
 	}))
 }
 
-// target adds a record that goes whole, unless this is all that an earlier rewrite had to leave of it.
+// target adds a record to be deleted whole. It returns nil if the record holds only what an earlier rewrite
+// or a retention rule had to keep.
 func (s *Search) target(x row) *entry {
 	version := record.Version(s.Key, x.Record, x.c)
 	if slices.ContainsFunc(s.earlier[s.ref(x)], func(it *plan.Item) bool { return it.State == plan.Done && it.Own() && it.Expected == version }) ||
@@ -67,7 +69,7 @@ func (s *Search) takeNamed(ctx context.Context, c *config.Collection) error {
 		})
 		switch {
 		case there && (t.Absent || x.other && s.named() || gone >= 0 && earlier[gone].Version != record.Version(s.Key, x.Record, c)):
-			// Another record has its key now, and the links to that key.
+			// The key has been reused by another record, so links to the key now mean that record.
 			s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return e.past && e.item.Ref == s.ref(x) })
 			x = s.standIn(c, string(t.Key))
 		case there:
@@ -82,13 +84,15 @@ func (s *Search) takeNamed(ctx context.Context, c *config.Collection) error {
 	return nil
 }
 
-// absent adds a record that has gone. It only enters the manifest if something derives from it.
+// absent adds a placeholder for a record that is already deleted. It enters the manifest only if something
+// derives from it.
 func (s *Search) absent(x row) {
 	e := s.add(x)
 	e.goes, e.past, e.absent, e.item.Facts.Owned = true, true, true, true
 }
 
-// takeConversations takes all of a conversation. Of one that others are in too, it takes the owner's own records.
+// takeConversations adds all records of the scope's conversations. If other people are in a conversation too,
+// it adds only the owner's records.
 func (s *Search) takeConversations(ctx context.Context) error {
 	var rows []row
 	shared, heads := map[string]bool{}, map[string]bool{}
@@ -107,7 +111,7 @@ func (s *Search) takeConversations(ctx context.Context) error {
 	for _, x := range rows {
 		_, nobody := s.in(x.c)
 		switch f := nobody.Outline(x.Record).Facts; {
-		case slices.ContainsFunc(f.Conversations, func(id string) bool { return !all[id] }): // another conversation supports it
+		case slices.ContainsFunc(f.Conversations, func(id string) bool { return !all[id] }): // also in a conversation that stays
 		case shared[conversationOf(x)] && (!x.own || f.Heads || f.Whole != ""):
 		case len(f.Sources) > 1 && roleOf(x) == "":
 			s.add(x).unlessSupported = true

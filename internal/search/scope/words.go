@@ -18,15 +18,15 @@ import (
 	"unrecall/internal/text/redact"
 )
 
-// Said is what one record loses. It is stored sealed.
+// Said is the text that is removed from one record. It is stored encrypted.
 type Said struct {
 	Collection string `json:"collection"`
-	// Record has its key and its short fields, which say where and when it was said.
+	// Record has the record's key and short fields, which say where and when the text was written.
 	Record adapters.Record `json:"record"`
-	// Own are the owner's words, and Others those of a model.
+	// Own holds the owner's words, and Others holds a model's words.
 	Own    []string `json:"own,omitempty"`
 	Others []string `json:"others,omitempty"`
-	// Partial is true if the record keeps most of what it says, so that the replies to it may answer that.
+	// Partial is true if most of the record's text stays. Replies may then be answering the part that stays.
 	Partial bool `json:"partial,omitempty"`
 }
 
@@ -45,7 +45,7 @@ func (s *Search) say(x row, said Said) {
 	}
 }
 
-// role is who wrote a message, where it says.
+// role is who wrote a message, if the record says.
 type role string
 
 const (
@@ -87,7 +87,8 @@ type part struct {
 
 var nameless = match.New(match.Party{}, nil)
 
-// partsOf returns a record's texts in order. A node's name and a person's own details are no text: they say what the record is.
+// partsOf returns a record's texts in order. It leaves out a node's name and a person's identity fields,
+// which only say what the record is.
 func partsOf(x row) (parts []part) {
 	bare := adapters.Record{Key: x.Key, Fields: slices.DeleteFunc(slices.Clone(x.Fields), func(f adapters.Field) bool {
 		return x.c.Layer == config.Node && f.Name == "name" || slices.Contains(x.c.Identity.Paths(), f.Name)
@@ -96,7 +97,8 @@ func partsOf(x row) (parts []part) {
 	main, owners := record.Main(&bare, x.c, texts), record.Select(x.Record, x.c.Owner)
 	for _, value := range find.Said(&bare, x.c, find.Turn{}).Values {
 		for _, p := range redact.Parts(nameless, value, false) {
-			// Of the texts with no space, most are labels and codes.
+			// Skip texts with no space, which are mostly labels and codes, except the main text and scripts
+			// such as Chinese.
 			if p.Text == main || strings.ContainsFunc(p.Text, func(r rune) bool { return r == ' ' || r > 0x2e7f }) {
 				speaker := cmp.Or(roles[strings.ToLower(p.Speaker)], by)
 				if slices.Contains(owners, p.Speaker) {
@@ -109,7 +111,8 @@ func partsOf(x row) (parts []part) {
 	return slices.Compact(parts)
 }
 
-// spoken returns all that a record says. One with no owner, in a collection that has them, is a model's.
+// spoken returns all of a record's text. A message with no owner, in a collection that has owners, counts as
+// a model's.
 func spoken(x row) (said Said) {
 	for _, p := range partsOf(x) {
 		if p.by == model || p.by == "" && !x.own && !x.other && len(x.c.Owner) > 0 && len(x.c.Conversation) > 0 {
@@ -148,7 +151,8 @@ func (s *Search) remainder(e *entry) []string {
 	return spoken(x).all()
 }
 
-// cut has a record lose some clauses, and returns its entry if there are any.
+// cut marks clauses for removal from a record, and returns its entry. It returns nil if there is nothing that
+// can be removed.
 func (s *Search) cut(x row, echoes []echo.Echo) *entry {
 	if len(echoes) == 0 {
 		return nil
@@ -160,12 +164,13 @@ func (s *Search) cut(x row, echoes []echo.Echo) *entry {
 	e := s.add(x)
 	f := &e.item.Facts
 	f.EvidenceOnly, f.Echoes = false, echo.Merge(append(f.Echoes, echoes...))
-	// The edit knows no names, so it may divide a sentence otherwise. What it would leave goes word for word.
+	// The edit does not know the speakers' names, so it may split a sentence differently. If a clause would
+	// survive the edit, mark it as a copy, which is removed word for word.
 	left := strings.Join(s.remainder(e), "\n")
 	for i := range f.Echoes {
 		one := &f.Echoes[i]
 		one.Copy = one.Copy || strings.Contains(one.Clause, " ") && strings.Contains(left, one.Clause)
-		one.Apart = one.Apart || f.Retained // the law may want those very words kept
+		one.Apart = one.Apart || f.Retained // ask a person: the law may require these words to be kept
 	}
 	if result, err := s.edit(e); err == nil && result.Empty && !e.goes {
 		e.goes, e.followed = true, false

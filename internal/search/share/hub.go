@@ -1,5 +1,6 @@
-// Package share lets the cases that a worker is running read a store together. A case only joins a
-// reading that has yet to begin, so it sees every record, and none as it was before the case asked.
+// Package share lets a worker's running cases share one read of a store. A case only joins a read that has
+// not started yet, so it sees every record, and nothing older than its request. It reaches the stores only
+// through the Stores interface, and depends on packages find and copies.
 package share
 
 import (
@@ -14,29 +15,33 @@ import (
 )
 
 const (
-	// A case is expected at a reading for this long after one of its steps began or a reading of its ended.
+	// expectedFor is how long reads wait for a case after it started a step or finished a read.
 	expectedFor = 2 * time.Second
-	// One that is at another reading is only expected while the rest of its wave may be on the way.
+	// waveSpread replaces expectedFor for a case that is in another read. It covers the reads that a case
+	// starts together.
 	waveSpread = 250 * time.Millisecond
-	// crowdFor is how long a case counts towards the patience of the others, and longestWait bounds that.
+	// crowdFor is how long a case counts as active. longestWait is the longest that a read waits for other
+	// cases.
 	crowdFor    = 30 * time.Second
 	longestWait = 2 * time.Minute
 	lookEvery   = 20 * time.Millisecond
 )
 
-// Hub gathers cases for readings. Its zero value is ready for use.
+// Hub groups cases into shared reads. Its zero value is ready for use.
 type Hub struct {
 	mu    sync.Mutex
 	cases map[string]*presence
-	// queues holds those who wait for the next reading of each thing, from when one is asked for until the last has ended.
-	queues map[subject]*queue
-	// took is how long the last reading of each thing was.
+	// queues holds the cases waiting for the next read of each target. A queue exists from the first request
+	// until the last read ends.
+	queues map[target]*queue
+	// took is how long the last read of each thing took.
 	took  map[string]time.Duration
 	swept time.Time
 }
 
-// subject is what is read. Readings of one thing take about as long, whatever the part.
-type subject struct{ thing, part string }
+// target is what is read: a thing, such as a collection, and a part of it. Reads of the same thing are
+// assumed to take about equally long.
+type target struct{ thing, part string }
 
 type presence struct {
 	seen     time.Time
@@ -49,7 +54,7 @@ type queue struct {
 	since   time.Time
 }
 
-// member is one case's part in one reading.
+// member is one case's place in a shared read.
 type member struct {
 	caseID string
 	ctx    context.Context
@@ -61,14 +66,15 @@ type member struct {
 	panicked bool
 }
 
-// Note tells the hub that a case is at work, so that readings wait a little for it.
+// Note tells the hub that a case is active, so that reads wait briefly for it.
 func (h *Hub) Note(caseID string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.note(caseID, 0)
 }
 
-// Hurry tells the hub that a case waits for no other, nor any for it. In a steady stream, one more is always expected.
+// Hurry tells the hub that a case neither waits for others nor is waited for. With a steady stream of
+// requests, there would always be one more case to wait for.
 func (h *Hub) Hurry(caseID string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -87,7 +93,7 @@ func (h *Hub) Leave(caseID string) {
 
 func (h *Hub) note(caseID string, readings int) {
 	if h.cases == nil {
-		h.cases, h.queues, h.took = map[string]*presence{}, map[subject]*queue{}, map[string]time.Duration{}
+		h.cases, h.queues, h.took = map[string]*presence{}, map[target]*queue{}, map[string]time.Duration{}
 	}
 	if time.Since(h.swept) > crowdFor {
 		for id, p := range h.cases {
@@ -105,7 +111,7 @@ func (h *Hub) note(caseID string, readings int) {
 	}
 }
 
-// Alone reports whether no other case has been at work lately.
+// Alone reports whether no other case has been active recently.
 func (h *Hub) Alone(caseID string) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -129,10 +135,11 @@ func (h *Hub) Busy(thing string) bool {
 	return false
 }
 
-// Once calls read once for all the cases that ask for a thing at about the same time, and after they asked.
-// They share its result, which none may change. A caller that is no case has no id. Only those who ask for the same part share.
+// Once calls read once for all the cases that ask for the same thing and part at about the same time. The
+// read starts after they asked. They share the result, and must not change it. A caller that is not a case
+// passes an empty caseID.
 func Once[T any](ctx context.Context, h *Hub, caseID, thing string, read func(context.Context) (T, error), part ...[]byte) (result T, err error) {
-	m, leave := h.join(ctx, caseID, subject{thing, string(bytes.Join(part, []byte{0}))}, nil, func(ctx context.Context, _ []*member) (any, error) { return read(ctx) })
+	m, leave := h.join(ctx, caseID, target{thing, string(bytes.Join(part, []byte{0}))}, nil, func(ctx context.Context, _ []*member) (any, error) { return read(ctx) })
 	defer leave()
 	select {
 	case <-ctx.Done():
@@ -143,7 +150,8 @@ func Once[T any](ctx context.Context, h *Hub, caseID, thing string, read func(co
 	return result, m.failure()
 }
 
-// failure returns the reading's error, or raises its panic where the case's own step can recover it.
+// failure returns the read's error. If the read panicked, it panics again so that the case's own step can
+// recover.
 func (m *member) failure() error {
 	if m.panicked {
 		panic("a shared reading panicked")
@@ -153,7 +161,7 @@ func (m *member) failure() error {
 
 type reader func(context.Context, []*member) (any, error)
 
-func (h *Hub) join(ctx context.Context, caseID string, s subject, with any, read reader) (m *member, leave func()) {
+func (h *Hub) join(ctx context.Context, caseID string, s target, with any, read reader) (m *member, leave func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	m = &member{caseID: caseID, ctx: ctx, with: with, done: make(chan struct{})}
 	h.mu.Lock()
@@ -176,8 +184,8 @@ func (h *Hub) join(ctx context.Context, caseID string, s subject, with any, read
 	}
 }
 
-// serve makes one reading after another, for as long as anyone waits.
-func (h *Hub) serve(s subject, q *queue, read reader) {
+// serve runs one read after another, as long as any case is waiting.
+func (h *Hub) serve(s target, q *queue, read reader) {
 	for {
 		h.mu.Lock()
 		q.members = slices.DeleteFunc(q.members, func(m *member) bool { return m.ctx.Err() != nil })
@@ -199,9 +207,9 @@ func (h *Hub) serve(s subject, q *queue, read reader) {
 	}
 }
 
-// patience is how much longer a reading waits for the cases that are expected. It waits no longer than
-// it would take to read for each of the others apart, so a small collection is read at once.
-func (h *Hub) patience(s subject, q *queue) time.Duration {
+// patience returns how much longer a read should wait for other active cases. It never waits longer than
+// separate reads for them would take, so a small collection is read at once.
+func (h *Hub) patience(s target, q *queue) time.Duration {
 	here := map[string]bool{}
 	for _, m := range q.members {
 		here[m.caseID] = true
@@ -220,15 +228,16 @@ func (h *Hub) patience(s subject, q *queue) time.Duration {
 	}
 	wait := min(h.took[s.thing]*time.Duration(others+len(here)-1), longestWait)
 	for _, m := range q.members {
-		if deadline, has := m.ctx.Deadline(); has { // most of a step's time must be left for the reading itself
+		if deadline, has := m.ctx.Deadline(); has { // leave most of the step's time for the read itself
 			wait = min(wait, deadline.Sub(q.since)/8)
 		}
 	}
 	return wait - time.Since(q.since)
 }
 
-// run makes one reading. It is no case's own, and stops only when all have left.
-func (h *Hub) run(s subject, members []*member, read reader) {
+// run performs one read. The read belongs to no single case, and is cancelled only when all members have
+// left.
+func (h *Hub) run(s target, members []*member, read reader) {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	go func() {
@@ -241,7 +250,7 @@ func (h *Hub) run(s subject, members []*member, read reader) {
 	var err error
 	defer func(began time.Time) {
 		value := recover()
-		if value != nil { // the stack shows no data, while the value may
+		if value != nil { // log the stack but not the value, which may hold personal data
 			slog.Error("a shared reading panicked", "type", fmt.Sprintf("%T", value), "stack", string(debug.Stack()))
 		}
 		h.mu.Lock()
@@ -257,8 +266,8 @@ func (h *Hub) run(s subject, members []*member, read reader) {
 	result, err = read(ctx, members)
 }
 
-// waiting reports whether anyone waits for the next reading.
-func (h *Hub) waiting(s subject) bool {
+// waiting reports whether any case is waiting for the next read.
+func (h *Hub) waiting(s target) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return len(h.queues[s].members) > 0

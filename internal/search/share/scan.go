@@ -17,12 +17,15 @@ import (
 )
 
 const (
-	// queueBytes bounds what waits for one case. A record counts as at least leastBytes, and a larger one than that waits alone.
+	// queueBytes limits the records queued for one case. Each record counts as at least leastBytes. A record
+	// larger than queueBytes is queued alone.
 	queueBytes = 256 << 10
 	leastBytes = 512
-	// A case may hold the others up for this long, and a quarter of the time since. Then it goes on alone.
+	// A slow case may delay the others for longestStall plus a quarter of the scan's time so far. After that
+	// it continues in its own scan.
 	longestStall = 3 * time.Second
-	// markEvery is how much of a scan a killed worker loses. Each case adds markEach, since each writes its own mark.
+	// markEvery is the time between checkpoints, and so how much work a killed worker loses. Each extra case
+	// adds markEach, because each writes its own checkpoint.
 	markEvery = 2 * time.Second
 	markEach  = 50 * time.Millisecond
 )
@@ -32,7 +35,8 @@ var (
 	errEmpty  = errors.New("every case has left")
 )
 
-// Scan is one case's reading of one range of a collection. Its callbacks run in the caller's goroutine, in order.
+// Scan is one case's scan of one range of a collection. Its callbacks run in order, in the caller's
+// goroutine.
 type Scan struct {
 	Case   string
 	Search *find.Search
@@ -42,11 +46,11 @@ type Scan struct {
 	Having        map[string][]string
 	// Meter, if set, counts the records read.
 	Meter *progress.Meter
-	// Visit receives the records that may matter to the search. It may keep one, and must not change it.
-	// Cases is how many share the scan, and so the worker's memory.
+	// Visit receives the records that the search may want. It may keep a record, but must not change it.
+	// cases is how many cases share the scan, and so the worker's memory.
 	Visit func(r *adapters.Record, cases int) error
-	// Watch, if set, has Trace receive the records that may hold a copy, as Visit receives its own.
-	// With CopiesOnly, Visit receives none.
+	// If Watch is set, Trace receives the records that may hold a copy. With CopiesOnly, Visit is never
+	// called.
 	Watch      *copies.Watch
 	Trace      func(*adapters.Record, fingerprint.Look) error
 	CopiesOnly bool
@@ -54,12 +58,13 @@ type Scan struct {
 	Mark func(Mark) error
 }
 
-// Mark is a point from which a scan can resume. Its counts are since the last one.
+// Mark is a checkpoint from which a scan can resume. Its counts cover the records since the previous mark.
 type Mark struct {
 	Position string
-	// Read counts all records, and Unreadable those among the ones not visited.
+	// Read counts all records. Unreadable counts the records that could not be decoded and were not passed to
+	// Visit.
 	Read, Unreadable int
-	// Tokens is true if any record has had something that could be another's key.
+	// Tokens is true if any record so far contained something that could be another record's key.
 	Tokens bool
 	Done   bool
 }
@@ -67,34 +72,35 @@ type Mark struct {
 // message is a record or a mark.
 type message struct {
 	record *adapters.Record
-	trace  bool // it is for Trace
+	trace  bool // the record is for Trace, not Visit
 	look   fingerprint.Look
 	cases  int
 	mark   Mark
 	bytes  int64
 }
 
-// rider is a scan under way.
+// rider is one case's Scan while it takes part in a stream.
 type rider struct {
 	Scan
-	messages chan *message // closed if it falls behind
+	messages chan *message // closed if the rider falls behind
 	room     *semaphore.Weighted
 
-	// These are the stream's.
+	// Only the stream's goroutine uses the fields below.
 	ctx     context.Context
 	stalled time.Duration
-	spared  int // unreadable records that it was given, and counts itself
+	spared  int // unreadable records passed to Visit, which counts them itself
 	gone    bool
 }
 
-// Scan reads a range together with the other cases that want it. It takes its own turn at the destination.
+// Scan reads a range together with the other cases that want it. It acquires the destination's concurrency
+// slot itself.
 func (h *Hub) Scan(ctx context.Context, stores Stores, scan Scan) error {
 	thing, alone := scan.Search.Collection.Ref(), ""
 	if scan.Meter == nil {
 		scan.Meter = progress.Start(ctx, "reading "+thing, 0)
 	}
 	for {
-		s := subject{thing, fmt.Sprintf("%q %q", append([]string{alone, scan.Range, scan.Resume}, scan.Owners...), scan.Having)}
+		s := target{thing, fmt.Sprintf("%q %q", append([]string{alone, scan.Range, scan.Resume}, scan.Owners...), scan.Having)}
 		r := &rider{Scan: scan, messages: make(chan *message, queueBytes/leastBytes), room: semaphore.NewWeighted(queueBytes)}
 		m, leave := h.join(ctx, scan.Case, s, r, func(ctx context.Context, members []*member) (any, error) {
 			return nil, newStream(stores, members, func() bool { return h.waiting(s) }).run(ctx)
@@ -147,7 +153,8 @@ type stream struct {
 	riders  []*rider
 	waiting func() bool
 	left    int
-	// Each sieve is for the riders beside it, and is nil if there are none.
+	// sieve serves the searching riders, and copies serves the watching riders. Each is nil if it has no
+	// riders.
 	sieve     *find.Sieve
 	searching []*rider
 	copies    *copies.Sieve
@@ -236,7 +243,8 @@ func (s *stream) visit(r *adapters.Record) {
 	for _, f := range r.Fields {
 		m.bytes = min(queueBytes, m.bytes+int64(len(f.Value)))
 	}
-	// The parts of a value can only be fetched during the scan, and a large record must not wait in a queue beside the next.
+	// Wait until the rider has handled the record if it is large, to limit memory, or if it has Parts, which
+	// can only be fetched while the scan is at this record.
 	inStep := m.bytes == queueBytes || slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return f.Parts != nil })
 	give := func(to *rider, m *message) {
 		if s.send(to, m); inStep && s.reserve(to, queueBytes) {
@@ -268,7 +276,8 @@ func (s *stream) send(r *rider, m *message) {
 	}
 }
 
-// reserve waits for room in a rider's queue. It reports false if the rider has left, or is left behind.
+// reserve waits for room in a rider's queue. It returns false if the rider has left, or is too slow and is
+// dropped.
 func (s *stream) reserve(r *rider, bytes int64) bool {
 	for !r.gone {
 		if r.ctx.Err() == nil && r.room.TryAcquire(bytes) {

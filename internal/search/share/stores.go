@@ -7,7 +7,7 @@ import (
 	"unrecall/internal/config"
 )
 
-// countEvery is how many records a scan reads between two counts, against its rate and for its progress.
+// countEvery is how many records a scan reads between updates of its rate limit and progress.
 const countEvery = 256
 
 // Stores are the destinations' adapters, and their limits.
@@ -17,7 +17,7 @@ type Stores interface {
 	Throttle(ctx context.Context, destination string, records int) error
 }
 
-// Read scans a collection in its turn at the destination, and within its rate.
+// Read scans a collection within the destination's concurrency and rate limits.
 func Read(ctx context.Context, stores Stores, c *config.Collection, scan adapters.Scan) error {
 	release, err := stores.Acquire(ctx, c.Destination)
 	if err != nil {

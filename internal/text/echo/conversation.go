@@ -200,7 +200,7 @@ func (c *Conversation) outOfReach(parts []redact.Part) []bool {
 		if turns[i] = turns[max(i-1, 0)]; startsTurn(parts, i) {
 			turns[i]++
 		}
-		if hit, _ := c.m.Screen([]byte(p.Text)); hit || p.Own || i == len(parts)-1 {
+		if c.m.MayMention([]byte(p.Text)) || p.Own || i == len(parts)-1 {
 			near = append(near, turns[i])
 		}
 	}

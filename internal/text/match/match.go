@@ -152,6 +152,12 @@ func (m *Matcher) Screen(value []byte) (hit, unreadable bool) {
 	return hit, unreadable
 }
 
+// MayMention is Screen for a caller that does not ask whether the value was readable.
+func (m *Matcher) MayMention(value []byte) bool {
+	hit, _ := m.Screen(value)
+	return hit
+}
+
 func (m *Matcher) hits(text string) (found bool) {
 	m.subject.scan(text, func(hit) bool {
 		found = true

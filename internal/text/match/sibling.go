@@ -72,10 +72,8 @@ func (m *Matcher) eachSibling(value []byte, visit func(string)) {
 
 // openIfHit parses a node's children only if the node may mention the subject.
 func (m *Matcher) openIfHit(doc []byte, n *decode.Node) *decode.Node {
-	if n.Closed() {
-		if hit, _ := m.Screen(doc[n.Start:n.End]); hit {
-			return n.Open(doc)
-		}
+	if n.Closed() && m.MayMention(doc[n.Start:n.End]) {
+		return n.Open(doc)
 	}
 	return n
 }

@@ -76,6 +76,14 @@ func (r rewriter) quotedJSONEdits(text []byte, layer int) []edit {
 	return edits
 }
 
+// inJSONString converts edits of a decoded JSON string to edits of the document. The string's contents begin at start.
+func inJSONString(view decode.View, start int, edits []edit) []edit {
+	for i, e := range edits {
+		edits[i] = edit{start + view.Source(e.start), start + view.Source(e.end), jsonEscaper.Replace(e.with)}
+	}
+	return edits
+}
+
 func emptied(n *decode.Node) []edit {
 	if n.End-n.Start == 2 {
 		return nil
@@ -89,7 +97,7 @@ func (d document) value(n *decode.Node, v voice) (o outcome) {
 		return d.container(n, v)
 	case n.Kind == '"':
 		return d.inside(n.Start+1, n.End-1, v)
-	case n.Kind <= '9' && d.mentions(d.text[n.Start:n.End]): // a phone number
+	case n.Kind <= '9' && d.m.Mentions(d.text[n.Start:n.End]): // a phone number
 		return outcome{edits: []edit{{n.Start, n.End, "null"}}, empty: true}
 	}
 	return outcome{empty: n.Kind == 'n'}
@@ -104,10 +112,8 @@ func (d document) inside(start, end int, v voice) (o outcome) {
 	} else if d.concerns(view.Text) {
 		inner = d.edits(view.Text, d.layer+1)
 	}
-	for _, e := range inner {
-		o.edits = append(o.edits, edit{start + view.Source(e.start), start + view.Source(e.end), jsonEscaper.Replace(e.with)})
-	}
 	o.empty = len(view.Text) == 0 || len(inner) > 0 && slices.Contains([]string{"", "{}", "[]"}, string(apply(view.Text, inner)))
+	o.edits = inJSONString(view, start, inner)
 	return o
 }
 
@@ -149,7 +155,7 @@ func (d document) children(n *decode.Node, v voice) []outcome {
 			continue
 		}
 		switch c = c.Open(d.text); {
-		case !d.Anonymize && c.Name != "" && d.mentions([]byte(c.Name)), entry.Subject && c.Kind != '{':
+		case !d.Anonymize && c.Name != "" && d.m.Mentions([]byte(c.Name)), entry.Subject && c.Kind != '{':
 			o.gone = true
 		case n.Kind == '[' && n.End > 0 && d.isReferenceToSubject(c):
 			o.gone = true

@@ -132,11 +132,7 @@ func (k Keys) node(doc []byte, n *decode.Node, layer int, row bool) (o outcome) 
 	case n.Kind == '"':
 		view := decode.Unquote(doc[n.Start+1 : n.End-1])
 		inner, whole := k.edits(view.Text, layer+1)
-		for _, e := range inner {
-			o.edits = append(o.edits, edit{n.Start + 1 + view.Source(e.start), n.Start + 1 + view.Source(e.end), jsonEscaper.Replace(e.with)})
-		}
-		o.gone = whole
-		return o
+		return outcome{edits: inJSONString(view, n.Start+1, inner), gone: whole}
 	case !n.Nested():
 		return outcome{gone: k.inText(doc[n.Start:n.End])}
 	}

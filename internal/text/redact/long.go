@@ -58,9 +58,9 @@ func (r rewriter) longEdits(text []byte, layer int) (edits []edit) {
 // lastMention returns where the last sentence that may mention the subject starts, or -1.
 func (r rewriter) lastMention(text []byte) int {
 	last := -1
-	if hit, _ := r.m.Screen(text); hit {
+	if r.m.MayMention(text) {
 		for at, sentence := range match.Passages(text, 1) {
-			if hit, _ := r.m.Screen(sentence); hit {
+			if r.m.MayMention(sentence) {
 				last = at
 			}
 		}

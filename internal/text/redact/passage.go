@@ -68,7 +68,7 @@ func (c cutter) edits(value []byte, layer int) (edits []edit) {
 	for _, view := range decode.Views(value) {
 		if len(view.Text) < len(value) && decode.IsJSON(view.Text) {
 			edits = c.edits(view.Text, layer+1)
-		} else if edits = c.runEdits(view.Text, layer); len(edits) == 0 {
+		} else if edits = runEdits(view.Text, layer, c.edits); len(edits) == 0 {
 			// Search the text without markup, so that a passage split by a tag is found whole.
 			if bare, ok := decode.Bare(view); ok && len(c.Find(bare.Text)) > 0 {
 				view = bare
@@ -98,19 +98,7 @@ func (c cutter) tokenEdits(doc []byte, start, end, layer int) []edit {
 	if len(edits) > 0 && doc[start-1] != '"' {
 		return []edit{{len(bytes.TrimSuffix(doc[:start], []byte("-"))), end, "null"}}
 	}
-	for i, e := range edits {
-		edits[i] = edit{start + view.Source(e.start), start + view.Source(e.end), jsonEscaper.Replace(e.with)}
-	}
-	return edits
-}
-
-func (c cutter) runEdits(text []byte, layer int) (edits []edit) {
-	for _, run := range decode.Runs(text) {
-		if inner := c.edits(run.Data, layer+1); len(inner) > 0 {
-			edits = append(edits, edit{run.Start, run.End, run.Encode(apply(run.Data, inner))})
-		}
-	}
-	return edits
+	return inJSONString(view, start, edits)
 }
 
 // textEdits removes passages that are whole sentences, with the space next to them. A passage inside a

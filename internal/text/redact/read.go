@@ -27,7 +27,7 @@ func Read(m *match.Matcher, value []byte) Reading {
 	}
 	decode.Texts(value, func(text []byte) {
 		for _, passage := range match.Passages(text, match.PassageBytes) {
-			hit, _ := m.Screen(passage)
+			hit := m.MayMention(passage)
 			if r.Unread || !hit && len(value) > match.PassageBytes || !slices.ContainsFunc(passage, func(b byte) bool { return b == ' ' || b >= utf8.RuneSelf }) {
 				continue
 			}

@@ -76,7 +76,7 @@ type rewriter struct {
 
 func (r rewriter) rounds(value []byte) ([]byte, error) {
 	for round := 0; ; round++ {
-		mentions := r.mentions(value)
+		mentions := r.m.Mentions(value)
 		if !mentions && len(r.Drop) == 0 {
 			return value, nil
 		}
@@ -98,12 +98,9 @@ func (r rewriter) holdsDropped(value []byte) (holds bool) {
 	return holds
 }
 
-func (r rewriter) mentions(value []byte) bool { return r.m.Mentions(value) }
-
 // concerns is a quick check that returns false if the value certainly needs no rewrite.
 func (r rewriter) concerns(value []byte) bool {
-	hit, _ := r.m.Screen(value)
-	return hit || len(r.Drop) > 0
+	return len(r.Drop) > 0 || r.m.MayMention(value)
 }
 
 // edit replaces a range of bytes. Using edits keeps all other bytes exactly as written, through any number of
@@ -152,7 +149,7 @@ func (r rewriter) plainEdits(value []byte, layer int) []edit {
 		escaped, unmarked := len(view.Text) < len(value), false
 		if escaped && decode.IsJSON(view.Text) {
 			edits = r.edits(view.Text, layer+1)
-		} else if edits = r.runEdits(view.Text, layer); len(edits) == 0 {
+		} else if edits = runEdits(view.Text, layer, r.edits); len(edits) == 0 {
 			if bare, ok := decode.Bare(view); ok && r.showsMore(bare, view) {
 				view, unmarked = bare, true
 			}
@@ -199,9 +196,9 @@ func (r rewriter) showsMore(bare, view decode.View) bool {
 }
 
 // runEdits rewrites the text inside base64 and hex.
-func (r rewriter) runEdits(text []byte, layer int) (edits []edit) {
+func runEdits(text []byte, layer int, rewrite func(value []byte, layer int) []edit) (edits []edit) {
 	for _, run := range decode.Runs(text) {
-		if inner := r.edits(run.Data, layer+1); len(inner) > 0 {
+		if inner := rewrite(run.Data, layer+1); len(inner) > 0 {
 			edits = append(edits, edit{run.Start, run.End, run.Encode(apply(run.Data, inner))})
 		}
 	}

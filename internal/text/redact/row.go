@@ -93,7 +93,7 @@ func (d document) isReferenceToSubject(n *decode.Node) bool {
 		return false
 	}
 	text := n.Text(d.text)
-	return shape.IsReference(text) && d.mentions([]byte(text)) && len(decode.Runs([]byte(text))) == 0
+	return shape.IsReference(text) && d.m.Mentions([]byte(text)) && len(decode.Runs([]byte(text))) == 0
 }
 
 // isMap reports whether an object's keys are ids instead of field names.

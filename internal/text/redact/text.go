@@ -21,8 +21,7 @@ var (
 
 // textEdits rewrites a plain text.
 func (r rewriter) textEdits(text string) (edits []edit) {
-	hit, _ := r.m.Screen([]byte(text))
-	if !hit && len(r.Drop) == 0 {
+	if !r.concerns([]byte(text)) {
 		return nil
 	}
 	if r.Anonymize {
