@@ -24,7 +24,7 @@ const (
 	connectTimeout = 5 * time.Second
 	// Patience is the longest that one call waits to retry. Longer waits are left to the caller's retries.
 	Patience = 5 * time.Second
-	// minWait keeps a Retry-After of zero from becoming a flood.
+	// minWait stops a Retry-After of zero from causing a flood of requests.
 	minWait = 200 * time.Millisecond
 	maxWait = 24 * time.Hour
 )
@@ -43,8 +43,8 @@ type Answer struct {
 	RetryAfter time.Duration
 }
 
-// New returns a caller that takes Token, TLS and Timeout from the options, and answers of up to
-// maxAnswer bytes. Its faults call the service by the name given.
+// New returns a caller that uses Token, TLS and Timeout from the options, and accepts responses of up to
+// maxAnswer bytes. Its errors refer to the service by name.
 func New(name string, opts adapters.Options, maxAnswer int64) *Caller {
 	return &Caller{name: name, token: opts.Token, maxAnswer: maxAnswer, client: &http.Client{
 		Timeout:       cmp.Or(opts.Timeout, adapters.DefaultTimeout),

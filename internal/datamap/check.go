@@ -45,7 +45,7 @@ func Check(c *config.Collection, listing func(*config.Collection) *adapters.List
 	if c.Order != "" {
 		require(own, "order", []string{c.Order}, true)
 	}
-	if c.Retain != nil { // a misspelt field would be emptied
+	if c.Retain != nil { // check strictly: a misspelled field would be emptied instead of kept
 		require(own, "retain.fields", c.Retain.Fields, true)
 	}
 	for i, links := range [][]*config.Source{c.Sources, c.Joins, c.NotesOn} {

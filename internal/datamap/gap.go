@@ -81,7 +81,7 @@ func Unnamed(c *config.Collection) *Gap {
 		"an `owner` that reads the id from `$key`, or `shared: true` if nobody owns those")
 }
 
-// Roleless is the gap of a field that holds people's ids, with the role that is proposed for it.
+// Roleless returns the gap for a field that holds people's ids but has no declared role. It suggests a role.
 func Roleless(c *config.Collection, field string, role Role) *Gap {
 	lines := fmt.Sprintf("`refers: {field: %s, as: %s", field, role.As)
 	if len(role.Details) > 0 {

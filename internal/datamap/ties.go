@@ -13,7 +13,7 @@ import (
 // Whose says whether an id is the subject's.
 type Whose string
 
-// The answers.
+// The values of Whose.
 const (
 	Theirs    Whose = "theirs"
 	Unsure    Whose = "unsure"

@@ -1,5 +1,5 @@
-// Package embed makes vectors from text, through an OpenAI-compatible embeddings endpoint, and finds the records
-// whose vectors are nearest to them. It depends on the store contract, and knows nothing of cases.
+// Package embed makes vectors from text through an OpenAI-compatible embeddings endpoint, and finds the
+// records with the nearest vectors. It depends only on packages adapters and call.
 package embed
 
 import (

@@ -40,7 +40,7 @@ func (m *manifest) shared(it *Item) bool {
 	return slices.ContainsFunc(it.Facts.Conversations, func(id string) bool { return m.conversations[link{it.Facts.Space, id}].shared })
 }
 
-// inConversation plans a record with no owner, in a conversation where the subject owns one and nobody else does.
+// inConversation plans a record that has no owner, in a conversation where only the subject owns records.
 func (s *settler) inConversation(it *Item, own ownFindings) (Verdict, bool) {
 	f := &it.Facts
 	if f.Owned || f.OtherOwner || f.Ghost || s.shared(it) || own.class == "" && s.rewritten(it) != nil {

@@ -235,7 +235,7 @@ func (s *settler) ofActing(it *Item, own ownFindings, acting []*Item, someStay b
 // extracted reports whether the item was generated from the source's text, like an extracted fact, and is not
 // another message by the same writer.
 func extracted(it, source *Item) bool {
-	const fewestWords = 5 // a title has fewer
+	const fewestWords = 5 // a source with fewer words is probably a title
 	f := &it.Facts
 	return len(f.Conversations) == 0 && len(source.Facts.Lost) >= fewestWords && repeat.Shared(f.Words, source.Facts.Lost) > 0
 }

@@ -87,7 +87,7 @@ type Ownership struct {
 	// user owns the record.
 	Claimed bool `json:"claimed,omitempty"`
 	Ghost   bool `json:"ghost,omitempty"`
-	// Refers is true if it has a reference to the subject.
+	// Refers is true if the record has a reference to the subject.
 	Refers bool `json:"refers,omitempty"`
 	// Listed is true if the field with the subject's id also has other people's ids.
 	Listed bool `json:"listed,omitempty"`
@@ -128,7 +128,7 @@ type Relations struct {
 	Conversations []string `json:"conversations,omitempty"`
 	Heads         bool     `json:"heads,omitempty"`
 	Space         string   `json:"space,omitempty"`
-	// Token is its own key, if that is distinctive.
+	// Token is the record's own key, if that key is distinctive.
 	Token    string    `json:"token,omitempty"`
 	Pointers []Pointer `json:"pointers,omitempty"`
 	// Index is true if the record lists erased keys among the keys of records that stay, so it is not the
@@ -139,9 +139,9 @@ type Relations struct {
 	// EvidenceOnly is true for another customer's record that is listed only to show that a conversation is
 	// shared or a record is needed.
 	EvidenceOnly bool `json:"witness,omitempty"`
-	// Outside is true if it names a file that is in no destination.
+	// Outside is true if the record names a file that is in no destination.
 	Outside bool `json:"outside,omitempty"`
-	// Blocked is true if rows that are not searched depend on it.
+	// Blocked is true if rows in tables that are not searched depend on the record.
 	Blocked bool `json:"blocked,omitempty"`
 	// Words are checksums of a derived record's distinctive words. For a source record, Lost are the words
 	// that redaction would remove, and Left are the rest.

@@ -119,7 +119,7 @@ func (it *Item) onlyTied() bool {
 	return it.has(finding.HoldsKey) && it.has(finding.OwnWords) && !it.Facts.Serves || it.has(finding.LastHolder|finding.SourceGone)
 }
 
-// IsEcho reports whether the item waits for its echoes or copies, and would not otherwise be mixed.
+// IsEcho reports whether the item waits for review because of its echoes or copies, and is not mixed.
 func (it *Item) IsEcho() bool {
 	return it.Class == erasure.Uncertain && it.has(finding.Echo|finding.Copy) && !it.has(finding.Unmapped|finding.Apart)
 }

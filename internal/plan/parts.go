@@ -74,7 +74,8 @@ func Divide(items []*Item) (p Parts) {
 	return p
 }
 
-// The spaces of the links that only Divide has. A destination's or a Link's name never starts with a zero byte.
+// The namespaces of the links that only Divide uses. They start with a zero byte, which no destination or
+// Link name does.
 const (
 	nodeSpace, wholeSpace                    = "\x00node ", "\x00whole "
 	conversationSpace, scopeSpace, formSpace = "\x00conversation", "\x00scope", "\x00form"

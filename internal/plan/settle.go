@@ -193,7 +193,7 @@ func (s *settler) account(it *Item, before, v Verdict) Verdict {
 	return v
 }
 
-// reviewed reports whether a person or a policy decided the item's fate.
+// reviewed reports whether a person or a policy decided the item's outcome.
 func (s *settler) reviewed(it *Item) bool { return s.byNumber[it.Head()].Decision != "" }
 
 // current returns the item of a record that linked items must follow, or nil if there is none to follow.

@@ -16,7 +16,7 @@ import (
 	"unrecall/internal/call"
 )
 
-const maxAnswer = 1 << 20 // bytes; a reasoning model's thoughts fit
+const maxAnswer = 1 << 20 // in bytes; large enough for a reasoning model's output
 
 // Client calls one model. It is safe for concurrent use.
 type Client struct {

@@ -90,7 +90,7 @@ func (r *Reading) Read(ctx context.Context, texts []*Text) error {
 				row := rows[at]
 				row.picked, row.text.Echoes = true, append(row.text.Echoes, echo.Echo{Clause: strings.Clone(row.Echo.Clause), Repeats: row.Echo.Repeats})
 			}
-			for i := range p.rows { // the second look sees only what would stay
+			for i := range p.rows { // hide mentions too: the second pass sees only what would stay
 				p.rows[i].picked = p.rows[i].picked || p.rows[i].Verdict == echo.Mention
 			}
 			if len(answer.Picked) < len(rows) {

@@ -142,7 +142,7 @@ func Text(r *adapters.Record, path string) (string, bool) {
 	return string(f.Value), true
 }
 
-// EachSelected is Each, for selectors.
+// EachSelected is like Each, but takes selectors instead of a path.
 func EachSelected(r *adapters.Record, selectors []config.Selector, visit func(value string)) {
 	for _, s := range selectors {
 		if !applies(s, r) {

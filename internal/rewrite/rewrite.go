@@ -50,7 +50,7 @@ type Edit struct {
 	Scoped bool
 }
 
-// For returns an item's edit. Related holds the item's head, parents and targets, by number.
+// For returns the edit for an item. related holds the item's lead, parents and targets, by number.
 func For(subject *find.Subject, c *config.Collection, it *plan.Item, related map[int]*plan.Item, wording *Wording) Edit {
 	e := Edit{Subject: subject, Collection: c, Action: it.Action, Own: it.Own(), Serves: it.Facts.Serves, Wording: wording, Drop: echo.Clauses(it.Facts.Echoes)}
 	if head := related[it.Lead]; head != nil {

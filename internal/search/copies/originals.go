@@ -72,7 +72,7 @@ func short(ref, version keyring.Digest) uint64 {
 	return binary.BigEndian.Uint64(ref[:]) ^ binary.BigEndian.Uint64(version[:])
 }
 
-// Source is an item whose record may have originals.
+// Source describes an item whose record may contain text that the subject wrote.
 type Source struct {
 	// Own is true if the record is the subject's. Whole is true if, in addition, it has nothing of anyone
 	// else's.

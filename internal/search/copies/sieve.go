@@ -35,7 +35,7 @@ func NewSieve(c *config.Collection, watches []*Watch) *Sieve {
 	return &Sieve{collection: c, screen: fingerprint.NewScreen(searches)}
 }
 
-// Begin starts on a record. Then give it the record with Read, or each of the record's texts with Text.
+// Begin starts a new record. Next, call Read with the record, or Text with each of its texts.
 func (v *Sieve) Begin(r *adapters.Record) {
 	v.Found, v.Look = v.Found[:0], fingerprint.WithWords
 	record.EachSelected(r, v.collection.Owner, func(string) {

@@ -23,7 +23,7 @@ const (
 	wordContexts  = 8
 )
 
-// Tracer holds a case's originals, ready to be looked for. It is safe for concurrent use.
+// Tracer holds a case's originals, indexed for searching. It is safe for concurrent use.
 type Tracer struct {
 	*Origins
 	originals []Original

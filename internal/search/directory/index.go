@@ -124,7 +124,7 @@ func (x *Index) ResolveByID(subject match.Party) (match.Party, []match.Party) {
 	return ResolveByID(subject, x.near(subject)) // look again: the terms just added may match more customers
 }
 
-// near returns the entries that may be the subject or a contact, and enough of those that resemble them.
+// near returns the entries that may be the subject or a contact, and a sufficient sample of similar entries.
 func (x *Index) near(subject match.Party) (entries []Entry) {
 	if x == nil {
 		return nil

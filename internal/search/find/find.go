@@ -163,7 +163,7 @@ func (s *Search) describe(r *adapters.Record) (item *plan.Item, belongs, unreada
 	unreadable = s.read(told, f)
 	f.IsSubject = c.Layer == config.Node && IsNamed(s.Matcher, r)
 	if id := r.Field("id"); f.IsSubject && id != nil && len(s.Matcher.Read(id.Value).Others) > 0 {
-		f.OtherOwner = true // it has the subject's name and someone else's id
+		f.OtherOwner = true // the node has the subject's name but someone else's id
 	}
 	s.relate(r, f)
 	if c.Layer != config.Cache {

@@ -81,7 +81,7 @@ func (s *Subject) placeInJSON(value []byte, places []Place) {
 				continue
 			}
 			p, held := &places[i], o
-			if rules.Stem(m.name) == "" && o.outer != nil { // the object is the person, as in {"payee": {"id": 42}}
+			if rules.Stem(m.name) == "" && o.outer != nil { // the inner object describes the person, as in {"payee": {"id": 42}}
 				p.Beside, held = o.texts(), o.outer
 			}
 			p.Beside = append(p.Beside, o.details(m.name)...)

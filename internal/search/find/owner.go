@@ -40,7 +40,8 @@ func (s *Subject) eachPerson(c *config.Collection, parties []datamap.Party, r *a
 	return ghost
 }
 
-// isSourceKey reports whether an owner field holds the key of the record's source in place of a person, as in shared-<chat id>.
+// isSourceKey reports whether an owner field holds the key of the record's source instead of a person, as in
+// shared-<chat id>.
 func isSourceKey(c *config.Collection, r *adapters.Record, path string) bool {
 	return slices.ContainsFunc(c.Sources, func(source *config.Source) bool {
 		s := source.Field[0]

@@ -121,7 +121,7 @@ func cutSign(text []byte) (rest []byte, sign byte) {
 			return rest, spelled.sign
 		}
 	}
-	if rest, has := bytes.CutSuffix(text, []byte(">")); has { // <user_id>42
+	if rest, has := bytes.CutSuffix(text, []byte(">")); has { // an XML tag, as in <user_id>42
 		return rest, '='
 	}
 	if last := len(text) - 1; last >= 0 && setsOff(text[last]) {

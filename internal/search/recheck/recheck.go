@@ -133,7 +133,7 @@ func Merge(all, more []Sighting) []Sighting {
 	return all
 }
 
-// Recover adds what was sighted to what is known of the subject.
+// Recover rebuilds the subject's ids, names and addresses from the sightings.
 func Recover(subject match.Party, sightings []Sighting) match.Party {
 	add := func(list *[]string, value string) {
 		if !slices.Contains(*list, value) {

@@ -219,7 +219,7 @@ func (j *judge) cutRepeats(x row) {
 		echoes[i].Apart, echoes[i].Unread = false, echoes[i].Unread && !theirs
 	}
 	echoes = j.unsupported(echoes, w)
-	// A record may hold a whole conversation, with the forgotten message and its answers.
+	// A record may hold a whole conversation, so look for the forgotten message and its answers inside it.
 	conversation, answering := echo.New(j.matcher), false
 	for _, p := range partsOf(x) {
 		switch same := j.isCopy(p.text); {

@@ -93,7 +93,7 @@ func (c *corpus) most(w words) int {
 	return len(shared)
 }
 
-// lacks counts the words that no record has.
+// lacks counts the words of w that no record in the corpus has.
 func (c *corpus) lacks(w words) int {
 	return len(slices.DeleteFunc(slices.Clone(w), func(stem string) bool { return c != nil && c.with[stem] != nil }))
 }

@@ -36,7 +36,7 @@ type Located struct {
 	Records       []Target `json:"records,omitempty"`
 	Conversations []string `json:"conversations,omitempty"`
 	Topic         string   `json:"topic,omitempty"`
-	// Now is set for an expiry, and is the time from which ages count.
+	// Now is set for an expiry, and is the time that record ages are measured from.
 	Now time.Time `json:"now,omitzero"`
 }
 
@@ -61,7 +61,7 @@ type Search struct {
 	// Collections are the collections that can be read.
 	Collections []*config.Collection
 	Held        map[keyring.Digest]bool
-	// Traces is set in the repair of an earlier case.
+	// Traces is set when repairing an earlier case, and says what that case did.
 	Traces map[*config.Collection]find.Traces
 	// Verifying is true once the caches have been cleared.
 	Verifying bool

@@ -121,7 +121,8 @@ func (s *Search) takeConversations(ctx context.Context) error {
 	}
 	for _, c := range s.Collections {
 		for _, id := range s.Conversations {
-			// The app may have deleted the conversation's own row, and left what derives from that.
+			// The app may have deleted the conversation's own row but left derived records, so add a
+			// placeholder for the row.
 			if x := s.standIn(c, id); len(c.Conversation) == 1 && c.Conversation[0].Path == "id" && !heads[c.Ref()+id] && s.earlier[s.ref(x)] == nil && !shared[id] {
 				s.absent(x)
 			}

@@ -184,7 +184,7 @@ func newStream(stores Stores, members []*member, waiting func() bool) *stream {
 	if len(watches) > 0 {
 		s.copies = copies.NewSieve(s.riders[0].Search.Collection, watches)
 	}
-	if s.sieve != nil && s.copies != nil { // so that a record is decoded once
+	if s.sieve != nil && s.copies != nil { // share the decoded texts, so that a record is decoded only once
 		s.sieve.Also = s.copies.Text
 	}
 	return s

@@ -201,7 +201,8 @@ func (e *editor) names(s *Sentence, c *Clause) {
 	}
 }
 
-// pastAside returns the end of the name at word k, with any aside after it that names nobody: "Ilsa (34, a nurse)", "Ilsa, who keeps bees,".
+// pastAside returns where the name at word k ends. It includes a following aside that names nobody else, as
+// in "Ilsa (34, a nurse)" or "Ilsa, who keeps bees,".
 func (t *Text) pastAside(c *Clause, k int) int {
 	const longest = 20
 	end, closing := c.Words[k].End, ")"

@@ -21,7 +21,7 @@ func (t *Text) MarkSubject() {
 			switch {
 			case s.Turn || s.Under:
 			case len(c.Words) > 0 && c.Words[0].Who == Subject && c.Words[0].Vocative && (len(c.Words) == 1 || len(c.Words) == 2 && c.Words[1].Is(lang.Honorific)):
-				c.Gone, tells = true, false // "Ilsa!"
+				c.Gone, tells = true, false // the clause only addresses the subject: "Ilsa!"
 			case c.Refers() || c.Topic() == Subject:
 				tells = !t.shared(t.unit(s, k))
 			case s.Addressed && s.SpeaksTo(k):
@@ -110,13 +110,15 @@ func (t *Text) shared(c *Clause) bool {
 		switch w := &c.Words[k]; {
 		case w.Is(lang.Private) && after:
 			return false
-		case w.Who == Subject && !w.Name && w.Is(article) && c.Topic() == Other: // "Tobin drove Ilsa to her class"
+		// The subject's possessive, like "her" in "Tobin drove Ilsa to her class".
+		case w.Who == Subject && !w.Name && w.Is(article) && c.Topic() == Other:
 			spoken = true
 		case w.Is(speech) && w.Is(verb):
 			spoken = spoken || c.Topic() == Subject && k < reach ||
 				slices.ContainsFunc(c.Words[max(0, k-3):min(len(c.Words), k+4)], func(w Word) bool { return w.Who == Subject })
 		case w.Who == Subject:
-			// The other party only sets the scene: "According to Tobin, Ilsa keeps bees", "Tobin's friend Ilsa keeps bees".
+			// Do not count a party who only introduces a fact about the subject: "According to Tobin, Ilsa
+			// keeps bees", "Tobin's friend Ilsa keeps bees".
 			if after = true; others == 1 && k > 1 && k <= reach && (c.Words[0].Is(lang.Preposition) && c.Words[k-1].Name && t.gap(&c.Words[k-1], w) == ", " ||
 				k == 3 && c.Words[0].Name && t.possessive(c.Words, 0)) {
 				others = 0
@@ -137,7 +139,7 @@ func (t *Text) continues(s *Sentence, c *Clause) bool {
 	switch {
 	case len(words) == 0 || s.Question || c.Has(lang.Weather) || c.Topic() == Writer || c.Topic() == Reader:
 		return false
-	case c.Topic() == Other: // "So does Tobin."
+	case c.Topic() == Other: // a clause that only repeats the previous one: "So does Tobin."
 		return c.Empty() && c.Has(lang.Auxiliary) && !c.Has(speech)
 	case c.Has(lang.Private), c.PointsBack(), words[0].Is(lang.Auxiliary):
 		return true

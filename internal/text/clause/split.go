@@ -82,7 +82,8 @@ func (t *Text) boundary(l *lang.Language, before, rest []Word, stated bool) (ski
 	for n := 0; n < 2 && len(head) > 1 && isSmallTalk(&head[0]); n++ {
 		head = head[1:]
 	}
-	own := t.opens(l, head) || t.opens(l, rest[skip:]) || comma && skip > 0 && len(head) > 2 && !head[0].Is(lang.Stop|verb) && head[1].Is(lang.Auxiliary) // ", but rain is due"
+	// Own is true if the next words have a grammatical subject: ", but rain is due".
+	own := t.opens(l, head) || t.opens(l, rest[skip:]) || comma && skip > 0 && len(head) > 2 && !head[0].Is(lang.Stop|verb) && head[1].Is(lang.Auxiliary)
 	switch greeting := !slices.ContainsFunc(before[:min(len(before), reach)], func(w Word) bool { return !w.Name && !w.Is(lang.Greeting|lang.Honorific|lang.You) }); {
 	case strings.ContainsAny(gap, ";；"), dash && own, comma && strings.Contains(gap, "¿"):
 		return skip, independent, true
@@ -100,7 +101,7 @@ func (t *Text) boundary(l *lang.Language, before, rest []Word, stated bool) (ski
 	case next.Is(lang.Which|lang.That) && (comma && (!own || l.CapitalizesNouns) || !next.Is(lang.A) && t.gap(next, &rest[1]) != ", " && (isSubject(&rest[1]) || !next.Is(lang.It|lang.The))):
 		return 0, dependent, true
 	case own && (comma || skip > 0):
-		// "Tobin said Ilsa and Lene left" has no second clause, and neither has a list of names.
+		// Do not split between two names, as in "Tobin said Ilsa and Lene left" or a list of names.
 		return skip, independent, !isParty(last) || !isParty(&head[0]) || comma && (skip > 0 || !head[0].Name || len(head) > 1 && head[1].Is(verb))
 	case head[0].Is(lang.Which) && skip > 0, head[0].Is(lang.Participle) && (comma || skip > 0) && !last.Is(lang.Participle) && len(head) > 1 && !head[1].Is(lang.And), comma && next.Is(lang.Preposition) && rest[1].Name:
 		return skip, dependent, true
@@ -142,7 +143,7 @@ func (t *Text) opens(l *lang.Language, words []Word) bool {
 	case isSubject(w) && !w.Name && (!w.Is(lang.The) || next.Is(verb)):
 		return !next.Is(lang.And) && (!next.Is(lang.Preposition) || w.Is(verb) || l.DropsSubject)
 	}
-	// "the shop was shut", "Tobin's kayak sank"
+	// Look for a short noun phrase followed by a verb: "the shop was shut", "Tobin's kayak sank".
 	for k := 1; k < min(len(words), reach) && strings.Trim(t.gap(&words[k-1], &words[k]), " '’-") == ""; k++ {
 		switch word := &words[k]; {
 		case word.Is(lang.Topic), w.Is(lang.Topic) && !w.Is(lang.Stop):

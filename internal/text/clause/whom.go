@@ -125,7 +125,8 @@ func firstOf(words ...*Word) *Word {
 func (s *Sentence) inherited(k int) *Word {
 	c, before := &s.Clauses[k], &s.Clauses[k-1]
 	switch last := before.last(); {
-	case c.link == dependent && last.Name && !last.Listener && c.Words[0].Is(lang.Which): // "Ilsa, who keeps bees"
+	// A relative clause after a name: "Ilsa, who keeps bees".
+	case c.link == dependent && last.Name && !last.Listener && c.Words[0].Is(lang.Which):
 		return last
 	case c.addsSpeech():
 		// In "Tobin said that Ilsa left and added that it rained", it is Tobin who adds.
@@ -193,8 +194,8 @@ func (r *resolver) antecedent(w *Word, i int, topic *Word) *Word {
 	}
 	if subject != nil && other != nil {
 		mine, theirs := r.gender(subject) != 0, r.gender(other) != 0
-		within := other == topic && !r.rival                     // "Tobin sold his kayak"
-		next := other == r.topic && topic == nil && r.seen < i-1 // "Tobin left. He rows."
+		within := other == topic && !r.rival                     // the other party is this clause's topic: "Tobin sold his kayak"
+		next := other == r.topic && topic == nil && r.seen < i-1 // the other party was the last topic: "Tobin left. He rows."
 		follows := other == r.topic && topic == nil && theirs && r.seen < i
 		if (within || next) && (theirs || !r.Own && (!mine || within && r.subject.Start < r.Sentences[i].Start)) || follows {
 			subject = nil
@@ -247,7 +248,7 @@ func (t *Text) addresses(s *Sentence, k, j int) bool {
 		return k == 0 && (len(after) == 0 || !after[0].Is(verb))
 	case j == 0 && len(after) == 0:
 		return k == 0 && strings.ContainsAny(rest, "!！")
-	case j == 0: // "Ilsa, the cover can be changed", and not "Ilsa, my sister, has lupus"
+	case j == 0: // accept "Ilsa, the cover can be changed", but not "Ilsa, my sister, has lupus"
 		return k == 0 && pause && !after[0].Name && !after[0].Is(lang.Which&^lang.Question|lang.And) &&
 			(honorific || s.Language.Unspaced || s.Question || after[0].Is(lang.Greeting|lang.You|lang.Me&^lang.A) && !after[0].Is(lang.A) || t.opens(s.Language, after))
 	case j <= longestGreeting && before[0].Is(lang.Greeting) && !slices.ContainsFunc(before, func(w Word) bool { return !w.Is(lang.Greeting|lang.You) && !isSmallTalk(&w) }):
@@ -255,7 +256,7 @@ func (t *Text) addresses(s *Sentence, k, j int) bool {
 	case !pause || !strings.ContainsAny(t.gap(&before[j-1], &c.Words[j]), ",，、") || before[j-1].Name || len(after) > 0 && (after[0].Name || after[0].Is(verb|lang.Which|lang.And)):
 		return false
 	}
-	// "I row too, Ilsa", and not "I have a niece, Ilsa"
+	// Accept "I row too, Ilsa", but not "I have a niece, Ilsa".
 	return strings.ContainsAny(t.Text[c.End:s.End], "!?！？") || before[j-1].Is(lang.Stop) ||
 		c.Has(lang.I|lang.Me|lang.You) && (j < 2 || !before[j-2].Is(lang.A))
 }

@@ -85,7 +85,7 @@ type unescaper struct {
 func (u *unescaper) run(b []byte) {
 	for i := 0; i < len(b); {
 		start := i
-		if u.json { // only a backslash matters, and that is quick to find
+		if u.json { // fast path: in JSON only a backslash starts an escape
 			plain, _, _ := bytes.Cut(b[i:], []byte{'\\'})
 			i += len(plain)
 		}

@@ -2,8 +2,8 @@ package decode
 
 import "unicode/utf8"
 
-// item is one msgpack header and its payload. Headers are read here because the usual library
-// allocates for each, and every hash in every record is tried as msgpack.
+// item is one msgpack header and its payload. The usual library is not used because it allocates for each
+// item, and every hash in every record is tried as msgpack.
 type item struct {
 	payload  []byte
 	text     bool
@@ -90,7 +90,8 @@ func skipValue(b []byte, depth int) (rest []byte, ok bool) {
 	return rest, ok
 }
 
-// msgpack reads strings, binaries and extensions alike: LangGraph nests msgpack in extensions.
+// msgpack walks strings, binaries and extensions in the same way, because LangGraph nests msgpack in
+// extensions.
 func (w *walker) msgpack(b []byte, layer int) {
 	for len(b) > 0 {
 		var it item

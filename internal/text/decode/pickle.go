@@ -83,7 +83,7 @@ func eachPickled(b []byte, visit func(op byte, payload []byte)) bool {
 
 func (w *walker) pickle(b []byte, layer int) {
 	eachPickled(b, func(op byte, payload []byte) {
-		if op == 'V' { // Latin-1, with escapes for the rest
+		if op == 'V' { // opcode V holds Latin-1 text, with \u escapes for other characters
 			var text []byte
 			for _, c := range payload {
 				text = utf8.AppendRune(text, rune(c))

@@ -166,7 +166,7 @@ func decodeRun(text []byte, start, end int, buf *[]byte) (Run, bool) {
 	whole := end-start == len(text)
 	if text[start+1] == 'x' && text[start] == '0' {
 		start += 2
-	} else if text[start] == 'x' && start > 0 && text[start-1] == '\\' { // Postgres's bytea
+	} else if text[start] == 'x' && start > 0 && text[start-1] == '\\' { // skip the x of Postgres's \x prefix for bytea
 		start++
 	}
 	src := text[start:end]

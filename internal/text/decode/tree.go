@@ -11,7 +11,7 @@ import (
 type Node struct {
 	From       int    // where the member name starts, or Start if there is none
 	Start, End int    // the value, including its quotes or brackets
-	Kind       byte   // its first byte
+	Kind       byte   // the value's first byte, such as { or "
 	closed     bool   // the children are not parsed yet; see Open
 	Name       string // the member name, if the parent is an object
 	Children   []Node

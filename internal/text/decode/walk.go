@@ -1,5 +1,6 @@
-// Package decode finds the text inside a stored value: JSON, escapes, base64, hex, MIME, markup,
-// gzip, zlib, msgpack and pickle, nested in any order. It recognizes each by its shape, and does no I/O.
+// Package decode finds the text inside a stored value: JSON, escapes, base64, hex, MIME, markup, gzip, zlib,
+// msgpack and pickle, nested in any order. It recognizes each format from the bytes alone. It does no I/O,
+// and depends on no other package of ours.
 package decode
 
 import (
@@ -135,7 +136,7 @@ func (w *walker) text(b []byte, traits trait, layer int) {
 	scratch.Put(buf)
 }
 
-// marked reads a text that may be mail or have markup.
+// marked walks the extra forms of a text that may be an e-mail or contain markup.
 func (w *walker) marked(b []byte, layer int) {
 	for _, run := range wordRuns(b) {
 		w.value(run.Data, layer+1)
@@ -149,7 +150,7 @@ func (w *walker) marked(b []byte, layer int) {
 	w.mail(b, layer)
 }
 
-// payload reads a string or the bytes of a binary format.
+// payload walks a string or byte array from a binary format. A short one is never reported as unreadable.
 func (w *walker) payload(b []byte, layer int) {
 	if len(b) > maxOpaque {
 		w.value(b, layer)

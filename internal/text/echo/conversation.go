@@ -36,7 +36,7 @@ func New(m *match.Matcher) *Conversation {
 
 // Line is one speaker's text in a record, split into the clauses that the reader (a language model) is shown.
 type Line struct {
-	Speaker string // empty if nobody owns it
+	Speaker string // empty if the text has no known writer
 	// Subject is true if the subject said this line. Near is true if the subject spoke within the Window
 	// before it.
 	Subject, Near bool

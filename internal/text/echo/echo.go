@@ -1,10 +1,11 @@
-// Package echo finds what reveals the subject in other records of their conversations: replies, summaries and
-// other people's extracted facts. A clause there stays if it is shown to be someone else's, or empty. It does no I/O.
+// Package echo finds text that reveals the subject (the customer being erased) in other records of their
+// conversations: replies, summaries and other people's extracted facts. A clause stays only if it is clearly about
+// someone else, or is empty. The package does no I/O, and depends only on other packages in internal/text.
 // internal/text/README.md has the rules.
 //
-// Make one Conversation for each conversation that the subject wrote in, and give it every record
-// of that conversation, from all collections, oldest first. A record that was changed belongs where
-// it was last changed, and at equal times messages go before what is derived from them.
+// Make one Conversation for each conversation that the subject wrote in, and give it every record of that
+// conversation, from all collections, oldest first. Sort an edited record by the time of its last edit. At equal
+// times, put messages before the records derived from them.
 //
 //	c := echo.New(matcher)
 //	for each record {
@@ -12,8 +13,8 @@
 //	}
 //	rewritten, err := redact.Value(matcher, value, redact.Options{Drop: echo.Clauses(echoes)})
 //
-// Next answers at once, so the caller holds no records. A Conversation holds only what was said
-// within the Window: under 4 MB however long it goes on.
+// Next returns its result at once, so the caller need not keep records. A Conversation remembers only what was
+// said within the Window, which takes under 4 MB.
 package echo
 
 import (

@@ -60,7 +60,8 @@ func isIdentifier(word string) bool {
 // reveal something: "It must feel great to help."
 const shortRemark = 4
 
-// judge returns the echoes and the pieces of a sentence that is not the subject's. speaker is empty for what nobody owns, such as a summary.
+// judge returns the echoes and clauses of a sentence that the subject did not write. speaker is empty for a
+// text with no writer, such as a summary.
 func (c *Conversation) judge(t *clause.Text, s *clause.Sentence, speaker string) (echoes []Echo, pieces []Piece) {
 	unread := s.Unread()
 	if unread && c.spokeRecently() && (speaker == "" || len(c.answered) < 2) {
@@ -116,14 +117,16 @@ func (c *Conversation) goes(t *clause.Text, s *clause.Sentence, k int, speaker s
 	cl := &s.Clauses[k]
 	topic, summary := cl.Topic(), speaker == ""
 	answering := !summary && c.answering(t)
-	mostly := n.subjects > n.others && 3*n.subjects > n.subjects+n.others+n.fresh // over a third of its words are the subject's
+	// Over a third of the clause's words are the subject's.
+	mostly := n.subjects > n.others && 3*n.subjects > n.subjects+n.others+n.fresh
 	switch {
 	case cl.Refers() || topic == clause.Subject: // another person's fact stays if the subject only took part in it
 		return summary || topic != clause.Other || !t.OnlyAlong(s, cl) || mostly || cl.Has(lang.Asks)
-	case summary && (!cl.Follows() && cl.Words[0].Is(lang.They) || topic == clause.Nobody && cl.Has(lang.They|lang.Tells)): // "They talked about", "The talk ended with both"
+	// A summary about both speakers: "They talked about", "The talk ended with both".
+	case summary && (!cl.Follows() && cl.Words[0].Is(lang.They) || topic == clause.Nobody && cl.Has(lang.They|lang.Tells)):
 		return s.Prose
 	case cl.Empty():
-		return summary && cl.Has(lang.Asks) // "Tobin thanked."
+		return summary && cl.Has(lang.Asks) // a leftover such as "Tobin thanked."
 	case n.pointed, answering && s.SpeaksTo(k):
 		return true
 	case s.Language == lang.Unknown:
@@ -138,7 +141,8 @@ func (c *Conversation) goes(t *clause.Text, s *clause.Sentence, k int, speaker s
 		return s.Prose || n.subjects > 0
 	case topic == clause.Writer && summary && cl.Has(lang.User):
 		return n.subjects >= n.others && (n.subjects > 0 || !c.company)
-	case topic == clause.Writer && (cl.Has(lang.I) || cl.Owns() || !mostly || c.ownTalk): // "I'm sorry about Max" goes, and "I love hiking too" stays
+	// Remove "I'm sorry about Max", but keep "I love hiking too".
+	case topic == clause.Writer && (cl.Has(lang.I) || cl.Owns() || !mostly || c.ownTalk):
 		return n.subjects > 0 && n.subjects >= n.others+n.fresh && (cl.Has(lang.Remark|lang.Tells) || s.Question) && !cl.Has(lang.Too) && !cl.Owns()
 	case summary:
 		return n.subjects > 0 && n.subjects >= n.others || (cl.PointsBack() || cl.Has(lang.Private)) && n.others <= n.subjects

@@ -115,7 +115,7 @@ func terms(t *clause.Text, s *clause.Sentence, clauses ...clause.Clause) (all []
 	return slices.Compact(all)
 }
 
-// shared counts the terms that are among the sorted others.
+// shared counts the terms that are also in others, which must be sorted.
 func shared(terms, others []string) (n int) {
 	for _, term := range terms {
 		if _, found := slices.BinarySearch(others, term); found {

@@ -5,7 +5,7 @@ import "math/bits"
 // Look says whether to look for rare words as well as runs of words and numbers. Looking for words is slower.
 type Look bool
 
-// The ways to look.
+// The values of Look.
 const (
 	WithWords    Look = true
 	WithoutWords Look = false

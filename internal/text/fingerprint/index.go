@@ -18,7 +18,7 @@ type Print uint64
 // shorter sentence gets a single print. A search tries every position, so any eight copied words in a row
 // contain a print. This is similar to the winnowing algorithm.
 const (
-	runSize = 12 // six words
+	runSize = 12 // six words, since each word has size 2
 	stride  = 6
 	// A run has between anchor and longestRun words. The filter checks the first anchor words before the
 	// rest.

@@ -58,7 +58,8 @@ func (l Locator) Find(text []byte) (places []Place) {
 			}
 			place := p.place(at)
 			place.Start, place.End = place.Start+offset, place.End+offset
-			for last := len(places) - 1; last >= 0 && place.Start < places[last].End; last-- { // windows overlap
+			// Merge with earlier places, since windows overlap.
+			for last := len(places) - 1; last >= 0 && place.Start < places[last].End; last-- {
 				place.Start, place.End = min(place.Start, places[last].Start), max(place.End, places[last].End)
 				places = places[:last]
 			}

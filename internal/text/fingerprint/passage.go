@@ -33,7 +33,7 @@ type Passage struct {
 // Bar is how much a text must share with an original to count as its copy.
 type Bar uint8
 
-// The bars.
+// The values of Bar.
 const (
 	// Words is for a text with no known author, such as a log line. Rare words count as evidence too.
 	Words Bar = iota

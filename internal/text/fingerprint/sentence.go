@@ -9,7 +9,7 @@ import (
 
 // The minimum size of a sentence that gets fingerprints. "I live in Ghent" has too few letters.
 const (
-	leastSize    = 8 // four words
+	leastSize    = 8 // four words, since each word has size 2
 	leastLetters = 15
 	leastDigits  = 8 // for a number
 )
@@ -50,7 +50,7 @@ func (p *parsed) opens(i int) bool {
 		return true
 	}
 	gap := p.gap(i)
-	if len(gap) == 1 { // a space, or the inside of 3.5 or 10:30
+	if len(gap) == 1 { // one character is a space, or is inside a number such as 3.5 or 10:30
 		return gap == "\n"
 	}
 	return strings.ContainsFunc(gap, func(r rune) bool { return r == '\n' || isColon(r) || unicode.Is(unicode.Sentence_Terminal, r) })

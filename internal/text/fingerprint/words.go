@@ -60,7 +60,7 @@ func newGlyph(r rune) (g glyph) {
 	g.unspaced = r == 'ー' || r == 'ｰ' ||
 		unicode.IsLetter(r) && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 	fold := ""
-	for _, part := range strings.ReplaceAll(runes.Fold(r), "ı", "i") { // the Turkish ı has the same capital as i
+	for _, part := range strings.ReplaceAll(runes.Fold(r), "ı", "i") { // treat the Turkish ı as i, since both have the capital I
 		if unicode.In(part, unicode.L, unicode.Nd) {
 			fold, g.length = fold+string(part), g.length+1
 		}

@@ -204,7 +204,7 @@ func (l *Language) add(entry string, kind Kind) {
 	}
 }
 
-// stem returns a folded word without its ending.
+// stem returns a lower-case word without its ending.
 func (l *Language) stem(word string) string {
 	if l.stemmer != nil {
 		return l.stemmer(word)
@@ -221,7 +221,7 @@ func (l *Language) ending(word string) string {
 	return ""
 }
 
-// spells reports whether the language has all the letters of a folded word.
+// spells reports whether every letter of a lower-case word is in the language's alphabet.
 func (l *Language) spells(word string) bool {
 	return !strings.ContainsFunc(word, func(r rune) bool {
 		return unicode.IsLetter(r) && r != 'ー' && r != '々' &&

@@ -115,7 +115,8 @@ func (s *Set) choose(likely *Language, headStart int, pieces []string) *Language
 	return l
 }
 
-// sample returns the first words of a text, folded. It leaves out those with a digit, and those that may be names.
+// sample returns the first words of a text in lower case. It skips words with a digit, and words that may be
+// names.
 func sample(pieces []string) (words []string) {
 	const enough = 60
 	for _, piece := range pieces {
@@ -134,7 +135,7 @@ func sample(pieces []string) (words []string) {
 	return words
 }
 
-// familiar counts the words that the language lists, or that end as its words often do.
+// familiar counts the words that are in the language's lists, or have one of its usual endings.
 func (l *Language) familiar(words []string) (n int) {
 	for _, word := range words {
 		if l.forms[word] != 0 || l.ending(word) != "" || l.stems[l.stem(word)] != 0 {

@@ -62,7 +62,7 @@ func (n name) eachDistinctive(visit func(word string, inName, small bool)) {
 	if n.person {
 		return
 	}
-	if len(n.core) > 1 { // Dark Horse, for Dark Horse Ltd
+	if len(n.core) > 1 { // the name without its legal form: Dark Horse for Dark Horse Ltd
 		visit(plain(join(n.core)), false, false)
 	}
 	for _, acronym := range n.acronyms(n.core) {

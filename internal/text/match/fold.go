@@ -25,7 +25,7 @@ const (
 
 // glyph holds what matching needs to know about one character.
 type glyph struct {
-	fold  string // without case, accent or compatibility form
+	fold  string // the "folded" form: without case, accents or compatibility variants
 	first rune   // the first character of fold, or 0
 	class class
 	long  byte // the extra letter when the accent is spelled out: e for ü (ue), a for å (aa)
@@ -123,7 +123,7 @@ func isAccent(r rune) bool {
 		unicode.Is(unicode.Mn, r) && (r < 0x700 || r >= 0x1ab0 && r < 0x2100)
 }
 
-// plain returns the letters and digits of s, folded.
+// plain returns only the letters and digits of s, in lower case and without accents.
 func plain(s string) string {
 	i := 0
 	for i < len(s) && (s[i]-'a' < 26 || s[i]-'0' < 10) {
@@ -140,7 +140,7 @@ func plain(s string) string {
 	return b.String()
 }
 
-// spelledOut is plain with ue for ü, oe for ø and aa for å.
+// spelledOut is like plain, but writes ü as ue, ø as oe and å as aa.
 func spelledOut(s string) string {
 	var b []byte
 	for _, r := range s {
@@ -171,7 +171,7 @@ func appendKey(dst []byte, folded string) []byte {
 	return dst
 }
 
-// alike reports whether a and b have the same letters.
+// alike reports whether a and b have the same letters, ignoring case, accents and punctuation.
 func alike(a, b string) bool {
 	return a == b || plain(a) == plain(b) || spelledOut(a) == spelledOut(b)
 }

@@ -49,7 +49,7 @@ func newGate(needles []needle, typos []typoNeedle, phones bool) *gate {
 	g := &gate{stems: make([]uint64, 1<<(size-6)), shift: uint(64 - size), digits: phones}
 	for c := range g.kinds {
 		switch {
-		case c >= 0xc0: // the first byte of a longer character
+		case c >= 0xc0: // the first byte of a multi-byte character
 			g.kinds[c] = isGap | startsAnywhere
 		case c >= utf8.RuneSelf || latin[c].class == gap:
 			g.kinds[c] = isGap
@@ -148,7 +148,7 @@ func (g *gate) admitTypos(s stem, rest []rune, right int, capital bool) {
 	}
 }
 
-// starts returns a bit for each of the 64 bytes from text[base] on that may start a term.
+// starts returns a mask of the 64 bytes from text[base]. A bit is set if a term may start at that byte.
 func (g *gate) starts(text string, base int) uint64 {
 	k := &g.kinds
 	var gaps, afterGap, anywhere uint64

@@ -191,7 +191,8 @@ func (n name) acronyms(words []word) (hints []needle) {
 	if n.legal != nil && len(main) > 1 {
 		forms = append(forms, main+n.legal[0][:1])
 	}
-	if len(main) > 3 && utf8.ValidString(main[:len(main)-1]) { // the last word is often a branch or a country
+	// Also try without the last word, which is often a branch or a country.
+	if len(main) > 3 && utf8.ValidString(main[:len(main)-1]) {
 		forms = append(forms, main[:len(main)-1])
 	}
 	if rest, ok := strings.CutPrefix(main, "us"); ok && len(rest) > 2 { // US agencies are known with and without the "US"

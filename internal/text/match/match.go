@@ -146,7 +146,6 @@ func (m *Matcher) StandsFor(value string) bool {
 // It never misses what Read finds, and does not allocate for a value that is not compressed.
 func (m *Matcher) Screen(value []byte) (hit, unreadable bool) {
 	unreadable = decode.Walk(value, func(text []byte) {
-		// The text is only read, and not kept, so it need not be copied.
 		hit = hit || m.hits(view(text))
 	})
 	return hit, unreadable

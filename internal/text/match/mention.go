@@ -105,7 +105,7 @@ func closelySet(s string, person bool) bool {
 func (e *examination) judge(h hit) (why string, certain bool) {
 	written := e.text[h.start:h.end]
 	if !h.spelled(written) {
-		// "Wal Mart" may be Walmart, but "just in time" is not Justin Time.
+		// Extra spaces need capitals: "Wal Mart" may be Walmart, but "just in time" is not Justin Time.
 		if h.shape == nameShape && alike(written, h.text) && e.capitalized(h) {
 			return whyTypo, false
 		}

@@ -28,7 +28,7 @@ func parseName(s string, person bool) name {
 	for len(n.core) > 2 && is(n.core[len(n.core)-1].fold, suffix) {
 		n.core = n.core[:len(n.core)-1]
 	}
-	for i := 1; i < len(n.core); i++ { // Surname, Given
+	for i := 1; i < len(n.core); i++ { // turn "Surname, Given" around
 		if strings.Count(s, ",") == 1 && strings.Contains(s[n.core[i-1].end:n.core[i].start], ",") {
 			n.core = slices.Concat(n.core[i:], n.core[:i])
 			break
@@ -37,7 +37,7 @@ func parseName(s string, person bool) name {
 	return n
 }
 
-// legalSpellings finds a legal form by its letters, so that L.L.C. is LLC.
+// legalSpellings maps a legal form's letters to all its spellings, so that L.L.C. is recognized as LLC.
 var legalSpellings = func() map[string][]string {
 	forms := map[string][]string{}
 	for _, spellings := range legalForms {

@@ -108,7 +108,7 @@ func matchesInText(id string) bool {
 	return utf8.RuneCountInString(id) >= minTextID && (strings.ContainsFunc(id, unicode.IsLetter) || len(id) >= 32 && hasDigit(id))
 }
 
-// needles returns what to look for of one party, without its contacts, skipping invalid terms.
+// needles returns the search terms of one party, without its contacts. It skips invalid terms.
 func needles(p Party, hints bool) (all []needle) {
 	ids := p.AllIDs()
 	for i, id := range append(ids, p.Conversations...) {

@@ -89,7 +89,7 @@ var asciiLetters = func() (t [utf8.RuneSelf]struct{ class, letter, kept, _ uint8
 	return t
 }()
 
-// read makes the outline of a text.
+// read replaces the outline with that of text.
 func (o *outline) read(text string) {
 	const part = 256
 	letters, words := o.letters[:0], o.words[:0]

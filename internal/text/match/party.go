@@ -15,7 +15,7 @@ const (
 	Organization = "organization"
 )
 
-// What Validate allows.
+// The limits that Validate enforces.
 const (
 	maxTermBytes     = 256
 	maxTerms         = 100 // per party, for each of ids, aliases, e-mails and phones

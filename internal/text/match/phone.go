@@ -9,7 +9,7 @@ import (
 
 const (
 	minPhoneDigits = 7
-	maxPhoneDigits = 17 // E.164's fifteen, after 00
+	maxPhoneDigits = 17 // E.164's fifteen digits, plus the prefix 00
 	// minBarePhone is the fewest digits that make a certain match when the number has no phone formatting.
 	minBarePhone = 9
 )
@@ -27,7 +27,7 @@ type phoneNeedle struct {
 
 func parsePhone(s string) (p phone, ok bool) {
 	s = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(s)), "tel:")
-	if i := strings.IndexAny(s, "ex#;"); i > 0 { // an extension
+	if i := strings.IndexAny(s, "ex#;"); i > 0 { // drop an extension such as x123
 		s = s[:i]
 	}
 	digits := []byte(plain(s))
@@ -48,7 +48,7 @@ func splitPhone(digits []byte, plus bool) (country, national []byte) {
 	default:
 		return nil, bytes.TrimLeft(digits, "0")
 	}
-	// Country codes have three digits, but for these (ITU-T E.164).
+	// Country codes have three digits, except 1, 7 and the ones listed here (ITU-T E.164).
 	const twoDigits = "20 27 30 31 32 33 34 36 39 40 41 43 44 45 46 47 48 49 51 52 53 54 55 56 57 58 60 61 62 63 64 65 66 81 82 84 86 90 91 92 93 94 95 98"
 	n := 3
 	if digits[0] == '1' || digits[0] == '7' {

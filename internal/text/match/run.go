@@ -26,7 +26,7 @@ func (e *examination) runEnd(k int) int {
 	return last
 }
 
-// unclaimed splits a run of words at the subject's certain mentions.
+// unclaimed splits a run of words at the subject's certain mentions, and returns the pieces between them.
 func (e *examination) unclaimed(first, last int) (runs [][]word) {
 	for k := first; k <= last+1; k++ {
 		if k <= last {
@@ -98,7 +98,8 @@ func (e *examination) readName(run []word) []word {
 	if len(whole) > 2 && takesThing[whole[0].fold] && !titled {
 		return nil
 	}
-	// A run that holds most of the subject's name is a fuller form of it, not someone else's.
+	// Require an unknown word. A run with two or more of the subject's words is a fuller form of the
+	// subject's name.
 	if unknown > 0 && names-unknown < 2 && !located && (titled || names > 1) {
 		// "Meine Vermieterin" and "Hola Ilsa" start with an ordinary word of their language, so they are not
 		// names.

@@ -150,13 +150,14 @@ func (e *examination) stops(k, end int) bool {
 		return false
 	case !e.abbreviated(k):
 		return true
-	case named && k > 0 && (w.isInitial() && e.dotted(k-1) || w.fold == "st" && e.words[k-1].class == upper): // the U.S., Main St.
+	// An abbreviation ends the sentence: "the U.S.", "Main St.".
+	case named && k > 0 && (w.isInitial() && e.dotted(k-1) || w.fold == "st" && e.words[k-1].class == upper):
 		return true
 	case is(w.fold, shortened), next.class != upper, w.class == lower && (w.fold == "g" || w.fold == "e" || w.fold == "v"):
 		return false
-	case w.isInitial(): // "plan B. The rest", but "J. Smith"
+	case w.isInitial(): // "plan B. The rest" is two sentences, but "J. Smith" is not
 		return is(next.fold, common) && !e.dotted(j)
 	}
-	// "Acme Inc. Invoices go out", but "Acme Inc. CEO" and "Acme Co. Ltd."
+	// "Acme Inc. Invoices go out" is two sentences, but "Acme Inc. CEO" and "Acme Co. Ltd." are not.
 	return !is(next.fold, body) && (!allCaps(next.text) || next.letters() == 1)
 }

@@ -1,7 +1,7 @@
 package match
 
-// thingWords are what memories are about: food, pets, health, pastimes, software. They often have
-// capitals (Dark Mode) or turn up in a firm's name (Summit Dental), and are hardly ever a surname.
+// thingWords are common topics: food, pets, health, hobbies, software. They are often capitalized (Dark Mode)
+// or part of a firm's name (Summit Dental), and are hardly ever a surname.
 const thingWords = `
 	food meal breakfast brunch snack dessert recipe cuisine diet vegan vegetarian gluten dairy lactose organic spicy
 	pizza pasta sushi ramen noodle curry burger taco burrito salad soup sandwich steak chicken beef pork seafood shellfish shrimp
@@ -33,7 +33,7 @@ const thingWords = `
 	python java javascript typescript rust kotlin golang react angular node linux ubuntu android window chrome firefox safari
 	excel outlook docker kubernetes postgres postgresql mysql redis github gmail iphone ipad macbook visual`
 
-// thingPhrases are things that read as a person's or an organization's name.
+// thingPhrases are names of things that look like a person's or an organization's name.
 var thingPhrases = map[string]bool{"earlgrey": true, "ladygrey": true, "visualstudio": true, "androidstudio": true,
 	"microsoftoffice": true, "bloodymary": true, "pinotnoir": true, "sauvignonblanc": true, "cabernetsauvignon": true,
 	"germanshepherd": true, "jackrussell": true, "mainecoon": true, "operatingsystem": true, "metricsystem": true, "highschool": true}

@@ -27,7 +27,7 @@ func edgeAt(text string, i int) edge {
 	case (before == digit) != (after == digit), before == lower && after == upper:
 		return softEdge
 	case before == upper && after == upper:
-		if _, size := glyphAt(text, i); classAt(text, i+size) == lower { // HTMLPage
+		if _, size := glyphAt(text, i); classAt(text, i+size) == lower { // the P in HTMLPage starts a word
 			return softEdge
 		}
 	}
@@ -72,8 +72,8 @@ func allCaps(s string) bool { return !strings.ContainsFunc(s, unicode.IsLower) }
 
 func hasDigit(s string) bool { return strings.ContainsFunc(s, unicode.IsDigit) }
 
-// breaks lists where s has a space between words, as offsets into its key. With all set, it also
-// lists where it has punctuation or a change of case.
+// breaks returns the positions of the spaces between words in s, as offsets into key(s). If all is true,
+// punctuation and changes of case count too.
 func breaks(s string, all bool) (at []int) {
 	var k []byte
 	for i, r := range s {
@@ -89,7 +89,7 @@ func breaks(s string, all bool) (at []int) {
 // run together. "Ann Ashe" and "Anna She" do not.
 func sameBreaks(a, b string) bool { return breaksWithin(a, b) || breaksWithin(b, a) }
 
-// breaksWithin reports whether text has a space only where name has some break.
+// breaksWithin reports whether every space in text is at a word boundary of name.
 func breaksWithin(text, name string) bool {
 	allowed := breaks(name, true)
 	return !slices.ContainsFunc(breaks(text, false), func(n int) bool { return !slices.Contains(allowed, n) })

@@ -65,8 +65,8 @@ func Structural(name string) bool {
 		slices.ContainsFunc(words, func(w string) bool { return !notAlone[w] }) && !contents[words[len(words)-1]]
 }
 
-// identifying reports whether a member's name says whose its object is, and whether as its writer.
-// "manager_id" and "to" do not: they refer to someone else.
+// identifying reports whether a member's name identifies the object's owner, and whether that owner is the
+// writer. "manager_id" and "to" do not, because they refer to someone else.
 func identifying(name string) (whose, speaker bool) {
 	words := nameWords(name)
 	for _, w := range words {

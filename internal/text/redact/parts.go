@@ -52,7 +52,7 @@ func (d document) writer(n *decode.Node, outer Part) Part {
 	if outer.Own {
 		outerVoice = own
 	}
-	// A model's reply may carry the id of the user whom it answers.
+	// Check the role first, because a model's reply may carry the id of the user that it answers.
 	if slices.ContainsFunc(n.Children, func(m decode.Node) bool { return m.Name == "role" && m.Kind == '"' && m.Text(d.text) == "assistant" }) {
 		return Part{Speaker: "assistant"}
 	}

@@ -37,9 +37,9 @@ const maxRounds = 8
 
 var errStuck = errors.New("a mention lies in binary or compressed data, which cannot be rewritten; delete the record instead")
 
-// Value rewrites one field's value, which is plain text or JSON, so that no certain or possible
-// mention is left. A value with none is returned as it is, and plain text with nothing left is empty.
-// The same text is rewritten the same way wherever it stands. Errors hold no content.
+// Value rewrites one field's value, which is plain text or JSON, so that no certain or possible mention is
+// left. A value with no mention is returned unchanged, and plain text with nothing left becomes empty. The
+// same text is always rewritten the same way. Errors hold no record content.
 func Value(m *match.Matcher, value []byte, opts Options) ([]byte, error) {
 	if opts.Anonymize {
 		opts.Own, opts.Drop = false, nil
@@ -110,7 +110,7 @@ type edit struct {
 	with       string
 }
 
-// apply makes the edits. One that overlaps an earlier one is left for the next round.
+// apply makes the edits. An edit that overlaps an earlier one is skipped, and left for the next round.
 func apply(value []byte, edits []edit) []byte {
 	slices.SortStableFunc(edits, func(a, b edit) int { return a.start - b.start })
 	out, at := make([]byte, 0, len(value)), 0

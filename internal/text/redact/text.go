@@ -137,7 +137,8 @@ func cut(text string, sentences []clause.Sentence, first, last int) edit {
 	return edit{start: start, end: ceiling - len(strings.TrimLeft(after, " \t"))}
 }
 
-// joinCuts merges cuts that touch. Then, where whole paragraphs went, it takes their blank lines too.
+// joinCuts merges adjacent cuts. If whole paragraphs were removed, it also removes the blank lines after
+// them.
 func joinCuts(text string, edits []edit) (joined []edit) {
 	for _, e := range edits {
 		if n := len(joined) - 1; n >= 0 && e.with == "" && joined[n].with == "" && e.start <= joined[n].end {

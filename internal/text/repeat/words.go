@@ -33,7 +33,7 @@ func Words(texts ...string) (words []uint32) {
 	return slices.Compact(words)
 }
 
-// Shared counts the words that are among the sorted others.
+// Shared counts the words that are also in others, which must be sorted.
 func Shared(words, others []uint32) (n int) {
 	for _, word := range words {
 		if _, found := slices.BinarySearch(others, word); found {

@@ -7,7 +7,7 @@ import (
 	"unrecall/internal/text/decode"
 )
 
-// widest is the most elements that a tuple has. A longer list is a collection.
+// widest is the most elements that a tuple can have. A longer list is treated as an ordinary list.
 const widest = 16
 
 // Rows reports whether a list's elements are tuples, where position has a meaning: graph edges, chat turns or
