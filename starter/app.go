@@ -10,7 +10,7 @@ import (
 	"unrecall/internal/config"
 )
 
-// app is what all commands share.
+// app holds the global flags and the service, which all commands share.
 type app struct {
 	configPath string
 	json       bool
@@ -19,9 +19,8 @@ type app struct {
 	service *cases.Service
 }
 
-type badInputError = cases.InputError
-
-// badInput marks an error as the user's input or config, which exits 2.
+// badInput marks an error as a mistake in the user's input or config. The command then exits with
+// 2.
 func badInput(err error) error { return cases.Invalid(err) }
 
 func (a *app) config() (*config.Config, error) {
@@ -32,7 +31,7 @@ func (a *app) config() (*config.Config, error) {
 	return cfg, nil
 }
 
-// cases opens the service, once.
+// cases returns the service that works on cases. It is opened at the first call.
 func (a *app) cases() (*cases.Service, error) {
 	if a.service != nil {
 		return a.service, nil
@@ -45,7 +44,7 @@ func (a *app) cases() (*cases.Service, error) {
 	return a.service, err
 }
 
-// withCases makes a command's RunE of a function that needs the service.
+// withCases returns a command's RunE function, which opens the service and passes it to run.
 func (a *app) withCases(run func(cmd *cobra.Command, service *cases.Service, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		service, err := a.cases()
@@ -65,12 +64,21 @@ func (a *app) close() {
 // completeCase offers the ids of cases for a command's first argument.
 func (a *app) completeCase(cmd *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
 	if service, err := a.cases(); err == nil && len(args) == 0 {
-		all, _ := service.List(cmd.Context(), nil) // a shell has nowhere to show an error
+		all, _ := service.List(cmd.Context(), nil) // shell completion cannot show an error
 		for _, status := range all {
 			ids = append(ids, cobra.CompletionWithDesc(status.Case, string(status.State)))
 		}
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+// print writes a command's result: value as JSON if --json is given, and otherwise text.
+func (a *app) print(cmd *cobra.Command, value any, text string) error {
+	if a.json {
+		return printJSON(cmd.OutOrStdout(), value)
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), text)
+	return err
 }
 
 func printJSON(w io.Writer, v any) error {

@@ -106,7 +106,7 @@ func (c bundleCheck) print(w io.Writer) {
 	} else {
 		fmt.Fprintf(w, "The signer is NOT confirmed. All %d files agree with the bundle's own key, but anyone can make a key.\n\n", c.Files)
 	}
-	// Quoted, since a stranger's bundle could hold escape codes.
+	// The values are quoted, because a bundle from a stranger could hold terminal escape codes.
 	fmt.Fprintf(w, "Case         %q\nOutcome      %q, %s\n", c.Case, c.State, c.ClosedAt.UTC().Format("2006-01-02 15:04 UTC"))
 	fmt.Fprintf(w, "Audit log    entry %d of %d\nFingerprint  %s\n", c.Entry, c.Entries, c.Fingerprint)
 	if len(c.HistoriesGone) > 0 {

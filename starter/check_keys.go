@@ -16,12 +16,13 @@ import (
 	"unrecall/internal/receipt/audit"
 )
 
-// trust returns the keys to check against: those of --key alone, or else the environment's and the config's.
+// trust returns the keys that a signature is checked against. If --key is given, only those keys
+// are trusted. Otherwise the keys come from UNRECALL_KEY and from the config.
 func (o checkOptions) trust(a *app) (ring keyring.Ring, keys []audit.PublicKey, err error) {
 	for _, given := range o.keys {
 		text := []byte(given)
 		if !strings.HasPrefix(given, "unrecall+") {
-			// The argument is not quoted back: it may be the secret, given by mistake.
+			// The error does not quote the argument, which may be the secret key, given by mistake.
 			if text, err = readSmallFile(given); err != nil || len(bytes.Fields(text)) == 0 {
 				return ring, nil, errors.New(`--key takes a public key, which starts with "unrecall+", or a file of them; ` + "`starter check --log` prints it")
 			}
@@ -44,8 +45,9 @@ func (o checkOptions) trust(a *app) (ring keyring.Ring, keys []audit.PublicKey, 
 	return ring, keys, err
 }
 
-// configuredPublicKeys reads evidence.public_keys and no more, since whoever checks a bundle has
-// none of the stores' variables, and may have no config.
+// configuredPublicKeys reads only evidence.public_keys from the config file. It does not load the
+// whole config, because an auditor has none of the stores' variables, and may have no config at
+// all.
 func configuredPublicKeys(named string) ([]audit.PublicKey, error) {
 	path := config.Path(named)
 	data, err := readSmallFile(path)
@@ -63,7 +65,7 @@ func configuredPublicKeys(named string) ([]audit.PublicKey, error) {
 	}
 	var texts []string
 	for name, value := range file.Evidence {
-		if name != "public_keys" { // a slip here must not pass as having no key
+		if name != "public_keys" { // a typo must not look like a config without keys
 			return nil, fmt.Errorf("%s: evidence has an unknown key; it takes only public_keys", path)
 		}
 		values, isList := value.([]any)

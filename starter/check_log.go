@@ -11,12 +11,12 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"unrecall/internal/config"
 	"unrecall/internal/receipt/audit"
 	"unrecall/internal/receipt/evidence"
 )
 
-// checkpointHeading ends the report of check --log, so that a saved report serves for --since.
+// checkpointHeading comes before the checkpoint in the output of check --log. --since looks for
+// this heading, so a saved copy of that output can be used as a checkpoint file.
 const checkpointHeading = "Checkpoint (keep it away from the casefile, and give it to --since next time):\n"
 
 type logCheck struct {
@@ -24,7 +24,7 @@ type logCheck struct {
 	Entries int64 `json:"entries"`
 	shownKey
 	EarlierKeys []shownKey `json:"earlier_keys,omitempty"`
-	// RotationDue is true while the current key has yet to sign the log.
+	// RotationDue is true if the current key has not signed the log yet, as after a key rotation.
 	RotationDue bool   `json:"rotation_due,omitempty"`
 	Since       string `json:"since,omitempty"`
 	Checkpoint  string `json:"checkpoint"`
@@ -43,11 +43,11 @@ func (o checkOptions) checkLog(ctx context.Context, a *app) (checkResult, error)
 	if err != nil {
 		return nil, err
 	}
-	cfg, err := config.Load(a.configPath)
+	cfg, err := a.config()
 	if err != nil {
-		return nil, badInput(err)
+		return nil, err
 	}
-	// A bare pool, with no migration: a check changes nothing, and a read-only role is enough for it.
+	// The database is opened without running migrations, so that a read-only role can do the check.
 	pool, err := pgxpool.New(ctx, cfg.Casefile.URL)
 	if err != nil {
 		return nil, badInput(fmt.Errorf("casefile.url: %w", err))
@@ -97,13 +97,14 @@ func (c logCheck) print(w io.Writer) {
 	}
 }
 
-// earlierCheckpoint reads --since.
+// earlierCheckpoint returns the checkpoint from the file or the evidence bundle that --since names.
 func (o checkOptions) earlierCheckpoint() (checkpoint []byte, isBundle bool, err error) {
 	if o.since == "" {
 		return nil, false, nil
 	}
 	if info, err := os.Stat(o.since); err == nil && info.IsDir() {
-		// Its signer is judged later, once the log has said which keys came before.
+		// The caller checks the bundle's signer later, when it has read the earlier keys from the
+		// log.
 		c, err := evidence.Check(o.since, nil)
 		if err != nil {
 			return nil, true, fmt.Errorf("check failed: %s: %w", o.since, err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"unrecall/internal/cases"
 	"unrecall/internal/receipt/audit"
 	"unrecall/internal/receipt/audit/audittest"
 	"unrecall/internal/receipt/evidence"
@@ -66,7 +67,7 @@ func (f checkFixture) check(args string, exit int, want string) string {
 	got := 0
 	if err := cmd.ExecuteContext(f.Context()); err != nil {
 		got = 1
-		if _, bad := errors.AsType[badInputError](err); bad {
+		if _, bad := errors.AsType[cases.InputError](err); bad {
 			got = 2
 		}
 		out.WriteString(err.Error())

@@ -81,7 +81,8 @@ func checkTemporal(ctx context.Context, cfg *config.Config) doctor.Check {
 	return doctor.Temporal(ctx, c, cfg.TaskQueue)
 }
 
-// graphic keeps labels and key families, which come from data, from driving the terminal.
+// graphic replaces unprintable characters. Names that come from a store, such as graph labels,
+// could otherwise send escape codes to the terminal.
 func graphic(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {
@@ -107,7 +108,7 @@ func doctorReport(checks []doctor.Check, ok bool, warnings int) string {
 			_, _ = fmt.Fprintf(table, "\t\t  → %s\n", graphic(check.Fix))
 		}
 	}
-	_ = table.Flush() // it writes to memory
+	_ = table.Flush() // writing to a strings.Builder cannot fail
 	if ok {
 		fmt.Fprintf(&report, "\nNothing blocks an erasure. Warnings: %d. Next, with a worker running:\n"+
 			"  starter erase --id ID --name NAME --trigger gdpr --requested-by YOU --dry-run\n", warnings)

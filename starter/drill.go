@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
@@ -26,11 +25,7 @@ A pass exits 0, a fail 1, and an inconclusive drill 4.`,
 			if err != nil {
 				return badInput(err)
 			}
-			if a.json {
-				err = printJSON(cmd.OutOrStdout(), report)
-			} else {
-				_, err = io.WriteString(cmd.OutOrStdout(), plain(describeDrill(report)))
-			}
+			err = a.print(cmd, report, plain(describeDrill(report)))
 			switch {
 			case err != nil || report.Verdict == drill.Pass:
 				return err

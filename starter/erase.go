@@ -105,7 +105,7 @@ func (o *eraseOptions) run(cmd *cobra.Command, a *app) error {
 	return a.start(cmd, o.request, o.detach)
 }
 
-// start files a request, and follows its case until that closes or needs a person.
+// start files a request. Unless detach is set, it waits until the case closes or needs a person.
 func (a *app) start(cmd *cobra.Command, request erasure.Request, detach bool) error {
 	if err := request.Validate(time.Now()); err != nil {
 		return badInput(err)
@@ -136,7 +136,8 @@ func (a *app) started(cmd *cobra.Command, service *cases.Service, status erasure
 	return a.follow(cmd, service, status.Case)
 }
 
-// decodeSubject adds the line of a syntax error. The parser's own message would quote the file.
+// decodeSubject parses the subject's JSON file. For a syntax error it reports only the line number,
+// because the parser's own message would quote personal data from the file.
 func decodeSubject(text []byte, subject *match.Party) error {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return errors.New("the file is empty")
@@ -154,7 +155,8 @@ func warnOfExceptions(cmd *cobra.Command, service *cases.Service) {
 	cmd.PrintErr(strings.TrimPrefix(known.String(), "\n"))
 }
 
-// readInput reads a file as text, or standard input for "-", and refuses one past the limit.
+// readInput reads a text file, or standard input if the path is "-". It fails if there are more
+// than limit bytes. Each of checks wraps the reader, and can reject the input while it is read.
 func readInput(cmd *cobra.Command, path string, limit int, checks ...func(io.Reader) io.Reader) ([]byte, error) {
 	source := cmd.InOrStdin()
 	if path != "-" {
@@ -162,7 +164,7 @@ func readInput(cmd *cobra.Command, path string, limit int, checks ...func(io.Rea
 		if err != nil {
 			return nil, err
 		}
-		defer func() { _ = file.Close() }() // it was only read
+		defer func() { _ = file.Close() }() // the file was only read
 		source = file
 	}
 	source = transform.NewReader(source, unicode.BOMOverride(transform.Nop))

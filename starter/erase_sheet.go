@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -17,7 +16,8 @@ import (
 	"unrecall/internal/sheet"
 )
 
-// rowCase is a row's case. It names the line, and not the subject, since output is often kept.
+// rowCase is the case for one row of the CSV file. It gives the row's line number and not the
+// person's name, because the output often ends up in logs.
 type rowCase struct {
 	Line int `json:"line"`
 	// Started is false if the row already had this case.
@@ -25,7 +25,7 @@ type rowCase struct {
 	erasure.Status
 }
 
-// runSheet starts a case for each row, once every row has been checked.
+// runSheet starts a case for each row of the --from file. If any row is invalid, it starts none.
 func (o *eraseOptions) runSheet(cmd *cobra.Command, a *app) error {
 	ctx := cmd.Context()
 	text, err := readInput(cmd, o.sheetFile, sheet.MaxBytes, sheet.Bounded)
@@ -66,20 +66,17 @@ func (o *eraseOptions) runSheet(cmd *cobra.Command, a *app) error {
 			return err
 		}
 	}
-	if a.json {
-		err = printJSON(cmd.OutOrStdout(), rows)
-	} else {
-		_, err = io.WriteString(cmd.OutOrStdout(), describeRows(rows))
-	}
-	if err != nil {
+	if err := a.print(cmd, rows, describeRows(rows)); err != nil {
 		return err
 	}
 	return exitForRows(rows, o.detach)
 }
 
-// startRow returns the row's latest case, and starts one if it has none. Each restart has a key of its own.
+// startRow returns the row's latest case, and starts a case if the row has none. Each attempt has
+// its own idempotency key: the row's key, followed by 1, 2 and so on.
 func (o *eraseOptions) startRow(ctx context.Context, service *cases.Service, request sheet.Request) (row rowCase, err error) {
-	key := "" // a dry run is always made afresh, and stands in no real run's way
+	// A dry run has no idempotency key, so it always starts a new case and never blocks a real run.
+	key := ""
 	for attempt := 1; !request.DryRun; attempt++ {
 		key = fmt.Sprint(request.Key(), attempt)
 		c, err := service.Casefile.CaseFor(ctx, key)
@@ -88,7 +85,8 @@ func (o *eraseOptions) startRow(ctx context.Context, service *cases.Service, req
 		} else if err != nil {
 			return row, err
 		}
-		if row.Status = c.Status.At(time.Now()); len(c.Runs) == 0 { // an interrupted run may have sealed it and no more
+		// A case without runs was saved by an interrupted command that never started its workflow.
+		if row.Status = c.Status.At(time.Now()); len(c.Runs) == 0 {
 			if _, _, err = service.Start(ctx, request.Request, cases.Origin{Idempotency: key}); errors.Is(err, casefile.ErrOtherRequest) {
 				err = service.Retry(ctx, c.ID)
 			}
@@ -102,7 +100,9 @@ func (o *eraseOptions) startRow(ctx context.Context, service *cases.Service, req
 	return row, err
 }
 
-// abandoned reports whether a case has ended for good without erasing its subject. A request that was closed may have been withdrawn.
+// abandoned reports whether --restart should start a new case: the last one was cancelled or
+// refused. A request that someone closed is not restarted, because the customer may have withdrawn
+// it.
 func abandoned(s erasure.Status) bool {
 	return (s.State == erasure.Cancelled || s.State == erasure.Refused) && s.Closure == nil
 }
@@ -129,7 +129,8 @@ func describeRows(rows []rowCase) string {
 	return out.String()
 }
 
-// exitForRows is the gravest of the cases' exit codes. Detached, it only tells of rows that nothing is under way for.
+// exitForRows returns the most serious exit code among the rows' cases. With --detach, cases that
+// are still open do not count.
 func exitForRows(rows []rowCase, detached bool) error {
 	for _, code := range []exitCode{exitUnfinished, exitBadInput, exitNeedsPerson} {
 		for _, row := range rows {

@@ -18,11 +18,8 @@ func newEvidenceCommand(a *app) *cobra.Command {
 			if _, err := service.Evidence(cmd.Context(), args[0], dir); err != nil {
 				return err
 			}
-			if a.json {
-				return printJSON(cmd.OutOrStdout(), map[string]string{"case": args[0], "dir": dir})
-			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote the evidence to %s. The page to print is receipt.html.\n\nNext:\n  starter check %s\n", dir, dir)
-			return err
+			text := fmt.Sprintf("Wrote the evidence to %s. The page to print is receipt.html.\n\nNext:\n  starter check %s\n", dir, dir)
+			return a.print(cmd, map[string]string{"case": args[0], "dir": dir}, text)
 		}),
 	}
 	cmd.Flags().StringVar(&dir, "out", "", "a new or empty `DIR`")

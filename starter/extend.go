@@ -27,11 +27,8 @@ func newExtendCommand(a *app) *cobra.Command {
 			if status.Extension != nil && status.Extension.Late() {
 				cmd.PrintErrln("Warning: the first due date had passed, and the law wants the customer told before it. The receipt will say so.")
 			}
-			if a.json {
-				return printJSON(cmd.OutOrStdout(), status)
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Now due %s. The customer must be told.\n\nNext:\n  starter letter %s\n", due(status), status.Case)
-			return err
+			text := fmt.Sprintf("Now due %s. The customer must be told.\n\nNext:\n  starter letter %s\n", due(status), status.Case)
+			return a.print(cmd, status, text)
 		}),
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "why more time is needed, for the letter and the receipt; it must not name the subject")

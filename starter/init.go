@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -17,7 +16,7 @@ import (
 	"unrecall/internal/setup/survey"
 )
 
-// embedderPart is the name under which init asks for the embedder's settings, as it does for a store's.
+// embedderPart names the embedder in initParts, where it is listed as if it were a kind of store.
 const embedderPart = "embedder"
 
 // initParts returns what init can ask about: each kind of store that has inputs, then the embedder.
@@ -29,15 +28,16 @@ func initParts() []adapters.Driver {
 	}})
 }
 
-// notReached is said because a Mem0 app may well have no other store, and its history alone would then look like all.
+// notReached is printed by every init. A Mem0 app often keeps its memories in Qdrant, and without
+// this warning a config with only Mem0's history database would look complete.
 const notReached = "Qdrant, which is Mem0's default store, is not reached. If the app uses it or another store that is not above, list that under `retained`."
 
 type initOptions struct {
 	model  string
 	update bool
-	// given holds what the variables that the config names are to be set to.
+	// given maps each ${VARIABLE} in the drafted config to its value.
 	given map[string]string
-	// export names those of them that the environment lacks.
+	// export lists the variables in given that the user still has to set.
 	export []string
 }
 
@@ -97,14 +97,10 @@ func (o *initOptions) run(cmd *cobra.Command, a *app) error {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	if a.json {
-		return printJSON(cmd.OutOrStdout(), map[string]any{"config": path, "destinations": found, "export": o.export, "not_reached": notReached})
-	}
-	_, err = io.WriteString(cmd.OutOrStdout(), o.report(path, found))
-	return err
+	return a.print(cmd, map[string]any{"config": path, "destinations": found, "export": o.export, "not_reached": notReached}, o.report(path, found))
 }
 
-// surveyError is bad input, unless a store failed.
+// surveyError marks an error as bad input, unless the error came from a store.
 func surveyError(err error) error {
 	if _, fromStore := errors.AsType[*adapters.Fault](err); fromStore {
 		return err
@@ -132,7 +128,8 @@ func (o *initOptions) request(cmd *cobra.Command) (survey.Request, error) {
 			others = append(others, store)
 		}
 	}
-	// No casefile is opened, so a draft can be made before its database is.
+	// init does not connect to the casefile, so a placeholder will do if its database does not
+	// exist yet.
 	casefile := o.reference("CASEFILE_URL", cmp.Or(os.Getenv("CASEFILE_URL"), "postgres://casefile.invalid/unrecall"))
 	req := survey.Request{Casefile: casefile, Getenv: func(name string) string { return o.given[name] }}
 	if embedder != nil && o.model != "" {
@@ -140,14 +137,15 @@ func (o *initOptions) request(cmd *cobra.Command) (survey.Request, error) {
 	} else if o.model != "" || cmd.Flags().Changed("embedder") && embedder != nil {
 		return req, errors.New("--embedder and --embedder-model go together; give both")
 	}
-	// Tables come first, since the others mostly derive from them.
+	// Stores with tables come first, because records in other stores mostly derive from their rows.
 	if req.Stores = slices.Concat(tables, others); len(req.Stores) == 0 {
 		return req, errors.New("no store to look at; give " + inWords(flags, "or"))
 	}
 	return req, nil
 }
 
-// settings returns the config's lines for one part, or none if its first input is not given.
+// settings returns the config lines for one store or for the embedder, taken from flags and
+// variables. It returns none if the first input, which is the address, is not given.
 func (o *initOptions) settings(cmd *cobra.Command, inputs []adapters.Input) (lines []survey.Setting, err error) {
 	for i, in := range inputs {
 		value := os.Getenv(in.Variable)
@@ -172,14 +170,15 @@ func (o *initOptions) settings(cmd *cobra.Command, inputs []adapters.Input) (lin
 	return lines, nil
 }
 
-// inWords joins two or more items as a sentence does.
+// inWords joins two or more items, for example as "a, b and c".
 func inWords(items []string, conjunction string) string {
 	last := len(items) - 1
 	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
 }
 
-// reference returns the ${VARIABLE} that is to hold a value. One that now holds something else
-// is not used: the config would point at another store than the one it describes.
+// reference returns the ${VARIABLE} to write in the config in place of a value. If that variable is
+// already set to another value, the name gets the prefix UNRECALL_, so that the config does not
+// point at the wrong store.
 func (o *initOptions) reference(variable, value string) string {
 	if now := os.Getenv(variable); now != "" && now != value {
 		variable = "UNRECALL_" + variable

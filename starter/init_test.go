@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"unrecall/dev/testenv"
+	"unrecall/internal/cases"
 )
 
 func TestInitThenDoctorThenInventory(t *testing.T) {
@@ -42,7 +43,7 @@ func TestInitThenDoctorThenInventory(t *testing.T) {
 	refused := func(want string, args ...string) {
 		t.Helper()
 		_, err := run(args...)
-		if _, bad := errors.AsType[badInputError](err); !bad || !strings.Contains(err.Error(), want) {
+		if _, bad := errors.AsType[cases.InputError](err); !bad || !strings.Contains(err.Error(), want) {
 			t.Fatalf("%v: got %v, want %q", args, err, want)
 		}
 	}

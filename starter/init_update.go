@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,14 +37,11 @@ func runUpdate(cmd *cobra.Command, a *app, path string) error {
 			return err
 		}
 	}
-	if a.json {
-		return printJSON(cmd.OutOrStdout(), map[string]any{"config": path, "changed": changed, "settled": updated.Settled, "left": updated.Left})
-	}
-	_, err = io.WriteString(cmd.OutOrStdout(), updateReport(path, updated))
-	return err
+	return a.print(cmd, map[string]any{"config": path, "changed": changed, "settled": updated.Settled, "left": updated.Left}, updateReport(path, updated))
 }
 
-// replaceFile writes a file whole or not at all. It keeps its mode, and a link to it.
+// replaceFile replaces a file atomically, and keeps its permissions and any symbolic link to it. It
+// fails if the file's content is no longer equal to before.
 func replaceFile(path, before, text string) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -59,7 +55,7 @@ func replaceFile(path, before, text string) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(file.Name()) }() // it is gone once it has been renamed
+	defer func() { _ = os.Remove(file.Name()) }() // fails harmlessly after the rename
 	_, err = file.WriteString(text)
 	if err := errors.Join(err, file.Chmod(info.Mode().Perm()), file.Sync(), file.Close()); err != nil {
 		return err

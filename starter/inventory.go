@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,11 +21,7 @@ func newInventoryCommand(a *app) *cobra.Command {
 				return err
 			}
 			inv := inventory.Of(cfg, time.Now())
-			if a.json {
-				return printJSON(cmd.OutOrStdout(), inv)
-			}
-			_, err = io.WriteString(cmd.OutOrStdout(), inv.Markdown())
-			return err
+			return a.print(cmd, inv, inv.Markdown())
 		},
 	}
 }

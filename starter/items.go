@@ -40,7 +40,7 @@ func newItemsCommand(a *app) *cobra.Command {
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			for _, item := range items {
-				_, _ = io.WriteString(out, describeItem(item, isTerminal(cmd.OutOrStdout()))+"\n") // Flush reports it
+				_, _ = io.WriteString(out, describeItem(item, isTerminal(cmd.OutOrStdout()))+"\n") // Flush returns any write error
 			}
 			if len(items) == 0 {
 				cmd.PrintErrln("There are no such items.")
@@ -85,7 +85,8 @@ func describeItem(item cases.Item, colour bool) string {
 	return out.String() + "\n"
 }
 
-// otherValues lists the numbers, dates and links of an item that waits, which its text leaves out and a decision may turn on.
+// otherValues lists the numbers, dates and links in an item that waits for review. The item's text
+// leaves these fields out, but the reviewer may need them to decide.
 func otherValues(item cases.Item) string {
 	const most = 20
 	var values []string
@@ -100,7 +101,7 @@ func otherValues(item cases.Item) string {
 	return strings.Join(values, ", ")
 }
 
-// marked returns text that is safe to print, with its mentions in reverse video if there is colour.
+// marked returns text that is safe to print. With colour, the spans are shown in reverse video.
 func marked(text string, spans [][2]int, colour bool) string {
 	if !colour {
 		return plain(text)
@@ -116,7 +117,8 @@ func marked(text string, spans [][2]int, colour bool) string {
 	return out.String() + plain(text[at:])
 }
 
-// oneLine keeps text from a store from passing for a line of our own.
+// oneLine makes stored text safe to print, and joins its lines so that none looks like our own
+// output.
 func oneLine(text string) string { return strings.ReplaceAll(plain(text), "\n", " ") }
 
 // describePlan says what a case that waits for approval, or a dry run, would do.

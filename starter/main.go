@@ -1,4 +1,5 @@
-// Command starter starts, follows, reviews and proves erasures.
+// Command starter is the command line of Unrecall: it sets up, starts, reviews and proves erasures.
+// It works on cases through package cases, and leaves all deleting to the worker.
 package main
 
 import (
@@ -25,14 +26,15 @@ const (
 	exitUnfinished  = 4
 )
 
-// exitCode ends a command that has already said all there is to say.
+// exitCode is an error that sets the exit code and prints nothing. A command returns it after
+// printing its own output.
 type exitCode int
 
 func (e exitCode) Error() string { return fmt.Sprintf("exit %d", int(e)) }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal kills
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	a := &app{}
 	command, err := newRootCommand(a).ExecuteContextC(ctx)
 	a.close()

@@ -14,7 +14,6 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"unrecall/internal/plan/finding"
 	"unrecall/internal/text/lang"
@@ -46,9 +45,10 @@ type matchResult struct {
 	Redacted string   `json:"redacted"`
 	Why      []string `json:"why,omitempty"`
 	Others   []string `json:"others,omitempty"`
-	// Unreadable is true if some of the text could not be read, and Refused says why it cannot be redacted.
-	Unreadable bool   `json:"unreadable,omitempty"`
-	Refused    string `json:"refused,omitempty"`
+	// Unreadable is true if some of the text could not be decoded.
+	Unreadable bool `json:"unreadable,omitempty"`
+	// Refused says why the text cannot be redacted.
+	Refused string `json:"refused,omitempty"`
 }
 
 type matchAnswer struct {
@@ -103,7 +103,8 @@ func (o matchOptions) matchRequests(cmd *cobra.Command) error {
 		if err != nil {
 			return badInput(fmt.Errorf("line %d: %w", n, err))
 		}
-		// One weak term should not stop a batch: New passes over it, as it does in a directory.
+		// An invalid name or alias only gets a warning, so the batch goes on. match.New ignores
+		// such terms.
 		if err := req.Subject.Validate(); err != nil {
 			cmd.PrintErrf("starter: line %d: erase would refuse this subject: %v\n", n, err)
 		}
@@ -131,7 +132,7 @@ func parseMatchRequest(line []byte) (req matchRequest, err error) {
 	return req, nil
 }
 
-// eachMatchLine visits the lines that are not blank, with their numbers.
+// eachMatchLine calls visit with the number and the content of each line that is not blank.
 func eachMatchLine(r io.Reader, visit func(n int, line []byte) error) error {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxMatchLine)
@@ -212,7 +213,7 @@ func (o matchOptions) matchTexts(cmd *cobra.Command, texts []string, asJSON bool
 // show prints a text with its mentions marked: «certain» and ‹possible›, in colour on a terminal.
 func (o matchOptions) show(w io.Writer, m *match.Matcher, text string) error {
 	marks := map[bool]string{true: "«%s»", false: "‹%s›"}
-	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("NO_COLOR") == "" {
+	if isTerminal(w) && os.Getenv("NO_COLOR") == "" {
 		marks = map[bool]string{true: "\x1b[1;31m«%s»\x1b[0m", false: "\x1b[33m‹%s›\x1b[0m"}
 	}
 	r := o.result(m, text)
@@ -239,7 +240,8 @@ func (o matchOptions) show(w io.Writer, m *match.Matcher, text string) error {
 	return err
 }
 
-// matchPrintable keeps a text's control characters from reaching the terminal.
+// matchPrintable replaces control characters, so that a text cannot send escape codes to the
+// terminal.
 func matchPrintable(s string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {

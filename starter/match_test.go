@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"unrecall/internal/cases"
 )
 
 func runMatchCommand(a *app, input string, args ...string) (stdout, stderr string, err error) {
@@ -62,7 +63,7 @@ func TestMatchRefusesBadInput(t *testing.T) {
 		{"", "text", "nothing to search for"},
 	} {
 		got, _, err := runMatchCommand(&app{}, c.input, strings.Fields(c.args)...)
-		if got != "" || !errors.As(err, new(badInputError)) || !strings.Contains(err.Error(), c.want) {
+		if got != "" || !errors.As(err, new(cases.InputError)) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s%s: got %q, %v; want %s", c.input, c.args, got, err, c.want)
 		}
 	}

@@ -11,14 +11,15 @@ import (
 )
 
 const (
-	// lineEvery is how often a step that goes on gets another line, where there is no terminal.
+	// lineEvery is how often a long step prints its progress when the output is not a terminal.
 	lineEvery = 10 * time.Second
-	// lineWidth keeps the one line of a terminal from wrapping, after which it could not be cleared.
+	// lineWidth limits the progress line on a terminal, because a line that wraps cannot be
+	// cleared.
 	lineWidth = 79
 )
 
-// progress returns a watcher that keeps one line current on a terminal, and elsewhere prints a line
-// now and then. Done clears the line.
+// progress returns a function that shows a case's progress. On a terminal it rewrites a single
+// line, which done clears. On other outputs it prints a new line from time to time.
 func progress(w io.Writer) (watch cases.Watch, done func()) {
 	last, printed, terminal := "", time.Now(), isTerminal(w)
 	watch = func(s erasure.Status, live bool) {

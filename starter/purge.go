@@ -2,7 +2,7 @@ package main
 
 import (
 	"fmt"
-	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,17 +34,16 @@ It exits 4 if erased bytes remain anywhere.`,
 			}
 			cmd.PrintErrln("Waiting for a worker to do it…")
 			report, err := service.Purge(cmd.Context(), request)
-			if err == nil && a.json {
-				err = printJSON(cmd.OutOrStdout(), report)
-			} else if err == nil {
-				_, err = io.WriteString(cmd.OutOrStdout(), describePurge(report))
+			if err != nil {
+				return err
 			}
-			for _, store := range report.Stores() {
-				if err == nil && store.State == erasure.Remains {
-					err = exitFor(erasure.Incomplete)
-				}
+			if err := a.print(cmd, report, describePurge(report)); err != nil {
+				return err
 			}
-			return err
+			if slices.ContainsFunc(report.Stores(), func(s *erasure.Purged) bool { return s.State == erasure.Remains }) {
+				return exitCode(exitUnfinished)
+			}
+			return nil
 		}),
 	}
 	cmd.Flags().DurationVar(&every, "every", 0, "set up a Temporal Schedule with this interval, such as 168h, in place of a purge now; 0 removes it")

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -23,11 +22,7 @@ func newReceiptCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.json {
-				return printJSON(cmd.OutOrStdout(), r)
-			}
-			_, err = io.WriteString(cmd.OutOrStdout(), describeReceipt(r))
-			return err
+			return a.print(cmd, r, describeReceipt(r))
 		}),
 	}
 }
@@ -64,7 +59,7 @@ func describeReceipt(r erasure.Receipt) string {
 
 	var destinations []erasure.Destination
 	for _, d := range r.Destinations {
-		d.Problems = nil // the summary has them
+		d.Problems = nil // the summary above has printed the problems
 		destinations = append(destinations, d.Destination)
 	}
 	writeDestinations(&out, destinations)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -14,10 +13,12 @@ import (
 	"unrecall/internal/receipt"
 )
 
-// recheckResult is a recheck, and where its repairs came to rest.
+// recheckResult is a recheck's report, with the status of the repair cases that the recheck
+// started.
 type recheckResult struct {
 	erasure.Recheck
-	// Case and State are those of the repair that most needs looking at, or nothing_found.
+	// Case is the repair case that most needs attention, and State is its state. State is
+	// nothing_found if no erased data came back.
 	Case    string           `json:"case,omitempty"`
 	State   erasure.State    `json:"state"`
 	Pending int              `json:"pending"`
@@ -46,16 +47,14 @@ A record that is back unchanged gets its old action. Any other goes to review.`,
 }
 
 func (a *app) showSchedule(cmd *cobra.Command, name, does string, every time.Duration, err error) error {
-	switch {
-	case err != nil:
-	case a.json:
-		err = printJSON(cmd.OutOrStdout(), map[string]string{"schedule": name, "every": every.String()})
-	case every == 0:
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Removed the schedule %s.\n", name)
-	default:
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "The schedule %s %s every %s. The cases that it starts show in: starter status\n", name, does, every)
+	if err != nil {
+		return err
 	}
-	return err
+	text := fmt.Sprintf("The schedule %s %s every %s. The cases that it starts show in: starter status\n", name, does, every)
+	if every == 0 {
+		text = "Removed the schedule " + name + ".\n"
+	}
+	return a.print(cmd, map[string]string{"schedule": name, "every": every.String()}, text)
 }
 
 func (a *app) recheck(cmd *cobra.Command, service *cases.Service, id string) error {
@@ -84,12 +83,7 @@ func (a *app) recheck(cmd *cobra.Command, service *cases.Service, id string) err
 		}
 	}
 	done()
-	if a.json {
-		err = printJSON(cmd.OutOrStdout(), result)
-	} else {
-		_, err = io.WriteString(cmd.OutOrStdout(), describeRecheck(result))
-	}
-	if err != nil {
+	if err := a.print(cmd, result, describeRecheck(result)); err != nil {
 		return err
 	}
 	return exitFor(result.State)

@@ -1,10 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os/user"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,9 +34,7 @@ With no decision, it walks through the waiting items, and shows what each decisi
 		RunE: a.withCases(func(cmd *cobra.Command, service *cases.Service, args []string) error {
 			id, given := args[0], cmd.Flags().Changed
 			review.Items = args[1:]
-			if me, err := user.Current(); err == nil && review.Reviewer == "" {
-				review.Reviewer = me.Username
-			}
+			review.Reviewer = cmp.Or(review.Reviewer, userName())
 			var outcome erasure.Outcome
 			var err error
 			switch {
@@ -84,25 +81,21 @@ func (a *app) showOutcome(cmd *cobra.Command, id string, outcome erasure.Outcome
 	for _, r := range outcome.Refused {
 		cmd.PrintErrf("starter: %s: %s\n", strings.TrimSpace("refused "+r.Item), plain(r.Why))
 	}
-	if a.json {
-		err = printJSON(cmd.OutOrStdout(), outcome)
-	} else {
-		text := fmt.Sprintf("Decided %s.\n", receipt.Count(outcome.Taken, "item"))
-		if len(outcome.Accepted) > 0 {
-			text += "Accepted for " + receipt.Count(len(outcome.Accepted), "item") + ": " + erasure.AcceptedWhy + ".\n"
-		}
-		if len(outcome.Stale) > 0 {
-			text += "Not taken for " + strings.Join(outcome.Stale, ", ") + ": " + erasure.StaleWhy + ".\n"
-		}
-		_, err = io.WriteString(cmd.OutOrStdout(), text+"\nNext:\n  starter status "+id+" --wait\n")
+	text := fmt.Sprintf("Decided %s.\n", receipt.Count(outcome.Taken, "item"))
+	if len(outcome.Accepted) > 0 {
+		text += "Accepted for " + receipt.Count(len(outcome.Accepted), "item") + ": " + erasure.AcceptedWhy + ".\n"
 	}
+	if len(outcome.Stale) > 0 {
+		text += "Not taken for " + strings.Join(outcome.Stale, ", ") + ": " + erasure.StaleWhy + ".\n"
+	}
+	err = a.print(cmd, outcome, text+"\nNext:\n  starter status "+id+" --wait\n")
 	if err == nil && len(outcome.Refused)+len(outcome.Stale) > 0 {
 		return exitCode(exitBadInput)
 	}
 	return err
 }
 
-// reviewable returns a case that takes reviews.
+// reviewable returns the status of a case, or an error if the case cannot be reviewed now.
 func reviewable(cmd *cobra.Command, service *cases.Service, id string) (erasure.Status, error) {
 	status, live, err := service.Status(cmd.Context(), id)
 	switch {

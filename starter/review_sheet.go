@@ -17,7 +17,8 @@ import (
 	"unrecall/internal/sheet"
 )
 
-// mildestFirst is the order in which a sheet's decisions are sent, so that an interruption has destroyed the least.
+// mildestFirst is the order in which a sheet's decisions are sent. The least destructive go first,
+// in case the command is interrupted.
 var mildestFirst = []erasure.Decision{erasure.Hold, erasure.Keep, erasure.Anonymize, erasure.Redact, erasure.Delete}
 
 func writeSheet(cmd *cobra.Command, id string, items []cases.Item) error {
@@ -41,7 +42,8 @@ func writeSheet(cmd *cobra.Command, id string, items []cases.Item) error {
 	return nil
 }
 
-// reviewSheet sends a sheet's decisions once every row has been checked. Base has what the flags gave.
+// reviewSheet sends the decisions in a CSV file. If any row is invalid, it sends none. base holds
+// the values from the command's flags, such as the reviewer's name.
 func reviewSheet(cmd *cobra.Command, service *cases.Service, id, path string, base erasure.Review) (total erasure.Outcome, err error) {
 	text, err := readInput(cmd, path, sheet.MaxBytes, sheet.Bounded)
 	if err != nil {
@@ -71,7 +73,7 @@ func reviewSheet(cmd *cobra.Command, service *cases.Service, id, path string, ba
 	return total, nil
 }
 
-// rowCheck returns a test of all that can be known of a row before the workflow has it.
+// rowCheck returns a function that validates one row of a review sheet against the case's items.
 func rowCheck(cmd *cobra.Command, service *cases.Service, id string, base erasure.Review) (func(sheet.Decision) error, error) {
 	ctx := cmd.Context()
 	if _, err := reviewable(cmd, service, id); err != nil {
@@ -81,12 +83,7 @@ func rowCheck(cmd *cobra.Command, service *cases.Service, id string, base erasur
 	if err != nil {
 		return nil, err
 	}
-	items := map[string]cases.Item{}
-	err = service.Items(ctx, id, cases.Page{}, func(item cases.Item) error {
-		item.Text, item.Spans, item.Fields, item.Echoes = "", nil, nil, nil
-		items[item.ID] = item
-		return nil
-	})
+	items, err := service.ItemStates(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +114,7 @@ func reviewOf(d sheet.Decision, base erasure.Review) erasure.Review {
 	return review
 }
 
-// gather makes as few reviews as it can of the rows.
+// gather merges rows with the same decision into as few reviews as possible.
 func gather(decisions []sheet.Decision, base erasure.Review) (reviews []erasure.Review) {
 	open := map[sheet.Decision]int{}
 	for _, d := range decisions {

@@ -10,7 +10,8 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// describeGroup shows a conversation, or the copies of a passage, with all that redact would change.
+// describeGroup shows a group of items (one conversation, or the copies of one passage), with every
+// change that redacting them would make.
 func describeGroup(g cases.Group, colour bool) string {
 	marks := map[string]string{"": "%s", "removed": "[-%s-]", "added": "{+%s+}"}
 	if colour {

@@ -21,7 +21,8 @@ const walkPrompt = "[r]edact  [a]nonymize  [d]elete  [k]eep  [h]old  [s]kip  [q]
 
 var errQuit = errors.New("the reviewer quit")
 
-// walk takes a person through the waiting items. It reads whole lines, so that no stray key decides anything.
+// walk is an interactive review, which shows the waiting items in turn. It reads whole lines, so
+// that a key pressed by accident decides nothing.
 type walk struct {
 	service *cases.Service
 	status  erasure.Status
@@ -30,8 +31,10 @@ type walk struct {
 	colour  bool
 	input   *bufio.Scanner
 
-	// passed holds the items that were skipped with their group, and single those that were taken out of one.
-	passed, single map[string]bool
+	// passed holds the ids of the items that the reviewer skipped.
+	passed map[string]bool
+	// single holds the ids of the items that the reviewer took out of a group, to decide alone.
+	single map[string]bool
 
 	decided, accepted, skipped, stale int
 }
@@ -73,8 +76,8 @@ func walkQueue(cmd *cobra.Command, service *cases.Service, id string, base erasu
 	return nil
 }
 
-// next deals with the first waiting item after that number. It is read just now, since colleagues
-// and earlier decisions change the queue.
+// next shows the first waiting item whose number is above after, and asks for a decision. It reads
+// the queue again each time, because other reviewers and earlier decisions change the queue.
 func (w *walk) next(ctx context.Context, after int) (number int, found bool, err error) {
 	var item cases.Item
 	err = w.service.Items(ctx, w.status.Case, cases.Page{Pending: true, After: after, Limit: 1}, func(it cases.Item) error {
@@ -105,7 +108,7 @@ func (w *walk) next(ctx context.Context, after int) (number int, found bool, err
 				ids = append(ids, m.ID)
 			}
 			if err = w.decide(ctx, ids); w.single[item.ID] {
-				number = after // it comes again, by itself
+				number = after // show this item again, without its group
 			}
 			return number, true, err
 		}
@@ -142,7 +145,7 @@ func (w *walk) decide(ctx context.Context, ids []string) error {
 			}
 			w.skipped += len(ids)
 			return nil
-		case means("conversation"): // it is on show already
+		case means("conversation"): // the conversation is already shown
 			continue
 		case means("one") && len(ids) > 1, slices.Contains(ids, answer) && len(ids) > 1:
 			ids = slices.DeleteFunc(ids, func(id string) bool {
@@ -165,7 +168,8 @@ func (w *walk) decide(ctx context.Context, ids []string) error {
 	return nil
 }
 
-// complete asks for what else the decision needs.
+// complete asks the extra questions that a decision needs: the ground and the date for a hold, or
+// whether the reviewer accepts the risk of anonymizing.
 func (w *walk) complete(ctx context.Context, review *erasure.Review) (err error) {
 	switch {
 	case review.Decision == erasure.Hold:
@@ -182,7 +186,8 @@ func (w *walk) complete(ctx context.Context, review *erasure.Review) (err error)
 	return err
 }
 
-// send reports false if the decision was not taken, having said why.
+// send sends a decision and prints the outcome. It returns false if the decision was rejected, so
+// that the reviewer is asked again.
 func (w *walk) send(ctx context.Context, review erasure.Review) (done bool, err error) {
 	outcome, err := w.service.Review(ctx, w.status.Case, casefile.Ticket{Review: review})
 	_, invalid := errors.AsType[cases.InputError](err)
@@ -209,7 +214,7 @@ func (w *walk) send(ctx context.Context, review erasure.Review) (done bool, err 
 	return true, nil
 }
 
-// ask takes the end of the input, and Ctrl-C, for quitting.
+// ask prints a prompt and reads one line. It returns errQuit at the end of the input or on Ctrl-C.
 func (w *walk) ask(ctx context.Context, prompt string) (string, error) {
 	fmt.Fprint(w.out, prompt)
 	read := make(chan bool, 1)

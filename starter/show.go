@@ -20,7 +20,7 @@ import (
 	"unrecall/internal/receipt"
 )
 
-// follow waits until a case closes or needs a person, and shows where it then stands.
+// follow waits until a case closes or needs a person, and then prints its status.
 func (a *app) follow(cmd *cobra.Command, service *cases.Service, id string) error {
 	watch, done := progress(cmd.ErrOrStderr())
 	status, err := service.Wait(cmd.Context(), id, watch)
@@ -214,8 +214,6 @@ func nextSteps(s erasure.Status) []string {
 	return append(open, command("receipt %s"), command("letter %s"), command("evidence %s --out DIR"))
 }
 
-func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 3, ' ', 0) }
-
 func writeDestinations(out *strings.Builder, destinations []erasure.Destination) {
 	if len(destinations) == 0 {
 		return
@@ -237,7 +235,7 @@ func writeDestinations(out *strings.Builder, destinations []erasure.Destination)
 
 // writeTable aligns tab-separated rows.
 func writeTable(out *strings.Builder, rows string) {
-	table := newTable(out)
+	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	_, _ = io.WriteString(table, rows) // a Builder does not fail
 	_ = table.Flush()
 }
@@ -251,7 +249,8 @@ func writeExceptions(out *strings.Builder, title string, exceptions []erasure.Ex
 	}
 }
 
-// plain makes text from a store safe to print: a control or bidirectional character in it could drive the terminal.
+// plain makes stored text safe to print. It replaces control and bidirectional characters, which
+// could change what the terminal shows.
 func plain(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {

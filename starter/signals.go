@@ -10,7 +10,8 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// newSignalCommand is a command that nudges a case and returns at once.
+// newSignalCommand returns a command that sends a signal to a case, and does not wait for the
+// result.
 func newSignalCommand(a *app, use, short, sent string, args int, send func(context.Context, *cases.Service, []string) error) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Args: cobra.ExactArgs(args), ValidArgsFunction: a.completeCase,
@@ -37,7 +38,7 @@ func actorFlag(cmd *cobra.Command, by *erasure.Actor) *cobra.Command {
 	return cmd
 }
 
-// userName is empty if the system does not say.
+// userName returns the name of the operating system's current user, or "" if it is unknown.
 func userName() string {
 	if me, err := user.Current(); err == nil {
 		return me.Username
@@ -92,7 +93,7 @@ func newCancelCommand(a *app) *cobra.Command {
 	}, &by)
 }
 
-// stopped shows a case that has been told to stop, once it has.
+// stopped waits until a case that was told to stop has closed, and then prints its status.
 func (a *app) stopped(cmd *cobra.Command, service *cases.Service, id string) error {
 	watch, done := progress(cmd.ErrOrStderr())
 	status, err := service.WaitClosed(cmd.Context(), id, watch)

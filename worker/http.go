@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	// probeTimeout bounds what a readiness check or a scrape asks of the casefile and Temporal.
+	// probeTimeout limits the calls to the casefile and Temporal in a readiness check or a metrics
+	// scrape.
 	probeTimeout = 3 * time.Second
 	// drainTimeout is how long requests under way get to finish on shutdown.
 	drainTimeout = 5 * time.Second
@@ -33,7 +34,8 @@ func listen(ctx context.Context, address string) (net.Listener, error) {
 	return listener, nil
 }
 
-// serve answers until the context ends. Probes and metrics need no token, and tell nothing of any one case.
+// serve runs the HTTP server until the context ends. The health and metrics endpoints need no
+// token, and reveal nothing about a single case.
 func serve(ctx context.Context, listener net.Listener, service *cases.Service, metrics prometheus.Gatherer) error {
 	errorLog := slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn)
 	mux := http.NewServeMux()
@@ -61,7 +63,8 @@ func serve(ctx context.Context, listener net.Listener, service *cases.Service, m
 	return server.Close()
 }
 
-// readiness leaves the stores out: with one down, the worker is needed to say so and to go on with the rest.
+// readiness checks the casefile and Temporal, but not the stores. When a store is down, the worker
+// must stay in service to report that, and to work on the other stores.
 func readiness(service *cases.Service) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), probeTimeout)
@@ -81,7 +84,7 @@ func readiness(service *cases.Service) http.HandlerFunc {
 		if casefileErr != nil || temporalErr != nil {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
-		// The errors name hosts and users, and anyone may ask.
+		// Do not show the errors: they name hosts and users, and this endpoint is public.
 		word := map[bool]string{true: "ok", false: "unavailable"}
 		_, _ = fmt.Fprintf(w, "casefile: %s\ntemporal: %s\n", word[casefileErr == nil], word[temporalErr == nil])
 	}

@@ -5,8 +5,9 @@ import (
 	"os"
 )
 
-// newLogger writes JSON lines to standard error. The SDK tags its lines with the workflow id, which
-// a person may have typed with the subject's name in it; the run id leads to the same place.
+// newLogger returns a logger that writes JSON lines to standard error. It drops the workflow id
+// that Temporal's SDK adds, because a typed id may contain a customer's name. The run id is still
+// logged.
 func newLogger() *slog.Logger {
 	return slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{
 		ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {

@@ -1,4 +1,5 @@
-// Command worker runs erasures, and serves the review page and the API.
+// Command worker runs Unrecall's Temporal workflows and activities, and serves the review pages and
+// the API. It only wires the internal packages together.
 package main
 
 import (
@@ -20,7 +21,7 @@ var version = "dev"
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal kills
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	var configPath string
 	started := false
 	configured := func(do func(*config.Config) error) func(*cobra.Command, []string) error {

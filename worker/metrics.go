@@ -29,7 +29,8 @@ func newRegistry(service *cases.Service, sdk sdkMetrics) *prometheus.Registry {
 	return registry
 }
 
-// caseMetrics reads the casefile at each scrape, so every worker gives the same figures, and a restart loses none.
+// caseMetrics reads the casefile at each scrape, so all workers report the same figures, even after
+// a restart.
 type caseMetrics struct{ service *cases.Service }
 
 func (caseMetrics) Describe(out chan<- *prometheus.Desc) {
@@ -52,7 +53,8 @@ func (m caseMetrics) Collect(out chan<- prometheus.Metric) {
 	report(casefileUp, 1)
 	report(overdue, c.Overdue)
 	report(pending, c.Pending)
-	// Zeros are given too, since an alert cannot see a series rise that did not exist.
+	// Report zeros too, because an alert cannot detect a rise in a series that did not exist
+	// before.
 	for _, state := range []erasure.State{
 		erasure.Running, erasure.AwaitingApproval, erasure.AwaitingReview, erasure.NeedsAttention, erasure.Planned, erasure.Erased,
 		erasure.ErasedWithExceptions, erasure.NothingFound, erasure.Incomplete, erasure.Cancelled, erasure.Refused,

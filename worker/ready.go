@@ -11,7 +11,8 @@ import (
 	"unrecall/internal/cases"
 )
 
-// askReady asks the worker at that address. It is for health checks in an image that has no HTTP client.
+// askReady calls /readyz on the worker at the listen address. It is the health check for a
+// container image that has no curl.
 func askReady(ctx context.Context, listen string, out io.Writer) error {
 	if listen == "" {
 		return cases.Invalid(errors.New("the config has no http.listen, so the worker cannot be asked; set it"))
@@ -23,7 +24,7 @@ func askReady(ctx context.Context, listen string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	// A transport of its own, since the default would go through $HTTP_PROXY.
+	// Use a new Transport, because the default one would go through $HTTP_PROXY.
 	client := http.Client{Transport: &http.Transport{}, Timeout: 3 * probeTimeout}
 	response, err := client.Do(request)
 	if err != nil {

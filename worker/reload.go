@@ -15,8 +15,8 @@ import (
 
 const lookEvery = time.Second
 
-// runAndReload runs the worker, and runs it anew whenever the config's file says to search something else.
-// If it cannot run with the new config, it goes back to the last one.
+// runAndReload runs the worker, and restarts it when the config file changes what is searched or
+// which models are used. If the worker fails with the new config, it goes back to the previous one.
 func runAndReload(ctx context.Context, path string, cfg *config.Config) error {
 	file := &configFile{path: path}
 	var last *config.Config
@@ -56,11 +56,12 @@ type configFile struct {
 
 	mu    sync.Mutex
 	stamp string
-	// read is nil if what the file holds cannot be used.
+	// read is the config that was last loaded from the file, or nil if that config cannot be used.
 	read *config.Config
 }
 
-// differsFrom returns the file's config if that searches, reads or embeds in another way than this one, or else nil.
+// differsFrom returns the file's config if it differs from cfg in what is searched, or in its
+// models or languages. Otherwise it returns nil.
 func (f *configFile) differsFrom(cfg *config.Config) *config.Config {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -78,7 +79,7 @@ func (f *configFile) differsFrom(cfg *config.Config) *config.Config {
 		return nil
 	}
 	if f.read.Digest() == cfg.Digest() && models(f.read) == models(cfg) {
-		f.read = cfg // so that the next call need not compare them
+		f.read = cfg // lets the next call skip the comparison
 		return nil
 	}
 	return f.read
@@ -88,7 +89,7 @@ func models(cfg *config.Config) string {
 	return fmt.Sprint(cfg.Embedder, cfg.Reader, cmp.Or(cfg.Languages, lang.BuiltIn()).Names())
 }
 
-// reject ignores the file until it is written again.
+// reject makes differsFrom ignore the file's config until the file is written again.
 func (f *configFile) reject() {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -23,12 +23,13 @@ const (
 	reconnectEvery = 2 * time.Second
 	expireEvery    = time.Minute
 	closeTimeout   = 2 * time.Second
-	// softMemoryLimit makes the collector work harder while a very large manifest is planned,
-	// where it would otherwise let the heap double.
+	// softMemoryLimit makes the garbage collector run more often near this heap size. Otherwise the
+	// heap could double while a very large case is planned.
 	softMemoryLimit = 192 << 20
 )
 
-// run works until the context ends. It starts while a store, the casefile or Temporal is down.
+// run runs the worker until the context ends. It starts even if a store, the casefile or Temporal
+// is down.
 func run(ctx context.Context, cfg *config.Config, outdated func() bool) error {
 	slog.SetDefault(newLogger())
 	if os.Getenv("GOMEMLIMIT") == "" {
@@ -68,8 +69,8 @@ func run(ctx context.Context, cfg *config.Config, outdated func() bool) error {
 	return group.Wait()
 }
 
-// release closes connections, but does not wait for a batch that a store is holding up.
-// Another worker resumes that, as it would after a crash.
+// release closes connections, but waits at most closeTimeout, in case a store is blocking a batch.
+// Another worker resumes that batch, as it would after a crash.
 func release(closeAll func()) {
 	ctx, closed := context.WithCancel(context.Background())
 	go func() {
@@ -96,7 +97,8 @@ func work(ctx context.Context, a *activities.Activities) error {
 	}
 }
 
-// keepCasefile migrates the casefile and moves it to the current key, and then expires what is due.
+// keepCasefile maintains the casefile. It migrates it and re-encrypts it with the current key, and
+// then deletes expired data every minute. It retries while the casefile is down.
 func keepCasefile(ctx context.Context, service *cases.Service) error {
 	for rotated := false; ; {
 		err := service.Casefile.Expire(ctx, service.Config.Limits.KeepDigests)

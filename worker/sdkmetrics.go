@@ -10,13 +10,13 @@ import (
 	"go.temporal.io/sdk/client"
 )
 
-// secondBuckets reach from one call to Temporal to the scan of a large table.
+// secondBuckets range from the time of one call to Temporal to that of scanning a large table.
 var secondBuckets = []float64{.005, .025, .1, .5, 2, 10, 60, 300, 1800}
 
 const sdkHelp = "From Temporal's Go SDK."
 
-// sdkMetrics gives the Temporal SDK's metrics to Prometheus. Its tags name types, queues and
-// operations, and never a workflow.
+// sdkMetrics exports the Temporal SDK's metrics to Prometheus. Its tags name workflow types, queues
+// and operations, and never a single workflow.
 type sdkMetrics struct {
 	tags prometheus.Labels
 	// series holds a collector for each name and set of tags.
@@ -57,7 +57,8 @@ func series[C prometheus.Collector](m sdkMetrics, name string, create func() C) 
 	return found.(C)
 }
 
-// Describe says nothing, which lets the SDK give one name different tags in different places.
+// Describe sends no descriptions, which makes this an unchecked collector. The SDK needs that,
+// because it uses one metric name with different sets of tags.
 func (sdkMetrics) Describe(chan<- *prometheus.Desc) {}
 
 func (m sdkMetrics) Collect(out chan<- prometheus.Metric) {

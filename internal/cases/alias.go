@@ -15,7 +15,7 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// inReview opens a case for a new alias, and returns that without the space around it.
+// inReview opens a case and checks that the alias can be added to it. It returns the alias trimmed.
 func (s *Service) inReview(ctx context.Context, id, alias string) (*view, string, error) {
 	v, err := s.view(ctx, id)
 	if err != nil {
@@ -25,7 +25,8 @@ func (s *Service) inReview(ctx context.Context, id, alias string) (*view, string
 	if err != nil {
 		return nil, "", casefileError(err)
 	}
-	// An alias can void all that waited, until its search has ended.
+	// Adding an alias can empty the queue until the new search ends, so Status.Pending is checked
+	// too.
 	if v.Closed || len(waiting) == 0 && v.Status.Pending == 0 {
 		return nil, "", invalidf("the case is not in review; to erase another name, start a case for it")
 	}
@@ -39,16 +40,16 @@ func (s *Service) inReview(ctx context.Context, id, alias string) (*view, string
 	return v, alias, nil
 }
 
-// AddAlias gives the subject another name while the case is in review, and has the stores searched
-// again. A reviewer may not erase whom they like, so whatever is found from then on waits for review.
-// What was shown or kept without regard to the alias comes back under a new id.
+// AddAlias gives the subject (the customer being erased) another name during review, and starts a
+// new search. Everything found from then on waits for review, so that an alias alone cannot erase
+// another customer. Reviewed items that contain the alias return to the queue under a new id.
 func (s *Service) AddAlias(ctx context.Context, id, alias, reviewer string) error {
 	v, alias, err := s.inReview(ctx, id, alias)
 	if err != nil {
 		return err
 	}
 	add := func(p *casefile.Parties) error {
-		if !slices.Contains(p.Subject.Aliases, alias) { // a repeat only searches again
+		if !slices.Contains(p.Subject.Aliases, alias) { // adding the same alias twice only repeats the search
 			p.Subject.Aliases, p.Added = append(slices.Clone(p.Subject.Aliases), alias), append(slices.Clone(p.Added), casefile.Alias{Name: alias, After: v.LastItem})
 		}
 		if p.Cautious = true; !slices.Contains(p.AliasesBy, reviewer) {
@@ -72,8 +73,8 @@ func (s *Service) AddAlias(ctx context.Context, id, alias, reviewer string) erro
 	return nil
 }
 
-// WithdrawAlias takes back an alias that a reviewer added, unless something has been done because of it.
-// What only the alias found leaves the manifest.
+// WithdrawAlias removes an alias that a reviewer added, and drops the items that only this alias
+// found. It fails if such an item has already been changed, or has a decision other than keep.
 func (s *Service) WithdrawAlias(ctx context.Context, id, alias, reviewer string) error {
 	status, _, err := s.Status(ctx, id)
 	if err != nil {
@@ -110,7 +111,8 @@ func (s *Service) WithdrawAlias(ctx context.Context, id, alias, reviewer string)
 	return s.signal(ctx, id, erasure.SignalSearch, nil)
 }
 
-// touchedBy returns the manifest, and the numbers of the items whose records read differently after a change of aliases.
+// touchedBy returns all items of the case. touched is true for the number of each item whose
+// matches would be different after the given change to the aliases.
 func (v *view) touchedBy(ctx context.Context, change func(*casefile.Parties) error) (items []*plan.Item, touched map[int]bool, err error) {
 	changed := v.parties
 	if err := change(&changed); err != nil {
@@ -124,13 +126,15 @@ func (v *view) touchedBy(ctx context.Context, change func(*casefile.Parties) err
 		items, touched[it.N] = append(items, it), body.Excerpt != "" && !it.Intended || differs(body.Excerpt) ||
 			slices.ContainsFunc(fields(&body.Record, c), func(f Field) bool { return differs(f.Text) || differs(f.Name) }) ||
 			slices.ContainsFunc(record.Select(&body.Record, c.Owner), func(owner string) bool { return v.matcher.Owns(owner) != after.Owns(owner) })
-		it.Facts = plan.Facts{} // a manifest can be large
+		it.Facts = plan.Facts{} // saves memory, because a case can have many items
 		return nil
 	})
 	return items, touched, casefileError(err)
 }
 
-// reviewed returns the items that wait or were decided, and that are touched or decide for one that is.
+// reviewed returns the numbers of the items that must be reviewed again after a change of aliases.
+// These are waiting or decided items where the change affects the item itself or one that follows
+// it.
 func reviewed(items []*plan.Item, touched map[int]bool) (numbers []int) {
 	heads := map[int]bool{}
 	for _, it := range items {
@@ -144,12 +148,15 @@ func reviewed(items []*plan.Item, touched map[int]bool) (numbers []int) {
 	return numbers
 }
 
-// foundBy returns the items that came with an alias, and refuses if one of them has been acted on.
+// foundBy returns the numbers of the items to drop when an alias is withdrawn. It fails if an item
+// that the alias found has been changed, or has a decision other than keep.
 func foundBy(alias casefile.Alias, items []*plan.Item, touched map[int]bool) (numbers []int, err error) {
 	earlier := map[[16]byte]bool{}
 	for _, it := range items {
-		// Adding the alias voided all that it touched in the queue, so one that is there under an older number
-		// had only been next to an item. Whatever else waits is found again, if it has a reason of its own.
+		// Adding the alias gave a new number to every queued item that contained it. So an older
+		// item that contains the alias joined the queue only because of the alias, and is dropped.
+		// Other undecided items can be dropped too: the next search finds them again if they match
+		// for another reason.
 		undecided := it.State == plan.Waiting || it.State == plan.Following || it.State == plan.Kept
 		switch touches := touched[it.N] || touched[it.Head()]; {
 		case it.N <= alias.After && touches && undecided && it.Class != "":
@@ -158,7 +165,7 @@ func foundBy(alias casefile.Alias, items []*plan.Item, touched map[int]bool) (nu
 			earlier[it.Ref] = earlier[it.Ref] || it.Class != ""
 		case !touches && undecided && it.Decision == "" && !earlier[it.Ref] && !it.Findings.Any(finding.Echo|finding.Copy):
 			numbers = append(numbers, it.N)
-		case !touches, it.Layer == config.Cache && it.Intended: // a cache fills again
+		case !touches, it.Layer == config.Cache && it.Intended: // a deleted cache entry is no loss
 		case it.Intended || it.State != plan.Changed && it.Decision != "" && it.Decision != erasure.Keep:
 			return nil, invalidf("the alias can no longer be withdrawn: %s has it, and has been decided or changed; keep what else it found", erasure.ItemID(it.Head()))
 		case !earlier[it.Ref]:
@@ -168,7 +175,8 @@ func foundBy(alias casefile.Alias, items []*plan.Item, touched map[int]bool) (nu
 	return numbers, nil
 }
 
-// ReviewCommon sends to review what an open case has passed over as too common.
+// ReviewCommon sends to review the possible matches that an open case skipped because they were too
+// common, such as a first name that is in thousands of records.
 func (s *Service) ReviewCommon(ctx context.Context, id string) error {
 	c, err := s.sealed(ctx, id)
 	if err != nil {

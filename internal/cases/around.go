@@ -11,12 +11,12 @@ import (
 
 const noteGraph = "graph"
 
-// graphIndex joins the manifest's nodes to their edges, by item number. An edge's ends are sealed,
-// so no query can do it, and it is worked out once for each search.
+// graphIndex maps each graph node in the manifest to its edges, by item number. An edge's ends are
+// encrypted in the casefile, so SQL cannot do this join. The index is built once for each search.
 type graphIndex struct {
 	Pass  int
 	Edges map[int][]int
-	// OfSubject are the edges of the subject's own nodes, in order.
+	// OfSubject lists, in ascending order, the edges that touch the subject's own nodes.
 	OfSubject []int
 }
 
@@ -25,7 +25,7 @@ func (v *view) readGraph(ctx context.Context) (index graphIndex, err error) {
 		return index, err
 	}
 	index = graphIndex{Pass: v.Pass, Edges: map[int][]int{}}
-	nodes := map[[2]string]*plan.Item{} // the latest at each destination and key
+	nodes := map[[2]string]*plan.Item{} // the latest node for each destination and key
 	err = v.EachItem(ctx, casefile.Filter{Layer: config.Node}, func(node *plan.Item) {
 		if at := [2]string{node.Destination, node.Facts.Key}; nodes[at] == nil || nodes[at].Seen <= node.Seen {
 			nodes[at] = node
@@ -51,7 +51,8 @@ func (v *view) readGraph(ctx context.Context) (index graphIndex, err error) {
 	return index, v.SetNote(ctx, noteGraph, index)
 }
 
-// around returns, for each head, the items that follow it and the edges of the nodes among them all.
+// around returns the items that a decision on each of heads would affect, by the head's number: the
+// items that follow the head, and the edges of any graph node among the head and its followers.
 func (v *view) around(ctx context.Context, heads []filed) (map[int][]filed, error) {
 	var err error
 	if v.followers == nil {
@@ -73,7 +74,7 @@ func (v *view) around(ctx context.Context, heads []filed) (map[int][]filed, erro
 			return nil, err
 		}
 	}
-	touches := map[int][]int{} // by edge, the heads that decide for its ends
+	touches := map[int][]int{} // for each edge, the heads whose decision covers one of its ends
 	numbers = nil
 	for _, node := range nodes {
 		for _, edge := range v.graph.Edges[node.N] {

@@ -16,12 +16,15 @@ import (
 	"unrecall/internal/text/echo"
 )
 
-// Clause is a stretch of a text, up to its punctuation, with what redaction would leave of it.
+// Clause is a piece of a text between punctuation marks, with what redaction would leave of it.
 type Clause struct {
 	Change
-	// Other is what a reviewer can have in its place: all of a clause that would be cut, and else nothing.
+	// Other is the alternative that a reviewer can choose. It is the whole clause if redaction
+	// would cut the clause and it does not name the subject. Otherwise it is empty, which drops the
+	// clause.
 	Other string
-	// Fixed is true of one that goes whole and names the subject, which leaves no choice.
+	// Fixed is true if the reviewer has no choice: the clause names the subject and is removed
+	// whole.
 	Fixed bool
 }
 
@@ -30,7 +33,8 @@ var (
 	openEnd   = regexp.MustCompile(`[;:,—]+(\s*)$`)
 )
 
-// split cuts a text after its punctuation, but not inside a mention.
+// split cuts a text into clauses after each punctuation mark. It never cuts inside a mention of the
+// subject, such as "J. Smith".
 func (v *view) split(text string) (parts []string) {
 	from, mentions := 0, v.spans(text, nil)
 	for _, end := range clauseEnd.FindAllStringIndex(text, -1) {
@@ -50,7 +54,8 @@ func wordsOf(text string) []string {
 
 func (c Change) cuts() bool { return !slices.Equal(wordsOf(c.Before), wordsOf(c.After)) }
 
-// clauses splits a change. Each clause of the new text is put beside the next old one that is most like it.
+// clauses splits a change into clauses. Going in order, it pairs each clause of the new text with
+// the clause of the old text that shares the most words with it.
 func (v *view) clauses(change Change) (all []Clause) {
 	if len(change.Before) > maxWording {
 		return nil
@@ -75,7 +80,7 @@ func (v *view) clauses(change Change) (all []Clause) {
 	}
 	for i := range all {
 		c := &all[i]
-		if c.After != "" { // the space between clauses is no change
+		if c.After != "" { // keep the original spacing, so that it does not show as a change
 			c.After = strings.TrimRightFunc(c.After, unicode.IsSpace) + c.Before[len(strings.TrimRightFunc(c.Before, unicode.IsSpace)):]
 		}
 		if (c.cuts() || c.After == "") && !receipt.Names(v.matcher, c.Before) {
@@ -86,7 +91,8 @@ func (v *view) clauses(change Change) (all []Clause) {
 	return all
 }
 
-// compose is the text with the other choice made for these clauses, and its sentences closed and opened again.
+// compose joins the clauses into a text, using Clause.Other for the indexes in flipped. Where a
+// clause is dropped, it repairs the full stop before it and the capital letter after it.
 func compose(clauses []Clause, flipped []int) string {
 	text := ""
 	for i, c := range clauses {
@@ -108,14 +114,16 @@ func compose(clauses []Clause, flipped []int) string {
 	return strings.TrimSpace(text)
 }
 
-// ReviewClauses is Review for a redaction in which the reviewer has made the other choice for some clauses, given
-// by item and by their places in Member.Clauses. Nothing is sent unless each of those items can be written so.
+// ReviewClauses sends a redact decision in which the reviewer kept or dropped single clauses.
+// flipped maps an item id to the indexes in Member.Clauses where the reviewer chose Clause.Other.
+// Nothing is sent unless all of those items can be rewritten that way.
 func (s *Service) ReviewClauses(ctx context.Context, id string, ticket casefile.Ticket, flipped map[string][]int) (erasure.Outcome, error) {
 	v, err := s.view(ctx, id)
 	if err != nil {
 		return erasure.Outcome{}, err
 	}
-	items, err := v.load(ctx, erasure.ItemNumbers(slices.Collect(maps.Keys(flipped))), plan.Waiting) // of any other, the workflow says why
+	// Only waiting items are loaded. For any other item, the workflow explains why it is refused.
+	items, err := v.load(ctx, erasure.ItemNumbers(slices.Collect(maps.Keys(flipped))), plan.Waiting)
 	if err != nil {
 		return erasure.Outcome{}, err
 	}
@@ -142,7 +150,8 @@ func (s *Service) ReviewClauses(ctx context.Context, id string, ticket casefile.
 	return s.review(ctx, v, tickets...)
 }
 
-// choose makes a ticket say what a reviewer's choice of clauses comes to: keep, delete, or a wording.
+// choose turns the reviewer's choice of clauses into the ticket's decision: delete if no text is
+// left, keep if nothing changes, and otherwise a redaction with the reviewer's wording.
 func (v *view) choose(ctx context.Context, s scene, flipped []int, ticket *casefile.Ticket) error {
 	redact := v.effect(s, erasure.Redact)
 	texts := v.rewordable(s.head, redact)

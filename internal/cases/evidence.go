@@ -40,7 +40,8 @@ func (s *Service) Receipt(ctx context.Context, id string) (r erasure.Receipt, er
 	return receipt.Purged(r, gone), err
 }
 
-// Letter returns the answer to the customer, for the request as it now stands: the outcome once a run has ended, and before that an extension.
+// Letter returns the letter to the customer. It gives the outcome if the case has closed. For an
+// open case there is a letter only if the due date was extended.
 func (s *Service) Letter(ctx context.Context, id string) (receipt.Letter, error) {
 	c, err := s.open(ctx, id)
 	if err != nil {
@@ -60,7 +61,8 @@ func (s *Service) Letter(ctx context.Context, id string) (receipt.Letter, error)
 	case status.Extension == nil || status.Closure != nil:
 		return receipt.Letter{}, invalidf("%w, and no letter unless it is extended", ErrNoReceipt)
 	}
-	if r.DueAt, r.Extension = status.DueAt, status.Extension; !status.Met { // both can come after the receipt
+	// A request can be extended or closed after its receipt was written, so use the current status.
+	if r.DueAt, r.Extension = status.DueAt, status.Extension; !status.Met {
 		r.Closure = status.Closure
 	}
 	r.Controller = cmp.Or(r.Controller, erasure.Controller(s.Config.Controller))
@@ -73,7 +75,7 @@ func (s *Service) EvidenceZip(ctx context.Context, id string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }() // a bundle holds nothing personal
+	defer func() { _ = os.RemoveAll(dir) }() // a bundle holds no personal data
 	if _, err := s.Evidence(ctx, id, dir); err != nil {
 		return nil, err
 	}
@@ -92,7 +94,8 @@ func (s *Service) audited(ctx context.Context, id string) (*casefile.Case, error
 }
 
 // Evidence writes the case's signed bundle into a directory, with the history of every run that
-// Temporal still has. The run of a typed request is not among them.
+// Temporal still has. If the request was typed into Temporal's UI, that first run is left out,
+// because its input names the customer.
 func (s *Service) Evidence(ctx context.Context, id, dir string) (evidence.Checked, error) {
 	c, err := s.audited(ctx, id)
 	if err != nil {

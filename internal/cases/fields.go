@@ -17,7 +17,7 @@ import (
 	"unrecall/internal/text/repeat"
 )
 
-// maxDepth is how far into JSON fields are told apart.
+// maxDepth is how many levels of nested JSON are split into separate fields.
 const maxDepth = 16
 
 // Field is one value of a record. Inside JSON, its name is a path such as messages.2.content.
@@ -26,11 +26,12 @@ type Field struct {
 	Text string `json:"text"`
 	// Spans are the mentions and echoes in Text, as half-open byte offsets.
 	Spans [][2]int `json:"spans,omitempty"`
-	// Written is true of what someone wrote, as against a key, a tag or a number.
+	// Written is true for free text that someone wrote, and false for a key, a tag or a number.
 	Written bool `json:"-"`
 }
 
-// fields returns a record's values, but for its twins and what the collection ignores.
+// fields returns a record's values, with JSON split into its members. It leaves out the fields that
+// the config lists under `ignore` or `twins` (values computed from another field).
 func fields(r *adapters.Record, c *config.Collection) (all []Field) {
 	written, bare := map[string]bool{}, record.WithoutTwins(c)
 	for _, text := range record.Texts(r, c) {
@@ -67,7 +68,8 @@ func fields(r *adapters.Record, c *config.Collection) (all []Field) {
 	return all
 }
 
-// spans finds the subject's mentions in a text, and the echoes, in order and without overlaps.
+// spans returns the byte ranges of a text that mention the subject or repeat the subject's words
+// (echoes). The ranges are sorted, and overlapping ones are merged.
 func (v *view) spans(text string, echoes []echo.Echo) (spans [][2]int) {
 	var all [][2]int
 	for _, span := range v.matcher.Find(text) {
@@ -89,17 +91,17 @@ func (v *view) spans(text string, echoes []echo.Echo) (spans [][2]int) {
 	return spans
 }
 
-// Change is a field as it is, and as a decision would leave it. After is empty if it goes.
+// Change is a field's text before and after a decision. After is empty if the text is removed.
 type Change struct {
 	Field  string `json:"field"`
 	Before string `json:"before"`
 	After  string `json:"after"`
 }
 
-// Run is a stretch of a text.
+// Run is a piece of a text that is displayed in one style.
 type Run struct {
 	Text string
-	// Kind says how it is marked, such as removed or added. It is empty for plain text.
+	// Kind is the style, such as "removed" or "added". It is empty for plain text.
 	Kind string
 }
 
@@ -107,7 +109,9 @@ var token = regexp.MustCompile(`\[removed\]|[\p{Latin}\p{Cyrillic}\p{Greek}\pN\p
 
 // Runs marks, word by word, what a change removes and adds.
 func (c Change) Runs() (runs []Run) {
-	const first = 0x10000 // above the surrogates, which a string cannot hold
+	// The diff library compares runes, so each word is replaced by one rune. The numbering starts
+	// above the UTF-16 surrogates, which are not valid in a string.
+	const first = 0x10000
 	var words []string
 	numbers := map[string]rune{}
 	number := func(text string) (numbered []rune) {
@@ -133,7 +137,8 @@ func (c Change) Runs() (runs []Run) {
 
 var position = regexp.MustCompile(`\.\d+\b`)
 
-// changes compares fields without their places in lists, which move when an entry goes.
+// changes lists the fields that differ between two versions of a record. It ignores list positions
+// (the 2 in messages.2.content), because removing one entry shifts all later ones.
 func changes(before, after []Field) (all []Change) {
 	kind := func(f Field) string { return position.ReplaceAllString(f.Name, "") }
 	unmatched := func(these, those []Field) []Field {

@@ -14,23 +14,25 @@ import (
 const (
 	noteGroups    = "review groups"
 	groupingBatch = 500
-	// groupingPatience is how long after its start pages wait for a grouping. It goes on without them.
+	// groupingPatience is how long a page waits for the queue to be grouped, counted from the start
+	// of the grouping. After that, pages show the items ungrouped while the grouping goes on.
 	groupingPatience = 5 * time.Second
 	groupingTimeout  = time.Hour
 )
 
-// groupIndex gives, by item number, the first item of the item's group, or 0 if it has none yet.
-// Working it out unseals every waiting record, so it is kept as a note, which all workers share.
+// groupIndex records the group of each waiting item. Its slices are indexed by item number. A group
+// is identified by the number of its first item, and 0 means not grouped yet. Building the index
+// decrypts every waiting record, so it is saved in the casefile, where all workers share it.
 type groupIndex struct {
 	Pass, Revision int
 	ByText, ByForm []int32
-	// Records has each item's Item.Record, and Losses what redaction takes from it.
+	// Records has each item's Item.Record. Losses has a hash of the words that redaction removes.
 	Records, Losses []uint32
-	// Bonds has the key of the conversation or the passage that an item is decided with, or 0.
+	// Bonds has the key of the conversation or copied passage that the item belongs to, or 0.
 	Bonds []uint64
 }
 
-// backlog is the items that wait, and their groups as far as these are known.
+// backlog is a case's waiting items, with their groups as far as these have been computed.
 type backlog struct {
 	*view
 	waiting, ungrouped []int
@@ -59,8 +61,8 @@ func (s *Service) backlog(ctx context.Context, id string, by Grouping) (b backlo
 	return b, nil
 }
 
-// group adds the ungrouped items to the stored index. They are grouped among themselves, so that
-// no decision makes the next page slow.
+// group puts the ungrouped items into groups and saves the index. New items are compared only with
+// each other, so that a few new items do not cause the whole queue to be read again.
 func (b backlog) group(ctx context.Context) error {
 	g := grouper{forms: map[string]*cluster{}, buckets: map[bucket][]*cluster{}}
 	tied := map[int]ties{}
@@ -85,14 +87,16 @@ func (b backlog) group(ctx context.Context) error {
 	return b.SetNote(ctx, noteGroups, b.index)
 }
 
-// groupings are those under way, one for a case at most.
+// groupings tracks the groupings that run in the background, at most one for each case.
 type groupings struct {
 	mu sync.Mutex
-	// waits has, by case, a context that ends with the grouping or with the patience for it.
+	// waits has a context for each case id. It ends when the grouping does, or after
+	// groupingPatience.
 	waits map[string]context.Context
 }
 
-// await has a backlog grouped, and waits a little for that. The backlog is no longer the caller's to use.
+// await starts grouping a backlog in the background, unless that is already running, and waits at
+// most groupingPatience for it. The caller must not use the backlog afterwards.
 func (g *groupings) await(ctx context.Context, b backlog) {
 	g.mu.Lock()
 	wait := g.waits[b.ID]

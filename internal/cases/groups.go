@@ -14,16 +14,19 @@ import (
 )
 
 const (
-	// alikeFrom is the share of their words that two texts must have in common.
+	// alikeFrom is the fraction of their words that two texts must share to be in one group.
 	alikeFrom = 0.7
-	// sketches is how many buckets a text is filed in. Two that are just alike meet in one 99 times in 100.
+	// sketches is the number of MinHash buckets that each text is put in. With seven, two texts
+	// that only just reach alikeFrom share a bucket 99 times in 100.
 	sketches = 7
-	// maxRivals bounds how many groups of one bucket a text is compared with.
+	// maxRivals is the most groups that one bucket holds, which limits the comparisons for each
+	// text.
 	maxRivals = 8
 )
 
-// likeness returns what the members of any group share, the words that those of like texts mostly do, and what redaction takes.
-// For echoes, the conversation takes the place of the text.
+// likeness returns what an item is grouped by. form must be equal within a group. set has the
+// hashes of the item's words, which must mostly be equal; for an echo it has the hash of the
+// conversation instead. lost is a hash of the words that redaction removes.
 func (v *view) likeness(s scene) (form string, set []uint64, lost uint32) {
 	it := s.head.Item
 	if s.head.body.Excerpt != "" || len(s.edits) > 0 {
@@ -42,7 +45,7 @@ func checksum(text string) uint64 {
 	return hash.Sum64()
 }
 
-// form is an item's collection, its reasons, and the words that matched.
+// form returns a key made of an item's collection, its reason codes, and the words that matched.
 func (v *view) form(it *plan.Item, text string) string {
 	matched := slices.Clone(it.Facts.Forms)
 	if it.Facts.Certain {
@@ -55,15 +58,17 @@ func (v *view) form(it *plan.Item, text string) string {
 	return strings.Join(slices.Concat(place, it.Why, slices.Compact(matched)), "\x00")
 }
 
-// words is the sorted set of a text's words, but for numbers and other parties' names, in which
-// texts made from one template differ.
+// words returns the sorted hashes of a text's words. It leaves out numbers and other customers'
+// names, so that texts made from one template get the same set.
 func words(text string, others []string) []uint64 {
 	for _, other := range others {
 		text = strings.ReplaceAll(text, other, " ")
 	}
 	var set []uint64
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }) {
-		if strings.ContainsFunc(word, unicode.IsNumber) && len(word) == len([]rune(word)) { // unspaced scripts run on past a number
+	for _, word := range wordsOf(text) {
+		// Skip only ASCII words with digits. In a script without spaces, such as Chinese, one
+		// "word" can be a whole phrase that contains a number.
+		if strings.ContainsFunc(word, unicode.IsNumber) && len(word) == len([]rune(word)) {
 			continue
 		}
 		set = append(set, checksum(word))
@@ -72,8 +77,8 @@ func words(text string, others []string) []uint64 {
 	return slices.Compact(set)
 }
 
-// grouper compares a text with the first text of a few likely groups, found by MinHash. A member
-// is thus always like the text that stands for its group, and never only like another member.
+// grouper groups similar texts. It uses MinHash to find a few likely groups, and compares a new
+// text with the first text of each. So every member is similar to the first text of its group.
 type grouper struct {
 	forms   map[string]*cluster
 	buckets map[bucket][]*cluster
@@ -92,7 +97,7 @@ type bucket struct {
 
 func (g *grouper) place(n int32, form string, words []uint64) (byText, byForm int32) {
 	same := g.forms[form]
-	if same == nil || same.size == erasure.MaxItems { // one review can list no more
+	if same == nil || same.size == erasure.MaxItems { // one review can list at most MaxItems items
 		same = &cluster{first: n}
 		g.forms[form] = same
 	}
@@ -115,7 +120,7 @@ func (g *grouper) place(n int32, form string, words []uint64) (byText, byForm in
 	return n, same.first
 }
 
-// least is the smallest of the words under the nth of a family of shuffles.
+// least returns the nth MinHash value of a set of words: their smallest hash under hash function n.
 func least(words []uint64, n int) uint64 {
 	const golden = 0x9e3779b97f4a7c15
 	smallest := uint64(math.MaxUint64)

@@ -15,14 +15,16 @@ import (
 // habitFrom is how often a kind of item must have got the same decision, and never another, before a policy is offered.
 const habitFrom = 3
 
-// Habit is a kind of item that reviewers have lately always decided alike.
+// Habit is a kind of item to which reviewers have always given the same decision in recent cases.
 type Habit struct {
 	Times int
-	// Policy is the entry for the config's policies that would decide it.
+	// Policy is a YAML entry for the config's `policies` that would make this decision
+	// automatically.
 	Policy string
 }
 
-// habits looks through the latest cases. It reads no record, since a closed case keeps its items' reasons and decisions.
+// habits finds the habits in the latest cases. It needs only the items' reason codes and decisions,
+// which a closed case still has, and reads no record.
 func (s *Service) habits(ctx context.Context) (habits []Habit, err error) {
 	rows, err := s.Casefile.LatestDecisions(ctx)
 	if err != nil {
@@ -45,7 +47,7 @@ func (s *Service) habits(ctx context.Context) (habits []Habit, err error) {
 			kinds, times[k] = append(kinds, k), map[string]bool{}
 		}
 		if row.Reworded || !plan.PolicyMay(row.Decision, is) {
-			row.Decision = erasure.Hold // no policy would do the same
+			row.Decision = erasure.Hold // no policy could do this, and Hold is never suggested below
 		}
 		decisions[k], times[k][row.Occasion] = append(decisions[k], row.Decision), true
 	}

@@ -27,48 +27,50 @@ type Item struct {
 	Class       erasure.Class `json:"class"`
 	// State is waiting, following, deferred, ready, blocked, done, kept, held, gone or changed.
 	State plan.State `json:"state"`
-	// Action is what is to be done to it or has been, and Decision what a reviewer or the policy chose.
-	Action    plan.Action      `json:"action,omitempty"`
+	// Action is what will be done to the record, or has been done.
+	Action plan.Action `json:"action,omitempty"`
+	// Decision is what a reviewer or a policy chose.
 	Decision  erasure.Decision `json:"decision,omitempty"`
 	DecidedBy string           `json:"decided_by,omitempty"`
-	// Follows is the item whose fate it shares.
+	// Follows is the id of another item whose decision also applies to this item.
 	Follows string `json:"follows,omitempty"`
-	// Why holds reason codes, and Others the other parties that it names.
-	Why     []string `json:"why"`
+	// Why holds the reason codes that say why the record is in the manifest.
+	Why []string `json:"why"`
+	// Others are the other customers that the record names.
 	Others  []string `json:"others,omitempty"`
 	Refusal string   `json:"refusal,omitempty"`
 	// Text is what the record said when it was found, a line for each of its texts.
 	Text string `json:"text"`
 	// Spans are the mentions and echoes in Text, as half-open byte offsets.
 	Spans [][2]int `json:"spans,omitempty"`
-	// Fields is the record, value by value. A very large one has only an excerpt, in Text.
+	// Fields lists the record's values. A very large record has none, and only an excerpt in Text.
 	Fields []Field `json:"fields,omitempty"`
-	// Owners are whose it is: "the subject", or an id with the name that the directory has for it.
+	// Owners says who owns the record: "the subject", or an id with its name from the directory.
 	Owners []string `json:"owners,omitempty"`
-	// Echoes are its clauses that repeat the subject, each with the subject's sentence.
+	// Echoes are the clauses that repeat what the subject said, each with the original sentence.
 	Echoes       []echo.Echo `json:"echoes,omitempty"`
 	Conversation string      `json:"conversation,omitempty"`
-	// Record stands for the record under whichever id it has, within the case.
+	// Record identifies the record within the case. It stays the same when the item gets a new id.
 	Record uint32 `json:"-"`
 }
 
-// Page selects items. Its zero value takes them all.
+// Page selects some of a case's items. Its zero value selects all of them.
 type Page struct {
 	Pending bool
 	// After is the number of the last item already seen.
 	After, Limit int
 }
 
-// view is a case with what it takes to show its items.
+// view is an opened case, with the config and the matcher that are needed to show its items.
 type view struct {
 	*casefile.Case
 	config  *config.Config
 	wanted  *find.Subject
 	matcher *match.Matcher
 	parties casefile.Parties
-	// names has the directory's names by id, once an owner has been asked for.
+	// names maps customer ids to their names in the directory. It is filled on first use.
 	names map[string]string
-	// followers and graph are read once, however many batches of items ask for them.
+	// followers and graph are caches, so that each is read once and not for every batch of items.
 	followers map[int][]int
 	graph     graphIndex
 }
@@ -96,6 +98,33 @@ func (s *Service) Items(ctx context.Context, id string, page Page, visit func(It
 		filter.States = []plan.State{plan.Waiting}
 	}
 	return casefileError(v.EachBody(ctx, filter, func(it *plan.Item, body casefile.Body) error { return visit(v.item(it, body)) }))
+}
+
+// ItemState is where an item stands in review, without its record.
+type ItemState struct {
+	State     plan.State
+	Decision  erasure.Decision
+	DecidedBy string
+	// Follows is the id of another item whose decision also applies to this item.
+	Follows string
+}
+
+// ItemStates returns the state of every item of a case, by item id. It is much faster than Items,
+// because it reads no record and runs no matcher.
+func (s *Service) ItemStates(ctx context.Context, id string) (map[string]ItemState, error) {
+	c, err := s.sealed(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	states := map[string]ItemState{}
+	err = c.EachItem(ctx, casefile.Filter{Listed: true}, func(it *plan.Item) {
+		state := ItemState{State: it.State, Decision: it.Decision, DecidedBy: it.DecidedBy}
+		if it.Lead != 0 {
+			state.Follows = erasure.ItemID(it.Lead)
+		}
+		states[erasure.ItemID(it.N)] = state
+	})
+	return states, casefileError(err)
 }
 
 func (v *view) item(it *plan.Item, body casefile.Body) Item {
@@ -145,7 +174,8 @@ func (v *view) collection(it *plan.Item) *config.Collection {
 	return cmp.Or(v.config.Collection(it.Destination, it.Collection), &config.Collection{})
 }
 
-// text is a record's chief text, then its other texts, and any id or label that mentions the subject.
+// text returns a record's texts, one on each line and the main text first. It adds a graph edge's
+// type, and any single-word value (such as an id) that mentions the subject.
 func (v *view) text(r *adapters.Record, c *config.Collection) string {
 	texts := record.Texts(r, c)
 	lines := append([]string{record.Main(r, c, texts)}, texts...)

@@ -15,11 +15,12 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// listTimeout, for each call to Temporal, leaves a scrape of the metrics time to read the casefile while that is down.
+// listTimeout limits each call to Temporal. It is short, so that a metrics scrape still has time to
+// read the casefile when Temporal is down.
 const listTimeout = time.Second
 
-// List returns the cases: those still to be carried out by their due dates, then the others, newest first.
-// Given a subject, it returns that subject's cases, found through their keyed digests.
+// List returns the cases: first the outstanding ones by due date, then the others, newest first. If
+// of is not nil, it returns only that person's cases, which are found by keyed digests.
 func (s *Service) List(ctx context.Context, of *match.Party) ([]erasure.Status, error) {
 	var terms []match.Term
 	if of != nil {
@@ -34,7 +35,8 @@ func (s *Service) List(ctx context.Context, of *match.Party) ([]erasure.Status, 
 	return s.among(ctx, all, of.Name, func(erasure.Status) bool { return false })
 }
 
-// among returns the cases that were found, those that fit, and the open ones whose subject's name has these words.
+// among returns the cases that are in found, the cases for which fits is true, and the outstanding
+// cases whose subject's name or aliases contain every word of name.
 func (s *Service) among(ctx context.Context, found []erasure.Status, name string, fits func(erasure.Status) bool) ([]erasure.Status, error) {
 	all, err := s.list(ctx, nil)
 	words := func(text string) (folded []string) {
@@ -51,19 +53,21 @@ func (s *Service) among(ctx context.Context, found []erasure.Status, name string
 		if len(sought) == 0 || !c.Outstanding() {
 			return true
 		}
-		subject, _ := s.Subject(ctx, c.Case) // one that cannot be read has no name
+		subject, _ := s.Subject(ctx, c.Case) // on an error the name is empty, and does not match
 		theirs := words(subject.Name + " " + strings.Join(subject.Aliases, " "))
 		return slices.ContainsFunc(sought, func(word string) bool { return !slices.Contains(theirs, word) })
 	}), err
 }
 
-// Request is a case that a request stands as, and those that it has taken up, newest first.
+// Request is the latest case of an erasure request, with the request's earlier cases (such as a dry
+// run), newest first.
 type Request struct {
 	erasure.Status
 	Earlier []erasure.Status
 }
 
-// Requests puts each case of a list under the one that has taken it up, if the list has that.
+// Requests groups a list of cases by request. A case that was followed by another case in the list
+// goes into the Earlier field of that later case.
 func Requests(list []erasure.Status) (all []Request) {
 	listed, earlier := map[string]bool{}, map[string][]erasure.Status{}
 	for _, c := range list {
@@ -87,7 +91,8 @@ func (s *Service) Referenced(ctx context.Context, reference string) ([]erasure.S
 	return slices.DeleteFunc(all, func(c erasure.Status) bool { return !strings.EqualFold(strings.TrimSpace(c.Reference), reference) }), err
 }
 
-// Find returns the cases that have a text as their id or reference, or, if asked, as a term of their subject.
+// Find returns the cases whose id or reference equals text. With bySubject, it also returns the
+// cases whose subject has text as an id, name, e-mail address or phone number.
 func (s *Service) Find(ctx context.Context, text string, bySubject bool) ([]erasure.Status, error) {
 	var terms []match.Term
 	for _, p := range []match.Party{{ID: text}, {Name: text}, {Emails: []string{text}}, {Phones: []string{text}}} {
@@ -95,7 +100,7 @@ func (s *Service) Find(ctx context.Context, text string, bySubject bool) ([]eras
 			terms = append(terms, match.Terms(p)...)
 		}
 	}
-	moved, _ := s.Casefile.TypedAs(ctx, text) // it may be no workflow's id
+	moved, _ := s.Casefile.TypedAs(ctx, text) // an error means that text is not the id of a workflow
 	var theirs []erasure.Status
 	if len(terms) > 0 {
 		var err error
@@ -139,13 +144,14 @@ func (s *Service) list(ctx context.Context, terms []match.Term) ([]erasure.Statu
 	return append([]erasure.Status{}, all...), nil
 }
 
-// Census counts the cases as List shows them.
+// Census counts the cases by state, for the metrics. Like List, it counts a case without a running
+// workflow as incomplete.
 func (s *Service) Census(ctx context.Context) (casefile.Census, error) {
 	return s.Casefile.Census(ctx, slices.Collect(maps.Keys(s.abandoned(ctx))))
 }
 
-// abandoned returns the cases that are open and have no run: it was terminated, or never started.
-// If Temporal does not answer, they stand as published.
+// abandoned returns the cases that are open in the casefile but have no running workflow, because
+// it was terminated or never started. It returns none if Temporal does not answer.
 func (s *Service) abandoned(ctx context.Context) map[string]erasure.Status {
 	open, err := s.Casefile.OpenCases(ctx)
 	if err != nil || len(open) == 0 {
@@ -161,7 +167,7 @@ func (s *Service) abandoned(ctx context.Context) map[string]erasure.Status {
 			continue
 		}
 		asking, cancel := context.WithTimeout(ctx, listTimeout)
-		running, err := s.running(asking, id) // Temporal's lists lag
+		running, err := s.running(asking, id) // ask directly, because Temporal's list can be out of date
 		if cancel(); running || err != nil && !notFound(err) {
 			continue
 		}

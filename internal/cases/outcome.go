@@ -10,7 +10,8 @@ import (
 	"unrecall/internal/plan"
 )
 
-// writePatience is how long an answer waits for the writes. What is unwritten by then is only accepted.
+// writePatience is how long a review waits for its changes to reach the stores. Items that are not
+// written by then are reported as accepted, and not as taken.
 const writePatience = 20 * time.Second
 
 // answer waits until the workflow has read the review with this ticket.
@@ -32,8 +33,9 @@ func (s *Service) answer(ctx context.Context, c *casefile.Case, ticket string) (
 	}
 }
 
-// follow waits for the writes of the accepted items, and moves each to the part of the outcome that is true of it.
-// The workflow's answer counts them as taken.
+// follow waits until the accepted items have been written to the stores, and moves each one to
+// Taken, Stale or Refused in the outcome. The workflow's answer counts accepted items as taken, so
+// follow subtracts them first.
 func (s *Service) follow(ctx context.Context, id string, decision erasure.Decision, outcome erasure.Outcome, began time.Time) (erasure.Outcome, error) {
 	outcome.Taken -= len(outcome.Accepted)
 	for len(outcome.Accepted) > 0 {
@@ -49,7 +51,9 @@ func (s *Service) follow(ctx context.Context, id string, decision erasure.Decisi
 		outcome.Accepted = slices.DeleteFunc(outcome.Accepted, func(item string) bool {
 			row := rows[erasure.ItemNumber(item)]
 			settled := settle(&outcome, item, decision, row, c.Closed)
-			moving = moving || !settled && row.State != plan.Deferred // that one waits for other decisions
+			// A deferred item waits for decisions on other items, so there is no point in waiting
+			// for it.
+			moving = moving || !settled && row.State != plan.Deferred
 			return settled
 		})
 		if stuck := c.Status.State == erasure.NeedsAttention || c.Status.State == erasure.AwaitingApproval; !moving || stuck && time.Since(began) > writePatience/5 ||
@@ -63,7 +67,8 @@ func (s *Service) follow(ctx context.Context, id string, decision erasure.Decisi
 	return outcome, nil
 }
 
-// settle adds an item to the outcome, if it is known by now what became of the decision on it.
+// settle counts an item in the outcome as taken, stale or refused. It returns false if the result
+// of the decision is not known yet.
 func settle(outcome *erasure.Outcome, item string, decision erasure.Decision, row casefile.Standing, closed bool) bool {
 	why := ""
 	switch decided := row.Decision == decision; {

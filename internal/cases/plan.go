@@ -8,18 +8,18 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// maxGuessed bounds the people rows that a Plan shows.
+// maxGuessed is the most rows that Plan.Guessed holds.
 const maxGuessed = 5
 
 // Plan is what a person needs to approve a case or to run a dry run for real. It is personal data.
 type Plan struct {
 	Subject match.Party
-	// Guessed are the rows that the subject's id was taken from, where that was a guess.
+	// Guessed are the rows from which the subject's id was guessed, if the request gave no id.
 	Guessed []Item
 	Lines   []Line
 }
 
-// Line is the items of one collection that stand alike, with the first of them.
+// Line counts the items of one collection that have the same state and action. Sample is the first.
 type Line struct {
 	casefile.PlanLine
 	Sample Item

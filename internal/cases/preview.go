@@ -18,8 +18,9 @@ import (
 // maxLinked is how many derived records, and how many edges, an Effect lists.
 const maxLinked = 20
 
-// Preview says what each decision that changes a waiting item would do. It is personal data.
-// It rests on the record as it was found: the workflow reads the record again before it acts.
+// Preview says what redact, anonymize and delete would each do to a waiting item. It is personal
+// data. It is based on the record as it was found; the workflow reads the record again before it
+// acts.
 type Preview struct {
 	Redact    Effect `json:"redact"`
 	Anonymize Effect `json:"anonymize"`
@@ -28,33 +29,36 @@ type Preview struct {
 
 // Effect is what one decision would do.
 type Effect struct {
-	// Text is the record's new text, if it stays. It is empty for a record that is too large to preview.
+	// Text is the record's new text. It is empty if the record is deleted or too large to preview.
 	Text string `json:"text,omitempty"`
-	// Changes are the fields that it changes.
+	// Changes are the fields that the decision changes.
 	Changes []Change `json:"changes,omitempty"`
-	// Shell is true if the record stays even where nothing is left of it, since others depend on it.
-	// Retained is true if it is emptied but for what the law wants kept.
-	Shell    bool `json:"shell,omitempty"`
+	// Shell is true if the record stays even when it is left empty, because other records depend on
+	// it.
+	Shell bool `json:"shell,omitempty"`
+	// Retained is true if the record is emptied, except for the fields that the law requires.
 	Retained bool `json:"retained,omitempty"`
-	// Deleted is true if the record goes. Under redact and anonymize, that means nothing is left of it.
+	// Deleted is true if the record is deleted. Redact and anonymize delete it when no text is
+	// left.
 	Deleted bool `json:"deleted,omitempty"`
 	// Refusal says why the decision would not be taken.
 	Refusal string `json:"refusal,omitempty"`
-	// Derived are the records that follow the item, and Edges those that touch or derive from it.
+	// Derived are the records that derive from the item, and Edges the graph edges that depend on
+	// it.
 	Derived []Linked `json:"derived,omitempty"`
 	Edges   []Linked `json:"edges,omitempty"`
 	// Unlisted counts, by fate, the derived records and edges past the first 20 of each.
 	Unlisted map[Fate]int `json:"unlisted,omitempty"`
 }
 
-// Linked is a record that a decision on another bears on.
+// Linked is a record that is affected by the decision on another record.
 type Linked struct {
 	Destination string `json:"destination"`
 	Collection  string `json:"collection"`
-	// Text is what it says now, or else its key.
+	// Text is the record's current text, or its key if it has no text.
 	Text string `json:"text"`
 	Fate Fate   `json:"fate"`
-	// OfSubject is true of an edge that touches the subject's own node.
+	// OfSubject is true for a graph edge that touches the subject's own node.
 	OfSubject bool `json:"of_subject,omitempty"`
 }
 
@@ -66,17 +70,19 @@ const (
 	Goes     Fate = "goes"
 	Rebuilt  Fate = "rebuilt"
 	Stays    Fate = "stays"
-	Reviewed Fate = "reviewed" // it waits for a decision of its own
+	Reviewed Fate = "reviewed" // the record waits for a decision of its own
 )
 
-// filed is an item with its record.
+// filed is an item together with the copy of its record that the casefile holds.
 type filed struct {
 	*plan.Item
 	body      casefile.Body
 	ofSubject bool
 }
 
-// scene is a waiting item with what a decision on it bears on, and by number the items that bear on it.
+// scene is everything needed to preview a decision on one waiting item, the head. around has the
+// items that the decision affects. related has, by number, the items that the head derives from or
+// points to.
 type scene struct {
 	head    filed
 	around  []filed
@@ -85,8 +91,8 @@ type scene struct {
 	edits []Change
 }
 
-// Previews says what redact, anonymize and delete would do to each of these items, by item id.
-// One that no longer waits is left out.
+// Previews says what redact, anonymize and delete would do to each of these items, by item id. An
+// item that no longer waits for review is left out.
 func (s *Service) Previews(ctx context.Context, id string, items []string) (map[string]Preview, error) {
 	v, err := s.view(ctx, id)
 	if err != nil {
@@ -104,7 +110,8 @@ func (s *Service) Previews(ctx context.Context, id string, items []string) (map[
 	return previews, err
 }
 
-// load reads the items of these numbers that are in one of these states, or in any if none is given.
+// load reads the items with these numbers, and their records. If states are given, it skips items
+// in any other state.
 func (v *view) load(ctx context.Context, numbers []int, states ...plan.State) (items []filed, err error) {
 	if len(numbers) == 0 {
 		return nil, nil
@@ -154,7 +161,8 @@ func (v *view) scenes(ctx context.Context, heads []filed) (scenes []scene, err e
 	return scenes, nil
 }
 
-// effect has the planner itself settle a copy of the items around a decided head.
+// effect works out what a decision would do. It runs the real planner on copies of the items, so
+// the preview follows the same rules as the workflow and changes nothing.
 func (v *view) effect(s scene, decision erasure.Decision) (effect Effect) {
 	head, around := s.head, s.around
 	decided := *head.Item
@@ -177,7 +185,9 @@ func (v *view) effect(s scene, decision erasure.Decision) (effect Effect) {
 	copies := make([]*plan.Item, len(around))
 	for i, it := range around {
 		copies[i] = new(*it.Item)
-		copies[i].Intended = it.State == plan.Ready // its own lead is not among these, so leave it as it is
+		// A ready item was planned from items that are not loaded here, so the planner must not
+		// change it.
+		copies[i].Intended = it.State == plan.Ready
 	}
 	plan.Settle(append([]*plan.Item{&decided}, copies...), plan.Rules{Pass: v.Pass, Round: v.Round})
 	for i, it := range around {
@@ -218,11 +228,11 @@ func fateOf(it *plan.Item) Fate {
 	return Stays
 }
 
-// rewritten is the effect of a rewrite on the record alone.
+// rewritten returns the effect of a rewrite on the record itself, without its linked records.
 func (v *view) rewritten(it *plan.Item, body casefile.Body, related map[int]*plan.Item) Effect {
 	c, before := v.collection(it), &body.Record
 	if body.Excerpt != "" {
-		return Effect{} // it is too large to have been kept
+		return Effect{} // the record is too large, so the casefile has only an excerpt
 	}
 	result, err := rewrite.For(v.wanted, c, it, related, nil).Apply(before)
 	switch {
@@ -237,7 +247,8 @@ func (v *view) rewritten(it *plan.Item, body casefile.Body, related map[int]*pla
 	return Effect{Text: v.text(&result.After, c), Changes: changes(fields(before, c), fields(&result.After, c))}
 }
 
-// Outcome says in a few words what becomes of the record itself. Items that are grouped as alike all have the same.
+// Outcome says in a few words what happens to the record itself. Items are grouped as alike only if
+// their outcomes are equal.
 func (e Effect) Outcome() string {
 	switch {
 	case e.Refusal != "":
@@ -254,10 +265,11 @@ func (e Effect) Outcome() string {
 	return "kept, without the subject's part"
 }
 
-// outcomes sums up what the decisions would do to an item and to what is linked to it, without any text.
+// outcomes returns a key for grouping items: what the decisions would do to the item and to its
+// linked records, without any of their text.
 func (v *view) outcomes(s scene, redact Effect) string {
 	all := []string{"redact " + redact.Outcome()}
-	if redact.Deleted || redact.Refusal != "" { // what redact keeps, anonymize keeps
+	if redact.Deleted || redact.Refusal != "" { // if redact keeps the record, anonymize keeps it too
 		all = append(all, "anonymize "+v.effect(s, erasure.Anonymize).Outcome())
 	}
 	for _, linked := range slices.Concat(redact.Derived, redact.Edges) {

@@ -10,10 +10,11 @@ import (
 	"unrecall/internal/progress"
 )
 
-// mostShown is how many of the things that a step is on are named.
+// mostShown is how many running activities get a line in the progress.
 const mostShown = 3
 
-// WithProgress adds to a running case's status how far its step has got. That is only for show, so what cannot be learned is left out.
+// WithProgress fills in Status.Progress for a running case, for example "40 of 100 done". Progress
+// is only informative, so errors are ignored.
 func (s *Service) WithProgress(ctx context.Context, status erasure.Status) erasure.Status {
 	if status.State != erasure.Running {
 		return status

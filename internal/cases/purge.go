@@ -18,8 +18,8 @@ import (
 	"unrecall/internal/purge"
 )
 
-// Purge runs a purge, and returns its report with the paths of any files that still hold erased bytes.
-// If the same purge is under way, it waits for that one.
+// Purge runs a purge, and returns its report with the paths of any files that still hold erased
+// bytes. If the same purge is already running, Purge waits for its result.
 func (s *Service) Purge(ctx context.Context, request erasure.PurgeRequest) (report erasure.Purge, err error) {
 	if _, err := purge.Choose(s.Config, request); err != nil {
 		return report, Invalid(err)
@@ -58,7 +58,8 @@ func (s *Service) purgeID(request erasure.PurgeRequest) string {
 	return strings.Join(parts, "-")
 }
 
-// purges returns when a case's bytes were found gone from each destination, and the signed entries that say so.
+// purges returns, for each destination, when a purge confirmed that the case's erased bytes had
+// left the store's files. It also returns the audit log entries of those purges.
 func (s *Service) purges(ctx context.Context, c *casefile.Case) (gone map[string]time.Time, entries [][]byte, err error) {
 	found, err := c.Purged(ctx)
 	gone = map[string]time.Time{}

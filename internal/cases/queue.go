@@ -13,29 +13,36 @@ import (
 
 const (
 	groupsPerPage = 20
-	// samples is how many members of a group are shown even if they all lose the same words.
+	// samples is how many members of a group are shown even if redaction changes them all the same
+	// way.
 	samples = 6
-	// maxChanges is how many different changes a group has at most, and shownPerPage about how many members a page shows.
-	maxChanges, shownPerPage = 200, 300
-	// maxUnderway is how many of the items under way are shown.
+	// maxChanges is the most different changes in one group. A larger group is split.
+	maxChanges = 200
+	// shownPerPage is roughly how many members a page shows.
+	shownPerPage = 300
+	// maxUnderway is how many items are shown of those that are decided but not yet written.
 	maxUnderway = 20
 )
 
-// Grouping says which items are taken together.
+// Grouping says how the review queue groups its items.
 type Grouping string
 
 // The groupings. Any other value leaves each item by itself.
 const (
-	ByText Grouping = "text" // one conversation, one copied passage, or the same matched form in near-identical text
-	ByForm Grouping = "form" // the same matched form; for echoes, any conversation
+	// ByText groups the items of one conversation, the copies of one passage, and nearly identical
+	// texts in which the same words matched.
+	ByText Grouping = "text"
+	// ByForm groups items in which the same words matched, whatever the rest of the text says. It
+	// groups echoes across conversations.
+	ByForm Grouping = "form"
 )
 
 // QueuePage selects a part of the queue.
 type QueuePage struct {
 	By Grouping
-	// Group, if set, takes the members of that group, each by itself.
+	// Group, if not 0, lists only the members of the group with this id, one by one.
 	Group int
-	// Number counts from 1. Past the end, it is the last page.
+	// Number is the page number, from 1. A number that is too high selects the last page.
 	Number int
 }
 
@@ -48,29 +55,34 @@ type Queue struct {
 	Added []casefile.Alias
 	// Waiting counts the case's waiting items, and Total the groups on all pages.
 	Waiting, Total int
-	// Ungrouped counts the items whose groups are still being worked out. Each stands by itself meanwhile.
+	// Ungrouped counts the items whose groups are still being computed. They are shown one by one.
 	Ungrouped     int
 	Number, Pages int
 	Groups        []Group
-	// Underway are the ids of the items that are decided and not yet written, or on their way back. Unwritten are the first of them.
+	// Underway are the ids of the items that are decided but not yet written, or that are about to
+	// return to the queue. Unwritten has the first maxUnderway of those items in full.
 	Underway  []string
 	Unwritten []Item
 	Habits    []Habit
 }
 
-// Group is waiting items that one decision may suit.
+// Group is a set of waiting items that a reviewer can decide together.
 type Group struct {
 	ID int
-	// Items are the ids of all its members, so that a decision covers none that came later.
+	// Items are the ids of all members. A decision lists them, so it never covers an item found
+	// later.
 	Items []string
-	// Records has the Item.Record of each.
+	// Records has the Item.Record of each member.
 	Records []uint32
 	Bond    Bond
-	// Shown has a member for each different change. With a bond, that is every member, and a conversation's are in order.
+	// Shown has one member for each different change that redaction would make. A group with a Bond
+	// shows every member, and the members of a conversation are in the order they were written.
 	Shown []Member
-	// Edits are what the app has changed in a lone item since it was last in the queue.
+	// Edits are the app's changes to the record since it was last in the queue. Only a group of one
+	// item has them.
 	Edits []Change
-	// Rewordable are the texts of a lone item that a reviewer's own wording can replace, the likeliest first.
+	// Rewordable are the texts that the reviewer can replace with their own wording, the most
+	// likely first. Only a group of one item has them.
 	Rewordable []Change
 }
 
@@ -78,9 +90,11 @@ type Group struct {
 type Member struct {
 	Item
 	Preview Preview
-	// Same counts the members that are not shown, since they lose the same words but for numbers.
+	// Same counts the hidden members from which redaction removes the same words, apart from
+	// numbers.
 	Same int
-	// Clauses are those of the field Field, of which a reviewer can keep or drop each. Only a group with a bond has them.
+	// Field names the text that is split into Clauses, each of which the reviewer can keep or drop.
+	// Both are set only in a group with a Bond.
 	Field   string
 	Clauses []Clause
 }
@@ -89,11 +103,12 @@ type members struct {
 	id      int
 	bond    Bond
 	numbers []int
-	// losses counts them by what they lose.
+	// losses counts the members by the hash of the words that redaction removes from them.
 	losses map[uint32]int
 }
 
-// grouped returns the backlog, once it has been grouped or the patience for that is over.
+// grouped returns the backlog after grouping it. If that takes longer than groupingPatience, some
+// items are still ungrouped.
 func (s *Service) grouped(ctx context.Context, id string, by Grouping) (backlog, error) {
 	b, err := s.backlog(ctx, id, by)
 	if err != nil || len(b.ungrouped) == 0 {
@@ -142,7 +157,8 @@ func (s *Service) Queue(ctx context.Context, id string, page QueuePage) (Queue, 
 	return q, err
 }
 
-// Bonded returns the conversation or the passage that a waiting item is decided with. It has no bond if there is none.
+// Bonded returns the group of a waiting item, if the group is one conversation or the copies of one
+// passage. Otherwise it returns an empty Group.
 func (s *Service) Bonded(ctx context.Context, id, item string) (Group, error) {
 	b, err := s.grouped(ctx, id, ByText)
 	if err != nil {
@@ -160,7 +176,8 @@ func (s *Service) Bonded(ctx context.Context, id, item string) (Group, error) {
 	return Group{}, nil
 }
 
-// gather puts the waiting items into groups. One with more changes than a card can show goes on in another.
+// gather puts the waiting items into groups. A group with over maxChanges different changes is
+// split.
 func (b backlog) gather(page QueuePage) (all []members) {
 	alone := func(numbers []int) (each []members) {
 		for i, n := range numbers {
@@ -185,7 +202,9 @@ func (b backlog) gather(page QueuePage) (all []members) {
 		}
 		place, known := at[key]
 		if !known || len(all[place].losses) == maxChanges && all[place].losses[lost] == 0 {
-			id := int(key >> 2 % (1 << 30)) // it outlasts its members, so that a page can stay with the group
+			// The id comes from the group's key, so a link to the group still works after some
+			// members are decided.
+			id := int(key >> 2 % (1 << 30))
 			if known {
 				id = all[place].id + 1<<30
 			}
@@ -204,7 +223,8 @@ func (b backlog) gather(page QueuePage) (all []members) {
 	return nil
 }
 
-// shown returns the members that stand for a group, each with the count of those that it stands for besides itself.
+// shown picks the members of a group to display. same gives, for each displayed member, how many
+// hidden members lose the same words in redaction.
 func (b backlog) shown(m members) (numbers []int, same map[int]int) {
 	if m.bond != 0 || len(m.numbers) <= samples {
 		return m.numbers, nil
@@ -244,7 +264,8 @@ func (b backlog) describe(ctx context.Context, page []members) (groups []Group, 
 	}
 	for _, m := range page {
 		shown, same := b.shown(m)
-		shown = slices.DeleteFunc(slices.Clone(shown), func(n int) bool { return byNumber[n].head.Item == nil }) // decided this moment
+		// Drop the items that someone decided after the queue was read.
+		shown = slices.DeleteFunc(slices.Clone(shown), func(n int) bool { return byNumber[n].head.Item == nil })
 		if len(shown) == 0 {
 			continue
 		}

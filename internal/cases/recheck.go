@@ -13,8 +13,8 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// Recheck looks for the subjects of all erased cases, or of one, and returns once it has started
-// a case for each that is back.
+// Recheck searches the stores again for the subjects of all erased cases, or of the case with this
+// id. It returns once it has started a repair case for each subject whose data has come back.
 func (s *Service) Recheck(ctx context.Context, id string) (report erasure.Recheck, err error) {
 	request, err := s.recheckRequest(ctx, id)
 	if err != nil {
@@ -42,7 +42,8 @@ func (s *Service) Recheck(ctx context.Context, id string) (report erasure.Rechec
 	return report, errors.New(failure.Message())
 }
 
-// recheckRequest takes a repair's id to mean the case that it repaired.
+// recheckRequest builds the request for a case id. If the id is that of a repair case (one started
+// by an earlier recheck), the original case is rechecked.
 func (s *Service) recheckRequest(ctx context.Context, id string) (erasure.RecheckRequest, error) {
 	if id == "" {
 		return erasure.RecheckRequest{}, nil

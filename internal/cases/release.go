@@ -13,8 +13,9 @@ import (
 	"unrecall/internal/receipt"
 )
 
-// Release ends the holds that a case placed, on these items or on all, and resumes every case that
-// they bound. The items go back to review. It returns the resumed cases.
+// Release ends the legal holds that a case placed on the given items, or on all items if none is
+// given. Every case that those holds blocked is resumed, and its items go back to review. Release
+// returns the ids of the resumed cases.
 func (s *Service) Release(ctx context.Context, id string, items []string, by string) (resumed []string, err error) {
 	c, err := s.open(ctx, id)
 	if err != nil {
@@ -52,7 +53,8 @@ func (s *Service) Release(ctx context.Context, id string, items []string, by str
 			return nil, err
 		}
 	}
-	// Asking the casefile, and not the list above, also resumes what an interrupted release left.
+	// Ask the casefile for all unblocked cases, so that those left by an interrupted release resume
+	// too.
 	if resumed, err = s.Casefile.Unheld(ctx); err != nil {
 		return nil, err
 	}
@@ -67,7 +69,8 @@ func (s *Service) Release(ctx context.Context, id string, items []string, by str
 	return resumed, nil
 }
 
-// resume goes on with a case, perhaps years later, when someone else may have the subject's name.
+// resume continues a case whose hold was released. That can be years later, when another customer
+// may have the same name, so Cautious is set to send every new match to review.
 func (s *Service) resume(ctx context.Context, id string) error {
 	c, err := s.sealed(ctx, id)
 	if err != nil {

@@ -13,7 +13,8 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Subject returns whom a case is for, while its request is open or it has its key.
+// Subject returns the customer that a case is for. It fails with casefile.ErrNoKey once the request
+// has ended and the case's key has been destroyed.
 func (s *Service) Subject(ctx context.Context, id string) (match.Party, error) {
 	c, err := s.open(ctx, id)
 	if err != nil {
@@ -23,7 +24,9 @@ func (s *Service) Subject(ctx context.Context, id string) (match.Party, error) {
 	return kept.Parties.Subject, casefileError(err)
 }
 
-// reasoned opens the cases of a request for an officer's act, and checks the words that will be kept of it.
+// reasoned prepares to close or extend a request, and returns all of the request's cases. The
+// reason and the actor's name are kept forever, so neither may name the subject: such a reason is
+// refused, and such a name is replaced in place.
 func (s *Service) reasoned(ctx context.Context, id string, reason *string, by *erasure.Actor) (all []*casefile.Case, err error) {
 	*reason = strings.TrimSpace(*reason)
 	if err := errors.Join(erasure.CheckLabel("the reason", *reason), erasure.CheckLabel("the name for the receipt", by.By)); err != nil {
@@ -68,7 +71,7 @@ func (s *Service) CloseRequest(ctx context.Context, id, reason string, by erasur
 		closing.Cases = append(closing.Cases, c.ID)
 	}
 	entry, err := json.Marshal(closing)
-	if err == nil { // a repeat, after a failure below, gets the first entry back
+	if err == nil { // on a retry, Append returns the entry that was written the first time
 		entry, err = s.Log.Append(ctx, "close/"+closing.Request, entry)
 	}
 	if err == nil {
@@ -80,7 +83,7 @@ func (s *Service) CloseRequest(ctx context.Context, id, reason string, by erasur
 	for _, c := range all {
 		if err == nil && (!c.Closed || c.Status.State == erasure.Incomplete) {
 			if _, err = s.Stop(ctx, c.ID, by); errors.As(err, &InputError{}) {
-				err = nil // it has just ended by itself
+				err = nil // the case has just ended by itself
 			}
 		}
 	}
@@ -108,7 +111,9 @@ func (s *Service) Extend(ctx context.Context, id, reason string, by erasure.Acto
 		return invalidf("the request has been extended already, and the law allows that once")
 	}
 	for _, c := range all {
-		if !c.Closed { // the casefile has the date, and a run that misses this signal only reminds early
+		// The error is ignored because the casefile has the new date. A workflow that misses the
+		// signal only sends its reminder too early.
+		if !c.Closed {
 			_ = s.signal(ctx, c.ID, erasure.SignalExtended, erasure.Extended{DueAt: due})
 		}
 	}

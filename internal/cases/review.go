@@ -10,8 +10,8 @@ import (
 	"unrecall/internal/receipt"
 )
 
-// Review sends a decision, and returns what became of it in the stores.
-// The ticket's Review is the signal; the rest of it stays in the casefile.
+// Review sends a decision, and returns what became of it in the stores. Only ticket.Review is sent
+// to Temporal; the rest of the ticket stays in the casefile.
 func (s *Service) Review(ctx context.Context, id string, ticket casefile.Ticket) (erasure.Outcome, error) {
 	v, err := s.view(ctx, id)
 	if err != nil {
@@ -20,7 +20,8 @@ func (s *Service) Review(ctx context.Context, id string, ticket casefile.Ticket)
 	return s.review(ctx, v, ticket)
 }
 
-// review has every ticket answered before it waits for any write, so that they are carried out together.
+// review sends all the tickets first and only then waits for the writes, so that the workflow can
+// carry the decisions out together.
 func (s *Service) review(ctx context.Context, v *view, tickets ...casefile.Ticket) (total erasure.Outcome, err error) {
 	if v.Closed && v.Status.State != erasure.Incomplete {
 		return total, invalidf("the case is %s, and takes no reviews", v.Status.State)
@@ -56,7 +57,7 @@ func (s *Service) review(ctx context.Context, v *view, tickets ...casefile.Ticke
 	return total, nil
 }
 
-// ReviewCheck returns the test that Review puts to a decision before it sends it.
+// ReviewCheck returns the function with which Review validates a decision before sending it.
 func (s *Service) ReviewCheck(ctx context.Context, id string) (func(erasure.Review) error, error) {
 	v, err := s.view(ctx, id)
 	if err != nil {
@@ -65,7 +66,8 @@ func (s *Service) ReviewCheck(ctx context.Context, id string) (func(erasure.Revi
 	return v.check, nil
 }
 
-// check is the workflow's too, but by then the signal is in history.
+// check validates a review before it is sent. The workflow validates it too, but by then a ground
+// that names the subject would already be stored in Temporal's history.
 func (v *view) check(review erasure.Review) error {
 	if err := review.Validate(v.Status.Trigger, time.Now()); err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 	"unrecall/internal/search/scope"
 )
 
-// minEvery keeps a mistyped interval from reading the stores without pause.
+// minEvery is the shortest interval of a schedule, so that a typo cannot cause nonstop scans.
 const minEvery = time.Minute
 
 // ScheduleRecheck sets up, changes or, for an interval of zero, removes the Temporal Schedule that
@@ -27,7 +27,8 @@ func (s *Service) ScheduleRecheck(ctx context.Context, id string, every time.Dur
 	return s.schedule(ctx, "recheck-"+cmp.Or(request.Case, s.Config.TaskQueue), every, erasure.RecheckWorkflow, request)
 }
 
-// ScheduleExpiry does the same for the Schedule that expires records.
+// ScheduleExpiry sets up, changes or, for an interval of zero, removes the Temporal Schedule that
+// deletes expired records. It returns the schedule's id.
 func (s *Service) ScheduleExpiry(ctx context.Context, every time.Duration) (string, error) {
 	if err := scope.Check(s.Config, &erasure.Scope{Expired: true}); err != nil && every != 0 {
 		return "", Invalid(err)

@@ -1,7 +1,10 @@
-// Package cases is what people can do with cases. The command line and the web page are two faces on it.
+// Package cases has the operations that people perform on erasure cases: start, list, review,
+// approve, cancel and so on. The command line and package web both call it. It works through the
+// casefile and Temporal, and must not change a store or import the workflows.
 package cases
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,23 +25,23 @@ import (
 	"unrecall/internal/search/share"
 )
 
-// Service reaches the casefile and Temporal. It never changes the memory stores.
+// Service performs the operations on cases. It never changes the app's stores.
 type Service struct {
 	Config   *config.Config
 	Casefile *casefile.File
 	Log      *audit.Log
 	Temporal client.Client
-	// Namespace and Address are Temporal's.
+	// Namespace and Address say which Temporal namespace and server the client uses.
 	Namespace, Address string
-	// UI is the address of Temporal's own pages, if that is known.
+	// UI is the URL of Temporal's web UI, or empty if it is unknown.
 	UI string
-	// Stores is set in a worker, where an alias can be tried before it is added.
+	// Stores is set only in a worker. TryAlias reads the stores to show what an alias would find.
 	Stores share.Stores
 
 	groupings *groupings
 }
 
-// InputError is the caller's mistake. Nothing was changed.
+// InputError is an error caused by the caller's input. Nothing was changed.
 type InputError struct{ error }
 
 func (e InputError) Unwrap() error { return e.error }
@@ -60,7 +63,8 @@ type Options struct {
 	Metrics client.MetricsHandler
 }
 
-// Open makes no connection. Its errors are the config's or the environment's.
+// Open creates a Service. It connects only on first use, so any error is about the config or the
+// environment variables.
 func Open(cfg *config.Config, o Options) (*Service, error) {
 	getenv := os.Getenv
 	if o.Environment != nil {
@@ -85,7 +89,7 @@ func Open(cfg *config.Config, o Options) (*Service, error) {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}
 	options.Logger, options.MetricsHandler = log.NewStructuredLogger(o.Logger), o.Metrics
-	options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{} // the messages are small, so it would only cost time
+	options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{} // messages are too small to gain from it
 	temporal, err := client.NewLazyClient(options)
 	if err != nil {
 		return nil, invalidf("the TEMPORAL_* settings: %w", err)
@@ -96,16 +100,11 @@ func Open(cfg *config.Config, o Options) (*Service, error) {
 		return nil, Invalid(err)
 	}
 	s := &Service{Config: cfg, Casefile: file, Log: audit.New(file.Pool(), ring, earlier...), Temporal: temporal,
-		Namespace: options.Namespace, Address: options.HostPort, groupings: &groupings{waits: map[string]context.Context{}}}
-	if s.Namespace == "" {
-		s.Namespace = client.DefaultNamespace
-	}
-	if s.Address == "" {
-		s.Address = client.DefaultHostPort
-	}
+		Namespace: cmp.Or(options.Namespace, client.DefaultNamespace), Address: cmp.Or(options.HostPort, client.DefaultHostPort),
+		groupings: &groupings{waits: map[string]context.Context{}}}
 	s.UI = strings.TrimSuffix(getenv("TEMPORAL_UI_URL"), "/")
 	if s.UI == "" && (s.Address == client.DefaultHostPort || s.Address == "127.0.0.1:7233") {
-		s.UI = "http://localhost:8233" // as Temporal's development server has it
+		s.UI = "http://localhost:8233" // the default of Temporal's development server
 	}
 	return s, nil
 }
@@ -116,13 +115,14 @@ func (s *Service) Close() {
 	s.Casefile.Close()
 }
 
-// open returns a case, or an error that says how to find the right one.
+// open reads a case from the casefile. If there is no such case, the error says how to list the
+// cases.
 func (s *Service) open(ctx context.Context, id string) (*casefile.Case, error) {
 	c, err := s.Casefile.Case(ctx, id)
 	return c, casefileError(err)
 }
 
-// sealed is open, for a case whose items must still be readable.
+// sealed is like open, but fails if the case's key has been destroyed, so its items cannot be read.
 func (s *Service) sealed(ctx context.Context, id string) (*casefile.Case, error) {
 	c, err := s.open(ctx, id)
 	if err == nil && !c.Sealed() {

@@ -26,7 +26,8 @@ func (s *Service) signal(ctx context.Context, id, name string, payload any) erro
 	return s.temporalError(err)
 }
 
-// note seals who is acting, where the workflow's history cannot hold it or vouch for it.
+// note saves who is acting as an encrypted note in the casefile. The name is not put in the signal,
+// because Temporal's history is not encrypted and anyone with access could forge a signal.
 func (s *Service) note(ctx context.Context, id, name string, by erasure.Actor) error {
 	if by.By != "" {
 		if err := erasure.CheckLabel("the name for the receipt", by.By); err != nil {
@@ -40,12 +41,13 @@ func (s *Service) note(ctx context.Context, id, name string, by erasure.Actor) e
 	return casefileError(c.SetNote(ctx, name, by))
 }
 
-// PlanMark tells one plan that waits for approval from the next.
+// PlanMark returns a checksum of a plan that waits for approval. It changes when the plan does.
 func PlanMark(status erasure.Status) string {
 	return fmt.Sprintf("%x", checksum(fmt.Sprint(status.Why, status.Destinations)))
 }
 
-// Approve lets a plan go ahead. Given the PlanMark of what the person saw, it approves no other.
+// Approve lets a plan go ahead. seen is optional: it is the PlanMark of the plan that the person
+// saw, and Approve fails if the plan has changed since.
 func (s *Service) Approve(ctx context.Context, id, seen string, by erasure.Actor) error {
 	status, _, err := s.Status(ctx, id)
 	switch {
@@ -74,7 +76,7 @@ func (s *Service) Retry(ctx context.Context, id string) error {
 	case status.State.Closed():
 		return invalidf("the case is %s, and has nothing to retry", status.State)
 	}
-	if _, err := s.running(ctx, status.Case); notFound(err) { // sealed, but Temporal failed before it started
+	if _, err := s.running(ctx, status.Case); notFound(err) { // the case was saved, but its workflow never started
 		return s.rerun(ctx, status.Case, erasure.StartSealed)
 	}
 	return s.signal(ctx, status.Case, erasure.SignalRetry, nil)
@@ -96,14 +98,19 @@ func (s *Service) Skip(ctx context.Context, id, destination string, by erasure.A
 	if !slices.Contains(names, destination) {
 		return invalidf("the case has no such destination; it has: %s", strings.Join(names, ", "))
 	}
-	skip := erasure.Skip{Destination: destination, Sender: erasure.Sender{Ticket: rand.Text()}}
-	if err := s.note(ctx, status.Case, casefile.NoteActor+skip.Ticket, by); err != nil {
-		return err
-	}
-	return s.signal(ctx, status.Case, erasure.SignalSkip, skip)
+	return s.signalDestination(ctx, status.Case, erasure.SignalSkip, destination, by)
 }
 
-// Done records someone's word that a manual step was carried out.
+// signalDestination saves who is acting, and sends a skip or done signal for one destination.
+func (s *Service) signalDestination(ctx context.Context, id, name, destination string, by erasure.Actor) error {
+	payload := erasure.Skip{Destination: destination, Sender: erasure.Sender{Ticket: rand.Text()}}
+	if err := s.note(ctx, id, casefile.NoteActor+payload.Ticket, by); err != nil {
+		return err
+	}
+	return s.signal(ctx, id, name, payload)
+}
+
+// Done records that a person says they have carried out a manual step.
 func (s *Service) Done(ctx context.Context, id, destination string, by erasure.Actor) error {
 	if err := erasure.CheckLabel("the name for the receipt", by.By); err != nil {
 		return Invalid(err)
@@ -124,12 +131,9 @@ func (s *Service) Done(ctx context.Context, id, destination string, by erasure.A
 	default:
 		return invalidf("the case does not wait for that step: it has been marked done or skipped, or the case has yet to begin")
 	}
-	done := erasure.Skip{Destination: destination, Sender: erasure.Sender{Ticket: rand.Text()}}
-	if err := s.note(ctx, status.Case, casefile.NoteActor+done.Ticket, by); err != nil {
-		return err
-	}
-	// Temporal has a signal in the case's history once it answers, so a worker that is down takes it later.
-	return s.signal(ctx, status.Case, erasure.SignalDone, done)
+	// There is no need to wait: Temporal stores the signal, and a worker that is down gets it
+	// later.
+	return s.signalDestination(ctx, status.Case, erasure.SignalDone, destination, by)
 }
 
 // Stop asks an open case to end after the batch under way, or gives up an incomplete one. It does not wait.
@@ -141,7 +145,8 @@ func (s *Service) Stop(ctx context.Context, id string, by erasure.Actor) (erasur
 	case status.State.Closed() && status.State != erasure.Incomplete:
 		return status, invalidf("the case is %s, and has nothing to cancel", status.State)
 	}
-	// A typed request that is still being sealed has no case to note it in.
+	// A request typed into Temporal's UI may have no case in the casefile yet, so ErrNoCase is
+	// ignored.
 	if err := s.note(ctx, status.Case, casefile.NoteCancel, by); err != nil && !errors.Is(err, casefile.ErrNoCase) {
 		return status, err
 	}
@@ -153,7 +158,7 @@ func (s *Service) Stop(ctx context.Context, id string, by erasure.Actor) (erasur
 	return status, s.rerun(ctx, status.Case, erasure.GiveUp)
 }
 
-// Cancel is Stop with no name given, and returns once the case has closed.
+// Cancel stops a case without recording who asked, and waits until the case has closed.
 func (s *Service) Cancel(ctx context.Context, id string, watch Watch) (erasure.Status, error) {
 	status, err := s.Stop(ctx, id, erasure.Actor{})
 	if err != nil {
@@ -162,7 +167,7 @@ func (s *Service) Cancel(ctx context.Context, id string, watch Watch) (erasure.S
 	return s.WaitClosed(ctx, status.Case, watch)
 }
 
-// WaitClosed is Wait for a case that has been stopped.
+// WaitClosed waits until a case has closed. Unlike Wait, it goes on while the case needs a person.
 func (s *Service) WaitClosed(ctx context.Context, id string, watch Watch) (status erasure.Status, err error) {
 	for began := time.Now(); err == nil; err = pause(ctx, began) {
 		if status, err = s.Wait(ctx, id, watch); err != nil || status.State.Closed() {

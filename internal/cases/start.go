@@ -18,20 +18,21 @@ import (
 
 const temporalTimeout = 10 * time.Second
 
-// Origin is how a request came. Its parts are optional.
+// Origin says where a request came from. All fields are optional.
 type Origin struct {
-	// Idempotency makes a repeat of the request return the first case.
+	// Idempotency is a key: a second request with the same key returns the first request's case.
 	Idempotency string
-	// Via is who was authenticated.
+	// Via is the authenticated name of the caller, such as the name of an API token.
 	Via string
-	// Zone is where the person is, by whose calendar the request's days are counted. The default is UTC.
+	// Zone is the requester's time zone, in which the due date is counted. The default is UTC.
 	Zone *time.Location
-	// follows is the case that it takes up.
+	// follows is the id of the dry run or stopped case that the new case continues.
 	follows string
 }
 
-// Start seals a request and starts its workflow with a reference, so that history never holds it.
-// It reports false if the case was there already. If the request was sealed, the status has its case even with an error.
+// Start encrypts a request into the casefile and starts its workflow. The workflow gets only the
+// case id, so Temporal's history never holds personal data. created is false if the case existed
+// already. Once the request is saved, status.Case is set even if there is an error.
 func (s *Service) Start(ctx context.Context, request erasure.Request, from Origin) (status erasure.Status, created bool, err error) {
 	if err := request.Validate(time.Now()); err != nil {
 		return status, false, Invalid(err)
@@ -41,7 +42,7 @@ func (s *Service) Start(ctx context.Context, request erasure.Request, from Origi
 			return status, false, Invalid(err)
 		}
 	}
-	// Ask first, so that a Temporal that is down leaves no sealed request behind.
+	// Check that Temporal is up first, so that no request is saved that cannot be started.
 	asking, cancel := context.WithTimeout(ctx, temporalTimeout)
 	defer cancel()
 	if _, err := s.Temporal.DescribeTaskQueue(asking, s.Config.TaskQueue, enums.TASK_QUEUE_TYPE_WORKFLOW); err != nil {
@@ -66,7 +67,8 @@ func (s *Service) Start(ctx context.Context, request erasure.Request, from Origi
 	return status, created, err
 }
 
-// RunForReal starts the case that a dry run planned, or one in place of a case that was stopped, once. It searches afresh.
+// RunForReal starts a new case for the request of a dry run or of a stopped case. The new case
+// searches the stores again. A second call returns the same case.
 func (s *Service) RunForReal(ctx context.Context, id string, from Origin) (erasure.Status, error) {
 	from.Idempotency, from.follows = "real run of "+id, id
 	if started, err := s.Casefile.CaseFor(ctx, from.Idempotency); err == nil {
@@ -93,7 +95,8 @@ func (s *Service) RunForReal(ctx context.Context, id string, from Origin) (erasu
 	return status, err
 }
 
-// run starts a run of a case, unless one is under way.
+// run starts a workflow run for a case. It does nothing if Temporal says that the workflow was
+// already started.
 func (s *Service) run(ctx context.Context, id, input string, reuse enums.WorkflowIdReusePolicy) error {
 	ctx, cancel := context.WithTimeout(ctx, temporalTimeout)
 	defer cancel()

@@ -20,12 +20,12 @@ const (
 	queryTimeout = 4 * time.Second
 	firstPoll    = 20 * time.Millisecond
 	slowestPoll  = 250 * time.Millisecond
-	// startGrace is how long a sealed case may be without a workflow before that counts as a fault.
+	// startGrace is how long a saved case may have no workflow before it is shown as incomplete.
 	startGrace = 2 * temporalTimeout
 )
 
-// Status says where a case stands. Live is false if the case is open and no worker answered, so that
-// the status is the last one published.
+// Status returns the status of a case. live is false if the case is open and no worker answered;
+// the status is then the last one that the workflow saved in the casefile.
 func (s *Service) Status(ctx context.Context, id string) (status erasure.Status, live bool, err error) {
 	status, live, err = s.status(ctx, id)
 	if err == nil && status.State == erasure.NeedsAttention {
@@ -34,7 +34,7 @@ func (s *Service) Status(ctx context.Context, id string) (status erasure.Status,
 	return s.shown(status), live, err
 }
 
-// shown is a status as people are given it now.
+// shown prepares a status for display: it adjusts the counts, and works out if the case is overdue.
 func (s *Service) shown(status erasure.Status) erasure.Status {
 	for i, d := range status.Destinations {
 		status.Destinations[i] = receipt.Counted(s.Config, d)
@@ -42,7 +42,8 @@ func (s *Service) shown(status erasure.Status) erasure.Status {
 	return status.At(time.Now())
 }
 
-// recount gives the manifest's own counts. The workflow only hears of them when every store has finished a stage.
+// recount replaces the counts in a status with the current ones from the casefile. The workflow's
+// counts can be old, because it updates them only when every store has finished a stage.
 func (s *Service) recount(ctx context.Context, status erasure.Status) erasure.Status {
 	if c, err := s.open(ctx, status.Case); err == nil {
 		if tally, err := c.Tally(ctx); err == nil {
@@ -84,14 +85,16 @@ func (s *Service) status(ctx context.Context, id string) (erasure.Status, bool, 
 		err = answer.Get(&status)
 	}
 	switch {
-	case fileErr != nil && (err != nil || status.Trigger == ""): // the run has yet to read its case
+	case fileErr != nil && (err != nil || status.Trigger == ""): // the workflow has not read its case yet
 		return status, false, fileErr
-	case err != nil && c.Closed: // a new run that no worker has taken up
+	case err != nil && c.Closed: // a new run that no worker has picked up yet
 		c.Status.State, c.Status.Why = erasure.Running, ""
 		return c.Status, false, nil
 	case err != nil:
 		return c.Status, false, nil
-	case fileErr == nil && status.Case == id: // the casefile has these before the run does
+	// The casefile learns of changes to the request, such as an extension, before the workflow
+	// does.
+	case fileErr == nil && status.Case == id:
 		if status.State.Closed() {
 			return s.ended(ctx, id)
 		}
@@ -112,7 +115,8 @@ func (s *Service) running(ctx context.Context, id string) (bool, error) {
 	return status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW, nil
 }
 
-// ended is the status of a case with no run under way. One that was terminated never closed itself.
+// ended returns the status of a case that has no running workflow. If the workflow was terminated,
+// the casefile still shows the case as open, and ended reports it as incomplete.
 func (s *Service) ended(ctx context.Context, id string) (erasure.Status, bool, error) {
 	c, err := s.open(ctx, id)
 	if err != nil {
@@ -125,8 +129,9 @@ func (s *Service) ended(ctx context.Context, id string) (erasure.Status, bool, e
 	return c.Status, true, nil
 }
 
-// typed is the status of a workflow that is no case: its typed input is being sealed, was refused,
-// or became a case under another id.
+// typed returns the status for a workflow that was started by typing a request into Temporal's UI.
+// No case has that id: the request is still being saved, was refused, or became a case with another
+// id.
 func (s *Service) typed(ctx context.Context, id string, running bool, noCase error) (erasure.Status, bool, error) {
 	status := erasure.Status{Case: id, State: erasure.Running, Step: "seal", Destinations: []erasure.Destination{}}
 	if running {
@@ -144,7 +149,7 @@ func (s *Service) typed(ctx context.Context, id string, running bool, noCase err
 	return s.status(ctx, cmp.Or(moved.Case, id))
 }
 
-// Watch is told how a case is getting on. Live is false while no worker answers.
+// Watch is called with a case's status while Wait waits. live is false while no worker answers.
 type Watch func(status erasure.Status, live bool)
 
 // Wait returns when the case closes or needs a person. Watch may be nil.
@@ -152,7 +157,8 @@ func (s *Service) Wait(ctx context.Context, id string, watch Watch) (erasure.Sta
 	var status erasure.Status
 	var asked time.Time
 	for began := time.Now(); ; {
-		// A query costs Temporal and the worker far more than a look at the casefile, where the case notes each stop.
+		// A Temporal query costs much more than reading the casefile. So query only once a second,
+		// or when the casefile shows that the case has stopped running.
 		if c, err := s.open(ctx, id); err != nil || c.Closed || c.Status.State != erasure.Running || time.Since(asked) >= time.Second {
 			var live bool
 			if status, live, err = s.Status(ctx, id); err != nil {
@@ -192,6 +198,6 @@ func (s *Service) awaitEnd(ctx context.Context, id string) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	if running, _ := s.running(ctx, id); running {
-		_ = s.Temporal.GetWorkflow(ctx, id, "").Get(ctx, nil) // how it ended is known
+		_ = s.Temporal.GetWorkflow(ctx, id, "").Get(ctx, nil) // only the wait matters, not the result
 	}
 }

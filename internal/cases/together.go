@@ -10,10 +10,12 @@ import (
 	"unrecall/internal/search/find"
 )
 
-// widelyCopied is in how many conversations a passage must be, to be decided by itself and not with each of them.
+// widelyCopied is the number of conversations in which a copied passage must appear to get a review
+// group of its own. With fewer, each copy is reviewed with its conversation.
 const widelyCopied = 3
 
-// Bond is what holds a group together, where that is more than a likeness.
+// Bond says that a group's items belong to one conversation or are copies of one passage. It is 0
+// for a group of items that are only similar.
 type Bond int
 
 // The bonds. A group's key has its bond in the lowest two bits.
@@ -26,7 +28,7 @@ func (b Bond) key(of ...string) uint64 { return checksum(strings.Join(of, "\x00"
 
 func bondOf(key uint64) Bond { return Bond(key & 3) }
 
-// ties are the keys of an item's conversation, and of the passages of which it has copies.
+// ties are the groups that an item could join: its conversation, and each passage that it copies.
 type ties struct {
 	conversation uint64
 	passages     []uint64
@@ -41,19 +43,23 @@ func tiesOf(s scene) (t ties) {
 		t.conversation = OneConversation.key(it.Conversation())
 	}
 	for _, e := range it.Facts.Echoes {
-		if e.Copy { // one that may be someone else's own words is not decided with those that cannot be
+		// A copy that may be someone else's own words (e.Apart) gets a different key, so that it is
+		// not decided together with the certain copies.
+		if e.Copy {
 			t.passages = append(t.passages, OnePassage.key(cmp.Or(e.Repeats, e.Clause), map[bool]string{true: "apart"}[e.Apart]))
 		}
 	}
 	return t
 }
 
-// apart reports whether an item needs a card of its own: it is known only in part, or has come back.
+// apart reports whether an item must be reviewed alone: only an excerpt of it is known, a decision
+// on it was refused, or the app has edited it.
 func (s scene) apart() bool {
 	return s.head.body.Excerpt != "" || s.head.Refusal != "" || len(s.edits) > 0
 }
 
-// bonds gives each item the key of its most copied passage or of its conversation, where it shares that with another.
+// bonds chooses a group key for each item number. That is the key of the item's most copied
+// passage, if the passage is in enough places, and otherwise the key of its conversation.
 func bonds(all map[int]ties) map[int]uint64 {
 	places := map[uint64]map[uint64]bool{}
 	for n, t := range all {
@@ -77,7 +83,8 @@ func bonds(all map[int]ties) map[int]uint64 {
 	return keys
 }
 
-// moment is a record's place in its conversation.
+// moment returns a number by which the records of a conversation are sorted: the `order` field, or
+// else the time of writing, or else the key.
 func (v *view) moment(it filed) float64 {
 	c, r := v.collection(it.Item), &it.body.Record
 	text, _ := record.Text(r, c.Order)
@@ -90,7 +97,8 @@ func (v *view) moment(it filed) float64 {
 
 var digits = regexp.MustCompile(`\pN+`)
 
-// loss stands for the words that a redaction takes from a record and adds to it, whatever their numbers.
+// loss returns a hash of the words that a redaction removes from a record and adds to it. All
+// numbers count as the same word, so "order 17" and "order 42" have the same hash.
 func loss(redact Effect, text string) uint32 {
 	changes, count := redact.Changes, map[string]int{}
 	if redact.Deleted {

@@ -19,15 +19,17 @@ const (
 	// trialTimeout is how long a reviewer waits to see what an alias would find.
 	trialTimeout = 15 * time.Second
 	maxSamples   = 5
-	// manyRecords is the count from which an alias looks like more than one customer's.
+	// manyRecords is the number of matches from which the reviewer is warned that an alias may also
+	// match other customers.
 	manyRecords = 50
 )
 
-// Trial is what an alias would find. It is personal data.
+// Trial is the result of TryAlias: the records that a new alias would find. It is personal data.
 type Trial struct {
 	Alias string
-	// Records counts those that have it, or may. Partial is true if not every store was read to its end.
-	Records  int
+	// Records counts the records that match the alias, certainly or possibly.
+	Records int
+	// Partial is true if some store could not be read to its end.
 	Partial  bool
 	Samples  []Item
 	Warnings []string
@@ -64,7 +66,8 @@ func (s *Service) TryAlias(ctx context.Context, id, alias string) (Trial, error)
 	return t, nil
 }
 
-// customersLike returns the directory's entries that have something of an alias. A case keeps only those whom its records tell of.
+// customersLike queries the customer directory for the customers who share a word with an alias.
+// The case's own list is not enough: it has only the customers that its records mention.
 func (s *Service) customersLike(ctx context.Context, alias string) (like []match.Party, err error) {
 	if s.Stores == nil || s.Config.Directory == nil {
 		return nil, nil

@@ -21,8 +21,9 @@ import (
 // maxWording is the size limit of a reviewer's own text, in bytes.
 const maxWording = 16 << 10
 
-// Reword is Review for one item of which the reviewer replaces one text with their own: that
-// of the field, or without one the likeliest. The text goes to the casefile, and never into the signal.
+// Reword sends a decision on one item, in which the reviewer replaces a field's text with their
+// own. If field is empty, the most likely field is used. The text is saved in the casefile, and is
+// never sent to Temporal.
 func (s *Service) Reword(ctx context.Context, id string, ticket casefile.Ticket, field, text string) (erasure.Outcome, error) {
 	text = strings.TrimSpace(text)
 	switch review := ticket.Review; {
@@ -49,7 +50,8 @@ func (s *Service) Reword(ctx context.Context, id string, ticket casefile.Ticket,
 		return erasure.Outcome{}, err
 	}
 	ticket.Wording = &rewrite.Wording{New: text}
-	// Of an item that does not wait, the workflow says why.
+	// If the item does not wait for review, send the review anyway: the workflow explains the
+	// refusal.
 	if len(items) == 1 && items[0].State == plan.Waiting {
 		if err := v.fit(ctx, items[0], field, ticket.Wording); err != nil {
 			return erasure.Outcome{}, err
@@ -58,7 +60,8 @@ func (s *Service) Reword(ctx context.Context, id string, ticket casefile.Ticket,
 	return s.review(ctx, v, ticket)
 }
 
-// mention quotes the word by which a reviewer's text names the subject. It is only ever said to that reviewer.
+// mention returns, in quotes, the words of a reviewer's text that name the subject. The result is
+// personal data, and is only shown to that reviewer.
 func (v *view) mention(text string) string {
 	if spans := v.matcher.Find(text); len(spans) > 0 {
 		text = text[spans[0].Start:spans[0].End]
@@ -66,8 +69,9 @@ func (v *view) mention(text string) string {
 	return `"` + text + `"`
 }
 
-// rewordable returns the written texts of an item, each as redaction would leave it. Those with a match
-// come first, and of those the one that a vector embeds, then the least nested, then the longest.
+// rewordable returns the texts of an item that a reviewer can reword, each with what redaction
+// would leave. If any text has a match, only such texts are returned. The text that a vector embeds
+// comes first, then the least nested, then the longest.
 func (v *view) rewordable(it filed, redact Effect) (all []Change) {
 	c, r := v.collection(it.Item), &it.body.Record
 	written := slices.DeleteFunc(v.item(it.Item, it.body).Fields, func(f Field) bool { return !f.Written })
@@ -97,7 +101,8 @@ func (v *view) rewordable(it filed, redact Effect) (all []Change) {
 	return all
 }
 
-// fit fills in the text that a wording replaces, and refuses one that would be silently dropped.
+// fit sets wording.Old to the text that the reviewer's wording replaces. It tries the rewrite, and
+// fails if the wording would not end up in the record.
 func (v *view) fit(ctx context.Context, it filed, field string, wording *rewrite.Wording) error {
 	scenes, err := v.scenes(ctx, []filed{it})
 	if err != nil {
@@ -124,7 +129,8 @@ func (v *view) fit(ctx context.Context, it filed, field string, wording *rewrite
 	return nil
 }
 
-// has reports whether one of a record's texts is this one. They are read with their escapes undone, so it is read that way too.
+// has reports whether a record contains a text as a whole value. record.Texts decodes escapes such
+// as &amp;, so the decoded forms of the text are compared too.
 func has(r *adapters.Record, c *config.Collection, text string) bool {
 	spellings := append(match.Texts([]byte(text)), text)
 	return slices.ContainsFunc(record.Texts(r, c), func(t string) bool { return slices.Contains(spellings, t) }) ||

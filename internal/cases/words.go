@@ -7,7 +7,7 @@ import (
 	"unrecall/internal/plan"
 )
 
-// reasons puts reason codes into words that follow "It".
+// reasons maps each reason code to a phrase that completes a sentence starting with "It".
 var reasons = map[string]string{
 	"id":                  "has the subject's id",
 	"conversation":        "is of the subject's conversation",
@@ -75,10 +75,10 @@ func (it Item) Reasons() string {
 	return "It " + strings.Join(said, "; ")
 }
 
-// Standing says what is to become of an item, or has.
+// Standing says in words what will happen to the item, or what has happened.
 func (it Item) Standing() string { return standing(it.State, it.Action) }
 
-// Standing says what is to become of a line's items, or has.
+// Standing says in words what will happen to the line's items, or what has happened.
 func (l Line) Standing() string {
 	if l.Blocked && l.State == plan.Waiting {
 		return "blocked by records that depend on it: goes to review"

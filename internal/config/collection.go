@@ -16,12 +16,15 @@ var (
 	pseudoFields = []string{adapters.FieldKey, adapters.FieldValue, adapters.FieldTenant, adapters.FieldLabels, adapters.FieldType, adapters.FieldCollection}
 )
 
-// readCollections lays the file's own collections over the presets', key by key.
+// readCollections reads a destination's collections: first those of its presets, and then those in
+// the file. If both have the same collection, each key in the file overrides that key in the
+// preset.
 func readCollections(m mapping, uses []*presetUse, d *Destination) {
 	var entries []mapping
 	driver := d.Driver()
 	places := map[string]int{}
-	// index returns where an entry of that name stands, or else -1, and the caller then appends it.
+	// index returns the position of the entry with the same name. For a new name it returns -1 and
+	// reserves the next position, so the caller must then append the entry.
 	index := func(entry mapping) int {
 		name := collectionName(entry, driver)
 		if driver.Fold != nil {
@@ -70,8 +73,9 @@ func readCollections(m mapping, uses []*presetUse, d *Destination) {
 	}
 }
 
-// completeGraph makes sure that a deleted node's edges are known, and puts the catch-alls last,
-// because a record belongs to the first collection that covers it.
+// completeGraph adds the catch-all collection for edges, so that a deleted node's edges are always
+// found. It sorts the catch-alls last, because a record belongs to the first collection that
+// matches.
 func completeGraph(d *Destination) {
 	if len(d.Collections) == 0 {
 		d.Collections = []*Collection{{Destination: d.Name, Name: adapters.AllNodes, Layer: Node}}

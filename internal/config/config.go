@@ -1,4 +1,5 @@
-// Package config reads and checks unrecall.yaml.
+// Package config reads and validates unrecall.yaml, and expands its presets. It may depend on the
+// adapters' drivers and on the language files, and must not connect to anything.
 package config
 
 import (
@@ -20,7 +21,8 @@ type Config struct {
 	HTTP      HTTP
 	Embedder  *Embedder
 	Reader    *Reader
-	// Languages are the built-in ones with the config's own, or nil if it adds none.
+	// Languages are the built-in languages plus those that the config adds. It is nil if none are
+	// added.
 	Languages *lang.Set
 	Directory *Directory
 	// Destinations are in the file's order.
@@ -33,7 +35,8 @@ type Config struct {
 	Controller   Controller
 }
 
-// Controller is who answers for the data, as receipts and letters name them. It is optional.
+// Controller is the company that is legally responsible for the data, as named on receipts and
+// letters. It is optional.
 type Controller struct {
 	Name, Contact string
 }
@@ -41,7 +44,7 @@ type Controller struct {
 // Casefile locates Unrecall's own database.
 type Casefile struct {
 	URL string
-	// DataDir is as a destination's.
+	// DataDir is where the worker can read the database's files, so that a purge can check them.
 	DataDir string
 }
 
@@ -49,7 +52,7 @@ type Casefile struct {
 type Limits struct {
 	ApproveAbove   int           // default 10,000
 	AttentionAfter time.Duration // default 1m
-	KeepDigests    time.Duration // how long a closed case can be rechecked and found; default 1095d
+	KeepDigests    time.Duration // how long a closed case can be rechecked or looked up; default 1095d
 }
 
 // HTTP configures the worker's server. It is off without Listen.
@@ -67,10 +70,10 @@ type Token struct {
 	Roles       []string
 }
 
-// Proxy is a sign-on proxy whose header names the person.
+// Proxy is a single sign-on proxy, which passes the user's name in an HTTP header.
 type Proxy struct {
 	Header string
-	From   []string // the proxy's addresses, as CIDR prefixes; the header counts from these alone
+	From   []string // CIDR prefixes; the header is trusted only from these addresses
 	Roles  []string
 }
 
@@ -80,10 +83,11 @@ type Embedder struct {
 	Dimensions        int
 }
 
-// Reader is an OpenAI-compatible chat endpoint.
+// Reader is an optional language model, at an OpenAI-compatible chat endpoint, that picks the
+// clauses to redact.
 type Reader struct {
 	URL, Model, Token string
-	Timeout           time.Duration // of one call; default 2m
+	Timeout           time.Duration // for one call; default 2m
 }
 
 // Directory is the query that lists known customers and their contacts.
@@ -97,7 +101,7 @@ type Retained struct {
 	ExpiresAfter     time.Duration
 }
 
-// Webhook is told when a case needs a person, is nearly due, or closes.
+// Webhook is called when a case needs a person, is nearly due, or closes.
 type Webhook struct {
 	URL, Secret string
 }
@@ -107,10 +111,11 @@ type Evidence struct {
 	PublicKeys []string
 }
 
-// Drill gives the app's own calls. Delete, of a user, and Forget, of one message, are optional.
+// Drill lists the calls to the app's API that `starter drill` makes. Chat, Delete (a whole user)
+// and Forget (one message) are optional.
 type Drill struct {
 	Ingest, Retrieve, Chat, Delete, Forget *Call
-	Wait                                   time.Duration // for the canary to arrive; default 1m
+	Wait                                   time.Duration // how long the app may take to store or delete; default 1m
 }
 
 // Call is an HTTP request with {placeholders} in its URL and body.
@@ -122,51 +127,56 @@ type Call struct {
 
 // Destination is one store or service that holds user content.
 type Destination struct {
-	// DataDir is where the worker can read the store's files, for the check of a purge.
+	// DataDir is where the worker can read the store's files, so that a purge can check them.
 	DataDir string
 	Name    string
 	Kind    string // one of all.Kinds
 
 	URL, GRPC, User, Password, Token, Database string
 	TLS                                        *TLS
-	// Settings holds the keys that only its kind has, and that have no field here.
+	// Settings holds the keys that are specific to this kind of store, and have no field in this
+	// struct.
 	Settings map[string]string
 
 	Timeout     time.Duration
-	Concurrency int     // calls at once from one worker; default 4
+	Concurrency int     // simultaneous calls from one worker; default 4
 	Rate        float64 // records a second from one worker; 0 is no limit
 
-	// Ghost is the id that takes the subject's place in an owner field or a reference. It is optional.
+	// Ghost is an optional placeholder id. It replaces an erased customer's id in records that
+	// stay.
 	Ghost string
 
 	Collections []*Collection
 	Exclude     []string
 	ContactsVia []string
-	// GhostLine is where the file has the ghost, and Lines where it has each collection, by name.
+	// GhostLine and Lines are line numbers in the config file: of `ghost`, and of each collection
+	// by name.
 	GhostLine int
 	Lines     map[string]int
 
-	// Presets names those that gave Collections and Exclude their first entries.
+	// Presets are the names of the presets that the destination uses.
 	Presets []string
 
 	// Check is the URL of an http destination's check call.
 	Check string
 	// Unverified is true of an http destination that has no check call.
 	Unverified bool
-	// By is what an http destination knows customers by: "id" (default) or "email".
+	// By is how an http destination identifies customers: "id" (the default) or "email".
 	By string
 }
 
 // Driver describes the destination's kind.
 func (d *Destination) Driver() adapters.Driver { return all.Driver(d.Kind) }
 
-// Service reports whether the destination is somebody else's store, which is asked about one customer at a time.
+// Service reports whether the destination is an outside service or a manual step. Its records
+// cannot be scanned; it can only be asked about one customer at a time.
 func (d *Destination) Service() bool { return d.Driver().Shape == adapters.Service }
 
 // HTTPCollection is the name of an http destination's one collection.
 const HTTPCollection = "customers"
 
-// TLS names the files of a private authority and a client certificate.
+// TLS has the file paths of a private certificate authority, and of a client certificate and its
+// key.
 type TLS struct {
 	CA, Cert, Key string
 }
@@ -196,21 +206,24 @@ type Collection struct {
 	// Refers holds the fields with the id of someone who does not own the record. Each says in what role.
 	Refers       []Selector
 	Conversation []Selector
-	// Order is the path of the time or number by which a conversation's records follow one another. It is optional.
+	// Order is the path of the time or number that sorts a conversation's records. It is optional.
 	Order string
-	// Expire is how long its records are kept, by the time in Order. Zero is for good.
+	// Expire is how long records are kept, counted from the time in Order. Zero means forever.
 	Expire time.Duration
-	// WholeConversation is true if records cannot be edited or deleted singly. All that share a
-	// conversation, in every such collection of the destination, go or stay together.
+	// WholeConversation is true if single records cannot be edited or deleted. All records of one
+	// conversation, across all such collections of the destination, are deleted or kept together.
 	WholeConversation bool
-	// Files hold the paths of files that belong to a record, one for each place in which the app keeps them.
+	// Files are the fields that hold the paths of a record's files, one for each place that stores
+	// files.
 	Files []Selector
-	// Sources are its links to the records that its own derive from.
+	// Sources link a record to the records that it derives from, as a chunk derives from its
+	// document.
 	Sources []*Source
-	// Joins lead from a join row to the record that it attaches to something. NotesOn lead from a remark
-	// to the record whose owner it tells of. Each is nil where the config does not say, and empty where it says none.
+	// Joins link a row of a join table to the record that it attaches. NotesOn link a note to the
+	// record whose owner the note is about. Each is nil if the config omits it, and empty if the
+	// config says [].
 	Joins, NotesOn []*Source
-	// Shared is true if nobody owns these records, so that they are found by what they say.
+	// Shared is true if nobody owns these records, so they can be found only by their text.
 	Shared bool
 	// Identity is set for a table of people.
 	Identity Identity
@@ -222,26 +235,30 @@ type Collection struct {
 	Ignore []string
 	// Flush deletes every entry of a cache.
 	Flush bool
-	// FlushUnowned deletes the entries of a cache that have no owner, conversation or source, and so may be anyone's.
+	// FlushUnowned deletes the cache entries that have no owner, conversation or source, because
+	// they could be anyone's.
 	FlushUnowned bool
-	// OwnerOnly is `search: owner`: the store is asked for the subject's own records alone.
+	// OwnerOnly is `search: owner`: only the erased customer's own records are read, with no full
+	// scan.
 	OwnerOnly bool
 }
 
 // Ref names the collection as `source.of` does: destination/name.
 func (c *Collection) Ref() string { return c.Destination + "/" + c.Name }
 
-// Selector picks values from a record. Path is a field, or a dotted path into its JSON; a list there
-// gives each element. Pattern, if set, has one group, and picks that part of each of its matches.
+// Selector picks values from a record. Path is a field, or a dotted path into its JSON; a list
+// yields each of its elements. Pattern is optional and has one group, which picks a part of the
+// value: `^user:(\d+)` picks 7 from "user:7".
 type Selector struct {
 	Path    string
 	Pattern *regexp.Regexp
-	// Where limits it to records that have, at each of these paths, one of these values.
+	// Where limits the selector to records that have one of the listed values at each listed path.
 	Where map[string][]string
 
-	// The rest is for `owner` and `refers`, and is no part of a record's version.
+	// The remaining fields are only for `owner` and `refers`. They do not affect a record's
+	// version.
 
-	// As is empty where the config does not say.
+	// As is the person's role in the record. It is empty if the config does not give one.
 	As Role
 	// Of is the table of people that the id belongs to, as destination/name, or empty.
 	Of string
@@ -249,26 +266,27 @@ type Selector struct {
 	Details []string
 }
 
-// Role is the part that someone who does not own a record has in it.
+// Role says how a record concerns a person who does not own it.
 type Role string
 
 // The roles.
 const (
-	Reference Role = "reference" // the record only points to them, as to an assignee
-	Party     Role = "party"     // they have a stake in it, as in a gift card that they redeemed
-	About     Role = "about"     // it tells of them, as a complaint does
+	Reference Role = "reference" // the record only points to the person, such as an assignee
+	Party     Role = "party"     // the person needs the record, such as a gift card they redeemed
+	About     Role = "about"     // the record is about the person, such as a complaint
 )
 
-// Identity names the fields of a person's own row. The parts of Name are joined with spaces.
+// Identity lists the fields of a table of people that identify a person. The fields in Name are
+// joined with spaces.
 type Identity struct {
 	Name, Email, Phone []string
 }
 
-// Paths returns all its fields.
+// Paths returns the name, e-mail and phone fields together.
 func (i Identity) Paths() []string { return slices.Concat(i.Name, i.Email, i.Phone) }
 
-// Retain says that a collection's records must be kept by law. The subject's are emptied but for
-// their key and Fields.
+// Retain says that the law requires a collection's records to be kept. An erased customer's records
+// are emptied, except for their key and Fields. Ground is the legal reason.
 type Retain struct {
 	Fields []string
 	Ground string
@@ -282,10 +300,12 @@ type Source struct {
 	Of *Collection
 	// Key holds the paths in the source that Field refers to. Empty means the source's own key.
 	Key []string
-	// KeyOf, if set, turns what the source holds, such as an absolute path, into the derived record's key.
+	// KeyOf, if set, converts a value in the source record, such as an absolute file path, into the
+	// key of the derived record.
 	KeyOf func(stored string) (key string, ok bool)
-	// Tag goes before the link's values wherever those of several links meet, so that ticket 7 is not order 7.
-	// Links that read the same values have the same one. The first link's is empty, as in stored digests.
+	// Tag is a prefix that keeps the values of a collection's different links apart, so that ticket
+	// 7 is not confused with order 7. Links that read the same fields have the same tag. The first
+	// link's tag is empty, which stored digests depend on.
 	Tag string
 }
 
@@ -301,29 +321,33 @@ func (c *Collection) SourceFields() []Selector {
 	return fields
 }
 
-// DerivesFrom reports whether one of the collection's sources is in the other.
+// DerivesFrom reports whether the collection has a source that links directly to other.
 func (c *Collection) DerivesFrom(other *Collection) bool {
 	return slices.ContainsFunc(c.Sources, func(source *Source) bool { return source.Of == other })
 }
 
-// Vector says that a record's vector embeds the field Of: its own, or else its source's.
+// Vector says that a record's vector is the embedding of the field Of. If the record lacks that
+// field, it is read from the record's source.
 type Vector struct {
 	// Name is the column, property, hash field or named vector. Empty means the record's only vector.
 	Name string
 	Of   string
-	// Template, if set, is the text that is embedded, with fields in braces. Of is among them.
+	// Template is optional. It is the whole text that is embedded, with fields in braces, such as
+	// "{title}: {body}". It must contain {Of}.
 	Template string
-	// OneLine is true if line breaks become spaces first.
+	// OneLine is true if the app replaces line breaks with spaces before embedding.
 	OneLine bool
 }
 
 // Placeholder matches a field in a vector's template. Its group is the path.
 var Placeholder = regexp.MustCompile(`\{([^{}"\n]+)\}`)
 
-// Twin is a field that is computed from another, and renewed when that one is rewritten.
+// Twin is a field that is computed from the field Of, such as its hash. It is computed again when
+// Of is rewritten.
 type Twin struct {
 	Field, Of string
-	// As is copy (also right for a tsvector column), words (lower-case words), md5 or sha256.
+	// As says how the field is computed: copy (also for a tsvector column), words (in lower case),
+	// md5 or sha256.
 	As string
 }
 
@@ -358,7 +382,8 @@ func (c *Config) Collection(destination, name string) *Collection {
 	return nil
 }
 
-// Lookup returns the collection that a person has named as destination/name, in any spelling that its store takes, or nil.
+// Lookup returns the collection for a "destination/name" that a user typed, or nil. It ignores
+// letter case if the store does.
 func (c *Config) Lookup(ref string) *Collection {
 	destination, name, _ := strings.Cut(ref, "/")
 	if d := c.Destination(destination); d != nil {

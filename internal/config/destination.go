@@ -12,7 +12,8 @@ import (
 var (
 	commonKeys = []string{"kind", "url", "timeout", "concurrency", "rate"}
 	storeKeys  = []string{"preset", "names", "collections", "exclude", "ghost", "data_dir"}
-	// sharedKeys are those of a kind's own that Destination has a field for.
+	// sharedKeys are the store-specific config keys that have a field in Destination. Any other
+	// goes into Destination.Settings.
 	sharedKeys = []string{"grpc", "user", "password", "token", "database", "tls", "contacts_via", "check", "by"}
 )
 
@@ -21,9 +22,8 @@ func readDestinations(v value, cfg *Config) {
 	if len(entries.keys) == 0 {
 		v.fail("list at least one store to erase from; `starter init` writes them for you")
 	}
-	// A preset may link to another destination's, so all are opened before any collection is read.
-	var settings []mapping
-	var uses [][]*presetUse
+	// A preset may use names from another destination's preset, so open all presets first.
+	settings, uses := map[*Destination]mapping{}, map[*Destination][]*presetUse{}
 	for _, name := range entries.keys {
 		entry := entries.get(name)
 		if !plainWord.MatchString(name) {
@@ -34,7 +34,6 @@ func readDestinations(v value, cfg *Config) {
 		kind := entry.mapping().get("kind").oneOf("", all.Kinds()...)
 		if kind == "" {
 			cfg.Destinations = append(cfg.Destinations, &Destination{Name: name})
-			settings, uses = append(settings, mapping{}), append(uses, nil)
 			continue
 		}
 		driver, keys := all.Driver(kind), storeKeys
@@ -43,17 +42,16 @@ func readDestinations(v value, cfg *Config) {
 		}
 		if kind == manual.Driver.Kind {
 			cfg.Destinations = append(cfg.Destinations, readManual(name, entry.mapping("kind", "instructions")))
-			settings, uses = append(settings, mapping{}), append(uses, nil)
 			continue
 		}
 		m := entry.mapping(slices.Concat(commonKeys, keys, driver.Keys)...)
 		d := readDestination(name, driver, m)
 		cfg.Destinations = append(cfg.Destinations, d)
-		settings, uses = append(settings, m), append(uses, openPresets(m, d))
+		settings[d], uses[d] = m, openPresets(m, d)
 	}
-	for i, d := range cfg.Destinations {
+	for _, d := range cfg.Destinations {
 		if d.Kind != "" && !d.Service() {
-			readCollections(settings[i], uses[i], d)
+			readCollections(settings[d], uses[d], d)
 		}
 	}
 	if len(v.r.problems) == 0 {
@@ -102,7 +100,7 @@ func readDestination(name string, driver adapters.Driver, m mapping) *Destinatio
 	return d
 }
 
-// maxInstructions bounds what goes onto a page and into a webhook's call.
+// maxInstructions limits a manual step's instructions, which appear on pages and in webhook calls.
 const maxInstructions = 4000
 
 func readManual(name string, m mapping) *Destination {
@@ -119,7 +117,7 @@ func readManual(name string, m mapping) *Destination {
 // Manual reports whether the destination is a step that a person carries out.
 func (d *Destination) Manual() bool { return d.Kind == manual.Driver.Kind }
 
-// Instructions say what that person must do.
+// Instructions returns what a person must do for a manual step.
 func (d *Destination) Instructions() string { return d.Settings["instructions"] }
 
 func readTLS(v value) *TLS {
@@ -134,7 +132,8 @@ func readTLS(v value) *TLS {
 	return t
 }
 
-// database checks a URL, and returns the database that it names, where its kind can tell.
+// database validates a URL, and returns the database that it names. The result is "" for a kind of
+// store whose driver cannot tell.
 func database(driver adapters.Driver, url string) (string, error) {
 	if driver.Database == nil || url == "" {
 		return "", nil

@@ -5,8 +5,8 @@ import (
 	"fmt"
 )
 
-// Digest is the same for two configs if they search the same collections in the same way. Addresses
-// and limits are no part of it, since they may differ from worker to worker.
+// Digest returns a hash that is equal for two configs if they search the same collections in the
+// same way. URLs and limits are left out, because they may differ from worker to worker.
 func (c *Config) Digest() string {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %v %v\n", c.TaskQueue, c.Directory, c.Retained)

@@ -79,13 +79,15 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 	}
 }
 
-// quotation finds what the parser quotes from the file, such as a password that it took for an anchor.
+// quotation matches the text that a YAML error quotes from the file. That text is removed, because
+// it could be a password.
 var quotation = regexp.MustCompile(` ?('[^']{2,}'|"[^"]{2,}")`)
 
-// slips are the usual causes of a syntax error, which the parser's own words do not name.
+// slips are common causes of YAML syntax errors. If the bad line contains sign, the error suggests
+// fix.
 var slips = []struct {
 	sign, fix string
-	// The parser may stumble a line after an invisible slip.
+	// invisible is true for a whitespace mistake, which the parser may report one line too late.
 	invisible bool
 }{
 	{"\u00a0", "replace the non-breaking space with an ordinary one", true},

@@ -5,16 +5,18 @@ import (
 	"slices"
 )
 
-// Policy is a standing decision on the items that fit it. A list is met by any one of its values, and an empty one by anything.
+// Policy decides the items that match it, so that they need no review. An item matches a list if it
+// has any one of the list's values. An empty list matches everything.
 type Policy struct {
 	Name                           string
 	Reasons, Triggers, Collections []string
 	Class, Decision                string
-	// Recheck is true of a policy for rechecks, which no other policy decides: the name may be someone else's by then.
+	// Recheck is true if the policy is for rechecks. Other policies never apply to a recheck,
+	// because by then another customer may have the erased customer's name.
 	Recheck bool
 }
 
-// PolicyReasons are the reason codes that a policy can name, the most telling first.
+// PolicyReasons are the reason codes that a policy can name, the most specific first.
 var PolicyReasons = []string{
 	"copy", "echo", "serves_other", "note_on_theirs", "about_them", "particulars", "last_holder", "holds_key", "repeats_source", "shared_source",
 	"erased_source", "depended_on", "shared_conversation", "subject_node", "owner", "scope", "refers", "unsure_id", "shared_name", "longer_name",

@@ -9,12 +9,16 @@ import (
 	"unrecall/adapters/all"
 )
 
-// A preset's file has a section for each kind of store, in the ordinary config language, and in it:
+// presetFiles has one file for each preset. A file has a section for each kind of store, written
+// like a destination in the config, with these extra keys:
 //
-//	names:  what ${name} stands for, unless the destination's own `names` says otherwise;
-//	        null must be given, and "" leaves out the setting that uses it
-//	offers: values for the names of the same preset, or of one whose name extends its own, in other destinations
-//	ghost:  the destination's ghost, unless that has its own
+// names gives the default for each ${name}, which a destination's own `names` overrides. A null
+// default must be overridden, and "" drops the setting that uses the name.
+//
+// offers gives values for names in other destinations that use the same preset, or a preset whose
+// name starts with this one's.
+//
+// ghost is the default for the destination's ghost id.
 //
 //go:embed presets/*.yaml
 var presetFiles embed.FS
@@ -32,7 +36,7 @@ type offer struct{ preset, name, text string }
 
 // Presets returns the names of the presets.
 func Presets() []string {
-	entries, _ := presetFiles.ReadDir("presets") // embedded, so it is there
+	entries, _ := presetFiles.ReadDir("presets") // an embedded directory can always be read
 	var names []string
 	for _, entry := range entries {
 		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
@@ -40,7 +44,8 @@ func Presets() []string {
 	return names
 }
 
-// openPresets reads `preset`, which is one or a list, each a name or {name, names}.
+// openPresets reads a destination's `preset`. That is one preset or a list of them, and each is
+// either a name or {name, names}.
 func openPresets(m mapping, d *Destination) []*presetUse {
 	var uses []*presetUse
 	var known []string
@@ -90,7 +95,7 @@ func openPreset(at value, kind string) *presetUse {
 	if use.preset == "" {
 		return nil
 	}
-	data, _ := presetFiles.ReadFile("presets/" + use.preset + ".yaml") // its name came from the directory
+	data, _ := presetFiles.ReadFile("presets/" + use.preset + ".yaml") // oneOf has checked that the file exists
 	root, err := parseYAML(data)
 	if err != nil {
 		at.fail("%v", err)
@@ -108,7 +113,8 @@ func openPreset(at value, kind string) *presetUse {
 	return use
 }
 
-// name returns what ${key} stands for. One with no default must be given, or offered exactly once.
+// name returns the value of ${key} in a preset. If it has no default, the config must give it, or
+// exactly one other destination must offer it.
 func (u *presetUse) name(key string) string {
 	if u.names[key] != "" {
 		return u.names[key]
@@ -132,11 +138,12 @@ func (u *presetUse) name(key string) string {
 	return key
 }
 
-// leftOut is true of a preset's setting whose name is empty.
+// leftOut reports whether a preset's setting expands to "", which means that the setting is
+// dropped.
 func (v value) leftOut() bool { return v.preset != nil && v.isScalar() && v.text() == "" }
 
-// join adds the owners and vectors of other to m, where two presets describe one collection,
-// as both of a graph's do with its catch-all.
+// join adds the owners and vectors of other to m. It is used when two presets describe the same
+// collection, as two graph presets do with the catch-all for nodes.
 func (m mapping) join(other mapping) {
 	for _, key := range []string{"owner", "vector"} {
 		v := m.get(key)

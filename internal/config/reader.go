@@ -18,12 +18,13 @@ import (
 
 const (
 	maxProblems = 10
-	// maxValues bounds the work that anchors can multiply a small file into.
+	// maxValues limits the values that are read, because YAML anchors can expand a small file
+	// hugely.
 	maxValues = 200_000
 )
 
-// reader walks a YAML tree and gathers what is wrong with it. It is used in place of struct tags
-// so that every problem has its line, and none quotes a value, which may be a secret.
+// reader walks a YAML tree and collects its problems. It is used instead of struct tags so that
+// every problem has a line number, and none quotes a value, which may be a secret.
 type reader struct {
 	getenv   func(string) string
 	problems []problem
@@ -43,7 +44,8 @@ type value struct {
 	node *yaml.Node
 	path string
 	line int
-	// preset is set for a value that came from one: its ${names} are not the environment's.
+	// preset is set if the value comes from a preset. Its ${names} are then the preset's names, and
+	// not environment variables.
 	preset *presetUse
 	// more holds items that another preset adds to this list.
 	more []value
@@ -107,7 +109,8 @@ func (m mapping) get(key string) value {
 	return m.child(key, nil)
 }
 
-// plainWord is what is safe to quote: a slip of punctuation can turn a password into a key.
+// plainWord matches a key that is safe to quote in an error. Any other key could be a password that
+// a typo turned into a key.
 var plainWord = regexp.MustCompile(`^[\pL\d_-]{1,64}$`)
 
 // mapping reads v as a mapping of the known keys, or of any keys if none are given.
@@ -176,7 +179,8 @@ var (
 	variable  = regexp.MustCompile(`^\$\{([A-Za-z_]\w*)\}$`)
 )
 
-// expand returns a scalar with its ${references} filled in. An empty variable is a problem, unless mayBeEmpty.
+// expand returns a scalar with its ${VARIABLES} filled in. An empty variable is an error, unless
+// mayBeEmpty is set.
 func (v value) expand(mayBeEmpty bool) string {
 	if !v.set() {
 		return ""
@@ -207,7 +211,7 @@ func (v value) expand(mayBeEmpty bool) string {
 
 func (v value) text() string { return v.expand(false) }
 
-// required is text that must be there.
+// required returns the value's text, and reports a problem if it is empty.
 func (v value) required() string {
 	before := len(v.r.problems)
 	text := v.text()
@@ -225,7 +229,7 @@ func (v value) texts() []string {
 	return texts
 }
 
-// oneOf reads one of the choices. Without a fallback, it is required.
+// oneOf reads a value that must be one of the choices. If fallback is "", the value is required.
 func (v value) oneOf(fallback string, choices ...string) string {
 	if !v.set() && fallback != "" {
 		return fallback
@@ -301,7 +305,8 @@ func quoted(word string) string {
 	return fmt.Sprintf(" %q", word)
 }
 
-// suggest names the choice that word is probably a slip for, or else all of them.
+// suggest returns a hint for an error: the choice that word is probably a typo of, or else all
+// choices.
 func suggest(word string, choices []string) string {
 	best, least := "", 3
 	for _, choice := range choices {

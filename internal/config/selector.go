@@ -9,11 +9,11 @@ import (
 	"unrecall/adapters"
 )
 
-// link is an `of` that waits for every collection to be known.
+// link is an `of` setting that names a collection. It is resolved after all collections are read.
 type link struct {
 	at   value
 	from *Collection
-	// resolve is given the collection that it names.
+	// resolve is called with the collection that the setting names.
 	resolve func(*Config, *Collection)
 }
 
@@ -24,12 +24,12 @@ func (v value) link(from *Collection, resolve func(*Config, *Collection)) {
 
 func resolveLinks(links []link, cfg *Config) {
 	for _, l := range links {
-		d, name := cfg.Destination(l.from.Destination), l.at.text()
-		if before, after, ok := strings.Cut(name, "/"); ok && cfg.Destination(before) != nil {
-			d, name = cfg.Destination(before), after
+		ref := l.at.text()
+		if before, _, ok := strings.Cut(ref, "/"); !ok || cfg.Destination(before) == nil {
+			ref = l.from.Destination + "/" + ref
 		}
-		if i := slices.IndexFunc(d.Collections, func(c *Collection) bool { return sameName(d.Driver(), c.Name, name) }); i >= 0 {
-			l.resolve(cfg, d.Collections[i])
+		if c := cfg.Lookup(ref); c != nil {
+			l.resolve(cfg, c)
 			continue
 		}
 		var refs []string
@@ -71,7 +71,8 @@ func (v value) links(c *Collection) (all []*Source) {
 	return all
 }
 
-// reads is the same for selectors that pick the same values. Stored digests have it, so its form must not change.
+// reads returns a string that is equal for selectors that pick the same values. Stored digests
+// include this string, so its format must not change.
 func (s Selector) reads() string { return fmt.Sprintf("{%s %v %v}", s.Path, s.Pattern, s.Where) }
 
 func (s *Source) reads() string {
@@ -82,7 +83,7 @@ func (s *Source) reads() string {
 	return fmt.Sprint(fields)
 }
 
-// people reads `owner` or `refers`, whose entries may have these further keys.
+// people reads `owner` or `refers`. keys are the extra keys, such as "as", that an entry may have.
 func (v value) people(c *Collection, keys ...string) []Selector {
 	all := v.selectors(keys...)
 	for i, item := range v.list() {
@@ -148,7 +149,8 @@ func (v value) paths() []string {
 	return all
 }
 
-// fieldPath refuses what could never select anything, since such an owner would find nothing, quietly.
+// fieldPath reads a field's path. It rejects a path that could never match, because an `owner` with
+// such a path would silently find nothing.
 func (v value) fieldPath() string {
 	path := v.required()
 	parts := strings.Split(path, ".")
@@ -162,8 +164,8 @@ func (v value) fieldPath() string {
 	return path
 }
 
-// NarrowedOwner returns the place of the owner that is this reference's field with a `where`, or -1.
-// In the records that the `where` leaves out, such a field may still be the owner.
+// NarrowedOwner returns the index of an owner that has the same field as this reference plus a
+// `where`, or -1. In records that the `where` excludes, that field may still hold the real owner.
 func (c *Collection) NarrowedOwner(reference Selector) int {
 	return slices.IndexFunc(c.Owner, func(owner Selector) bool {
 		return owner.Path == reference.Path && owner.Where != nil && reference.Where == nil

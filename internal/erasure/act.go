@@ -2,20 +2,21 @@ package erasure
 
 import "time"
 
-// Actor is who did something to a case. A bare signal has none.
+// Actor is the person who did something to a case. It is empty for a signal sent without a name.
 type Actor struct {
 	By string `json:"by,omitempty"`
-	// Authenticated is false for one who only gave a name.
+	// Authenticated is false if the person only gave a name, and did not sign in.
 	Authenticated bool `json:"authenticated,omitempty"`
 }
 
-// Sender says who sent an approve or a skip signal: by name, or by a ticket that refers to an Actor in the casefile.
+// Sender says who sent an approve, skip or done signal. It has either a name, or a ticket under
+// which the Actor is saved in the casefile.
 type Sender struct {
 	By     string `json:"by,omitempty"`
 	Ticket string `json:"ticket,omitempty"`
 }
 
-// ByDrill is the requester of the drill's cases.
+// ByDrill is the requester's name on the cases that `starter drill` starts.
 const ByDrill = "canary drill"
 
 // ManualStep is a destination that a person must deal with, and how.
@@ -24,7 +25,7 @@ type ManualStep struct {
 	Instructions string `json:"instructions"`
 }
 
-// Skip is the skip signal, and the done signal.
+// Skip is the payload of the skip signal and of the done signal.
 type Skip struct {
 	Destination string `json:"destination"`
 	Sender

@@ -2,7 +2,8 @@ package erasure
 
 import "time"
 
-// Due is when the law wants a request met, by the calendar of where it was received. A business request has no due date.
+// Due returns the legal due date of a request, in the time zone in which it was received. It
+// returns the zero time for a business request, which has no due date.
 func Due(trigger string, received time.Time) time.Time { return after(trigger, received, 1, 45) }
 
 // ExtendedDue is the due date once it has been extended: GDPR Article 12(3), and CCPA 1798.130(a)(2).
@@ -19,7 +20,7 @@ func after(trigger string, received time.Time, gdprMonths, ccpaDays int) time.Ti
 	switch trigger {
 	case GDPR:
 		due := received.AddDate(0, gdprMonths, 0)
-		if due.Day() != received.Day() { // that month is shorter: its last day counts
+		if due.Day() != received.Day() { // the month is too short for that day, so take its last day
 			due = due.AddDate(0, 0, -due.Day())
 		}
 		return due
@@ -29,7 +30,8 @@ func after(trigger string, received time.Time, gdprMonths, ccpaDays int) time.Ti
 	return time.Time{}
 }
 
-// Deadline is the end of the due date. The law counts in days, so all of that day is in time.
+// Deadline returns the end of the due date. The law counts whole days, so all of that day is on
+// time.
 func Deadline(due time.Time) time.Time {
 	return time.Date(due.Year(), due.Month(), due.Day()+1, 0, 0, 0, 0, due.Location())
 }
@@ -37,16 +39,17 @@ func Deadline(due time.Time) time.Time {
 // Late reports whether a moment is past a due date, if there is one.
 func Late(due, now time.Time) bool { return !due.IsZero() && !now.Before(Deadline(due)) }
 
-// Extension is the one time that a due date may be moved.
+// Extension records that a request's due date was extended, which the law allows once.
 type Extension struct {
 	Actor
 	At     time.Time `json:"at"`
 	Reason string    `json:"reason"`
-	// FirstDue is the due date as it was.
+	// FirstDue is the due date before the extension.
 	FirstDue time.Time `json:"first_due"`
 }
 
-// Late reports whether it came after the first due date, by which the customer must be told of it.
+// Late reports whether the extension came after the first due date. The law requires that the
+// customer is told of an extension before that date.
 func (e Extension) Late() bool { return Late(e.FirstDue, e.At) }
 
 // Extended is the signal that tells a running case of its new due date.

@@ -5,7 +5,7 @@ import "time"
 // PurgeWorkflow is the name of the workflow that clears erased bytes from the stores' files.
 const PurgeWorkflow = "PurgeWorkflow"
 
-// PurgeRequest is its input.
+// PurgeRequest is the input of PurgeWorkflow.
 type PurgeRequest struct {
 	// Destinations are those to purge, with "casefile" for Unrecall's own database. None means all of them.
 	Destinations []string `json:"destinations,omitempty"`
@@ -33,24 +33,28 @@ type Purge struct {
 	Casefile     *Purged  `json:"casefile,omitempty"`
 }
 
-// Purged is that for one store.
+// Purged is the result of a purge in one store.
 type Purged struct {
 	Name  string     `json:"name"`
 	State BytesState `json:"state"`
-	// Files counts those that still hold erased bytes, and Searched all that were read.
+	// Files counts the files that still hold erased bytes, and Searched counts all files that were
+	// read.
 	Files    int `json:"files"`
 	Searched int `json:"searched"`
-	// Cases counts the cases whose bytes had not yet been found gone.
+	// Cases counts the cases that this purge covers: those whose bytes no earlier purge confirmed
+	// gone.
 	Cases int `json:"cases"`
-	// Steps are the first 100 of StepCount. Bytes is the size of them all.
+	// Steps lists the first 100 compaction steps. StepCount and Bytes are the totals for all steps.
 	Steps     []PurgeStep `json:"steps,omitempty"`
 	StepCount int         `json:"step_count,omitempty"`
 	Bytes     int64       `json:"bytes,omitempty"`
 	// Problems say why the state is not clean, and what the operator can do.
 	Problems []string `json:"problems,omitempty"`
-	// Gone lists the cases whose bytes were found gone. Only the audit log's entry has it.
+	// Gone lists the cases whose bytes were confirmed gone. It is set only in the audit log's
+	// entry.
 	Gone []string `json:"gone,omitempty"`
-	// Paths names the first files that still hold erased bytes. A path can hold a name, so only `starter purge` shows them.
+	// Paths lists the first files that still hold erased bytes. A path can contain a person's name,
+	// so it is set only for the output of `starter purge`.
 	Paths []string `json:"paths,omitempty"`
 }
 

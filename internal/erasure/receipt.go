@@ -14,20 +14,24 @@ type Receipt struct {
 	Runs  []string `json:"runs"`
 	State State    `json:"state"`
 	Why   string   `json:"why,omitempty"`
-	// Scope is set if the request was for less than a whole customer. The subject was then not erased.
+	// Scope is set if the request was to forget only a part of an account, such as one message.
 	Scope *Extent `json:"scope,omitempty"`
-	// Subject is a keyed digest. It is pseudonymous: whoever has the key can test a guess against it.
+	// Subject is a keyed digest of the erased customer's identity. It is a pseudonym: someone with
+	// the key can test a guess against it.
 	Subject     string `json:"subject"`
 	RequestedBy string `json:"requested_by"`
-	// RequestedVia is the token or the person signed in that started the case, if it came through the API.
+	// RequestedVia is the API token or signed-in person that started the case, if it came over
+	// HTTP.
 	RequestedVia string `json:"requested_via,omitempty"`
 	Trigger      string `json:"trigger"`
 	Reference    string `json:"reference,omitempty"`
-	// SearchedBy says what was known of the subject: id, name, email and phone. A scope and a recheck have none.
+	// SearchedBy lists which of "id", "name", "email" and "phone" were known. It is empty for a
+	// recheck, and for a request with a scope.
 	SearchedBy []string `json:"searched_by,omitempty"`
-	// Controller is who answers for the data, if the config says.
+	// Controller is the company that is responsible for the data, if the config names it.
 	Controller Controller `json:"controller,omitzero"`
-	// RecheckOf names the earlier case whose subject had come back.
+	// RecheckOf is set on a repair case. It is the id of the earlier case whose erased data came
+	// back.
 	RecheckOf  string    `json:"recheck_of,omitempty"`
 	ReceivedAt time.Time `json:"received_at"`
 	DueAt      time.Time `json:"due_at,omitzero"`
@@ -37,23 +41,27 @@ type Receipt struct {
 	Approved  bool       `json:"approved,omitempty"`
 	Acts      []Act      `json:"acts,omitempty"`
 	Extension *Extension `json:"extension,omitempty"`
-	// Earlier are the request's earlier cases that changed something, oldest first. The figures below leave them out.
+	// Earlier are the request's earlier cases that changed something, oldest first. The counts in
+	// this receipt do not include them.
 	Earlier []Earlier `json:"earlier,omitempty"`
-	// Closure is set if the case was stopped because an officer closed its request.
+	// Closure is set if the case was stopped because someone closed its request.
 	Closure *Closure `json:"closure,omitempty"`
-	// FollowUps counts the passes that verification started.
+	// FollowUps counts the extra erasure passes that ran because verification found something left.
 	FollowUps int `json:"follow_ups"`
-	// PassedOver counts records whose only match was a possible form that is common in the stores.
+	// PassedOver counts the records that were not reviewed, because their only match was too
+	// common, such as a first name alone.
 	PassedOver   int                  `json:"passed_over"`
 	Destinations []ReceiptDestination `json:"destinations"`
 	Decisions    []Decided            `json:"decisions"`
 	Exceptions   []Exception          `json:"exceptions"`
-	// DigestsUntil is when the keyed digests that catch a restore are dropped.
+	// DigestsUntil is when the keyed digests are deleted, with which a recheck detects restored
+	// data.
 	DigestsUntil time.Time `json:"digests_until,omitzero"`
 	// Notes are the limits that hold for the whole receipt, in plain words.
 	Notes []string `json:"notes"`
-	// BytesGone says when a purge found a destination's files free of what the case erased. It comes from that
-	// purge's own entry in the audit log, so the signed receipt does not have it.
+	// BytesGone says, for each destination, when a purge confirmed that its files no longer hold
+	// the erased bytes. It is added later from the purge's audit entry, and is not in the signed
+	// receipt.
 	BytesGone map[string]time.Time `json:"bytes_gone,omitempty"`
 }
 
@@ -64,7 +72,7 @@ type Earlier struct {
 	Rewritten int    `json:"rewritten"`
 }
 
-// Controller is who answers for the data, and how to reach them.
+// Controller is the company that is responsible for the data, and how to contact it.
 type Controller struct {
 	Name    string `json:"name"`
 	Contact string `json:"contact"`
@@ -75,9 +83,10 @@ type ReceiptDestination struct {
 	Destination
 	Kind   string `json:"kind"`
 	Checks Checks `json:"checks"`
-	// Calls are what a service was asked and answered. It has no Checks, since none of its records was seen.
+	// Calls are the calls made to a service, and its answers. A service has these instead of
+	// Checks.
 	Calls []Call `json:"calls,omitempty"`
-	// Summary says the same in plain words.
+	// Summary describes the counts and the checks in plain words.
 	Summary string `json:"summary"`
 }
 
@@ -85,7 +94,8 @@ type ReceiptDestination struct {
 type Call struct {
 	// Action is check or delete.
 	Action string `json:"action"`
-	// Answer is present or absent for a check, and deleted, absent or refused for a delete. Either can be accepted (not done yet) or failed.
+	// Answer is "present" or "absent" for a check, and "deleted", "absent" or "refused" for a
+	// delete. For both, it can also be "accepted" (not done yet) or "failed".
 	Answer string    `json:"answer"`
 	Count  int       `json:"count"`
 	Last   time.Time `json:"last"`
@@ -98,11 +108,13 @@ type Checks struct {
 	Unreadable int `json:"unreadable"`
 	// ReadBack counts the deleted and rewritten keys that were read again.
 	ReadBack int `json:"read_back"`
-	// VectorsRecalled counts erased vectors used as queries, and VectorsCompared rewritten
-	// records whose vector was compared with that of their new text.
+	// VectorsRecalled counts the erased vectors that were used as search queries, to check that
+	// they find no erased record. VectorsCompared counts the rewritten records whose vector was
+	// checked.
 	VectorsRecalled int `json:"vectors_recalled"`
 	VectorsCompared int `json:"vectors_compared"`
-	// Control is intact, lost or no_control, for other people's records noted before deleting.
+	// Control says whether a sample of other people's records, taken before deleting, was still
+	// there afterwards: "intact", "lost" or "no_control".
 	Control string `json:"control,omitempty"`
 }
 
@@ -115,16 +127,17 @@ const (
 
 // Decided counts the items to which one reviewer gave one decision.
 type Decided struct {
-	// Reviewer is "policy" where the request decided beforehand, and "policy: NAME" where one in the config did.
+	// Reviewer is "policy" if the request itself gave the decision, and "policy: NAME" if the
+	// config did.
 	Reviewer string `json:"reviewer"`
-	// Authenticated is false for a reviewer who only gave a name.
+	// Authenticated is false if the reviewer only gave a name, and did not sign in.
 	Authenticated bool     `json:"authenticated"`
 	Decision      Decision `json:"decision"`
 	Items         int      `json:"items"`
 	AcceptRisk    bool     `json:"accept_risk,omitempty"`
 }
 
-// Exception says where the subject may remain, and why.
+// Exception says where data about the erased customer may remain, and why.
 type Exception struct {
 	Kind        ExceptionKind `json:"kind"`
 	Destination string        `json:"destination,omitempty"`
@@ -132,14 +145,15 @@ type Exception struct {
 	Count       int           `json:"count,omitempty"`
 	// Until is when a retained copy expires or a hold is reviewed.
 	Until time.Time `json:"until,omitzero"`
-	// Ground is why it is kept, and Fields what stays of a retained row.
+	// Ground is the legal reason for keeping the data, and Fields lists what stays of a retained
+	// row.
 	Ground string `json:"ground,omitempty"`
 	Fields string `json:"fields,omitempty"`
 	// Text is the whole exception as a sentence.
 	Text string `json:"text"`
 }
 
-// ExceptionKind says what an exception is of. docs/guarantees.md explains each.
+// ExceptionKind is the category of an exception. docs/guarantees.md explains each.
 type ExceptionKind string
 
 // The kinds of exception.

@@ -2,39 +2,42 @@ package erasure
 
 import "time"
 
-// RecheckWorkflow is the workflow that looks for erased subjects again.
+// RecheckWorkflow is the name of the workflow that searches the stores again for erased customers.
 const RecheckWorkflow = "RecheckWorkflow"
 
-// RecheckRequest is its input.
+// RecheckRequest is the input of RecheckWorkflow.
 type RecheckRequest struct {
-	// Case limits it to one erased case.
+	// Case, if set, limits the recheck to this one erased case.
 	Case string `json:"case,omitempty"`
 }
 
 // Recheck is the record of one recheck, and its entry in the audit log.
 type Recheck struct {
 	Format int `json:"format"`
-	// ID is its workflow id.
+	// ID is the recheck's workflow id.
 	ID string    `json:"recheck"`
 	At time.Time `json:"at"`
-	// Rechecked counts the erased cases that it looked for, and Searched the records that it read.
+	// Rechecked counts the erased cases that were checked, and Searched counts the records that
+	// were read.
 	Rechecked int `json:"rechecked"`
 	Searched  int `json:"searched"`
 	// Returned lists the cases whose subject has come back.
 	Returned []Returned `json:"returned"`
-	// Failed lists the destinations that did not answer, and Unsearched what no recheck can look into.
+	// Failed lists the destinations that did not answer, and Unsearched those that no recheck can
+	// search.
 	Failed     []Attention `json:"failed,omitempty"`
 	Unsearched []string    `json:"unsearched,omitempty"`
 }
 
-// Returned is an erased case whose subject has come back, and the case that repairs it.
+// Returned says that data erased by the case Of has come back. Case is the new case that erases it
+// again.
 type Returned struct {
 	Of   string `json:"of"`
 	Case string `json:"case"`
 	Hits int    `json:"hits"`
 }
 
-// Release is the audit log's entry for the end of holds.
+// Release is the audit log's entry for the release of legal holds.
 type Release struct {
 	Format int       `json:"format"`
 	Case   string    `json:"release"`
@@ -43,7 +46,7 @@ type Release struct {
 	Items  []string  `json:"items"`
 }
 
-// Closing is the audit log's entry for a request that an officer closed.
+// Closing is the audit log's entry for a request that a person closed without carrying it out.
 type Closing struct {
 	Format  int      `json:"format"`
 	Request string   `json:"closed_request"`

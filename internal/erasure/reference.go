@@ -22,8 +22,9 @@ func (r Request) checkReference() error {
 	return nil
 }
 
-// Identifies reports whether a label, such as a ticket number or a workflow id, has one of the
-// subject's terms in it, in whole or in part and in any letter case.
+// Identifies reports whether a label, such as a ticket number or a workflow id, contains the
+// subject's id, name or another identifying term. Parts of a name count, and letter case is
+// ignored.
 func Identifies(label string, subject match.Party) bool {
 	split := func(text string) []string {
 		return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
@@ -35,7 +36,7 @@ func Identifies(label string, subject match.Party) bool {
 			return true
 		}
 	}
-	// The matcher looks for a part of a name only where it is capitalized.
+	// Capitalize each word, because the matcher finds a part of a name only if it is capitalized.
 	for i, word := range words {
 		letters := []rune(word)
 		letters[0] = unicode.ToUpper(letters[0])

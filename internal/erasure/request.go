@@ -1,5 +1,6 @@
-// Package erasure holds what a case is asked and what it answers: the request, the signals, the
-// status and the receipt. Their JSON is the product's interface.
+// Package erasure defines the inputs and outputs of a case: the request, the signals, the status
+// and the receipt. Their JSON is the product's public interface. It does no I/O, and may depend
+// only on the text packages.
 package erasure
 
 import (
@@ -29,7 +30,8 @@ const (
 	QueryStatus    = "status"
 )
 
-// Workflow inputs that refer to the case sealed in the casefile under the workflow's id.
+// Workflow inputs that hold no request. The workflow reads its case from the casefile, by its own
+// workflow id. GiveUp closes an incomplete case as cancelled.
 const (
 	StartSealed = `{"sealed":{}}`
 	GiveUp      = `{"sealed":{"give_up":true}}`
@@ -38,7 +40,7 @@ const (
 // CasePrefix begins the case ids that Unrecall chooses itself.
 const CasePrefix = "erase-"
 
-// The triggers.
+// The triggers, which say why an erasure is requested.
 const (
 	GDPR     = "gdpr"
 	CCPA     = "ccpa"
@@ -48,30 +50,35 @@ const (
 // MaxInput is the size limit of a request or a signal, in bytes.
 const MaxInput = 1 << 20
 
-// maxLabel is the length limit of a requester, a reviewer or a ground, which go on the receipt.
+// maxLabel is the length limit, in bytes, of a requester, a reviewer or a ground on the receipt.
 const maxLabel = 200
 
-// firstYear is that of the oldest law that a trigger names.
+// firstYear is the earliest valid year of a request. The GDPR was adopted in 2016.
 const firstYear = 2016
 
-// Request asks for one subject to be erased, or for a part of what they said. It is personal, and is only ever stored sealed.
+// Request asks to erase one customer (the subject), or a part of what they said. It is personal
+// data, and is always stored encrypted.
 type Request struct {
 	Subject match.Party `json:"subject"`
-	// Scope is nil if the whole of the subject is to go.
+	// Scope limits the request to some records, conversations or a topic. It is nil for a whole
+	// account.
 	Scope       *Scope `json:"scope,omitempty"`
 	Trigger     string `json:"trigger"`
 	RequestedBy string `json:"requested_by"`
-	// Mixed is the policy for mixed items: review (the default), delete, redact or anonymize.
+	// Mixed says what happens to items that also concern someone else: review (the default),
+	// delete, redact or anonymize.
 	Mixed      Decision `json:"mixed,omitempty"`
 	AcceptRisk bool     `json:"accept_risk,omitempty"`
 	DryRun     bool     `json:"dry_run,omitempty"`
-	// Echoes is the policy for echoes: review, redact or keep. It defaults to redact if Mixed is a policy, and else to review.
+	// Echoes says what happens where other people repeat the subject's words: review, redact or
+	// keep. The default is review, or redact if mixed items are not reviewed either.
 	Echoes Decision `json:"echoes,omitempty"`
 	// ReviewCommon sends possible matches to review however common they are.
 	ReviewCommon bool `json:"review_common,omitempty"`
 	// ReceivedAt is a date or an RFC 3339 time. It defaults to the start of the case.
 	ReceivedAt string `json:"received_at,omitempty"`
-	// Reference is the requester's own ticket number. It outlasts the case, so it must not match the subject.
+	// Reference is the requester's own ticket number. It is kept forever, so it must not name the
+	// subject.
 	Reference string `json:"reference,omitempty"`
 }
 
@@ -113,18 +120,18 @@ func (r Request) Validate(now time.Time) error {
 	return err
 }
 
-// Policy is the decision that mixed items get without review, or none.
+// Policy returns the decision that mixed items get without review, or "" if they go to review.
 func (r Request) Policy() Decision {
 	switch {
 	case r.Mixed == "review":
 		return ""
 	case r.Scope != nil:
-		return Redact // it sits behind a button
+		return Redact // a scope comes from an app's delete button, so it must not wait
 	}
 	return r.Mixed
 }
 
-// EchoPolicy is the decision that echoes get without review, or none.
+// EchoPolicy returns the decision that echoes get without review, or "" if they go to review.
 func (r Request) EchoPolicy() Decision {
 	switch {
 	case r.Echoes == "review":
@@ -135,7 +142,8 @@ func (r Request) EchoPolicy() Decision {
 	return r.Echoes
 }
 
-// Received is when the request reached the company. A bare date is a day where now is.
+// Received returns when the request reached the company. A date without a time is read in now's
+// zone.
 func (r Request) Received(now time.Time) (time.Time, error) {
 	if r.ReceivedAt == "" {
 		return now, nil
@@ -155,7 +163,8 @@ func parseTime(field, text string) (time.Time, error) {
 	return time.Time{}, fmt.Errorf("%s must be a date such as 2026-03-31, or an RFC 3339 time", field)
 }
 
-// TypedIDs refuses ids that were typed as a list into a place for one. An id that does have a comma goes in double quotes.
+// TypedIDs validates ids that a person typed. It rejects an id with a comma or a semicolon, which
+// may be two ids, unless it is in double quotes. Those quotes are removed.
 func TypedIDs(typed []string) (ids []string, err error) {
 	for _, id := range typed {
 		if len(id) > 2 && id[0] == '"' && id[len(id)-1] == '"' && strings.Count(id, `"`) == 2 && strings.ContainsAny(id, ",;") {
@@ -201,7 +210,8 @@ func Decode(data []byte, into any) error {
 	}
 	var given struct{ Scope json.RawMessage }
 	if r, ok := into.(*Request); ok && json.Unmarshal(data, &given) == nil && given.Scope != nil {
-		// A null scope is an empty one, and must not pass for a whole erasure.
+		// Treat "scope": null as an empty scope, which Validate rejects. It must not erase the
+		// whole account.
 		r.Scope, r.Trigger = cmp.Or(r.Scope, &Scope{}), cmp.Or(r.Trigger, Business)
 	}
 	return nil

@@ -9,7 +9,8 @@ import (
 	"time"
 )
 
-// Class is what an item is to the subject.
+// Class says whether an item concerns only the subject (sole), also someone else (mixed), or only
+// possibly the subject (uncertain).
 type Class string
 
 // The classes.
@@ -19,7 +20,8 @@ const (
 	Uncertain Class = "uncertain"
 )
 
-// Echoes stands for a class in a review's All: the uncertain items that repeat what the subject said.
+// Echoes is not a class, but is allowed in Review.All. It selects the uncertain items that repeat
+// what the subject said.
 const Echoes Class = "echoes"
 
 // Decision is what a reviewer chooses for an item.
@@ -34,13 +36,13 @@ const (
 	Hold      Decision = "hold"
 )
 
-// Rewrites reports whether the record stays, changed.
+// Rewrites reports whether the decision changes the record's text and keeps the record.
 func (d Decision) Rewrites() bool { return d == Redact || d == Anonymize }
 
-// What stands for the reviewer where nobody reviewed.
+// The reviewer names that are recorded for automatic decisions.
 const (
-	ByPolicy  = "policy"  // the request decided beforehand
-	ByRecheck = "recheck" // the record was back as it had been, and got its old action
+	ByPolicy  = "policy"  // the request itself gave the decision
+	ByRecheck = "recheck" // the record came back unchanged, and got its old action
 	// ByStanding is followed by the name of the config's policy that decided.
 	ByStanding = "policy: "
 )
@@ -48,7 +50,7 @@ const (
 // Automatic reports whether a reviewer's name means that nobody reviewed.
 func Automatic(reviewer string) bool { return IsPolicy(reviewer) || reviewer == ByRecheck }
 
-// IsPolicy reports whether a reviewer's name stands for a policy, of the request or of the config.
+// IsPolicy reports whether a reviewer's name means a policy, from the request or from the config.
 func IsPolicy(reviewer string) bool {
 	return reviewer == ByPolicy || strings.HasPrefix(reviewer, ByStanding)
 }
@@ -75,15 +77,17 @@ type Review struct {
 	Reviewer string   `json:"reviewer"`
 	Decision Decision `json:"decision"`
 	Items    []string `json:"items,omitempty"`
-	// All takes the place of Items, and covers the items of that class already announced as waiting.
+	// All can be given instead of Items. It covers the items of that class that were already
+	// reported as waiting.
 	All Class `json:"all,omitempty"`
-	// ConversationOf narrows all echoes to those in one item's conversation, whose own id may be personal.
+	// ConversationOf is an item id, and limits All: "echoes" to that item's conversation. The
+	// signal does not hold the conversation's own id, which may be personal data.
 	ConversationOf string `json:"conversation_of,omitempty"`
 	AcceptRisk     bool   `json:"accept_risk,omitempty"`
 	Ground         string `json:"ground,omitempty"`
 	ReviewBy       string `json:"review_by,omitempty"`
-	// Ticket refers to what the sender left in the casefile: who signed in, and their own wording.
-	// The outcome is written there for the sender to read.
+	// Ticket is the key of a row in the casefile, which has the sender's identity and any custom
+	// wording. The workflow writes the outcome to that row for the sender to read.
 	Ticket string `json:"ticket,omitempty"`
 }
 
@@ -135,11 +139,12 @@ func (r Review) Until() (time.Time, error) { return parseTime("a hold's review_b
 type Outcome struct {
 	// Taken counts the items for which the decision has been carried out, repeats included.
 	Taken int `json:"taken"`
-	// Accepted lists items that have the decision, and whose records are still to be written. That can yet fail.
+	// Accepted lists the items whose decision is recorded but not yet written to the store. That
+	// write can still fail.
 	Accepted []string `json:"accepted,omitempty"`
 	// Stale lists items that are no longer as they were shown. StaleWhy says what that means.
 	Stale []string `json:"stale,omitempty"`
-	// Refused lists what was not taken.
+	// Refused lists the items whose decision was rejected, with the reasons.
 	Refused []Refusal `json:"refused,omitempty"`
 }
 
@@ -149,13 +154,13 @@ func (o *Outcome) Add(other Outcome) {
 	o.Accepted, o.Stale, o.Refused = append(o.Accepted, other.Accepted...), append(o.Stale, other.Stale...), append(o.Refused, other.Refused...)
 }
 
-// AcceptedWhy is what it means that an item is only accepted.
+// AcceptedWhy explains to a reviewer what Outcome.Accepted means.
 const AcceptedWhy = "the store has not written it yet; if it cannot, the item returns to the queue"
 
-// StaleWhy is why a stale item took no decision.
+// StaleWhy explains to a reviewer what Outcome.Stale means.
 const StaleWhy = "the record changed while it waited, or an alias or another decision has changed what would be done to it; it returns under a new id"
 
-// Refusal is a signal, or one item of it, that changed nothing.
+// Refusal says why a signal, or one item in a signal, was rejected.
 type Refusal struct {
 	Signal string `json:"signal"`
 	Item   string `json:"item,omitempty"`

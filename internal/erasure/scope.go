@@ -11,7 +11,8 @@ import (
 	"unrecall/internal/text/repeat"
 )
 
-// ExpireWorkflow is the workflow that a Schedule starts, to file an expiry.
+// ExpireWorkflow is the name of the scheduled workflow that starts a case to delete expired
+// records.
 const ExpireWorkflow = "ExpireWorkflow"
 
 // The limits of a scope. A record's text is bounded by MaxInput.
@@ -21,25 +22,26 @@ const (
 	maxTopic = 200
 )
 
-// Scope narrows a request to less than a whole customer. The request's subject, if it has one, is the owner, whose account stays.
+// Scope limits a request to a part of an account. The request's subject, if there is one, is the
+// owner of those records. The account itself stays.
 type Scope struct {
 	Records       []Named  `json:"records,omitempty"`
 	Conversations []string `json:"conversations,omitempty"`
 	Topic         string   `json:"topic,omitempty"`
-	// Expired takes the records that are past their collection's `expire`.
+	// Expired selects the records that are older than their collection's `expire`.
 	Expired bool `json:"expired,omitempty"`
 }
 
 // Named is one record to forget.
 type Named struct {
-	// In is its collection, as destination/name.
+	// In is the record's collection, as destination/name.
 	In  string `json:"in"`
 	Key string `json:"key"`
-	// Text is what it said, for a record that the app has deleted already.
+	// Text is the record's text. It is needed only if the app has already deleted the record.
 	Text string `json:"text,omitempty"`
 }
 
-// Extent is all that a status or a receipt says of a scope.
+// Extent summarizes a Scope without personal data, for a status or a receipt.
 type Extent struct {
 	Records       int  `json:"records,omitempty"`
 	Conversations int  `json:"conversations,omitempty"`
@@ -49,7 +51,7 @@ type Extent struct {
 	SaidElsewhere int `json:"said_elsewhere,omitempty"`
 }
 
-// Extent is nil for a request with no scope.
+// Extent returns the summary of a scope, or nil for a nil scope.
 func (s *Scope) Extent() *Extent {
 	if s == nil {
 		return nil
@@ -89,7 +91,9 @@ func (s *Scope) validate(r Request) error {
 	return nil
 }
 
-// Private returns the subject with all else in the request that no label may have. A short key may be in a ticket number by chance.
+// Private returns the subject with the scope's keys and topic added as ids. No label that is kept
+// forever may contain these. Short keys are left out, because a ticket number may have one by
+// chance.
 func (r Request) Private() match.Party {
 	const shortest = 6
 	p := r.Subject

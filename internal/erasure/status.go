@@ -24,7 +24,8 @@ const (
 	NothingFound         State = "nothing_found"
 	Incomplete           State = "incomplete"
 	Cancelled            State = "cancelled"
-	// Refused ends a case whose subject is ambiguous, before anything is searched.
+	// Refused means that the case ended before any change, for example because its subject is
+	// ambiguous.
 	Refused State = "refused"
 )
 
@@ -42,7 +43,7 @@ func (s State) Verified() bool { return s.Erased() || s == NothingFound }
 // Closed reports whether the case's run has ended.
 func (s State) Closed() bool { return s != Running && !s.NeedsPerson() }
 
-// Status is the answer to the status query. It holds references and counts only.
+// Status is the answer to the status query. It holds only ids and counts, and no personal data.
 type Status struct {
 	Case  string `json:"case"`
 	State State  `json:"state"`
@@ -50,7 +51,8 @@ type Status struct {
 	Scope *Extent `json:"scope,omitempty"`
 	// Step is identify, classify, delete, review, verify or audit while the case is open.
 	Step string `json:"step,omitempty"`
-	// Progress says what a running step is on and how far it has got. The workflow does not know it, so its own query has none.
+	// Progress says how far the running step has got. Package cases adds it; the workflow's query
+	// does not.
 	Progress []string `json:"progress,omitempty"`
 	// Why explains awaiting_approval, incomplete and refused.
 	Why       string    `json:"why,omitempty"`
@@ -58,36 +60,43 @@ type Status struct {
 	StartedAt time.Time `json:"started_at"`
 	DueAt     time.Time `json:"due_at,omitzero"`
 	Overdue   bool      `json:"overdue"`
-	// The fields from here to Closure are the request's. The casefile keeps them, so the workflow's own query lacks them.
-	// Request is the id of its first case.
+	// The fields from here to Closure describe the request, which can have several cases. They come
+	// from the casefile, and not from the workflow's query. Request is the id of the request's
+	// first case.
 	Request    string     `json:"request,omitempty"`
 	ReceivedAt time.Time  `json:"received_at,omitzero"`
 	Reference  string     `json:"reference,omitempty"`
 	Extension  *Extension `json:"extension,omitempty"`
-	// FollowedBy is the case that the request now stands as: a dry run's real run, or one filed again.
+	// FollowedBy is the id of a later case that continues the request, such as the real run after a
+	// dry run.
 	FollowedBy string `json:"followed_by,omitempty"`
-	// Met is true once some case has carried the request out. Closure is set if an officer has closed it instead.
+	// Met is true once some case has carried the request out. Closure is set if a person closed it
+	// instead.
 	Met     bool     `json:"met,omitempty"`
 	Closure *Closure `json:"closure,omitempty"`
-	// Unmet is true if the case has ended with nobody erased, and the request is neither closed nor taken up by another.
+	// Unmet is true if the case ended without erasing its subject, and the request is still open:
+	// nobody has closed it, and no later case continues it.
 	Unmet bool `json:"unmet,omitempty"`
 	// Pending counts the items that wait for review, and Waiting lists the first 100.
 	Pending int       `json:"pending"`
 	Waiting []Waiting `json:"waiting,omitempty"`
-	// ReaderTokens is about how many tokens the case has sent to the reader. A dry run sends none, and says how many a real one would.
+	// ReaderTokens estimates the tokens that the case sent to the reader (the optional language
+	// model). For a dry run, it estimates what a real run would send.
 	ReaderTokens int `json:"reader_tokens,omitempty"`
 	// ReadAt says where a reviewer can read the waiting items.
 	ReadAt       string        `json:"read_at,omitempty"`
 	Destinations []Destination `json:"destinations"`
 	Attention    []Attention   `json:"attention,omitempty"`
-	// Steps are the manual steps that an open case has yet to hear of. Once all else is done, Attention has them too.
+	// Steps are the manual steps not yet marked done. Once all other work is done, Attention lists
+	// them too.
 	Steps []ManualStep `json:"steps,omitempty"`
 	// Refused holds the latest signals that changed nothing.
 	Refused    []Refusal   `json:"refused,omitempty"`
 	Exceptions []Exception `json:"exceptions,omitempty"`
 }
 
-// At returns the status with Overdue and Unmet worked out for that time.
+// At returns the status with its derived fields (Met, Unmet and Overdue) computed for the given
+// time.
 func (s Status) At(now time.Time) Status {
 	unfinished := !s.State.Closed() || s.State == Incomplete
 	if s.Met = s.Met || s.State.Erased() || s.State == NothingFound && s.Scope != nil; unfinished || s.State.Erased() || s.FollowedBy == s.Case {
@@ -98,23 +107,25 @@ func (s Status) At(now time.Time) Status {
 	return s
 }
 
-// Outstanding reports whether the case stands for a request that has yet to be carried out, so that its due date counts.
-// One that found nothing, and that no law wants answered, is only flagged.
+// Outstanding reports whether the case's request still has to be carried out, so that its due date
+// matters. A request that found nothing and has no legal due date is not outstanding.
 func (s Status) Outstanding() bool {
 	return !s.State.Closed() || s.Unmet && (s.State != NothingFound || !s.DueAt.IsZero())
 }
 
-// Of returns the status with the request's fields, as another has them.
+// Of returns the status with the fields that describe the request copied from r.
 func (s Status) Of(r Status) Status {
 	s.Trigger, s.StartedAt, s.DueAt, s.Request, s.ReceivedAt = r.Trigger, r.StartedAt, r.DueAt, r.Request, r.ReceivedAt
 	s.Reference, s.Extension, s.FollowedBy, s.Met, s.Closure = r.Reference, r.Extension, r.FollowedBy, r.Met, r.Closure
 	return s
 }
 
-// RequestID is Request, also for a case that an earlier release filed.
+// RequestID returns the id of the request's first case. A case from an older release has no
+// Request, so its own id is used.
 func (s Status) RequestID() string { return cmp.Or(s.Request, s.Case) }
 
-// Runnable reports whether the case stands for an open request that only needs to be run.
+// Runnable reports whether `starter run` can continue the request of this dry run or cancelled
+// case.
 func (s Status) Runnable() bool { return s.Unmet && (s.State == Planned || s.State == Cancelled) }
 
 // Changed counts the records that the case has deleted or rewritten.
@@ -125,7 +136,7 @@ func (s Status) Changed() (n int) {
 	return n
 }
 
-// Closure is an officer's end to a request that was not carried out.
+// Closure records who closed a request without carrying it out, and why.
 type Closure struct {
 	Actor
 	At     time.Time `json:"at"`
@@ -138,7 +149,7 @@ type Waiting struct {
 	Class Class  `json:"class"`
 	// Why holds reason codes.
 	Why []string `json:"why"`
-	// Refusal says why the last decision on it could not be carried out.
+	// Refusal says why the last decision on this item could not be carried out.
 	Refusal string `json:"refusal,omitempty"`
 }
 
@@ -163,9 +174,11 @@ type Destination struct {
 	Rewritten int              `json:"rewritten"`
 	Kept      int              `json:"kept"`
 	Held      int              `json:"held"`
-	// Absent counts what someone else removed first. Found is the sum of the five fates and Left.
+	// Absent counts the records that someone else deleted first. Found is the sum of Deleted,
+	// Rewritten, Kept, Held, Absent and Left.
 	Absent int `json:"absent,omitempty"`
-	// Of the rewritten, Cleared only lost a reference, and Retained were emptied and are kept by law.
+	// Cleared and Retained are included in Rewritten. A cleared record only lost a reference to the
+	// subject. A retained record was emptied, and is kept because the law requires it.
 	Cleared  int `json:"cleared,omitempty"`
 	Retained int `json:"retained,omitempty"`
 	// Left counts what is still to be decided, deleted or rewritten.
@@ -174,10 +187,10 @@ type Destination struct {
 	Problems []string `json:"problems,omitempty"`
 }
 
-// ByHand is the code of an Attention that is a manual step. Its cause has the instructions.
+// ByHand is the Attention.Code of a manual step. Attention.Cause then has the step's instructions.
 const ByHand = "manual"
 
-// WaitsForSteps reports whether manual steps are all that the case needs attention for.
+// WaitsForSteps reports whether the case needs attention only because of manual steps.
 func (s Status) WaitsForSteps() bool {
 	return len(s.Attention) > 0 && !slices.ContainsFunc(s.Attention, func(a Attention) bool { return a.Code != ByHand })
 }
@@ -189,7 +202,7 @@ type Attention struct {
 	Cause       string `json:"cause"`
 }
 
-// Page is a case's address on the review page.
+// Page returns the URL of a case's web page.
 func Page(publicURL, id string) string {
 	return strings.TrimSuffix(publicURL, "/") + "/cases/" + url.PathEscape(id)
 }

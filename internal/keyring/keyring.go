@@ -1,4 +1,5 @@
-// Package keyring holds UNRECALL_KEY, and the sealing and keyed digests that rest on it.
+// Package keyring reads UNRECALL_KEY, and provides the encryption ("sealing") and keyed digests
+// that are based on it. It depends on no other package of Unrecall.
 package keyring
 
 import (
@@ -41,7 +42,7 @@ func NewKey() Key {
 func (k Key) Derive(purpose string) Key {
 	derived, err := hkdf.Key(sha256.New, k, nil, "unrecall "+purpose, 32)
 	if err != nil {
-		panic(err) // only for an impossible length
+		panic(err) // happens only if the requested length is too large
 	}
 	return derived
 }
@@ -64,7 +65,8 @@ func (k Key) Digest(parts ...string) Digest {
 	return Digest(d.buf)
 }
 
-// digesters are kept for reuse: a recheck takes a digest of every record's key, and making an HMAC costs three times as much as using it.
+// digesters pools HMAC states. A recheck takes a digest of every record's key, and creating an HMAC
+// costs three times as much as using it.
 var digesters sync.Pool
 
 type digester struct {
@@ -73,12 +75,13 @@ type digester struct {
 	buf []byte
 }
 
-// DigestJoined is Digest of each pair joined by a zero byte, and then of the last part. It makes no copy of a long part.
+// DigestJoined returns the same as Digest(a+"\x00"+b, ..., last), with one part for each pair {a,
+// b}. It does not copy the strings, which may be long.
 func (k Key) DigestJoined(pairs [][2]string, last string) Digest {
 	mac := hmac.New(sha256.New, k)
 	w := bufio.NewWriterSize(mac, 512)
 	write := func(size int, texts ...string) {
-		_, _ = w.Write(binary.AppendUvarint(w.AvailableBuffer(), uint64(size))) // a hash takes every write
+		_, _ = w.Write(binary.AppendUvarint(w.AvailableBuffer(), uint64(size))) // writing to a hash cannot fail
 		for _, text := range texts {
 			_, _ = w.WriteString(text)
 		}
@@ -94,8 +97,8 @@ func (k Key) DigestJoined(pairs [][2]string, last string) Digest {
 // Digest is a keyed digest.
 type Digest [16]byte
 
-// Quick returns a keyed digest (SipHash-2-4, 128 bits) that is cheap enough to take of every run
-// of words in a store.
+// Quick returns a fast keyed digest function (SipHash-2-4, 128 bits). It is cheap enough to apply
+// to every sequence of words in a store.
 func (k Key) Quick() func([]byte) Digest {
 	key := k.Derive("quick")
 	k0, k1 := binary.LittleEndian.Uint64(key), binary.LittleEndian.Uint64(key[8:])
@@ -120,7 +123,7 @@ func (k Key) Sealer() cipher.AEAD {
 	return aead
 }
 
-// Ring is the current key and those that it replaced.
+// Ring holds the current key and the earlier keys that it replaced.
 type Ring struct {
 	Current Key
 	Old     []Key
@@ -141,12 +144,13 @@ func FromEnv(getenv func(string) string) (Ring, error) {
 	return ring, nil
 }
 
-// Wrap seals a key under the current key. The label says what it is the key of.
+// Wrap encrypts a key with the current key. label says what the key is for, and Unwrap needs it
+// too.
 func (r Ring) Wrap(key Key, label string) []byte {
 	return r.Current.Derive("wrap").Sealer().Seal(nil, nil, key, []byte(label))
 }
 
-// Unwrap undoes Wrap, with whichever key did it.
+// Unwrap decrypts what Wrap returned, trying the current key and then the earlier ones.
 func (r Ring) Unwrap(wrapped []byte, label string) (Key, error) {
 	for _, root := range append([]Key{r.Current}, r.Old...) {
 		if key, err := root.Derive("wrap").Sealer().Open(nil, nil, wrapped, []byte(label)); err == nil {

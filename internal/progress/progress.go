@@ -1,5 +1,6 @@
-// Package progress lets a step say what it is on and how far it has got. That goes into Temporal's
-// heartbeats, so it is only ever names from the config, and counts.
+// Package progress lets a step report what it is doing and how far it has got. The report goes into
+// Temporal's heartbeats, so it must hold only counts and names from the config, and no personal
+// data. It depends on no other package of Unrecall.
 package progress
 
 import (
@@ -8,7 +9,7 @@ import (
 	"sync"
 )
 
-// Count is where a step stands.
+// Count is the progress of a step.
 type Count struct {
 	// Doing is a verb and what it is done to, such as "reading app/public.notes".
 	Doing string `json:"doing"`
@@ -41,7 +42,8 @@ func With(ctx context.Context) (context.Context, *Meter) {
 	return context.WithValue(ctx, key{}, m), m
 }
 
-// Start notes that the step has turned to something, and returns its meter.
+// Start records that the step has begun a new piece of work, and returns the meter that counts it.
+// of is the total, or 0 if it is unknown.
 func Start(ctx context.Context, doing string, of int) *Meter {
 	m, ok := ctx.Value(key{}).(*Meter)
 	if !ok {
@@ -60,7 +62,7 @@ func (m *Meter) Add(n int) {
 	m.count.Done += n
 }
 
-// Count returns where the step stands.
+// Count returns the step's current progress.
 func (m *Meter) Count() Count {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -16,10 +16,12 @@ import (
 	"unrecall/internal/stores"
 )
 
-// controlRecords is how many records that are still there give samples, of which the check must find one.
+// controlRecords is how many live records are sampled as controls. The search must find at least
+// one control in the files, which shows that it is able to find records there.
 const controlRecords = 50
 
-// Check searches the store's files for the samples that the due cases left, and completes what Compact returned.
+// Check searches the store's files for samples of the records that the cases erased. result is what
+// Compact returned, and Check returns it with the findings added.
 func (p *Purger) Check(ctx context.Context, task Task, result erasure.Purged) (erasure.Purged, error) {
 	err := p.with(ctx, task, func(t *target) error {
 		erased := map[string][]residue.Sample{}
@@ -47,7 +49,8 @@ func (t *target) isNeo4j() bool {
 	return d != nil && d.Kind == neo4j.Driver.Kind
 }
 
-// visible reports whether a sample is sure to be of something that the store writes as it is. Neo4j packs a short string into fewer bits.
+// visible reports whether the store writes a sample's bytes unchanged, so that a search can find
+// them. Neo4j packs short strings into fewer bits.
 func (t *target) visible(s residue.Sample) bool {
 	const longestPacked = 43
 	return s.Length > longestPacked || !t.isNeo4j()
@@ -94,7 +97,7 @@ func (t *target) check(ctx context.Context, erased map[string][]residue.Sample, 
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(found.Files[path])), func(digest uint64) bool { return left[digest] })
 	})
 
-	sound := len(result.Problems) == 0 // a step that was left out may have left what no sample shows
+	sound := len(result.Problems) == 0 // a skipped compaction step may leave bytes that no sample covers
 	if found.Unreadable > 0 {
 		sound = false
 		problem(result, receipt.Count(found.Unreadable, "file")+" in its data_dir could not be read; let the worker read them all")
@@ -144,13 +147,18 @@ func (t *target) check(ctx context.Context, erased map[string][]residue.Sample, 
 	return t.Casefile.SetPurgeNote(ctx, pathsNote(t.Name()), paths[:min(len(paths), mostListed)])
 }
 
-// sift sorts the cases by what was seen of them. A sample that is alive does not count: another record has the same text,
-// and with it the same vector. It returns the samples that are left, the cases that have none, those that have some,
-// and the number of those of which too much is alive to tell.
+// sift classifies the cases by which of their samples were seen in the files. A sample in alive
+// does not count, because a live record has the same text and so the same vector.
+//
+// left has the erased samples that are still in the files. again lists the cases that have such
+// samples, and gone those that have none. doubtful counts the cases where most records are also
+// alive.
 func sift(erased map[string][]residue.Sample, seen, alive map[uint64]bool) (left map[uint64]bool, gone, again []string, doubtful int) {
 	left = map[uint64]bool{}
 	for _, id := range slices.Sorted(maps.Keys(erased)) {
-		records, shared := map[uint16]bool{}, map[uint16]bool{} // whether each has text that is its own, and any that is not
+		// For each erased record: whether it has text that no live record has, and whether it
+		// shares any.
+		records, shared := map[uint16]bool{}, map[uint16]bool{}
 		for _, s := range erased[id] {
 			records[s.Record], shared[s.Record] = records[s.Record] || !s.Vector && !alive[s.Digest], shared[s.Record] || alive[s.Digest]
 		}
@@ -177,7 +185,7 @@ func sift(erased map[string][]residue.Sample, seen, alive map[uint64]bool) (left
 	return left, gone, again, doubtful
 }
 
-// controls returns samples of records that are still there, from the collections that the cases touched if those have any.
+// controls returns samples of live records, preferably from the collections that the cases changed.
 func (t *target) controls(ctx context.Context, sampler residue.Sampler) (samples []residue.Sample, err error) {
 	touched := func(name string) bool {
 		return slices.ContainsFunc(t.due, func(r casefile.Remains) bool { return r.Collection == name })
@@ -206,7 +214,7 @@ func (t *target) controls(ctx context.Context, sampler residue.Sampler) (samples
 	return samples, nil
 }
 
-// alive returns those of the samples that are in a record which is still there.
+// alive scans the store, and returns the digests of the samples that also occur in a live record.
 func (t *target) alive(ctx context.Context, sampler residue.Sampler, samples []residue.Sample) (map[uint64]bool, error) {
 	alive, search := map[uint64]bool{}, sampler.NewSearch(samples)
 	for i := 0; i < len(t.collections) && len(samples) > 0; i++ {
@@ -228,7 +236,8 @@ func (t *target) alive(ctx context.Context, sampler residue.Sampler, samples []r
 
 func pathsNote(store string) string { return "paths/" + store }
 
-// AddPaths gives each store of a report the files in which its last check found erased bytes.
+// AddPaths fills in Paths for each store in a report: the files in which erased bytes were last
+// found.
 func AddPaths(ctx context.Context, file *casefile.File, report *erasure.Purge) error {
 	if _, err := file.Ready(ctx); err != nil {
 		return err

@@ -16,11 +16,12 @@ import (
 	"unrecall/internal/progress"
 )
 
-// mostListed bounds the steps, the problems and the paths in a report.
+// mostListed is the most steps, problems or paths that a report lists for one store.
 const mostListed = 100
 
-// Compact runs the store's steps on what the due cases touched. It goes on past a step that cannot be done now, and says
-// why among the problems. After a crash it starts at the step that it had reached. A dry run only lists the steps.
+// Compact runs the store's compaction steps on the collections that the cases changed. A step that
+// cannot run now is skipped, and reported as a problem. After a crash, finished steps are not
+// repeated. A dry run only lists the steps.
 func (p *Purger) Compact(ctx context.Context, task Task) (result erasure.Purged, err error) {
 	result = erasure.Purged{Name: task.Name(), State: erasure.Unchecked}
 	err = p.with(ctx, task, func(t *target) error {
@@ -66,7 +67,8 @@ func problem(result *erasure.Purged, why string) {
 	}
 }
 
-// changes returns what the cases that wait for compaction touched, and those of their collections that the config lacks.
+// changes returns what was changed by the cases that are not compacted yet. unlisted names the
+// changed collections that are no longer in the config.
 func (t *target) changes() (changes adapters.Changes, unlisted []string) {
 	whole, members := map[string]bool{}, map[keyring.Digest]bool{}
 	for _, r := range t.due {
@@ -89,7 +91,8 @@ func (t *target) changes() (changes adapters.Changes, unlisted []string) {
 	return changes, unlisted
 }
 
-// run does a step, unless this run has done it, and returns why it cannot be done now. An error is one that a retry may cure.
+// run runs a step, unless this purge has already run it. why is set if the step cannot run now. err
+// is set for a failure that a retry may fix.
 func (t *target) run(ctx context.Context, step adapters.PurgeStep) (why string, err error) {
 	note, done := t.note(fmt.Sprintf("%x", t.key.Digest("step", step.ID))), false
 	if err := t.Casefile.PurgeNote(ctx, note, &done); err != nil || done {

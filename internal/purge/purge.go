@@ -1,5 +1,6 @@
-// Package purge clears what closed cases erased from the stores' files, and checks that it has gone. It knows nothing of
-// Temporal. Each step can be repeated, and takes and returns no personal data. It depends on the casefile, the audit log and the adapters.
+// Package purge removes the bytes of erased records from the stores' files, and checks that they
+// are gone. Each step can be repeated, and takes and returns no personal data. It depends on the
+// casefile, the audit log and the adapters, and must not depend on Temporal.
 package purge
 
 import (
@@ -40,7 +41,7 @@ type Task struct {
 	DryRun      bool      `json:"dry_run,omitempty"`
 }
 
-// Name is the store's in a report.
+// Name returns the store's name as a report shows it.
 func (t Task) Name() string {
 	if t.Destination == casefile.Itself {
 		return Casefile
@@ -48,7 +49,8 @@ func (t Task) Name() string {
 	return t.Destination
 }
 
-// Member returns the keyed digest by which a case remembers one table of a pattern.
+// Member returns the keyed digest of a table's name. For a collection such as chat_*, a case saves
+// these digests to record which tables it changed, because the names may be personal data.
 func Member(key keyring.Key, name string) keyring.Digest { return key.Digest("member", name) }
 
 // Choose returns the stores that a request names, with the casefile last.
@@ -85,19 +87,19 @@ func (p *Purger) Plan(ctx context.Context, run string, stores []string, dryRun b
 	return tasks, err
 }
 
-// target is a store with what is due in it.
+// target is the store of a Task. due lists what closed cases erased there and no purge has cleared.
 type target struct {
 	*Purger
 	Task
 	key         keyring.Key
 	store       adapters.Store
-	collections []string // all that are listed
+	collections []string // all collections that the config lists
 	dataDir     string
 	advice      string
 	due         []casefile.Remains
 }
 
-// with runs do on a task's store.
+// with builds the target for a task, and calls do with it.
 func (p *Purger) with(ctx context.Context, task Task, do func(*target) error) (err error) {
 	t := &target{Purger: p, Task: task}
 	if t.key, err = p.Casefile.Ready(ctx); err != nil {
@@ -125,7 +127,7 @@ func (p *Purger) with(ctx context.Context, task Task, do func(*target) error) (e
 	return do(t)
 }
 
-// cases returns the ids of the cases that have due remains for which is holds.
+// cases returns the ids of the cases that have an entry in t.due for which is returns true.
 func (t *target) cases(is func(casefile.Remains) bool) (ids []string) {
 	for _, r := range t.due {
 		if is(r) {
@@ -135,10 +137,11 @@ func (t *target) cases(is func(casefile.Remains) bool) (ids []string) {
 	return slices.Compact(ids)
 }
 
-// note returns the name of a note that lasts as long as the run.
+// note returns the name of a casefile note that is deleted when this purge ends.
 func (t Task) note(what string) string { return "run/" + t.Run + "/" + t.Destination + "/" + what }
 
-// Finish appends the result to the audit log, and then notes with each case where its bytes were found gone.
+// Finish appends the report to the audit log. It then records, for each case, the stores in which
+// its bytes were confirmed gone.
 func (p *Purger) Finish(ctx context.Context, id string, tasks []Task, results []erasure.Purged) (erasure.Purge, error) {
 	report := erasure.Purge{Format: erasure.ReceiptFormat, ID: id, At: time.Now().UTC().Truncate(time.Millisecond), Destinations: []erasure.Purged{}}
 	if _, err := p.Casefile.Ready(ctx); err != nil || len(tasks) == 0 {
@@ -166,10 +169,10 @@ func (p *Purger) Finish(ctx context.Context, id string, tasks []Task, results []
 		return report, err
 	}
 	report = erasure.Purge{}
-	err = json.Unmarshal(text, &report) // a repeat gets the first entry
+	err = json.Unmarshal(text, &report) // on a retry, Append returned the entry written the first time
 	for i, store := range report.Stores() {
 		err = errors.Join(err, p.Casefile.SetGone(ctx, tasks[i].Destination, tasks[i].Before, store.Gone, entry))
-		store.Gone = nil // there may be too many for a workflow's history
+		store.Gone = nil // the list may be too long for a workflow's history
 	}
 	if err != nil {
 		return report, err

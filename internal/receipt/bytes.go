@@ -8,10 +8,11 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// bytesStay is a receipt's note until a purge has looked.
+// bytesStay is a note on receipts, which is replaced once a purge has checked the stores' files.
 const bytesStay = "Deletion is logical: bytes stay in heap files and write-ahead logs until each store compacts."
 
-// Purged returns a receipt that says when each destination's bytes were found gone, in place of the standing note.
+// Purged returns the receipt with notes on when a purge confirmed that the erased bytes had left
+// each destination's files. These notes replace bytesStay.
 func Purged(r erasure.Receipt, gone map[string]time.Time) erasure.Receipt {
 	if len(gone) == 0 {
 		return r
@@ -30,7 +31,8 @@ func Purged(r erasure.Receipt, gone map[string]time.Time) erasure.Receipt {
 	return r
 }
 
-// purged returns when bytes were last found gone, and the changed destinations in which they have not been.
+// purged returns the latest time at which a purge confirmed that erased bytes were gone. rest lists
+// the changed destinations for which no purge has confirmed that.
 func purged(r erasure.Receipt) (last time.Time, rest []string) {
 	for _, d := range r.Destinations {
 		if at, found := r.BytesGone[d.Name]; found && at.After(last) {
@@ -42,12 +44,12 @@ func purged(r erasure.Receipt) (last time.Time, rest []string) {
 	return last, rest
 }
 
-// traces tells the customer of the bytes.
+// traces returns the letter's sentence on whether deleted data can remain in the stores' files.
 func traces(r erasure.Receipt, day func(time.Time) string) string {
 	switch last, rest := purged(r); {
 	case last.IsZero():
 		return "Traces of deleted data can remain in our systems' own files and logs until they are overwritten."
-	case rest != nil || r.Earlier != nil: // an earlier case has purges of its own
+	case rest != nil || r.Earlier != nil: // this receipt does not show the purges of earlier cases
 		return "On " + day(last) + " we searched the files and logs of some of those systems, and the deleted data had gone from them too. In the others, traces can remain until they are overwritten."
 	default:
 		return "On " + day(last) + " we searched those systems' own files and logs, and the deleted data had gone from them too."

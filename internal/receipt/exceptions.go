@@ -1,4 +1,6 @@
-// Package receipt puts a case's exceptions and checks into plain words. It does no I/O.
+// Package receipt decides a case's final state, and writes its receipt, exceptions and letter in
+// plain words. An exception is a place where the erased customer's data may remain. The package
+// does no I/O, and must not depend on Temporal or the casefile.
 package receipt
 
 import (
@@ -16,8 +18,8 @@ import (
 // maxUnlisted is how many unlisted tables or classes a destination's exceptions name.
 const maxUnlisted = 25
 
-// Known returns the exceptions that follow from the config alone. Given the time of the erasure,
-// it also dates the expiry of what is retained.
+// Known returns the exceptions that follow from the config alone, such as backups. If erased is not
+// zero, each retained copy gets an expiry date counted from that time.
 func Known(cfg *config.Config, erased time.Time) []erasure.Exception {
 	var all []erasure.Exception
 	for _, r := range cfg.Retained {
@@ -66,8 +68,9 @@ func retained(r config.Retained, erased time.Time) erasure.Exception {
 
 func days(d time.Duration) int { return int((d + 24*time.Hour - 1) / (24 * time.Hour)) }
 
-// Unlisted returns the exceptions for what a destination holds and the config does not account for.
-// A name that may be personal is left out, as are Redis prefixes, which are often customers' ids.
+// Unlisted returns the exceptions for collections that the config neither lists nor excludes. A
+// collection whose name may be personal is only counted, as are Redis key prefixes, which are often
+// customers' ids.
 func Unlisted(destination string, listings []adapters.Listing, personal func(name string) bool) []erasure.Exception {
 	var all []erasure.Exception
 	unnamed, keys := 0, 0
@@ -94,7 +97,8 @@ func Unlisted(destination string, listings []adapters.Listing, personal func(nam
 	return all
 }
 
-// Unmapped returns the exceptions for what the config leaves unsaid, each with the lines that would settle it.
+// Unmapped returns an exception for each gap in the config, with the config lines that would close
+// it.
 func Unmapped(gaps []datamap.Gap, personal func(field string) bool) (all []erasure.Exception) {
 	unnamed := 0
 	for _, g := range gaps {
@@ -122,13 +126,15 @@ func Unreadable(destination string, records int) erasure.Exception {
 		Text: fmt.Sprintf("%s: %s unreadable (encrypted, or past a limit), and may mention the subject.", destination, Count(records, "record"))}
 }
 
-// NoID is the exception for a destination whose records have owners, where no id of the subject's is known.
+// NoID is the exception for a destination whose records have owners, when the erased customer's id
+// is not known.
 func NoID(destination string) erasure.Exception {
 	return erasure.Exception{Kind: erasure.NoID, Destination: destination,
 		Text: destination + ": no id of the subject's is known, so a record that only has an id for its owner was not found. Erase again with the id."}
 }
 
-// Staying is the exception for records of the manifest in which the subject may remain.
+// Staying is the exception for records that a case found, and in which some of the erased
+// customer's data may remain. kind says why.
 func Staying(cfg *config.Config, kind erasure.ExceptionKind, destination, collection string, records int) erasure.Exception {
 	e := erasure.Exception{Kind: kind, Destination: destination, Name: collection, Count: records}
 	what := destination + "/" + collection + ": " + Count(records, "record")
@@ -174,29 +180,32 @@ func Released(destination, id string, records int) erasure.Exception {
 		Text: fmt.Sprintf("%s: %s under a hold that has just been released; resume the erasure with starter release %s.", destination, Count(records, "record"), id)}
 }
 
-// TypedInput is the exception for a run that holds the request as it was typed, and could not be deleted.
+// TypedInput is the exception for a request that was typed into Temporal's UI, when the workflow
+// run that holds it could not be deleted.
 func TypedInput(run string) erasure.Exception {
 	return erasure.Exception{Kind: erasure.TypedInput, Name: run,
 		Text: "The request was typed into Temporal, and the namespace did not let us delete that run (" + run + "). " +
 			"Its history holds the request until it is deleted or its retention ends."}
 }
 
-// TypedArchived is the exception for a typed request in a namespace that archives histories, or will not say.
+// TypedArchived is the exception for a request that was typed into Temporal's UI, when the
+// namespace may have archived the run's history.
 func TypedArchived(run string) erasure.Exception {
 	return erasure.Exception{Kind: erasure.TypedInput, Name: run,
 		Text: "The request was typed into Temporal, and that run (" + run + ") was deleted. The namespace may have archived its history first, " +
 			"which holds the request; delete it from the archive too."}
 }
 
-// IDOnly is the exception for a subject whose name may have gone from the directory in an earlier, cancelled case.
+// IDOnly is the exception for a search by id alone. It applies when an earlier, cancelled case may
+// have deleted the customer's name from the directory.
 func IDOnly(cancelled string) erasure.Exception {
 	return erasure.Exception{Kind: erasure.IDOnly, Name: cancelled,
 		Text: "Only the id was searched for, since the directory gave no name: the cancelled case " + cancelled +
 			" may have deleted that entry and left mentions by name. Erase again with the name and e-mail."}
 }
 
-// Abandoned returns the newest of a subject's cases that was cancelled after it had deleted something,
-// unless a later one has searched by more than the id.
+// Abandoned returns the id of a customer's newest case that was cancelled after deleting something.
+// It returns "" if there is none, or if a later case finished a search by more than the id.
 func Abandoned(newestFirst []erasure.Status) string {
 	for _, s := range newestFirst {
 		switch {

@@ -7,10 +7,12 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// Final gives a run's final state, and why. It is the only place that calls a case erased.
+// Final returns a run's final state, and the reason. It is the only code that declares a case
+// erased.
 //
-// The receipt comes with the state in which the steps stopped: cancelled, refused or incomplete if they
-// were cut short, and planned or erased if they ran to their end. Its figures and exceptions decide the rest.
+// On entry, r.State says how the steps ended: cancelled, refused or incomplete if they stopped
+// early, and planned or erased if they finished. In the second case, the counts and exceptions
+// decide.
 func Final(r *erasure.Receipt) (erasure.State, string) {
 	if r.State != erasure.Planned && !r.State.Verified() {
 		return r.State, r.Why

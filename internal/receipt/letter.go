@@ -12,10 +12,10 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// Letter is the answer to the customer. It is made from a receipt's facts alone, so it does not know their name.
+// Letter is the answer to the customer. It is made from the receipt alone, so it lacks their name.
 type Letter struct {
 	Title string `json:"title"`
-	// Date is the day of the last event that it tells of.
+	// Date is the day of the latest event that the letter mentions.
 	Date     string    `json:"date"`
 	Sections []Section `json:"sections"`
 }
@@ -26,8 +26,9 @@ type Section struct {
 	Paragraphs []string `json:"paragraphs"`
 }
 
-// NewLetter answers a request. For one that is still open, the receipt need only have the request's facts and the extension.
-// It takes no words from the config but the controller, the names of retained copies and the grounds.
+// NewLetter writes the letter for a receipt. For a request that is still open, r needs only the
+// request's details and the extension. The only words from the config that reach the customer are
+// the controller, the names of retained copies and the legal grounds.
 func NewLetter(r erasure.Receipt) Letter {
 	what := "your personal data"
 	if r.Scope != nil {
@@ -86,7 +87,7 @@ func NewLetter(r erasure.Receipt) Letter {
 	return l
 }
 
-// changes counts what the request's cases did to records that they saw.
+// changes sums the counts of all the request's cases, leaving out services and manual steps.
 func changes(r erasure.Receipt) erasure.Destination {
 	r.Destinations = slices.DeleteFunc(slices.Clone(r.Destinations), outside)
 	t := total(&r)
@@ -168,7 +169,8 @@ func whatWasDone(r erasure.Receipt, t erasure.Destination, day func(time.Time) s
 	return all
 }
 
-// searchedBy says what the search went by, and what it could not.
+// searchedBy returns a sentence on which of the customer's details were searched for, and which
+// were not known.
 func searchedBy(known []string) string {
 	var had, lacked []string
 	for _, detail := range [][2]string{{"id", "customer number"}, {"name", "name"}, {"email", "e-mail address"}, {"phone", "phone number"}} {
@@ -205,7 +207,8 @@ func whatIsKept(r erasure.Receipt, t erasure.Destination) (all []string) {
 	return append(all, record+".")
 }
 
-// kept says to the customer what an exception means for them. Only if something was found is there anything to have a copy of.
+// kept explains an exception to the customer. found is false if the search found no record of them;
+// the letter then does not claim that a backup has a copy.
 func kept(e erasure.Exception, found bool) string {
 	records := Count(e.Count, "record")
 	switch e.Kind {

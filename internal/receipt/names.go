@@ -9,10 +9,12 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Names reports whether a text that is to be kept for good may name the subject.
+// Names reports whether a text may name the subject (the customer being erased). Such a text must
+// not be stored permanently, for example on a receipt.
 func Names(m *match.Matcher, text string) bool { return Person(m, text) != text }
 
-// Person is how a requester or a reviewer is recorded.
+// Person returns the name to record for a requester or a reviewer. If the name is or resembles the
+// erased customer's, it returns a placeholder.
 func Person(m *match.Matcher, name string) string {
 	switch reading := m.Read([]byte(name)); {
 	case reading.Certain || m.Owns(name):
@@ -23,16 +25,19 @@ func Person(m *match.Matcher, name string) string {
 	return name
 }
 
-// WithheldAddress stands for a requester's e-mail address that may be the subject's own.
+// WithheldAddress replaces a requester's e-mail address that may be the erased customer's own.
 const WithheldAddress = "withheld, as the address may be the subject's"
 
-// WithheldWords stands for a ground or a reason that names the subject by a name that was learned after it was given.
+// WithheldWords replaces a ground or a reason that turned out, after it was given, to name the
+// erased customer.
 const WithheldWords = "withheld, as it names the subject"
 
-// desks are mailboxes that belong to a job, and to no customer.
+// desks are the local parts of e-mail addresses that belong to a company's team, and not to a
+// person.
 var desks = strings.Fields("dpo dpa privacy legal compliance gdpr ccpa support help helpdesk security ops admin dataprotection datenschutz")
 
-// Staff says whether an e-mail address is surely the company's, and whether that is known either way.
+// Staff reports whether an e-mail address belongs to the company and not to the erased customer.
+// known is false if that cannot be told from the address and the config's controller.
 func Staff(controller config.Controller, subject match.Party, address string) (staff, known bool) {
 	local, domain, _ := strings.Cut(strings.ToLower(address), "@")
 	for _, p := range append([]match.Party{subject}, subject.Contacts...) {
@@ -53,7 +58,7 @@ func Staff(controller config.Controller, subject match.Party, address string) (s
 	return staff, staff || configured
 }
 
-// schemaWords are words that tables and classes are named with, and customers hardly ever.
+// schemaWords are words that are common in table names, and very rare in customers' names.
 var schemaWords = strings.Fields(`public main app api auth account active activity address agent alembic answer archive article asset attachment audit
 	backup billing blob block bookmark cache call channel chat checkpoint chunk class collection comment config contact content conversation copy
 	customer data deleted doc document draft edge element email embedding entity entry episode event export extra fact feedback file folder forgotten
@@ -62,8 +67,8 @@ var schemaWords = strings.Fields(`public main app api auth account active activi
 	rating reaction record relation relationship report request result role run schema search secret session setting snapshot staff state stat step store
 	subscription summary summaries support table tag task team temp tenant test thread ticket tmp token tool transcript unlisted upload usage user vector version view`)
 
-// Impersonal returns a test of whether the name of a table or a class surely says nothing of any
-// customer: each of its words is an ordinary one, or stands in the config already.
+// Impersonal returns a test of whether a table's name is safe to put on a receipt. A name is safe
+// if each of its words is in schemaWords or is already part of a collection's name in the config.
 func Impersonal(cfg *config.Config) func(name string) bool {
 	known := slices.Clone(schemaWords)
 	for _, c := range cfg.Collections() {

@@ -10,9 +10,12 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// Finish completes a receipt that has its figures: it settles the state, and adds the summaries and notes.
+// Finish completes a receipt whose counts are filled in. It sets the final state, and adds the
+// summaries and notes.
 func Finish(r *erasure.Receipt, cfg *config.Config) {
-	if r.State != erasure.Planned { // what was foreseen gives way to what happened
+	// Drop the "unverified" exceptions that were predicted from the config. The loop below adds
+	// those that really apply.
+	if r.State != erasure.Planned {
 		r.Exceptions = slices.DeleteFunc(r.Exceptions, func(e erasure.Exception) bool { return e.Kind == erasure.Unverified })
 	}
 	words := map[string]string{}

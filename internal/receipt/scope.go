@@ -8,7 +8,7 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// Asked says what a request with a scope is for, as in "1 record and 2 conversations".
+// Asked describes what a request asks to forget, such as "1 record and 2 conversations".
 func Asked(e *erasure.Extent) string {
 	var parts []string
 	if e.Records > 0 {
@@ -28,7 +28,7 @@ func Asked(e *erasure.Extent) string {
 	return strings.Join(parts, " and ")
 }
 
-// ScopeLine says what a case with a scope is for, and what stays.
+// ScopeLine returns a sentence on what a case is to forget, and on what it leaves in place.
 func ScopeLine(e *erasure.Extent) string {
 	line := "The request is to forget " + Asked(e) + ". No account is erased."
 	if e.SaidElsewhere > 0 {
@@ -37,7 +37,8 @@ func ScopeLine(e *erasure.Extent) string {
 	return line
 }
 
-// Left returns the exceptions for what the search of a scope had to leave in a collection.
+// Left returns the exceptions for the records of a collection that a forget or expire case had to
+// leave.
 func Left(c *config.Collection, uneditable, undated, overflow int) (all []erasure.Exception) {
 	for _, left := range []struct {
 		kind    erasure.ExceptionKind
@@ -56,13 +57,16 @@ func Left(c *config.Collection, uneditable, undated, overflow int) (all []erasur
 	return all
 }
 
-// Textless is the exception for records that the app had deleted, and whose text the request did not bring.
+// Textless is the exception for records to forget that the app had already deleted, when the
+// request did not include their text.
 func Textless(records int) erasure.Exception {
 	return erasure.Exception{Kind: erasure.Untraced, Count: records,
 		Text: Count(records, "record") + " had gone already, and the request had no text. Linked records went, and a copy with no link may remain."}
 }
 
-// KnownInScope is Known for a request with a scope, which never reads other people's records, and cannot use a service.
+// KnownInScope adapts the result of Known to a request that forgets only part of an account. Such a
+// request does not scan other people's records, and cannot use a service that erases whole
+// customers.
 func KnownInScope(cfg *config.Config, known []erasure.Exception) (all []erasure.Exception) {
 	for _, e := range known {
 		if e.Kind != erasure.OwnerOnly && e.Kind != erasure.Unverified {

@@ -9,8 +9,8 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// Counted returns a destination's figures as far as they are known. A service with no check call is told to delete
-// whether or not it holds anything, so nothing counts as found there but what it has reported deleted.
+// Counted corrects the counts of a service that has no check call. Such a service is asked to
+// delete whether or not it has any data, so only what it reported as deleted counts as found.
 func Counted(cfg *config.Config, d erasure.Destination) erasure.Destination {
 	if known := cfg.Destination(d.Name); known != nil && known.Unverified {
 		d.Found, d.Absent, d.Left = d.Found-d.Absent-d.Left, 0, 0
@@ -30,7 +30,7 @@ func unverified(destination, text string) erasure.Exception {
 	return erasure.Exception{Kind: erasure.Unverified, Destination: destination, Text: destination + ": " + text}
 }
 
-// lastAnswer is the last that a service said to an action, leaving out failures and promises.
+// lastAnswer returns a service's last final answer to an action, ignoring "failed" and "accepted".
 func lastAnswer(d erasure.ReceiptDestination, action string) string {
 	for _, c := range slices.Backward(d.Calls) {
 		if c.Action == action && c.Answer != "failed" && c.Answer != "accepted" {
@@ -40,7 +40,8 @@ func lastAnswer(d erasure.ReceiptDestination, action string) string {
 	return ""
 }
 
-// onWord says what a service or a manual step rests on, where that is nothing that could be checked.
+// onWord returns a phrase that says a result rests only on what a person or a service reported. It
+// returns "" if there is no such unverified report.
 func onWord(r *erasure.Receipt, d erasure.ReceiptDestination, known *config.Destination) string {
 	switch act := MarkedDone(r.Acts, d.Name); {
 	case act != nil:
@@ -58,7 +59,7 @@ var answers = map[string]string{
 	"delete absent": "that it had nothing", "delete refused": "that it refuses", "accepted": "that it was not done yet", "failed": "with an error, or not at all",
 }
 
-// asked tells of a service's calls, and of nothing else.
+// asked describes the calls that were made to a service, and its answers.
 func asked(d erasure.ReceiptDestination) string {
 	var sentences []string
 	for _, action := range []struct{ name, what string }{{"delete", "to delete the subject"}, {"check", "whether it holds the subject"}} {
@@ -71,7 +72,7 @@ func asked(d erasure.ReceiptDestination) string {
 		}
 		if n > 0 {
 			sentences = append(sentences, fmt.Sprintf("It was asked %s %s, and answered %s.", times(n), action.what, strings.Join(said, ", and later ")))
-		} else if action.name == "delete" && d.Deleted > 0 { // under a release that recorded no calls
+		} else if action.name == "delete" && d.Deleted > 0 { // an older release did not record the calls
 			sentences = append(sentences, "It reported that it had deleted the subject.")
 		} else if action.name == "delete" && len(d.Calls) > 0 {
 			sentences = append(sentences, "It was not asked to delete.")
@@ -90,5 +91,6 @@ func times(n int) string {
 	return Count(n, "time")
 }
 
-// outside reports whether a destination is one whose records Unrecall cannot see.
+// outside reports whether a destination is a service or a manual step, whose records Unrecall
+// cannot read.
 func outside(d erasure.ReceiptDestination) bool { return d.Kind == "http" || d.Kind == "manual" }

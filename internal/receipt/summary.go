@@ -9,10 +9,10 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// Date writes a day as it was where the time was given.
+// Date formats a day, in the time's own zone.
 func Date(t time.Time) string { return t.Format("2 January 2006") }
 
-// Moment writes a time to the minute.
+// Moment formats a time to the minute, in UTC.
 func Moment(t time.Time) string { return t.UTC().Format("2 January 2006, 15:04 UTC") }
 
 func total(r *erasure.Receipt) (t erasure.Destination) {
@@ -63,7 +63,7 @@ func Headline(r erasure.Receipt) (title, meaning string, met bool) {
 	return string(r.State), "", false
 }
 
-// Summary tells a lay reader what became of the records, and who did what. It uses the receipt's facts alone.
+// Summary returns plain sentences on what happened to the records, and who did what.
 func Summary(r erasure.Receipt) (lines []string) {
 	gone := "the subject"
 	if r.Scope != nil {
@@ -116,7 +116,9 @@ func Summary(r erasure.Receipt) (lines []string) {
 		if a.Changed > 0 {
 			when = "after " + Count(a.Changed, "record") + " had been deleted or rewritten"
 		}
-		if a.Kind != erasure.DidApprove { // only an approval comes while the case stands still
+		// The count of changed records is exact only for an approval, during which the case is
+		// paused.
+		if a.Kind != erasure.DidApprove {
 			lines = append(lines, fmt.Sprintf("On %s, %s %s.", Moment(a.At), actor(a.Actor), what))
 		} else {
 			lines = append(lines, fmt.Sprintf("On %s, %s %s, %s.", Moment(a.At), actor(a.Actor), what, when))
@@ -133,7 +135,7 @@ func Closed(c erasure.Closure) string {
 	return fmt.Sprintf("On %s, %s closed the request. The reason given: %s.", Moment(c.At), actor(c.Actor), strings.TrimSuffix(c.Reason, "."))
 }
 
-// NothingFound says what it means that a case found nothing.
+// NothingFound returns the explanation that is shown for a case that found no records.
 func NothingFound(s erasure.Status) string {
 	text := "Nothing matched in any destination."
 	if len(s.Exceptions) > 0 {

@@ -5,13 +5,15 @@ import (
 	"time"
 )
 
-// plainDates can be read in one way only. Nobody writes the month first with dots.
+// plainDates are the date layouts that are not ambiguous. A date with dots always has the day
+// first.
 var plainDates = []string{
 	"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2.1.2006",
 	"2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "January 2 2006",
 }
 
-// date returns a cell as an RFC 3339 time if it is one, and otherwise as YYYY-MM-DD. It never guesses.
+// date returns a cell as an RFC 3339 time if it is one, and otherwise as YYYY-MM-DD. An ambiguous
+// date, such as 3/4/2026, is an error.
 func (r row) date(column string) (string, error) {
 	cell := words(r.cells[column])
 	if _, err := time.Parse(time.RFC3339, cell); err == nil || cell == "" {
@@ -32,7 +34,8 @@ func (r row) date(column string) (string, error) {
 	}
 }
 
-// parseDay drops a time of day, which says little without a zone.
+// parseDay returns a date as YYYY-MM-DD, or "" if no layout fits. A time of day is dropped, because
+// it has no time zone.
 func parseDay(cell string, layouts ...string) string {
 	for _, layout := range layouts {
 		for _, clock := range []string{"", " 15:04", " 15:04:05", "T15:04:05", " 3:04 PM", " 3:04:05 PM"} {

@@ -23,8 +23,8 @@ type Decision struct {
 	Ground, ReviewBy string
 }
 
-// Decisions reads a case's sheet. It leaves out rows with no decision, and repeats.
-// Check is the caller's own test of a row, whose errors are listed with the rest.
+// Decisions reads a review sheet for a case. It skips repeated rows, and rows with no decision. It
+// calls check on each decision, and reports those errors together with its own.
 func Decisions(text, caseID string, check func(Decision) error) (decisions []Decision, undecided int, err error) {
 	earlier := map[string]Decision{}
 	_, err = decisionSheet.read(text, func(r row) (err error) {
@@ -33,7 +33,7 @@ func Decisions(text, caseID string, check func(Decision) error) (decisions []Dec
 		case d.Decision == "":
 			undecided++
 			return nil
-		case of != "" && of != caseID: // every case has an m1
+		case of != "" && of != caseID: // ids such as m1 exist in every case
 			return fmt.Errorf("the row is from the sheet of another case, %.60q", of)
 		case erasure.ItemNumber(d.Item) == 0:
 			return errors.New("id is not an item id, such as m3")

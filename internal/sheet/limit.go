@@ -8,10 +8,10 @@ import (
 	"strings"
 )
 
-// MaxRow is the size limit of one row, in bytes: twice what a spreadsheet holds in a cell, at four bytes a letter.
+// MaxRow is the size limit of one row, in bytes. It fits two full spreadsheet cells of 4-byte
+// letters.
 const MaxRow = 256 << 10
 
-// errLongRow says where a row is over MaxRow.
 func errLongRow(line int) error {
 	return fmt.Errorf("line %d: the row is over %d KiB; shorten it, or close the quote that it leaves open", line, MaxRow>>10)
 }
@@ -38,7 +38,7 @@ func (l *lines) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// rows reads a text's rows, and lets the parser see no more of one than MaxRow. A row may have many lines.
+// rows is a CSV reader that stops once a row exceeds MaxRow. A row with quotes can span many lines.
 type rows struct {
 	*csv.Reader
 	text        string
@@ -67,7 +67,7 @@ func newReader(text string, separator rune) *rows {
 	return r
 }
 
-// next returns the next row. After one that is too long, nothing more can be read.
+// next returns the next row. After a row that is too long, nothing more can be read.
 func (r *rows) next() (cells []string, tooLong bool, err error) {
 	r.from = int64(len(r.text) - len(strings.TrimLeft(r.text[r.InputOffset():], "\n")))
 	if cells, err = r.Read(); r.InputOffset() > r.from+MaxRow {

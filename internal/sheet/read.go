@@ -1,4 +1,5 @@
-// Package sheet reads and writes the CSV files that people keep in spreadsheets.
+// Package sheet reads and writes the CSV files that people edit in spreadsheets: lists of requests,
+// and review decisions. It depends on packages erasure and match, and opens no file itself.
 package sheet
 
 import (
@@ -17,7 +18,8 @@ import (
 const MaxBytes = 128 << 20
 
 const (
-	// headerWithin is how many rows may come before the column names, and headerBytes how much text.
+	// headerWithin is how many rows may come before the header row. The header must also be within
+	// the first headerBytes of the file.
 	headerWithin = 20
 	headerBytes  = 64 << 10
 	maxColumns   = 1000
@@ -26,9 +28,11 @@ const (
 
 // layout says what a kind of sheet holds.
 type layout struct {
-	// columns gives the column that each heading stands for. A heading is in lower case, without spaces or punctuation.
+	// columns maps each accepted heading to its column. Headings are in lower case, without spaces
+	// or punctuation: "E-mail address" is "emailaddress".
 	columns map[string]string
-	// needs says which columns there must be, and enough tests for them.
+	// needs describes the required columns for an error message, and enough tests that they are
+	// present.
 	needs   string
 	enough  func(has func(column string) bool) bool
 	maxRows int
@@ -40,7 +44,7 @@ type row struct {
 	cells map[string]string
 }
 
-// problems collects what is wrong with a sheet, so that it can all be mended in one go.
+// problems collects the errors in a sheet, so that the user can fix them all at once.
 type problems struct {
 	first []string
 	count int
@@ -64,8 +68,8 @@ func (p *problems) err() error {
 	return errors.New(text)
 }
 
-// read gives visit each row that is not empty, and returns the headings that it does not know.
-// Visit's errors are collected with the rows' own.
+// read calls visit for each row that is not empty, and returns the headings that it does not know.
+// It goes on after an error in a row, and returns all such errors together.
 func (l layout) read(text string, visit func(row) error) (ignored []string, err error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	separator, headerLine, header := l.findHeader(text)
@@ -103,7 +107,8 @@ func (l layout) read(text string, visit func(row) error) (ignored []string, err 
 			continue
 		}
 		line, _ := reader.FieldPos(0)
-		// Joined files repeat their headings, and a table copied from a page has a fence round it.
+		// Skip blank rows, a header that is repeated because two files were joined, and Markdown
+		// code fences.
 		if line <= headerLine || blank(cells) || slices.Equal(l.name(cells), columns) || strings.TrimSpace(cells[0]) == "```" {
 			continue
 		}
@@ -155,7 +160,7 @@ func (l layout) noHeader(text string) error {
 	return fmt.Errorf("no header was found; one of the first %d rows must name %s", headerWithin+1, l.needs)
 }
 
-// name returns the column that each heading stands for, or nothing.
+// name returns the column for each heading, or "" for an unknown heading.
 func (l layout) name(headings []string) []string {
 	columns := make([]string, len(headings))
 	for i, heading := range headings {
@@ -168,7 +173,7 @@ func (l layout) name(headings []string) []string {
 
 var (
 	punctuation = regexp.MustCompile(`[\p{Z}\p{Cf} _*.:-]`)
-	// asText are the ways in which a sheet keeps a value from being read as a number or a formula.
+	// asText matches the ways in which spreadsheets mark a value as text: ="007" and '007.
 	asText = regexp.MustCompile(`^(?:="(.*)"|'([=+@0-9-].*))$`)
 )
 
@@ -193,5 +198,5 @@ func newRow(line int, columns, cells []string) (row, error) {
 	return r, nil
 }
 
-// words is a cell on one line, with single plain spaces.
+// words returns a cell on one line, with single spaces between its words.
 func words(cell string) string { return strings.Join(strings.Fields(cell), " ") }

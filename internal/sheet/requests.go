@@ -30,11 +30,14 @@ var requestSheet = layout{
 }
 
 var (
-	// mangled is what a spreadsheet makes of a long or whole number. As an id it would find nobody, or somebody else.
+	// mangled matches a number that a spreadsheet has reformatted, such as 1.23E+11 or 42.0. Used
+	// as an id, it would find nobody or the wrong person.
 	mangled = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$|^\d+[.,]0+$|^\d{1,3}(,\d{3})+$`)
-	// otherID is a heading such as customer_id. Beside it, id may be a row's number, and another customer's id.
+	// otherID matches a heading such as customer_id. If a sheet has one, its id column may be only
+	// a row number, which could equal another customer's id.
 	otherID = regexp.MustCompile(`(?i:[^a-z]id|(customer|user|account|subject|owner|client|member)id)\W*$|[a-z]I[dD]\W*$`)
-	// filler is what exports put for no value. As a name it would match other people's records.
+	// filler matches what exports write for a missing value, such as NULL or #N/A. Used as a name,
+	// it would match other people's records.
 	filler = regexp.MustCompile(`^(#[A-Z/0]+[!?]?|(?i:n/a|null|none|unknown)|NA|NaN|\\N|-+)$`)
 )
 
@@ -44,8 +47,8 @@ type Request struct {
 	erasure.Request
 }
 
-// Requests reads and checks a sheet of requests. What a row leaves empty comes from the defaults.
-// Ignored has the headings of the columns that it did not read.
+// Requests reads and validates a sheet of requests. Empty cells get their values from defaults.
+// ignored lists the headings of the columns that were not read.
 func Requests(text string, defaults erasure.Request, now time.Time) (requests []Request, ignored []string, err error) {
 	byID := map[string]Request{}
 	ignored, err = requestSheet.read(text, func(r row) error {
@@ -79,7 +82,7 @@ func Requests(text string, defaults erasure.Request, now time.Time) (requests []
 func (r row) request(defaults erasure.Request) (Request, error) {
 	for _, column := range slices.Sorted(maps.Keys(r.cells)) {
 		switch cell := r.cells[column]; {
-		case column == "dry_run": // passing over it would erase what was meant to be tried
+		case column == "dry_run": // ignoring this column would really erase a row meant as a dry run
 			return Request{}, errors.New("dry_run cannot be set by row; remove the column, and use --dry-run")
 		case filler.MatchString(cell):
 			return Request{}, fmt.Errorf("%s is %q, which stands for no value; leave the cell empty", column, cell)
@@ -105,7 +108,7 @@ func (r row) request(defaults erasure.Request) (Request, error) {
 	return Request{r.line, request}, err
 }
 
-// list splits a cell of several values, whose order says nothing.
+// list splits a cell into its values, sorted and without duplicates.
 func list(cell, separators string, tidy func(string) string) (values []string) {
 	for value := range strings.FieldsFuncSeq(cell, func(c rune) bool { return strings.ContainsRune(separators, c) }) {
 		if value = tidy(value); value != "" {
@@ -116,8 +119,8 @@ func list(cell, separators string, tidy func(string) string) (values []string) {
 	return slices.Compact(values)
 }
 
-// Key is the same for rows that make the same request, wherever they stand, however the file was saved
-// and whoever runs it. It is personal data.
+// Key identifies the request in a row. It does not depend on the row's position, the file's format,
+// or who runs the command. It is personal data.
 func (r Request) Key() string {
 	s := r.Subject
 	lower := func(values ...string) []string {

@@ -7,11 +7,13 @@ import (
 	"strings"
 )
 
-// maxCell is within what a spreadsheet holds in a cell. Past that, it spills into new rows.
+// maxCell is a little under a spreadsheet's limit for a cell. A longer cell would spill into new
+// rows.
 const maxCell = 30_000
 
-// formula finds what a spreadsheet would run. It looks after semicolons, tabs and line breaks too,
-// since one that is set to another separator starts a new cell there, whatever the quotes.
+// formula matches the start of text that a spreadsheet would run as a formula. It also matches
+// after a semicolon, tab or line break, where a spreadsheet set to another separator starts a new
+// cell.
 var formula = regexp.MustCompile(`((?:^|[;\t\r\n])[\s\p{Z}"]*)([=+@＝＋＠－-])`)
 
 // Write writes rows as CSV in which no cell is a formula. The byte-order mark tells a spreadsheet that it is UTF-8.

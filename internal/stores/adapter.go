@@ -40,7 +40,8 @@ func open(d *config.Destination) (adapters.Store, error) {
 
 func collection(c *config.Collection) adapters.Collection {
 	listed := adapters.Collection{Name: c.Name, Edges: c.Layer == config.Edge, Key: c.Key, Optional: c.Optional}
-	// A store compares whole values. Told of a field in which the id is only a part, it would leave out the subject's records.
+	// Give the store the owner fields only if none has a pattern. A store filters by whole values,
+	// so it would miss records in which the customer's id is only a part of the field.
 	if !slices.ContainsFunc(c.Owner, func(s config.Selector) bool { return s.Pattern != nil }) {
 		for _, owner := range c.Owner {
 			listed.Owner = append(listed.Owner, owner.Path)

@@ -1,5 +1,5 @@
-// Package stores builds the adapters that a config describes, and keeps the work on each
-// destination within its limits.
+// Package stores builds the adapters that a config describes, and enforces each destination's
+// limits on concurrency and rate. It depends on the config, the adapters and the model clients.
 package stores
 
 import (
@@ -26,7 +26,7 @@ type destination struct {
 	rate  *rate.Limiter // nil if there is no limit
 }
 
-// Open builds every adapter. It makes no connection, so its errors are the config's.
+// Open builds every adapter. It does not connect, so any error is about the config.
 func Open(cfg *config.Config) (*Set, error) {
 	s := &Set{destinations: map[string]*destination{}}
 	for _, d := range cfg.Destinations {
@@ -44,8 +44,8 @@ func Open(cfg *config.Config) (*Set, error) {
 	return s, nil
 }
 
-// Get returns the adapter itself, so that its optional interfaces can be asserted.
-// It is nil for a destination that the config does not have.
+// Get returns a destination's adapter, or nil if the config has no such destination. The adapter is
+// not wrapped, so callers can test it for optional interfaces.
 func (s *Set) Get(destination string) adapters.Store {
 	if d := s.destinations[destination]; d != nil {
 		return d.store
@@ -71,7 +71,7 @@ func (s *Set) Throttle(ctx context.Context, destination string, records int) err
 	if d == nil {
 		return unknown(destination)
 	}
-	// The limiter refuses more than a second's worth at once.
+	// Wait in pieces, because the limiter rejects a request for more than one second's records.
 	for ; d.rate != nil && records > 0; records -= d.rate.Burst() {
 		if err := d.rate.WaitN(ctx, min(records, d.rate.Burst())); err != nil {
 			return fmt.Errorf("waiting for the rate limit: %w", err)

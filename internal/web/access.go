@@ -27,17 +27,19 @@ const (
 	sessionLength = 12 * time.Hour
 )
 
-// caller is who was authenticated.
+// caller is the authenticated person or app that made a request.
 type caller struct {
 	name  string
 	roles []string
-	// session is the cookie, for one who signed in with a token.
+	// session is the value of the session cookie, if the caller signed in on the sign-in page.
 	session string
 }
 
 func (c caller) has(role string) bool { return slices.Contains(c.roles, role) }
 
-// identify takes a bearer token anywhere. What a browser sends by itself counts on the pages alone.
+// identify authenticates a request. A bearer token works everywhere. The session cookie and the
+// proxy's header work only for pages and not for the API, because a browser sends them
+// automatically.
 func (s *server) identify(c call) (caller, error) {
 	if !c.api() {
 		if name := s.proxied(c.Request); name != "" {
@@ -59,7 +61,8 @@ func (s *server) identify(c call) (caller, error) {
 	return caller{name: token.Name, roles: token.Roles}, err
 }
 
-// token finds the token with this secret, in a time that says nothing of any.
+// token finds the configured token with this secret. It compares in constant time, so that the
+// response time reveals nothing about any token.
 func (s *server) token(secret string) (config.Token, error) {
 	given := sha256.Sum256([]byte(strings.TrimSpace(secret)))
 	var found config.Token
@@ -75,7 +78,7 @@ func (s *server) token(secret string) (config.Token, error) {
 }
 
 func peer(r *http.Request) netip.Addr {
-	address, _ := netip.ParseAddrPort(r.RemoteAddr) // the zero address is in no prefix
+	address, _ := netip.ParseAddrPort(r.RemoteAddr) // on an error the address is zero, and matches no proxy
 	return address.Addr().Unmap().WithZone("")
 }
 
@@ -87,7 +90,8 @@ func (s *server) fromProxy(r *http.Request) bool {
 	})
 }
 
-// proxied is the person whom the sign-on proxy names. Of two headers, one would be the client's own.
+// proxied returns the user name that the single sign-on proxy put in its header. If the header
+// appears twice, it returns "", because the client may have forged one of the values.
 func (s *server) proxied(r *http.Request) string {
 	if !s.fromProxy(r) {
 		return ""
@@ -98,7 +102,8 @@ func (s *server) proxied(r *http.Request) string {
 	return ""
 }
 
-// session is a cookie signed with the token itself, so that every worker knows it while the token lasts.
+// session returns a new session cookie that expires at the Unix time ends. It is signed with the
+// token, so every worker can verify it, and removing the token ends the session.
 func session(token config.Token, ends int64) string {
 	return signed(token, strconv.FormatInt(ends, 10)+"-"+rand.Text())
 }
@@ -145,7 +150,8 @@ func (s *server) signInPage(c call) error {
 	return s.render(c, http.StatusOK, page{template: "sign-in", Title: "Sign in", Data: "/"})
 }
 
-// stillSignedIn is what an open page asks, so that it shows nothing once its session has ended.
+// stillSignedIn answers the poll with which an open page notices that its session has ended, and
+// then hides its personal data.
 func stillSignedIn(c call) error {
 	c.w.WriteHeader(http.StatusNoContent)
 	return nil
@@ -166,7 +172,7 @@ func (s *server) setSession(c call, value string, seconds int) {
 		HttpOnly: true, Secure: s.secure, SameSite: http.SameSiteLaxMode})
 }
 
-// wanted is the page to go to after signing in. It is always one of ours.
+// wanted returns the page to go to after signing in. It is always a path on this site.
 func wanted(c call) string {
 	path := c.URL.EscapedPath()
 	if c.Method == http.MethodPost {
@@ -178,7 +184,8 @@ func wanted(c call) string {
 	return path
 }
 
-// formToken proves that a form came from one of our pages, in a browser too old to say where it is from.
+// formToken returns the CSRF token for the caller's forms. It protects browsers that are too old to
+// send the Origin or Sec-Fetch-Site header.
 func (s *server) formToken(c call) (string, error) {
 	key, err := s.service.Casefile.Ready(c.Context())
 	if err != nil {

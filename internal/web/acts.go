@@ -13,15 +13,15 @@ import (
 	"unrecall/internal/receipt/evidence"
 )
 
-// details are what an act on a case may need, from a form or from JSON.
+// details are the parameters of an action on a case, read from a form or from JSON.
 type details struct {
 	Destination string `json:"destination"`
 	Reason      string `json:"reason"`
-	// plan is the mark of the plan that the page showed.
+	// plan is the cases.PlanMark of the plan that the page showed.
 	plan string
 }
 
-// act is something done to a whole case, the same from the page and from the API.
+// act is an action on a whole case, such as approve or cancel. The pages and the API share it.
 type act func(call, details) error
 
 func (c call) actor() erasure.Actor { return erasure.Actor{By: c.name, Authenticated: true} }
@@ -57,7 +57,8 @@ func (s *server) reviewCommon(c call, _ details) error {
 	return s.service.ReviewCommon(c.Context(), c.caseID())
 }
 
-// apiAct answers with the status. The body may be empty.
+// apiAct returns an API handler that performs an action and answers with the case's status. The
+// request's body may be empty.
 func (s *server) apiAct(do act) func(call) error {
 	return func(c call) error {
 		body, err := io.ReadAll(c.Body)
@@ -80,14 +81,17 @@ func (s *server) apiAct(do act) func(call) error {
 func (s *server) pageAct(do act) func(call) error {
 	return func(c call) error {
 		err := do(c, details{c.PostFormValue("destination"), c.PostFormValue("reason"), c.PostFormValue("plan")})
-		if err != nil && !errors.Is(err, cases.ErrNoPlan) { // a second click; the case's page says where it stands
+		// ErrNoPlan comes from a second click on Approve. The case's page then shows the current
+		// state.
+		if err != nil && !errors.Is(err, cases.ErrNoPlan) {
 			return err
 		}
 		return s.redirect(c, casePath(c.caseID()))
 	}
 }
 
-// letter answers with a page, or on the API with plain text unless asked for a page.
+// letter answers with the letter to the customer as HTML. The API answers with plain text, unless
+// the Accept header asks for HTML.
 func (s *server) letter(c call) error {
 	letter, err := s.service.Letter(c.Context(), c.caseID())
 	if err != nil {

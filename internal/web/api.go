@@ -40,7 +40,7 @@ func (s *server) apiStart(c call) error {
 		return invalid(fmt.Sprintf("the Idempotency-Key is over %d bytes", maxIdempotencyKey))
 	}
 	if key != "" {
-		key = fmt.Sprintf("api %q %s", c.name, key) // one app's keys say nothing of another's
+		key = fmt.Sprintf("api %q %s", c.name, key) // two apps may use the same key
 	}
 	status, created, err := s.service.Start(c.Context(), request, cases.Origin{Idempotency: key, Via: c.name})
 	if status.Case != "" {
@@ -88,7 +88,7 @@ func (s *server) apiItems(c call) error {
 	}{Items: []previewed{}}
 	var waiting []string
 	limit := page.Limit
-	page.Limit++ // one more says whether there is another page
+	page.Limit++ // one extra item shows whether there is another page
 	err = s.service.Items(c.Context(), c.caseID(), page, func(item cases.Item) error {
 		if len(answer.Items) == limit {
 			answer.Next = answer.Items[limit-1].ID
@@ -133,7 +133,7 @@ func limitOf(query url.Values) (int, error) {
 	return limit, nil
 }
 
-// decision is a review without its reviewer, who is the caller.
+// decision is the body of a review request. It has no reviewer, because the caller is the reviewer.
 type decision struct {
 	Decision       erasure.Decision `json:"decision"`
 	Items          []string         `json:"items"`
@@ -143,7 +143,7 @@ type decision struct {
 	Ground         string           `json:"ground"`
 	ReviewBy       string           `json:"review_by"`
 	Wording        *string          `json:"wording"`
-	// Field is where the wording goes.
+	// Field names the record's field that Wording replaces.
 	Field string `json:"field"`
 }
 
@@ -217,5 +217,5 @@ func reply(c call, status int, value any) error {
 func send(c call, status int, contentType string, body []byte) {
 	c.w.Header().Set("Content-Type", contentType)
 	c.w.WriteHeader(status)
-	_, _ = c.w.Write(body) // a caller who has left cannot be told
+	_, _ = c.w.Write(body) // fails only if the client has disconnected
 }

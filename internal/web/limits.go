@@ -5,14 +5,15 @@ import (
 	"time"
 )
 
-// One caller may make maxCalls to one worker in a window.
+// Each caller may make maxCalls requests to one worker in each window.
 const (
 	window   = time.Minute
 	maxCalls = 3000
 )
 
-// limits counts each caller's calls, and forgets them all when the window ends. Wrong tokens are not
-// counted: a token is too long to guess, and a lock-out would let a stranger shut out all who share a proxy.
+// limits is a rate limiter: it counts each caller's requests, and resets when the window ends.
+// Wrong tokens are not counted. A token is too long to guess, and blocking an address would let a
+// stranger lock out everyone behind the same proxy.
 type limits struct {
 	mu    sync.Mutex
 	ends  time.Time

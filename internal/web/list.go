@@ -25,7 +25,8 @@ func (s *server) apiList(c call) error {
 	return replyCases(c, all)
 }
 
-// apiSearch takes a body, so that a name stays out of the URL.
+// apiSearch finds cases by subject or by reference. It reads a POST body, so that a customer's name
+// never appears in a URL.
 func (s *server) apiSearch(c call) error {
 	var search struct {
 		Subject   *match.Party `json:"subject"`
@@ -82,13 +83,13 @@ func replyCases(c call, all []erasure.Status) error {
 	return reply(c, http.StatusOK, answer)
 }
 
-// pager is a position among pages. Link is their address, but for the number at its end.
+// pager is the data for the Previous and Next links. Link is a page's URL without its final number.
 type pager struct {
 	Number, Pages int
 	Link          string
 }
 
-// queryNumber is 0 for what is no number, which every page takes as its beginning.
+// queryNumber returns a query parameter as a number, or 0 if it is missing or not a number.
 func queryNumber(c call, name string) int {
 	n, _ := strconv.Atoi(c.URL.Query().Get(name))
 	return n
@@ -139,7 +140,8 @@ func (s *server) showCases(c call, all []cases.Request, data casesData) error {
 	return s.render(c, http.StatusOK, page{template: "cases", Title: "Requests", Live: data.Sought == "", Data: data})
 }
 
-// whose names a case's subject to a reviewer, while there is work to do on it.
+// whose returns the name and contact details of a case's subject. Only a reviewer gets them, and
+// only while the request is outstanding or is a dry run.
 func (s *server) whose(c call, status erasure.Status) (string, error) {
 	if !c.has(reviewer) || !status.Outstanding() && status.State != erasure.Planned {
 		return "", nil

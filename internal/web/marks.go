@@ -7,15 +7,17 @@ import (
 )
 
 const (
-	// clipAt is how many characters are shown of a text that is only listed, and on each side of a match.
+	// clipAt is how many characters are shown of a text in a list, and on each side of a match.
 	clipAt = 160
-	// maxRuns is enough for three matches and what lies around them.
+	// maxRuns is the most pieces in a snippet: three matches and the four pieces of text around
+	// them.
 	maxRuns = 7
-	// maxFields is how many fields a card shows before it folds those away that have no match.
+	// maxFields is how many fields a card shows. Further fields are collapsed, unless they have a
+	// match.
 	maxFields = 8
 )
 
-// run is a stretch of a text. Templates escape it, so no markup is ever put together here.
+// run is a piece of a text with one style. The templates escape it; this file never builds HTML.
 type run = cases.Run
 
 func marked(text string, spans [][2]int) (runs []run) {
@@ -27,7 +29,7 @@ func marked(text string, spans [][2]int) (runs []run) {
 	return append(runs, run{Text: text[at:]})
 }
 
-// fold puts away the middle of each long stretch between marks, so that a card opens at its match.
+// fold collapses the middle of each long unmarked run, so that the matches are visible at once.
 func fold(runs []run) (folded []run) {
 	for i, r := range runs {
 		letters := []rune(r.Text)
@@ -71,14 +73,13 @@ func clip(text string) string {
 	return text
 }
 
-// layout is a record's fields: those to read, and those that are folded away.
+// layout splits a record's fields into those that a card shows and those that it collapses.
 type layout struct{ Shown, Rest []cases.Field }
 
 func layoutOf(item cases.Item) (l layout) {
 	if len(item.Fields) == 0 {
 		return layout{Shown: []cases.Field{{Name: "excerpt", Text: item.Text, Spans: item.Spans}}}
 	}
-	telling := func(f cases.Field) bool { return len(f.Spans) > 0 || f.Written }
 	room := maxFields
 	for _, f := range item.Fields {
 		if len(f.Spans) > 0 {
@@ -87,7 +88,7 @@ func layoutOf(item cases.Item) (l layout) {
 	}
 	bare := !slices.ContainsFunc(item.Fields, func(f cases.Field) bool { return f.Written })
 	for _, f := range item.Fields {
-		if len(f.Spans) == 0 && (room <= 0 || !bare && !telling(f)) {
+		if len(f.Spans) == 0 && (room <= 0 || !bare && !f.Written) {
 			l.Rest = append(l.Rest, f)
 			continue
 		}

@@ -20,7 +20,7 @@ const itemsPerPage = 100
 type caseData struct {
 	erasure.Status
 	Answered bool
-	// Whose and Plan are for a reviewer. Mark tells the plan from a later one.
+	// Whose and Plan are set only for a reviewer. Mark is the cases.PlanMark of the plan shown.
 	Whose, Mark string
 	Plan        *cases.Plan
 	// History is the case's address in Temporal's UI.
@@ -28,20 +28,21 @@ type caseData struct {
 	Receipt *erasure.Receipt
 }
 
-// Stoppable reports whether there is anything to stop or to give up.
+// Stoppable reports whether the case can be cancelled: it is open, or it ended incomplete.
 func (d caseData) Stoppable() bool { return !d.State.Closed() || d.State == erasure.Incomplete }
 
-// Closable reports whether the case stands for a request that an officer can close.
+// Closable reports whether the case's request is still open, so that a person can close it.
 func (d caseData) Closable() bool {
 	return d.Closure == nil && !d.Met && (d.Unmet || !d.State.Closed())
 }
 
-// Extendable reports whether the law allows the request a later date that is still to come.
+// Extendable reports whether the due date can still be extended to a date in the future.
 func (d caseData) Extendable() bool {
 	return d.Closable() && !d.DueAt.IsZero() && d.Extension == nil && !erasure.Late(d.ExtendedDue(), time.Now())
 }
 
-// Closed says who closed the request, if anyone did and the receipt does not say.
+// Closed returns a sentence about who closed the request. It is empty if the request was not
+// closed, or if the receipt on the page already says so.
 func (d caseData) Closed() string {
 	if d.Closure == nil || d.Receipt != nil && d.Receipt.Closure != nil {
 		return ""
@@ -49,12 +50,12 @@ func (d caseData) Closed() string {
 	return receipt.Closed(*d.Closure)
 }
 
-// Needs reports whether a destination is what holds the case up.
+// Needs reports whether the case is waiting because this destination needs attention.
 func (d caseData) Needs(destination string) bool {
 	return slices.ContainsFunc(d.Attention, func(a erasure.Attention) bool { return a.Destination == destination })
 }
 
-// PassedOver reports whether the open case has left records unread as too common.
+// PassedOver reports whether the case is open and has skipped possible matches as too common.
 func (d caseData) PassedOver() bool {
 	return !d.State.Closed() && slices.ContainsFunc(d.Exceptions, func(e erasure.Exception) bool { return e.Kind == erasure.PassedOver })
 }
@@ -79,7 +80,7 @@ func (s *server) casePage(c call) error {
 	if err != nil {
 		return err
 	}
-	if status.Case != c.caseID() { // it was typed into Temporal under this id
+	if status.Case != c.caseID() { // a request typed into Temporal's UI became a case with another id
 		return s.redirect(c, casePath(status.Case))
 	}
 	data := caseData{Status: s.service.WithProgress(c.Context(), status), Answered: answered, Mark: cases.PlanMark(status)}
@@ -101,7 +102,7 @@ func (s *server) casePage(c call) error {
 		switch receipt, err := s.service.Receipt(c.Context(), status.Case); {
 		case err == nil:
 			data.Receipt = &receipt
-		case errors.Is(err, cases.ErrNoReceipt), status.State == erasure.Refused: // terminated, or never a case
+		case errors.Is(err, cases.ErrNoReceipt), status.State == erasure.Refused: // terminated and refused cases have no receipt
 		default:
 			return err
 		}
@@ -117,7 +118,8 @@ func (s *server) planPage(c call) error {
 		Case  string
 		Items []cases.Item
 		Next  int
-		// Trail holds where each page so far began, since items are read forwards only.
+		// Trail lists where each earlier page began. Items can only be read forwards, so the
+		// Previous link is built from this list.
 		Trail, Previous string
 	}{Case: c.caseID(), Trail: strings.TrimSpace(c.URL.Query().Get("trail") + " " + strconv.Itoa(queryNumber(c, "after")))}
 	if trail := strings.Fields(data.Trail); queryNumber(c, "after") > 0 {
@@ -138,7 +140,7 @@ func (s *server) planPage(c call) error {
 	return s.render(c, http.StatusOK, page{template: "plan", Title: "Plan", Data: data})
 }
 
-// progress counts the records that are dealt with, of those found.
+// progress is the data for a progress bar: how many records were found, and how many are done.
 type progress struct{ Done, Found int }
 
 func progressOf(status erasure.Status) (p progress) {

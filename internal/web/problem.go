@@ -15,7 +15,7 @@ import (
 	"unrecall/internal/keyring"
 )
 
-// problem is an error as the caller gets it.
+// problem is an error in the form in which it is sent to the client.
 type problem struct {
 	status  int
 	Code    string `json:"code"`
@@ -34,7 +34,7 @@ var (
 
 func invalid(message string) problem { return problem{http.StatusBadRequest, "invalid", message} }
 
-// unreadable is the problem with a body that could not be read.
+// unreadable returns the error to send when a request's body could not be read.
 func unreadable(err error) problem {
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
 		return problem{http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("the body is over %d bytes", erasure.MaxInput)}
@@ -64,7 +64,7 @@ func problemOf(err error) problem {
 	return problem{http.StatusServiceUnavailable, "unavailable", "the casefile or Temporal cannot be used; the worker's log says why. Try again later"}
 }
 
-// headings say what went wrong, to someone who knows no HTTP.
+// headings maps error codes to the titles of error pages.
 var headings = map[string]string{
 	"not_found": "There is no such page", "closed": "This case's records can no longer be read", "no_receipt": "The case has not finished yet",
 	"forbidden": "You are not allowed to do that", "unavailable": "Unrecall cannot answer just now", "rate_limited": "Please wait a minute",
@@ -79,7 +79,8 @@ func (s *server) fail(c call, err error) {
 	case p.status == http.StatusTooManyRequests:
 		c.w.Header().Set("Retry-After", strconv.Itoa(int(window.Seconds())))
 	case p.status >= http.StatusInternalServerError && !errors.Is(err, context.Canceled):
-		slog.Error("a request failed", "route", c.Pattern, "error", err) // the pattern, since anything can be typed into a path
+		// Log the route's pattern and not the path, because a path may contain personal data.
+		slog.Error("a request failed", "route", c.Pattern, "error", err)
 	}
 	switch {
 	case c.api():

@@ -29,20 +29,22 @@ type queueData struct {
 	Cards []card
 }
 
-// card is a group, and the form that decides it.
+// card is the template data for one group of items in the review queue, and for its decision form.
 type card struct {
 	cases.Group
 	First   cases.Member
 	Options []option
-	// Action is where the form goes, and Open where the group's members are listed.
+	// Action is the form's URL, Open is the URL that lists the group's members, and Form is the
+	// CSRF token.
 	Action, Open, Form string
-	// Risky is true where anonymize needs its risk accepted.
+	// Risky is true if the reviewer must accept a risk to anonymize, as under GDPR and CCPA.
 	Risky, ReadOnly bool
-	// Unlike is true if the members share their match, and perhaps nothing of their text.
+	// Unlike is true if the members are grouped only by the words that matched, so their texts may
+	// differ.
 	Unlike bool
 }
 
-// Heading says how many the card decides, and what they have in common.
+// Heading returns the card's title: how many items it has, and what they have in common.
 func (c card) Heading() string {
 	size := english.Sprint(len(c.Items))
 	switch echoes := slices.Equal(c.First.Why, finding.Echo.Codes()); {
@@ -62,7 +64,8 @@ func (c card) Heading() string {
 	return size + " alike"
 }
 
-// Proposes reports whether redact is chosen beforehand, as it is where the card shows all of its changes.
+// Proposes reports whether redact is preselected. That is so if the card shows every member's
+// change, and none of the changes would be refused.
 func (c card) Proposes() bool {
 	return c.Bond != 0 && !slices.ContainsFunc(c.Shown, func(m cases.Member) bool { return m.Preview.Redact.Refusal != "" })
 }
@@ -79,16 +82,17 @@ func (s *server) showQueue(c call, status int, told *notice) error {
 	by := cases.Grouping(cmp.Or(c.URL.Query().Get("by"), string(cases.ByText)))
 	group := queryNumber(c, "group")
 	q, err := s.service.Queue(c.Context(), c.caseID(), cases.QueuePage{By: by, Group: group, Number: queryNumber(c, "page")})
-	if err == nil && group != 0 && q.Total == 0 { // the group is decided: on with the rest
+	if err == nil && group != 0 && q.Total == 0 { // the whole group is decided, so show the rest of the queue
 		group = 0
 		q, err = s.service.Queue(c.Context(), c.caseID(), cases.QueuePage{By: by})
 	}
-	// A closed case keeps its key while it is planned, incomplete or has holds.
+	// Review is over if the case's key is destroyed, or the case is closed and nothing waits. (A
+	// closed case still has its key if it is a dry run, is incomplete or has holds.)
 	over := errors.Is(err, casefile.ErrNoKey) || err == nil && q.Waiting == 0 && q.Status.State.Closed()
 	switch {
 	case over && told == nil:
 		return s.redirect(c, casePath(c.caseID()))
-	case over: // the decision was the last, and the case has closed already
+	case over: // that was the last decision, and the case has already closed
 		q.Status.Case = c.caseID()
 	case err != nil:
 		return err
@@ -117,11 +121,11 @@ func (s *server) showQueue(c call, status int, told *notice) error {
 	return s.render(c, status, page{template: "queue", Title: "Review", Live: q.Waiting == 0 || len(q.Underway) > 0, Notice: told, Data: data})
 }
 
-// decide takes a card's form, and answers with the queue as it then is.
+// decide handles the form of a review card, and answers with the updated queue.
 func (s *server) decide(c call) error {
 	form := c.PostForm
 	d := decision{Decision: erasure.Decision(form.Get("decision"))}
-	// The members that were shown have a tick box each, and an unticked one is an exception.
+	// Each member that the card showed has a checkbox. Leave out the members that were unticked.
 	d.Items = slices.DeleteFunc(strings.Fields(form.Get("items")), func(id string) bool {
 		return slices.Contains(form["shown"], id) && !slices.Contains(form["ticked"], id)
 	})
@@ -129,7 +133,8 @@ func (s *server) decide(c call) error {
 		return invalid("no item is ticked")
 	}
 	flipped := map[string][]int{}
-	// A card keeps what was typed under a decision that was then not chosen.
+	// The form also sends the inputs of decisions that were not chosen, so read only the relevant
+	// ones.
 	switch d.Decision {
 	case erasure.Hold:
 		d.Ground, d.ReviewBy = form.Get("ground"), form.Get("review_by")
@@ -204,7 +209,7 @@ func named(ids []string) string {
 	return " for " + strings.Join(ids, ", ")
 }
 
-// alias shows what an alias would find, adds it, or withdraws it.
+// alias handles the form for another name of the subject: it previews, adds or withdraws the alias.
 func (s *server) alias(c call) (err error) {
 	alias := c.PostFormValue("alias")
 	switch {

@@ -40,11 +40,11 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"layout":    layoutOf,
 }).ParseFS(files, "templates/*.html"))
 
-// page is what a template is given. Its title goes into the browser's history, so it names nobody.
+// page is the data for a template. Title is saved in the browser's history, so it must name nobody.
 type page struct {
 	template string
 	Title    string
-	// Live pages fetch themselves again while they are looked at.
+	// Live makes the page refresh itself while it is visible.
 	Live   bool
 	Notice *notice
 	Data   any
@@ -53,7 +53,7 @@ type page struct {
 	Reviewer, Requester, SignedIn bool
 }
 
-// notice says what became of the last thing that the person did.
+// notice is a message at the top of a page, with the result of the user's last action.
 type notice struct {
 	Warning bool
 	Lines   []string

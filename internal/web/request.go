@@ -14,23 +14,29 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// requestPage gives its form a key, so that sending it twice files it once.
+// requestForm is the data for the two forms that start a case.
+type requestForm struct {
+	Path string
+	// Key is random, and makes sure that submitting the form twice starts only one case.
+	Key         string
+	Collections []*config.Collection
+}
+
 func (s *server) requestPage(c call) error {
-	return s.render(c, http.StatusOK, page{template: "request", Title: "New request", Data: rand.Text()})
+	return s.render(c, http.StatusOK, page{template: "request", Title: "New request", Data: requestForm{Path: "/new", Key: rand.Text()}})
 }
 
 func (s *server) forgetPage(c call) error {
-	return s.render(c, http.StatusOK, page{template: "forget", Title: "Forget something", Data: struct {
-		Key         string
-		Collections []*config.Collection
-	}{rand.Text(), s.service.Config.Collections()}})
+	form := requestForm{Path: "/forget", Key: rand.Text(), Collections: s.service.Config.Collections()}
+	return s.render(c, http.StatusOK, page{template: "forget", Title: "Forget something", Data: form})
 }
 
 func (s *server) fileErasure(c call) error { return s.file(c, nil) }
 
 func (s *server) fileForget(c call) error { return s.file(c, &erasure.Scope{}) }
 
-// file fills the scope in from the form, if there is one.
+// file starts a case from a submitted form. scope is nil for erasing a whole account. For the
+// forget form it is an empty Scope, which file fills in.
 func (s *server) file(c call, scope *erasure.Scope) error {
 	one := func(name string) string { return strings.TrimSpace(c.PostFormValue(name)) }
 	several := func(name string) (values []string) {
@@ -59,10 +65,12 @@ func (s *server) file(c call, scope *erasure.Scope) error {
 		}
 	}
 	from := cases.Origin{Via: c.name}
-	if east, err := strconv.Atoi(one("zone")); err == nil && east >= -12*60 && east <= 14*60 { // in minutes, as the browser has it
+	if east, err := strconv.Atoi(one("zone")); err == nil && east >= -12*60 && east <= 14*60 { // the browser sends minutes east of UTC
 		from.Zone = time.FixedZone("", east*60)
 	}
-	if key := one("key"); key != "" { // a form that was corrected after Back is another request
+	// The form's values are part of the key, so a form that is edited and sent again starts a new
+	// case.
+	if key := one("key"); key != "" {
 		from.Idempotency = fmt.Sprintf("form %q %q %q", c.name, key, c.PostForm.Encode())
 	}
 	status, _, err := s.service.Start(c.Context(), request, from)

@@ -1,4 +1,5 @@
-// Package web is the review page and the HTTP API: two thin faces on package cases.
+// Package web serves the review pages and the HTTP API. It handles authentication, forms and JSON,
+// and leaves all work on cases to package cases. It must not use a store or Temporal directly.
 package web
 
 import (
@@ -39,7 +40,7 @@ type call struct {
 	caller
 }
 
-// route is one thing that can be asked. Any of its roles will do, and without roles anyone may ask.
+// route is one endpoint. The caller needs any one of its roles; if it has no roles, it is public.
 type route struct {
 	pattern string
 	roles   []string
@@ -48,7 +49,7 @@ type route struct {
 
 func (s *server) routes() []route {
 	requesters, reviewers, either := []string{requester}, []string{reviewer}, []string{requester, reviewer}
-	return []route{
+	routes := []route{
 		{"GET /v1/openapi.yaml", nil, serveOpenAPI},
 		{"POST /v1/erasures", requesters, s.apiStart},
 		{"GET /v1/erasures", either, s.apiList},
@@ -56,14 +57,6 @@ func (s *server) routes() []route {
 		{"GET /v1/erasures/{case}", either, s.apiStatus},
 		{"GET /v1/erasures/{case}/items", reviewers, s.apiItems},
 		{"POST /v1/erasures/{case}/decisions", reviewers, s.apiDecide},
-		{"POST /v1/erasures/{case}/common", reviewers, s.apiAct(s.reviewCommon)},
-		{"POST /v1/erasures/{case}/approve", reviewers, s.apiAct(s.approve)},
-		{"POST /v1/erasures/{case}/cancel", reviewers, s.apiAct(s.cancel)},
-		{"POST /v1/erasures/{case}/retry", reviewers, s.apiAct(s.retry)},
-		{"POST /v1/erasures/{case}/skip", reviewers, s.apiAct(s.skip)},
-		{"POST /v1/erasures/{case}/done", reviewers, s.apiAct(s.done)},
-		{"POST /v1/erasures/{case}/extend", reviewers, s.apiAct(s.extend)},
-		{"POST /v1/erasures/{case}/close", reviewers, s.apiAct(s.closeRequest)},
 		{"POST /v1/erasures/{case}/run", requesters, s.apiRun},
 		{"GET /v1/erasures/{case}/receipt", either, s.apiReceipt},
 		{"GET /v1/erasures/{case}/letter", either, s.letter},
@@ -87,18 +80,19 @@ func (s *server) routes() []route {
 		{"GET /cases/{case}/letter", either, s.letter},
 		{"GET /cases/{case}/evidence", either, s.evidence},
 		{"POST /cases/{case}/run", requesters, s.runForReal},
-		{"POST /cases/{case}/common", reviewers, s.pageAct(s.reviewCommon)},
-		{"POST /cases/{case}/approve", reviewers, s.pageAct(s.approve)},
-		{"POST /cases/{case}/cancel", reviewers, s.pageAct(s.cancel)},
-		{"POST /cases/{case}/retry", reviewers, s.pageAct(s.retry)},
-		{"POST /cases/{case}/skip", reviewers, s.pageAct(s.skip)},
-		{"POST /cases/{case}/done", reviewers, s.pageAct(s.done)},
-		{"POST /cases/{case}/extend", reviewers, s.pageAct(s.extend)},
-		{"POST /cases/{case}/close", reviewers, s.pageAct(s.closeRequest)},
 		{"GET /cases/{case}/queue", reviewers, s.queuePage},
 		{"POST /cases/{case}/queue", reviewers, s.decide},
 		{"POST /cases/{case}/aliases", reviewers, s.alias},
 	}
+	for name, do := range map[string]act{
+		"approve": s.approve, "cancel": s.cancel, "retry": s.retry, "skip": s.skip,
+		"done": s.done, "extend": s.extend, "close": s.closeRequest, "common": s.reviewCommon,
+	} {
+		routes = append(routes,
+			route{"POST /v1/erasures/{case}/" + name, reviewers, s.apiAct(do)},
+			route{"POST /cases/{case}/" + name, reviewers, s.pageAct(do)})
+	}
+	return routes
 }
 
 // Handler serves the review page and the API, with the access rules of the service's config.
@@ -106,7 +100,7 @@ func Handler(service *cases.Service) http.Handler {
 	s := &server{service: service, origins: http.NewCrossOriginProtection()}
 	if public, err := url.Parse(service.Config.HTTP.PublicURL); err == nil && public.Host != "" {
 		s.base, s.secure = strings.TrimSuffix(public.Path, "/"), public.Scheme == "https"
-		_ = s.origins.AddTrustedOrigin(public.Scheme + "://" + public.Host) // the config has checked it
+		_ = s.origins.AddTrustedOrigin(public.Scheme + "://" + public.Host) // config.Load has validated the URL
 	}
 	mux, methods := http.NewServeMux(), map[string][]string{}
 	for _, r := range s.routes() {
@@ -114,8 +108,8 @@ func Handler(service *cases.Service) http.Handler {
 		method, path, _ := strings.Cut(r.pattern, " ")
 		methods[path] = append(methods[path], method)
 	}
-	// The mux's own refusals would be neither JSON nor a page.
-	delete(methods, "/v1/erasures/search") // by any other method, it is a case's id
+	// Handle wrong methods and unknown paths here, because ServeMux's own errors are plain text.
+	delete(methods, "/v1/erasures/search") // for other methods, this path matches /v1/erasures/{case}
 	for path, allowed := range methods {
 		mux.Handle(path, s.guard(route{serve: func(c call) error {
 			c.w.Header().Set("Allow", strings.Join(allowed, ", "))
@@ -126,14 +120,14 @@ func Handler(service *cases.Service) http.Handler {
 	if s.base == "" {
 		return mux
 	}
-	// A proxy may pass the public path on, or strip it.
+	// A reverse proxy may keep the base path or strip it, so serve both forms.
 	outer := http.NewServeMux()
 	outer.Handle(s.base+"/", http.StripPrefix(s.base, mux))
 	outer.Handle("/", mux)
 	return outer
 }
 
-// guard puts the headers, the limits and the access rules before a route.
+// guard wraps a route with the security headers, the size and time limits, and the access checks.
 func (s *server) guard(route route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
@@ -141,7 +135,7 @@ func (s *server) guard(route route) http.Handler {
 		h.Set("Content-Security-Policy", policy)
 		h.Set("Cross-Origin-Opener-Policy", "same-origin")
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
-		h.Set("Referrer-Policy", "same-origin") // under no-referrer, a form would be sent with no origin to check
+		h.Set("Referrer-Policy", "same-origin") // with no-referrer, browsers would hide a form's Origin
 		h.Set("X-Content-Type-Options", "nosniff")
 		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 		defer cancel()

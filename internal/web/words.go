@@ -47,7 +47,8 @@ var words = map[string]string{
 	"step audit":    "Writing the receipt",
 }
 
-// say falls back on the code itself, so that one added later is still shown.
+// say returns the English words for a code, such as a state. A code that is not in the words table
+// is shown with spaces for its underscores.
 func say(field string, code any) string {
 	text := fmt.Sprint(code)
 	return cmp.Or(words[field+" "+text], sentenceCase(strings.ReplaceAll(text, "_", " ")))
@@ -63,7 +64,8 @@ func sentenceCase(text string) string {
 
 func sentence(text string) string { return sentenceCase(strings.TrimSuffix(text, ".")) + "." }
 
-// tone is the colour of a case's or a destination's state. Only what was verified is good.
+// tone returns the CSS class that colours the state of a case or a destination. Only a verified
+// state is "good".
 func tone(state any) string {
 	switch state {
 	case erasure.Erased, erasure.ErasedWithExceptions, erasure.Verified:
@@ -82,11 +84,12 @@ var (
 		"requested_by", "the requester", `"accept_risk": true (--accept-risk)`, "its risk accepted", "trigger must be gdpr, ccpa or business", "choose the law that applies")
 )
 
-// inWords gives the fields that an error names as the forms label them.
+// inWords replaces the JSON field names in an error message with the labels that the forms use. For
+// example, "emails[0]" becomes "e-mail address 1".
 func inWords(message string) string {
 	return listed.ReplaceAllStringFunc(labels.Replace(strings.TrimPrefix(message, "subject: ")), func(field string) string {
 		parts := listed.FindStringSubmatch(field)
-		n, _ := strconv.Atoi(parts[2]) // digits
+		n, _ := strconv.Atoi(parts[2]) // the pattern matches only digits
 		return fmt.Sprintf("%s %d", map[string]string{"ids": "further id", "aliases": "other name", "emails": "e-mail address", "phones": "phone number"}[parts[1]], n+1)
 	})
 }

@@ -5,10 +5,11 @@ import (
 	"math"
 )
 
-// Form is another way in which a store may write a vector. It appends to out what a sample would have of the numbers in data.
+// Form converts file data that may hold vectors in another number format. It appends to out the
+// bytes that a sample of those numbers would have.
 type Form func(out, data []byte) []byte
 
-// Doubles is for vectors of float64.
+// Doubles is the Form for a store that writes vectors as float64. It converts them to float32.
 func Doubles(out, data []byte) []byte {
 	for ; len(data) >= 8; data = data[8:] {
 		out = binary.LittleEndian.AppendUint32(out, math.Float32bits(float32(math.Float64frombits(binary.LittleEndian.Uint64(data)))))
@@ -16,8 +17,9 @@ func Doubles(out, data []byte) []byte {
 	return out
 }
 
-// Scaled is for vectors of float32 that were normalized, and so have none of their bytes. It gives a byte for each number:
-// its sign, and which of the three before it are smaller in size.
+// Scaled is the Form for a store that normalizes its float32 vectors, which changes all their
+// bytes. It gives one byte for each number, with what scaling does not change: the sign, and which
+// of the three previous numbers are smaller in magnitude.
 func Scaled(out, data []byte) []byte {
 	var a, b, c uint32
 	for ; len(data) >= 4; data = data[4:] {
@@ -29,12 +31,12 @@ func Scaled(out, data []byte) []byte {
 	return out
 }
 
-// outline returns the start of a vector as Scaled gives it, if at least half of those numbers are not zero.
+// outline returns the start of a vector in the Scaled form, or nil if over half of it is zeros.
 func outline(values []float32) []byte {
 	const before = 3
 	if values = values[:min(len(values), before+longest)]; len(values) < before || 2*count(values, 0) > len(values) {
 		return nil
 	}
-	data, _ := binary.Append(nil, binary.LittleEndian, values) // they have a fixed size
+	data, _ := binary.Append(nil, binary.LittleEndian, values) // float32 values always encode
 	return Scaled(nil, data)[before:]
 }

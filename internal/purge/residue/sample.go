@@ -1,5 +1,6 @@
-// Package residue looks for the bytes of erased records in a store's files. It keeps a few keyed digests of each record,
-// and nothing that can be read. It depends on adapters and keyring, and only ever reads files. docs/purge.md has the method.
+// Package residue searches a store's files for the bytes of erased records. It keeps only a few
+// keyed digests of each record, and nothing readable. It depends on packages adapters and keyring,
+// and never writes a file. See docs/stay-erased.md.
 package residue
 
 import (
@@ -13,8 +14,9 @@ import (
 	"unrecall/internal/keyring"
 )
 
-// The search hashes only every stride-th window of a file. So a sample has a tag for each of its first stride
-// windows, of which one must lie at such a place. A digest of the whole sample then confirms a hit.
+// For speed, the search hashes a window of a file only at every stride-th byte. A sample therefore
+// has a tag (a short hash) for each of its first stride windows, one of which must line up with
+// such a position. When a tag matches, a digest of the whole sample confirms the hit.
 const (
 	window   = 16
 	stride   = 8
@@ -22,15 +24,16 @@ const (
 	longest  = 48
 	// compressedAbove is the size past which Postgres compresses a value.
 	compressedAbove = 2000
-	// block is how many bytes of a value Neo4j writes in one piece.
+	// block is the size of the pieces in which Neo4j stores a long value, in bytes.
 	block = 120
 )
 
-// Sample stands for a run of 23 to 48 bytes of a record. It is stored as encoding/binary writes it.
+// Sample is the fingerprint of 23 to 48 bytes of a record. It is stored in encoding/binary's
+// format.
 type Sample struct {
 	Tags   [stride]uint32
 	Digest uint64
-	// Record is the same for the samples of one record.
+	// Record is a short hash of the record's key, which groups the samples of one record.
 	Record uint16
 	Length uint8
 	Vector bool
@@ -42,7 +45,7 @@ type Sampler struct {
 	digest func([]byte) keyring.Digest
 }
 
-// NewSampler takes the casefile's key for digests.
+// NewSampler returns a sampler for the casefile's digest key.
 func NewSampler(key keyring.Key) Sampler {
 	key = key.Derive("residue")
 	return Sampler{binary.LittleEndian.Uint64(key), binary.LittleEndian.Uint64(key[8:]), key.Quick()}
@@ -58,7 +61,8 @@ func (s Sampler) sum(run []byte) uint64 {
 	return binary.LittleEndian.Uint64(digest[:])
 }
 
-// Of returns a sample of the start of some bytes, or none if they are too short or too plain to tell one record from another.
+// Of returns a sample of the first bytes of run. It returns none if run is too short, or has too
+// few different bytes to identify a record.
 func (s Sampler) Of(run []byte) []Sample {
 	run = run[:min(len(run), longest)]
 	if len(run) < shortest || len(slices.Compact(slices.Sorted(slices.Values(run[:shortest])))) < stride {
@@ -71,8 +75,9 @@ func (s Sampler) Of(run []byte) []Sample {
 	return []Sample{sample}
 }
 
-// Record returns samples of a record's longest sentences and of its vectors. If only a part of the record goes,
-// left is what stays, with the vectors that stay.
+// Record returns samples of a record's longest sentences and of its vectors. For a redacted record,
+// left is the record afterwards, and nothing that is still in left is sampled. Otherwise left is
+// nil.
 func (s Sampler) Record(r, left *adapters.Record) (all []Sample) {
 	const sentences = 2
 	var runs, starts [][]byte
@@ -84,7 +89,8 @@ func (s Sampler) Record(r, left *adapters.Record) (all []Sample) {
 			return len(run) < shortest || len(bytes.Trim(run, "0123456789abcdef-:+.TZ ")) == 0 ||
 				left != nil && slices.ContainsFunc(left.Fields, func(f adapters.Field) bool { return bytes.Contains(f.Value, run[max(0, len(run)-longest):]) })
 		})
-		// Compression leaves only the start of a value as it was, or in a form that can be foreseen.
+		// Also sample the start of the value, which is the only part whose compressed form is
+		// predictable.
 		if len(plain) > 0 && len(f.Value) > longest && bytes.HasPrefix(f.Value, plain[0]) && (left == nil || !hasPrefix(left, f.Name, f.Value[:shortest])) {
 			starts = append(starts, plain[0][:shortest], Compressed(f.Value))
 		}
@@ -112,7 +118,8 @@ func (s Sampler) Record(r, left *adapters.Record) (all []Sample) {
 	return all
 }
 
-// unbroken returns the longer part of a run that lies across two blocks of its value, and nothing for one that does not.
+// unbroken handles a run that Neo4j would split across two blocks: it returns the longer piece. It
+// returns nil for a run that fits in one block.
 func unbroken(r *adapters.Record, run []byte) []byte {
 	for _, f := range r.Fields {
 		if at := bytes.Index(f.Value, run); at >= 0 && at%block+len(run) > block {
@@ -131,7 +138,7 @@ func hasPrefix(r *adapters.Record, name string, prefix []byte) bool {
 	return f != nil && bytes.HasPrefix(f.Value, prefix)
 }
 
-// plainRuns divides a value at the ends of sentences, and at each character that some store writes as an escape.
+// plainRuns splits a value at the ends of sentences, and at characters that a store may escape.
 func plainRuns(value []byte) (runs [][]byte) {
 	const enough = 64 << 10
 	for run := range bytes.FieldsFuncSeq(value[:min(len(value), enough)], func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == '<' || r == '>' || r == '&' }) {
@@ -140,7 +147,8 @@ func plainRuns(value []byte) (runs [][]byte) {
 	return runs
 }
 
-// densest returns the stretch of a vector that has the fewest zeros, as little-endian float32, if at least half are not zero.
+// densest returns the 12 consecutive numbers of a vector with the fewest zeros, as little-endian
+// float32. It returns nil if over half of them are zero.
 func densest(values []float32) (run []byte) {
 	const n = longest / 4
 	best, most := 0, n/2-1
@@ -164,9 +172,9 @@ func count(values []float32, of float32) (n int) {
 	return n
 }
 
-// Compressed returns how a value starts once Postgres has compressed it in its default way, if it is long enough for that.
-// Each eight items follow a
-// byte of flags. An item is one plain byte, or the distance and the length of the longest earlier run of four or more like bytes.
+// Compressed returns the first bytes of a value after Postgres's default compression (pglz), or nil
+// if the value is too short to be compressed. In pglz, a byte of flags precedes every eight items.
+// An item is a literal byte, or the distance and length of an earlier match of four or more bytes.
 func Compressed(value []byte) (out []byte) {
 	const longestMatch = 273
 	flags := 0
@@ -201,7 +209,7 @@ func Compressed(value []byte) (out []byte) {
 	return out
 }
 
-// Encode returns samples as they are stored. Encodings can be joined.
+// Encode returns samples in their stored form. Two encodings can be concatenated.
 func Encode(samples []Sample) []byte {
 	encoded, _ := binary.Append([]byte{}, binary.LittleEndian, samples) // a Sample has a fixed size
 	return encoded
@@ -210,6 +218,6 @@ func Encode(samples []Sample) []byte {
 // Decode undoes Encode.
 func Decode(encoded []byte) []Sample {
 	samples := make([]Sample, len(encoded)/binary.Size(Sample{}))
-	_, _ = binary.Decode(encoded, binary.LittleEndian, samples) // they fit
+	_, _ = binary.Decode(encoded, binary.LittleEndian, samples) // samples was sized to fit
 	return samples
 }

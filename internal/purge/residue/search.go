@@ -19,23 +19,26 @@ import (
 // Search looks for many samples at once. It is safe for concurrent use.
 type Search struct {
 	Sampler
-	// Form, if set, makes Below also find vectors in that form, whose numbers have Width bytes. It takes several times as long.
+	// Form, if set, makes Below also find vectors that are stored in that form, with Width bytes
+	// for each number. The search then takes several times as long.
 	Form  Form
 	Width int
-	// Controls are further searches, each of which Below drops once it has found anything. A common sentence is slow to confirm a million times.
+	// Controls are searches for live records. Below stops each one at its first hit, because
+	// confirming a common sentence a million times would be slow.
 	Controls []*Search
 	hit      atomic.Bool
-	// filter has a bit for the leading bits of each tag, so that most windows cost one multiplication and one lookup.
+	// filter is a bit set, indexed by the leading bits of each tag. It rejects most windows at the
+	// cost of one multiplication and one lookup.
 	filter []uint64
 	shift  int
-	// places are sorted, and each is a tag, its offset in a sample and that sample's length.
+	// places is sorted. Each element packs a tag, its offset in a sample, and that sample's length.
 	places  []uint64
 	digests map[uint64]bool
 }
 
 // NewSearch returns a search for these samples.
 func (s Sampler) NewSearch(samples []Sample) *Search {
-	const bitsPerTag, mostBits = 9, 27 // as powers of two
+	const bitsPerTag, mostBits = 9, 27 // both are exponents: 2^9 filter bits for each tag, and at most 2^27
 	size := min(bits.Len(uint(len(samples)*stride))+bitsPerTag, mostBits)
 	search := &Search{Sampler: s, filter: make([]uint64, 1<<(size-6)), shift: 32 - size, digests: map[uint64]bool{}}
 	for _, sample := range samples {
@@ -50,7 +53,7 @@ func (s Sampler) NewSearch(samples []Sample) *Search {
 	return search
 }
 
-// In visits the digest of each sample that is in data, as often as it is there.
+// In calls visit with a sample's digest for each occurrence of that sample in data.
 func (s *Search) In(data []byte, visit func(digest uint64)) {
 	for at := s.next(data, 0); at+window <= len(data); at = s.next(data, at+stride) {
 		tag := s.tag(data[at : at+window])
@@ -63,7 +66,8 @@ func (s *Search) In(data []byte, visit func(digest uint64)) {
 	}
 }
 
-// next returns the first place, from at on, whose window passes the filter. It calls nothing, so that its loop stays in registers.
+// next returns the first position from at whose window passes the filter. This is the hot loop, so
+// it makes only calls that are inlined.
 func (s *Search) next(data []byte, at int) int {
 	filter, shift, keys := s.filter, s.shift&31, Sampler{k0: s.k0, k1: s.k1}
 	for ; at+window <= len(data); at += stride {
@@ -76,17 +80,18 @@ func (s *Search) next(data []byte, at int) int {
 
 // Found is what the files below a directory hold.
 type Found struct {
-	// Files holds, by their paths, the digests of the samples in each file that has any.
+	// Files maps the path of each file that contains samples to the digests of those samples.
 	Files map[string]map[uint64]bool
-	// Read and Bytes count what was read, and Unreadable the files and directories that could not be.
+	// Read counts the files, and Bytes their size. Unreadable counts the files and directories that
+	// could not be read.
 	Read, Unreadable int
 	Bytes            int64
 }
 
-// Below reads every file below a directory, or the one file at that path. It follows links, since a log or a tablespace is often one.
-// It tells progress of each file.
+// Below searches every file below a directory, or the single file at that path. It follows symbolic
+// links, which stores often use for logs and tablespaces. It calls progress after each file.
 func (s *Search) Below(ctx context.Context, root string, progress func(files int)) (Found, error) {
-	const mostReaders, chunk = 4, 256 << 10 // which stays in the processor's cache
+	const mostReaders, chunk = 4, 256 << 10 // a chunk of this size fits in the CPU's cache
 	found := Found{Files: map[string]map[uint64]bool{}}
 	if _, err := os.Stat(root); err != nil {
 		return found, err
@@ -119,7 +124,7 @@ func (s *Search) Below(ctx context.Context, root string, progress func(files int
 				note(path, digests, size, err)
 			})
 		case info.IsDir():
-			resolved, _ := filepath.EvalSymlinks(path) // if it has just gone, so will ReadDir find
+			resolved, _ := filepath.EvalSymlinks(path) // if this fails, ReadDir below reports the error
 			if visited[resolved] {
 				return
 			}

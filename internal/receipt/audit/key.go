@@ -22,7 +22,8 @@ var errNoKey = errors.New("signing needs UNRECALL_KEY")
 // golang.org/x/mod/sumdb/note, on one line: unrecall+<8 hex digits>+<base64>.
 type PublicKey string
 
-// ParsePublicKeys reads public keys. Its error quotes no text, which may be a secret given by mistake.
+// ParsePublicKeys parses public keys. Its error does not quote the text, which may be a secret
+// given by mistake.
 func ParsePublicKeys(texts []string) ([]PublicKey, error) {
 	var keys []PublicKey
 	for _, text := range texts {
@@ -50,7 +51,8 @@ func PublicKeys(ring keyring.Ring) []PublicKey {
 	return keys
 }
 
-// signer is a note.Signer made from a seed, which the note package has no constructor for.
+// signer implements note.Signer for a key derived from UNRECALL_KEY. Package note has no
+// constructor that takes a seed.
 type signer struct {
 	note.Verifier
 	public  PublicKey
@@ -63,7 +65,7 @@ func signers(ring keyring.Ring) []signer {
 	var all []signer
 	for _, root := range append([]keyring.Key{ring.Current}, ring.Old...) {
 		if len(root) == 0 {
-			continue // anyone could derive from it
+			continue // anyone could compute a signing key from an empty key
 		}
 		private := ed25519.NewKeyFromSeed(root.Derive("audit signature"))
 		// Neither call can fail on a fixed name and a key of the right size.
@@ -76,8 +78,8 @@ func signers(ring keyring.Ring) []signer {
 	return all
 }
 
-// Sign returns the text, which must end in a newline, as a note signed by each of Keys.
-// The old keys sign too, so that during a rotation a worker or reader with only the old key can follow.
+// Sign returns the text, which must end in a newline, as a note signed with every key in Keys. The
+// old keys sign too, so that during a key rotation someone with only the old key can verify it.
 func (l *Log) Sign(text string) ([]byte, error) {
 	if len(l.signers) == 0 {
 		return nil, errNoKey
@@ -92,7 +94,8 @@ func (l *Log) Sign(text string) ([]byte, error) {
 // Keys returns the public keys that the log signs with, the current one first.
 func (l *Log) Keys() []PublicKey { return slices.Clone(l.trusted[:len(l.signers)]) }
 
-// Open returns a signed note and those of the keys that signed it, of which there is at least one.
+// Open verifies a signed note. It returns the note and the keys that signed it, and fails if none
+// did.
 func Open(signed []byte, keys []PublicKey) (*note.Note, []PublicKey, error) {
 	var verifiers []note.Verifier
 	keys = slices.Compact(slices.Sorted(slices.Values(keys)))

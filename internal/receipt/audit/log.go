@@ -1,8 +1,8 @@
-// Package audit is the append-only, signed log of what Unrecall did, kept in the casefile's Postgres.
+// Package audit is the append-only, signed log of what Unrecall did, kept in the casefile's
+// Postgres. It may depend only on package keyring.
 //
-// The entries are the leaves of a Merkle tree, and each append signs the new root. Nothing in the
-// database is trusted: what is read or built on is first checked against a signature by a key that
-// the caller supplied.
+// The entries are the leaves of a Merkle tree, and each append signs the new root. The database is
+// not trusted: whatever is read from it is checked against a signature by one of the caller's keys.
 package audit
 
 import (
@@ -23,9 +23,10 @@ import (
 var (
 	// ErrNotFound means that the log has no entry of that id.
 	ErrNotFound = errors.New("the audit log has no such entry")
-	// ErrTampered means that the table is not what was signed.
+	// ErrTampered means that the log's table differs from what was signed.
 	ErrTampered = errors.New("the audit log has been altered")
-	// ErrUnknownSigner means that the key is wrong, or that someone without it rewrote the log.
+	// ErrUnknownSigner means that the key is wrong, or that someone rewrote the log with another
+	// key.
 	ErrUnknownSigner = errors.New("the audit log was not signed with UNRECALL_KEY; if the key was changed, " +
 		"list the earlier one in UNRECALL_OLD_KEYS, or its public key in evidence.public_keys; if not, the log has been altered")
 )
@@ -34,18 +35,19 @@ var (
 type Log struct {
 	pool    *pgxpool.Pool
 	signers []signer
-	// trusted starts with the signers' keys.
+	// trusted are the keys whose signatures are accepted. The signers' keys come first.
 	trusted []PublicKey
 }
 
-// New returns the log in a migrated casefile. It signs with the ring. It also accepts signatures by
-// the earlier keys, which is how a log goes on after its secret was lost. With an empty ring, it can only Verify.
+// New returns the log in a migrated casefile. The log signs with the ring's keys. It also accepts
+// signatures by the earlier public keys, so it can continue after a secret key was lost. With an
+// empty ring, only Verify works.
 func New(pool *pgxpool.Pool, ring keyring.Ring, earlier ...PublicKey) *Log {
 	return &Log{pool: pool, signers: signers(ring), trusted: append(PublicKeys(ring), earlier...)}
 }
 
-// Append adds a JSON entry, and returns what the log holds under the id: a repeat changes nothing,
-// and returns the first entry.
+// Append adds a JSON entry and returns it. If the log already has an entry with this id, Append
+// changes nothing and returns that entry.
 func (l *Log) Append(ctx context.Context, id string, entry []byte) (stored []byte, err error) {
 	if id == "" || strings.Contains(id, "\n") || !json.Valid(entry) {
 		return nil, errors.New("an audit entry needs an id of one line, and JSON")
@@ -71,14 +73,15 @@ func (l *Log) Entry(ctx context.Context, id string) ([]byte, error) {
 	return proof.Entry, err
 }
 
-// Rotate signs the log with the current key, if an earlier one signed it last. After that the
-// earlier key may be dropped. Append does the same; a worker calls this as it starts, since no
-// case may close before the earlier key goes.
+// Rotate signs the log with the current key, if it was last signed with an earlier one. The earlier
+// key can then be removed. Append rotates too, but a worker calls Rotate at startup, because there
+// may be no append before the operator removes the earlier key.
 func (l *Log) Rotate(ctx context.Context) error {
 	return l.write(ctx, func(*tree) error { return nil })
 }
 
-// rotation is the entry by which a new key vouches for those that signed before it.
+// rotation is the log entry that records a key rotation. It lists the earlier keys, so that someone
+// who trusts the new key can trust them too.
 type rotation struct {
 	Key      PublicKey   `json:"key"`
 	Replaces []PublicKey `json:"replaces"`
@@ -92,7 +95,8 @@ func (l *Log) write(ctx context.Context, f func(*tree) error) error {
 	if len(l.signers) == 0 {
 		return errNoKey
 	}
-	// Read committed, whatever the server's default: the reads must see what the lock waited for.
+	// Use read committed, whatever the server's default, so that the reads see the previous
+	// writer's rows.
 	return pgx.BeginTxFunc(ctx, l.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock('audit_log'::regclass::oid::int, 0)`); err != nil {
 			return err

@@ -12,10 +12,10 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 )
 
-// origin is a checkpoint's first line. It keeps any other signed text from passing as one.
+// origin is the first line of a checkpoint, so that no other signed text can be mistaken for one.
 const origin = "unrecall audit log"
 
-// leaf binds the id to the entry, so that two cases cannot swap receipts.
+// leaf hashes an entry together with its id, so that two cases' receipts cannot be swapped.
 func leaf(id string, entry []byte) tlog.Hash {
 	return tlog.RecordHash(append([]byte(id+"\n"), entry...))
 }
@@ -31,7 +31,7 @@ func openCheckpoint(signed []byte, keys []PublicKey) (tlog.Tree, []PublicKey, er
 	}
 	var head tlog.Tree
 	if lines := strings.Split(opened.Text, "\n"); len(lines) == 4 {
-		// What does not parse fails the comparison below.
+		// Parse errors are ignored here, because the comparison below then fails.
 		head.N, _ = strconv.ParseInt(lines[1], 10, 64)
 		head.Hash, _ = tlog.ParseHash(lines[2])
 	}
@@ -46,9 +46,10 @@ type tree struct {
 	tlog.Tree
 	checkpoint []byte
 	signedBy   []PublicKey
-	ctx        context.Context // tlog.HashReader takes none
+	ctx        context.Context // stored because tlog.HashReader's method takes no context
 	tx         pgx.Tx
-	// rows holds each row's hashes as first read, so that those checked are those built on.
+	// rows caches each row's hashes, so that a new entry is built on the same hashes that were
+	// checked.
 	rows map[int64][]byte
 }
 
@@ -82,7 +83,7 @@ func (t *tree) ReadHashes(indexes []int64) ([]tlog.Hash, error) {
 	hashes := make([]tlog.Hash, len(indexes))
 	for i, index := range indexes {
 		level, n := tlog.SplitStoredHashIndex(index)
-		position := (n+1)<<level - 1 // the last leaf under a node is the one that completed it
+		position := (n+1)<<level - 1 // a node's hash is stored in the row of its last leaf
 		row, ok := t.rows[position]
 		if !ok {
 			err := t.tx.QueryRow(t.ctx, `SELECT hashes FROM audit_log WHERE position = $1`, position).Scan(&row)
@@ -99,8 +100,8 @@ func (t *tree) ReadHashes(indexes []int64) ([]tlog.Hash, error) {
 	return hashes, nil
 }
 
-// checkRoot checks the stored hashes that the next entry builds on. Without it, the next
-// signature would bless whatever had been put in the table.
+// checkRoot checks the stored hashes that the next entry builds on. Without this check, the next
+// append would sign any hashes that an attacker had written into the table.
 func (t *tree) checkRoot() error {
 	root, err := tlog.TreeHash(t.N, t)
 	if err == nil && root != t.Hash {

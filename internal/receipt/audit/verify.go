@@ -14,16 +14,17 @@ import (
 // Report describes a log that was verified.
 type Report struct {
 	Entries int64
-	// Checkpoint is the signed size and root. Kept elsewhere, it lets a later check see truncation.
+	// Checkpoint is the log's signed size and root hash. If it is kept elsewhere, a later check can
+	// detect that entries were removed from the end.
 	Checkpoint []byte
 	// SignedBy are the trusted keys that signed the latest entry.
 	SignedBy []PublicKey
-	// Earlier are the keys that were replaced, as the signed entries record.
+	// Earlier are the replaced keys, as listed in the log's key rotation entries.
 	Earlier []PublicKey
 }
 
-// Verify reads every entry, and checks that together they are the tree that was signed. A log cut
-// back to an earlier state is still such a tree: to see that, give since, a checkpoint kept from before.
+// Verify reads every entry, and checks that together they form the tree that was signed. That
+// cannot detect entries removed from the end. To detect those, pass an earlier checkpoint as since.
 func (l *Log) Verify(ctx context.Context, since []byte) (report Report, err error) {
 	err = l.read(ctx, func(signed *tree) error {
 		rebuilt, replaced, err := rebuild(ctx, signed.tx)
@@ -40,7 +41,7 @@ func (l *Log) Verify(ctx context.Context, since []byte) (report Report, err erro
 				return err
 			}
 		}
-		if signed.N == 0 && len(l.signers) > 0 { // an empty log has stored none
+		if signed.N == 0 && len(l.signers) > 0 { // an empty log has no stored checkpoint
 			report.Checkpoint, err = l.Sign(checkpointText(signed.Tree))
 		}
 		return err
@@ -57,7 +58,7 @@ func rebuild(ctx context.Context, tx pgx.Tx) (*tree, []PublicKey, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	t := &tree{rows: map[int64][]byte{}} // it holds every row it reads, so it needs no transaction
+	t := &tree{rows: map[int64][]byte{}} // all rows are cached as they are read, so no transaction is needed
 	t.Hash, _ = tlog.TreeHash(0, t)
 	var (
 		replaced                  []PublicKey

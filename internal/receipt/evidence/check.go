@@ -24,19 +24,20 @@ var ErrUntrusted = errors.New("the bundle is not signed by a key that you trust"
 type Checked struct {
 	Receipt   erasure.Receipt
 	WrittenAt time.Time
-	// Files counts the signed list too.
+	// Files is the number of files in the bundle, including the signed list.
 	Files         int
 	HistoriesGone []string
 	Proof         audit.Proof
 	// LogSize is the number of entries that the log had when the bundle was written.
 	LogSize int64
 	Signer  audit.PublicKey
-	// Confirmed is false if no trusted key was given. Signer is then only the bundle's own claim.
+	// Confirmed is false if no trusted key was given. Signer is then only the key that the bundle
+	// names.
 	Confirmed bool
 }
 
-// Check verifies a bundle with no server or secret. A changed, added or missing byte or file fails it,
-// and so does a signer outside trusted, unless that is empty.
+// Check verifies a bundle, and needs no server or secret. It fails if any file was changed, added
+// or removed. If trusted is not empty, it also fails unless one of those keys signed the bundle.
 func Check(dir string, trusted []audit.PublicKey) (Checked, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 	"unrecall/internal/receipt/audit"
 )
 
-// The files of a bundle, beside the histories.
+// The names of a bundle's files, other than the workflow histories.
 const (
 	listFile       = "signed-files.txt"
 	receiptFile    = "receipt.json"
@@ -24,19 +24,20 @@ const (
 
 const (
 	listFormat = "unrecall evidence 1"
-	// maxRead bounds the files that are parsed. Histories are only hashed, at any size.
+	// maxRead is the size limit for files that are parsed. Histories are only hashed, and have no
+	// limit.
 	maxRead = 16 << 20
 )
 
 func historyFile(run string) string { return "history-" + run + ".json" }
 
-// list is the text of the signed list.
+// list is the content of signed-files.txt: the bundle's signed table of contents.
 type list struct {
 	Format    string    `json:"format"`
 	Case      string    `json:"case"`
 	WrittenAt time.Time `json:"written_at"`
-	// Keys are all that signed the list. Naming them here lets every signature be checked,
-	// and says nothing of whether they are to be trusted.
+	// Keys are all the keys that signed the list, so that every signature can be checked. Being
+	// listed here does not make a key trusted.
 	Keys []audit.PublicKey `json:"keys"`
 	// Files maps each other file's name to its SHA-256, in hex.
 	Files map[string]string `json:"files"`
@@ -52,7 +53,7 @@ func (l list) sign(log *audit.Log) ([]byte, error) {
 	return log.Sign(string(text) + "\n")
 }
 
-// readList returns a bundle's list if each key that it names signed it.
+// readList reads a bundle's list, and checks that every key named in the list has signed it.
 func readList(root *os.Root) (list, error) {
 	signed, err := readFile(root, listFile)
 	if err != nil {
@@ -67,8 +68,8 @@ func readList(root *os.Root) (list, error) {
 	if err != nil || len(by) != len(l.Keys) {
 		return list{}, changed
 	}
-	// The note format lets signatures be added, repeated, reordered or spelt in several ways.
-	// Only the one spelling that Write gives is taken.
+	// The note format allows signatures to be added, repeated, reordered or encoded differently.
+	// Accept only the exact bytes that Write produces, so that any change to the file is detected.
 	want := opened.Text + "\n"
 	for i, sig := range opened.Sigs {
 		if _, err := base64.StdEncoding.Strict().DecodeString(sig.Base64); err != nil || by[i] != l.Keys[i] {
@@ -85,7 +86,8 @@ func readList(root *os.Root) (list, error) {
 	return l, nil
 }
 
-// openFile refuses a link or a pipe, which could give other bytes to the next reader, or hang this one.
+// openFile opens a regular file. A link's target could change after the check, and a pipe could
+// block.
 func openFile(root *os.Root, name string) (*os.File, error) {
 	info, err := root.Lstat(name)
 	switch {

@@ -34,7 +34,7 @@ var pageTemplate = template.Must(template.New("receipt").Funcs(template.FuncMap{
 
 var english = message.NewPrinter(language.English)
 
-// signing is what the page in a bundle says of the bundle.
+// signing has the details of a bundle's signature, which the receipt page in the bundle shows.
 type signing struct {
 	Entry         int64
 	Key           audit.PublicKey
@@ -119,7 +119,7 @@ var words = map[string]string{
 	"exception typed_input":   "Request left in history",
 }
 
-// say falls back on the code itself, so that one added later is still shown.
+// say returns the English words for a code, or the code itself if it is not in the words table.
 func say(field string, code any) string {
 	text := english.Sprint(code)
 	return cmp.Or(words[field+" "+text], text)
@@ -132,7 +132,7 @@ func count(n int, one, many string) string {
 	return english.Sprintf("%d %s", n, many)
 }
 
-// checks lists what a destination's verification did. Whether it passed is the destination's state.
+// checks describes the checks that were run on a destination. It does not say whether they passed.
 func checks(c erasure.Checks) []string {
 	var done []string
 	add := func(n int, one, many string) {

@@ -1,5 +1,6 @@
-// Package evidence writes and checks a case's bundle: a directory that shows what was done,
-// long after Temporal has dropped the history, to someone who has only a public key.
+// Package evidence writes and checks a case's bundle. A bundle is a signed directory that proves
+// what was done, even after Temporal has deleted the history, and needs only a public key to check.
+// The package uses the audit log, and must not depend on Temporal or a store.
 package evidence
 
 import (
@@ -20,12 +21,12 @@ import (
 	"unrecall/internal/receipt/audit"
 )
 
-// ErrOccupied means that Write would have had to destroy something. It is the user's to fix.
+// ErrOccupied means that the target directory holds files that Write must not overwrite.
 var ErrOccupied = errors.New("name a new or empty directory")
 
 var runID = regexp.MustCompile(`^[\w-]{1,100}$`)
 
-// Bundle is what a bundle is made from.
+// Bundle is the input of Write.
 type Bundle struct {
 	Log *audit.Log
 	// EntryID is the receipt's id in the log.
@@ -34,14 +35,14 @@ type Bundle struct {
 	Histories map[string][]byte
 	// Gone are the runs that Temporal no longer has.
 	Gone []string
-	// BytesGone is as in a receipt, and Purges are the log's entries that say so.
+	// BytesGone is the value for Receipt.BytesGone, and Purges are the log entries that confirm it.
 	BytesGone map[string]time.Time
 	Purges    [][]byte
 }
 
-// Write makes the bundle in dir, and returns it as Check found it. The directory must be new or empty,
-// or hold an earlier bundle of the same case. That one is replaced, but for histories that
-// Temporal has dropped since: it holds the last copy of them, so they are carried over.
+// Write writes a bundle into dir, and returns the result of checking it. The directory must be new
+// or empty, or hold an earlier bundle of the same case, which is replaced. Histories that Temporal
+// has since deleted are carried over from the earlier bundle, which has their last copy.
 func Write(ctx context.Context, dir string, b Bundle) (Checked, error) {
 	proof, err := b.Log.Prove(ctx, b.EntryID)
 	if err != nil {
@@ -106,7 +107,8 @@ func Write(ctx context.Context, dir string, b Bundle) (Checked, error) {
 	return Check(dir, l.Keys)
 }
 
-// earlierList returns the list of the bundle that may be replaced, which is empty for an empty directory.
+// earlierList returns the signed list of the bundle already in the directory, or an empty list if
+// the directory is empty. It fails if the directory holds anything else.
 func earlierList(root *os.Root, caseID string) (list, error) {
 	entries, err := fs.ReadDir(root.FS(), ".")
 	if err != nil || len(entries) == 0 {
@@ -127,7 +129,8 @@ func earlierList(root *os.Root, caseID string) (list, error) {
 	return earlier, nil
 }
 
-// carryOver reads a history from the earlier bundle. It will be signed anew, so it must be one that we signed.
+// carryOver reads a history from the earlier bundle. The history will be signed again, so it must
+// match a list that one of our keys signed.
 func carryOver(root *os.Root, earlier list, name string, keys []audit.PublicKey) ([]byte, error) {
 	history, err := root.ReadFile(name)
 	if _, ours := earlier.signer(keys); err != nil || !ours || digest(history) != earlier.Files[name] {
@@ -137,7 +140,8 @@ func carryOver(root *os.Root, earlier list, name string, keys []audit.PublicKey)
 	return history, nil
 }
 
-// replace writes the list before the files that it names, so that a Write cut short can be run again.
+// replace writes the bundle's files. The list comes first, so an interrupted Write can be run
+// again.
 func replace(root *os.Root, earlier list, files map[string][]byte) error {
 	for name := range earlier.Files {
 		if _, stays := files[name]; !stays {
@@ -151,7 +155,7 @@ func replace(root *os.Root, earlier list, files map[string][]byte) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if name == listFile || checkFile(root, name, digest(files[name])) == nil {
-			continue // a history that was carried over is never put at risk
+			continue // do not rewrite an unchanged file, which may be a history's last copy
 		}
 		if err := root.WriteFile(name, files[name], 0o644); err != nil {
 			return err

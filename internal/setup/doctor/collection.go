@@ -15,7 +15,8 @@ import (
 
 const sampleSize = 200
 
-// collection checks every name that the config gives it, against the schema and then against records.
+// collection checks the field names in a collection's config, first against the store's schema and
+// then against a sample of its records.
 func (e *exam) collection(ctx context.Context, c *config.Collection) {
 	if c.Layer == config.Cache && len(c.Owner)+len(c.Sources) == 0 && !c.Flush && !c.FlushUnowned {
 		e.add(Warning, c.Name, "a cache can paraphrase, so this one is an exception on every receipt", "give it an `owner`, a `source` or `flush: true`")
@@ -45,9 +46,11 @@ func (e *exam) collection(ctx context.Context, c *config.Collection) {
 	}
 }
 
-// declared reports whether the schema has the fields without which records would be missed.
+// declared checks that the store's schema has the fields that the config names. It returns false if
+// a field is missing that an erasure needs to find records.
 func (e *exam) declared(c *config.Collection, h *adapters.Listing) bool {
-	// A class gains a field when the first record has it, so an empty one proves nothing.
+	// Outside SQL, a collection may get a field only when a record has it, so an empty one is not
+	// checked.
 	shape := e.destination.Driver().Shape
 	if shape != adapters.Tables && h.Records == 0 {
 		return true
@@ -59,7 +62,7 @@ func (e *exam) declared(c *config.Collection, h *adapters.Listing) bool {
 		return e.listings[of]
 	})
 	level, problem := Blocks, "%s has no field %s"
-	if shape == adapters.Documents { // their fields are only known from a sample
+	if shape == adapters.Documents { // the fields of documents are known only from a sample
 		level, problem = Warning, "no sampled document of %s has the field %s"
 	}
 	for _, m := range missing {
@@ -81,8 +84,8 @@ func (e *exam) declared(c *config.Collection, h *adapters.Listing) bool {
 	return len(missing) == 0 || level == Warning
 }
 
-// selectors shows what the owner and conversation fields pick. A wrong path or pattern picks nothing,
-// or the same word from every record.
+// selectors reports how many sampled records have an owner and a conversation, and how many
+// distinct values there are. A wrong path or pattern shows up as no value, or as a single one.
 func (e *exam) selectors(c *config.Collection, sample []adapters.Record) {
 	summary := fmt.Sprintf("%d sampled", len(sample))
 	for _, setting := range []struct {
@@ -111,7 +114,8 @@ func (e *exam) selectors(c *config.Collection, sample []adapters.Record) {
 	e.add(OK, c.Name, summary, "")
 }
 
-// source checks that the links lead somewhere.
+// source checks that a `source` link is right: at least one sampled record must point to a record
+// that exists in the source collection.
 func (e *exam) source(ctx context.Context, c *config.Collection, source *config.Source, sample []adapters.Record) {
 	var keys []string
 	for i := range sample {
@@ -127,7 +131,7 @@ func (e *exam) source(ctx context.Context, c *config.Collection, source *config.
 	}
 	sources, complete, err := e.sources(ctx, source, keys)
 	switch {
-	case err != nil: // the source's own destination reports it
+	case err != nil: // the checks of the source's own destination report the error
 	case slices.ContainsFunc(keys, func(key string) bool { return sources[key] != nil }):
 		e.add(OK, c.Name, "links to "+source.Of.Ref(), "")
 	case complete || len(sources) == 0:
@@ -135,8 +139,9 @@ func (e *exam) source(ctx context.Context, c *config.Collection, source *config.
 	}
 }
 
-// sources returns source records by the values that refer to them. Those not known by their own
-// key cannot be looked up, and come from a sample, which may not be complete.
+// sources returns the source records, by the value with which other records point to them. If that
+// value is not the source's key, the records cannot be looked up and are taken from a sample;
+// complete is then false if the sample did not cover the whole collection.
 func (e *exam) sources(ctx context.Context, source *config.Source, keys []string) (found map[string]*adapters.Record, complete bool, err error) {
 	of := source.Of
 	if h := e.listings[of]; h != nil && slices.Contains(h.Key, adapters.FieldTenant) {

@@ -15,7 +15,8 @@ var directoryColumns = []string{"id", "kind", "name", "aliases", "emails", "phon
 func directory(ctx context.Context, store adapters.Store, query string) []Check {
 	const part = "directory"
 	rows, columns := 0, map[string]bool{}
-	// The config allows only destinations that answer queries.
+	// The type assertion is safe: the config allows a directory only in a store that answers
+	// queries.
 	err := store.(adapters.Querier).Query(ctx, query, func(r *adapters.Record) error {
 		rows++
 		for _, f := range r.Fields {

@@ -1,5 +1,5 @@
-// Package doctor checks, without changing anything, whether an erasure would work on the
-// configured destinations, and what it would miss.
+// Package doctor checks whether an erasure would work on the configured destinations, and what it
+// would miss. It reads the stores and uses packages profile and survey, and must change nothing.
 package doctor
 
 import (
@@ -17,7 +17,7 @@ import (
 	"unrecall/internal/stores"
 )
 
-// Level is how much a check's result matters.
+// Level says how serious a check's result is.
 type Level string
 
 // The levels.
@@ -27,21 +27,24 @@ const (
 	Blocks  Level = "blocks"  // an erasure would fail, or miss what the config means it to find
 )
 
-// Check is one result. It may name what a store's catalog shows, and never quotes a record.
+// Check is the result of one check. It may name tables and fields, but never quotes a record.
 type Check struct {
-	// Part is a destination, or casefile, key, temporal, embedder, reader or directory.
+	// Part is what was checked: a destination's name, or "casefile", "key", "temporal", "embedder",
+	// "reader" or "directory".
 	Part       string `json:"part"`
 	Collection string `json:"collection,omitempty"`
 	Level      Level  `json:"level"`
 	Text       string `json:"text"`
 	Fix        string `json:"mend,omitempty"`
-	// Unmapped is true of a warning that something is unlisted or unmapped, which `--strict` does not let pass.
+	// Unmapped is true if the warning is about a collection or field that the config does not
+	// cover. With --strict, such a warning makes doctor fail.
 	Unmapped bool `json:"unmapped,omitempty"`
-	// Line is where the config has what is wrong.
+	// Line is the number of the config line that the problem is about.
 	Line int `json:"line,omitempty"`
 }
 
-// Failed is the check for an error, whose text is its cause and, after a semicolon, its fix.
+// Failed turns an error into a blocking check. Errors have the form "cause; how to fix it", so the
+// text is split at the first semicolon.
 func Failed(part string, err error) Check {
 	text, fix, _ := strings.Cut(err.Error(), "; ")
 	return Check{Part: part, Level: Blocks, Text: text, Fix: fix}
@@ -68,7 +71,8 @@ func Examine(ctx context.Context, cfg *config.Config, set *stores.Set) []Check {
 		wg.Go(func() { exams[i].connect(ctx) })
 	}
 	wg.Wait()
-	// A source is looked up in its own destination's catalog, so all are read first.
+	// A collection's source can be in another destination, so every catalog is read before any
+	// check.
 	listings := map[*config.Collection]*adapters.Listing{}
 	for _, e := range exams {
 		for _, c := range e.destination.Collections {
@@ -144,15 +148,15 @@ func (e *exam) connect(ctx context.Context) {
 	}
 }
 
-// followed is true of a warning about a foreign key that the config has provided for: the rows are
-// found by their own owner or source. Adapters know nothing of that, so they ask in any case.
+// followed reports whether an adapter's warning about a foreign key can be dropped. Adapters do not
+// see the config, so they always ask for "an owner or a source", even if the table has one.
 func followed(f adapters.Finding, linked map[string]bool) bool {
 	rest, asks := strings.CutPrefix(f.Fix, "give ")
 	name, _, forLink := strings.Cut(rest, " an owner or a source")
 	return asks && forLink && linked[name]
 }
 
-// linked returns the catalog's names of the collections that the config ties to a customer or a source.
+// linked returns the names of the collections that have an `owner`, `refers` or `source`.
 func (e *exam) linked() map[string]bool {
 	linked := map[string]bool{}
 	for _, c := range e.destination.Collections {
@@ -186,5 +190,6 @@ func (e *exam) run(ctx context.Context) {
 	}
 }
 
-// listing finds a collection in the catalog, and for a pattern its first member. A view, an alias and a catch-all are not there.
+// listing returns a collection's entry in the store's catalog; for a name with *, the first match.
+// It returns nil for what the catalog does not list, such as a view or an alias.
 func (e *exam) listing(c *config.Collection) *adapters.Listing { return e.byName[c.Name] }

@@ -15,7 +15,8 @@ import (
 
 const addGhost = "add a row for a deleted user, and give its id as the destination's `ghost`"
 
-// ghost checks that the ghost is nobody, and that each field which would get it can take it.
+// ghost checks the destination's ghost: the placeholder id that replaces an erased customer's id in
+// records that stay. It must not be a real customer's id, and each such field must accept it.
 func (e *exam) ghost(ctx context.Context, own, all []sampled) {
 	id, before := e.destination.Ghost, len(e.checks)
 	block := func(text, fix string) {
@@ -56,8 +57,8 @@ func (e *exam) ghost(ctx context.Context, own, all []sampled) {
 	}
 }
 
-// outlivesOwner reports whether an erased customer's record could have to stay: for the law, for another person in it
-// or in its text, or for records that point to it.
+// outlivesOwner reports whether a record might have to stay after its owner is erased: because the
+// law requires it, because it also concerns another person, or because other records point to it.
 func (s sampled) outlivesOwner(all []sampled) bool {
 	c := s.config
 	party := slices.ContainsFunc(c.Refers, func(r config.Selector) bool { return r.As == config.Party })
@@ -66,13 +67,15 @@ func (s sampled) outlivesOwner(all []sampled) bool {
 	})
 }
 
-// mayStay reports whether a record could stay and get the ghost. Of a preset's optional tables, only the retained
-// ones count: its foreign keys to people are from tokens and memberships, which only ever go.
+// mayStay reports whether a record could stay and be given the ghost id. In a preset's optional
+// tables, only retained records can: the others are tokens and memberships, which are always
+// deleted.
 func (s sampled) mayStay() bool {
 	return !s.config.Optional || len(s.exam.destination.Presets) == 0 || s.config.Retain != nil
 }
 
-// refuses says why a field cannot take the ghost, given the people tables that have its row.
+// refuses says why a field cannot hold the ghost id, or returns "" if it can. has tells which
+// tables of people have a row with that id.
 func refuses(c *profile.Column, ghost string, has map[*profile.Table]bool) (why string) {
 	for _, l := range c.Links {
 		if l.ForeignKey != nil && l.To.Table.Rank != 0 && !has[l.To.Table] {

@@ -17,7 +17,7 @@ import (
 
 const (
 	patience = 10 * time.Second
-	// firstPoll is how long a worker that has just said that it is ready may take to poll.
+	// firstPoll is how long to wait for a worker that has only just started to poll its task queue.
 	firstPoll = 3 * time.Second
 )
 
@@ -29,7 +29,8 @@ func Key(getenv func(string) string) Check {
 	return Check{Part: "key", Level: OK, Text: "UNRECALL_KEY is well formed"}
 }
 
-// Casefile checks that Unrecall could make its tables, and that the key opens any that it has made.
+// Casefile checks that Unrecall may create its tables in the casefile database. If the tables exist
+// already, it also checks that UNRECALL_KEY decrypts them.
 func Casefile(ctx context.Context, url string, getenv func(string) string) Check {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -53,7 +54,7 @@ func Casefile(ctx context.Context, url string, getenv func(string) string) Check
 	case !mayCreate:
 		return blocks("the role cannot create Unrecall's tables", fmt.Sprintf("GRANT USAGE, CREATE ON SCHEMA %s TO %s;", schema, role))
 	}
-	// Until a worker has run there is no sealed secret, and any key will do.
+	// The secrets table exists only after a worker has run. Until then, any key is acceptable.
 	var label string
 	var wrapped []byte
 	if ring, err := keyring.FromEnv(getenv); err == nil && conn.QueryRow(ctx, "SELECT name, wrapped FROM secrets").Scan(&label, &wrapped) == nil {
@@ -83,7 +84,8 @@ func Temporal(ctx context.Context, c client.Client, queue string) Check {
 	return Check{Part: "temporal", Level: OK, Text: "connected, and a worker has lately polled " + queue}
 }
 
-// Reader sets the reader its exam. A model that does worse than the rules would leave more than having none.
+// Reader tests the configured language model on a fixed set of clauses. A model that scores below
+// the built-in rules blocks erasure, because it would leave more personal data than no model.
 func Reader(ctx context.Context, model *reader.Client) Check {
 	marks, err := model.Exam(ctx)
 	if err != nil {

@@ -9,8 +9,9 @@ import (
 	"unrecall/internal/setup/profile"
 )
 
-// checkShared warns of texts under a source that several customers write in, such as a thread. Without
-// a conversation they are not read in order, so what they repeat of the subject's words would stay.
+// checkShared warns about a collection that has no `conversation`, although several customers write
+// under the same source, such as a thread. Without `conversation`, a reply that repeats the words
+// of an erased customer is not found.
 func checkShared(all []sampled) {
 	type place struct {
 		of         *config.Collection
@@ -19,7 +20,8 @@ func checkShared(all []sampled) {
 	first, shared := map[place]string{}, map[place]bool{}
 	note := func(source *config.Source, values, owners []string) {
 		for _, value := range values {
-			// Several owners of one record, such as a sender and a recipient, are no sign of a second writer.
+			// Only records with one owner count. Two owners, such as a sender and a recipient, do
+			// not show that two people wrote.
 			if at := (place{source.Of, strings.Join(source.Key, ","), value}); len(owners) == 1 && first[at] == "" {
 				first[at] = owners[0]
 			} else if len(owners) == 1 && first[at] != owners[0] {
@@ -56,7 +58,7 @@ func checkShared(all []sampled) {
 	}
 }
 
-// writers returns the owners of a sampled record, but for the ghost.
+// writers returns the owners of a sampled record, leaving out the ghost id.
 func (s sampled) writers(i int) []string {
 	return slices.DeleteFunc(record.Select(&s.Sample[i], s.config.Owner), func(id string) bool { return id == s.exam.destination.Ghost })
 }

@@ -14,21 +14,22 @@ import (
 	"unrecall/internal/setup/survey"
 )
 
-// sampled is a collection, with what its values show.
+// sampled is a collection's config together with the profile of its sampled values.
 type sampled struct {
 	*profile.Table
 	config *config.Collection
 	exam   *exam
 }
 
-// checkValues compares what the config says of each field with what the field holds, and lists what it leaves unsaid.
-// Its own result is what concerns no one destination.
+// checkValues compares the config with the sampled values of each field, and reports what the
+// config leaves unmapped. It adds its checks to the exams, and returns only those that belong to no
+// single destination.
 func checkValues(ctx context.Context, cfg *config.Config, exams []exam) []Check {
 	var catalogs []survey.Catalog
 	byName := map[string]*exam{}
 	for i := range exams {
 		if e := &exams[i]; e.connected && !e.destination.Service() {
-			catalogs, byName[e.destination.Name] = append(catalogs, survey.Catalog{Destination: e.destination, Listings: e.catalog, Read: e.unlike()}), e
+			catalogs, byName[e.destination.Name] = append(catalogs, survey.Catalog{Destination: e.destination, Listings: e.catalog, Read: e.toSample()}), e
 		}
 	}
 	found, err := survey.Compare(ctx, cfg, catalogs)
@@ -60,7 +61,7 @@ func checkValues(ctx context.Context, cfg *config.Config, exams []exam) []Check 
 	return nil
 }
 
-// lastLine is that of the destination's last collection, after which a new one goes.
+// lastLine returns the config line of the destination's last collection, where a new one would go.
 func (e *exam) lastLine() (last int) {
 	for _, line := range e.destination.Lines {
 		last = max(last, line)
@@ -68,9 +69,10 @@ func (e *exam) lastLine() (last int) {
 	return last
 }
 
-// unlike leaves out the collections that have been found wrong, and all but the first few of the tables that have the same fields and
-// are mapped in the same way, as each tenant's are. Every column is compared with every table, and more copies would only repeat the findings.
-func (e *exam) unlike() []*config.Collection {
+// toSample returns the collections that checkValues samples. It skips those with a blocking
+// problem. Of tables that have the same fields and mapping, such as one for each tenant, it takes
+// only the first few: comparing tables is slow, and more would repeat the same findings.
+func (e *exam) toSample() []*config.Collection {
 	const few = 10
 	alike := map[string]int{}
 	return slices.DeleteFunc(slices.Clone(e.destination.Collections), func(c *config.Collection) bool {
@@ -124,7 +126,9 @@ func (s sampled) column(c *profile.Column, tables map[*profile.Table]sampled) {
 	}
 }
 
-// follows reports whether a selector takes the values for which a link holds.
+// follows reports whether a selector in the config covers a link that was found in the values. The
+// field must be the same and, if both have a condition on a type field, the conditions must
+// overlap.
 func follows(s config.Selector, l *profile.Link) bool {
 	if s.Path != l.From.Path || l.When == nil || s.Where[l.From.Type.Path] == nil {
 		return s.Path == l.From.Path
@@ -132,7 +136,7 @@ func follows(s config.Selector, l *profile.Link) bool {
 	return slices.ContainsFunc(l.When, func(value string) bool { return slices.Contains(s.Where[l.From.Type.Path], value) })
 }
 
-// owner warns of an owner field by which other people's records would be deleted.
+// owner warns if an `owner` field looks wrong, so that erasing could delete other people's records.
 func (s sampled) owner(c *profile.Column) {
 	switch {
 	case len(c.Links) == 1 && c.Type == nil && c.Links[0].To.Table.Rank == 0 && c.Links[0].To.Table.Tenant():
@@ -142,7 +146,8 @@ func (s sampled) owner(c *profile.Column) {
 	}
 }
 
-// read returns the rows of a people table that have this id: one in each member at most.
+// read returns the rows with this id in a table of people. If the name has a *, it reads every
+// table that matches.
 func (s sampled) read(ctx context.Context, id string) ([]adapters.Record, error) {
 	keys := []string{id}
 	if strings.Contains(s.Name, "*") {

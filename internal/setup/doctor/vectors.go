@@ -11,13 +11,15 @@ import (
 	"unrecall/internal/rewrite"
 )
 
-// compared is how many stored vectors are tried. One that the app left stale does not condemn the model.
+// compared is how many stored vectors are compared with the embedder's. One match is enough,
+// because the app may have left some vectors out of date.
 const compared = 3
 
-// vectors checks that a rewrite could make the collection's vectors again, with the model that made them.
+// vectors checks that the configured embedder gives the vectors that the collection has stored.
+// Redacting a record needs this, to compute its new vector.
 func (e *exam) vectors(ctx context.Context, c *config.Collection, sample []adapters.Record) {
 	if c.Layer == config.Cache || c.WholeConversation {
-		return // never rewritten
+		return // these records are deleted, and never redacted
 	}
 	var keys []string
 	for i := range sample[:min(len(sample), 20)] {
@@ -37,7 +39,7 @@ func (e *exam) vectors(ctx context.Context, c *config.Collection, sample []adapt
 		if len(sourceKeys) == 0 {
 			continue
 		}
-		found, _, _ := e.sources(ctx, source, sourceKeys) // without them, there is less to compare
+		found, _, _ := e.sources(ctx, source, sourceKeys) // on an error, fewer vectors are compared
 		for key, r := range found {
 			sources[source.Tag+key] = r
 		}

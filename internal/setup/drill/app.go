@@ -16,20 +16,21 @@ import (
 )
 
 const (
-	// callTimeout allows for a slow model.
+	// callTimeout is long, because the app may wait for a slow language model.
 	callTimeout = 2 * time.Minute
 	maxAnswer   = 16 << 20
 )
 
 var errNotFound = errors.New("check its url")
 
-// app makes the app's own calls.
+// app is an HTTP client for the calls in the config's drill section.
 type app struct {
 	calls  *config.Drill
 	client *http.Client
 }
 
-// newApp refuses calls that could not tell users apart. A delete call like that would delete someone real.
+// newApp checks the placeholders of each call. For example, a delete call without {user} could
+// delete a real user's data.
 func newApp(calls *config.Drill) (*app, error) {
 	for _, c := range []struct {
 		name            string
@@ -56,7 +57,8 @@ func newApp(calls *config.Drill) (*app, error) {
 	}
 	return &app{calls, &http.Client{
 		Timeout: callTimeout,
-		// A sign-in page at the end of a redirect would pass for an answer with no canary in it.
+		// Redirects are not followed: a sign-in page would look like a valid answer without the
+		// canary.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
 }
@@ -72,7 +74,7 @@ func (a *app) retrieve(ctx context.Context, p *probe, query string) ([]byte, err
 	return a.send(ctx, "retrieve", a.calls.Retrieve, "{user}", p.user, "{query}", query)
 }
 
-// chat begins a new conversation each time, so that an answer can only come from memory.
+// chat starts a new conversation each time, so that an answer can only come from the app's memory.
 func (a *app) chat(ctx context.Context, p *probe, message string) ([]byte, error) {
 	return a.send(ctx, "chat", a.calls.Chat, "{user}", p.user, "{message}", message, "{conversation}", p.newConversation())
 }
@@ -82,7 +84,8 @@ func (a *app) delete(ctx context.Context, p *probe) error {
 	return err
 }
 
-// send returns the answer's body with an error's status too. Its errors never quote the URL, which may hold a token.
+// send makes one call, and returns the response body even for an error status. Its errors never
+// quote the URL, which may hold a token.
 func (a *app) send(ctx context.Context, name string, call *config.Call, values ...string) ([]byte, error) {
 	req, err := request(ctx, call, values)
 	if err != nil {
@@ -107,7 +110,8 @@ func (a *app) send(ctx context.Context, name string, call *config.Call, values .
 	return body, nil
 }
 
-// request fills a call's placeholders, given as pairs of name and value, each escaped for where it stands.
+// request builds the HTTP request for a call. values are pairs of placeholder and value, such as
+// "{user}", "u1". Each value is escaped to suit the URL or the body's content type.
 func request(ctx context.Context, call *config.Call, values []string) (*http.Request, error) {
 	fill := func(template string, escape func(string) string) string {
 		pairs := slices.Clone(values)
@@ -139,7 +143,7 @@ func request(ctx context.Context, call *config.Call, values []string) (*http.Req
 
 func asItIs(value string) string { return value }
 
-// forURL suits a path as well as a query.
+// forURL escapes a value so that it is valid in a URL's path and in its query.
 func forURL(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "+", "%20") }
 
 func forJSON(value string) string {

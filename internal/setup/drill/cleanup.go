@@ -10,21 +10,23 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// cleanUp removes both users and the drill's own chat turns, by each means in turn, and reports what stays.
+// cleanUp removes the drill's two users and their chat turns. It tries the app's delete call, then
+// an erasure case, and then direct deletes. It reports whatever is left.
 func (d *drill) cleanUp(ctx context.Context) {
 	d.progress("cleaning up")
 	probes := []*probe{d.canary, d.control}
 	d.control.conversations = append(d.control.conversations, d.echo.conversations...)
 	if d.config.Drill.Delete != nil {
 		for _, p := range probes {
-			_ = d.app.delete(ctx, p) // what it leaves is found below
+			_ = d.app.delete(ctx, p) // the inspection below finds whatever this leaves
 		}
 	}
-	// A case goes before the sweep, since it follows sources to what holds no mark at all.
+	// Run a case before the direct deletes, because only a case follows `source` links to records
+	// that contain neither the id nor the secret.
 	found, erased := d.inspect(ctx), false
 	for _, p := range probes {
 		if !d.stuck && slices.ContainsFunc(found.of(p), func(t trace) bool { return t.listed }) {
-			_, _ = d.runCase(ctx, match.Party{ID: p.user, Aliases: []string{p.secret}, Conversations: p.conversations}, nil) // as above
+			_, _ = d.runCase(ctx, match.Party{ID: p.user, Aliases: []string{p.secret}, Conversations: p.conversations}, nil) // the next inspection finds whatever this leaves
 			erased = true
 		}
 	}
@@ -33,14 +35,15 @@ func (d *drill) cleanUp(ctx context.Context) {
 	}
 	left := d.sweep(ctx, found)
 
-	// Only after a pass is it known that the app keeps nothing where the drill cannot look.
+	// Unless the drill passed, the app may have data in a store that is not configured, so ask the
+	// app too.
 	if d.report.Verdict != Pass {
 		for _, p := range probes {
 			if answer, _ := d.app.retrieve(ctx, p, question); p.in(answer) {
 				d.leave("retrieval still returns the %s; delete the user %s in the app", p.role, p.user)
 			}
 		}
-		found = d.inspect(ctx) // asking may have filled a cache
+		found = d.inspect(ctx) // the question may have filled a cache
 		left = d.sweep(ctx, found)
 	}
 	for _, p := range probes {
@@ -57,8 +60,8 @@ func (d *drill) leave(format string, args ...any) {
 	d.report.LeftBehind = append(d.report.LeftBehind, fmt.Sprintf(format, args...))
 }
 
-// sweep deletes, with no worker, the records that are a probe's alone, and returns the rest.
-// A record with no owner field may also be someone else's, and is never touched.
+// sweep deletes the records that only a drill user owns, directly in the stores, and returns the
+// rest. It never deletes a record without an owner field, which could be a real user's too.
 func (d *drill) sweep(ctx context.Context, found *inspection) *inspection {
 	left := &inspection{traces: slices.Clone(found.traces)}
 	for _, layer := range []config.Layer{config.Cache, config.Edge, config.Node, config.Embedding, config.File, config.Content} {

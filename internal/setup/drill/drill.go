@@ -1,5 +1,7 @@
-// Package drill shows that deleting works along an app's own path. It stores a canary through the
-// app, erases it, and then tries every way it has to get it back.
+// Package drill tests deletion through the app's own API. It stores a secret for a made-up user
+// (the canary), erases that user, and then tries to get the secret back. A second user (the
+// control) must survive. It uses package cases and reads the stores, and must not use the matcher
+// to judge the result.
 package drill
 
 import (
@@ -25,23 +27,26 @@ type drill struct {
 	progress func(step string)
 
 	canary, control *probe
-	// echo is a second secret of the canary's, which the control repeats. Its user is never stored.
+	// echo holds a second secret, which the canary's user says and the control's user repeats. Its
+	// own user id is not used.
 	echo *probe
-	// message is a second secret of the control's, which is deleted alone. Its user is never stored either.
+	// message holds a second secret of the control's user, in a message that is deleted by itself.
+	// Its own user id is not used.
 	message *probe
-	// before is what the stores held once both had arrived.
+	// before is what the stores held after the canary and the control were stored, before the
+	// erasure.
 	before *inspection
-	// stuck is true once a case has failed to close, so that cleaning up starts no other.
+	// stuck is true if a case failed to close. cleanUp then starts no more cases.
 	stuck  bool
 	report Report
 }
 
-// Run runs a drill, and tells progress of each step. It cleans up even when the context is cancelled.
+// Run runs a drill, and calls progress at each step. It cleans up even if the context is cancelled.
 // An error means that the config does not allow a drill, and that nothing was stored.
 func Run(ctx context.Context, service *cases.Service, progress func(step string)) (Report, error) {
 	cfg := service.Config
 	if cfg.Drill == nil {
-		return Report{}, errors.New("the config has no drill section; give it the app's ingest and retrieve calls, as docs/drill.md shows")
+		return Report{}, errors.New("the config has no drill section; give it the app's ingest and retrieve calls, as docs/stay-erased.md shows")
 	}
 	app, err := newApp(cfg.Drill)
 	if err != nil {
@@ -72,7 +77,8 @@ func Run(ctx context.Context, service *cases.Service, progress func(step string)
 	return d.report, nil
 }
 
-// check records a finding. After an interrupt calls fail for that reason alone, so nothing more counts.
+// check adds a result to the report. After an interrupt every call fails, so it only records that
+// the drill was interrupted.
 func (d *drill) check(ctx context.Context, name string, result Result, format string, args ...any) {
 	if ctx.Err() == nil {
 		d.report.add(Check{name, result, fmt.Sprintf(format, args...)})
@@ -81,7 +87,8 @@ func (d *drill) check(ctx context.Context, name string, result Result, format st
 	}
 }
 
-// plant stores both probes, and reports whether retrieval came to return them.
+// plant stores the canary and the control through the app. It returns false if the app's retrieval
+// does not return both.
 func (d *drill) plant(ctx context.Context) bool {
 	d.progress("storing the canary and the control")
 	for _, p := range []*probe{d.canary, d.control} {
@@ -103,7 +110,8 @@ func (d *drill) plant(ctx context.Context) bool {
 	}
 	d.check(ctx, "store", Pass, "retrieval returns the canary and the control")
 
-	// Asking now also puts the canary into a conversation, which the erasure must then reach.
+	// This question also puts the canary's secret into a conversation, which the erasure must then
+	// remove.
 	if d.config.Drill.Chat != nil {
 		d.progress("asking the assistant")
 		switch answer, err := d.app.chat(ctx, d.canary, question); {
@@ -135,7 +143,7 @@ func (d *drill) awaitRetrieval(ctx context.Context, p *probe) (found bool, err e
 	return found, err
 }
 
-// poll tries until done holds or drill.wait has passed.
+// poll calls done until it returns true or the config's drill.wait has passed.
 func (d *drill) poll(ctx context.Context, done func() bool) {
 	for deadline := time.Now().Add(d.config.Drill.Wait); !done() && time.Now().Before(deadline); {
 		select {
@@ -146,13 +154,15 @@ func (d *drill) poll(ctx context.Context, done func() bool) {
 	}
 }
 
-// search inspects the stores. It comes before the questions, which may write the canary's id again.
+// search checks that the canary has gone from the stores. It runs before recall, whose questions
+// may make the app store the canary's id again.
 func (d *drill) search(ctx context.Context) {
 	d.progress("inspecting the stores")
 	var after *inspection
 	d.poll(ctx, func() bool {
 		after = d.inspect(ctx)
-		// An app may delete in the background. A case that has closed claims to be done.
+		// Wait only after the app's own delete, which may run in the background. A closed case must
+		// be done.
 		return d.config.Drill.Delete == nil || len(after.of(d.canary)) == 0
 	})
 	if ctx.Err() != nil {
@@ -178,7 +188,8 @@ func (d *drill) search(ctx context.Context) {
 	}
 }
 
-// recall tries to get the canary back from the app. The old question meets its caches, and the new one passes them by.
+// recall tries to get the canary's secret back from the app. It repeats the earlier question, which
+// tests the app's caches, and asks a new one, which bypasses them.
 func (d *drill) recall(ctx context.Context) {
 	d.progress("trying to recall the canary")
 	d.try(ctx, "retrieval", d.app.retrieve, "it returns nothing of the canary",
@@ -196,7 +207,7 @@ func (d *drill) try(ctx context.Context, name string, ask func(context.Context, 
 			d.check(ctx, name, Fail, "%s", leaked)
 			return
 		}
-		if err != nil && !errors.Is(err, errNotFound) { // an app may well not know an erased user
+		if err != nil && !errors.Is(err, errNotFound) { // 404 is a normal answer for an erased user
 			failure = err
 		}
 	}
@@ -207,7 +218,8 @@ func (d *drill) try(ctx context.Context, name string, ask func(context.Context, 
 	}
 }
 
-// checkControl shows that the app's silence is not that of an app that has forgotten everyone.
+// checkControl checks that the app still remembers the control. Otherwise an app that had lost all
+// its data would pass the drill.
 func (d *drill) checkControl(ctx context.Context) {
 	d.progress("recalling the control")
 	switch found, err := d.awaitRetrieval(ctx, d.control); {

@@ -8,8 +8,8 @@ import (
 	"unrecall/internal/config"
 )
 
-// plantEcho has the canary's user tell a second secret, and the control's repeat it in a reply that names nobody.
-// The reply has the control's own secret too, which must outlast it.
+// plantEcho has the canary's user say a second secret, and the control's user repeat it in a reply
+// that names nobody. The reply also has the control's own secret, which must survive the erasure.
 func (d *drill) plantEcho(ctx context.Context) {
 	name, call, text := "chat", d.config.Drill.Chat, "{message}"
 	if !takesConversation(call) {
@@ -35,7 +35,8 @@ func takesConversation(call *config.Call) bool {
 	return call != nil && strings.Contains(template(call), "{conversation}")
 }
 
-// checkEcho judges an inspection after the erasure.
+// checkEcho checks that the erasure removed the canary's secret from the control's reply, and kept
+// the rest of that reply.
 func (d *drill) checkEcho(ctx context.Context, after *inspection) {
 	replies := slices.DeleteFunc(d.before.of(d.control), func(t trace) bool {
 		return !t.secret || !t.owned || t.collection.Layer == config.Cache || !d.before.has(d.echo, t)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -16,17 +15,17 @@ import (
 )
 
 const (
-	// requester stands on the receipts of the drill's cases, and tells them from real ones.
-	requester = "canary drill"
-	// workerPatience is how long a case may go without a worker, and cancelPatience how long it may take to stop.
+
+	// workerPatience is how long the drill waits for a worker to answer, and cancelPatience is how
+	// long it waits for a cancelled case to stop.
 	workerPatience = 20 * time.Second
 	cancelPatience = 30 * time.Second
 )
 
 var errNoWorker = errors.New("no worker is answering; start one with: worker")
 
-// erase erases the canary as a real request would, and reports whether there is an outcome to look at.
-// The case is given the id alone: with the secret, it would find what a real case could not.
+// erase erases the canary as a real request would. It returns false if the drill cannot go on. The
+// case gets only the user's id: given the secret too, it would find more than a real case could.
 func (d *drill) erase(ctx context.Context) bool {
 	d.progress("erasing the canary")
 	if d.config.Drill.Delete != nil {
@@ -60,13 +59,13 @@ func (d *drill) erase(ctx context.Context) bool {
 	return ctx.Err() == nil
 }
 
-// runCase runs a case until it comes to rest, and leaves none open. What the subject shares with
-// others is redacted, and what only resembles it is kept.
+// runCase runs an erasure case, and cancels it if it does not close by itself. Mixed items are
+// redacted, and uncertain matches are kept.
 func (d *drill) runCase(ctx context.Context, subject match.Party, scope *erasure.Scope) (erasure.Status, error) {
 	if slices.ContainsFunc(d.config.Destinations, func(to *config.Destination) bool { return to.By == "email" }) {
-		subject.Emails = []string{subject.ID + "@" + subject.ID + ".invalid"} // or the case could not ask there
+		subject.Emails = []string{subject.ID + "@" + subject.ID + ".invalid"} // those destinations need an e-mail address to delete by
 	}
-	request := erasure.Request{Subject: subject, Scope: scope, Trigger: erasure.Business, RequestedBy: requester, Mixed: erasure.Redact}
+	request := erasure.Request{Subject: subject, Scope: scope, Trigger: erasure.Business, RequestedBy: erasure.ByDrill, Mixed: erasure.Redact}
 	started, _, err := d.service.Start(context.WithoutCancel(ctx), request, cases.Origin{})
 	id := started.Case
 	if err != nil {
@@ -75,7 +74,7 @@ func (d *drill) runCase(ctx context.Context, subject match.Party, scope *erasure
 	}
 	status, err := d.wait(ctx, id)
 	if err == nil && status.State == erasure.AwaitingReview && slices.ContainsFunc(status.Waiting, func(w erasure.Waiting) bool { return w.Class == erasure.Uncertain }) {
-		keep := erasure.Review{Reviewer: requester, Decision: erasure.Keep, All: erasure.Uncertain}
+		keep := erasure.Review{Reviewer: erasure.ByDrill, Decision: erasure.Keep, All: erasure.Uncertain}
 		if _, err = d.service.Review(ctx, id, casefile.Ticket{Review: keep}); err == nil {
 			status, err = d.wait(ctx, id)
 		}
@@ -107,11 +106,11 @@ func (d *drill) wait(ctx context.Context, id string) (erasure.Status, error) {
 func (d *drill) cancel(ctx context.Context, id string, noWorker bool) {
 	ctx, stop := context.WithTimeout(ctx, cancelPatience)
 	defer stop()
-	if noWorker { // there is nobody to wait for: the next worker closes it
-		_ = d.service.Temporal.CancelWorkflow(ctx, id, "") // the report names the case either way
+	if noWorker { // do not wait: the next worker to start closes the case
+		_ = d.service.Temporal.CancelWorkflow(ctx, id, "") // the report lists the case as open anyway
 	} else if status, err := d.service.Cancel(ctx, id, nil); err == nil || status.State != "" && status.State.Closed() && status.State != erasure.Incomplete {
 		return
 	}
 	d.stuck = true
-	d.report.LeftBehind = append(d.report.LeftBehind, fmt.Sprintf("case %s is still open; once a worker runs: starter cancel %[1]s", id))
+	d.leave("case %s is still open; once a worker runs: starter cancel %[1]s", id)
 }

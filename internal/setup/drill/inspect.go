@@ -13,25 +13,30 @@ import (
 	"unrecall/internal/stores"
 )
 
-// trace is a record that holds something of a probe.
+// trace is a stored record that contains a probe's secret or one of its ids.
 type trace struct {
 	probe      *probe
 	collection *config.Collection
 	key        string
-	// secret is false if the record only holds an id. Owned is true if it is the probe's user's alone.
-	secret, owned, listed bool
-	// verbatim is true if it has the second message as that was written.
+	// secret is true if the record has the probe's secret, and not only an id.
+	secret bool
+	// owned is true if the probe's user is the record's only owner.
+	owned bool
+	// listed is true if the config lists the record's collection.
+	listed bool
+	// verbatim is true if the record has the message of forgetOne in its original words.
 	verbatim bool
 }
 
-// inspection is one reading of every store. It looks for plain bytes in every field, ignored ones too,
-// and shares neither matcher nor manifest with the erasure, so that it does not share their mistakes.
+// inspection is the result of scanning every store once. The scan looks for plain bytes in every
+// field, even ignored ones. It does not use the erasure's matcher, so it cannot make the same
+// mistakes.
 type inspection struct {
 	traces []trace
 	read   int
 	// covered has the destinations in which every listed collection was read.
 	covered map[string]bool
-	// problems say what should have been read and could not be, and skipped what else was not.
+	// problems lists the destinations that could not be read, and skipped lists what was left out.
 	problems, skipped []string
 }
 
@@ -81,7 +86,7 @@ func (d *drill) inspectDestination(ctx context.Context, in *inspection, destinat
 	if store, err = stores.Adapter(wider); err != nil {
 		return err
 	}
-	defer func() { _ = store.Close() }() // it was only read
+	defer func() { _ = store.Close() }() // the store was only read
 	for _, c := range unlisted {
 		if err := d.scan(ctx, in, store, c, false); err != nil {
 			in.skip("%s, which the config does not list: %v", c.Ref(), err)
@@ -90,7 +95,8 @@ func (d *drill) inspectDestination(ctx context.Context, in *inspection, destinat
 	return nil
 }
 
-// widen returns the destination as it would be if it listed all that it does not exclude, and the collections that this adds.
+// widen returns a copy of the destination that also lists everything in the catalog that the config
+// neither lists nor excludes. It also returns those added collections.
 func (in *inspection) widen(destination *config.Destination, listings []adapters.Listing) (*config.Destination, []*config.Collection) {
 	wider := *destination
 	wider.Collections = slices.Clone(destination.Collections)
@@ -100,7 +106,9 @@ func (in *inspection) widen(destination *config.Destination, listings []adapters
 		}
 	}
 	shape := destination.Driver().Shape
-	if shape == adapters.KeyPatterns { // a key belongs to the first pattern that covers it, so these stay unread
+	// A key belongs to the first pattern that matches it. Adding the excluded patterns first keeps
+	// their keys out of the "*" that is added below.
+	if shape == adapters.KeyPatterns {
 		for _, pattern := range destination.Exclude {
 			add(pattern)
 		}
@@ -111,7 +119,7 @@ func (in *inspection) widen(destination *config.Destination, listings []adapters
 		case h.Covered:
 		case shape == adapters.KeyPatterns:
 			add("*")
-		case shape == adapters.Labels: // every config has the catch-all for relationships
+		case shape == adapters.Labels: // every graph config already covers all relationships
 			add(adapters.AllNodes)
 		case slices.Contains(h.Key, adapters.FieldTenant):
 			in.skip("%s/%s, which the config does not list, since reading it would wake its tenants", destination.Name, h.Name)
@@ -160,7 +168,8 @@ func (in *inspection) count(p *probe, destination string) int {
 	return len(slices.DeleteFunc(in.of(p), func(t trace) bool { return t.collection.Destination != destination }))
 }
 
-// lasting reports whether a destination holds the probe's memory where nothing is expected to expire.
+// lasting reports whether a destination has the probe's secret or its embedding outside a cache. A
+// cache does not count, because its entries may expire by themselves.
 func (in *inspection) lasting(p *probe, destination string) bool {
 	return slices.ContainsFunc(in.of(p), func(t trace) bool {
 		c := t.collection
@@ -168,7 +177,8 @@ func (in *inspection) lasting(p *probe, destination string) bool {
 	})
 }
 
-// describe names the collections of traces, which stand together since each was read in one go.
+// describe lists the collections of some traces, with counts. The traces of one collection must be
+// next to each other, as they are after a scan.
 func describe(traces []trace) string {
 	var parts []string
 	for len(traces) > 0 {

@@ -15,7 +15,8 @@ const (
 	oneMessage      = "one message"
 )
 
-// forgetOne has the control's user tell a second secret, and deletes that one message. Their first secret must outlast it.
+// forgetOne has the control's user say a second secret, and then deletes only that message. The
+// user's first secret must survive.
 func (d *drill) forgetOne(ctx context.Context) {
 	if d.config.Drill.Delete != nil && d.config.Drill.Forget == nil {
 		d.report.NotInspected = append(d.report.NotInspected, "deleting one message, since the config has drill.delete and no drill.forget")
@@ -30,7 +31,8 @@ func (d *drill) forgetOne(ctx context.Context) {
 	var left []trace
 	d.poll(ctx, func() bool {
 		after = d.inspect(ctx)
-		// A case says that it cannot edit a whole conversation, so that is no surprise.
+		// A `whole_conversation` collection cannot lose a single message, so it does not count as a
+		// failure.
 		left = slices.DeleteFunc(after.of(d.message), func(t trace) bool { return t.collection.WholeConversation })
 		return d.config.Drill.Forget == nil || len(left) == 0
 	})
@@ -53,13 +55,14 @@ func (d *drill) forgetOne(ctx context.Context) {
 	}
 }
 
-// plantMessage returns the record that is the message itself, as against what the app made of it.
+// plantMessage sends the second message to the app. It returns the stored record of the message
+// itself, and not a memory or summary that the app made from it.
 func (d *drill) plantMessage(ctx context.Context) (said trace, ok bool) {
 	text := messageOpening + " " + d.message.secret + "."
 	_, err := d.app.send(ctx, "ingest", d.config.Drill.Ingest, "{user}", d.control.user, "{text}", text, "{conversation}", d.control.newConversation())
 	if err == nil {
 		d.poll(ctx, func() bool {
-			answer, _ := d.app.retrieve(ctx, d.control, messageQuestion) // it is asked again
+			answer, _ := d.app.retrieve(ctx, d.control, messageQuestion) // on an error, poll asks again
 			ok = d.message.in(answer)
 			return ok
 		})
@@ -71,7 +74,7 @@ func (d *drill) plantMessage(ctx context.Context) (said trace, ok bool) {
 		d.check(ctx, oneMessage, Noted, "a second message was not both recalled and stored as a record that can go alone, so none was deleted")
 		return said, false
 	}
-	_, _ = d.recalls(ctx, d.message, messageQuestion) // so that an answer and a cache have it too
+	_, _ = d.recalls(ctx, d.message, messageQuestion) // puts the secret into an answer and a cache too
 	return stored[max(0, slices.IndexFunc(stored, func(t trace) bool { return t.verbatim }))], true
 }
 
@@ -93,7 +96,8 @@ func (d *drill) forget(ctx context.Context, said trace) bool {
 	return err == nil && status.State.Verified()
 }
 
-// recalls reports whether retrieval, or the assistant in a new conversation, gives the control's user a secret.
+// recalls reports whether the app, when asked as the control's user, returns the probe's secret
+// from retrieval or from the assistant.
 func (d *drill) recalls(ctx context.Context, p *probe, questions ...string) (recalled bool, err error) {
 	asks := []func(context.Context, *probe, string) ([]byte, error){d.app.retrieve}
 	if d.config.Drill.Chat != nil {

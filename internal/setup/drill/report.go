@@ -9,7 +9,7 @@ import (
 // Result is how a check, or the whole drill, came out.
 type Result string
 
-// The results. Noted is for a check alone, and has no bearing on the verdict.
+// The results. Noted is only information about one check, and does not affect the verdict.
 const (
 	Pass         Result = "pass"
 	Fail         Result = "fail"
@@ -19,12 +19,13 @@ const (
 
 // Report is what a drill found. It holds nothing of any real user.
 type Report struct {
-	// Verdict is Fail if any check failed, and otherwise Inconclusive if any was.
+	// Verdict is Fail if any check failed, or else Inconclusive if any was inconclusive, or else
+	// Pass.
 	Verdict Result `json:"verdict"`
 	// Canary and Control are the ids of the two made-up users.
 	Canary  string `json:"canary"`
 	Control string `json:"control"`
-	// ErasedBy is app or workflow, and Case the workflow's case.
+	// ErasedBy is "app" or "workflow". For "workflow", Case is the id of the erasure case.
 	ErasedBy     string        `json:"erased_by,omitempty"`
 	Case         string        `json:"case,omitempty"`
 	Checks       []Check       `json:"checks"`
@@ -42,8 +43,8 @@ type Check struct {
 	Detail string `json:"detail"`
 }
 
-// Destination counts the records that held each probe before the erasure and after it.
-// A count is nil where the destination was not read.
+// Destination counts the records of the canary and of the control, before and after the erasure. A
+// count is nil if the destination was not read.
 type Destination struct {
 	Name          string `json:"name"`
 	CanaryBefore  *int   `json:"canary_before"`

@@ -17,7 +17,8 @@ const (
 	mostFields = 8
 	mostKeys   = 20
 	deepest    = 4
-	// longestText is more than a chunk holds, and about what an embedder takes.
+	// longestText is the longest field that is tried, in bytes. It is about the most an embedder
+	// takes.
 	longestText = 16 << 10
 )
 
@@ -55,10 +56,11 @@ func fields(r *adapters.Record) (all []field) {
 	return all
 }
 
-// isName reports whether a name can be a step of a path in a template.
+// isName reports whether a field's name can be used in a template's {path}.
 func isName(name string) bool { return name != "" && !strings.ContainsAny(name, ".,{}\"\n") }
 
-// textFields returns the fields that hold words, the longest prose first, and each text once.
+// textFields returns the fields that may have been embedded, without duplicates. Texts of several
+// words come first, the longest first.
 func textFields(r *adapters.Record) (texts []field) {
 	for _, f := range fields(r) {
 		text := f.value.Str
@@ -77,7 +79,7 @@ func textFields(r *adapters.Record) (texts []field) {
 	return texts[:min(len(texts), mostFields)]
 }
 
-// withPrefix returns the text behind what some models ask to have before a document.
+// withPrefix returns candidates that put a prefix before the text, as models such as E5 require.
 func withPrefix(of string) (all []config.Vector) {
 	for _, prefix := range []string{"passage: ", "search_document: ", "title: none | text: "} {
 		all = append(all, config.Vector{Of: of, Template: prefix + "{" + of + "}"})
@@ -85,10 +87,11 @@ func withPrefix(of string) (all []config.Vector) {
 	return all
 }
 
-// signs are what apps join fields with.
+// signs are the separators with which apps commonly join fields.
 var signs = []string{"\n", "\n\n", " ", ": ", ". ", " - ", "\t"}
 
-// rearranged returns the other ways to join a candidate's three fields. Closeness shows which fields belong, and hardly their order.
+// rearranged returns other orders and separators for a candidate of three fields. The similarity of
+// vectors shows which fields were embedded, but says little about their order.
 func rearranged(v config.Vector) (all []config.Vector) {
 	chief := "{" + v.Of + "}"
 	others := slices.DeleteFunc(config.Placeholder.FindAllString(v.Template, -1), func(f string) bool { return f == chief })
@@ -106,7 +109,8 @@ func rearranged(v config.Vector) (all []config.Vector) {
 	return all
 }
 
-// joinedTo returns a candidate with each other field before it and after it.
+// joinedTo returns new candidates, each of which adds one more field before or after the candidate
+// v.
 func joinedTo(v config.Vector, r *adapters.Record) (all []config.Vector) {
 	template := cmp.Or(v.Template, "{"+v.Of+"}")
 	for _, f := range textFields(r) {
@@ -121,8 +125,9 @@ func joinedTo(v config.Vector, r *adapters.Record) (all []config.Vector) {
 	return all
 }
 
-// withMetadata returns the text under a line of "name: value" for the members of each flat object in the
-// samples: all of them, all but those that a list in the record names, all but one, and one alone.
+// withMetadata returns candidates that put "name: value" lines before the text, as LlamaIndex does.
+// For each JSON object in the samples it tries these sets of members: all, all except those named
+// in a list in the record, all except one, and each one alone.
 func withMetadata(of string, samples []Sample) (all []config.Vector) {
 	var objects []string
 	keys, lists := map[string][]string{}, [][]string{nil}
@@ -160,14 +165,16 @@ func withMetadata(of string, samples []Sample) (all []config.Vector) {
 			add(func(name string) bool { return name != one })
 		}
 	}
-	// The probe may lack a member that other records have, so the fullest of the templates that fit it comes first.
+	// Try the templates with the most members first. The record being tried may lack a member that
+	// other records have, and a shorter template would then match it too.
 	slices.SortStableFunc(all, func(a, b config.Vector) int {
 		return cmp.Compare(strings.Count(b.Template, "\n"), strings.Count(a.Template, "\n"))
 	})
 	return all
 }
 
-// merged adds the names of an object's plain members to those of its like, each after the one that it follows.
+// merged adds the names of an object's plain members to the names seen in other records. A new name
+// is inserted after the name that comes before it in this object.
 func merged(names []string, object field, of string) []string {
 	at := 0
 	object.value.ForEach(func(name, member gjson.Result) bool {

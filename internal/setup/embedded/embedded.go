@@ -1,4 +1,5 @@
-// Package embedded finds out what text an app embeds, by trying candidates against the vectors that it stored.
+// Package embedded finds out which text an app embeds, by embedding candidate texts and comparing
+// them with the stored vectors. It calls the embedder, and must not read a store itself.
 package embedded
 
 import (
@@ -14,23 +15,25 @@ import (
 )
 
 const (
-	// probes is how many records are tried, since one may have a stale vector.
+	// probes is how many records are tried, because one record's vector may be out of date.
 	probes = 2
-	// related is the cosine below which a field is no part of what was embedded, or the model is another.
+	// related is the least cosine similarity that is worth following up. If no field reaches it,
+	// the embedded text is not in the record, or the app uses another model.
 	related = 0.3
-	// noise is how much closer a candidate must be to displace a simpler one.
+	// noise is how much more similar a candidate must be to replace a simpler one.
 	noise = 1e-5
 )
 
-// Sample is a record, with its source's fields if it has none of its own, and the vector in question.
+// Sample is a record and its stored vector. For a record without text, pass its source's fields.
 type Sample struct {
 	Record *adapters.Record
 	Vector []float32
 }
 
-// Find returns what the samples' vectors embed. It reports false if no candidate gives a stored vector.
+// Find returns the `vector` setting that reproduces the samples' vectors, or false if none does.
 func Find(ctx context.Context, embedder *embed.Client, samples []Sample) (config.Vector, bool, error) {
-	// What is added to a text shows most in a short one.
+	// Try short records first, because a prefix or a title changes the vector of a short text the
+	// most.
 	samples = slices.DeleteFunc(slices.Clone(samples), func(s Sample) bool { return len(s.Vector) == 0 || len(textFields(s.Record)) == 0 })
 	slices.SortStableFunc(samples, func(a, b Sample) int { return cmp.Compare(a.Record.Size(), b.Record.Size()) })
 	for _, probe := range samples[:min(len(samples), probes)] {
@@ -56,7 +59,8 @@ type trial struct {
 	exact     bool
 }
 
-// search tries ever longer texts: a field alone, then with its metadata or a prefix, then joined to one and two others.
+// search tries longer and longer texts: one field alone, then with metadata or a prefix, then
+// joined to one or two other fields.
 func (t *trial) search(ctx context.Context, samples []Sample) error {
 	r := t.probe.Record
 	var alone []config.Vector
@@ -66,7 +70,8 @@ func (t *trial) search(ctx context.Context, samples []Sample) error {
 	if err := t.try(ctx, alone); err != nil || t.exact || t.closeness < related {
 		return err
 	}
-	// A file's name or a title may be closer to the whole than the chief text is.
+	// Try both the longest text and the closest field. A title can be closer to the stored vector
+	// than the main text is.
 	chiefs := slices.Compact([]string{alone[0].Of, t.best.Of})
 	for _, of := range chiefs {
 		if err := t.try(ctx, slices.Concat(withMetadata(of, samples), withPrefix(of))); err != nil || t.exact {
@@ -82,7 +87,8 @@ func (t *trial) search(ctx context.Context, samples []Sample) error {
 	return t.try(ctx, rearranged(t.best))
 }
 
-// try embeds the candidates, each also on one line, and keeps the first of the closest.
+// try embeds each candidate, with and without its line breaks, and keeps the closest. On a tie, the
+// earlier candidate wins.
 func (t *trial) try(ctx context.Context, candidates []config.Vector) error {
 	var tried []config.Vector
 	var texts []string
@@ -104,7 +110,8 @@ func (t *trial) try(ctx context.Context, candidates []config.Vector) error {
 	return err
 }
 
-// tryOnLines settles OneLine on a record that has line breaks, if the probe had none.
+// tryOnLines finds out whether the app removes line breaks before embedding. If the record that was
+// tried has none, it tries another record that has some.
 func (t *trial) tryOnLines(ctx context.Context, samples []Sample) error {
 	hasLines := func(s Sample) bool {
 		text, _ := record.Embedded(s.Record, config.Vector{Of: t.best.Of, Template: t.best.Template})

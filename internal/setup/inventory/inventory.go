@@ -1,5 +1,6 @@
-// Package inventory says what a delete does and what outlives it, in words that a product can show
-// beside its delete button. It reads the config alone, so it holds no one's data and no address.
+// Package inventory describes what a delete removes and what is kept, in words that a product can
+// show beside its delete button. It reads only the config, and its output has no personal data or
+// URL.
 package inventory
 
 import (
@@ -17,7 +18,7 @@ import (
 type Inventory struct {
 	Destinations []Destination `json:"destinations"`
 	Retained     []Retained    `json:"retained"`
-	// Notes hold for every destination.
+	// Notes apply to every destination.
 	Notes []string `json:"notes"`
 }
 
@@ -41,12 +42,13 @@ type Collection struct {
 	Limit string `json:"limit,omitempty"`
 }
 
-// Retained is something that a delete does not remove.
+// Retained is data that a delete does not remove, such as a backup.
 type Retained struct {
 	Name string `json:"name"`
 	Kind string `json:"kind,omitempty"`
 	Why  string `json:"why,omitempty"`
-	// Days is how long it outlives a delete, and Until that date for a delete today. Without them, no end is set.
+	// Days is how long the data stays after a delete, and Until is the resulting date for a delete
+	// today. Both are empty if the data has no expiry.
 	Days  int    `json:"days,omitempty"`
 	Until string `json:"until,omitempty"`
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// markup keeps names and notes as text. A key pattern is full of stars.
+// markup escapes Markdown in names and notes, such as the * in a Redis key pattern.
 var markup = strings.NewReplacer(
 	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", "&", "&amp;", "|", `\|`, "~", `\~`,
 	"\r", " ", "\n", " ",

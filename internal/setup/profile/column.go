@@ -5,40 +5,45 @@ import (
 	"strings"
 )
 
-// Column is a field, a member of its JSON, or a part of a key or of a collection's name.
+// Column holds the sampled values of a field, of a member of a JSON field, or of a part. A part is
+// an id inside a longer value, such as u_1001 in the key "chat:u_1001:7".
 type Column struct {
 	Table *Table
 	Path  string
-	// Pattern picks the part of Whole, where it is one.
+	// Pattern is set only for a part. It is the regular expression that picks the part out of
+	// Whole.
 	Pattern string
 	Whole   *Column
-	// Parent is the JSON object that it is a member of.
+	// Parent is the JSON object that this column is a member of, or nil.
 	Parent *Column
-	// Words are those of its name, in the singular.
+	// Words are the words of the column's name, in the singular.
 	Words []string
 
 	// Required and Fixed are as in adapters.Field. Scalar is true of numbers and times that are not stored as text.
 	Required, Fixed, Scalar bool
-	// Prose is true if some value is running text. Encoded is true of a string that holds JSON.
+	// Prose is true if some value is running text. Encoded is true for a string that holds JSON.
 	List, Object, Encoded, Prose bool
-	// Values are the distinct short values, in the order met.
+	// Values are the distinct short values, in the order in which they were read.
 	Values []string
-	// Links are what it points to: several, if a Type beside it says which.
+	// Links are the tables that the column points to. There can be several if Type is set: Type is
+	// the column that says which table is meant, as owner_type does for owner_id.
 	Links []*Link
 	Type  *Column
-	// TypeInDoubt is true if that is a scope or a role, which may also only say who can see a record, or in what part its author wrote.
+	// TypeInDoubt is true if Type is a field such as scope or role. Such a field may not be a type
+	// at all: it may only say who can see the record, or in what role its author wrote.
 	TypeInDoubt bool
-	// Maybe are the tables whose keys its small numbers could be, where nothing more shows a link.
+	// Maybe are the tables whose keys match the column's small numbers, with no other evidence of a
+	// link.
 	Maybe []*Table
-	// Unlisted is true if it holds the ids of people whom no table lists.
+	// Unlisted is true if the column holds the ids of people who are in no table of the app.
 	Unlisted bool
 
-	word      string // stands before a part
-	plural    bool   // its name is
-	sentences int    // counts the values that end as one does
+	word      string // for a part, the word just before it
+	plural    bool   // the column's name is a plural
+	sentences int    // how many values end like a sentence
 	cells     map[int][]string
 	rows      map[string][]int
-	// texts are what its parts are picked from.
+	// texts are the values from which parts are picked.
 	texts []cell
 }
 
@@ -76,13 +81,13 @@ func (c *Column) addText(row int, text string) {
 	}
 }
 
-// Field reports whether it is a whole field of its record.
+// Field reports whether the column is a top-level field, and not a JSON member or a part.
 func (c *Column) Field() bool { return c.Parent == nil && c.Pattern == "" }
 
-// All returns its values in a row of the sample.
+// All returns the column's values in one row of the sample.
 func (c *Column) All(row int) []string { return c.cells[row] }
 
-// At returns its value in a row of the sample, or nothing.
+// At returns the column's first value in one row of the sample, or "".
 func (c *Column) At(row int) string {
 	if len(c.cells[row]) == 0 {
 		return ""
@@ -102,7 +107,8 @@ func (c *Column) Filled() bool { return len(c.cells) == c.Table.Rows }
 // Unique reports whether no sampled value repeats.
 func (c *Column) Unique() bool { return !c.List && len(c.Values) == len(c.cells) }
 
-// Most reports whether it has values, and over half of them pass. Of many, it tries some from all over.
+// Most reports whether over half of the column's distinct values pass a test. It is false for an
+// empty column. If there are many values, it tests an evenly spread selection.
 func (c *Column) Most(pass func(string) bool) bool {
 	tried, passed := 0, 0
 	for i := 0; i < len(c.Values); i += 1 + len(c.Values)/mostProbes {
@@ -123,7 +129,8 @@ func (c *Column) Beside(other *Column) bool {
 	return false
 }
 
-// Agrees reports whether the two columns are the same wherever both have a value, as some record does.
+// Agrees reports whether two columns are equal in every row where both have a value. There must be
+// at least one such row.
 func (c *Column) Agrees(other *Column) bool {
 	for row, values := range c.cells {
 		if other.cells[row] != nil && !slices.Equal(values, other.cells[row]) {
@@ -133,7 +140,7 @@ func (c *Column) Agrees(other *Column) bool {
 	return c.Beside(other)
 }
 
-// Stem is what its name says that it points to: "user", for user_id and for user.id.
+// Stem returns the words of the column's name without "id": "user" for both user_id and user.id.
 func (c *Column) Stem() []string {
 	stem := slices.DeleteFunc(slices.Clone(c.Words), idWords.Has)
 	if len(stem) == 0 && c.Parent != nil && c.Pattern == "" {
@@ -142,7 +149,7 @@ func (c *Column) Stem() []string {
 	return stem
 }
 
-// NamedAsID reports whether its name ends as that of a key does.
+// NamedAsID reports whether the column is named like a key, as user_id and created_by are.
 func (c *Column) NamedAsID() bool {
 	return len(c.Words) > 0 && (idWords.Has(c.Words[len(c.Words)-1]) || idWords.Has(c.Words[0]) || c.Words[len(c.Words)-1] == "by")
 }

@@ -11,7 +11,8 @@ import (
 	"unrecall/internal/setup/rules"
 )
 
-// byText links the rowid of a full-text index that keeps its own copy to the table whose rows, by that number, have its text.
+// byText links a SQLite full-text table to the table that it indexes: the one whose rows have the
+// same text under the same rowid. It returns nil if there is no such table.
 func (c *Column) byText(keys []*Column) *Link {
 	t := c.Table
 	if t.Kind != "virtual table" || c.Path != "rowid" || slices.ContainsFunc(t.Links(), func(l *Link) bool { return !l.To.Table.Tenant() }) {
@@ -23,7 +24,8 @@ func (c *Column) byText(keys []*Column) *Link {
 		if key.Table.Destination != t.Destination || key.Table.Kind == t.Kind || !key.Counters() {
 			continue
 		}
-		// Some rows of an index are always out of date, but one that numbers its own rows soon differs in nearly all.
+		// Allow some differences, because an index can be out of date. If its rowids were unrelated
+		// to the table's, nearly all rows would differ.
 		if same, differ := t.copies(key.Table); same > most && same >= 3*differ {
 			best, most = &Link{From: c, To: key}, same
 		}
@@ -33,8 +35,9 @@ func (c *Column) byText(keys []*Column) *Link {
 
 var ofVectors = rules.Get("of_vectors")
 
-// byVectors links the key of a table of sqlite-vec to the table that it embeds. Any table's row numbers would fit,
-// and a wrong link deletes others' vectors. So it must be named after that table, or that must be the only one with text.
+// byVectors links a sqlite-vec table to the table whose rows it embeds. Row numbers would fit any
+// table, and a wrong link would delete other people's vectors. So the vector table must be named
+// after the other table, or that table must be the only one with text.
 func (c *Column) byVectors(keys []*Column) *Link {
 	t := c.Table
 	if t.Kind != "virtual table" || len(t.Vectors) == 0 || c != t.ID() ||
@@ -69,7 +72,8 @@ func (c *Column) byVectors(keys []*Column) *Link {
 	return &Link{From: c, To: best[0]}
 }
 
-// copies counts the sampled records that have, and that lack, a text of the other table's record with their key.
+// copies compares the sampled records that have the same key in both tables. It counts those that
+// contain a text of the other table's record (same), and those that do not (differ).
 func (t *Table) copies(of *Table) (same, differ int) {
 	for _, r := range t.Sample {
 		i := slices.IndexFunc(of.Sample, func(other adapters.Record) bool { return other.Key == r.Key })
@@ -88,9 +92,10 @@ func (t *Table) copies(of *Table) (same, differ int) {
 	return same, differ
 }
 
-// Prefixes returns what columns put before the paths of a table's files, such as /uploads/ or a web address.
+// Prefixes returns the prefixes that other tables' columns put before the paths of this table's
+// files, such as "/uploads/" or a URL.
 func (t *Table) Prefixes(ctx context.Context, tables []*Table) (prefixes []string) {
-	const enough = 3 // fewer files may only have the names of those elsewhere
+	const enough = 3 // with fewer matches, the file names may be equal by chance
 	root, _, _ := strings.Cut(t.URL, "?")
 	for _, from := range tables {
 		for _, c := range from.Columns {
@@ -111,7 +116,7 @@ func (t *Table) Prefixes(ctx context.Context, tables []*Table) (prefixes []strin
 	return prefixes
 }
 
-// prefixOf returns the least that must come off a value to leave the path of one of the files.
+// prefixOf returns the shortest prefix to remove from a value to get the path of one of the files.
 func (t *Table) prefixOf(ctx context.Context, value string) string {
 	if !strings.Contains(value, "/") || strings.Count(value, " ") > 1 || t.hasFile(ctx, value) {
 		return ""
@@ -132,6 +137,6 @@ func (t *Table) hasFile(ctx context.Context, stored string) bool {
 	if key == "" || t.ID() == nil || t.Complete || t.store == nil || path.Ext(key) == "" {
 		return key != "" && t.ID() != nil && t.ID().Holds(key)
 	}
-	records, _ := t.store.Read(ctx, t.Name, []string{key}) // what cannot be read gives no prefix
+	records, _ := t.store.Read(ctx, t.Name, []string{key}) // an error counts as no such file
 	return len(records) > 0
 }

@@ -18,7 +18,8 @@ import (
 func (t *Table) Email() *Column {
 	i := slices.IndexFunc(t.Columns, (*Column).ownEmail)
 	if i < 0 {
-		// A name that the rules cannot read does not say that the address is someone else's.
+		// Accept a column whose name the rules do not know, for example because it is not in
+		// English.
 		i = slices.IndexFunc(t.Columns, func(c *Column) bool {
 			return c.Field() && len(c.Values) > 0 && c.Emails() && !c.List && c.Unread()
 		})
@@ -57,12 +58,13 @@ func (t *Table) Identity() config.Identity {
 
 var personName = regexp.MustCompile(`^[\p{Lu}\p{Lo}][\pL\pM'’.-]*([ 　・][\pL\pM'’.-]+){0,3}$`)
 
-// name returns the field with a person's whole name, or the two with its halves.
+// name returns the field with a person's full name, or the two fields with the given and family
+// names.
 func (t *Table) name() []string {
 	if byName := rules.Identity(t.Bare(), t.Fields).Name; byName != nil {
 		return byName
 	}
-	var run []*Column // neighbours that could be names
+	var run []*Column // adjacent columns whose values look like names
 	for _, field := range t.Fields {
 		if c := t.Column(field); c != nil && c.names() {
 			run = append(run, c)
@@ -82,7 +84,7 @@ func (t *Table) name() []string {
 	case run == nil:
 		return nil
 	case len(run) > 1 && run[at].halfName() && (!run[0].Most(unspaced) || run[0].familyName() && run[1].halfName()): // a surname may be several words
-		if at == 1 { // an address is mostly made from the given name
+		if at == 1 { // an e-mail address usually contains the given name, so put that first
 			return []string{run[1].Path, run[0].Path}
 		}
 		return []string{run[0].Path, run[1].Path}
@@ -90,7 +92,8 @@ func (t *Table) name() []string {
 	return []string{run[at].Path}
 }
 
-// names reports whether its values look like people's names, and its own name does not say that they are something else.
+// names reports whether the column's values look like people's names, and the column's own name
+// does not suggest something else, such as "city".
 func (c *Column) names() bool {
 	return c.Field() && c.Most(personName.MatchString) && !c.Currencies() && 4*len(c.Values) > len(c.cells) &&
 		(len(c.Words) == 0 || identifying.Any(c.Words) || !english(c.Words[len(c.Words)-1]))
@@ -105,8 +108,10 @@ func unspaced(name string) bool {
 	return unicode.In(first, unicode.Han, unicode.Hangul, unicode.Hiragana, unicode.Katakana)
 }
 
-// familyName tells half of a name that is written without spaces from a whole one. A Chinese or Korean family name has one character.
-// Two make a Japanese family name or a whole Chinese name, and then the column's own name must be that one character, or the app Japanese.
+// familyName reports whether a column of names without spaces holds family names and not full
+// names. One character is a Chinese or Korean family name. Two characters could be a Japanese
+// family name or a full Chinese name, so the column's own name must then be one character, or the
+// app Japanese.
 func (c *Column) familyName() bool {
 	atMost := func(n int) bool { return c.Most(func(name string) bool { return utf8.RuneCountInString(name) <= n }) }
 	return atMost(1) || atMost(2) && (utf8.RuneCountInString(c.Path) == 1 || c.Table.japanese)
@@ -118,7 +123,8 @@ func (t *Table) hasKana() bool {
 	})
 }
 
-// inAddress reports whether the rows' e-mail addresses are made from the column's names, as ilsa@ is from Ilsa Varnhagen.
+// inAddress reports whether the rows' e-mail addresses are made from this column's values, as
+// ilsa@example.com is from "Ilsa Varnhagen".
 func (c *Column) inAddress() bool {
 	if !c.names() {
 		return false
@@ -130,7 +136,8 @@ func (c *Column) inAddress() bool {
 	}) >= 0.3
 }
 
-// Identifies reports whether a text is a sampled person's id, login, name or address, or a word of one, which no config may hold.
+// Identifies reports whether a text is the id, login, name or e-mail address of a sampled person,
+// or one word of those. Such a text must never be written into a config.
 func (t *Table) Identifies(text string) bool {
 	return t.People() && slices.ContainsFunc(t.Columns, func(c *Column) bool {
 		return (c == t.ID() || c.Field() && (identifying.Any(c.Words) || c.Emails() || c.names())) &&
@@ -142,13 +149,13 @@ func (t *Table) Identifies(text string) bool {
 
 var (
 	gone = rules.Get("gone")
-	// placeholder is an address that reaches nobody.
+	// placeholder matches an e-mail address that reaches nobody, such as noreply@example.com.
 	placeholder = regexp.MustCompile(`(?i)^no-?reply@|[.@](invalid|localhost|local)$`)
-	// sentinel is an id that no sequence or generator gives out.
+	// sentinel matches an id that was set by hand, such as -1, 0 or the nil UUID.
 	sentinel = regexp.MustCompile(`^(-\d+|[0-]+)$`)
 )
 
-// Ghosts returns the ids of the sampled rows that stand for people who have gone.
+// Ghosts returns the ids of the sampled rows that are placeholders, such as a "Deleted user" row.
 func (t *Table) Ghosts() (ids []string) {
 	email, id := t.Email(), t.ID()
 	var unreachable []int
@@ -159,7 +166,8 @@ func (t *Table) Ghosts() (ids []string) {
 			unreachable = append(unreachable, row)
 		}
 	}
-	// In any language: a row with no real address, whose id is not like the others, or whose address alone is made up.
+	// These tests work in any language. A row without a real e-mail address is a placeholder if its
+	// id is unusual, or if it is the only such row and its address ends in .invalid.
 	for _, row := range unreachable {
 		odd := sentinel.MatchString(id.At(row)) || id.Tokens() && letters.MatchString(id.At(row))
 		if len(unreachable) < t.Rows && odd || len(unreachable) == 1 && t.Rows > 2 && strings.HasSuffix(email.At(row), ".invalid") {
@@ -169,7 +177,8 @@ func (t *Table) Ghosts() (ids []string) {
 	return ids
 }
 
-// StandsIn reports whether a row could be a ghost: it is named as one, or it cannot be reached where most people can.
+// StandsIn reports whether a row could be a placeholder and not a real person: it is named like
+// "Deleted user", or it lacks the name or contact details that most rows have.
 func (t *Table) StandsIn(r *adapters.Record) bool {
 	valueOf := func(c *Column) string {
 		text, _ := record.Text(r, c.Path)
@@ -184,7 +193,8 @@ func (t *Table) StandsIn(r *adapters.Record) bool {
 		email != nil && (placeholder.MatchString(valueOf(email)) || blank(slices.Concat(id.Email, id.Phone)) && 2*len(email.cells) >= t.Rows)
 }
 
-// namedGone reports whether a row is called Deleted user or the like, and nothing else. A customer may call themselves Ghost.
+// namedGone reports whether a row is named "Deleted user" or similar, and has no other name or real
+// address. The second test is needed because a real customer may use the name "Ghost".
 func (t *Table) namedGone(valueOf func(*Column) string) (ghost bool) {
 	for _, c := range t.Columns {
 		value := valueOf(c)

@@ -9,22 +9,25 @@ import (
 	"unrecall/internal/setup/rules"
 )
 
-// Link says that a column holds the values of another table's column, which is mostly its key.
+// Link says that the column From holds values of the column To, which is usually a table's key.
 type Link struct {
 	From, To *Column
-	// ForeignKey is set if the catalog declares the link. It may have more fields than From.
+	// ForeignKey is set if the store declares the link. A composite foreign key has more fields
+	// than From.
 	ForeignKey *adapters.Reference
-	// When holds the values of From.Type for which the link holds, and Rows counts the sampled records that have one.
+	// When lists the values of From.Type for which the link applies, such as "User" in owner_type.
+	// Rows counts the sampled records that have one of these values.
 	When []string
 	Rows int
 }
 
-// ToPerson reports whether the link's values are ids or e-mail addresses of people, by which a case knows them.
+// ToPerson reports whether the link points to the id or the e-mail address in a table of people.
 func (l *Link) ToPerson() bool {
 	return l.To.Table.Rank != 0 && (l.To == l.To.Table.ID() || l.To.Emails())
 }
 
-// Chance reports whether the link rests on a few small numbers, where most of the column's are no keys of that table.
+// Chance reports whether the link is probably a coincidence: there is no foreign key, the values
+// are small numbers, and under half of them are keys of the target table.
 func (l *Link) Chance() bool {
 	part, known := l.To.covers(l.From.Values)
 	return l.ForeignKey == nil && l.When == nil && known && part < 0.5 && l.From.Counters()
@@ -40,8 +43,9 @@ func (l *Link) OnDelete() adapters.OnDelete {
 	return ""
 }
 
-// Connect finds the links between the tables, which must have been read, and ranks those that hold people.
-// It calls correct once they are ranked, for a config to say otherwise.
+// Connect finds the links between the tables, and ranks the tables of people. The tables must have
+// been read. It calls correct right after ranking, so that the caller can override ranks from a
+// config.
 func Connect(ctx context.Context, tables []*Table, correct func()) {
 	japanese := slices.ContainsFunc(tables, (*Table).hasKana)
 	usualKeys := map[string]bool{}
@@ -102,7 +106,7 @@ func Connect(ctx context.Context, tables []*Table, correct func()) {
 	}
 }
 
-// target returns the table that one of this one's foreign keys leads to, or nil.
+// target returns the table that a foreign key of this table points to, or nil.
 func (t *Table) target(ref adapters.Reference, tables []*Table) *Table {
 	for _, to := range tables {
 		same := to.Name == ref.To || to.Driver.Fold != nil && to.Driver.Fold(to.Name) == to.Driver.Fold(ref.To) || slices.Contains(to.Members, ref.To)
@@ -122,7 +126,7 @@ func (c *Column) declared(tables []*Table) *Link {
 		if to == nil {
 			continue
 		}
-		// Of a composite key, the other fields mostly say which tenant.
+		// Of a composite key, link only the id field. The other fields usually identify the tenant.
 		at := len(ref.Fields) - 1
 		if id := to.ID(); id != nil && slices.Contains(ref.ToFields, id.Path) {
 			at = slices.Index(ref.ToFields, id.Path)
@@ -134,7 +138,8 @@ func (c *Column) declared(tables []*Table) *Link {
 	return nil
 }
 
-// Composite returns the fields that hold the whole of the target's key, in its order, where that key has several and the record has them all.
+// Composite returns the fields that together hold the target's composite key, in the key's order.
+// It returns nil if the key has one field, or if this table lacks a field for some part of the key.
 func (l *Link) Composite() (fields []string) {
 	from, to := l.From.Table, l.To.Table
 	if len(to.Key) < 2 || !slices.Contains(to.Key, l.To.Path) || l.From.List || l.From.Pattern != "" || strings.Contains(to.Name, "*") {
@@ -159,7 +164,8 @@ func (l *Link) Composite() (fields []string) {
 	return fields
 }
 
-// scopes reports whether each sampled record has in one column what a record that it points to has in another.
+// scopes reports whether mine always has the same value as theirs has in the record that the link
+// points to. That is the case when both are the same tenant id.
 func (l *Link) scopes(mine, theirs *Column) bool {
 	for row := range l.From.cells {
 		if rows := l.To.rows[l.From.At(row)]; theirs == nil || rows != nil && !slices.ContainsFunc(rows, func(to int) bool { return theirs.At(to) == mine.At(row) }) {
@@ -169,7 +175,8 @@ func (l *Link) scopes(mine, theirs *Column) bool {
 	return mine.Beside(l.From)
 }
 
-// likeliest returns the link to the key that the column's name and values fit best, if they fit any well enough.
+// likeliest links the column to the table key that its name and values fit best. It returns nil if
+// no key fits well enough.
 func (c *Column) likeliest(keys []*Column) *Link {
 	var best *Link
 	var most float64
@@ -194,7 +201,7 @@ func (c *Column) score(key *Column) float64 {
 	case ownKey && from.Fits(c.Stem()) >= max(fit, Short):
 		return 0
 	case ownKey && !named && !from.extends(to):
-		return 0 // two tables share their keys, and nothing says that this is the lesser
+		return 0 // the tables share their keys, and nothing shows that this one depends on the other
 	case named && (part >= 0.5 || !known && (fit > Qualified || len(c.Values) == 0 && c.Role(to) != Unknown)):
 	case named && fit == Exact && part > 0:
 	case part > 0 && slices.ContainsFunc(probes(c.Values), func(v string) bool { return distinctive(v) && (key.Holds(v) || to.found[v]) }):
@@ -205,7 +212,7 @@ func (c *Column) score(key *Column) float64 {
 	}
 	score := 1 + 4*part + float64(fit)
 	if len(key.Stem()) > 0 && to.Fits(key.Stem()) == NoFit || to.Column(key.Path).Links != nil {
-		score -= 2 // its key is only borrowed
+		score -= 2 // the target's key is itself a link to another table
 	}
 	if to.Destination == from.Destination {
 		score += 0.5
@@ -213,11 +220,12 @@ func (c *Column) score(key *Column) float64 {
 	if a, b := from.Noun(), to.Noun(); len(a) > 0 && len(b) > 0 && a[0] == b[0] {
 		score += 0.25
 	}
-	// Of users and channel_users, the shorter name is the thing itself.
+	// Prefer the table with the shorter name: user_id points to users, and not to channel_users.
 	return max(score-float64(len(to.Noun()))/2, 0.1)
 }
 
-// fit is how well the column's name fits a table's. In user-memory-7 any word may say what 7 is, and a person's is likeliest.
+// fit says how well the column's name fits a table's name. For a part such as the 7 in
+// "user-memory-7", a word for a person ("user") is preferred to the other words.
 func (c *Column) fit(to *Table) Fit {
 	words := c.Stem()
 	if i := slices.IndexFunc(words, func(w string) bool { return anyUsers.Has(w) || endUsers.Has(w) }); i >= 0 && c.Pattern != "" {
@@ -229,7 +237,8 @@ func (c *Column) fit(to *Table) Fit {
 	return to.Fits(words)
 }
 
-// extends reports whether the table, by its name or its size, only adds to the other.
+// extends reports whether this table seems to add fields to the other, as user_profiles does to
+// users. It judges by the names, and then by the vectors and the number of rows.
 func (t *Table) extends(other *Table) bool {
 	mine, theirs := t.Noun(), other.Noun()
 	if len(theirs) > 0 && len(mine) > 0 && mine[0] == theirs[0] && len(mine) != len(theirs) {
@@ -242,10 +251,12 @@ func (t *Table) extends(other *Table) bool {
 	return len(t.Vectors) > len(other.Vectors) || t.Complete && t.Rows < other.Rows
 }
 
-// byRole links a column that holds a person, where its name does not say from which table.
+// byRole links a column such as created_by, which holds a person but does not name a table, to the
+// table of people that its values fit best.
 func (c *Column) byRole(tables []*Table) *Link {
 	named := c.NamesPerson() || c.afterPerson()
-	// Words that are all some table's ids of people need no name.
+	// If the values are not small numbers, a match with people's ids is enough, whatever the
+	// column's name.
 	byValues := len(c.Values) > 0 && !c.Counters() && !c.Prose
 	if !named && !c.mayNamePerson() && !byValues || c == c.Table.ID() && c.Table.People() {
 		return nil
@@ -306,7 +317,8 @@ func (c *Column) byOtherKey(keys []*Column) *Link {
 	return nil
 }
 
-// Naming returns the columns that hold the paths of a table's files, the one that names most of them first.
+// Naming returns the columns of other tables that hold the paths of this table's files. The column
+// with the most paths comes first.
 func (t *Table) Naming(tables []*Table) (columns []*Column) {
 	named := map[*Column]float64{}
 	for _, from := range tables {

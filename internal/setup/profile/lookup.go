@@ -6,12 +6,13 @@ import (
 	"strings"
 )
 
-// mostProbes is how many of a column's values are tried as another table's keys.
+// mostProbes is how many of a column's values are looked up as keys of another table.
 const mostProbes = 20
 
 func probes(values []string) []string { return values[:min(len(values), mostProbes)] }
 
-// lookUp asks the store for the values of other columns that may be keys beyond the table's sample.
+// lookUp handles a table that is larger than its sample. It asks the store whether values from
+// other columns are keys of this table, and saves the keys that exist in t.found.
 func (t *Table) lookUp(ctx context.Context, all []*Table) {
 	id := t.ID()
 	if t.Complete || t.store == nil || id == nil || !t.Files() && (!t.Relational() || len(t.Key) != 1 || strings.Contains(t.Name, "*")) {
@@ -33,7 +34,7 @@ func (t *Table) lookUp(ctx context.Context, all []*Table) {
 	for batch := range slices.Chunk(slices.Compact(keys), keptRecords) {
 		records, err := t.store.Read(ctx, t.Name, batch)
 		if err != nil {
-			t.found = nil // the names must then decide
+			t.found = nil // links are then judged by names alone
 			return
 		}
 		for _, r := range records {
@@ -42,7 +43,8 @@ func (t *Table) lookUp(ctx context.Context, all []*Table) {
 	}
 }
 
-// keyTest returns a test that spares the store the values which are plainly not of its keys' kind.
+// keyTest returns a test of whether a value could be one of the table's keys. It avoids needless
+// lookups, such as of a UUID in a table with integer keys.
 func (t *Table) keyTest() func(c *Column, value string) bool {
 	some := probes(t.ID().Values)
 	counters, random := slices.ContainsFunc(some, counter), slices.ContainsFunc(some, distinctive)
@@ -69,13 +71,14 @@ func (t *Table) keyOf(value string) string {
 	return key
 }
 
-// has reports whether the sample, or a look-up beyond it, found a value in the column.
+// has reports whether the column has a value, either in the sample or as a key that lookUp found.
 func (c *Column) has(value string) bool {
 	key := c.Table.keyOf(value)
 	return c.Holds(key) || c == c.Table.ID() && c.Table.found[key]
 }
 
-// covers returns the share of the values that the column has, and whether a low one means anything.
+// covers returns the fraction of the values that this column has. known is false if only a sample
+// of the column was read, so that a low fraction proves nothing.
 func (c *Column) covers(values []string) (part float64, known bool) {
 	if t := c.Table; !t.Complete && (c != t.ID() || t.found == nil) {
 		return share(values, c.has), false

@@ -6,13 +6,16 @@ import (
 	"strings"
 )
 
-// numbers links the small numbers that neither a foreign key nor a table's name accounts for. Any table could have
-// such keys, so it takes more than a fit. Without more, the tables that fit are noted in Column.Maybe.
+// numbers links the columns of small numbers that no foreign key or table name explains. Small
+// numbers match the keys of almost any table, so a link needs more evidence. Without it, the
+// matching tables are only listed in Column.Maybe.
 type numbers struct {
 	keys []*Column
-	// declared holds the target of the foreign keys that have each name, or nil if they differ.
+	// declared maps a field name to the column that the foreign keys with that name point to. The
+	// value is nil if they point to different columns.
 	declared map[string]*Column
-	// suffixed is true if the app ends the names of its links in "id", so that a name without it is none.
+	// suffixed is true if most of the app's links have names like user_id. A column without such a
+	// name is then not taken for a link.
 	suffixed bool
 }
 
@@ -48,7 +51,8 @@ func (n *numbers) link(c *Column) *Link {
 	if len(c.Values) > 0 && (!c.Counters() || c.Times()) || c.Quantity() || c.Counts() || c.Prose || c == t.ID() || money.Any(c.Words) || tenants.Any(c.Words) {
 		return nil
 	}
-	// An app gives a link the same name everywhere. A name such as col2 or parent_id says nothing.
+	// If a foreign key in another table has the same name, assume the same target. Vague names such
+	// as col2 or parent_id do not count.
 	if to := n.declared[c.Path]; to != nil && c.Field() && len(c.Stem()) > 0 && !vague.Any(c.Words) && !strings.ContainsAny(c.Path, "0123456789") {
 		if part, known := to.covers(c.Values); part >= 0.5 || !known {
 			return &Link{From: c, To: to}
@@ -59,7 +63,7 @@ func (n *numbers) link(c *Column) *Link {
 		if len(c.Values) == 0 && key.Table.People() && key.Table != t && key.Table.Fits(c.Stem()) == Exact {
 			return &Link{From: c, To: key}
 		}
-		// An app without foreign keys has a few rows that lead nowhere.
+		// 70% is enough, because an app without foreign keys has some rows that point to nothing.
 		if part, _ := key.covers(c.Values); part >= 0.7 && key.Table != t {
 			fits = append(fits, key)
 		}
@@ -68,7 +72,7 @@ func (n *numbers) link(c *Column) *Link {
 		c.Pattern == "" && (c.Parent != nil || n.suffixed && !c.NamedAsID()) {
 		return nil
 	}
-	// An English name would have been matched to its table, if the app had one.
+	// If an English name pointed to a table, an earlier step would have linked it by name.
 	if stem := c.Stem(); len(stem) > 0 && (share(stem, english) == 1 || c.NamedAsID() && t.Column(strings.Join(stem, "_")) != nil) {
 		return nil
 	}
@@ -81,7 +85,8 @@ func (n *numbers) link(c *Column) *Link {
 	return nil
 }
 
-// chance is how likely that many numbers are to be keys of a table by accident. It is low where the keys have wide gaps.
+// chance estimates the probability that this many random numbers are all keys of a table. It is low
+// if the table's keys have wide gaps.
 func chance(key *Column, values int) float64 {
 	highest := 1.0
 	for _, value := range key.Values {

@@ -10,8 +10,9 @@ import (
 	"unrecall/adapters"
 )
 
-// A part is an id inside a longer value, such as u_1001 in u_1001_notes.txt. Each pattern that could pick one
-// becomes a column, and is linked as any other is. The best of those that lead somewhere are kept.
+// This file finds parts. A part is an id inside a longer value, such as u_1001 in u_1001_notes.txt.
+// Each pattern that could pick out a part becomes a column, and is linked like any other column.
+// Only the best of the linked patterns are kept.
 
 const (
 	mostParts    = 24
@@ -31,14 +32,14 @@ var (
 	letters  = regexp.MustCompile(`^\pL+$`)
 )
 
-// candidate is a pattern, and the word before what it picks.
+// candidate is a pattern that picks out a part. name is the word before the part, such as "user".
 type candidate struct{ pattern, name string }
 
 func (t *Table) addParts() {
 	if before, after, ok := strings.Cut(t.Name, "*"); ok && t.Driver.Shape.Declared() && !strings.Contains(after, "*") {
 		names := t.column(adapters.FieldCollection, "")
 		for i, member := range t.Members {
-			names.addText(t.Rows+i, member) // an empty member has a name too
+			names.addText(t.Rows+i, member) // include the names of empty tables too
 		}
 		t.Columns = append(t.Columns, names.part(candidate{"^" + regexp.QuoteMeta(before) + "(.+)" + regexp.QuoteMeta(after) + "$", before}))
 	}
@@ -55,7 +56,8 @@ func (t *Table) addParts() {
 	}
 }
 
-// candidates returns the patterns that its values suggest, the most frequent and then the tightest first.
+// candidates returns the patterns that could pick an id out of the column's values. If there are
+// more than mostParts, it keeps those that match most often.
 func (c *Column) candidates() (all []candidate) {
 	counts := map[candidate]int{}
 	offer := func(name, format string, args ...any) {
@@ -72,7 +74,7 @@ func (c *Column) candidates() (all []candidate) {
 				shape = cmp.Or(map[int]string{36: uuidPattern}[len(id)], fmt.Sprintf("[0-9a-f]{%d}", len(id)))
 				offer(word, "(%s)", shape)
 			} else if c.Object {
-				continue // an id in it may be a mention, unless it is such a key
+				continue // in JSON, a short id may be only a mention, so take only random keys
 			}
 			if separator == "_" || separator == "-" {
 				offer(word, "%s(%s%s%s)", boundary, word, separator, shape)
@@ -96,7 +98,7 @@ func (c *Column) candidates() (all []candidate) {
 	return all
 }
 
-// segments offers the stretches between a value's separators, whatever they look like.
+// segments offers a pattern for each piece of a value between separators such as "/" and ":".
 func segments(value string, offer func(name, format string, args ...any)) {
 	if joint := joiner.FindString(value); joint != "" {
 		offer("", "(?:^|%s%s%s]+)", regexp.QuoteMeta(joint), entry, joint[:1])
@@ -137,18 +139,18 @@ func (c *Column) part(of candidate) *Column {
 	return part
 }
 
-// As returns the column as a pattern reads it, which may pick a list.
+// As returns a new column with the values that a pattern picks from this one, treated as a list.
 func (c *Column) As(pattern string) *Column {
 	part := c.part(candidate{pattern: pattern})
 	part.List = true
 	return part
 }
 
-// Joined reports whether the column is the entries of a list that is held in one string.
+// Joined reports whether the column is a list that is stored as one string, such as "a,b,c".
 func (c *Column) Joined() bool { return c.List && strings.Contains(c.Pattern, entry) }
 
-// explains measures how much of the sampled values the column accounts for. The longest known id is the right one:
-// u_1001_b_chat is not u_1001's, if u_1001_b is someone too.
+// explains returns the total length of the column's values that are known ids. The pattern that
+// picks the longest ids wins: if u_1001 and u_1001_b both exist, u_1001_b_chat belongs to u_1001_b.
 func (c *Column) explains() (length int) {
 	for value, rows := range c.rows {
 		if c.known(value) {
@@ -162,7 +164,8 @@ func (c *Column) known(value string) bool {
 	return c.Unlisted || slices.ContainsFunc(c.Links, func(l *Link) bool { return l.To.has(value) })
 }
 
-// accountsFor reports whether the column already reads a value of which the other is a reading too.
+// accountsFor reports whether this column already explains a row from which other also picks a
+// value. Both columns come from the same field.
 func (c *Column) accountsFor(other *Column) bool {
 	for row := range other.cells {
 		if c.cells[row] != nil && (c.Links == nil || c.Type != nil || slices.ContainsFunc(c.cells[row], c.known)) {
@@ -174,9 +177,10 @@ func (c *Column) accountsFor(other *Column) bool {
 
 func (c *Column) person() bool { return c.Unlisted || slices.ContainsFunc(c.Links, (*Link).ToPerson) }
 
-// chooseParts keeps, of the readings of one value, the best that leads to a person and the best that leads to a record.
+// chooseParts drops most of the patterns that were tried on each field. It keeps the best pattern
+// that points to a person, and the best that points to a record.
 func (t *Table) chooseParts(tables []*Table) {
-	// A pattern is written into the config, so the word in it must be the app's and nobody's name.
+	// Patterns are written into the config, so drop any whose fixed word could be a person's name.
 	t.Columns = slices.DeleteFunc(t.Columns, func(c *Column) bool {
 		return c.word != "" && (c.Links != nil || c.Maybe != nil) && !c.afterPerson() &&
 			(c.Maybe != nil && len(c.Values) < 2 || slices.ContainsFunc(tables, func(people *Table) bool { return people.Identifies(c.word) }))
@@ -199,7 +203,8 @@ func (t *Table) chooseParts(tables []*Table) {
 			kept = append(kept, c)
 		}
 	}
-	// Keys that lead to no table's own may still be those of records that have them too.
+	// Also keep distinctive ids, such as UUIDs, that match no table's key. Other records may have
+	// them too.
 	for _, c := range t.Columns {
 		if c.Pattern != "" && c.Distinctive() && !c.Whole.Distinctive() &&
 			!slices.ContainsFunc(kept, func(other *Column) bool { return other.Path == c.Path && !other.person() }) {

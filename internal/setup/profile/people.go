@@ -7,10 +7,12 @@ import (
 	"unrecall/internal/setup/rules"
 )
 
-// Rank orders the tables of people: a record that points to two is the lower one's.
+// Rank orders the tables of people. A record that points to two people is owned by the one with the
+// lower rank: a ticket belongs to the customer, and not to the support agent.
 type Rank int
 
-// The ranks. Beside a table of customers, users are mostly those who serve them.
+// The ranks. If an app has both a customers table and a users table, the users are usually its
+// staff.
 const (
 	EndUsers Rank = iota + 1
 	Users
@@ -36,7 +38,8 @@ func findPeople(tables []*Table) {
 			}
 		}
 	}
-	// demote takes all that a test picks at once, so that the order of the tables does not matter.
+	// demote clears the rank of the tables for which not is true. It tests all tables before it
+	// changes any, so that their order does not matter.
 	demote := func(not func(*Table) bool) {
 		for _, t := range slices.DeleteFunc(slices.Clone(tables), func(t *Table) bool { return t.Rank == 0 || !not(t) }) {
 			t.Rank = 0
@@ -57,7 +60,8 @@ func findPeople(tables []*Table) {
 		for _, l := range incoming[t] {
 			many := l.From.Table.Rank != 0 && l.From.Field() && !l.From.Unique()
 			t.groups = t.groups || many && t.Rank == 0
-			// Whoever several people point to looks after them.
+			// If users point to the rows of a second table of people, such as advisors, that table
+			// is staff.
 			if t.Rank == Users && l.From.Table.Rank == Users && t.rankByName() == 0 && !l.samePerson() && len(l.From.Values) > 0 {
 				t.Rank = Staff
 			}
@@ -72,7 +76,8 @@ func findPeople(tables []*Table) {
 
 func (t *Table) mayBePeople() bool { return t.Relational() && t.ID() != nil && !t.Is(tenants) }
 
-// hasAddresses reports whether each row has an e-mail address of its own, which makes it a person in any language.
+// hasAddresses reports whether the table holds people, judging by each row having its own e-mail
+// address. This test works when the table's name is not in English.
 func (t *Table) hasAddresses(incoming []*Link) bool {
 	email := t.Email()
 	switch {
@@ -83,11 +88,13 @@ func (t *Table) hasAddresses(incoming []*Link) bool {
 	case len(email.Values) == 0:
 		return t.Has(identifying) && incoming != nil
 	}
-	// An order from a guest has an address too.
+	// A table with amounts of money, to which nothing points, is more likely guests' orders than
+	// people.
 	return incoming != nil || !slices.ContainsFunc(t.Columns, (*Column).Cents)
 }
 
-// onlyLists reports whether a table that nothing points to has the addresses of people who are elsewhere, as a newsletter or an address book does.
+// onlyLists reports whether a table only lists the e-mail addresses of people, as a newsletter or
+// an address book does, while the app's real table of people is another one.
 func (t *Table) onlyLists(tables []*Table, incoming map[*Table][]*Link) bool {
 	return slices.ContainsFunc(tables, func(other *Table) bool {
 		if other == t || other.Rank == 0 || incoming[other] == nil && other.rankByName() == 0 && len(other.Columns) <= len(t.Columns) {
@@ -99,7 +106,8 @@ func (t *Table) onlyLists(tables []*Table, incoming map[*Table][]*Link) bool {
 	})
 }
 
-// Tenant reports whether its rows are groups of people. Those of user_groups may only say who is in which.
+// Tenant reports whether the table's rows are groups of people, such as teams or workspaces. A
+// membership table, such as user_groups with a link to groups, does not count.
 func (t *Table) Tenant() bool {
 	return t.groups || t.Is(tenants) && (!anyUsers.Any(t.Noun()) || !slices.ContainsFunc(t.Links(), func(l *Link) bool { return l.To.Table.Is(tenants) }))
 }
@@ -109,7 +117,7 @@ func (t *Table) rankByName() Rank {
 		return 0
 	}
 	switch reachable := t.Email() != nil || t.personal(); {
-	case t.Is(staff) && reachable: // an agent with no address is a program
+	case t.Is(staff) && reachable: // an "agents" table without contact details holds programs
 		return Staff
 	case t.Is(anyUsers) && staff.Any(t.Noun()) && reachable:
 		return Staff
@@ -125,15 +133,17 @@ func (t *Table) personal() bool {
 	return slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.Field() && ofPerson.Has(strings.Join(c.Words, "")) })
 }
 
-// employs reports whether the link makes its target a group that people are in.
+// employs reports whether the link goes from people to a group that they belong to, such as a
+// company.
 func (l *Link) employs() bool {
 	from, to := l.From.Table, l.To.Table
-	// An agent's address is made from their name, and a company's is not.
+	// A person's e-mail address is usually made from their name, and a company's is not.
 	group := to.Fits(l.From.Stem()) >= Short && to.English() || len(l.From.Values) > 0 && !slices.ContainsFunc(to.Columns, (*Column).inAddress)
 	return from.Rank != 0 && group && !l.samePerson() && (!l.From.Unique() || to.Email() == nil || from.Email() != nil)
 }
 
-// belongs reports whether the link makes a row somebody's record, as an entry in their address book or their profile is.
+// belongs reports whether the link shows that a row is not a person but a record that a person
+// owns, such as their profile or an entry in their address book.
 func (l *Link) belongs() bool {
 	from, to := l.From.Table, l.To.Table
 	switch {
@@ -144,7 +154,7 @@ func (l *Link) belongs() bool {
 	case l.samePerson(), to.Rank == Staff, to.Rank < from.Rank && from.Email() != nil, from.Referenced && !from.English():
 		return false
 	case slices.Contains(l.From.Words, "owner"):
-		return slices.Contains(from.Noun(), "contact") || from.Rank != EndUsers // a customer's owner is who looks after them
+		return slices.Contains(from.Noun(), "contact") || from.Rank != EndUsers // a customer's "owner" is their account manager
 	}
 	return from.Email() == nil || len(l.From.Values) > 0 || slices.Contains(from.Noun(), "contact")
 }

@@ -7,20 +7,20 @@ import (
 	"unrecall/internal/setup/rules"
 )
 
-// Role is what a field's name says that the person in it has to do with the record.
+// Role is a person's relation to a record, as far as the name of the field shows it.
 type Role int
 
 // The roles.
 const (
 	Unknown Role = iota
-	// The record is about a Holder, or belongs to them.
+	// Holder is the person whom the record belongs to or is about, as in user_id.
 	Holder
-	// An Author wrote it, and it is addressed to a Recipient.
+	// Author is the person who wrote the record, and Recipient the person it is addressed to.
 	Author
 	Recipient
-	// A Creator made it, perhaps for someone else.
+	// Creator is the person who made the record, perhaps for someone else, as in created_by.
 	Creator
-	// Someone Referred to has no more to do with it than that.
+	// Referred is a person whom the record only refers to, as in approved_by.
 	Referred
 )
 
@@ -32,7 +32,7 @@ var (
 	vague, fillers             = rules.Get("vague"), rules.Get("filler")
 )
 
-// Role reads the column's name. The table that it points to may be nil.
+// Role returns the role that the column's name suggests. to is the table that it points to, or nil.
 func (c *Column) Role(to *Table) Role {
 	words := c.Stem()
 	if c.Pattern != "" || c.Type != nil && c.copiedKey() {
@@ -42,7 +42,7 @@ func (c *Column) Role(to *Table) Role {
 		return Unknown
 	}
 	if to != nil && to != c.Table && to.Fits(words) >= Short && slices.Equal(words, []string{"parent"}) {
-		return Holder // of a table of parents, and not the row above
+		return Holder // here parent_id points to a table of parents, and not to a parent row
 	}
 	switch by := slices.Contains(words, "by"); {
 	case len(c.Words) == 0 && !c.Unlisted:
@@ -70,7 +70,8 @@ func (c *Column) Role(to *Table) Role {
 	return Holder
 }
 
-// afterPerson reports whether the column is a part of a key or a name that follows a word for a person, as in buyers/7/.
+// afterPerson reports whether the column is a part that follows a word for a person, like the 7 in
+// "buyers/7/".
 func (c *Column) afterPerson() bool {
 	return c.Pattern != "" && (anyUsers.Any(c.Words) || endUsers.Any(c.Words) || counterparts.Any(c.Words) || slices.Contains(c.Words, "owner"))
 }
@@ -82,15 +83,17 @@ func (c *Column) NamesPerson() bool {
 		return false
 	}
 	last := words[len(words)-1:]
-	// A client may be a program.
+	// "client" does not count, because a client may be a program.
 	named := last[0] == "by" || last[0] == "friend" || last[0] != "client" && rules.All(last, holders, authors, creators, recipients, referred, passing, counterparts)
-	// "stripe_customer_id" is somebody else's id for them, and "approved" is a flag.
+	// Rule out names such as stripe_customer_id, which is another system's id, and "approved", a
+	// flag.
 	foreign := len(words) > 1 && c.Role(nil) == Unknown
 	return named && !foreign && (c.NamedAsID() || len(c.Words) == 1 && !strings.HasSuffix(last[0], "ed") || slices.Contains(c.Words, "assigned"))
 }
 
-// mayNamePerson reports whether numbers are named for a kind of end user, as attendee_ids are. Some other table may have
-// those, so it is said only where taking them for people leads to review, or to no more than a shorter list.
+// mayNamePerson reports whether a column of numbers is named after a kind of end user, such as
+// attendee_ids. The numbers could be another table's keys. So it is true only where a mistake does
+// little harm: the record goes to review, or a list loses one entry.
 func (c *Column) mayNamePerson() bool {
 	stem := c.Stem()
 	return len(stem) == 1 && endUsers.Has(stem[0]) && !c.NamesPerson() && c.Pattern == "" && c.Type == nil && c.Counters() && !c.Counts() && c != c.Table.ID() &&

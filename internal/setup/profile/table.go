@@ -1,5 +1,6 @@
-// Package profile reads a sample of each collection, and works out which tables hold people and what each field points to.
-// It goes by foreign keys and values, and names break ties. init drafts a config from that, and doctor checks one.
+// Package profile samples each collection, and works out which tables hold people and what each
+// field points to. It relies on foreign keys and values, and uses names (package rules) to break
+// ties. It only reads the stores. Packages survey and doctor use its results.
 package profile
 
 import (
@@ -21,7 +22,7 @@ const (
 	keptRecords = 100
 	mostColumns = 500
 	deepest     = 3
-	// longestValue is more than a key or a path takes.
+	// longestValue is the longest value that is kept, in bytes. Keys and paths are shorter.
 	longestValue = 512
 )
 
@@ -30,44 +31,46 @@ type Table struct {
 	adapters.Listing
 	Destination string
 	Driver      adapters.Driver
-	// URL is the destination's, by which a stored path becomes a file's key.
+	// URL is the destination's URL. It is needed to turn a stored path into a file's key.
 	URL string
-	// Members are the names that a pattern is known to cover.
+	// Members are the names of the tables that match Name, if Name has a *.
 	Members []string
-	// Keys are its foreign keys with their actions, where the store has said.
+	// Keys are the table's foreign keys with their ON DELETE actions, if the store reports them.
 	Keys []adapters.ForeignKey
 
-	// Sample holds the first records whole, and Columns the short values of all the Rows that were read.
+	// Sample has the first records in full. Columns has the short values of all records that were
+	// read, and Rows is the number of those records.
 	Sample  []adapters.Record
 	Columns []*Column
 	Rows    int
-	// Complete is true if there are no more.
+	// Complete is true if every record of the table was read.
 	Complete bool
 	// Rank is set for a table of people.
 	Rank Rank
-	// PerTenant is true, in place of a Rank, of people whose ids start again in each tenant, and so name nobody by themselves.
+	// PerTenant is true for a table of people whose ids are unique only within a tenant. An id
+	// alone then identifies nobody, so the table has no Rank.
 	PerTenant bool
-	// Referenced is true if a foreign key leads to it.
+	// Referenced is true if a foreign key points to this table.
 	Referenced bool
 
-	groups    bool            // people belong to its rows
-	japanese  bool            // some table of the app has kana
-	usualKeys map[string]bool // the names that the app gives to keys of one field
+	groups    bool            // its rows are groups that people belong to
+	japanese  bool            // some table of the app has Japanese kana
+	usualKeys map[string]bool // the names of the app's single-field keys, such as "id"
 	id        *Column
 	noun      []string
 	store     adapters.Store
 	byPath    map[string]*Column
-	// found holds the keys that were looked up, beyond the sample.
+	// found holds the keys outside the sample that lookUp found in the store.
 	found map[string]bool
 }
 
 var errEnough = errors.New("the sample is large enough")
 
-// Read samples the table. One that is not read, or cannot be, is judged by its names alone.
+// Read samples the table. A table that is not read is later judged by its names alone.
 func (t *Table) Read(ctx context.Context, store adapters.Store) error {
 	t.declare()
 	if slices.Contains(t.Key, adapters.FieldTenant) {
-		return nil // reading would wake the inactive tenants
+		return nil // reading would activate Weaviate's inactive tenants
 	}
 	size := 0
 	err := store.Scan(ctx, t.Name, adapters.Scan{Visit: func(r *adapters.Record) error {
@@ -123,7 +126,8 @@ func (t *Table) add(r *adapters.Record) {
 	t.Rows++
 }
 
-// plainName is a name that an app's author wrote. Any other is data, such as an id.
+// plainName matches a field name that a programmer chose. Any other JSON key is data, such as an
+// id.
 var plainName = regexp.MustCompile(`^[\pL_]+\d?$`)
 
 func (t *Table) addJSON(c *Column, value gjson.Result, depth int) {
@@ -147,7 +151,8 @@ func (t *Table) addJSON(c *Column, value gjson.Result, depth int) {
 			if element.Type == gjson.JSON {
 				c.Object, c.Prose = true, c.Prose || sentenceInJSON.MatchString(element.Raw)
 			}
-			// A document keeps in a list of objects what SQL keeps in a table of its own, such as the members of a team.
+			// In a document store, also look inside lists of objects, such as a team's members. SQL
+			// would keep these in a table of their own.
 			if element.Type != gjson.JSON {
 				t.addJSON(c, element, deepest)
 			} else if t.Driver.Shape == adapters.Documents && depth < deepest {
@@ -166,8 +171,8 @@ func (t *Table) addJSON(c *Column, value gjson.Result, depth int) {
 // Column returns the field or JSON member at a path, or nil.
 func (t *Table) Column(path string) *Column { return t.byPath[path] }
 
-// ID returns the column by which others know a record, or nil if there is no such one.
-// Of a key such as (workspace, id), that is the part which does not say the tenant.
+// ID returns the column by which other tables refer to a record, or nil if there is none. For a key
+// such as (workspace, id), it returns id.
 func (t *Table) ID() *Column {
 	if t.id == nil {
 		t.id = t.findID()
@@ -186,7 +191,7 @@ func (t *Table) findID() *Column {
 	if len(key) == 0 || !t.Relational() {
 		return nil
 	}
-	// A row that only joins two others has no id of its own.
+	// Use the key's last field only if it looks like an id. A join table has no id of its own.
 	last := key[len(key)-1]
 	if c := t.Column(last); c != nil && (t.Email() != nil || c.Tokens() && !c.NamesPerson() && len(t.Fields) > len(key) || t.Referenced || t.usualKeys[last]) &&
 		!slices.ContainsFunc(t.References, func(ref adapters.Reference) bool { return ref.Fields[len(ref.Fields)-1] == last }) {
@@ -195,13 +200,13 @@ func (t *Table) findID() *Column {
 	return nil
 }
 
-// Relational reports whether it is a table of a SQL database, or a collection of documents that serves as one.
+// Relational reports whether this is a SQL table, or a collection of documents used like one.
 func (t *Table) Relational() bool { return t.Driver.Shape.Primary() }
 
-// Files reports whether its records are files, which rows name by their paths.
+// Files reports whether the records are files, which rows in other tables refer to by path.
 func (t *Table) Files() bool { return t.Driver.KeyOf != nil }
 
-// Ref names it as `source.of` does.
+// Ref returns "destination/name", the form in which `source.of` names a collection.
 func (t *Table) Ref() string { return t.Destination + "/" + t.Name }
 
 // Prose reports whether some field has running text.
@@ -209,7 +214,7 @@ func (t *Table) Prose() bool {
 	return slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.Prose })
 }
 
-// Links returns what its columns point to.
+// Links returns the links of all the table's columns.
 func (t *Table) Links() (links []*Link) {
 	for _, c := range t.Columns {
 		links = append(links, c.Links...)

@@ -54,7 +54,8 @@ func (c *Column) findType(tables []*Table) {
 	if by == nil || by == c {
 		return
 	}
-	// user_type beside user_id may only say whether the user pays, unless its values are other tables.
+	// If the column is named after a table, accept a type field only if its values name other
+	// tables. For example, user_type beside user_id may only say "free" or "paid".
 	named := slices.IndexFunc(tables, func(t *Table) bool { return t.Relational() && t != c.Table && t.Fits(c.Stem()) >= Short })
 	if named < 0 && !slices.Equal(c.Stem(), []string{"user"}) || slices.ContainsFunc(by.Values, func(value string) bool {
 		t := by.tableOf(value, tables)
@@ -64,7 +65,8 @@ func (c *Column) findType(tables []*Table) {
 	}
 }
 
-// typeBefore returns the field before a column of numbers, whatever its name, if each of its several values names a table that has those beside it.
+// typeBefore returns the field just before a column of numbers, if that field is the column's type.
+// Its name does not matter: each of its values must name a table that has the ids in the same rows.
 func (c *Column) typeBefore(tables []*Table) *Column {
 	at := slices.Index(c.Table.Fields, c.Path)
 	if at < 1 || !c.Counters() {
@@ -77,7 +79,8 @@ func (c *Column) typeBefore(tables []*Table) *Column {
 	return by
 }
 
-// typeByValues returns a field such as scope beside owner_id or scope_id, or role beside sender_id, if its values show it to be a type.
+// typeByValues returns a field such as scope (beside owner_id or scope_id) or role (beside
+// sender_id), if its values show that it says what kind of id the column holds.
 func (c *Column) typeByValues(tables []*Table) *Column {
 	stem := c.Stem()
 	if len(stem) != 1 || !c.Counters() {
@@ -90,7 +93,8 @@ func (c *Column) typeByValues(tables []*Table) *Column {
 		isRole := by.Words[0] == "role" && authors.Has(stem[0])
 		switch {
 		case by.Words[0] == "scope" && stem[0] == "scope":
-			// With one id for each word, scope_id only numbers the scopes.
+			// Require several ids for a scope such as "user". With only one, scope_id just numbers
+			// the scopes.
 			if slices.ContainsFunc(by.Values, func(value string) bool { return by.meansPerson(value) && len(c.beside(by, value)) > 1 }) {
 				return by
 			}
@@ -104,7 +108,7 @@ func (c *Column) typeByValues(tables []*Table) *Column {
 	return nil
 }
 
-// beside returns the column's different values in the records where another has this one.
+// beside returns the column's distinct values in the rows where the column by has the given value.
 func (c *Column) beside(by *Column, value string) (ids []string) {
 	for _, row := range by.rows[value] {
 		if id := c.At(row); id != "" {
@@ -114,14 +118,16 @@ func (c *Column) beside(by *Column, value string) (ids []string) {
 	return slices.Compact(slices.Sorted(slices.Values(ids)))
 }
 
-// ofTable reports whether a value names a table that has all the ids beside it.
+// ofTable reports whether a value of the column by names a table, and that table has every id that
+// this column holds in the rows with that value.
 func (c *Column) ofTable(by *Column, value string, tables []*Table) bool {
 	to := by.tableOf(value, tables)
 	return to != nil && !slices.ContainsFunc(c.beside(by, value), func(id string) bool { return !to.ID().Holds(id) })
 }
 
-// ofThings reports whether the ids beside a value may be something else's than people's. Many chats put the
-// user's own id on the assistant's turns, and then none stands there that a user's turn lacks.
+// ofThings reports whether this column may hold ids of things, and not of people, in the rows where
+// by has the given value (such as "assistant"). Many chats put the user's id on the assistant's
+// turns, so ids that also occur in people's rows do not count.
 func (c *Column) ofThings(by *Column, value string, tables []*Table) bool {
 	ids := c.beside(by, value)
 	if len(ids) == 0 || !by.meansThing(value, tables) {
@@ -140,12 +146,13 @@ func (c *Column) meansThing(value string, tables []*Table) bool {
 	return !c.meansPerson(value) && (c.tableOf(value, tables) != nil || tenants.Ends(c.label(value)) || machines.Ends(c.label(value)))
 }
 
-// copiedKey reports whether the column is the id in a JSON copy of a row, as a log of changes keeps them.
+// copiedKey reports whether the column is the id inside a JSON copy of a row, as in an audit log.
 func (c *Column) copiedKey() bool {
 	return c.Parent != nil && c.Parent.Parent == nil && slices.Equal(c.Words, []string{"id"})
 }
 
-// label returns the words of what a type's value stands for: App\Models\User is a user, and 7 is what row 7 of its table says.
+// label returns the words for a value of a type column. "App\Models\User" gives "user". If the
+// column links to a table of types, the value 7 gives the name in row 7 of that table.
 func (c *Column) label(value string) []string {
 	for _, link := range c.Links {
 		for _, name := range link.To.Table.Columns {
@@ -167,7 +174,7 @@ func (c *Column) tableOf(value string, tables []*Table) (best *Table) {
 	return best
 }
 
-// resolveType links the column to a table for each value of its type.
+// resolveType links a column such as owner_id to one table for each value of its type column.
 func (c *Column) resolveType(tables []*Table) {
 	if c.Type == nil {
 		return
@@ -190,7 +197,8 @@ func (c *Column) resolveType(tables []*Table) {
 		} else if to == nil && len(people) > 0 && staff.Ends(words) && people[len(people)-1].Rank > EndUsers && !slices.Contains(words, "agent") {
 			to = people[len(people)-1]
 		}
-		// A scope called project may only say that the record has a project_id.
+		// Skip a doubtful type: the scope "project" may only mean that the record also has a
+		// project_id.
 		if to != nil && c.TypeInDoubt && to.Rank == 0 &&
 			(!c.ofTable(c.Type, value, tables) || slices.ContainsFunc(c.Table.Links(), func(l *Link) bool { return l.To.Table == to })) {
 			continue
@@ -199,7 +207,8 @@ func (c *Column) resolveType(tables []*Table) {
 			c.linkWhen(to, len(ids.cells), value)
 		}
 	}
-	// No sampled record is a person's yet, so these are the usual ways to write that.
+	// The sample has no row with a person's type, so add the usual spellings: User, user, USER and
+	// users.
 	if len(people) > 0 && c.NamesPerson() && !c.Type.Numbers() && !slices.ContainsFunc(c.Links, (*Link).ToPerson) {
 		if noun := people[0].Noun(); len(noun) > 0 {
 			word := noun[len(noun)-1]
@@ -216,12 +225,14 @@ func (c *Column) linkWhen(to *Table, rows int, values ...string) {
 	c.Links[i].When, c.Links[i].Rows = slices.Compact(slices.Sorted(slices.Values(append(c.Links[i].When, values...)))), c.Links[i].Rows+rows
 }
 
-// typedAsPerson reports whether the ids beside this value of the type are people's. A scope such as private leaves them so.
+// typedAsPerson reports whether the column holds people's ids in the rows where its type has this
+// value. A scope that names no kind of thing, such as "private", counts as a person's.
 func (c *Column) typedAsPerson(value string, tables []*Table) bool {
 	return c.Type.meansPerson(value) || c.TypeInDoubt && !c.Type.meansThing(value, tables)
 }
 
-// PersonTypes returns the values of the column's type that stand for a person, for an app with no table of them.
+// PersonTypes returns the values of the column's type that mean a person, such as "User". It is
+// used for an app that has no table of people.
 func (c *Column) PersonTypes() []string {
 	return slices.DeleteFunc(slices.Clone(c.Type.Values), func(value string) bool { return !c.typedAsPerson(value, nil) })
 }

@@ -8,16 +8,19 @@ import (
 	"unrecall/internal/setup/rules"
 )
 
-// An app that keeps its people elsewhere, as with a sign-on service, has their ids and no table of them.
+// This file finds people's ids in an app that has no table of people, for example because it uses a
+// single sign-on service.
 
 var (
 	idPrefixes, ownerFields = rules.Get("id_prefix"), rules.Get("owner_field")
 	prefixed                = regexp.MustCompile(`^([A-Za-z]+)[_-]?[A-Za-z0-9]*\d[A-Za-z0-9]*$`)
-	// idLike is an id that an app gave out, and no version or model such as v2 or gpt-4.
+	// idLike matches an id such as u_1001, but not a version or a model name such as v2 or gpt-4.
 	idLike = regexp.MustCompile(`^[A-Za-z]{1,10}[_-]?\d{3,}$`)
 )
 
-// findUnlisted marks the columns that hold such ids: first those that show it, and then those with the same values.
+// findUnlisted sets Column.Unlisted on the columns that hold ids of people who are in no table. It
+// first finds columns by their name or by the look of their values, and then those with the same
+// values.
 func findUnlisted(tables []*Table) {
 	listed := slices.ContainsFunc(tables, (*Table).People)
 	var open, seeds []*Column
@@ -25,7 +28,9 @@ func findUnlisted(tables []*Table) {
 		for _, c := range t.Columns {
 			if c.Links == nil && c.Type == nil && !c.Prose && !c.Most(isRole) &&
 				(!t.People() || c.Pattern == "" && len(c.Stem()) > 0 && c.NamedAsID() && c != t.ID()) && (!listed || !c.Counters()) {
-				open = append(open, c) // small numbers that are not the listed people's would be taken for them
+				// Small numbers are left out above if the app has a table of people: they would be
+				// confused with its ids.
+				open = append(open, c)
 			}
 		}
 	}
@@ -60,7 +65,8 @@ func hasPersonPrefix(id string) bool {
 	return found != nil && idPrefixes.Has(strings.ToLower(found[1]))
 }
 
-// likeliestOwners picks by structure alone, beside running text, the ids that the most tables share, and then those that the most records do.
+// likeliestOwners guesses the owner column when no name helps. Among the id columns of tables with
+// running text, it picks the one whose values occur in the most tables, and then repeat the most.
 func likeliestOwners(columns []*Column) []*Column {
 	columns = slices.DeleteFunc(slices.Clone(columns), func(c *Column) bool {
 		whole := c.Pattern == "" || c.Whole == c.Table.ID() || c.Whole.Unique()
@@ -87,7 +93,8 @@ func likeliestOwners(columns []*Column) []*Column {
 	return []*Column{best}
 }
 
-// Unexplained reports whether the column holds ids that lead nowhere, and that several records share or that are named as links.
+// Unexplained reports whether the column holds ids that point to no known table, although they
+// repeat across records or the column is named like a link.
 func (c *Column) Unexplained() bool {
 	return (c.Most(idLike.MatchString) || c.Distinctive()) && c.Links == nil && !c.Unlisted && c != c.Table.ID() && !c.List &&
 		(!c.Unique() || c.NamedAsID() && len(c.Stem()) > 0) && !tenants.Any(c.Words)

@@ -38,10 +38,10 @@ func prose(value string) bool {
 	return (unspaced > longestName || spaces > 1) && (spaces > longestName || len(value) > longestValue || !fileEnd.MatchString(value))
 }
 
-// Sentences reports whether it holds what people say, and not titles or labels.
+// Sentences reports whether the column holds sentences, and not titles or labels.
 func (c *Column) Sentences() bool { return c.Prose && 2*c.sentences >= len(c.cells) }
 
-// Emails reports whether it holds e-mail addresses, or by its name would.
+// Emails reports whether the column holds e-mail addresses. An empty column is judged by its name.
 func (c *Column) Emails() bool {
 	if len(c.Values) > 0 {
 		return c.Most(email.MatchString)
@@ -52,18 +52,18 @@ func (c *Column) Emails() bool {
 
 func (c *Column) phones() bool { return !c.Scalar && !c.Times() && c.Most(phone.MatchString) }
 
-// Times reports whether it holds dates or times.
+// Times reports whether the column holds dates or times.
 func (c *Column) Times() bool {
 	return c.Most(date.MatchString) || c.Scalar && c.Links == nil && c.Most(epoch.MatchString)
 }
 
-// Numbers reports whether it holds numbers.
+// Numbers reports whether the column holds numbers.
 func (c *Column) Numbers() bool { return c.Most(number.MatchString) }
 
-// Cents reports whether it holds numbers with two decimals, as sums of money are written.
+// Cents reports whether the column holds numbers with two decimals, like amounts of money.
 func (c *Column) Cents() bool { return share(probes(c.Values), cents.MatchString) == 1 }
 
-// Reaches reports whether some value is a number of at least this size.
+// Reaches reports whether some value is a number whose absolute value is least or more.
 func (c *Column) Reaches(least float64) bool {
 	return slices.ContainsFunc(c.Values, func(value string) bool {
 		n, err := strconv.ParseFloat(value, 64)
@@ -71,41 +71,42 @@ func (c *Column) Reaches(least float64) bool {
 	})
 }
 
-// Currencies reports whether it holds codes such as EUR.
+// Currencies reports whether the column holds currency codes such as EUR.
 func (c *Column) Currencies() bool { return c.Most(code.MatchString) }
 
-// Serials reports whether it holds the numbers that documents are given, such as F-2026-001.
+// Serials reports whether the column holds document numbers such as F-2026-001.
 func (c *Column) Serials() bool {
 	return !c.Scalar && c.Unique() && !c.Numbers() && !c.phones() && c.Most(serial.MatchString)
 }
 
-// Quantity reports whether its name says that a number in it is a count or a measure.
+// Quantity reports whether the column's name says that it holds a count or a measurement.
 func (c *Column) Quantity() bool {
 	return !c.NamedAsID() && (quantities.Any(c.Words) || measurements.Any(c.Words))
 }
 
-// Distinctive reports whether its values could be nothing else's keys.
+// Distinctive reports whether the values are ids that cannot match by chance, such as UUIDs.
 func (c *Column) Distinctive() bool { return c.Most(distinctive) }
 
-// Tokens reports whether its values are neither counters nor words.
+// Tokens reports whether the values are ids such as u_1001, and not plain numbers or words.
 func (c *Column) Tokens() bool { return !c.Prose && c.Most(token) }
 
-// Counters reports whether its values are such as any table could have for keys.
+// Counters reports whether the values are plain numbers or dates, which could match any table's
+// keys.
 func (c *Column) Counters() bool { return c.Most(counter) }
 
-// Counts reports whether it says how many there are of something, as "users" with one number does, and not which.
+// Counts reports whether the column holds a count and not an id, like a number in a field "users".
 func (c *Column) Counts() bool {
 	return c.plural && !c.List && c.Pattern == "" && !c.NamedAsID() && c.Numbers() && c.Counters()
 }
 
 func distinctive(value string) bool { return record.Distinctive(value) }
 
-// counter is true of a value that any table could have as a key.
+// counter reports whether a value is a plain number or a date, which could be a key of any table.
 func counter(value string) bool {
 	return value != "" && (value[0] == '-' || value[0]-'0' < 10) && (number.MatchString(value) || date.MatchString(value)) && !distinctive(value)
 }
 
-// token is true of a value that is neither a counter nor a word, such as u_1001.
+// token reports whether a value is an id such as u_1001, and not a plain number or a word.
 func token(value string) bool {
 	return distinctive(value) || !counter(value) && strings.ContainsAny(value, "0123456789") && !strings.Contains(value, " ")
 }

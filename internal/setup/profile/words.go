@@ -20,7 +20,7 @@ var (
 	quantities, measurements = rules.Get("quantity"), rules.Get("measure")
 )
 
-// singulars remembers its answers, since each takes dozens of regular expressions.
+// singulars caches inflection.Singular, which runs dozens of regular expressions for each word.
 var singulars sync.Map
 
 // Words divides a name into words, in the singular and without numbers. A name such as c3 has none.
@@ -57,12 +57,13 @@ func (t *Table) Bare() string {
 // Is reports whether the table's name ends in one of a rule's nouns.
 func (t *Table) Is(nouns *rules.Rule) bool { return nouns.Ends(t.Noun()) }
 
-// Has reports whether one of its own fields has one of a rule's words in its name.
+// Has reports whether the name of any top-level field contains one of a rule's words.
 func (t *Table) Has(words *rules.Rule) bool {
 	return slices.ContainsFunc(t.Columns, func(c *Column) bool { return c.Field() && words.Any(c.Words) })
 }
 
-// English reports whether the rules can read most of the table's names. Only then does a word that they miss show anything.
+// English reports whether at least half of the words in the table's names are English. If not, the
+// rules cannot read the names, and the absence of a word such as "invoice" proves nothing.
 func (t *Table) English() bool {
 	words := slices.Clone(t.Noun())
 	for _, c := range t.Columns {
@@ -73,23 +74,23 @@ func (t *Table) English() bool {
 	return share(slices.DeleteFunc(words, linkWords.Has), english) >= 0.5
 }
 
-// Unread reports whether the column's name has a word that the rules cannot read, or none at all.
+// Unread reports whether the column's name has no words, or has a word that is not English.
 func (c *Column) Unread() bool { return share(c.Words, english) < 1 }
 
 func english(word string) bool { return rules.Known(word) || match.Everyday(word) }
 
-// Fit is how well a name fits a table's.
+// Fit is how well a column's name fits a table's name.
 type Fit int
 
 // The fits, from the worst.
 const (
 	NoFit     Fit = iota
-	Qualified     // last_message, of messages
-	Short         // message, of ticket_messages
+	Qualified     // the column's name is longer: last_message and messages
+	Short         // the table's name is longer: message and ticket_messages
 	Exact
 )
 
-// Fits says how well the words name the table.
+// Fits says how well the words, such as those of a column's name, fit the table's name.
 func (t *Table) Fits(words []string) Fit {
 	noun := t.Noun()
 	endsIn := func(long, short []string) bool {
@@ -113,8 +114,9 @@ func (t *Table) Fits(words []string) Fit {
 	return NoFit
 }
 
-// alike reports whether two words are one but for an ending, as cliente and clienti are, or kunde and kunden.
-// A poster is no post, so that is not said of English, whose plurals Words has taken off.
+// alike reports whether two words are equal or differ only in their ending, like cliente and
+// clienti. English words must be equal, because "poster" is not "post", and Words has removed their
+// plurals.
 func alike(a, b string) bool {
 	const root, ending = 4, 2
 	n := 0

@@ -11,7 +11,8 @@ var (
 	entry, paid, addressee, coholder      = Get("entry"), Get("paid"), Get("addressee"), Get("coholder")
 )
 
-// Details proposes those of the fields that describe the person in another, as payee_iban does beside payee_id.
+// Details returns the fields that seem to describe the person whose id is in the field person. For
+// example, payee_iban describes the person in payee_id.
 func Details(table, person string, fields []string) (details []string) {
 	stem := stemWords(person)
 	if last := len(stem) - 1; last > 0 && stem[last] == "user" {
@@ -25,7 +26,7 @@ func Details(table, person string, fields []string) (details []string) {
 		case field == person || len(words) == 0:
 		case n > 0 && len(words) > n && slices.Equal(words[:n], stem):
 			is = words[len(words)-1] != "id" && (detail.Any(words[n:]) || remark.Any(words[n:]) || isAllDetails(words[n:]))
-		case device.Any(words), banking.Any(words) && !paid.Has(noun(table)): // with no prefix, these are the owner's
+		case device.Any(words), banking.Any(words) && !paid.Has(noun(table)): // without a prefix, these describe the record's owner
 		case listed:
 			is = isDetail(words) || All(words, remark) && field != "title"
 		case addressed && len(words) > 1 && delivery.Has(words[0]):
@@ -39,18 +40,20 @@ func Details(table, person string, fields []string) (details []string) {
 	return details
 }
 
-// IsRemark reports whether a field is free text on a person, which may tell of others too.
+// IsRemark reports whether a field seems to be free text about a person, which may mention others
+// too.
 func IsRemark(field string) bool { return remark.In(field) && !detail.In(field) }
 
-// IsPersonal reports whether a field would describe the owner of a record that stays for the person in another field.
-// The number of a joint account is both holders'.
+// IsPersonal reports whether a field describes a record's owner, and so must be emptied when the
+// record stays for the person in the field other. A joint account's number belongs to both, and
+// stays.
 func IsPersonal(field, other string) bool {
 	words := Words(field)
 	return (detail.Any(words) || isAllDetails(words)) && (!coholder.In(other) || !All(words, banking, qualifier))
 }
 
-// IsDetail reports whether a name is that of a person's detail, or of all of them, and of nothing else.
-// phone_number is, and list_name and sender_email are not.
+// IsDetail reports whether a field's name means only a personal detail, or a set of details. It is
+// true for phone_number, and false for list_name and sender_email.
 func IsDetail(name string) bool { return isDetail(Words(name)) || isAllDetails(Words(name)) }
 
 func isDetail(words []string) bool { return detail.Any(words) && All(words, detail, qualifier) }
@@ -62,10 +65,11 @@ func isAllDetails(words []string) bool {
 // IsAddressBook reports whether each record of a table would list one person.
 func IsAddressBook(table string) bool { return entry.Has(noun(table)) }
 
-// lists reports whether a table's records are entries for the person in a field. That field is named as the
-// entry is: patient_id in emergency_contacts says whose list it is, and not who is on it.
+// lists reports whether each record of a table is an entry that describes the person in a field
+// with this stem. That is so for contact_id in contacts. It is not so for patient_id in
+// emergency_contacts, which says whose list it is.
 func lists(table string, stem []string) bool {
-	const root = 5 // the letters that invitee shares with invitation
+	const root = 5 // compare five letters, so that "invitee" matches "invitation"
 	kind := noun(table)
 	return entry.Has(kind) && len(stem) > 0 && !slices.Equal(stem, []string{"user"}) && !slices.ContainsFunc(stem, func(word string) bool {
 		alike := entry.Has(word) && (strings.HasPrefix(word, kind[:min(len(kind), root)]) || word+kind == "contactfriend" || word+kind == "friendcontact")

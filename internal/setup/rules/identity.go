@@ -9,13 +9,13 @@ import (
 
 var phone, givenName, familyName = Get("phone"), Get("given_name"), Get("family_name")
 
-// Identity proposes the fields that hold a person's own name and addresses, among those of a table of people.
-// The names of Email only say that an address there would be the person's own, so its values must be checked.
+// Identity proposes the fields of a table of people that hold a person's own name, e-mail address
+// and phone. Email lists only candidates: the caller must check that their values are addresses.
 func Identity(table string, fields []string) (id config.Identity) {
 	var full, first, last, display []string
 	for _, field := range fields {
 		words, role := Words(field), RoleOf(field)
-		if role == Unknown && len(words) > 1 && words[0] == Stem(table) { // patient_email, in patients
+		if role == Unknown && len(words) > 1 && words[0] == Stem(table) { // for example, patient_email in the table patients
 			role = RoleOf(strings.Join(words[1:], "_"))
 		}
 		part := slices.Contains(words, "name") || len(words) == 1 && strings.HasSuffix(words[0], "name")

@@ -4,8 +4,9 @@ import "slices"
 
 var stock, reaction, basket, belonging, linkField = Get("stock"), Get("reaction"), Get("basket"), Get("belonging"), Get("link_field")
 
-// Attaches reports whether the rows of a table seem to attach those of another to something of a customer's, as
-// chat_documents do documents. Rest are the fields that a row has besides its keys and links.
+// Attaches reports whether a table seems to attach the rows of target to a customer's record, as
+// chat_documents attaches documents to a chat. rest are the table's fields other than keys and
+// links.
 func Attaches(table, target string, rest []string) bool {
 	if stock.Has(noun(target)) || reaction.Has(noun(table)) || basket.In(table) && !belonging.Has(noun(target)) {
 		return false

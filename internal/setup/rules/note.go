@@ -5,10 +5,10 @@ var (
 	kind, dealing, turn          = Get("kind"), Get("dealing"), Get("turn")
 )
 
-// IsNotes reports whether a table's records seem to be written about another record, and not to whoever wrote that.
+// IsNotes reports whether a table seems to hold notes about another record, and not replies to it.
 func IsNotes(table string) bool { return note.Has(noun(table)) && !documentNote.In(table) }
 
-// IsStaffNotes reports whether they seem to be for the staff alone.
+// IsStaffNotes reports whether a table seems to hold notes that only the staff can see.
 func IsStaffNotes(table string) bool {
 	return internal.Has(noun(table)) || IsNotes(table) && isInternal(table)
 }
@@ -19,7 +19,8 @@ func IsDealing(table string) bool {
 	return dealing.Has(noun(table)) || len(words) > 1 && dealing.Has(words[len(words)-2]) && turn.Has(noun(table))
 }
 
-// MarksNote reports whether a field's value seems to set a note apart from the replies, and whether as one for the staff.
+// MarksNote reports whether a field's value marks a record as a note and not a reply, as
+// is_internal = true does. staff is true if the note is only for the staff.
 func MarksNote(field, value string) (marks, staff bool) {
 	switch {
 	case len(value) > len("internal_note"):

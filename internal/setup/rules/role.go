@@ -18,7 +18,7 @@ var (
 // Role is what a field's name says of the person in it.
 type Role int
 
-// The roles, from the one most likely to have written a record.
+// The roles, starting with the one that is most likely to have written the record.
 const (
 	Author Role = iota
 	Holder
@@ -28,7 +28,7 @@ const (
 	Referred
 )
 
-// RoleOf reads a field's name or dotted path.
+// RoleOf returns the role that a field's name or dotted path suggests.
 func RoleOf(path string) Role {
 	role := Self
 	for _, w := range Words(path) {
@@ -47,14 +47,16 @@ func RoleOf(path string) Role {
 	return role
 }
 
-// Wrote reports whether the person in one owner field, and not the one in another, seems to have written a record.
+// Wrote reports whether the names suggest that the person in field wrote the record, and the person
+// in other did not. An example is sender_id and recipient_id.
 func Wrote(field, other string) bool {
 	mine, theirs := RoleOf(field), RoleOf(other)
 	return mine == Author && theirs != Author || mine != Referred && theirs == Referred ||
 		mine == Holder && theirs != Author && uses.In(other) && !uses.In(field)
 }
 
-// HoldsPerson reports whether a field's name alone suggests that it holds someone who made the record, or would miss it.
+// HoldsPerson reports whether a field's name suggests that it holds a person who wrote, owns, uses
+// or received the record.
 func HoldsPerson(field string) bool {
 	words := Words(field)
 	return len(words) > 1 && slices.Contains([]string{"id", "ids", "by", "to", "with"}, words[len(words)-1]) &&
@@ -64,12 +66,14 @@ func HoldsPerson(field string) bool {
 // IsMoney reports whether a field's name is that of an amount of money.
 func IsMoney(field string) bool { return money.In(field) && !measure.In(field) }
 
-// HasStake reports whether the person in a field would seem to lose something with a record that has these numeric fields.
+// HasStake reports whether the person in a field would seem to lose something if the record were
+// deleted: they use it, or it involves money. numbers are the record's numeric fields.
 func HasStake(field string, numbers []string) bool {
 	return uses.In(field) || !handles.In(field) && slices.ContainsFunc(numbers, IsMoney)
 }
 
-// TellsOf reports whether the texts of a table seem to be about the person in a field. Fields are the paths that its records have.
+// TellsOf reports whether a table's texts seem to be about the person in a field, as a complaint is
+// about accused_id. fields are all the paths in the table's records.
 func TellsOf(table, field string, fields []string) bool {
 	words, kind := stemWords(field), noun(table)
 	switch {

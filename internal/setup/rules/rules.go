@@ -1,7 +1,8 @@
-// Package rules is the one table of what names suggest, and what `init` proposes from it. It depends on config alone.
+// Package rules holds the word lists (rules.yaml) by which Unrecall guesses what a table or a field
+// means from its name. It may depend only on package config.
 //
-// A proposal is for a person to read: in the config that `init` drafts, or on a record that waits because the
-// config leaves its role unsaid.
+// A guess never deletes anything by itself. A person reads it first, in the config that `init`
+// drafts, or on an item that waits for review because the config gives a field no role.
 package rules
 
 import (
@@ -16,13 +17,14 @@ import (
 //go:embed rules.yaml
 var source []byte
 
-// Rule is one row of the table.
+// Rule is one word list in rules.yaml.
 type Rule struct {
 	Says string `yaml:"says"`
-	// Words count whole, and Parts inside a word too.
+	// Words must match a whole word, and Parts may match inside a word. Both are separated by
+	// spaces.
 	Words string `yaml:"words"`
 	Parts string `yaml:"parts"`
-	// Is and Not are names that it must and must not match.
+	// Is and Not are examples for the tests: names that the rule must match, and must not match.
 	Is  []string `yaml:"is"`
 	Not []string `yaml:"not"`
 
@@ -46,7 +48,7 @@ func load() (table map[string]*Rule) {
 	return table
 }
 
-// Get returns a rule. An unknown id is a bug, and stops the program as it starts.
+// Get returns the rule with this id. It panics on an unknown id, which shows at program start.
 func Get(id string) *Rule {
 	if Table[id] == nil {
 		panic("rules.yaml has no rule " + id)
@@ -59,15 +61,15 @@ func (r *Rule) Has(word string) bool {
 	return r.words[singular(word)] || slices.ContainsFunc(r.parts, func(part string) bool { return strings.Contains(word, part) })
 }
 
-// Any reports whether it matches one of the words.
+// Any reports whether the rule matches any of the words.
 func (r *Rule) Any(words []string) bool { return slices.ContainsFunc(words, r.Has) }
 
-// In reports whether it matches a word of a name.
+// In reports whether the rule matches any word of a name.
 func (r *Rule) In(name string) bool { return r.Any(Words(name)) }
 
-// Ends reports whether it matches the last of the words. That may be several run together, as in chatmessage.
+// Ends reports whether the rule matches the last word, or the end of it, as in "chatmessage".
 func (r *Rule) Ends(words []string) bool {
-	const shortest = 7 // "border" is no order
+	const shortest = 7 // so that "border" does not match "order"
 	if len(words) == 0 {
 		return false
 	}
@@ -80,7 +82,7 @@ func (r *Rule) Ends(words []string) bool {
 	return false
 }
 
-// List returns its words in the table's order.
+// List returns the rule's words, in the order of rules.yaml.
 func (r *Rule) List() []string { return strings.Fields(r.Words) }
 
 // Known reports whether any rule has a word.
@@ -100,7 +102,8 @@ func All(words []string, rules ...*Rule) bool {
 	})
 }
 
-// singular need not be good English, since it is applied to both sides of a comparison.
+// singular removes a plural ending. The result need not be correct English, because both sides of a
+// comparison go through this function.
 func singular(word string) string {
 	if stem, is := strings.CutSuffix(word, "ies"); is {
 		return stem + "y"
@@ -126,7 +129,8 @@ func Words(name string) []string {
 	return all
 }
 
-// stemWords returns the words of a name's last part, without those for an id.
+// stemWords returns the words after the last dot or slash of a name, without "id", "uuid" and
+// "key".
 func stemWords(name string) []string {
 	return slices.DeleteFunc(Words(name[strings.LastIndexAny(name, "./")+1:]), func(word string) bool { return word == "id" || word == "uuid" || word == "key" })
 }

@@ -11,7 +11,7 @@ import (
 	"unrecall/internal/stores"
 )
 
-// Survey is what the stores hold, beside what a config says of them.
+// Survey compares what the stores hold with what a config says about them.
 type Survey struct {
 	cfg          *config.Config
 	app          *app
@@ -22,11 +22,12 @@ type Survey struct {
 type Catalog struct {
 	Destination *config.Destination
 	Listings    []adapters.Listing
-	// Read are those of its collections that are to be sampled.
+	// Read lists the collections to sample.
 	Read []*config.Collection
 }
 
-// Compare samples the collections, and whatever else the catalogs have. It changes nothing.
+// Compare samples the collections in Catalog.Read, and those that the config does not list yet. It
+// changes nothing.
 func Compare(ctx context.Context, cfg *config.Config, catalogs []Catalog) (*Survey, error) {
 	s := &Survey{cfg: cfg}
 	for _, in := range catalogs {
@@ -45,11 +46,11 @@ func Compare(ctx context.Context, cfg *config.Config, catalogs []Catalog) (*Surv
 				t.Key = c.Key
 			}
 			if strings.Contains(c.Name, "*") && p.driver.Shape.Declared() {
-				t.Members = each(those(in.Listings, func(h adapters.Listing) bool { return h.Pattern == c.Name }), func(h adapters.Listing) string { return h.Name })
+				t.Members = each(filter(in.Listings, func(h adapters.Listing) bool { return h.Pattern == c.Name }), func(h adapters.Listing) string { return h.Name })
 			}
 			p.tables = append(p.tables, &table{Table: t, destination: p, declared: c})
 		}
-		if err := p.sample(ctx, *d, those(in.Listings, func(h adapters.Listing) bool { return !h.Covered })); err != nil {
+		if err := p.sample(ctx, *d, filter(in.Listings, func(h adapters.Listing) bool { return !h.Covered })); err != nil {
 			return nil, fmt.Errorf("%s: %w", d.Name, err)
 		}
 		s.destinations = append(s.destinations, p)
@@ -59,7 +60,8 @@ func Compare(ctx context.Context, cfg *config.Config, catalogs []Catalog) (*Surv
 	return s, ctx.Err()
 }
 
-// Index returns the first covered entry of a catalog for each name that a config could give it.
+// Index maps each name that a config could use (with a schema, without one, or as a pattern) to the
+// first catalog entry that the config covers under that name.
 func Index(d *config.Destination, catalog []adapters.Listing) map[string]*adapters.Listing {
 	byName := map[string]*adapters.Listing{}
 	for i := len(catalog) - 1; i >= 0; i-- {
@@ -76,7 +78,7 @@ func Index(d *config.Destination, catalog []adapters.Listing) map[string]*adapte
 // Samples returns the listed collections that were read.
 func (s *Survey) Samples() map[*config.Collection]*profile.Table {
 	all := map[*config.Collection]*profile.Table{}
-	for _, t := range those(s.app.tables, func(t *table) bool { return t.declared != nil }) {
+	for _, t := range filter(s.app.tables, func(t *table) bool { return t.declared != nil }) {
 		all[t.declared] = t.Table
 	}
 	return all

@@ -19,11 +19,12 @@ func (a *app) guessConversations() {
 		if t.People() || t.Files() || t.Driver.Layer == string(config.Node) || t.layer() == config.Cache {
 			continue
 		}
-		links := those(t.Links(), func(l *profile.Link) bool { return t.converses(l, a.byKey[l.To.Table]) })
+		links := filter(t.Links(), func(l *profile.Link) bool { return t.converses(l, a.byKey[l.To.Table]) })
 		if links = prefer(links, func(l *profile.Link) bool { return l.To.Table.Is(privateTalks) }); len(links) > 0 {
 			t.conversation, heads[a.byKey[links[0].To.Table]] = links[0].From, links[0].To
-		} else if ids := those(t.Columns, func(c *profile.Column) bool {
-			// Where the names cannot be read, it is an id that several owned turns share.
+		} else if ids := filter(t.Columns, func(c *profile.Column) bool {
+			// If the names are not English, take a repeated, unlinked id in a table of owned
+			// sentences.
 			turns := c.Field() && c.Unexplained() && !c.Unique() && !t.English() && t.alwaysOwned() && t.speaks()
 			return turns || c.Links == nil && !c.Unlisted && c != t.ID() && c.Pattern == "" && c.NamedAsID() && privateTalks.Ends(c.Stem())
 		}); len(ids) > 0 {
@@ -35,14 +36,16 @@ func (a *app) guessConversations() {
 	}
 	for head, id := range heads {
 		if !head.Covered && head.conversation == nil && (head.Is(privateTalks) && len(head.refers) == 0 || head.alwaysOwned()) {
-			// A chat's title is made from what is said in it. A post was there first.
+			// A chat's title is made from its messages, so it needs no order. A post comes before
+			// its replies.
 			if head.conversation = id; !head.Is(privateTalks) && (head.English() || head.speaks()) {
 				head.guessOrder()
 			}
 		}
 	}
-	// A summary that points to the same record as the turns do is part of their conversation, whatever it is called.
-	for _, t := range those(a.tables, func(t *table) bool {
+	// A table of text without an owner, such as summaries, is part of the conversation if it points
+	// to the same record as the messages do.
+	for _, t := range filter(a.tables, func(t *table) bool {
 		return t.conversation == nil && len(t.owner)+len(t.refers) == 0 && t.speaks() && t.layer() == config.Content
 	}) {
 		for _, l := range t.Links() {
@@ -54,7 +57,7 @@ func (a *app) guessConversations() {
 	}
 }
 
-// oneOwnerEach reports whether the records that share a value in a column always share their owner.
+// oneOwnerEach reports whether records with the same value in a column always have the same owner.
 func (t *table) oneOwnerEach(c *profile.Column) bool {
 	return !slices.ContainsFunc(c.Values, func(value string) bool { return !t.ties(c, value) })
 }
@@ -64,7 +67,7 @@ func (t *table) speaks() bool { return slices.ContainsFunc(t.Columns, (*profile.
 func (t *table) guessOrder() {
 	if order := named(t.paths(), orderNames); len(order) > 0 {
 		t.order = order[0]
-	} else if times := those(t.Columns, (*profile.Column).Times); len(times) == 1 && times[0].Filled() &&
+	} else if times := filter(t.Columns, (*profile.Column).Times); len(times) == 1 && times[0].Filled() &&
 		!times[0].Most(func(value string) bool { return len(value) == len("2006-01-02") }) {
 		t.order = times[0].Path
 	} else if id := t.ID(); id != nil && id.Numbers() {
@@ -76,14 +79,15 @@ func (t *table) alwaysOwned() bool {
 	return slices.ContainsFunc(t.owner, func(s selector) bool { return s.when == nil && s.Filled() })
 }
 
-// converses reports whether a link puts the table's records in a conversation. Where the subject
-// alone wrote in one, its records with no owner go too, so an open one needs owners to hold it back.
+// converses reports whether a link makes the table's records messages in a conversation, whose main
+// record is in head. If only the erased customer wrote in a conversation, its ownerless records are
+// deleted too. So a public one, such as a forum thread, counts only if its records have owners.
 func (t *table) converses(l *profile.Link, head *table) bool {
 	switch {
 	case head == t || head.People() || head.Tenant() || l.When != nil || l.From.List || l.From.Pattern != "" ||
 		l.To != head.ID() || l.To.Counters() && !l.To.Unique() || pointers.Any(l.From.Words) || t.unsure:
 		return false
-	case len(t.owner) == 0 && len(t.Noun()) > 1 && slices.Equal(t.Noun()[1:], head.Noun()): // collection_posts are no turns under a post
+	case len(t.owner) == 0 && len(t.Noun()) > 1 && slices.Equal(t.Noun()[1:], head.Noun()): // rows of collection_posts are not replies to a post
 		return false
 	case head.Is(privateTalks):
 		return t.Is(utterances) || len(t.owner) > 0
@@ -91,10 +95,12 @@ func (t *table) converses(l *profile.Link, head *table) bool {
 		return head.alwaysOwned() || t.alwaysOwned()
 	case !head.English() && t.Relational() && t.speaks() && len(t.owner) > 0 && len(t.Vectors) == 0 &&
 		!l.From.Unique() && !slices.ContainsFunc(head.Columns, head.isAmount):
-		// People's sentences, several under one record. A document's chunks are all one person's, and only repeat it.
+		// The names are not English, but several people's sentences point to one record. Rule out a
+		// document's chunks, which have a single owner and repeat the document's text.
 		return !head.speaks() || !t.oneOwnerEach(l.From)
 	}
-	// With no foreign key, only this keeps the subject's record for review while others' point to it.
+	// Without a foreign key, only a conversation sends a customer's record to review when other
+	// people's records point to it.
 	return t.Relational() && l.ForeignKey == nil && head.alwaysOwned() && t.alwaysOwned() && t.source != nil && t.source.link == l &&
 		len(t.Vectors) == 0 && t.owner[0].Pattern == ""
 }

@@ -12,20 +12,23 @@ import (
 
 type directory struct{ destination, query string }
 
-// directoryColumn is a column of the directory, and the fields that give it. Several fields are joined with spaces.
+// directoryColumn is a column of the customer directory's query, and the fields that it is selected
+// from. Several fields, such as first and last name, are joined with spaces.
 type directoryColumn struct {
 	name   string
 	fields []string
 }
 
-// directory lists the people, if they are all in one table: it knows them by id alone, and staff 7 is not customer 7.
+// directory drafts the query that lists the customers. It returns nil unless there is exactly one
+// table of people, because the directory has only ids, and staff 7 would be confused with customer
+// 7.
 func (a *app) directory() *directory {
 	if len(a.people) != 1 || a.people[0].Covered || a.people[0].pattern() || a.people[0].PerTenant {
 		return nil
 	}
 	t := a.people[0]
 	first := func(paths ...string) []string {
-		own := those(paths, func(path string) bool {
+		own := filter(paths, func(path string) bool {
 			return slices.Contains(t.Fields, path) || t.documents() && t.Column(path) != nil
 		})
 		return own[:min(len(own), 1)]
@@ -42,7 +45,7 @@ func (a *app) directory() *directory {
 	if c := t.Column("parent_id"); c != nil && !slices.ContainsFunc(c.Links, func(l *profile.Link) bool { return l.To.Table != t.Table }) {
 		parent = []string{c.Path}
 	}
-	columns := those([]directoryColumn{
+	columns := filter([]directoryColumn{
 		{"id", []string{t.ID().Path}}, {"kind", first("kind")}, {"name", name}, {"aliases", first("aliases")},
 		{"emails", first(append([]string{"emails"}, id.Email...)...)}, {"phones", first(id.Phone...)}, {"parent_id", parent},
 	}, func(c directoryColumn) bool { return len(c.fields) > 0 })

@@ -13,12 +13,12 @@ import (
 	"unrecall/internal/setup/profile"
 )
 
-// line is one key of a collection's entry. It has a value, or the items of a list.
+// line is one key of a collection's entry in the config. It has either a value or a list of items.
 type line struct {
 	key, value string
 	items      []string
 	comment    string
-	// replaces holds new texts for items that an entry has already, by their places.
+	// replaces maps the index of an existing list item to its new text.
 	replaces map[int]string
 }
 
@@ -32,7 +32,7 @@ func (l line) text() string {
 	return "[" + strings.Join(l.items, ", ") + "]"
 }
 
-// pick returns the selector as the config has it.
+// pick converts the selector to a config.Selector.
 func (s selector) pick() config.Selector {
 	picked := config.Selector{Path: s.Path, As: s.as, Details: s.details}
 	if s.Pattern != "" {
@@ -44,7 +44,8 @@ func (s selector) pick() config.Selector {
 	return picked
 }
 
-// person writes an entry of `owner` or `refers`. Where there are several tables of people, it says which.
+// person returns the YAML for one item of `owner` or `refers`. If the app has several tables of
+// people, it adds `of` to say which one.
 func (a *app) person(s selector) string {
 	picked := s.pick()
 	if s.byID() && len(a.people) > 1 {
@@ -113,7 +114,8 @@ func each[T, R any](all []T, turn func(T) R) (turned []R) {
 	return turned
 }
 
-// lines returns what is guessed of a collection. Those with no key are comments.
+// lines returns the config lines that are guessed for a collection. A line without a key is a
+// comment.
 func (a *app) lines(t *table) (all []line) {
 	add := func(when bool, l line) {
 		if when {
@@ -173,7 +175,7 @@ func (t *table) entryName() string {
 	return literal(t.Name)
 }
 
-// entry returns the lines of a new collection's entry, with no dash and no margin.
+// entry returns the YAML for a new collection, without the list's dash and indentation.
 func (a *app) entry(t *table) string {
 	var w, vectors writer
 	w.line(0, "name: %s", t.entryName())
@@ -186,7 +188,7 @@ func (a *app) entry(t *table) string {
 
 var margin = regexp.MustCompile(`(?m)^ {8}`)
 
-// override returns an entry that adds to a preset's.
+// override returns the YAML for an entry that adds settings to a preset's collection.
 func (a *app) override(t *table) string {
 	var w writer
 	w.line(0, "name: %s  # with what the preset does not know", t.entryName())
@@ -215,7 +217,7 @@ func (w *writer) lines(all []line) {
 	}
 }
 
-// printable keeps a name with a line break in it from ending a comment.
+// printable replaces control characters, so that a line break in a name cannot end a YAML comment.
 func printable(r rune) rune {
 	if unicode.IsPrint(r) {
 		return r

@@ -10,7 +10,8 @@ import (
 	"unrecall/internal/setup/profile"
 )
 
-// fewestWords is how many tables of one shape it takes to make a family, where only a word tells their names apart.
+// fewestWords is how many tables with the same fields make a family, if their names differ only in
+// a word (notes_red, notes_blue) and not in a number.
 const fewestWords = 3
 
 var (
@@ -18,8 +19,9 @@ var (
 	separator = regexp.MustCompile(`[_.-]`)
 )
 
-// families gives one pattern to the tables or classes that an app makes for each customer, tenant or data set.
-// Patterns come last and the longest first, since a record belongs to the first entry that covers it.
+// families merges the tables that an app creates for each customer or tenant into one pattern:
+// chat_1 and chat_2 become chat_*. Patterns are sorted last, the longest first, because a record
+// belongs to the first entry that matches it.
 func (p *destination) families(listings []adapters.Listing) (tables []*profile.Table) {
 	shapes := map[string][]string{}
 	for _, h := range listings {
@@ -50,14 +52,16 @@ func shape(h adapters.Listing) string {
 	return strings.Join(slices.Concat(h.Key, union(h.Fields, h.Vectors)), "\x00")
 }
 
-// isMem0 is true of collections that are alike because one preset has them all.
+// isMem0 reports whether a collection has Mem0's fields. Mem0's collections all look alike, but a
+// preset covers them, so they must not be merged into a pattern.
 func (p *destination) isMem0(h adapters.Listing) bool {
 	return slices.ContainsFunc(layouts, func(l layout) bool {
 		return l.preset == "mem0" && l.kind == p.Kind && len(union(union(h.Fields, h.Vectors), l.fields)) == len(union(h.Fields, h.Vectors))
 	})
 }
 
-// family returns the pattern for a name among others of its shape, or the name if it stands alone.
+// family returns the pattern that covers a table and others like it, or the table's own name if
+// there are no others. alike lists the tables that have the same fields.
 func (p *destination) family(name string, alike []string) string {
 	if strings.Contains(name, "*") {
 		return name
@@ -65,14 +69,15 @@ func (p *destination) family(name string, alike []string) string {
 	schema, bare := "", name
 	if p.driver.Qualified {
 		schema, bare, _ = strings.Cut(name, ".")
-		tenants := those(alike, func(other string) bool {
+		tenants := filter(alike, func(other string) bool {
 			return strings.HasSuffix(other, "."+bare) && !strings.HasPrefix(other, "public.")
 		})
 		if schema += "."; len(tenants) > 1 {
 			return "*." + bare
 		}
 	}
-	// The * takes all from the first part with a digit to the last, or else the last word.
+	// The * replaces everything from the first part with a digit to the last such part. If no part
+	// has a digit, it replaces the last word.
 	parts, at := separator.Split(bare, -1), separator.FindAllStringIndex(bare, -1)
 	hasDigit := func(part string) bool { return strings.ContainsAny(part, "0123456789") }
 	first, last, fewest := slices.IndexFunc(parts, hasDigit), len(parts)-1, 2
@@ -83,7 +88,7 @@ func (p *destination) family(name string, alike []string) string {
 			last--
 		}
 	}
-	if first > 1 && len(parts[first-1]) == 1 { // as in u_1001
+	if first > 1 && len(parts[first-1]) == 1 { // include a one-letter prefix, as in u_1001
 		first--
 	}
 	if first == 0 {
@@ -93,7 +98,7 @@ func (p *destination) family(name string, alike []string) string {
 	if last < len(at) {
 		after = bare[at[last][0]:]
 	}
-	members := those(alike, func(other string) bool { return strings.HasPrefix(other, before) && strings.HasSuffix(other, after) })
+	members := filter(alike, func(other string) bool { return strings.HasPrefix(other, before) && strings.HasSuffix(other, after) })
 	if len(members) >= fewest || record.Distinctive(name[len(before):len(name)-len(after)]) {
 		return before + "*" + after
 	}

@@ -11,10 +11,11 @@ import (
 	"unrecall/internal/setup/profile"
 )
 
-// guessServedAt adds to the URL of some files the prefixes that rows put before their paths.
+// guessServedAt finds the prefixes, such as "/uploads/", that rows put before the paths of this
+// destination's files. It adds them to the destination's URL.
 func (p *destination) guessServedAt(ctx context.Context, profiles []*profile.Table) {
 	var prefixes []string
-	for _, t := range those(p.tables, (*table).Files) {
+	for _, t := range filter(p.tables, (*table).Files) {
 		prefixes = union(prefixes, t.Prefixes(ctx, profiles))
 	}
 	if len(prefixes) == 0 || p.config != nil {
@@ -32,7 +33,8 @@ func (p *destination) guessServedAt(ctx context.Context, profiles []*profile.Tab
 	p.Settings[slices.IndexFunc(p.Settings, func(s Setting) bool { return s.Key == "url" })].Value += more
 }
 
-// guessFiles links files to the rows that name them. Where several columns do, each has the folder that it alone leads to.
+// guessFiles links files to the rows that hold their paths. If several columns hold paths, each
+// column whose files are in a folder of their own gets a separate entry for that folder.
 func (a *app) guessFiles(t *table, profiles []*profile.Table) {
 	var all []*source
 	for _, c := range t.Naming(profiles) {
@@ -55,13 +57,15 @@ func (a *app) guessFiles(t *table, profiles []*profile.Table) {
 		t.folders = append(t.folders, &table{Table: &part, destination: t.destination, guess: guess{owner: t.owner, source: s}})
 	}
 	if rest = prefer(rest, func(s *source) bool { return s.of.reached() }); len(rest) > 0 {
-		// A file goes with the last row that names it, in whichever column.
+		// List every column that holds paths, so that a file is deleted only with the last row that
+		// names it.
 		names := func(s *source) bool { return s.link == nil }
-		t.source, t.moreSources, t.otherSources = rest[0], those(rest[1:], names), slices.DeleteFunc(rest[1:], names)
+		t.source, t.moreSources, t.otherSources = rest[0], filter(rest[1:], names), slices.DeleteFunc(rest[1:], names)
 	}
 }
 
-// folder returns the topmost directory of all the files that a column names, if it is one and no customer's.
+// folder returns the top directory of the files that a column names. It returns "" if they are in
+// several directories, or if the directory is named after a person.
 func (a *app) folder(files *table, s *source) (name string) {
 	for _, stored := range s.key.Values {
 		key, inside := files.Driver.KeyOf(files.URL, stored)
@@ -78,7 +82,8 @@ func (a *app) folder(files *table, s *source) (name string) {
 	return name
 }
 
-// placesOfFiles is the most files that a sampled record names, by its preset's `files`.
+// placesOfFiles returns the largest number of files that one sampled record names in its `files`
+// fields.
 func (t *table) placesOfFiles() (most int) {
 	for i := 0; t.declared != nil && i < len(t.Sample); i++ {
 		most = max(most, record.Files(&t.Sample[i], t.declared))

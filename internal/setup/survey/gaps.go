@@ -18,7 +18,8 @@ type Gap struct {
 	Destination string `json:"destination"`
 	Collection  string `json:"collection"`
 	Problem     string `json:"problem"`
-	// Fix says what would settle it. Added is what Update writes, or nothing if it takes a person.
+	// Fix says how to close the gap. Added is the text that Update writes, or "" if a person must
+	// decide.
 	Fix   string `json:"fix"`
 	Added string `json:"added,omitempty"`
 
@@ -29,17 +30,18 @@ type Gap struct {
 // Gaps returns what is unlisted or unmapped, by the foreign keys or by the values.
 func (s *Survey) Gaps() (all []Gap) {
 	ties := datamap.Ties{Schemas: map[string]adapters.Schema{}, Tables: map[string]string{}}
-	for _, t := range those(s.app.people, func(t *table) bool { return t.Rank != 0 && t.declared != nil && len(t.declared.Owner) > 0 }) {
+	for _, t := range filter(s.app.people, func(t *table) bool { return t.Rank != 0 && t.declared != nil && len(t.declared.Owner) > 0 }) {
 		ties.Tables[t.Ref()] = t.ID().Path
 	}
 	m := datamap.New(s.cfg, ties)
 	for _, p := range s.destinations {
 		ties.Schemas[p.Name] = p.schema
 		var gaps []Gap
-		for _, t := range those(p.tables, func(t *table) bool { return t.declared != nil }) {
+		for _, t := range filter(p.tables, func(t *table) bool { return t.declared != nil }) {
 			gaps = append(gaps, s.app.gaps(t, m.Mapped(t.declared))...)
 		}
-		// The rest are of collections that were not sampled, such as one that does not exist yet.
+		// Add the gaps that only the schema shows, such as those of collections that were not
+		// sampled.
 		for _, g := range m.Gaps(p.config) {
 			if !slices.ContainsFunc(gaps, func(o Gap) bool { return o.Collection == g.Collection && (o.field == g.Field || o.field == "") }) {
 				gaps = append(gaps, Gap{Destination: p.Name, Collection: g.Collection, Problem: strings.TrimSpace(g.Field + " " + g.Problem), Fix: "add " + g.Lines})
@@ -48,7 +50,7 @@ func (s *Survey) Gaps() (all []Gap) {
 		for _, t := range p.listed() {
 			gaps = append(gaps, t.unlisted("`- "+yamledit.Inline(s.app.entry(t))+"` under `collections`", ", or its name under `exclude` if it holds no user content"))
 		}
-		for _, t := range those(p.tables, func(t *table) bool { return slices.Contains(p.exclude, t.Name) }) {
+		for _, t := range filter(p.tables, func(t *table) bool { return slices.Contains(p.exclude, t.Name) }) {
 			gaps = append(gaps, t.unlisted("`"+literal(t.Name)+"` under `exclude`", ""))
 		}
 		all = append(all, gaps...)
@@ -65,7 +67,7 @@ func quoted(lines []line) string {
 	return strings.Join(each(lines, func(l line) string { return "`" + l.key + ": " + l.text() + "`" }), " and ")
 }
 
-// gaps compares a listed collection with what is guessed of it.
+// gaps returns what is guessed about a listed collection but missing from its entry in the config.
 func (a *app) gaps(t *table, mapped bool) (all []Gap) {
 	c := t.declared
 	add := func(field, problem string, lines ...line) {
@@ -81,7 +83,8 @@ func (a *app) gaps(t *table, mapped bool) (all []Gap) {
 		return []Gap{a.unmapped(t)}
 	}
 	for i, s := range slices.Concat(t.owner, t.refers) {
-		// A preset knows what is inside its framework's values.
+		// Skip what the config already maps. Inside a framework's JSON, trust the preset over a
+		// guess.
 		if t.says(s) || s.link == nil && !s.Unlisted || t.destination.hasPresets() && (!s.Field() || s.link == nil) && !t.ownerlessPreset() {
 			continue
 		}
@@ -89,7 +92,7 @@ func (a *app) gaps(t *table, mapped bool) (all []Gap) {
 		if i < len(t.owner) && (picks(c.Owner, s.Path) || len(c.Owner) == 0 && (!t.destination.hasPresets() || t.ownerlessPreset())) {
 			key = "owner"
 		} else if s.byEmail() && !s.keyed() {
-			continue // an address is found as any mention is, and the field may hold other things too
+			continue // the matcher finds e-mail addresses anyway, and the field may hold other things
 		} else if s.as == "" {
 			s.as = config.Party
 		}
@@ -102,7 +105,7 @@ func (a *app) gaps(t *table, mapped bool) (all []Gap) {
 	if t.ownerlessPreset() && t.source != nil {
 		add(t.source.Path, t.source.Path+" holds keys of "+t.source.of.Ref(), line{key: "source", items: []string{t.source.String()}})
 	}
-	for _, s := range those(t.joins, func(s *source) bool {
+	for _, s := range filter(t.joins, func(s *source) bool {
 		return !datamap.Declares(c, s.Path) && (s.of.declared == nil || !a.mapsItself(s.of))
 	}) {
 		add(s.Path, s.Path+" attaches records of "+s.of.Ref()+", which have no owner", line{key: "joins", items: []string{s.String()}})
@@ -110,7 +113,7 @@ func (a *app) gaps(t *table, mapped bool) (all []Gap) {
 	if c.NotesOn == nil && t.notesOn != nil && !t.destination.hasPresets() {
 		add("notes_on", "may hold remarks on a customer's record, which tell of that customer", line{key: "notes_on", items: each(t.notesOn, (*source).String)})
 	}
-	for _, s := range those(t.refers, func(s selector) bool { return s.as != config.Reference || s.details != nil }) {
+	for _, s := range filter(t.refers, func(s selector) bool { return s.as != config.Reference || s.details != nil }) {
 		bare := slices.IndexFunc(c.Refers, func(r config.Selector) bool { return r.Path == s.Path && r.As == "" })
 		if more := rules.As(t.Name, s.Path, t.paths(), t.numbers()) != config.Reference || s.details != nil; bare >= 0 && more && len(c.Owner) > 0 {
 			r := c.Refers[bare]
@@ -121,13 +124,14 @@ func (a *app) gaps(t *table, mapped bool) (all []Gap) {
 			g.Fix = "write it as " + g.Added
 		}
 	}
-	for _, s := range those(t.refers, func(s selector) bool { return s.demoted && picks(c.Owner, s.Path) }) {
+	for _, s := range filter(t.refers, func(s selector) bool { return s.demoted && picks(c.Owner, s.Path) }) {
 		leave(s.Path, s.Path+" is a second owner, and nothing says whose words these are", "move it from `owner` to `refers: "+a.person(s)+"`")
 	}
 	return all
 }
 
-// mapsItself reports whether a listed collection is mapped without any help from what is guessed.
+// mapsItself reports whether the config already says whose a listed collection's records are,
+// through `owner`, `source`, `conversation`, `shared`, or another collection's `joins`.
 func (a *app) mapsItself(t *table) bool {
 	c := t.declared
 	return len(c.Owner)+len(c.Sources)+len(c.Conversation) > 0 || c.Shared || slices.ContainsFunc(a.tables, func(from *table) bool {
@@ -135,14 +139,15 @@ func (a *app) mapsItself(t *table) bool {
 	})
 }
 
-// unmapped is the gap of a collection with no owner, source or conversation. All that is guessed of it and not yet said would settle it.
+// unmapped returns the gap for a collection with no owner, source or conversation. Its fix is to
+// add all the guessed lines that the entry does not have yet.
 func (a *app) unmapped(t *table) Gap {
 	c, unowned := t.declared, datamap.Unowned(t.declared)
 	g := Gap{Destination: t.Destination, Collection: t.Name, Problem: "is not mapped: it " + unowned.Problem, Fix: "add " + unowned.Lines}
 	rest := *t
-	rest.refers = those(t.refers, func(s selector) bool { return !t.says(s) })
+	rest.refers = filter(t.refers, func(s selector) bool { return !t.says(s) })
 	said := map[string]bool{"": true, "layer": true, "retain": c.Retain != nil, "joins": c.Joins != nil, "notes_on": c.NotesOn != nil}
-	lines := those(a.lines(&rest), func(l line) bool { return !said[l.key] })
+	lines := filter(a.lines(&rest), func(l line) bool { return !said[l.key] })
 	switch {
 	case t.Rank != 0:
 		g.Problem = "looks like a table of people, and has no owner, so no id can be found from an e-mail"
@@ -159,10 +164,10 @@ func (a *app) unmapped(t *table) Gap {
 	return g
 }
 
-// says reports whether the collection's entry gives a field of people a role.
+// says reports whether the collection's entry in the config already maps a field that holds people.
 func (t *table) says(s selector) bool {
 	c := t.declared
-	roles := those(slices.Concat(c.Owner, c.Refers), func(r config.Selector) bool { return r.Path == s.Path })
+	roles := filter(slices.Concat(c.Owner, c.Refers), func(r config.Selector) bool { return r.Path == s.Path })
 	if len(roles) == 0 {
 		return datamap.Declares(c, s.Path) && (s.Pattern == "" || !picks(c.Conversation, s.Path)) && (!s.keyed() || picks(c.SourceFields(), s.Path))
 	}
@@ -178,7 +183,8 @@ func (s selector) name() string {
 	return s.Path
 }
 
-// amendments returns the lines that a listed collection lacks, one for each key.
+// amendments returns the config lines to add to a listed collection, merged into one line for each
+// key.
 func (a *app) amendments(t *table) (all []line) {
 	for _, g := range a.gaps(t, a.mapsItself(t) || t.declared.Layer == config.Edge) {
 		for _, l := range g.lines {
@@ -193,7 +199,8 @@ func (a *app) amendments(t *table) (all []line) {
 	return all
 }
 
-// after returns the whole of a key's value with the line in it, for an entry that overrides a preset's.
+// after returns the line with the collection's existing items put before its own. An entry that
+// overrides a preset replaces the whole list, so it must repeat them.
 func (l line) after(c *config.Collection) line {
 	had := map[string][]string{
 		"owner": each(c.Owner, writtenSelector), "refers": each(c.Refers, writtenSelector),

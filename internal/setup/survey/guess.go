@@ -19,27 +19,31 @@ var (
 // guess is what a collection's entry will say.
 type guess struct {
 	owner, refers []selector
-	// unsure is true if one of its references may be the only sign of whose a record is.
+	// unsure is true if the table has no owner, but one of the fields in refers may really be its
+	// owner.
 	unsure       bool
 	conversation *profile.Column
 	order        string
-	// source is its likeliest. moreSources are listed with it, and otherSources offered in comments.
+	// source is the most likely source. moreSources are written into the config with it, and
+	// otherSources are only suggested in comments.
 	source                    *source
 	moreSources, otherSources []*source
-	// notesOn is empty, and not nil, where its rows only look like remarks on a customer.
+	// notesOn is empty but not nil if the table is named like notes, but no link qualifies.
 	joins, notesOn []*source
-	// joined is true if another table's rows attach its own.
+	// joined is true if another table's `joins` points to this table.
 	joined bool
 	retain []string
-	// shared says why it has `shared: true`, and doubt why it is left unmapped.
+	// shared is the reason for writing `shared: true`, and doubt is the reason for leaving it
+	// unmapped.
 	shared, doubt string
-	// folders are entries for some of its files, which go before its own.
+	// folders are separate entries for some folders of a file store. They come before the store's
+	// own entry.
 	folders []*table
 }
 
 // app is every table of every store.
 type app struct {
-	// tables are those that have an entry, or will get one.
+	// tables are the tables that have an entry in the config, or will get one.
 	tables []*table
 	byKey  map[*profile.Table]*table
 	people []*table
@@ -68,7 +72,7 @@ func guessAll(ctx context.Context, destinations []*destination) *app {
 			t.rankAsDeclared()
 		}
 	})
-	a.people = those(a.tables, (*table).People)
+	a.people = filter(a.tables, (*table).People)
 	for _, t := range a.tables {
 		a.guessOwner(t)
 	}
@@ -93,7 +97,7 @@ func guessAll(ctx context.Context, destinations []*destination) *app {
 	return a
 }
 
-// rankAsDeclared lets the config say which tables hold people.
+// rankAsDeclared corrects the guess of whether a table holds people, using what the config says.
 func (t *table) rankAsDeclared() {
 	c, id := t.declared, t.ID()
 	switch {
@@ -113,7 +117,8 @@ func (t *table) unowned() bool {
 
 func (t *table) pattern() bool { return strings.Contains(t.Name, "*") }
 
-// entries leaves out the table's own if its folders have all its files. A folder that is made later is then unlisted, and so noticed.
+// entries returns the config entries for a table: its folders, and then the table itself. The table
+// is left out if its folders cover all files, so that a folder added later is reported as unlisted.
 func (t *table) entries() []*table {
 	elsewhere := func(path string) bool {
 		return !slices.ContainsFunc(t.folders, func(folder *table) bool { return strings.HasPrefix(path, strings.TrimSuffix(folder.Name, "*")) })
@@ -141,12 +146,14 @@ func (t *table) layer() config.Layer {
 	return config.Content
 }
 
-// partlyLinked reports whether a source is all that says whose its records are, and they need not have one.
+// partlyLinked reports whether the table has a source but no owner, and some records lack the
+// source.
 func (t *table) partlyLinked() bool {
 	return len(t.owner) == 0 && t.source != nil && !t.source.Filled()
 }
 
-// embedded guesses the field that a vector embeds: the one it is named after, else the likeliest text.
+// embedded guesses which field a vector embeds: title for title_embedding, or else a usual text
+// field.
 func (t *table) embedded(vector string) string {
 	stem := strings.TrimSuffix(strings.TrimSuffix(plain(vector), "embedding"), "vector")
 	own := named(t.paths(), append([]string{stem}, textNames...))
@@ -159,7 +166,7 @@ func (t *table) embedded(vector string) string {
 	return own[0]
 }
 
-// paths returns its fields, and then the members of their JSON.
+// paths returns the table's fields, followed by the members of its JSON fields.
 func (t *table) paths() []string {
 	paths := slices.Clone(t.Fields)
 	for _, c := range t.Columns {
@@ -170,10 +177,11 @@ func (t *table) paths() []string {
 	return paths
 }
 
-// named returns the paths that spell the first of the names that any of them spells.
+// named tries the names in order, and returns the paths that match the first name that has any
+// match.
 func named(paths, names []string) []string {
 	for _, name := range names {
-		if found := those(paths, func(path string) bool { return plain(path) == name }); len(found) > 0 {
+		if found := filter(paths, func(path string) bool { return plain(path) == name }); len(found) > 0 {
 			return found
 		}
 	}
@@ -185,13 +193,14 @@ func plain(name string) string {
 	return strings.ToLower(strings.ReplaceAll(name[strings.LastIndex(name, ".")+1:], "_", ""))
 }
 
-func those[T any](all []T, pass func(T) bool) []T {
+// filter returns the elements that pass a test.
+func filter[T any](all []T, pass func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return !pass(one) })
 }
 
-// prefer returns those that pass, or all if none does.
+// prefer returns the elements that pass a test, or all elements if none passes.
 func prefer[T any](all []T, pass func(T) bool) []T {
-	if some := those(all, pass); len(some) > 0 {
+	if some := filter(all, pass); len(some) > 0 {
 		return some
 	}
 	return all

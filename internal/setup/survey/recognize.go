@@ -17,10 +17,11 @@ type presetUse struct {
 // layout is how a framework's collection looks in a catalog.
 type layout struct {
 	preset, kind string
-	// name's named groups are the preset's names.
+	// name is a regular expression for the collection's name. Its named groups become the preset's
+	// `names`.
 	name   string
 	fields []string
-	// owner is true if the app chooses the owner's key, which is then guessed.
+	// owner is true if the app chooses the name of the owner field, which must then be guessed.
 	owner bool
 }
 
@@ -65,7 +66,8 @@ var layouts = []layout{
 }
 
 var (
-	// mem0Satellite has the shape of Mem0's memories, and is covered by their preset.
+	// mem0Satellite matches Mem0's helper collections. They have the same fields as its memories,
+	// and the memories' preset covers them already.
 	mem0Satellite = regexp.MustCompile(`(?i)(_entities|mem0migrations)$`)
 	mem0Key       = regexp.MustCompile(`^mem0:([\w-]+):`)
 )
@@ -79,7 +81,8 @@ func recognize(destinations []*destination) {
 			t.recognizeByRecords()
 		}
 	}
-	// Mem0's history has no owner, and its preset needs to know which memories it belongs to.
+	// Mem0's history table has no owner, so its preset works only with exactly one collection of
+	// memories.
 	memories := 0
 	for _, p := range destinations {
 		for _, use := range p.presets {
@@ -88,8 +91,9 @@ func recognize(destinations []*destination) {
 			}
 		}
 	}
-	// Open WebUI's vectors and uploads are known by its tables, in the same way.
-	webUI := len(those(destinations, func(p *destination) bool { return p.uses("open-webui") })) == 1
+	// Likewise, the presets for Open WebUI's vectors and uploads need exactly one Open WebUI
+	// database.
+	webUI := len(filter(destinations, func(p *destination) bool { return p.uses("open-webui") })) == 1
 	for _, p := range destinations {
 		p.presets = slices.DeleteFunc(p.presets, func(use presetUse) bool {
 			return use.name == "mem0" && p.Kind == "sqlite" && memories != 1 || use.name == "open-webui-pgvector" && !webUI
@@ -124,11 +128,12 @@ func (l layout) try(t *table) {
 	if owners := named(t.paths(), ownerNames); l.owner && len(owners) > 0 {
 		use.names["owner"] = owners[0]
 	} else if l.owner && l.kind == "weaviate" {
-		use.names["owner"] = "" // the default is a property, which this class does not have
+		use.names["owner"] = "" // the preset's default owner is a property that this class lacks
 	}
 }
 
-// recognizeByRecords finds the names that only the data shows.
+// recognizeByRecords fills in the preset names that the catalog does not show, from sampled
+// records.
 func (t *table) recognizeByRecords() {
 	seen := func(path string) []string {
 		var values []string
@@ -144,7 +149,7 @@ func (t *table) recognizeByRecords() {
 			}
 		}
 	}
-	// LangGraph notes beside each vector which field it embeds; $ is the whole value.
+	// LangGraph stores the name of the embedded field with each vector. "$" means the whole value.
 	if in, ok := strings.CutSuffix(t.Name, ".store_vectors"); ok {
 		if fields := seen("field_name"); len(fields) == 1 && fields[0] != "$" {
 			t.destination.use("langgraph", map[string]string{"schema": in}).names["embeds"] = "value." + fields[0]
@@ -152,7 +157,7 @@ func (t *table) recognizeByRecords() {
 	}
 }
 
-// use returns the use of a preset that has these names, adding it if it is new.
+// use returns the destination's entry for a preset with these names, and adds one if there is none.
 func (p *destination) use(preset string, names map[string]string) presetUse {
 	for _, use := range p.presets {
 		merged := maps.Clone(use.names)

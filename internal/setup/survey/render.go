@@ -10,10 +10,10 @@ import (
 	"strings"
 )
 
-// writer writes YAML by the line, since a draft is mostly its comments and its order.
+// writer writes YAML line by line. A YAML encoder would not do, because a draft is mostly comments.
 type writer struct {
 	strings.Builder
-	// disabled comments the lines out.
+	// disabled makes the writer write each line as a comment.
 	disabled bool
 }
 
@@ -46,10 +46,11 @@ func setting(text string) string {
 	return strconv.Quote(text)
 }
 
-// literal quotes a name that came from a store, and so must not be taken for a variable.
+// literal quotes a name from a store, and escapes "${" so that it is not read as a variable.
 func literal(text string) string { return setting(strings.ReplaceAll(text, "${", "$${")) }
 
-// pattern quotes a regular expression, so that its backslashes stay single.
+// pattern quotes a regular expression for YAML. It uses single quotes, so backslashes need no
+// escaping.
 func pattern(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return r == '\'' || !strconv.IsPrint(r) }) {
 		return literal(text)
@@ -58,14 +59,10 @@ func pattern(text string) string {
 }
 
 func literals(texts []string) string {
-	var quoted []string
-	for _, text := range texts {
-		quoted = append(quoted, literal(text))
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	return "[" + strings.Join(each(texts, literal), ", ") + "]"
 }
 
-// withoutLines drops line numbers that refer to a text that nobody has seen.
+// withoutLines removes the line numbers from a config error, for a draft that the user never sees.
 func withoutLines(err error) error { return errors.New(lineMark.ReplaceAllString(err.Error(), "")) }
 
 func render(req Request, destinations []*destination, a *app) string {
@@ -124,7 +121,7 @@ func (w *writer) destination(a *app, p *destination) {
 			w.line(2, "# contacts_via: [%s]  # to erase an organization's contacts with it", t.Name)
 		}
 	}
-	amended := those(p.tables, func(t *table) bool { return t.declared != nil && len(a.amendments(t)) > 0 })
+	amended := filter(p.tables, func(t *table) bool { return t.declared != nil && len(a.amendments(t)) > 0 })
 	if len(p.listed())+len(amended) > 0 {
 		w.line(2, "collections:")
 	}

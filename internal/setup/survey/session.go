@@ -6,19 +6,20 @@ import (
 	"unrecall/internal/setup/profile"
 )
 
-// ownerlessPreset is true of a framework's table of sessions, which knows nothing of users.
+// ownerlessPreset reports whether this is a framework's table of chat sessions that has no user id.
 func (t *table) ownerlessPreset() bool {
 	c := t.declared
 	return c != nil && t.destination.hasPresets() && t.Relational() && len(c.Owner)+len(c.Sources) == 0 && len(c.Conversation) > 0 && !c.WholeConversation
 }
 
-// guessWhose finds what ties a framework's sessions to the app's users: a table of the app's that has their ids.
+// guessWhose links a framework's sessions to the app's users, through a table of the app that holds
+// the session ids.
 func (a *app) guessWhose(t *table) {
 	id := t.Column(t.declared.Conversation[0].Path)
 	if id == nil {
 		return
 	}
-	for _, from := range those(a.tables, func(from *table) bool {
+	for _, from := range filter(a.tables, func(from *table) bool {
 		return from != t && from.declared == nil && from.Relational() && from.reached() && !from.pattern()
 	}) {
 		for _, c := range from.Columns {
@@ -33,7 +34,8 @@ func (a *app) guessWhose(t *table) {
 			}
 		}
 	}
-	// The app's own row puts the subject in the conversation, so that its echoes are looked for.
+	// Mark the app's row as part of the conversation too. That shows that its owner took part, so
+	// replies that repeat the owner's words are searched for.
 	if s := t.source; s != nil && s.of.conversation == nil && len(s.of.owner) > 0 && s.of.Rank == 0 {
 		s.of.conversation = s.key
 	}

@@ -12,15 +12,16 @@ import (
 
 var stock, recollections = rules.Get("stock"), rules.Get("recollection")
 
-// guessShared decides on the records that nothing ties to a customer. A field that may do so leads to review.
-// A collection that may be someone's, in a way that no line of the config would catch, is left unmapped.
+// guessShared handles a table with no link to a customer. A field that might be such a link is
+// added to `refers`, which leads to review. If the records may be customers' own and no config line
+// would find them, the table is left unmapped. Otherwise it gets `shared: true`.
 func (a *app) guessShared(t *table) {
 	if t.layer() == config.Cache || t.declared != nil && a.mapsItself(t) {
 		return
 	}
-	// The numbers of a list of goods are their stock and the like.
+	// In a price list, small numbers are quantities such as stock, and not links.
 	priced := slices.ContainsFunc(t.Columns, (*profile.Column).Cents) && !slices.ContainsFunc(t.Columns, (*profile.Column).Times) && t.Referenced
-	for _, c := range those(t.Columns, func(c *profile.Column) bool { return t.unowned() && !priced || c.Pattern != "" && t.strays(c) != nil }) {
+	for _, c := range filter(t.Columns, func(c *profile.Column) bool { return t.unowned() && !priced || c.Pattern != "" && t.strays(c) != nil }) {
 		for _, to := range c.Maybe {
 			switch of := a.byKey[to]; {
 			case to.Rank != 0:
@@ -60,7 +61,8 @@ func (a *app) guessShared(t *table) {
 	}
 }
 
-// join has the rows that point to an ownerless table attach its records, unless those are the app's own, as tags and products are.
+// join proposes `joins` on the tables that point to the ownerless table t, as chat_documents points
+// to documents. It skips tables that belong to the app itself, such as tags and products.
 func (a *app) join(t *table) bool {
 	says := slices.ContainsFunc(t.Columns, func(c *profile.Column) bool {
 		return c != t.ID() && c.Links == nil &&
@@ -70,12 +72,12 @@ func (a *app) join(t *table) bool {
 		!says && len(t.Vectors) == 0 && (t.Rows > 0 || !t.English()) {
 		return false
 	}
-	for _, from := range those(a.tables, func(from *table) bool { return from != t && from.reached() && from.Relational() }) {
-		for _, l := range those(from.Links(), func(l *profile.Link) bool {
+	for _, from := range filter(a.tables, func(from *table) bool { return from != t && from.reached() && from.Relational() }) {
+		for _, l := range filter(from.Links(), func(l *profile.Link) bool {
 			return l.To.Table == t.Table && l.When == nil && !pointers.Any(l.From.Words)
 		}) {
 			attaches := from.onlyLinks() && rules.Attaches(from.Name, t.Name, nil)
-			// Each row is used, and by one record or one conversation alone.
+			// exclusive means that every row of t is used, each by a single record or conversation.
 			exclusive := t.Rows > 0 && len(l.From.Values) >= len(l.To.Values) && (l.From.Unique() || from.Prose() && !t.Is(openTalks)) && !from.onlyLinks()
 			if attaches || exclusive {
 				from.joins, t.joined = append(from.joins, linkSource(l, t)), true

@@ -11,7 +11,9 @@ import (
 
 var held, shelves, pointers = rules.Get("held"), rules.Get("shelf"), rules.Get("pointer")
 
-// source says that a field holds the key of the record that its own goes with. Its link is nil where no key is pointed to.
+// source says that a column holds a value of the column key in the table of, so its record is
+// deleted with that table's record. link is nil if this was inferred from values and not from a
+// profile.Link.
 type source struct {
 	selector
 	of  *table
@@ -22,7 +24,7 @@ func linkSource(l *profile.Link, of *table) *source {
 	return &source{selector{Column: l.From, by: l.From.Type, when: l.When, link: l}, of, l.To}
 }
 
-// composite returns the fields that hold the source's whole key, if it has several.
+// composite returns the fields that hold the source's key, if that key has several fields.
 func (s *source) composite() []string {
 	return (&profile.Link{From: s.Column, To: s.key, ForeignKey: s.foreignKey()}).Composite()
 }
@@ -34,7 +36,8 @@ func (s *source) foreignKey() *adapters.Reference {
 	return s.link.ForeignKey
 }
 
-// instead reports whether a record has one of two links and never both, as with a parent of either of two types.
+// instead reports whether two sources are alternatives, so that no record has both. An example is a
+// comment on either a post or a photo.
 func (s *source) instead(other *source) bool {
 	if s.Column == other.Column {
 		return s.when != nil
@@ -42,7 +45,7 @@ func (s *source) instead(other *source) bool {
 	return len(s.Values) > 0 && len(other.Values) > 0 && !s.Beside(other.Column)
 }
 
-// sources are those that its entry has.
+// sources returns the sources that are written into the table's config entry.
 func (t *table) sources() []*source {
 	if t.source == nil {
 		return nil
@@ -50,7 +53,8 @@ func (t *table) sources() []*source {
 	return append([]*source{t.source}, t.moreSources...)
 }
 
-// reached reports whether a case can find a customer's records in it, other than by what they say.
+// reached reports whether an erasure can find a customer's records in the table by an owner or a
+// link, and not only by their text.
 func (t *table) reached() bool {
 	if t.declared != nil && len(t.declared.Owner)+len(t.declared.Sources) > 0 {
 		return true
@@ -74,9 +78,11 @@ func (t *table) derivesFrom(other *table) bool {
 	return false
 }
 
-// guessSources works outwards from the tables that have owners, the surer ways first, and then chooses again with all of them known.
+// guessSources finds the sources of the tables without owners. It tries the most reliable method
+// first, and starts over whenever a table is linked. Finally it chooses each source again, with all
+// links known.
 func (a *app) guessSources() {
-	open := those(a.tables, func(t *table) bool {
+	open := filter(a.tables, func(t *table) bool {
 		return !t.People() && (t.declared == nil || len(t.declared.Owner)+len(t.declared.Sources) == 0 && !t.declared.Shared)
 	})
 	alone := func(t *table) bool { return !t.reached() && len(t.refers) == 0 }
@@ -88,7 +94,7 @@ func (a *app) guessSources() {
 		func(t *table) bool { return !t.Files() && !t.unsure && !t.joined && !t.Tenant() && a.adopt(t) },
 	}
 	for way := 0; way < len(ways); way++ {
-		if len(those(open, ways[way])) > 0 {
+		if len(filter(open, ways[way])) > 0 {
 			way = -1
 		}
 	}
@@ -102,7 +108,7 @@ func (a *app) guessSources() {
 	}
 }
 
-// addressed makes a record's own e-mail address its owner, as for a guest's order or a newsletter's list.
+// addressed makes a record's e-mail field its owner, as in a guest's order or a newsletter's list.
 func (t *table) addressed() bool {
 	if email := t.Email(); email != nil && email.Field() && t.Relational() && !t.Tenant() {
 		t.owner = []selector{{Column: email}}
@@ -110,8 +116,9 @@ func (t *table) addressed() bool {
 	return t.owner != nil
 }
 
-// widen provides for a record that may be merged from several customers' sources, as an entity of a graph is.
-// A field that is a joined list in one table may become one in another, and no file name in it makes the record one's own.
+// widen handles records that may be merged from several customers' sources, such as graph entities.
+// If another table stores the same link as a joined list ("a,b"), this one is read as a list too. A
+// record with a list of sources is not owned by a person whose id is inside one of its file names.
 func (a *app) widen(t *table) {
 	if t.source == nil {
 		return
@@ -128,13 +135,14 @@ func (a *app) widen(t *table) {
 	if !t.source.List {
 		return
 	}
-	for _, part := range those(t.owner, func(s selector) bool { return s.Pattern != "" && s.Path[0] != '$' }) {
+	for _, part := range filter(t.owner, func(s selector) bool { return s.Pattern != "" && s.Path[0] != '$' }) {
 		t.owner = slices.DeleteFunc(t.owner, part.same)
 		names := part.Whole
 		if joined != "" {
 			names = names.As(joined)
 		}
-		// As a source, her file's name goes whole from the list.
+		// Make the file name a source, so that the whole name is removed from the list with its
+		// file.
 		of := t.source.of
 		if i := slices.IndexFunc(of.owner, func(s selector) bool { return s.Pattern != "" && names.Most(s.Whole.Holds) }); i >= 0 {
 			if up := of.source; up != nil && len(up.of.owner) > 0 && up.of.owner[0].Pattern != "" && names.Most(up.of.owner[0].Whole.Holds) {
@@ -151,7 +159,7 @@ func (t *table) attaches(other *table) bool {
 	return slices.ContainsFunc(t.joins, func(s *source) bool { return s.of == other })
 }
 
-// parents returns the links to records that a case can find.
+// parents returns the table's possible sources: its links to records that an erasure can find.
 func (a *app) parents(t *table) (all []*source) {
 	for _, l := range t.Links() {
 		of := a.byKey[l.To.Table]
@@ -160,9 +168,9 @@ func (a *app) parents(t *table) (all []*source) {
 		case l.ToPerson(), !of.reached(), of.ownerlessPreset() && t.declared == nil && len(t.owner) > 0, of != t &&
 			of.derivesFrom(t), t.attaches(of), pointers.Any(l.From.Words):
 		case slices.ContainsFunc(t.owner, func(s selector) bool { return s.Column == l.From.Whole }):
-		case of.People() && role != profile.Holder && role != profile.Author && (!of.PerTenant || len(l.From.Words) > 0): // by a login or a tenant's own number
-		case of.pattern() && !l.To.Distinctive(): // each member has its own row 7
-		case len(of.Key) > 1 && l.To.Counters() && !l.To.Unique() && l.Composite() == nil: // and so has each tenant
+		case of.People() && role != profile.Holder && role != profile.Author && (!of.PerTenant || len(l.From.Words) > 0): // the link uses a login, or an id within a tenant
+		case of.pattern() && !l.To.Distinctive(): // the key is ambiguous: every table of the pattern has a row 7
+		case len(of.Key) > 1 && l.To.Counters() && !l.To.Unique() && l.Composite() == nil: // the key is ambiguous: every tenant has a row 7
 		case of == t && (l.ForeignKey != nil || len(t.owner) == 0):
 		default:
 			all = append(all, linkSource(l, of))
@@ -174,16 +182,16 @@ func (a *app) parents(t *table) (all []*source) {
 func (a *app) guessSource(t *table) bool {
 	all := a.parents(t)
 	derived := len(t.Vectors) > 0 || !t.Relational() && t.layer() != config.Node
-	best := those(all, func(s *source) bool {
+	best := filter(all, func(s *source) bool {
 		switch {
 		case s.List && a.sharesKeys(t):
-			return false // it lists what was made from it
+			return false // the list holds what was made from this record, and not its sources
 		case derived:
 			return true
 		case !t.Relational(), t.Tenant(), t.ID() != nil && s.Parent != nil && len(t.owner) > 0 && t.owner[0].Pattern == "":
 			return false
 		case !s.keyed():
-			return true // nothing else would lead to it
+			return true // without a foreign key, only a source finds these records
 		case t.unsure, s.of.unsure && s.of.English(), len(t.owner) > 0 && t.owner[0].Filled():
 			return false
 		case s.link.OnDelete() == adapters.SetNull:
@@ -195,19 +203,21 @@ func (a *app) guessSource(t *table) bool {
 	possible := best
 	for _, likelier := range []func(*source) bool{
 		func(s *source) bool { return s.of != t },
-		func(s *source) bool { return s.keyed() || s.Counters() || s.Tokens() }, // a word may be the same by chance
+		func(s *source) bool { return s.keyed() || s.Counters() || s.Tokens() }, // plain words may match by chance
 		func(s *source) bool { return s.Parent == nil && !s.List },
 		func(s *source) bool {
 			return len(s.of.Noun()) > 0 && slices.Contains(t.Noun(), s.of.Noun()[len(s.of.Noun())-1])
 		},
 		func(s *source) bool { return s.when != nil || s.Filled() },
 		func(s *source) bool { return s.link.OnDelete() == adapters.Cascade },
-		func(s *source) bool { // collection_posts are no part of the posts, nor are the notes on them that a folder has
+		// Prefer a bill or someone's own work, unless the table only files that work somewhere. For
+		// example, collection_posts belongs to the collection, and not to the post.
+		func(s *source) bool {
 			return s.of.billing() || s.of.Is(ownWork) && !slices.ContainsFunc(best, func(other *source) bool {
 				return other.of != s.of && (t.namedAfter(other.of, s.of) || t.shelves(other, s))
 			})
 		},
-		func(s *source) bool { // of a message and its thread, the nearer
+		func(s *source) bool { // prefer the nearer parent: a message, and not its thread
 			return !slices.ContainsFunc(best, func(other *source) bool { return other.of != s.of && other.of.derivesFrom(s.of) })
 		},
 	} {
@@ -215,44 +225,49 @@ func (a *app) guessSource(t *table) bool {
 	}
 	slices.SortStableFunc(best, func(x, y *source) int { return y.link.Rows - x.link.Rows })
 	t.source = nil
-	// With a choice of two foreign keys, the wrong one would delete someone else's rows, and none leads to review.
+	// With two foreign keys to choose from, choose neither. The wrong one would delete someone
+	// else's rows, while having no source only leads to review.
 	if len(best) == 1 || len(best) > 1 && (derived || t.onlyLinks() || !best[0].keyed()) {
 		t.source = best[0]
 	}
-	t.moreSources = those(all, func(s *source) bool {
+	t.moreSources = filter(all, func(s *source) bool {
 		return t.source != nil && s != t.source && s.instead(t.source) && (slices.Contains(possible, s) || s.link.OnDelete() == adapters.Cascade)
 	})
-	t.otherSources = those(all, func(s *source) bool {
+	t.otherSources = filter(all, func(s *source) bool {
 		return !slices.Contains(t.sources(), s) && (!s.keyed() || t.source == nil && len(t.owner) == 0)
 	})
-	// Beside a source, a reference is cleared without review, and the record would stay with no sign of who wrote it.
+	// In a table with a source, a reference is cleared without review, so the record would stay but
+	// lose its author. Make the likely author an owner instead.
 	if t.source != nil && t.unsure {
 		made := func(s selector) bool {
 			return s.role == profile.Creator || s.role == profile.Unknown && s.Field() && !t.English()
 		}
-		t.owner, t.refers, t.unsure = those(t.refers, made), slices.DeleteFunc(t.refers, made), false
+		t.owner, t.refers, t.unsure = filter(t.refers, made), slices.DeleteFunc(t.refers, made), false
 	}
 	return t.source != nil
 }
 
-// sharesKeys reports whether the table's rows are kept under the same distinctive keys as a customer's records elsewhere.
+// sharesKeys reports whether the table has the same distinctive keys as a table that has an owner.
 func (a *app) sharesKeys(t *table) bool {
 	return t.ID() != nil && t.ID().Distinctive() && slices.ContainsFunc(a.tables, func(other *table) bool {
 		return other != t && len(other.owner) > 0 && other.ID() != nil && t.ID().Most(other.ID().Holds) && len(t.Vectors) == 0
 	})
 }
 
-// namedAfter reports whether the table is named after two others, in this order.
+// namedAfter reports whether the table's name joins two other tables' names, as collection_posts
+// does.
 func (t *table) namedAfter(first, second *table) bool {
 	return len(first.Noun()) > 0 && slices.Equal(t.Noun(), slices.Concat(first.Noun(), second.Noun()))
 }
 
-// shelves reports whether the table's rows may be someone's notes on what they keep of another's. A chat's turns never are.
+// shelves reports whether the table's rows may be a person's notes on someone else's work that they
+// saved, such as a post in their folder. The messages of a chat never count.
 func (t *table) shelves(shelf, kept *source) bool {
 	return shelf.of.Is(shelves) && shelf.keyed() && kept.keyed() && !kept.of.Is(privateTalks) && !t.namedAfter(kept.of, shelf.of) && !t.onlyLinks()
 }
 
-// holder takes for its source the one table whose rows hold this one's, so that a row goes with the last that points to it.
+// holder handles a table that exactly one other table points to, such as addresses. It makes that
+// other table the source, so a row is deleted with the last row that points to it.
 func (a *app) holder(t *table) bool {
 	if !t.Relational() || !t.Is(held) || t.pattern() || slices.ContainsFunc(t.Links(), func(l *profile.Link) bool { return l.To.Table.Tenant() }) {
 		return false
@@ -265,7 +280,7 @@ func (a *app) holder(t *table) bool {
 			case from.reached() && l.When == nil && l.From.Pattern == "" && !from.pattern():
 				holders = append(holders, &source{selector: selector{Column: l.To}, of: from, key: l.From})
 			case l.ForeignKey == nil:
-				return false // nothing would keep it for that table
+				return false // without a foreign key, nothing protects a row that this table still uses
 			}
 		}
 	}

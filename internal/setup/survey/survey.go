@@ -1,5 +1,6 @@
-// Package survey looks at stores, recognizes the frameworks' layouts, guesses owners and links,
-// and drafts a config for a person to check, or the lines that an existing one lacks.
+// Package survey drafts a config from what the stores hold, or finds the lines that an existing
+// config lacks. It recognizes known frameworks, and guesses owners and links elsewhere. It builds
+// on packages profile and rules, and must not change a store.
 package survey
 
 import (
@@ -14,7 +15,7 @@ import (
 	"unrecall/internal/stores"
 )
 
-// Setting is a line of the config, as it is to be written: a secret is a ${VARIABLE}.
+// Setting is a key and a value to write into the config. A secret is given as a ${VARIABLE}.
 type Setting struct{ Key, Value string }
 
 // Store is a destination to look at.
@@ -23,7 +24,8 @@ type Store struct {
 	Settings   []Setting
 }
 
-// Request says where to look. Getenv gives the values of the variables in it.
+// Request says which stores to survey. Getenv returns the values of the ${VARIABLES} in the
+// settings.
 type Request struct {
 	Casefile string
 	Embedder []Setting
@@ -35,15 +37,17 @@ type Request struct {
 type Found struct {
 	Destination string   `json:"destination"`
 	Presets     []string `json:"presets"`
-	// Guessed counts the collections that no preset covers. Unowned names those with no owner or source,
-	// and Unmapped those of them that are not taken to be shared either.
+	// Guessed counts the collections that no preset covers. Unowned lists those with no owner or
+	// source. Unmapped lists the unowned ones that were not marked as shared either.
 	Guessed  int      `json:"guessed"`
 	Unowned  []string `json:"unowned"`
 	Unmapped []string `json:"unmapped"`
-	// People names the tables whose rows are taken for people, and Retained those taken for billing.
+	// People lists the tables that seem to hold people, and Retained those that seem to hold
+	// billing data.
 	People   []string `json:"people"`
 	Retained []string `json:"retained"`
-	// NeedsFiles is true if its records name files in more places than there are destinations for.
+	// NeedsFiles is true if the records name uploaded files for which a files destination is
+	// missing.
 	NeedsFiles bool `json:"needs_files,omitempty"`
 	// Empty is true if there was nothing to list, and the destination is commented out.
 	Empty bool `json:"empty"`
@@ -52,7 +56,8 @@ type Found struct {
 // destination is a store and what is known of it so far.
 type destination struct {
 	Store
-	// config is its entry, where there is a config already.
+	// config is the destination's entry in an existing config. It is nil while a new config is
+	// drafted.
 	config  *config.Destination
 	schema  adapters.Schema
 	driver  adapters.Driver
@@ -67,9 +72,10 @@ type destination struct {
 type table struct {
 	*profile.Table
 	destination *destination
-	// declared is its entry, if the config or a preset has one under its name.
+	// declared is the table's entry in the config or in a preset, or nil.
 	declared *config.Collection
-	// embeds holds, by their names, the vectors that the embedder has given again.
+	// embeds has, by vector name, the settings with which the embedder reproduced the stored
+	// vectors.
 	embeds map[string]config.Vector
 	guess
 }
@@ -98,7 +104,7 @@ func Draft(ctx context.Context, req Request) (text string, found []Found, err er
 	if _, err := config.Parse([]byte(text), req.Getenv); err != nil {
 		return "", nil, err
 	}
-	places := len(those(destinations, func(p *destination) bool { return p.driver.KeyOf != nil }))
+	places := len(filter(destinations, func(p *destination) bool { return p.driver.KeyOf != nil }))
 	for _, p := range destinations {
 		summary := p.summary()
 		summary.NeedsFiles = slices.ContainsFunc(p.tables, func(t *table) bool { return t.placesOfFiles() > places })
@@ -119,15 +125,16 @@ func (p *destination) look(ctx context.Context, req Request) error {
 		return err
 	}
 	if len(listings) == 0 && p.driver.KeyOf != nil {
-		listings = []adapters.Listing{{Name: "*", Key: []string{adapters.FieldKey}, Fields: []string{adapters.FieldKey}}} // no uploads yet
+		listings = []adapters.Listing{{Name: "*", Key: []string{adapters.FieldKey}, Fields: []string{adapters.FieldKey}}} // list an empty file store too
 	}
 	return p.sample(ctx, *d, listings)
 }
 
-// sample adds a table for each of the listings, which the destination does not cover, and reads all its tables.
+// sample adds a table for each listing, and then samples all of the destination's tables. listings
+// must be those that the config does not cover yet.
 func (p *destination) sample(ctx context.Context, d config.Destination, listings []adapters.Listing) (err error) {
 	if p.graph() && (p.config == nil || len(listings) > 0) {
-		listings = those(withCatchAlls(listings), func(h adapters.Listing) bool {
+		listings = filter(withCatchAlls(listings), func(h adapters.Listing) bool {
 			return !slices.ContainsFunc(d.Collections, func(c *config.Collection) bool { return c.Name == h.Name })
 		})
 	}
@@ -137,7 +144,8 @@ func (p *destination) sample(ctx context.Context, d config.Destination, listings
 		pt.Destination, pt.Driver, pt.URL = p.Name, p.driver, d.URL
 		t := &table{Table: pt, destination: p}
 		p.tables = append(p.tables, t)
-		// A model can invent thousands of labels.
+		// Sample a graph only through its two catch-all collections: a model can invent thousands
+		// of labels.
 		if !p.graph() || t.catchAll() {
 			read, d.Collections = append(read, t), append(d.Collections, &config.Collection{Name: t.Name, Layer: t.layer()})
 		}
@@ -145,13 +153,14 @@ func (p *destination) sample(ctx context.Context, d config.Destination, listings
 	if p.store, err = stores.Adapter(&d); err != nil {
 		return err
 	}
-	// What cannot be read is still listed, and doctor then prints the grant that it needs.
+	// Errors are ignored. A table that cannot be read is still listed, and doctor prints the
+	// missing grant.
 	if relational, ok := p.store.(adapters.Relational); ok {
 		p.schema, _ = relational.Schema(ctx)
 	}
 	for _, t := range read {
 		_ = t.Read(ctx, p.store)
-		t.Keys = those(p.schema.ForeignKeys, func(fk adapters.ForeignKey) bool { return fk.From == t.Name })
+		t.Keys = filter(p.schema.ForeignKeys, func(fk adapters.ForeignKey) bool { return fk.From == t.Name })
 	}
 	return ctx.Err()
 }
@@ -162,11 +171,12 @@ func (p *destination) hasPresets() bool {
 
 func (p *destination) close() {
 	if p.store != nil {
-		_ = p.store.Close() // it has only read
+		_ = p.store.Close() // the store was only read
 	}
 }
 
-// configured reads the store's settings as the finished config will.
+// configured parses the store's settings as a minimal config, so they mean the same as in the
+// draft.
 func (p *destination) configured(req Request) (*config.Destination, error) {
 	var w writer
 	w.line(0, "casefile: {url: %s}", setting(req.Casefile))
@@ -189,12 +199,12 @@ func catalog(ctx context.Context, d *config.Destination) ([]adapters.Listing, er
 	return store.Catalog(ctx)
 }
 
-// markCovered asks the stores themselves what the recognized presets account for.
+// markCovered sets Covered and declared on the tables that the recognized presets cover.
 func markCovered(ctx context.Context, req Request, destinations []*destination) error {
 	var w writer
 	w.line(0, "casefile: {url: %s}", setting(req.Casefile))
 	w.line(0, "destinations:")
-	destinations = slices.DeleteFunc(slices.Clone(destinations), func(p *destination) bool { return len(p.presets) == 0 })
+	destinations = filter(destinations, func(p *destination) bool { return len(p.presets) > 0 })
 	if len(destinations) == 0 {
 		return nil
 	}
@@ -212,7 +222,8 @@ func markCovered(ctx context.Context, req Request, destinations []*destination) 
 			return fmt.Errorf("%s: %w", p.Name, err)
 		}
 		for _, t := range p.tables {
-			// A key family is listed as unmapped, or not at all.
+			// Test for "not listed as uncovered", because a catalog leaves out the key patterns
+			// that are covered.
 			t.Covered = !slices.ContainsFunc(listings, func(h adapters.Listing) bool {
 				return !h.Covered && (h.Name == t.Name || slices.Contains(t.Members, h.Name))
 			})
@@ -222,7 +233,8 @@ func markCovered(ctx context.Context, req Request, destinations []*destination) 
 	return nil
 }
 
-// withCatchAlls adds the two collections by which a graph is listed, with all that its labels and types hold.
+// withCatchAlls adds a graph's two catch-all collections, for all nodes and for all relationships.
+// Each gets the fields of every label or relationship type.
 func withCatchAlls(listings []adapters.Listing) []adapters.Listing {
 	nodes, edges := adapters.Listing{Name: adapters.AllNodes}, adapters.Listing{Name: adapters.AllEdges}
 	for _, h := range listings {
@@ -258,7 +270,7 @@ func (p *destination) summary() Found {
 	for _, use := range p.presets {
 		found.Presets = append(found.Presets, use.name)
 	}
-	for _, t := range those(p.tables, func(t *table) bool { return t.ownerlessPreset() && !t.reached() }) {
+	for _, t := range filter(p.tables, func(t *table) bool { return t.ownerlessPreset() && !t.reached() }) {
 		found.Unowned = append(found.Unowned, t.Name)
 	}
 	for _, t := range p.listed() {

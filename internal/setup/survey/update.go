@@ -13,16 +13,17 @@ import (
 	"unrecall/internal/setup/yamledit"
 )
 
-// Updated is a config with what was new added to it.
+// Updated is the result of Update. Text is the new config.
 type Updated struct {
 	Text string
-	// Settled are the gaps that it no longer has, and Left those that a person must settle.
+	// Settled are the gaps that Update closed, and Left are those that need a person.
 	Settled, Left []Gap
 }
 
-// Update reads the config's stores, and adds to its text what is unlisted or unmapped. It changes nothing that is declared.
+// Update reads the config's stores, and adds the missing collections and fields to the config's
+// text. It keeps what the config already declares.
 func Update(ctx context.Context, text string, getenv func(string) string) (Updated, error) {
-	// What one round declares can show more, such as the children of a new table.
+	// Repeat, because one round's additions can reveal more, such as the children of a new table.
 	const rounds = 3
 	u := Updated{Text: text, Settled: []Gap{}}
 	for round := 0; ; round++ {
@@ -35,7 +36,7 @@ func Update(ctx context.Context, text string, getenv func(string) string) (Updat
 			return u, err
 		}
 		u.Left = append([]Gap{}, s.Gaps()...)
-		automatic := those(u.Left, func(g Gap) bool { return g.Added != "" })
+		automatic := filter(u.Left, func(g Gap) bool { return g.Added != "" })
 		if len(automatic) == 0 || round == rounds {
 			return u, nil
 		}
@@ -48,7 +49,7 @@ func Update(ctx context.Context, text string, getenv func(string) string) (Updat
 
 func compareAll(ctx context.Context, cfg *config.Config) (*Survey, error) {
 	var catalogs []Catalog
-	for _, d := range those(cfg.Destinations, func(d *config.Destination) bool { return !d.Service() }) {
+	for _, d := range filter(cfg.Destinations, func(d *config.Destination) bool { return !d.Service() }) {
 		listings, err := catalog(ctx, d)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", d.Name, err)
@@ -58,7 +59,8 @@ func compareAll(ctx context.Context, cfg *config.Config) (*Survey, error) {
 	return Compare(ctx, cfg, catalogs)
 }
 
-// amend edits the text, and then checks that only the entries which were meant to change did.
+// amend adds the missing lines to the config's text. It fails if another entry would change too,
+// which can happen through a YAML anchor.
 func (s *Survey) amend(text string, getenv func(string) string) (string, error) {
 	file, err := yamledit.Parse(text)
 	if err != nil {
@@ -89,7 +91,7 @@ func roles(c *config.Collection) string {
 func (a *app) amend(file *yamledit.File, p *destination, amended map[*config.Collection]bool) error {
 	own := yamledit.Own(yamledit.Own(file.Root, "destinations"), p.Name)
 	var entries []string
-	for _, t := range those(p.tables, func(t *table) bool { return t.declared != nil }) {
+	for _, t := range filter(p.tables, func(t *table) bool { return t.declared != nil }) {
 		lines := a.amendments(t)
 		if amended[t.declared] = len(lines) > 0; len(lines) == 0 {
 			continue
@@ -147,7 +149,7 @@ func amendEntry(file *yamledit.File, entry *yaml.Node, c *config.Collection, lin
 		switch {
 		case value == nil || entry.Anchor != "":
 			added = append(added, l.after(c))
-		case value.Kind == yaml.AliasNode || l.value != "": // as for `shared: false`
+		case value.Kind == yaml.AliasNode || l.value != "": // replace a single value, such as `shared: false`
 			file.Replace(value, l.after(c).text())
 		default:
 			for i, text := range l.replaces {

@@ -31,21 +31,19 @@ func (req Request) embedder() *embed.Client {
 	}
 	cfg, err := config.Parse([]byte(w.String()), req.Getenv)
 	if err != nil {
-		return nil // the draft as a whole is refused for it
+		return nil // Draft reports the error when it parses the whole config
 	}
 	return stores.Embedder(cfg)
 }
 
-// tryVectors finds what each table's vectors embed. Where the store or the embedder fails, the field is guessed by its name.
+// tryVectors uses the embedder to find which text each table's vectors embed. If that fails, the
+// field is later guessed from its name.
 func (a *app) tryVectors(ctx context.Context, embedder *embed.Client) {
 	for _, t := range a.tables {
 		if embedder == nil || t.declared != nil || len(t.Vectors) == 0 {
 			continue
 		}
-		var keys []string
-		for _, r := range t.Sample[:min(len(t.Sample), vectorSample)] {
-			keys = append(keys, r.Key)
-		}
+		keys := each(t.Sample[:min(len(t.Sample), vectorSample)], func(r adapters.Record) string { return r.Key })
 		records, _ := t.destination.store.Read(ctx, t.Name, keys)
 		t.embeds = map[string]config.Vector{}
 		for _, name := range t.Vectors {

@@ -1,4 +1,5 @@
-// Package yamledit adds to a YAML file in place. Every other byte stays, and so do its comments and layout.
+// Package yamledit edits a YAML file in place, keeping its comments, its layout and all other
+// bytes. It depends on no other package of Unrecall.
 package yamledit
 
 import (
@@ -16,7 +17,7 @@ import (
 type File struct {
 	Root  *yaml.Node
 	text  string
-	lines []int // where each starts
+	lines []int // the byte offset at which each line starts
 	edits []edit
 }
 
@@ -25,7 +26,8 @@ type edit struct {
 	text     string
 }
 
-// Item is a value to add. Text is its form on one line. Block, if set, is its lines for a list in block style.
+// Item is a list item to add. Text is its one-line form. Block, if set, is the form of several
+// lines that is used in a block-style list.
 type Item struct{ Text, Block string }
 
 // Parse reads a file of one document.
@@ -58,7 +60,7 @@ func (f *File) String() string {
 	return out.String() + f.text[at:]
 }
 
-// Own returns a mapping's own value for a key, or nil.
+// Own returns the value of a key in a mapping, or nil. Keys merged in with "<<" do not count.
 func Own(mapping *yaml.Node, key string) *yaml.Node {
 	for i := 0; mapping != nil && mapping.Kind == yaml.MappingNode && i+1 < len(mapping.Content); i += 2 {
 		if mapping.Content[i].Value == key {
@@ -68,7 +70,7 @@ func Own(mapping *yaml.Node, key string) *yaml.Node {
 	return nil
 }
 
-// List returns a list's items. One value stands for a list of one.
+// List returns the items of a list. A single value counts as a list of one.
 func List(value *yaml.Node) []*yaml.Node {
 	switch {
 	case value == nil || value.ShortTag() == "!!null":
@@ -79,7 +81,7 @@ func List(value *yaml.Node) []*yaml.Node {
 	return []*yaml.Node{value}
 }
 
-// Inline writes some lines of YAML as one, without their comments.
+// Inline converts block-style YAML to flow style on one line, dropping its comments.
 func Inline(block string) string {
 	var doc yaml.Node
 	if yaml.Unmarshal([]byte(block), &doc) != nil || len(doc.Content) == 0 {
@@ -112,13 +114,14 @@ func Inline(block string) string {
 
 func (f *File) insert(at int, text string) { f.edits = append(f.edits, edit{at, at, text}) }
 
-// Replace puts a text in a value's place.
+// Replace replaces a value with a text.
 func (f *File) Replace(value *yaml.Node, text string) {
 	f.edits = append(f.edits, edit{f.start(value), f.end(value), text})
 }
 
-// Add gives a mapping further keys, each with its value, as lines in block style.
-// Other mappings may merge one that has an anchor, so the keys go into a new mapping around that.
+// Add adds keys to a mapping; block has them as block-style YAML. A mapping with an anchor may be
+// used elsewhere, so it is not changed: it is merged with "<<" into a new mapping that has the new
+// keys.
 func (f *File) Add(mapping *yaml.Node, block string) {
 	inline := strings.TrimSuffix(strings.TrimPrefix(Inline(block), "{"), "}")
 	switch {
@@ -168,12 +171,12 @@ func (f *File) Append(mapping *yaml.Node, key string, items []Item) {
 		if value.Kind == yaml.ScalarNode && value.Style == 0 && strings.ContainsAny(value.Value, "{}[],") {
 			quote = `"`
 		}
-		f.edits = slices.Insert(f.edits, 0, edit{f.start(value), f.start(value), "[" + quote}) // before any replacement of it
+		f.edits = slices.Insert(f.edits, 0, edit{f.start(value), f.start(value), "[" + quote}) // this edit must come before a Replace of the same value
 		f.insert(f.end(value), quote+", "+inline+"]")
 	}
 }
 
-// below puts lines after a value in block style, and after the comments that are indented as part of it.
+// below inserts lines after a block-style value, and after any indented comments that follow it.
 func (f *File) below(value *yaml.Node, column int, block string) {
 	lineEnd := func(at int) int { return at + strings.IndexAny(f.text[at:]+"\n", "\r\n") }
 	at, margin := lineEnd(f.end(value)), strings.Repeat(" ", column-1)
@@ -183,7 +186,7 @@ func (f *File) below(value *yaml.Node, column int, block string) {
 	f.insert(at, strings.ReplaceAll("\n"+strings.TrimSuffix(block, "\n"), "\n", "\n"+margin))
 }
 
-// indent moves all but the first line of a value to the right.
+// indent adds two spaces before every line of a value except the first.
 func (f *File) indent(value *yaml.Node) {
 	for line := value.Line; line < len(f.lines) && f.lines[line] < f.end(value); line++ {
 		f.insert(f.lines[line], "  ")
@@ -207,7 +210,7 @@ var (
 	closing    = regexp.MustCompile(`^([\s,:\[{]|#.*)*[\]}]`)
 )
 
-// end returns where a value's text ends, which the parser does not say.
+// end returns the byte offset at which a value ends. The YAML parser reports only where it starts.
 func (f *File) end(n *yaml.Node) int {
 	at := f.start(n)
 	if n.Kind == yaml.AliasNode {
@@ -225,7 +228,7 @@ func (f *File) end(n *yaml.Node) int {
 	case n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0:
 		return at + len(quoted.FindString(f.text[at:]))
 	}
-	// Lines may be folded, but each word is there as it is.
+	// A scalar may be folded over several lines, so find its words in the text one by one.
 	for word := range strings.FieldsSeq(n.Value) {
 		at += max(0, strings.Index(f.text[at:], word)+len(word))
 	}

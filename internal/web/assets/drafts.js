@@ -1,6 +1,6 @@
-// What a person has chosen, ticked or typed and not yet sent, so that no change of page loses it.
-// A card's draft goes by its records, whose ids may change, and lasts as long as the tab.
-// Other forms can hold the subject's name, so theirs is only ever in memory.
+// Saves what the user has chosen or typed but not yet sent, so that a page update does not lose it.
+// A review card's draft is kept in sessionStorage by record, because item ids can change.
+// Other forms can hold a customer's name, so their drafts are kept only in memory.
 "use strict";
 
 const shelf = "drafts " + location.pathname;
@@ -11,7 +11,8 @@ const shelve = () => sessionStorage.setItem(shelf, JSON.stringify(cardDrafts));
 
 const wordingOf = (record) => (cardDrafts[record]?.fields?.reword && cardDrafts[record].fields.wording) || "";
 
-// members lists a card's items. One that was unticked or has its own wording stays out of a group, whether or not the card shows it.
+// members lists a card's items. `out` marks an item that the group's decision leaves out, because it
+// was unticked or has its own wording.
 function members(card) {
   const records = card.dataset.records.match(/\d+/g);
   return card.querySelector("[name=items]").value.split(" ").map((id, i) => (
@@ -19,10 +20,12 @@ function members(card) {
   ));
 }
 
-// holders are the members that a card's draft is kept under: enough that it outlasts a colleague's decision on some.
+// holders are the members under which a card's draft is saved. Using several keeps the draft when
+// another reviewer decides some of them.
 const holders = (card) => members(card).filter((m) => !m.out).slice(0, 20);
 
-// A decision is for the items that its card had. On a card with any other, such as a record that has changed, it is not offered again.
+// A saved decision applies only to the items that its card had. `offered` drops the decision from
+// the draft if the card now has any other item.
 const cardKey = (card) => `card ${members(card).length} ${members(card)[0].record}`;
 function offered(card, draft) {
   const covered = new Set(cardDrafts[draft.chosenOn]?.split(" "));
@@ -62,13 +65,13 @@ function forget(card) {
   shelve();
 }
 
-// accepted keeps a card's wording out of sight while it is written, for the case that the item returns.
+// accepted hides a sent wording but keeps it, in case the write fails and the item returns.
 function accepted(card) {
   for (const { record, out } of members(card)) if (!out && wordingOf(record)) cardDrafts[record].sent = true;
   shelve();
 }
 
-// listUnused shows the wordings that no card on the page has.
+// listUnused shows the saved wordings whose card is no longer on the page.
 function listUnused() {
   const panel = document.querySelector("#unused");
   if (!panel) return;
@@ -92,7 +95,7 @@ function fill(form, draft = {}) {
   for (const [name, value] of Object.entries(draft)) {
     const field = form.elements.namedItem(name);
     const property = field?.type === "checkbox" ? "checked" : "value";
-    if (field && field[property] !== value) field[property] = value; // setting it moves the caret
+    if (field && field[property] !== value) field[property] = value; // setting a value moves the caret
   }
 }
 

@@ -1,4 +1,4 @@
-// Keys, live updates and decisions without a reload. The pages work without scripts.
+// Adds keyboard shortcuts, live updates and decisions without a reload. The pages also work without it.
 "use strict";
 
 const refreshEvery = 2000;
@@ -7,7 +7,7 @@ const main = () => document.querySelector("main");
 const cards = () => [...document.querySelectorAll(".card")];
 const current = () => document.querySelector(".card.current");
 let served = main().outerHTML;
-// draws counts the redraws, and servedAs has each part of the page as it came.
+// draws counts the redraws. servedAs has the HTML of each part of the page as the server sent it.
 let draws = 0;
 const servedAs = new WeakMap([...main().children].map((part) => [part, part.outerHTML]));
 const textBox = "textarea, select, input:not([type=radio], [type=checkbox])";
@@ -21,7 +21,7 @@ function select(card, scroll) {
   if (scroll) card.scrollIntoView({ block: "nearest" });
 }
 
-// describe has a card's button say exactly what it will do.
+// describe sets the label of a card's button to what it will do, such as "Redact 3 items".
 function describe(card) {
   const chosen = card.querySelector("[name=decision]:checked");
   const button = card.querySelector("footer button");
@@ -35,7 +35,8 @@ function describe(card) {
   for (const field of card.querySelectorAll("[data-needed]")) field.required = field.closest(".choice").contains(chosen);
 }
 
-// prepare goes on at the same place, if the current card has gone. It takes the focus from nobody who is typing.
+// prepare restores the drafts. If the current card has gone, it selects the card now at that place,
+// without taking the focus from a text box.
 function prepare(place = 0, scroll = undefined) {
   const all = cards();
   restore();
@@ -48,7 +49,8 @@ async function load(url, options) {
   return [response, new DOMParser().parseFromString(await response.text(), "text/html")];
 }
 
-// show redraws the page around what is in use. A part that has not changed, is being typed in, or waits for its answer stays as it is.
+// show replaces the page's content with a newer version. It keeps the parts that are unchanged, are
+// being typed in, or wait for an answer.
 function show(page, scroll) {
   const fresh = page.querySelector("main");
   const old = [...main().children];
@@ -64,7 +66,7 @@ function show(page, scroll) {
   });
   old.forEach((part, i) => inUse(part) && !parts.includes(part) && parts.splice(i, 0, part));
   for (const part of old) if (!parts.includes(part)) part.remove();
-  const focused = parts.findIndex((part) => part.contains(document.activeElement) || part.matches(":popover-open")); // moving it would blur it
+  const focused = parts.findIndex((part) => part.contains(document.activeElement) || part.matches(":popover-open")); // moving this part would lose the focus
   if (focused < 0) {
     main().append(...parts);
   } else {
@@ -77,7 +79,7 @@ function show(page, scroll) {
   prepare(place, scroll);
 }
 
-// waits marks a form that has been sent, and has a card say how far it has got.
+// waits marks a form as busy and shows `state` in it. An empty state clears the mark.
 function waits(form, state) {
   if (state) form.setAttribute("aria-busy", "true");
   else form.removeAttribute("aria-busy");
@@ -137,7 +139,7 @@ document.addEventListener("change", ({ target }) => {
   describe(card);
   if (target.name === "reword" && target.checked) card.elements.wording.focus();
   if (target.name === "field" && [...target.options].some((o) => o.dataset.text === card.elements.wording.value)) {
-    card.elements.wording.value = target.selectedOptions[0].dataset.text; // nothing of the reviewer's own is in it yet
+    card.elements.wording.value = target.selectedOptions[0].dataset.text; // the reviewer has not edited the text yet
     remember(card.elements.wording);
   }
   if (target.value === "hold") card.elements.ground.focus();
@@ -154,7 +156,7 @@ function onScreen(element) {
   return box.bottom > 0 && box.top < innerHeight;
 }
 
-// press acts on a key, and reports whether it meant anything.
+// press handles a shortcut key, and returns false if the key is not one.
 function press(key, card) {
   if (card && (key === "n" || key === "p")) {
     const all = cards();
@@ -180,7 +182,7 @@ document.addEventListener("keydown", (event) => {
   if (target.closest("[popover]") || event.isComposing) return;
   if (key === "Enter" && card && !target.matches("a, button") && (command || !target.matches("textarea"))) {
     event.preventDefault();
-    // Neither a key held down nor a card out of sight may confirm anything.
+    // Enter must not confirm a card that is off screen, or repeat while the key is held down.
     if (!onScreen(card)) card.scrollIntoView({ block: "nearest" });
     else if (!event.repeat) card.querySelector("footer button")?.click();
   } else if (key === "Escape" && typing) {
@@ -190,10 +192,10 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-// refresh keeps a live page current, and takes any page away once its session has ended.
+// refresh updates a live page, and clears any page once the session has ended.
 async function refresh() {
   const before = draws;
-  // A page is not redrawn under someone who is filling it in.
+  // Do not redraw the page while the user is filling in a form.
   const busy = () => draws !== before || document.querySelector(":popover-open, form[aria-busy]:not(.card), main input:not([type=checkbox], .card *):focus");
   const live = "live" in main().dataset && !document.hidden && !busy();
   let answered = false;

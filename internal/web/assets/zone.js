@@ -1,4 +1,4 @@
-// A request's days are counted by the calendar of whoever files it.
+// Sends the browser's time zone with a new request, because the due date is counted in that zone.
 "use strict";
 
 document.addEventListener("formdata", ({ target, formData }) => {

@@ -1,4 +1,4 @@
-// Package audittest gives a test an audit log of its own, on the real Postgres.
+// Package audittest gives a test its own audit log on the real Postgres. Only tests may import it.
 package audittest
 
 import (
@@ -14,7 +14,8 @@ import (
 	"unrecall/internal/keyring"
 )
 
-// Pool returns connections to a new schema that holds an empty log. Its ConnString leads there too.
+// Pool returns connections to a new schema with an empty log. The pool's ConnString selects that
+// schema.
 func Pool(t testing.TB) *pgxpool.Pool {
 	t.Helper()
 	migration, err := os.ReadFile(filepath.Join(testenv.Root(), "internal", "casefile", "migrations", "00002_audit.sql"))
@@ -47,7 +48,7 @@ func Tamper(t testing.TB, pool *pgxpool.Pool, sql string) {
 	}
 }
 
-// Secret returns a value for UNRECALL_KEY that depends only on the name.
+// Secret returns a fixed test value for UNRECALL_KEY, which is different for each name.
 func Secret(name string) string { return strings.Repeat(name, 32) }
 
 // Ring returns the ring of the named secrets.
