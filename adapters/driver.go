@@ -10,37 +10,39 @@ type Driver struct {
 	// Shape says what its collections are.
 	Shape Shape
 
-	// Keys are the destination's config keys beyond those that every store has. One that Options has no
-	// field for arrives in Options.Settings.
+	// Keys are the config keys that only some kinds of store accept. A key with no field in Options is put in
+	// Options.Settings.
 	Keys []string
-	// Schemes are those that its URL may have. Without them, any text passes.
+	// Schemes are the allowed schemes of the store's URL. If there are none, any scheme is accepted.
 	Schemes []string
 	// Database, if set, checks a URL and returns a text that is the same for all URLs of one database.
 	// Its error is shown with the config's line, and must not quote the URL.
 	Database func(url string) (string, error)
-	// Layer is the default layer of a collection. Without it, the config must choose.
+	// Layer is a collection's default layer, such as "content". If it is empty, the config must name a layer.
 	Layer string
 
-	// Spell, if set, writes a collection's name as the store does.
+	// Spell, if set, converts a collection's name to the store's own spelling.
 	Spell func(name string) string
-	// Fold, if set, makes the names that mean one collection equal.
+	// Fold, if set, normalizes a collection's name, so that two spellings of one name compare equal.
 	Fold func(name string) string
-	// Qualified is true if Catalog puts a schema and a dot before a name that a config may give bare.
+	// Qualified is true if Catalog returns names such as public.users, which a config may shorten to users.
 	Qualified bool
-	// UntypedVectors is true if a vector cannot be told from other bytes unless the config names it.
+	// UntypedVectors is true if the store has no type for vectors, so the config must say which fields are vectors.
 	UntypedVectors bool
 
-	// KeyOf, if set, turns what an app stores to refer to a record, such as a file's absolute path, into the
-	// record's key in the destination at that URL. It reports false if the value leads to nothing there.
+	// KeyOf, if set, converts a reference that the app stored, such as a file's absolute path, to the record's key. It
+	// returns false if the reference points outside the destination at that URL.
 	KeyOf func(url, stored string) (key string, ok bool)
 	// Note says what the store itself keeps of an erased record, for the receipt.
 	Note string
 	// Residue says what an operator can do if a purge finds erased bytes in the store's files.
 	Residue string
-	// PartialPurge is true if its purge steps can leave erased bytes behind, so that only a search of the files shows them gone.
+	// PartialPurge is true if a purge can leave erased bytes on disk. Only a search of the files can then prove that
+	// they are gone.
 	PartialPurge bool
 
-	// Inputs are what `starter init` asks for. The first is the url, without which the store is left out.
+	// Inputs are the values that `starter init` asks for. The first is the url; if that is not given, init skips the
+	// store.
 	Inputs []Input
 }
 
@@ -51,31 +53,34 @@ type Shape int
 const (
 	// Tables have declared columns and keys. Such a store is Relational and a Querier.
 	Tables Shape = iota + 1
-	// Classes are created by name, and gain a field when the first record has it.
+	// Classes are created by name, and gain a field when a record first uses it. Weaviate is an example.
 	Classes
-	// Labels are those of a Graph's nodes, and its relationship types. It has AllNodes and AllEdges.
+	// Labels are the node labels and relationship types of a Graph. Such a store also has the collections AllNodes and
+	// AllEdges.
 	Labels
 	// KeyPatterns are not created: a collection is the keys that match its name, and "*" is all of them.
 	KeyPatterns
-	// Service is somebody else's store, which is asked about one customer at a time.
+	// Service is an external system that can only be asked about one customer at a time.
 	Service
-	// Documents are created by name and gain their fields as Classes do. They hold the app's own records, as Tables do.
-	// Such a store is a Querier.
+	// Documents have no fixed fields, like Classes, but hold the app's primary data, like Tables. Such a store is a
+	// Querier.
 	Documents
 )
 
-// Declared is true if collections exist by name, so that Catalog has each and one can be missing.
+// Declared is true if collections are created by name. Catalog then lists each of them, and a listed one can be
+// missing.
 func (s Shape) Declared() bool { return s == Tables || s == Classes || s == Documents }
 
-// Primary is true if an app keeps its own records there, such as its users, and they refer to one another by key.
+// Primary is true if an app keeps its main records, such as its users, in this shape of store, and links them by key.
 func (s Shape) Primary() bool { return s == Tables || s == Documents }
 
 // Input is a config key whose value `starter init` takes from a flag, or else from a variable.
 type Input struct {
 	Key string
-	// Flag is empty for a secret. Usage has the value's name in backquotes.
+	// Flag is the flag's name, and is empty for a secret. Usage is its help text, with the value's name in backquotes.
 	Flag, Usage string
-	// Variable is also what the drafted config refers to. Without one, the value is written out.
+	// Variable is an environment variable, which the drafted config refers to. If it is empty, the config gets the
+	// value itself.
 	Variable string
 	// Clean, if set, turns what was given into the config's value.
 	Clean func(string) (string, error)
@@ -92,5 +97,6 @@ func Opener[S Store](open func(Options) (S, error)) func(Options) (Store, error)
 	}
 }
 
-// ServedAt is the parameter of a URL that gives a driver's KeyOf another prefix by which the app names its records.
+// ServedAt is a parameter of a destination's URL. It gives a prefix, such as /uploads/, that the app puts before a
+// record's key when it stores a reference to the record.
 const ServedAt = "served_at"

@@ -29,7 +29,8 @@ func SplitKey(key string, n int) ([]string, error) {
 	return parts, nil
 }
 
-// MemberKey makes a record's key in a collection with a * in its name, from its member's name and its key there.
+// MemberKey makes the key of a record in a pattern such as chat_*, from the matching table's name and the key in that
+// table.
 func MemberKey(member, key string) string {
 	if !utf8.ValidString(member) || !utf8.ValidString(key) { // JSON would change their bytes
 		return JoinKey([]string{hex.EncodeToString([]byte(member)), hex.EncodeToString([]byte(key)), "hex"})
@@ -55,7 +56,7 @@ func SplitMemberKey(key string) (member, own string, ok bool) {
 // example, the ids 7 and "7" can both be in one collection.
 const KeyDetail = " $exact:"
 
-// PlainKey returns a key without that part. It is the text by which other records refer to the record.
+// PlainKey returns a key without its KeyDetail suffix. Other records refer to the record by this text.
 func PlainKey(key string) string {
 	if at := strings.LastIndex(key, KeyDetail); at >= 0 {
 		return key[:at]

@@ -2,9 +2,9 @@ package adapters
 
 import "context"
 
-// Purger is a store from whose files a client can clear the bytes of deleted records.
+// Purger is a store that can clear the bytes of deleted records from its files on disk.
 type Purger interface {
-	// PurgeSteps returns the steps that would do so, in order. It changes nothing.
+	// PurgeSteps returns the steps of a purge, in order. It does not run them.
 	PurgeSteps(ctx context.Context, changes Changes) ([]PurgeStep, error)
 }
 
@@ -17,15 +17,16 @@ type Compressor interface {
 // Changes say where records were deleted or rewritten.
 type Changes struct {
 	Collections []string
-	// Member reports whether a member of a pattern among them changed.
+	// Member reports whether a table or class that matches one of the patterns in Collections was changed.
 	Member func(collection, member string) bool
-	// Marks are moments after the changes, from Transactional.Mark. An empty one stands for now.
+	// Marks are points in time after the changes, from Transactional.Mark. An empty mark means now.
 	Marks []string
 }
 
 // PurgeStep compacts one part of a store. Its texts may name schema objects, never a key or a value.
 type PurgeStep struct {
-	// ID tells it from the store's other steps, so that a purge can resume. It may hold a member's name.
+	// ID is unique among the store's steps, so that a purge can resume. It may contain a table name that identifies a
+	// customer.
 	ID string
 	// Collection is empty for a step on the whole store.
 	Collection string
@@ -36,6 +37,6 @@ type PurgeStep struct {
 	Dir   string
 	// Obstacle, if set, says why the step cannot work, and the fix, such as the grant to run.
 	Obstacle string
-	// Run can be repeated. It gives up a lock that it cannot get within seconds, with a Timeout fault.
+	// Run runs the step, and is safe to repeat. It returns a Timeout fault if it cannot get a lock within seconds.
 	Run func(context.Context) error
 }

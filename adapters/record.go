@@ -9,11 +9,11 @@ import (
 
 // Record is one row, object, node, edge or key.
 type Record struct {
-	// Key finds the record again, exactly. A key of one column is that column's text, and one of
-	// several is a JSON array of their texts, as JoinKey writes it.
+	// Key identifies the record in its collection. For one key column it is that column's text. For several it is a
+	// JSON array, as JoinKey writes it.
 	Key string
-	// Fields are all that the record holds but its nulls and vectors, in a stable order. Whatever
-	// in the key can hold a name is among them, as a column or as FieldKey or FieldTenant.
+	// Fields are all of the record's values except nulls and vectors, in a stable order. Any part of the key that could
+	// contain a name is also a field: a column, FieldKey or FieldTenant.
 	Fields []Field
 	// Ends are the keys of an edge's start and end nodes.
 	Ends []string
@@ -28,19 +28,19 @@ const (
 	FieldTenant = "$tenant" // a Weaviate tenant
 	FieldLabels = "$labels" // a node's labels, as a sorted JSON array
 	FieldType   = "$type"   // a relationship's type
-	// FieldCollection is the table, class or other member that a record is in, where its collection's name has a * in it.
+	// FieldCollection is the real name of the record's table or class, such as chat_42 in the collection chat_*.
 	FieldCollection = "$collection"
 )
 
 // MaxValue is the size, in bytes, of the largest value that a store gives whole. A larger one is Unread.
 const MaxValue = 64 << 20
 
-// Unread returns a stand-in for a value that cannot be given. No decoder reads it, so its record counts as
-// unreadable, and can be deleted but not rewritten. The stamp should change whenever the value does.
+// Unread returns a placeholder for a value that cannot be fetched. Its record counts as unreadable, and can be deleted
+// but not rewritten. The stamp should change whenever the real value does.
 func Unread(name, stamp string) Field {
-	value := []byte{0xc1} // starts neither text nor any format that is known
+	value := []byte{0xc1} // no text and no known format starts with this byte
 	for _, b := range sha256.Sum256([]byte(stamp)) {
-		value = append(value, b, 0) // no run of it could pass for somebody's name
+		value = append(value, b, 0) // the zeros keep the digest from looking like a name
 	}
 	return Field{Name: name, Kind: Binary, Value: value, Required: true, Fixed: true}
 }
@@ -61,15 +61,15 @@ type Field struct {
 	Name  string
 	Kind  Kind
 	Value []byte
-	// Dynamic is true where the name is data and not schema, as in a Redis hash, so it is searched too.
+	// Dynamic is true if the field's name is user data, as in a Redis hash. The name is then searched too.
 	Dynamic bool
 	// Required is true if Rewrite cannot clear the field, and Fixed if it cannot change it at all.
 	Required, Fixed bool
 	// Typed is true of a Text field that takes only certain texts, and so no empty one: an enum, a UUID, an IP address.
 	Typed bool `json:",omitempty"`
-	// Parts, if set, streams a value that is too large to hold, in overlapping parts that are searched in
-	// its place. Each is valid until the next, and what cannot be fetched comes as a part that cannot be decoded.
-	// Value is then a stand-in that cannot be decoded either, and changes whenever the real value does.
+	// Parts, if set, streams a value that is too large for memory as overlapping parts, which are searched instead of
+	// Value. Each part is valid until the next. Content that cannot be fetched comes as an undecodable part. Value is
+	// then a placeholder, which changes whenever the real value does.
 	Parts iter.Seq[[]byte] `json:"-"`
 }
 
@@ -103,7 +103,7 @@ func (r *Record) Field(name string) *Field {
 	return nil
 }
 
-// Size is the length of all its values.
+// Size returns the total length of the record's field values.
 func (r *Record) Size() (bytes int) {
 	for i := range r.Fields {
 		bytes += len(r.Fields[i].Value)

@@ -4,7 +4,7 @@ import "context"
 
 // Relational is a store whose catalog ties records together with foreign keys.
 type Relational interface {
-	// Schema describes the ties of the listed collections. It changes nothing.
+	// Schema describes the foreign keys and triggers of the listed collections. It changes nothing.
 	Schema(ctx context.Context) (Schema, error)
 
 	// Referenced returns those of these keys of fk.To that a row of fk.From refers to. The foreign key
@@ -17,7 +17,7 @@ type Relational interface {
 	DeleteTogether(ctx context.Context, keys map[string][]string, guard func(collection string, r *Record) bool) (Result, error)
 }
 
-// Schema is what a change to one record can mean for others.
+// Schema describes how a change to one record can affect other records.
 type Schema struct {
 	// ForeignKeys are those from or to a listed collection, in a stable order.
 	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
@@ -32,8 +32,8 @@ type ForeignKey struct {
 	To       string   `json:"to"`
 	Fields   []string `json:"fields"`
 	ToFields []string `json:"to_fields"`
-	// FromMember and ToMember are the tables themselves, where From or To is a name with a * in it.
-	// An unlisted table in a schema that a pattern matches is named in the same way, as *.table.
+	// FromMember and ToMember are the real table names, such as chat_42, when From or To is a pattern such as chat_*.
+	// An unlisted table in a schema that a pattern matches is treated in the same way, as *.table.
 	FromMember string `json:"from_member,omitempty"`
 	ToMember   string `json:"to_member,omitempty"`
 	// FromExcluded is true if Options.Exclude covers From.

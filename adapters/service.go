@@ -2,9 +2,9 @@ package adapters
 
 import "context"
 
-// Witnessed is a service that can tell what it is asked and what it answers. Unrecall sees none of
-// its records, so that is all that a receipt can say of it.
+// Witnessed is an external service that can report each call made to it, and the answer. Unrecall cannot see the
+// service's records, so these calls are the only evidence on a receipt.
 type Witnessed interface {
-	// Witness returns the same store, which also tells of each call. An error from tell fails the call.
+	// Witness returns the same store, but it reports each call to tell. An error from tell fails the call.
 	Witness(tell func(ctx context.Context, action, answer string) error) Store
 }

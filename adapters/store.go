@@ -1,21 +1,21 @@
-// Package adapters is the contract between Unrecall and the stores it erases from.
+// Package adapters is the contract between Unrecall and the stores it erases from. It depends on no other package of
+// this project.
 //
-// An adapter knows records, never subjects, cases or Temporal. It streams everything and leaves
-// matching to the caller, because the stores' own filters both miss and over-match.
+// An adapter knows records, never subjects, cases or Temporal. It streams everything and leaves matching to the caller,
+// because the stores' own filters return both too little and too much.
 package adapters
 
 import "context"
 
-// Store is one destination. It is safe for concurrent use, and opening one makes no connection,
-// so that a worker starts while a store is down.
+// Store is one destination. It is safe for concurrent use. Opening a store makes no connection, so that a worker can
+// start while the store is down.
 //
-// Collections are named as in Options.Collections. A record that several of them cover (two labels,
-// two key patterns) belongs to the first alone. A listed table or class that does not exist is a
-// Fault, never an empty collection, unless it is Optional.
+// Collections are named as in Options.Collections. A record that several collections cover (two labels, two key
+// patterns) belongs only to the first. A listed table or class that does not exist is a Fault, unless it is Optional.
 //
-// Opened through its Driver, a store of Tables or Classes takes a name with a * in it for one collection
-// of all that match it, its members. Their records have a MemberKey and FieldCollection, and no fault or
-// reason names one.
+// In a store of Tables or Classes that is opened through its Driver, a pattern such as chat_* is one collection of all
+// matching tables, called its members. Their records have a MemberKey and FieldCollection. Faults and reasons never
+// name a member.
 type Store interface {
 	// Catalog describes everything that the store holds, listed or not. It changes nothing.
 	Catalog(ctx context.Context) ([]Listing, error)
@@ -46,7 +46,7 @@ type Store interface {
 	Close() error
 }
 
-// Scan says what to stream, and to whom.
+// Scan holds the arguments of Store.Scan: what to stream, and the callbacks that receive it.
 type Scan struct {
 	// Range is one of Split's. Empty means the whole collection.
 	Range string
@@ -55,8 +55,9 @@ type Scan struct {
 	// Owners, if set, allows the store to leave out records that have none of these values in a
 	// Collection.Owner field. It may return more than those, never fewer.
 	Owners []string
-	// Having, if set, allows the store to leave out the records that have none of these values at their paths. The value ""
-	// stands for none. It may return more than those, never fewer. Such a scan is of a whole collection, and is not resumed.
+	// Having, if set, allows the store to leave out records that have none of these values at the given paths. The
+	// value "" also matches a missing value. The store may return more records, never fewer. Such a scan covers a whole
+	// collection and is not resumed.
 	Having map[string][]string
 	// Visit receives each record, without vectors. The record and its bytes are only valid until
 	// Visit returns. Calls are never concurrent.
@@ -66,8 +67,8 @@ type Scan struct {
 	Checkpoint func(position string) error
 }
 
-// Guard reports whether a record, as it now stands, is still the one that the caller means.
-// It may be given a record without vectors.
+// Guard is given a record's current state, and returns true if the change should go ahead. The record may lack its
+// vectors.
 type Guard func(*Record) bool
 
 // Change is a rewrite of one record.
@@ -87,7 +88,7 @@ type Outcome int
 const (
 	Done    Outcome = iota + 1 // the record was deleted or rewritten by this call
 	Absent                     // there was no such record
-	Changed                    // the guard said no
+	Changed                    // the guard rejected the record
 	Refused                    // it cannot be done safely as things stand; nothing changed
 	Busy                       // another client has a lock that it needs; nothing changed, and it can be tried again
 )
@@ -101,8 +102,8 @@ type Result struct {
 
 // Nearest is a store that searches by vector.
 type Nearest interface {
-	// Nearest returns the keys of up to n records closest to the vector, through the index that an
-	// app would query. It looks where the record at key lives or lived (its tenant).
+	// Nearest returns the keys of up to n records closest to the vector, through the index that an app would query.
+	// With tenants, it searches only the tenant of key.
 	Nearest(ctx context.Context, collection, key string, vector Vector, n int) ([]string, error)
 }
 
@@ -128,19 +129,19 @@ type Querier interface {
 
 // Tidier is a store that keeps values outside its records, such as planner statistics.
 type Tidier interface {
-	// Tidy renews them after records of the collection were deleted or rewritten. If some cannot be
-	// renewed, it does the rest and returns an Unsupported fault, whose hint goes on the receipt.
+	// Tidy refreshes those values after records of the collection were deleted or rewritten. If it cannot refresh some,
+	// it does the rest and returns an Unsupported fault, whose hint goes on the receipt.
 	Tidy(ctx context.Context, collection string) error
 }
 
-// MemberTidier is a Tidier that can leave alone the members of a collection that did not change.
+// MemberTidier is a Tidier that can tidy just the changed tables of a pattern such as chat_*.
 type MemberTidier interface {
 	TidyMembers(ctx context.Context, collection string, members []string) error
 }
 
 // Transactional is a store in which other clients' transactions can stay open, with writes that no search sees yet.
 type Transactional interface {
-	// Mark returns a short text that stands for this moment, and holds no data.
+	// Mark returns a short text that identifies this moment, such as a transaction id. It contains no customer data.
 	Mark(ctx context.Context) (string, error)
 	// AwaitWriters waits a few seconds for the transactions that began to write before the mark, and have written to
 	// a listed collection. If one is still open then, it returns a Timeout fault that says which.
@@ -157,7 +158,7 @@ type Examiner interface {
 type Finding struct {
 	Collection string
 	Blocks     bool   // an erasure would fail; otherwise this is a warning
-	Problem    string // what is the matter
+	Problem    string // what is wrong
 	Fix        string // what to do, such as the GRANT to run
 }
 

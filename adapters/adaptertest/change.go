@@ -9,7 +9,7 @@ import (
 )
 
 func deleteExact(t *testing.T, h Harness) {
-	// Each string is deleted once beside neighbours that must stay, and is once such a neighbour.
+	// There are two rounds. Each awkward string is deleted in one round, and must survive in the other.
 	for parity := range 2 {
 		x := start(t, h)
 		var doomed []string
@@ -28,7 +28,7 @@ func deleteExact(t *testing.T, h Harness) {
 
 func deleteOutcomes(t *testing.T, h Harness) {
 	x := start(t, h)
-	keys := x.put(hers(4)...)
+	keys := x.put(subjectRows(4)...)
 	x.delete(keys[:1], accept, adapters.Done)
 
 	seen := x.scan(adapters.Scan{})
@@ -49,7 +49,7 @@ func deleteOutcomes(t *testing.T, h Harness) {
 
 func concurrentUse(t *testing.T, h Harness) {
 	x := start(t, h)
-	keys := x.put(hers(24)...)
+	keys := x.put(subjectRows(24)...)
 	var group sync.WaitGroup
 	for batch := range slices.Chunk(keys, 6) {
 		group.Go(func() {
@@ -87,7 +87,7 @@ func setText(text string) adapters.Change {
 
 func rewriteRest(t *testing.T, h Harness) {
 	x := start(t, h)
-	key := x.put(hers(1)...)[0]
+	key := x.put(subjectRows(1)...)[0]
 	row := x.rows[key]
 	apply := func(change adapters.Change) {
 		t.Helper()
@@ -129,7 +129,7 @@ func rewriteAwkward(t *testing.T, h Harness) {
 
 func rewriteGuard(t *testing.T, h Harness) {
 	x := start(t, h)
-	key := x.put(hers(1)...)[0]
+	key := x.put(subjectRows(1)...)[0]
 	shown := ""
 	x.rewrite(key, func(r *adapters.Record) bool {
 		shown = value(r, "text")
@@ -143,7 +143,7 @@ func rewriteGuard(t *testing.T, h Harness) {
 
 func rewriteAbsent(t *testing.T, h Harness) {
 	x := start(t, h)
-	keys := x.put(hers(1)...)
+	keys := x.put(subjectRows(1)...)
 	x.delete(keys, accept, adapters.Done)
 	x.rewrite(keys[0], accept, setText("new"), adapters.Absent)
 	x.intact()

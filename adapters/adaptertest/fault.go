@@ -89,7 +89,7 @@ func storeDown(t *testing.T, h Harness) {
 			return err
 		}
 	}
-	// Side by side, since some drivers retry for a while.
+	// The calls run in parallel, because some drivers retry for a while.
 	var group sync.WaitGroup
 	for name, call := range all {
 		group.Go(func() { safeFault(t, name, call(), adapters.Unreachable, x.bystander, "Varnhagen", password) })

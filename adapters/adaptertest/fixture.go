@@ -11,7 +11,7 @@ import (
 	"unrecall/adapters"
 )
 
-// trial is a fixture in use. It starts with one record, the bystander, who must outlast the test.
+// trial is the state of one test. It starts with one record, the bystander, which must survive the test.
 type trial struct {
 	Fixture
 	t         *testing.T
@@ -36,7 +36,7 @@ func closeAfter(t *testing.T, store adapters.Store) {
 	})
 }
 
-func hers(n int) []Row {
+func subjectRows(n int) []Row {
 	rows := make([]Row, n)
 	for i := range rows {
 		rows[i] = Row{ID: fmt.Sprint("ilsa-", i+1), Owner: "ilsa", Text: fmt.Sprint("Ilsa Varnhagen, memory ", i+1), Note: "first"}
@@ -105,7 +105,7 @@ func (x *trial) read(keys ...string) []adapters.Record {
 	return records
 }
 
-// delete expects each key's outcome in turn, the last standing for the rest.
+// delete deletes the keys and checks each outcome. If want is shorter than keys, its last value applies to the rest.
 func (x *trial) delete(keys []string, guard adapters.Guard, want ...adapters.Outcome) {
 	x.t.Helper()
 	results, err := x.Store.Delete(x.t.Context(), x.Collection, keys, guard)

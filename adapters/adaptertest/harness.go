@@ -1,7 +1,7 @@
-// Package adaptertest is the conformance suite for adapters.Store.
+// Package adaptertest is the conformance suite for adapters.Store. It depends on no adapter.
 //
-// An adapter's test fills in a Harness and calls Run. The harness writes and reads through the
-// store's own client, so that the adapter is never the judge of its own work.
+// An adapter's test fills in a Harness and calls Run. The harness writes and reads through the store's own client, so
+// that the results are checked without the adapter.
 package adaptertest
 
 import (
@@ -21,11 +21,11 @@ type Harness struct {
 	// Down opens a store that lists one collection, at a loopback host:port that hangs up on every
 	// caller, and returns the collection's name. It gives the store the password, if it takes one.
 	Down func(t *testing.T, address, password string) (adapters.Store, string)
-	// Group is for a store whose collections are created by name, and so can be the members of a pattern.
+	// Group sets up the tests of patterns such as chat_*. It is nil if the store does not create collections by name.
 	Group func(t *testing.T) Group
 	// Vector is the name of the vector that Put writes.
 	Vector string
-	// Many is enough records to pass the page size of the adapter's scans. Zero means 2,350.
+	// Many is a number of records that is larger than one page of the adapter's scans. Zero means 2,350.
 	Many int
 	// Lacks names what does not apply to this store.
 	Lacks []Feature
@@ -50,7 +50,7 @@ type Row struct {
 	Owner, Text string
 	// Note is left out of the record, or null, when it is empty.
 	Note string
-	// Vector has three dimensions. A harness that lacks Vectors gets none.
+	// Vector has three dimensions. It is nil if the harness lacks the feature Vectors.
 	Vector []float32
 }
 
@@ -63,7 +63,7 @@ const (
 	Rewrite     Feature = "rewrite"     // Rewrite changes nothing
 	Schema      Feature = "schema"      // collections are not declared, so none can be missing; Missing may be nil
 	Checkpoints Feature = "checkpoints" // a scan of Many records gives no position to resume from
-	Members     Feature = "members"     // there is no Group: a * in a name is the store's own matter
+	Members     Feature = "members"     // the adapter handles a * in a name by itself, so Group is nil
 	Catalog     Feature = "catalog"     // Catalog does not name a collection as the config does
 )
 
@@ -112,8 +112,8 @@ func (h Harness) has(f Feature) bool {
 	return !slices.Contains(h.Lacks, f) && (f != Members || h.Group != nil)
 }
 
-// Awkward returns strings that break stores which treat text as syntax, split it into words, or
-// fold it. Several are prefixes, patterns or other spellings of their neighbours.
+// Awkward returns strings that break a store which treats text as syntax, splits it into words, or ignores case.
+// Several are prefixes, patterns or other spellings of one another.
 func Awkward() []string {
 	return []string{
 		"user-1", "user-1-b", "org-1-user-2", "user-a", "a", "the", "Ana", "ana", "ana-maria", "ana ", " ana",

@@ -18,7 +18,7 @@ type Nested struct {
 
 func (n Nested) members(r *adapters.Record) map[string]string {
 	members := map[string]string{}
-	_ = json.Unmarshal([]byte(value(r, n.Field)), &members) // the suite then misses the fields
+	_ = json.Unmarshal([]byte(value(r, n.Field)), &members) // on an error the fields are missing, and the test fails
 	return members
 }
 
@@ -30,14 +30,14 @@ func (n Nested) spread(r *adapters.Record) *adapters.Record {
 	return &spread
 }
 
-// Scan spreads each record.
+// Scan shows the members of each record's JSON object as fields.
 func (n Nested) Scan(ctx context.Context, collection string, scan adapters.Scan) error {
 	visit := scan.Visit
 	scan.Visit = func(r *adapters.Record) error { return visit(n.spread(r)) }
 	return n.Store.Scan(ctx, collection, scan)
 }
 
-// Read spreads each record.
+// Read shows the members of each record's JSON object as fields.
 func (n Nested) Read(ctx context.Context, collection string, keys []string) ([]adapters.Record, error) {
 	records, err := n.Store.Read(ctx, collection, keys)
 	for i := range records {
@@ -46,12 +46,12 @@ func (n Nested) Read(ctx context.Context, collection string, keys []string) ([]a
 	return records, err
 }
 
-// Delete spreads what the guard sees.
+// Delete shows the guard the members of the JSON object as fields.
 func (n Nested) Delete(ctx context.Context, collection string, keys []string, guard adapters.Guard) ([]adapters.Result, error) {
 	return n.Store.Delete(ctx, collection, keys, func(r *adapters.Record) bool { return guard(n.spread(r)) })
 }
 
-// Rewrite makes a change to members into one of the whole field.
+// Rewrite applies the change to the JSON object, and writes the whole object back.
 func (n Nested) Rewrite(ctx context.Context, collection, key string, guard adapters.Guard, change adapters.Change) (adapters.Result, error) {
 	records, err := n.Store.Read(ctx, collection, []string{key})
 	if err != nil {

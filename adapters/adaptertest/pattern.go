@@ -10,11 +10,11 @@ import (
 	"unrecall/adapters"
 )
 
-// Group is room for several collections in one store, for the tests of * in a name.
+// Group creates several collections in one store, to test collection names that contain a *.
 type Group struct {
-	// Prefix starts the name of each, and of nothing that another test has.
+	// Prefix starts the name of each collection in the group. No other test uses the same prefix.
 	Prefix string
-	// Create makes an empty collection as Harness.New does, whose name is Prefix and a plain word. Its Store is not used.
+	// Create makes an empty collection, as Harness.New does. The name is Prefix and a word. Fixture.Store is not used.
 	Create func(name string) Fixture
 	Drop   func(name string)
 	// Open fills in the connection, and opens the store through its Driver.
@@ -37,7 +37,8 @@ func (g Group) open(t *testing.T, h Harness, exclude []string, listed ...string)
 	return store
 }
 
-// spread returns a harness whose collection is a pattern, with its records dealt out to two members.
+// spread returns a harness whose collection is the pattern u*. Its records are divided between two matching
+// collections.
 func (h Harness) spread() Harness {
 	whole := h
 	whole.Group, whole.Lacks = nil, append(slices.Clone(h.Lacks), Schema, Catalog)
@@ -71,7 +72,7 @@ type unclosed struct{ adapters.Store }
 
 func (unclosed) Close() error { return nil }
 
-// patternContract runs on a pattern the tests that try keys, guards and positions.
+// patternContract repeats the tests of keys, guards and scans on a collection whose name is a pattern.
 func patternContract(t *testing.T, h Harness) {
 	for _, test := range []func(*testing.T, Harness){awkwardStrings, deleteOutcomes, visitError, rewriteRest, rewriteAbsent} {
 		test(t, h.spread())
@@ -102,7 +103,7 @@ func patternMembers(t *testing.T, h Harness) {
 	parts, keys := map[string]*trial{}, map[string]string{}
 	for _, name := range []string{"u_first", "u_ilsa", "u_late", "u_old", "u_tobin", "v"} {
 		parts[name] = &trial{Fixture: g.Create(g.Prefix + name), t: t, h: h, rows: map[string]Row{}}
-		keys[name] = adapters.MemberKey(g.Prefix+name, parts[name].put(hers(1)...)[0])
+		keys[name] = adapters.MemberKey(g.Prefix+name, parts[name].put(subjectRows(1)...)[0])
 	}
 	holds("u_*", "u_ilsa", "u_late", "u_tobin")
 	holds("u_first", "itself")
@@ -132,17 +133,17 @@ func patternMembers(t *testing.T, h Harness) {
 		part.intact()
 	}
 
-	// One member is dropped during a scan, and another appears where the scan has already been.
+	// During a scan, drop one matching collection, and create another whose name the scan has already passed.
 	var late string
 	seen := map[string]bool{}
 	err = store.Scan(t.Context(), pattern, adapters.Scan{Visit: func(r *adapters.Record) error {
-		if r.Field("text") != nil { // a store may give an emptied member as a record too
+		if r.Field("text") != nil { // a store may also return a record for an empty collection
 			seen[r.Key] = true
 		}
 		if late == "" {
 			g.Drop(g.Prefix + "u_tobin")
 			parts["u_a"] = &trial{Fixture: g.Create(g.Prefix + "u_a"), t: t, h: h, rows: map[string]Row{}}
-			late = adapters.MemberKey(g.Prefix+"u_a", parts["u_a"].put(hers(1)...)[0])
+			late = adapters.MemberKey(g.Prefix+"u_a", parts["u_a"].put(subjectRows(1)...)[0])
 		}
 		return nil
 	}})
@@ -169,7 +170,7 @@ func patternRanges(t *testing.T, h Harness) {
 	x := &trial{Fixture: Fixture{Store: g.open(t, h, nil, "*"), Collection: g.Prefix + "*"}, t: t, h: h, rows: map[string]Row{}}
 	add := func(name string) {
 		part := &trial{Fixture: g.Create(g.Prefix + name), t: t, h: h, rows: map[string]Row{}}
-		key := part.put(hers(1)...)[0]
+		key := part.put(subjectRows(1)...)[0]
 		x.rows[adapters.MemberKey(g.Prefix+name, key)] = part.rows[key]
 	}
 	for i := range 16 {

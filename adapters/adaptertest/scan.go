@@ -38,7 +38,7 @@ func emptyCollection(t *testing.T, h Harness) {
 		t.Fatalf("an empty collection has %d ranges, want 1", len(ranges))
 	}
 	empty.complete(empty.scan(adapters.Scan{Range: ranges[0]}))
-	empty.put(hers(2)...)
+	empty.put(subjectRows(2)...)
 	empty.complete(empty.scan(adapters.Scan{Range: ranges[0]}))
 }
 
@@ -69,7 +69,7 @@ func awkwardStrings(t *testing.T, h Harness) {
 // manyRecords shares one large collection between the tests that need to pass page limits.
 func manyRecords(t *testing.T, h Harness) {
 	x := start(t, h)
-	keys := x.put(hers(h.Many)...)
+	keys := x.put(subjectRows(h.Many)...)
 	x.complete(x.scan(adapters.Scan{}))
 	if n := len(x.scan(adapters.Scan{Owners: []string{"ilsa"}})); n < h.Many {
 		t.Errorf("a scan by owner saw %d of %d records", n, h.Many)
@@ -154,7 +154,7 @@ func owners(t *testing.T, h Harness) {
 
 func visitError(t *testing.T, h Harness) {
 	x := start(t, h)
-	x.put(hers(5)...)
+	x.put(subjectRows(5)...)
 	visits := 0
 	err := x.Store.Scan(t.Context(), x.Collection, adapters.Scan{Visit: func(*adapters.Record) error {
 		visits++
@@ -168,7 +168,7 @@ func visitError(t *testing.T, h Harness) {
 
 func cancelledScan(t *testing.T, h Harness) {
 	x := start(t, h)
-	x.put(hers(5)...)
+	x.put(subjectRows(5)...)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	seen := map[string]bool{}
@@ -201,7 +201,7 @@ func catalog(t *testing.T, h Harness) {
 
 func readVectors(t *testing.T, h Harness) {
 	x := start(t, h)
-	records := x.read(x.put(hers(3)...)...)
+	records := x.read(x.put(subjectRows(3)...)...)
 	if len(records) != 3 {
 		t.Fatalf("Read gave %d of 3 records", len(records))
 	}

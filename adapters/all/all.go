@@ -1,4 +1,4 @@
-// Package all lists the kinds of store that a config can name.
+// Package all lists the kinds of store that a config can name. It depends on every adapter.
 package all
 
 import (
@@ -21,7 +21,7 @@ func Drivers() []adapters.Driver {
 	return []adapters.Driver{postgres.Driver, mysql.Driver, weaviate.Driver, neo4j.Driver, redis.Driver, sqlite.Driver, mongodb.Driver, chroma.Driver, files.Driver, httpapi.Driver, manual.Driver}
 }
 
-// Kinds returns their names.
+// Kinds returns the name of every kind of store.
 func Kinds() (kinds []string) {
 	for _, d := range Drivers() {
 		kinds = append(kinds, d.Kind)

@@ -9,24 +9,25 @@ import (
 	"unrecall/adapters"
 )
 
-// varying is the part of a name that an app makes from the id of a user or a file.
+// varying matches a UUID or a long hex id in a collection's name, such as the id of a user or a file.
 var varying = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,}`)
 
-// Catalog gives each collection. Unlisted ones whose names differ only by an id are given together.
+// Catalog lists the collections. Unlisted collections whose names differ only by an id share one entry, such as user-*.
 func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 	collections, err := s.all(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var listings []adapters.Listing
-	first := map[string]int{} // by pattern or name
+	first := map[string]int{} // the index in listings of each pattern or name
 	for _, c := range collections {
 		l := adapters.Listing{Name: c.Name, Kind: "collection", Records: -1, Key: []string{adapters.FieldKey},
 			Fields: []string{adapters.FieldKey, fieldDocument, fieldMetadata, fieldURI}, Vectors: []string{""}}
 		if s.list.Mark(&l); !l.Covered {
 			l.Name = varying.ReplaceAllString(c.Name, "*")
 		}
-		// Only the first of a family is counted: that takes a request, and there may be one for each user.
+		// Count only the first collection of each pattern. Each count takes a request, and every user may have a
+		// collection.
 		switch i, seen := first[cmp.Or(l.Pattern, l.Name)]; {
 		case !seen:
 			first[cmp.Or(l.Pattern, l.Name)] = len(listings)

@@ -17,7 +17,8 @@ import (
 // maxFlush is the largest sync_threshold that flush tries to reach, and flushBatch is under the server's limit for one request.
 const maxFlush, flushBatch = 20_000, 5_000
 
-// Delete goes by id, never by filter. Chroma has no lock, so a write between the reading and the delete is lost with the record.
+// Delete deletes by id, never by filter. Chroma has no locks, so if the app updates a record just after the guard has
+// checked it, the record is still deleted.
 func (s *Store) Delete(ctx context.Context, name string, keys []string, guard adapters.Guard) ([]adapters.Result, error) {
 	c, err := s.find(ctx, name)
 	if err != nil {
@@ -44,12 +45,12 @@ func (s *Store) Delete(ctx context.Context, name string, keys []string, guard ad
 			return nil, err
 		}
 	}
-	// Also if all were absent, since the last attempt may have ended just here.
+	// Flush even if nothing was deleted now, because an earlier attempt may have crashed before its flush.
 	return result.InOrder(keys, found), s.flush(ctx, c)
 }
 
 func (s *Store) deleteIDs(ctx context.Context, c *collection, ids []string) error {
-	if len(ids) == 0 { // to Chroma, that could mean all
+	if len(ids) == 0 { // Chroma could take an empty list to mean all records
 		return nil
 	}
 	return s.ask(ctx, http.MethodPost, c.path("delete"), map[string]any{"ids": ids}, nil)
@@ -62,8 +63,8 @@ func (s *Store) drop(ctx context.Context, c *collection) error {
 	return nil
 }
 
-// flush gets the old text and vectors out of Chroma's log, the table embeddings_queue. Chroma trims that only
-// once a collection has had sync_threshold more writes, and deleting an id that nothing has counts as one.
+// flush removes old text and vectors from Chroma's log, the table embeddings_queue. Chroma trims the log only after
+// sync_threshold more writes to a collection, so flush deletes that many made-up ids, which count as writes.
 func (s *Store) flush(ctx context.Context, c *collection) error {
 	if c.Configuration.HNSW.SyncThreshold > maxFlush {
 		return nil
@@ -80,7 +81,8 @@ func (s *Store) flush(ctx context.Context, c *collection) error {
 	return nil
 }
 
-// Rewrite makes one update. Embedding functions run in Chroma's clients, so the server keeps a vector that is not given.
+// Rewrite updates one record. Chroma's server does not compute embeddings, so the old vector stays unless the change
+// has a new one.
 func (s *Store) Rewrite(ctx context.Context, name, key string, guard adapters.Guard, change adapters.Change) (adapters.Result, error) {
 	c, err := s.find(ctx, name)
 	if c == nil {
@@ -103,7 +105,7 @@ func (s *Store) Rewrite(ctx context.Context, name, key string, guard adapters.Gu
 	return adapters.Result{Outcome: adapters.Done}, s.flush(ctx, c)
 }
 
-// update returns the request that makes a change, or why there is none.
+// update returns the body of the update request, or the reason why Chroma cannot make the change.
 func update(id string, r *adapters.Record, change adapters.Change) (body map[string]any, refusal string) {
 	if id == "" || len(change.Clear) > 0 {
 		return nil, "Chroma cannot clear a field, or rewrite an empty collection; delete it instead"
@@ -136,7 +138,7 @@ func update(id string, r *adapters.Record, change adapters.Change) (body map[str
 	return body, ""
 }
 
-// difference returns the members of the metadata that change. Chroma merges them into the rest, and removes a null.
+// difference returns the metadata keys whose values change. A removed key gets null, which makes Chroma delete it.
 func difference(before *adapters.Field, after []byte) (changed map[string]json.RawMessage, ok bool) {
 	var old map[string]json.RawMessage
 	if json.Unmarshal(after, &changed) != nil || before != nil && json.Unmarshal(before.Value, &old) != nil || changed == nil {

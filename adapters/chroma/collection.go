@@ -11,7 +11,7 @@ import (
 	"unrecall/adapters"
 )
 
-// collection is one of Chroma's own.
+// collection is a collection as Chroma's API describes it.
 type collection struct {
 	ID, Name      string
 	Metadata      map[string]json.RawMessage
@@ -20,7 +20,7 @@ type collection struct {
 			SyncThreshold int `json:"sync_threshold"`
 		}
 	} `json:"configuration_json"`
-	// matched is true if it is listed by a name with a *, and not by its own.
+	// matched is true if the config lists the collection by a pattern such as user-*, and not by its own name.
 	matched bool
 }
 
@@ -50,10 +50,10 @@ func (s *Store) all(ctx context.Context) ([]*collection, error) {
 	return collections, err
 }
 
-// whole takes a list in one answer. Chroma pages by offset alone, so a delete by the app between two pages
-// would make us pass over an entry. The counts on either side show up a server that cuts its answers short.
+// whole fetches a list in one request, because with Chroma's offset paging a concurrent delete would make us skip an
+// entry. It compares the list's length with the server's count, to detect a server that truncates its answers.
 func whole[T any](ctx context.Context, s *Store, countPath string, list func() ([]T, error)) ([]T, error) {
-	for range 3 { // the app may delete before the list and add after it
+	for range 3 { // the list can also be short because the app deleted an entry and then added another
 		var before, after int
 		if err := s.ask(ctx, http.MethodGet, countPath, nil, &before); err != nil {
 			return nil, err
@@ -79,7 +79,7 @@ func (s *Store) Names(ctx context.Context) ([]string, error) {
 	return list, err
 }
 
-// find returns nil for a collection that does not exist, and need not.
+// find looks up a listed collection. It returns nil if the collection is optional and does not exist.
 func (s *Store) find(ctx context.Context, name string) (*collection, error) {
 	entry, listed := s.list.Find(name)
 	if !listed {

@@ -1,7 +1,6 @@
 package chroma
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"iter"
@@ -9,6 +8,7 @@ import (
 	"slices"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/content"
 )
 
 // A record's fields, beside $key.
@@ -20,7 +20,7 @@ const (
 
 const pageSize = 250
 
-// columns is how Chroma gives records.
+// columns is Chroma's answer to a get request: one list for each field, in the order of IDs.
 type columns struct {
 	IDs             []string
 	Documents, URIs []*string
@@ -60,15 +60,15 @@ func (s *Store) Scan(ctx context.Context, name string, scan adapters.Scan) error
 	return nil
 }
 
-// ids returns a collection's ids in order. An empty one that a * matched has the one id "", which stands for
-// the collection itself: its name may be all that is left of someone.
+// ids returns a collection's ids, sorted. An empty collection that a pattern matched gets the single id "", which
+// represents the collection itself. Its name may contain a customer's id, so it must be erasable too.
 func (s *Store) ids(ctx context.Context, c *collection) ([]string, error) {
 	ids, err := whole(ctx, s, c.path("count"), func() ([]string, error) {
 		var got columns
 		err := s.ask(ctx, http.MethodPost, c.path("get"), map[string]any{"include": []string{}}, &got)
 		return got.IDs, err
 	})
-	if c.matched && isMissing(err) { // the app dropped it
+	if c.matched && isMissing(err) { // the app dropped the collection
 		return nil, nil
 	}
 	if c.matched && err == nil && len(ids) == 0 {
@@ -99,7 +99,7 @@ func pages(ids []string) iter.Seq[[]string] {
 	return slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), pageSize)
 }
 
-// get reads the records that exist of one page of ids, which is never empty: to Chroma, that could mean all.
+// get reads the records with these ids. The list must not be empty, because Chroma could then return all records.
 func (s *Store) get(ctx context.Context, c *collection, ids []string, vectors bool) ([]adapters.Record, error) {
 	include := []string{"documents", "metadatas", "uris"}
 	if vectors {
@@ -134,7 +134,7 @@ func (s *Store) get(ctx context.Context, c *collection, ids []string, vectors bo
 
 func (c *collection) record(id string, document, uri *string, metadata map[string]json.RawMessage) adapters.Record {
 	r := adapters.Record{Key: id}
-	// Every field is required, since a null in an update means "leave it".
+	// Every field is Required, because Chroma cannot clear a field: a null in an update keeps the old value.
 	add := func(name string, kind adapters.Kind, value string, fixed bool) {
 		r.Fields = append(r.Fields, adapters.Field{Name: name, Kind: kind, Value: []byte(value), Required: true, Fixed: fixed})
 	}
@@ -148,12 +148,8 @@ func (c *collection) record(id string, document, uri *string, metadata map[strin
 		add(fieldURI, adapters.Text, *uri, false)
 	}
 	if len(metadata) > 0 {
-		// Written again, since Chroma gives the members in another order each time.
-		var text bytes.Buffer
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(metadata) // it was just decoded
-		add(fieldMetadata, adapters.JSON, string(bytes.TrimSpace(text.Bytes())), id == "")
+		// Encode the metadata with sorted keys, because Chroma returns the keys in a different order each time.
+		add(fieldMetadata, adapters.JSON, string(content.AppendJSON(nil, metadata)), id == "")
 	}
 	return r
 }

@@ -1,4 +1,4 @@
-// Package chroma is the adapter for Chroma, through its server's HTTP API.
+// Package chroma is the adapter for Chroma's HTTP API. It may depend on package adapters and its shared helpers.
 package chroma
 
 import (
@@ -15,12 +15,12 @@ import (
 	"unrecall/internal/call"
 )
 
-// maxAnswer has room for the ids of about six million records.
+// maxAnswer is the largest response that is read, in bytes. It fits the ids of about six million records.
 const maxAnswer = 256 << 20
 
 // Store is one database of one tenant.
 type Store struct {
-	database string // its URL
+	database string // the database's URL
 	header   http.Header
 	caller   *call.Caller
 	list     names.List
@@ -60,7 +60,7 @@ func (s *Store) Close() error {
 	return nil
 }
 
-// ask makes one request below the database's URL. The body and the answer may be nil.
+// ask sends one request to a path under the database's URL, and decodes the JSON response. Body and answer may be nil.
 func (s *Store) ask(ctx context.Context, method, path string, body, answer any) error {
 	var data []byte
 	if body != nil {

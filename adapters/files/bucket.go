@@ -20,13 +20,14 @@ import (
 	"unrecall/adapters"
 )
 
-// bucket is a tree in S3. Only its URL goes through gocloud, which knows nothing of versions, and changes some keys.
+// bucket is a tree of files in S3. gocloud only parses the URL, because it does not support versions and it alters some
+// keys.
 type bucket struct {
 	client     *s3.Client
 	transport  *http.Transport
 	name, root string
 	timeout    time.Duration
-	// versionless is true once the server has said that it knows no versions.
+	// versionless is true once the server has answered that it does not support object versions.
 	versionless atomic.Bool
 }
 
@@ -43,7 +44,7 @@ func openBucket(at location, opts adapters.Options) (*bucket, error) {
 		TLSClientConfig: opts.TLS.Clone(), IdleConnTimeout: time.Minute, DisableCompression: true,
 	}}
 	b.client = s3.New(client.Options(), func(o *s3.Options) {
-		o.Logger, o.Retryer = logging.Nop{}, aws.NopRetryer{} // the step as a whole is retried
+		o.Logger, o.Retryer = logging.Nop{}, aws.NopRetryer{} // Temporal retries the whole activity
 		o.HTTPClient = &http.Client{Transport: b.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 		if opts.User != "" {
 			o.Credentials = credentials.NewStaticCredentialsProvider(opts.User, opts.Password, opts.Token)

@@ -12,8 +12,8 @@ import (
 	"unrecall/adapters"
 )
 
-// directory is a local tree, which os.Root keeps us inside. It does without gocloud's fileblob, which
-// follows links, and leaves out of a listing both files named *.attrs and directories that it cannot read.
+// directory is a local tree of files. os.Root prevents any access outside it. gocloud's fileblob is not used, because
+// it follows links, and its listings omit unreadable directories and files named *.attrs.
 type directory string
 
 func (directory) close() {}
@@ -21,13 +21,14 @@ func (directory) close() {}
 func (d directory) open() (*os.Root, error) {
 	root, err := os.OpenRoot(string(d))
 	if isGone(err) {
-		// An empty answer would pass a volume that is not mounted for one that holds nothing.
+		// This must be an error. Otherwise a volume that is not mounted would look like a volume with no files.
 		return nil, adapters.Faultf(adapters.Unreachable, err, "the directory is not there; check the url, and that every worker has it mounted")
 	}
 	return root, localFault(err)
 }
 
-// list names a directory only if no file is anywhere below it, with a slash at its end: its name may be all that is left of someone.
+// list visits the files, and also each directory that has no file anywhere below it, because the directory's name may
+// contain a customer's id. A directory's name ends in a slash.
 func (d directory) list(_ context.Context, prefix, after string, visit func(f file, inOrder bool) error) error {
 	root, err := d.open()
 	if err != nil {
@@ -93,7 +94,7 @@ func (d directory) holdsNoFile(root *os.Root, dir string) (bool, error) {
 	return none, err
 }
 
-// find finds only what list would give under that very name, and so nothing by way of .. or a link.
+// find returns the entry that list would return under exactly this name, or nil. It never follows ".." or a link.
 func (d directory) find(_ context.Context, name string) (file, error) {
 	root, err := d.open()
 	if err != nil {
@@ -126,7 +127,7 @@ func (d directory) find(_ context.Context, name string) (file, error) {
 
 func isGone(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
 
-// localFault keeps the system's reason and drops the path.
+// localFault turns a file system error into a fault without the path, since a path may name a customer.
 func localFault(err error) error {
 	if _, safe := errors.AsType[*adapters.Fault](err); safe || err == nil {
 		return err

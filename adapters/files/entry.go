@@ -22,7 +22,7 @@ import (
 type entry struct {
 	in   directory
 	path string
-	// info describes the entry itself, and never what a link leads to.
+	// info describes the entry itself. For a link, it does not describe the link's target.
 	info fs.FileInfo
 }
 
@@ -44,7 +44,7 @@ func (e *entry) fields(context.Context) ([]adapters.Field, bool, error) {
 		return nil, false, err
 	}
 	defer root.Close()
-	// A listing may be minutes old by now.
+	// Stat the file again, because the listing may be minutes old.
 	info, err := root.Lstat(e.path)
 	if err != nil {
 		return nil, false, unlessGone(err)
@@ -69,7 +69,7 @@ func (e *entry) open() (io.ReadCloser, error) {
 		return nil, err
 	}
 	defer root.Close()
-	f, err := root.OpenFile(e.path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe put in its place would block
+	f, err := root.OpenFile(e.path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // without O_NONBLOCK, opening a pipe would hang
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (e *entry) open() (io.ReadCloser, error) {
 	return f, nil
 }
 
-// ifUnchanged is the last look before a change, since a file system has no lock that the app would respect.
+// ifUnchanged calls change only if the file is still the same as when it was read. A lock would not stop the app.
 func (e *entry) ifUnchanged(root *os.Root, change func() error) (adapters.Result, error) {
 	info, err := root.Lstat(e.path)
 	if err == nil && (!os.SameFile(info, e.info) || stamp(info) != stamp(e.info)) {
@@ -91,7 +91,7 @@ func (e *entry) ifUnchanged(root *os.Root, change func() error) (adapters.Result
 	switch {
 	case isGone(err):
 		return adapters.Result{Outcome: adapters.Absent}, nil
-	case errors.Is(err, fs.ErrExist): // a directory has a file again
+	case errors.Is(err, fs.ErrExist): // the app has put a file in the empty directory
 		return adapters.Result{Outcome: adapters.Changed}, nil
 	case err != nil:
 		return adapters.Result{}, localFault(err)
@@ -119,7 +119,7 @@ func (e *entry) remove(context.Context) (adapters.Result, error) {
 	})
 }
 
-// removeEmpty removes directories and never a file, even one that has just arrived.
+// removeEmpty removes a tree of empty directories. It returns fs.ErrExist if it finds a file, and never removes one.
 func (d directory) removeEmpty(root *os.Root, dir string) error {
 	entries, err := d.entries(root, dir)
 	if slices.ContainsFunc(entries, func(e *entry) bool { return !e.info.IsDir() }) {
@@ -134,7 +134,8 @@ func (d directory) removeEmpty(root *os.Root, dir string) error {
 	return root.Remove(strings.TrimSuffix(dir, "/"))
 }
 
-// draft is where a rewrite is written first. It is the same each time, so that a retry clears up after a crash.
+// draft returns the temporary path for a rewrite. The path is always the same, so a retry removes a draft left by a
+// crash.
 func (e *entry) draft() string {
 	return path.Join(path.Dir(e.path), fmt.Sprintf(".unrecall-%.8x", sha256.Sum256([]byte(e.path))))
 }
@@ -145,7 +146,7 @@ func (e *entry) replace(_ context.Context, content []byte) (adapters.Result, err
 		return adapters.Result{}, err
 	}
 	defer root.Close()
-	_ = root.Remove(e.draft()) // if one is there and stays, creating it fails
+	_ = root.Remove(e.draft()) // if an old draft cannot be removed, OpenFile fails
 	f, err := root.OpenFile(e.draft(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return adapters.Result{}, localFault(err)

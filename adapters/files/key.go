@@ -17,7 +17,7 @@ type location struct {
 	// root is the directory, or the prefix in the bucket. It ends in a slash, unless it is the whole bucket.
 	root  string
 	query url.Values
-	// servedAt are what else the app writes for the root, such as /uploads/. Each ends in a slash.
+	// servedAt are other prefixes that the app writes in place of root, such as /uploads/. Each ends in a slash.
 	servedAt []string
 }
 
@@ -69,7 +69,7 @@ func keyOfPath(address, stored string) (key string, inside bool) {
 	return keyOf(key), true
 }
 
-// unserved turns a path that starts with the longest of servedAt into a relative one.
+// unserved removes the longest matching servedAt prefix from a path. For example, /uploads/a.pdf becomes a.pdf.
 func (at location) unserved(stored string) string {
 	if at.bucket == "" && strings.HasPrefix(stored, at.root) {
 		return stored
@@ -89,7 +89,8 @@ func (at location) unserved(stored string) string {
 	return rest
 }
 
-// inBucket cleans nothing: in a bucket, a/../b and b are two objects.
+// inBucket returns a stored path relative to the root. It does not clean the path: in S3, a/../b and b are different
+// objects.
 func (at location) inBucket(stored string) (string, bool) {
 	if strings.Contains(stored, "://") {
 		return strings.CutPrefix(stored, "s3://"+at.bucket+"/"+at.root)
@@ -111,7 +112,7 @@ func (at location) inDirectory(stored string) (string, bool) {
 	return strings.CutPrefix(path.Clean(stored), at.root)
 }
 
-// keyOf spells a name that is not UTF-8 in hex, after a byte that no name has. Keys are kept as JSON, which would change it.
+// keyOf returns a file's key. A name that is not UTF-8 becomes a zero byte and hex, because keys are stored as JSON.
 func keyOf(name string) string {
 	if utf8.ValidString(name) {
 		return name

@@ -23,8 +23,8 @@ const unversioned = "null"
 
 var errListing = adapters.Faultf(adapters.Failed, nil, "the bucket's listing cannot be followed to its end; check that the server lists as S3 does")
 
-// list gives the files that the app sees, and then those that it deleted from a versioned bucket, which are
-// still there. One listing of versions would give both, but SeaweedFS's can lose files between its pages.
+// list visits the current files, and then the files that the app deleted but whose old versions remain. One listing of
+// versions would return both, but on SeaweedFS that listing can skip files between pages.
 func (b *bucket) list(ctx context.Context, prefix, after string, visit func(f file, inOrder bool) error) error {
 	asking, cancel := context.WithTimeout(ctx, b.timeout)
 	defer cancel()
@@ -92,7 +92,8 @@ func (b *bucket) visible(ctx context.Context, prefix, after string, visit func(*
 	}
 }
 
-// find asks for a listing and not for the object, which some servers would look for at a cleaned path.
+// find returns the object with exactly this name, or nil. It uses a listing, because on a GET some servers turn a/../b
+// into b.
 func (b *bucket) find(ctx context.Context, name string) (file, error) {
 	whole := &object{in: b, key: b.root + name}
 	for in := (&s3.ListObjectVersionsInput{Prefix: &whole.key}); in != nil && name != "" && !b.versionless.Load(); {
@@ -124,7 +125,7 @@ func (b *bucket) find(ctx context.Context, name string) (file, error) {
 	return whole, nil
 }
 
-// lacksVersions reports whether an answer shows that the server has no versions at all, as Garage and R2 have none.
+// lacksVersions reports whether the error means that the server, such as Garage or R2, does not support versions.
 func (b *bucket) lacksVersions(err error) bool {
 	lacks := status(err) == http.StatusNotImplemented
 	if lacks {
@@ -170,7 +171,7 @@ func (b *bucket) page(ctx context.Context, in *s3.ListObjectVersionsInput) (map[
 	return objects, nil, nil
 }
 
-// decoder reads the keys of a listing. We ask for them escaped, since XML cannot carry every character that a key can.
+// decoder unescapes the keys in a listing. We request escaped keys, because XML cannot hold every character.
 type decoder struct {
 	encoding types.EncodingType
 	err      error

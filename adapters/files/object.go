@@ -54,7 +54,8 @@ func (o *object) isLink() bool { return false }
 
 func (o *object) fields(ctx context.Context) ([]adapters.Field, bool, error) {
 	fields, err := o.describe(ctx)
-	if status(err) == http.StatusNotFound || status(err) == http.StatusPreconditionFailed { // the app wrote after the listing
+	// the app changed the object after it was listed
+	if status(err) == http.StatusNotFound || status(err) == http.StatusPreconditionFailed {
 		now, findErr := o.in.find(ctx, o.name())
 		if now == nil {
 			return nil, false, findErr
@@ -70,7 +71,7 @@ func (o *object) describe(ctx context.Context) ([]adapters.Field, error) {
 	var earlier []version
 	for _, v := range o.versions {
 		switch {
-		case v.marker, strings.HasSuffix(o.key, "/") && v.size == 0: // the second stands for a directory
+		case v.marker, strings.HasSuffix(o.key, "/") && v.size == 0: // a delete marker or a directory placeholder has no content
 		case !v.latest:
 			earlier = append(earlier, v)
 		default:
@@ -110,7 +111,7 @@ func (o *object) describe(ctx context.Context) ([]adapters.Field, error) {
 
 func (o *object) latest(ctx context.Context, v version) ([]adapters.Field, error) {
 	head, err := o.get(ctx, v)
-	if code(err) == "InvalidObjectState" { // it is in an archive
+	if code(err) == "InvalidObjectState" { // the object is archived and cannot be read
 		return []adapters.Field{adapters.Unread(adapters.FieldValue, v.stamp())}, nil
 	} else if err != nil {
 		return nil, err
@@ -121,7 +122,7 @@ func (o *object) latest(ctx context.Context, v version) ([]adapters.Field, error
 		if v.size <= content.MaxWhole {
 			return head.Body, nil
 		}
-		out, err := o.get(ctx, v) // a large one is read later, and perhaps more than once
+		out, err := o.get(ctx, v) // a large object is read later, perhaps more than once
 		return out.Body, err
 	})
 	fields := []adapters.Field{value}
@@ -150,7 +151,7 @@ func (o *object) get(ctx context.Context, v version) (*s3.GetObjectOutput, error
 	stalled := time.AfterFunc(o.in.timeout, cancel)
 	defer stalled.Stop()
 	in := &s3.GetObjectInput{Bucket: &o.in.name, Key: &o.key, VersionId: v.id}
-	if v.latest && v.size > content.MaxWhole { // it is read later than it was listed, and without versioning may be another by then
+	if v.latest && v.size > content.MaxWhole { // a large object is read later, and the app may have replaced it by then
 		in.IfMatch = v.etag
 	}
 	out, err := o.in.client.GetObject(ctx, in)
@@ -180,7 +181,7 @@ func (d download) Close() error {
 	return d.body.Close()
 }
 
-// remove takes the latest version last, so that the app never sees an earlier one come back.
+// remove deletes all versions. The latest goes last, so that an earlier version never becomes visible to the app.
 func (o *object) remove(ctx context.Context) (adapters.Result, error) {
 	if got, err := o.removeEach(ctx, func(v version) bool { return !v.latest }); got.Outcome != adapters.Done {
 		return got, err
@@ -223,7 +224,7 @@ func (o *object) replace(ctx context.Context, content []byte) (adapters.Result, 
 	if err != nil {
 		return adapters.Result{}, bucketFault(err)
 	}
-	// Without versioning, the new text has taken the place and the id of the old.
+	// Delete the previous version. Without versioning there is none: the new text overwrote it and has the same id.
 	got, err := o.removeEach(ctx, func(v version) bool {
 		return v.latest && cmp.Or(aws.ToString(v.id), unversioned) != cmp.Or(aws.ToString(written.VersionId), unversioned)
 	})

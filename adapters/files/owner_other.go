@@ -7,5 +7,5 @@ import (
 	"os"
 )
 
-// copyOwner has nothing to do where a new file takes its rights from its directory.
+// copyOwner does nothing outside Unix, where a new file inherits its permissions from its directory.
 func copyOwner(*os.File, fs.FileInfo) error { return nil }

@@ -27,8 +27,8 @@ func (p pattern) mayBeBelow(name string) bool {
 	return strings.HasPrefix(p.prefix, name+"/") || p.text != p.prefix && strings.HasPrefix(name+"/", p.prefix)
 }
 
-// collectionOf returns the index of the first pattern that covers a file, or -1. A link that none
-// covers goes to the first whose files it might hide, so that it is reported there.
+// collectionOf returns the index of the first pattern that matches a file, or -1. A link that no pattern matches
+// belongs to the first pattern that could match files behind the link, so that the link is reported.
 func (s *Store) collectionOf(f file) int {
 	i := slices.IndexFunc(s.patterns, func(p pattern) bool { return names.Match(p.text, f.name()) })
 	if i < 0 && f.isLink() && !s.excluded(f) {
@@ -43,8 +43,8 @@ func (s *Store) excluded(f file) bool {
 	})
 }
 
-// Catalog counts the files of each collection, and the others by their topmost directory.
-// With no collection listed, all are one.
+// Catalog counts the files of each collection, and groups all other files by their top directory. If the config lists
+// no collection, all files form the single entry *.
 func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 	family := func(name string, covered bool) adapters.Listing {
 		return adapters.Listing{Name: name, Kind: "files", Covered: covered,

@@ -1,5 +1,5 @@
-// Package files is the adapter for a local directory or an S3 bucket. A record is one file, and
-// its key is the file's path below the URL.
+// Package files is the adapter for a local directory or an S3 bucket. A record is one file, and its key is the file's
+// path below the URL. The package may depend on package adapters, its shared helpers and the S3 client.
 package files
 
 import (
@@ -15,10 +15,10 @@ import (
 // checkpointEvery is how many names a scan passes between checkpoints.
 const checkpointEvery = 200
 
-// tree is where the files are. Its errors are faults.
+// tree is a local directory or an S3 bucket. Its methods return errors of the type adapters.Fault.
 type tree interface {
-	// list visits every file whose name starts with prefix. It may leave out those up to after, which is
-	// the name of one that an earlier call visited in order.
+	// list visits every file whose name starts with prefix. To resume, pass as after a name that was visited with
+	// inOrder true; files up to that name may then be skipped.
 	list(ctx context.Context, prefix, after string, visit func(f file, inOrder bool) error) error
 	// find returns the file of exactly that name, or nil.
 	find(ctx context.Context, name string) (file, error)
@@ -28,11 +28,11 @@ type tree interface {
 // file is one entry of a tree. Its errors are faults.
 type file interface {
 	name() string
-	// isLink is true of what may lead to other files.
+	// isLink is true of a symbolic link.
 	isLink() bool
-	// fields returns all that it holds but its name, and false if it has gone meanwhile.
+	// fields returns the file's content and metadata. The bool is false if the file no longer exists.
 	fields(ctx context.Context) ([]adapters.Field, bool, error)
-	// remove and replace act only on the file that fields read.
+	// remove and replace change the file in the state in which fields read it. Call fields first.
 	remove(ctx context.Context) (adapters.Result, error)
 	replace(ctx context.Context, content []byte) (adapters.Result, error)
 }
@@ -175,7 +175,7 @@ func (s *Store) read(ctx context.Context, collection, key string) (file, *adapte
 	return f, r, err
 }
 
-// record reads a file. It returns nil if the file is gone, or is not of that collection.
+// record reads a file. It returns nil if the file is gone or belongs to another collection.
 func (s *Store) record(ctx context.Context, collection int, f file) (*adapters.Record, error) {
 	if s.collectionOf(f) != collection {
 		return nil, nil

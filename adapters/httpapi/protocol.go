@@ -15,7 +15,7 @@ import (
 	"unrecall/internal/call"
 )
 
-// pollEvery is the wait after a 202 that names none.
+// pollEvery is how long to wait after an HTTP 202 that has no Retry-After header.
 const pollEvery = time.Second
 
 type request struct {
@@ -24,7 +24,8 @@ type request struct {
 	ID     string `json:"id"`
 }
 
-// answer has no usable zero value: only a service that speaks the protocol can say "gone".
+// answer is the service's JSON response. Its zero value is invalid, so an empty response never counts as "deleted" or
+// "absent".
 type answer struct {
 	Status  string `json:"status"`
 	Present *bool  `json:"present"`
@@ -45,8 +46,8 @@ func (s *Store) check(ctx context.Context, id string) (bool, error) {
 }
 
 func (s *Store) delete(ctx context.Context, id string) (adapters.Result, error) {
-	// The key is random, and so tells nothing of the id. It is new for each erasure too: a key made
-	// from the id would have the service replay its old answer when a restore has brought the data back.
+	// The idempotency key is random, so it reveals nothing about the id. If it were derived from the id, the service
+	// would replay its old answer when we erase the customer again after a restore.
 	got, err := s.ask(ctx, s.deleteURL, http.Header{"Idempotency-Key": {rand.Text()}}, request{"delete", id})
 	if err != nil {
 		return adapters.Result{}, err
@@ -62,8 +63,8 @@ func (s *Store) delete(ctx context.Context, id string) (adapters.Result, error) 
 	return adapters.Result{}, adapters.Faultf(adapters.Failed, nil, `the delete call did not answer 200 with a "status" of "deleted", "absent" or "refused"; check its URL`)
 }
 
-// ask repeats a request for as long as it is briefly worth waiting for. What is not the protocol's
-// JSON gives an empty answer.
+// ask sends a request, and repeats it for a short time while the service answers 202. An invalid response gives an
+// empty answer.
 func (s *Store) ask(ctx context.Context, url string, header http.Header, req request) (answer, error) {
 	giveUp := time.Now().Add(call.Patience)
 	for {
@@ -79,7 +80,7 @@ func (s *Store) ask(ctx context.Context, url string, header http.Header, req req
 	}
 }
 
-// post makes a call, and tells the witness of it and of each repeat that a busy service asked for.
+// post makes one call. If the store has a witness function, post reports each attempt to it, including retries.
 func (s *Store) post(ctx context.Context, url string, header http.Header, req request) (reply call.Answer, got answer, err error) {
 	var sent atomic.Int32
 	reply, err = s.caller.Post(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { sent.Add(1) }}), url, header, req)

@@ -53,7 +53,7 @@ func valid(address string) bool {
 	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }
 
-// Witness returns a store on the same connections.
+// Witness returns a copy of the store that reports each call and its answer to tell. The copy shares the connections.
 func (s *Store) Witness(tell func(ctx context.Context, action, answer string) error) adapters.Store {
 	witnessed := *s
 	witnessed.tell = tell
@@ -76,7 +76,7 @@ func (s *Store) Split(_ context.Context, collection string, _ int) ([]string, er
 	return []string{""}, s.listed(collection)
 }
 
-// Scan gives a record for each of the owners that the service holds something on.
+// Scan returns a record for each of Scan.Owners about whom the service has data.
 func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan) error {
 	if len(scan.Owners) == 0 {
 		return adapters.Faultf(adapters.Unsupported, nil, "the service can only be asked about a given customer; give the subject the id or e-mail that it knows them by")
@@ -84,7 +84,7 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 	return s.each(ctx, collection, scan.Owners, scan.Visit)
 }
 
-// Read gives a record for each of the identifiers that the service holds something on.
+// Read returns a record for each customer id about which the service has data.
 func (s *Store) Read(ctx context.Context, collection string, keys []string) ([]adapters.Record, error) {
 	var records []adapters.Record
 	err := s.each(ctx, collection, keys, func(r *adapters.Record) error {
@@ -146,7 +146,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 		finding.Fix = "add a check call to the service and to the config"
 		return []adapters.Finding{finding}, nil
 	}
-	// In the form of an address, since some services know customers by nothing else.
+	// The made-up id is an e-mail address, because some services accept no other kind of id.
 	present, err := s.check(ctx, "unrecall-"+rand.Text()+"@example.invalid")
 	if err != nil || !present {
 		return nil, err
@@ -163,8 +163,8 @@ func (s *Store) listed(collection string) error {
 	return nil
 }
 
-// accepts stops an empty identifier, which a careless service would take to mean everyone, and one
-// that JSON would change into another.
+// accepts rejects an empty id, which a service might take to mean every customer, and invalid UTF-8, which JSON would
+// alter.
 func (s *Store) accepts(collection string, ids []string) error {
 	if slices.ContainsFunc(ids, func(id string) bool { return id == "" || !utf8.ValidString(id) }) {
 		return adapters.Faultf(adapters.Unsupported, nil, "an identifier is empty or is not UTF-8, so it was not sent to the service; correct the subject")

@@ -1,5 +1,5 @@
-// Package manual is the destination for a vendor with no API, or a recipient who must be told. A person
-// does the work and the workflow waits for their word, so as a store it is empty.
+// Package manual is the destination for a vendor with no API, or a recipient who must be told. A person does the work
+// and the workflow waits for their confirmation, so the store holds no records. It depends only on package adapters.
 package manual
 
 import (

@@ -183,7 +183,7 @@ func (t *table) column(name string) *Column {
 	return nil
 }
 
-// misfit says why a row does not fit the columns, if it does not.
+// misfit returns the reason why a row does not fit the columns, or "" if it fits.
 func (t *table) misfit(row Row) string {
 	for name := range row {
 		if t.column(name) == nil {

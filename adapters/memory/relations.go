@@ -10,7 +10,7 @@ import (
 	"unrecall/adapters/internal/result"
 )
 
-// address is where a row is.
+// address identifies a row.
 type address struct {
 	table *table
 	key   string
@@ -41,7 +41,7 @@ func broken(table string) string {
 	return "a foreign key of " + table + " would be broken"
 }
 
-// write stores a row, or says why not.
+// write stores a row. It returns "" on success, and otherwise the reason for refusing.
 func (db *DB) write(t *table, row Row, vectors []adapters.Vector) string {
 	if reason := t.misfit(row); reason != "" {
 		return reason
@@ -62,7 +62,8 @@ func (db *DB) write(t *table, row Row, vectors []adapters.Vector) string {
 	return ""
 }
 
-// remove deletes rows as one statement would, or says why not. A cascade may only reach the tables that it is allowed.
+// remove deletes rows like one SQL statement, or returns the reason for refusing. A cascade may reach only allowed
+// tables.
 func (db *DB) remove(rows []address, allowed func(table string) bool, label func(table string) string) string {
 	type tie struct {
 		fk   adapters.ForeignKey

@@ -15,8 +15,8 @@ import (
 // pageSize is how many records a scan visits between checkpoints.
 const pageSize = 100
 
-// Store is a DB as Unrecall sees it. Its foreign keys act as Postgres's do under that adapter: a delete
-// is Refused while a row that stays refers to it, unless the key sets null or cascades into an excluded table.
+// Store is the adapters.Store for a DB. As with the Postgres adapter, a delete is Refused while another row refers to
+// the row, unless the foreign key sets null or cascades into an excluded table.
 type Store struct{ abilities }
 
 type abilities interface {
@@ -103,7 +103,7 @@ func (s *source) Split(ctx context.Context, collection string, _ int) ([]string,
 	return []string{""}, s.inTable(ctx, collection, func(*table) error { return nil })
 }
 
-// Scan visits a snapshot in the order of its keys, whatever Scan.Owners holds.
+// Scan visits a snapshot of the table in key order. It ignores Scan.Owners.
 func (s *source) Scan(ctx context.Context, collection string, scan adapters.Scan) error {
 	var records []*adapters.Record
 	err := s.inTable(ctx, collection, func(t *table) error {

@@ -14,10 +14,10 @@ import (
 	"unrecall/adapters/internal/names"
 )
 
-// sampleSize is how many of a collection's oldest documents, and of its newest, show its fields.
+// sampleSize is how many of the oldest documents, and how many of the newest, are read to learn a collection's fields.
 const sampleSize = 100
 
-// collection is one of MongoDB's own.
+// collection is a collection as MongoDB's listCollections command describes it.
 type collection struct {
 	// Name is the name within the database. Type is collection, timeseries or view.
 	Name, Type string
@@ -28,11 +28,12 @@ type collection struct {
 
 	store *Store
 	db    *mongo.Database
-	// process changes whenever the server starts.
+	// process is the server's process id, which changes at each restart.
 	process bson.ObjectID
 	// entry has the name by which the config knows the collection.
 	entry names.Entry
-	// chunks is set for the files of a GridFS bucket, and names the collection that has their content. isChunks is true of that one.
+	// chunks is set for a GridFS bucket's .files collection, and names its .chunks collection. isChunks is true of the
+	// latter.
 	chunks   string
 	isChunks bool
 }
@@ -76,7 +77,7 @@ func (s *Store) describe(ctx context.Context, db *mongo.Database, filter bson.D)
 	return found, err
 }
 
-// all returns the collections that have records of their own. A view has none, and chunks are part of their files.
+// all returns the collections to search. It skips views, and GridFS chunks, which are read together with their files.
 func (s *Store) all(ctx context.Context) (all []*collection, err error) {
 	p, err := s.primary(ctx)
 	if err != nil {
@@ -149,7 +150,7 @@ func (s *Store) Catalog(ctx context.Context) (listings []adapters.Listing, err e
 	for _, c := range all {
 		l := adapters.Listing{Name: c.entry.Name, Kind: c.Type, Records: -1, Key: []string{idField}, Fields: []string{idField}}
 		s.list.Mark(&l)
-		// A collection that the user may not read is still listed. Its scan says what is missing.
+		// A collection that the user may not read is still listed. A scan of it will report the missing right.
 		if err := c.sample(ctx, &l); err != nil && codeOf(err) != codeUnauthorized {
 			return nil, members.Mask(err, s.list, l.Name)
 		}

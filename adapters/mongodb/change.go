@@ -13,7 +13,7 @@ import (
 const (
 	// lockWaitMS is how long a write waits for a document that an open transaction has changed.
 	lockWaitMS = 1000
-	// attempts is how often a document is read again because the app changed it just before our write.
+	// attempts limits how often a write is tried when the app keeps changing the document.
 	attempts = 3
 	// deletePage bounds the documents that Delete holds at once.
 	deletePage = 100
@@ -22,7 +22,7 @@ const (
 // write changes one document on condition that it is still as it was read. The outcome is Changed if it is not.
 type write func(s *stored) (adapters.Result, error)
 
-// Delete takes each document on condition that it is still the one that the guard saw.
+// Delete deletes each document only if it has not changed since the guard checked it.
 func (s *Store) Delete(ctx context.Context, name string, keys []string, guard adapters.Guard) ([]adapters.Result, error) {
 	c, err := s.find(ctx, name)
 	if err != nil {
@@ -47,12 +47,13 @@ func (s *Store) Delete(ctx context.Context, name string, keys []string, guard ad
 
 func (c *collection) delete(ctx context.Context, s *stored) (adapters.Result, error) {
 	if c.chunks != "" {
-		// The content goes first. After a crash, the document is then still there to say whose file this is.
+		// Delete a GridFS file's chunks first. After a crash, the file's document then still shows who owns the file.
 		chunks := command("delete", c.chunks, "deletes", bson.A{command("q", chunksOf(s.doc), "limit", 0)}, "writeConcern", command("w", 1))
 		if err := c.store.run(ctx, c.db, chunks, nil); err != nil {
 			return adapters.Result{}, err
 		}
-		// Without its content the file is of no use, so it goes even if it has changed meanwhile. An orphan has no document.
+		// The chunks are gone, so delete the document even if it has changed. Chunks left by a broken upload have no
+		// document.
 		done, err := c.send(ctx, command("delete", c.Name, "deletes", bson.A{command("q", command(idField, command("$eq", s.id())), "limit", 1)}))
 		if done.Outcome == adapters.Changed {
 			done.Outcome = adapters.Done
@@ -116,7 +117,8 @@ func (s stored) unchanged() bson.D {
 	return command(idField, command("$eq", s.id()), "$expr", command("$eq", bson.A{hashOfDocument, s.hash}))
 }
 
-// send runs a delete or an update of one document. It does not wait for the other members: awaitMajority does that once for all.
+// send deletes or updates one document. It does not wait for replication; awaitMajority does that once after all
+// writes.
 func (c *collection) send(ctx context.Context, cmd bson.D) (adapters.Result, error) {
 	var answer struct{ N int }
 	switch err := c.store.run(ctx, c.db, append(cmd, command("maxTimeMS", lockWaitMS, "writeConcern", command("w", 1))...), &answer); {
@@ -134,8 +136,9 @@ func (c *collection) send(ctx context.Context, cmd bson.D) (adapters.Result, err
 	return adapters.Result{Outcome: adapters.Done}, nil
 }
 
-// awaitMajority returns once all earlier writes are in the journals of most members, so that no crash or failover undoes them.
-// A delete that matches nothing waits for just that. It also covers the writes of an earlier attempt whose answer was lost.
+// awaitMajority waits until most members of the replica set have journaled all earlier writes, including those of an
+// earlier attempt, so that a failover cannot undo them. It sends a delete that matches nothing, with the write concern
+// majority.
 func (c *collection) awaitMajority(ctx context.Context) error {
 	if !c.indexed() {
 		return nil

@@ -16,7 +16,7 @@ const pageBytes = 1 << 20
 // page is one answer of a cursor.
 type page struct {
 	docs []bson.Raw
-	// token says where the page ends, if the command asked for that.
+	// token is the position at which a scan can resume after this page, if the command requested one.
 	token bson.Raw
 	// cursor is zero after the last page.
 	cursor     int64

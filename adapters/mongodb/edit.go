@@ -121,10 +121,11 @@ func fromText(old bson.RawValue, text string) (value any, err error) {
 	return value, nil
 }
 
-// leaves remembers the BSON types that the JSON of a nested value does not show. An edit can take elements out of an
-// array, so a path here has no positions, and a value that stays is known by its text.
+// leaves remembers the BSON types inside a nested value, which its JSON form loses. A rewrite can remove array
+// elements, so paths have no array indexes, and an unchanged value is recognized by its text.
 type leaves struct {
-	// same has the old values in order, by their path and text. It also has them by their text alone, for when an edit renames a member.
+	// same holds the old values in order, by path and text. It also holds them by text alone, in case a rewrite renames
+	// a key.
 	same map[string][]bson.RawValue
 	// typical has an old value for each path and JSON type. A new value there takes its BSON type.
 	typical map[string]bson.RawValue

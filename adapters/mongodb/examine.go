@@ -29,9 +29,9 @@ func (s *Store) rights(ctx context.Context, p *server) (r rights, err error) {
 	return r, err
 }
 
-// lacks returns those of the actions that the user may not take on a collection. Without a database, they are actions on the cluster.
+// lacks returns the actions that the user may not take on a collection. If database is "", it checks cluster actions.
 func (r rights) lacks(database, collection string, actions ...string) []string {
-	if len(r.AuthInfo.AuthenticatedUsers) == 0 { // the server checks no rights, or it has refused an earlier call
+	if len(r.AuthInfo.AuthenticatedUsers) == 0 { // authentication is off, or an earlier call would have been refused
 		return nil
 	}
 	covers := func(granted *string, name string) bool { return granted != nil && (*granted == "" || *granted == name) }

@@ -12,7 +12,7 @@ import (
 	"unrecall/adapters"
 )
 
-// The server's error codes that have a treatment of their own.
+// These are the server's error codes that are handled specially.
 const (
 	codeUnauthorized = 13
 	codeTimeLimit    = 50

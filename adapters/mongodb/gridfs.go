@@ -11,11 +11,11 @@ import (
 	"unrecall/adapters/internal/content"
 )
 
-// A GridFS file is one record: its document in BUCKET.files, and as $value the content that its chunks hold together.
-// A name that lies across two chunks is then found.
+// A GridFS file is one record: its document in BUCKET.files, plus the field $value with the content of all its chunks.
+// The chunks are joined so that a name which is split between two chunks is found.
 
-// hasGridFSChunks tells a bucket from an app's own collections that are named like one, such as rag.files and rag.chunks.
-// A collection that is empty, or that the user may not read, counts as a bucket's.
+// hasGridFSChunks reports whether a collection named *.chunks really belongs to GridFS, since an app may have its own
+// rag.files and rag.chunks. An empty or unreadable collection counts as GridFS.
 func (c *collection) hasGridFSChunks(ctx context.Context) (bool, error) {
 	has := true
 	err := c.store.each(ctx, c.db, command("find", c.Name, "limit", 1), func(chunk bson.Raw) error {
@@ -49,15 +49,15 @@ func (c *collection) addContent(ctx context.Context, r *adapters.Record, doc bso
 	return err
 }
 
-// chunksOf returns the filter for a file's chunks. It stays valid after the document.
+// chunksOf returns the filter for a file's chunks. It copies the id, so the document's buffer may be reused.
 func chunksOf(file bson.Raw) bson.D {
 	id := file.Lookup(idField)
 	id.Value = slices.Clone(id.Value)
 	return command("files_id", command("$eq", id))
 }
 
-// orphans visits a stand-in document for each file that has chunks and no document, as an upload leaves when it breaks off.
-// The filter is on the chunks.
+// orphans visits a made-up document for each GridFS file that has chunks but no document, as after a failed upload. The
+// filter selects among the chunks.
 func (c *collection) orphans(ctx context.Context, filter bson.D, visit func(bson.Raw) error) error {
 	lookUp := func(from, field string, stage bson.D) bson.D {
 		return command("$lookup", command("from", from, "localField", idField, "foreignField", field, "pipeline", bson.A{stage}, "as", "found"))

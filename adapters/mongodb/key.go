@@ -15,11 +15,11 @@ import (
 const idField = "_id"
 
 // A key has one of two forms. The plain form is the text of the _id, such as an ObjectId's hex, so that a reference
-// leads to the document whether the app stored it as an ObjectId or as a string. The exact form adds the _id's type
-// and bytes. It is for an _id that its text cannot give back, such as a date, and for twins: documents of one
-// collection whose ids have the same text, such as 7 and "7".
+// matches whether the app stored it as an ObjectId or as a string. The exact form adds the _id's type and bytes. It is
+// used when the _id cannot be rebuilt from its text, as with a date, and for twins: two documents whose ids have the
+// same text, such as 7 and "7".
 
-// keyOf returns the key of a document that has no twin.
+// keyOf returns a document's key, assuming that no other _id in the collection has the same text.
 func keyOf(id bson.RawValue) string {
 	var short [64]byte
 	text := string(appendText(short[:0], id))

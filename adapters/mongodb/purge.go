@@ -25,7 +25,7 @@ func (c *collection) storage(ctx context.Context, name string) (st storage, err 
 	return st, err
 }
 
-// parts returns the names of the collections that hold its records.
+// parts returns the collection's name and, for a GridFS bucket, the name of its chunks collection.
 func (c *collection) parts() []string {
 	if c.chunks != "" {
 		return []string{c.Name, c.chunks}

@@ -31,7 +31,7 @@ func (d *decoder) decode(ctx context.Context, key string, doc bson.Raw, withVect
 			if withVectors {
 				r.Vectors = append(r.Vectors, adapters.Vector{Name: string(name), Values: vectorValues(v)})
 			}
-		case i < len(earlier) && earlier[i].Name == string(name): // most documents have the names of the one before
+		case i < len(earlier) && earlier[i].Name == string(name): // reuse the name from the previous document, to save an allocation
 			r.Fields = append(r.Fields, field(earlier[i].Name, earlier[i].Dynamic, v, &d.buffer))
 		default:
 			r.Fields = append(r.Fields, field(string(name), isData(string(name)), v, &d.buffer))
@@ -55,13 +55,15 @@ type stored struct {
 
 func (s stored) id() bson.RawValue { return s.doc.Lookup(idField) }
 
-// fetch returns the documents at these keys. The plain key of twins leads to neither of them.
+// fetch returns the documents at these keys. A key that matches two documents, such as the ids 7 and "7", returns
+// neither.
 func (c *collection) fetch(ctx context.Context, keys []string) (map[string]*stored, error) {
 	ids, candidates := bson.A{}, map[string][]*stored{}
 	for _, key := range keys {
 		ids = append(ids, idsOf(key)...)
 	}
-	// The server also gives ids that only compare as equal, such as Ana for ana under a collation. Their keys differ.
+	// Under a collation the server may return Ana for the id ana. Filing each document under its own key keeps them
+	// apart.
 	note := func(doc bson.Raw, hash int64) error {
 		s := &stored{doc, hash}
 		for _, key := range slices.Compact([]string{keyOf(s.id()), exactKey(s.id())}) {

@@ -17,8 +17,9 @@ func (s *Store) Split(ctx context.Context, name string, _ int) ([]string, error)
 	return []string{""}, err
 }
 
-// Scan reads the documents in the order of their record ids, which is their order on disk. An update never changes that id.
-// In an index, an update by the app could move a document behind the cursor. That is why Scan.Owners and Scan.Having are not used.
+// Scan reads the documents in their order on disk, which an update never changes. It ignores Scan.Owners and
+// Scan.Having, because in an index scan the app could update a document so that it moves behind the cursor and is
+// missed.
 func (s *Store) Scan(ctx context.Context, name string, scan adapters.Scan) error {
 	c, err := s.find(ctx, name)
 	if c == nil {
@@ -65,13 +66,14 @@ func (s *Store) Scan(ctx context.Context, name string, scan adapters.Scan) error
 	return err
 }
 
-// incarnation starts a scan's position. Record ids can differ after a failover or a restart, and in a collection that was made again.
+// incarnation is the prefix of a scan position. It changes after a restart, a failover or a re-created collection,
+// because old positions are then invalid.
 func (c *collection) incarnation() string {
 	return c.process.Hex() + hex.EncodeToString(c.Info.UUID.Data) + ":"
 }
 
-// finds returns the commands for a scan, of which each is tried if the server refuses the one before. It refuses to resume
-// after a document that has been deleted, and a hosted server may refuse to give positions at all. The scan then starts over.
+// finds returns the commands to try for a scan, in order. The server refuses to resume after a deleted document, and a
+// hosted server may refuse resume tokens altogether. The later commands scan from the start.
 func (c *collection) finds(position string) []bson.D {
 	if !c.indexed() {
 		return []bson.D{command("find", c.Name)}
@@ -85,7 +87,8 @@ func (c *collection) finds(position string) []bson.D {
 	return []bson.D{withTokens, plain}
 }
 
-// hasMixedIDs reports whether the collection can have twins. The index sorts by type first, so its two ends show that.
+// hasMixedIDs reports whether the ids have more than one type. The index sorts by type, so the first and last id show
+// that.
 func (c *collection) hasMixedIDs(ctx context.Context) (bool, error) {
 	if !c.indexed() {
 		return false, nil
@@ -109,7 +112,7 @@ func (c *collection) hasMixedIDs(ctx context.Context) (bool, error) {
 	return len(types) > 1, nil
 }
 
-// tellTwinsApart gives an exact key to each document that its plain key does not lead to.
+// tellTwinsApart switches to the exact form of the key for documents whose ids have the same text, such as 7 and "7".
 func (c *collection) tellTwinsApart(ctx context.Context, docs []bson.Raw, keys []string) error {
 	found, err := c.fetch(ctx, keys)
 	for i, doc := range docs {

@@ -128,7 +128,8 @@ type server struct {
 	TopologyVersion   struct{ ProcessID bson.ObjectID }
 }
 
-// primary starts every call, since a failover can turn the server into a secondary at any time.
+// primary checks that the server is a supported primary. Every operation calls it first, since a failover can happen at
+// any time.
 func (s *Store) primary(ctx context.Context) (*server, error) {
 	client, err := s.connect()
 	if err != nil {

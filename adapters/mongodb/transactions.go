@@ -26,7 +26,8 @@ func (s *Store) Mark(ctx context.Context) (string, error) {
 	return p.LocalTime.UTC().Format(time.RFC3339Nano), nil
 }
 
-// AwaitWriters waits for every transaction that began before the mark, since the server does not say what one has written.
+// AwaitWriters waits for every transaction that began before the mark, because MongoDB does not show which of them have
+// written.
 func (s *Store) AwaitWriters(ctx context.Context, mark string) error {
 	marked, _ := time.Parse(time.RFC3339Nano, mark) // no transaction began before an empty mark
 	older := aggregate(1, command("$currentOp", command("allUsers", true, "idleSessions", true)), command("$match", command(

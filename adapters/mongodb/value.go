@@ -43,7 +43,8 @@ func isUUID(v bson.RawValue) bool {
 	return ok && len(data) == len(uuid.UUID{}) && (subtype == bson.TypeBinaryUUID || subtype == bson.TypeBinaryUUIDOld)
 }
 
-// isData reports whether a field's name looks like a value, such as an id or an address, and not like a programmer's word.
+// isData reports whether a field's name looks like data, such as an id or an e-mail address, and not like an identifier
+// in code.
 func isData(name string) bool {
 	for i, r := range name {
 		if !unicode.IsLetter(r) && r != '_' && (!unicode.IsDigit(r) || i == 0 || i < len(name)-1) {
@@ -176,10 +177,10 @@ func appendQuoted(out, text []byte) []byte {
 	return append(append(out, text[start:]...), '"')
 }
 
-// packedScalar reads the pair ["msgpack", bytes] if the bytes are one string or one whole number that is not negative.
-// LangGraph stores each value of a checkpoint's metadata so, and the user's id is one of them.
+// packedScalar decodes the array ["msgpack", bytes] if the bytes hold one string or one non-negative integer. LangGraph
+// stores checkpoint metadata in this form, including the user's id.
 func packedScalar(v bson.RawValue) (text []byte, ok bool) {
-	const start = "\x020\x00\x08\x00\x00\x00msgpack\x00\x051\x00" // the first element, and the head of a binary second one
+	const start = "\x020\x00\x08\x00\x00\x00msgpack\x00\x051\x00" // the BSON for "msgpack", and the header of a binary value
 	if v.Type != bson.TypeArray || len(v.Value) < 4+len(start) || string(v.Value[4:4+len(start)]) != start {
 		return nil, false
 	}

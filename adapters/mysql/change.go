@@ -81,7 +81,8 @@ func (s *session) Delete(ctx context.Context, batches []*batch) ([]sqlstore.Effe
 			deletes = append(deletes, "DELETE t "+t.From+" AND "+t.at(keys))
 		}
 	}
-	if s.mode == sqlstore.WritingCycle { // InnoDB cannot defer its checks. follow has made them, and Close turns them on again.
+	// InnoDB cannot defer its checks. d.follow has checked the keys, and Close turns checks on again.
+	if s.mode == sqlstore.WritingCycle {
 		deletes = slices.Insert(deletes, 0, "SET foreign_key_checks = 0")
 	}
 	return s.watch(ctx, batches[0].Table, append(d.statements, deletes...)...)
@@ -91,7 +92,7 @@ func (s *session) Update(ctx context.Context, t *table, old *adapters.Record, as
 	set := sqlstore.Map(assignments, func(a sqlstore.Assignment) string { return a.Column.SQL + " = " + assigned(a) })
 	for _, c := range t.stamped {
 		if !slices.ContainsFunc(assignments, func(a sqlstore.Assignment) bool { return a.Column == c }) {
-			set = append(set, c.SQL+" = "+c.SQL) // or the server would set it to the present time
+			set = append(set, c.SQL+" = "+c.SQL) // otherwise ON UPDATE would set the column to the current time
 		}
 	}
 	return s.watch(ctx, t, "UPDATE "+quote(t.name)+" t SET "+strings.Join(set, ", ")+" WHERE "+t.at([]string{old.Key}))
@@ -125,8 +126,8 @@ func (s *session) rowCounts(ctx context.Context) (counts rowCounts, _ error) {
 	return counts, err
 }
 
-// watch runs statements, and works out what triggers did besides. The server counts rows for each connection and not for
-// each table, so all that can be told is that triggers deleted some rows, or wrote some.
+// watch runs statements and reports what triggers did as well. MySQL counts rows per connection and not per table, so
+// watch learns only whether triggers deleted or wrote any rows, and not where.
 func (s *session) watch(ctx context.Context, t *table, statements ...string) ([]sqlstore.Effect, error) {
 	triggers, err := s.triggers(ctx)
 	if err != nil {
@@ -158,8 +159,8 @@ func (s *session) watch(ctx context.Context, t *table, statements ...string) ([]
 	return nil, nil
 }
 
-// findCopy returns a Refusal if this transaction has written one of the excerpts to an excluded table.
-// It has done so if it sees more rows with them than another transaction does.
+// findCopy returns a Refusal if this transaction has written one of the excerpts to an excluded table. It detects that
+// by comparing the number of matching rows that this transaction sees with the number that a second transaction sees.
 func (s *session) findCopy(ctx context.Context, excerpts []string) error {
 	tables, err := s.tables(ctx)
 	for _, r := range tables {

@@ -16,7 +16,8 @@ import (
 // If it has a character set, Cast is a format that converts a text to that set and its collation.
 type column = sqlstore.Column
 
-// The families of type. The values of the first five can be written as SQL in a way that compares exactly as they do.
+// These are the families of column types. For the first five, a value can be written as a SQL literal that compares
+// exactly.
 const (
 	numbers = "numbers"
 	dates   = "dates"
@@ -67,7 +68,7 @@ func newColumn(name, base, declared string) *column {
 	}
 	if c.Bounded = c.Whole; strings.HasPrefix(base, "long") || base == "json" {
 		large := fmt.Sprintf("OCTET_LENGTH(%s) > %d", c.SQL, adapters.MaxValue)
-		if base == "json" { // measuring a document means writing it out, so its stored size comes first
+		if base == "json" { // OCTET_LENGTH is slow on JSON, so check the stored size first
 			large = fmt.Sprintf("JSON_STORAGE_SIZE(%s) > %d AND %s", c.SQL, adapters.MaxValue/8, large)
 		}
 		c.Bounded = fmt.Sprintf("IF(%s, CONCAT('%s', LEFT(SHA2(%s, 256), 32)), %[3]s)", large, sqlstore.TooLarge, c.SQL)
@@ -75,12 +76,13 @@ func newColumn(name, base, declared string) *column {
 	return c
 }
 
-// exactly turns an expression into the UTF-8 bytes of its text. Unlike texts, bytes do not equal other cases or trailing spaces.
+// exactly converts an expression to its UTF-8 bytes, so that a comparison does not ignore case or trailing spaces.
 func exactly(expression string) string {
 	return "CAST(CONVERT(" + expression + " USING utf8mb4) AS BINARY)"
 }
 
-// orderly is true if the server compares the column with its operand just as an index sorts it. An ENUM, for one, sorts by number and compares as text.
+// orderly is true if comparisons on the column agree with the order of its index. An ENUM fails this: it sorts by
+// number but compares as text.
 func orderly(c *column) bool {
 	return c.Category != scalars && (c.Category != labels || c.Base == "uuid")
 }

@@ -11,7 +11,7 @@ import (
 	"unrecall/adapters/internal/sqlstore"
 )
 
-// unlisted is the entry for a table that is described apart from the config.
+// unlisted returns an entry with no settings, to describe a table without regard to the config.
 func unlisted(r relation) names.Entry {
 	return names.Entry{Collection: adapters.Collection{Name: r.name}}
 }
@@ -71,7 +71,8 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 		triggers, err = tx.triggers(ctx)
 		return err
 	})
-	// A fault without a cause is one of this package's own checks, and not a refused login.
+	// A fault with no cause comes from our own check of the user's rights, and becomes a finding. A refused login stays
+	// an error.
 	if finding, ok := result.Blocking("", err, adapters.Denied); ok && errors.Unwrap(err) == nil {
 		return []adapters.Finding{finding}, nil
 	} else if err != nil {

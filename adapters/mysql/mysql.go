@@ -54,9 +54,9 @@ var _ interface {
 	adapters.Purger
 } = (*Store)(nil)
 
-// settings are made on each connection.
+// settings are the session variables that are set on each connection.
 var settings = map[string]string{
-	// A value that does not fit is an error, and a zero date is not. As in the other dialects, "x" is a name and || joins texts.
+	// Reject values that do not fit, but allow invalid dates. As in standard SQL, "x" is a name and || joins strings.
 	"sql_mode": "'STRICT_ALL_TABLES,ALLOW_INVALID_DATES,ANSI_QUOTES,PIPES_AS_CONCAT'",
 	// Keys and versions are made from text, so a TIMESTAMP must always be written in the same way.
 	"time_zone": "'+00:00'",

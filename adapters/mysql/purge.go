@@ -33,7 +33,7 @@ func (s *session) renewals(ctx context.Context, t *table) ([]string, error) {
 		"SELECT 1 FROM mysql.column_stats WHERE db_name = DATABASE() AND table_name = "+literal(t.name)+" LIMIT 1"))
 	if isDenied(err) {
 		return nil, stale(t, "GRANT SELECT ON mysql.column_stats TO "+s.user+";")
-	} else if rows != nil && !s.granted("INSERT") { // which ANALYZE TABLE needs
+	} else if rows != nil && !s.granted("INSERT") { // ANALYZE TABLE needs the INSERT right
 		return nil, stale(t, s.grant("INSERT"))
 	}
 	return sqlstore.Map(rows, func(row []string) string {
@@ -53,7 +53,8 @@ func isStale(err error) bool {
 	return ok && f.Code == adapters.Unsupported
 }
 
-// PurgeSteps writes each table afresh, with its indexes. It leaves the binary log alone, since replicas and backups depend on it.
+// PurgeSteps rebuilds each table and its indexes. It leaves the binary log alone, since replicas and backups depend on
+// it.
 func (s *Store) PurgeSteps(ctx context.Context, changes adapters.Changes) (steps []adapters.PurgeStep, _ error) {
 	for _, collection := range changes.Collections {
 		err := s.InTable(ctx, sqlstore.Reading, collection, func(tx *session, t *table) error {

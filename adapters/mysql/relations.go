@@ -15,7 +15,7 @@ import (
 // foreignKeys returns the keys that point to this database's tables. A table of another database is named database.table.
 // They are read from InnoDB's own list, because the standard views leave out tables on which the user has no rights.
 func (s *session) foreignKeys(ctx context.Context) (keys []adapters.ForeignKey, _ error) {
-	// A name there is database/table, and MariaDB encodes both parts as it does for file names.
+	// InnoDB writes a name as database/table. MariaDB also encodes both parts as it does for file names.
 	part := func(column string, first bool) string {
 		expression := "SUBSTRING(" + column + ", LOCATE('/', " + column + ") + 1)"
 		if first {
@@ -29,7 +29,7 @@ func (s *session) foreignKeys(ctx context.Context) (keys []adapters.ForeignKey, 
 	if err != nil {
 		return nil, err
 	}
-	// The server would take quadratic time to join the two lists.
+	// Read the columns in a second query, because the server would take quadratic time to join them to the keys.
 	columns, err := s.rows(ctx, "SELECT id, for_col_name, ref_col_name FROM "+catalog+"_COLS ORDER BY pos")
 	if err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func (s *Store) Schema(ctx context.Context) (schema adapters.Schema, err error) 
 		}
 		triggers, err := tx.triggers(ctx)
 		schema = s.SchemaOf(keys, sqlstore.Map(triggers, func(t trigger) string { return t.table }))
-		schema.Triggers = schema.Triggers || !tx.granted("TRIGGER") // they would be hidden
+		schema.Triggers = schema.Triggers || !tx.granted("TRIGGER") // without this right, triggers are hidden
 		return err
 	})
 	return schema, err
@@ -108,7 +108,7 @@ func (s *session) Referred(ctx context.Context, t *table, keys []string, fk adap
 		return nil, err
 	}
 	rows, err := s.fetch(ctx, t, keys, false, " AND ("+sqlstore.ColumnList("t.", fk.ToFields)+") IN (SELECT "+sqlstore.ColumnList("c.", fk.Fields)+" FROM "+child+" c)")
-	if isMissing(err) { // it was dropped since the schema was read
+	if isMissing(err) { // the referring table was dropped after the schema was read
 		return nil, nil
 	}
 	return rows, err
@@ -120,12 +120,13 @@ type dependents struct {
 	*session
 	keys    []adapters.ForeignKey
 	batches []*batch
-	// statements do what the foreign keys would do to the rows that may change, the furthest rows first.
+	// statements apply the ON DELETE actions of the foreign keys, starting with the rows at the end of the cascade.
 	statements []string
 }
 
-// follow looks at the rows that refer to some rows of a table. From is the FROM and WHERE clauses for the latter.
-// It returns a Refusal if a row would be deleted or left dangling, unless the row is in a batch or in an excluded table.
+// follow checks the rows that refer to the parent rows, which the clauses in from select. It returns a Refusal if a
+// referring row would be deleted or left dangling, unless that row is in a batch or a cascade deletes it from an
+// excluded table.
 func (d *dependents) follow(ctx context.Context, parent, from string, depth int) error {
 	const deepestCascade = 15 // InnoDB's own limit
 	for _, fk := range d.keys {

@@ -27,7 +27,8 @@ func (s *session) granted(right string) (has bool) {
 		}
 		if on != "*" {
 			pattern := likeToRegexp.Replace(regexp.QuoteMeta(on[1 : len(on)-1]))
-			if fits, _ := regexp.MatchString("^"+pattern+"$", s.store.database); !fits || right == "PROCESS" { // which is only granted on the server
+			// PROCESS can only be granted on the whole server
+			if fits, _ := regexp.MatchString("^"+pattern+"$", s.store.database); !fits || right == "PROCESS" {
 				continue
 			}
 		}

@@ -89,7 +89,8 @@ func (t *table) within(span sqlstore.Span) string {
 	return t.From + compare(span.After, " > ", " > ") + compare(span.Through, " < ", " <= ")
 }
 
-// holdsAny is a condition that keeps at least the rows in which a plain column has one of the values. The value "" stands for none.
+// holdsAny returns a condition that keeps at least the rows whose column has one of the values. The value "" also
+// matches NULL.
 func holdsAny(c *column, steps, values []string) string {
 	if len(steps) > 0 || c.Kind == adapters.JSON || !slices.Contains([]string{numbers, texts, uuids}, c.Category) {
 		return ""

@@ -18,7 +18,7 @@ type session struct {
 	store *Store
 	conn  *sql.Conn
 	mode  sqlstore.Mode
-	// mariaDB tells the two servers apart. foldsNames is true if the server ignores the case of tables' names.
+	// mariaDB is false for MySQL. foldsNames is true if the server ignores case in table names.
 	mariaDB, foldsNames bool
 	// user is the account, as a GRANT statement names it, and grants are the rows of SHOW GRANTS.
 	user   string
@@ -27,7 +27,8 @@ type session struct {
 
 var errReplica = adapters.Faultf(adapters.Denied, nil, "the MySQL server is read-only or a replica, which may lack the latest rows; give the primary's address as the url")
 
-// begin checks the server each time, since a proxy or a failover can change it at any moment.
+// begin starts a transaction. It checks the server every time, since a proxy or a failover can switch servers at any
+// moment.
 func (s *Store) begin(ctx context.Context, mode sqlstore.Mode) (_ *session, err error) {
 	connecting, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
@@ -40,7 +41,8 @@ func (s *Store) begin(ctx context.Context, mode sqlstore.Mode) (_ *session, err 
 		start += " READ ONLY"
 	}
 	if err = tx.checkServer(ctx); err == nil {
-		// At this level InnoDB locks rows, and not the gaps between them, so the app's inserts go on.
+		// With READ COMMITTED, InnoDB locks only rows and not the gaps between them, so the app's inserts are not
+		// blocked.
 		_, err = tx.exec(ctx, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", start)
 	}
 	if err != nil {
@@ -74,7 +76,7 @@ func (s *session) checkServer(ctx context.Context) error {
 	return err
 }
 
-// choose returns the text for the server at hand.
+// choose returns the first text on MySQL, and the second on MariaDB.
 func (s *session) choose(forMySQL, forMariaDB string) string {
 	if s.mariaDB {
 		return forMariaDB
@@ -138,10 +140,10 @@ func (s *session) stream(ctx context.Context, query string, start func([]*sql.Co
 		if err := rows.Scan(targets...); err != nil {
 			return cmp.Or(context.Cause(ctx), err)
 		} else if err := visit(values); err != nil {
-			cancel(nil) // or closing would read all the remaining rows
+			cancel(nil) // otherwise Close would read all the remaining rows
 			return err
 		}
-		if n%16 == 0 { // doing so at every row would slow a scan
+		if n%16 == 0 { // resetting the timer at every row would slow the scan
 			idle.Reset(s.store.Timeout)
 		}
 	}

@@ -38,7 +38,7 @@ func (s *session) relations(ctx context.Context, condition string) ([]relation, 
 	rows, err := s.rows(ctx, "SELECT table_name, table_type, engine, table_rows, data_length FROM information_schema.tables WHERE table_schema = DATABASE() AND "+condition+" ORDER BY 1")
 	return sqlstore.Map(rows, func(row []string) relation {
 		r := relation{name: row[0], kind: row[1], engine: row[2]}
-		r.rows, _ = strconv.ParseInt(row[3], 10, 64) // a view has none
+		r.rows, _ = strconv.ParseInt(row[3], 10, 64) // for a view the value is empty, which gives 0
 		r.bytes, _ = strconv.ParseInt(row[4], 10, 64)
 		return r
 	}), err
@@ -53,7 +53,7 @@ func (s *session) tables(ctx context.Context) ([]relation, error) {
 var jsonCheck = regexp.MustCompile(`CHECK \(json_valid\("([^"]+)"\)\)`)
 
 func (s *session) Describe(ctx context.Context, name string, collection names.Entry) (*table, error) {
-	// Reading from the table keeps ALTER TABLE out until the transaction ends.
+	// Reading from the table blocks ALTER TABLE until this transaction ends.
 	if _, err := s.rows(ctx, "SELECT 1 FROM "+quote(name)+" LIMIT 0"); isMissing(err) {
 		return nil, sqlstore.NoTable(collection.Collection)
 	} else if err != nil {
@@ -133,8 +133,8 @@ func (s *session) describe(ctx context.Context, r relation, collection names.Ent
 	return t, nil
 }
 
-// at is the condition that picks out the rows with these keys. In a pageable table, it may also pick the one row
-// whose key differs only in case or in trailing spaces. No other row can then have the key that was asked for.
+// at returns the condition that selects the rows with these keys. In a pageable table it may instead select a row whose
+// key differs only in case or trailing spaces. The unique index then guarantees that no row has the exact key.
 func (t *table) at(keys []string) string {
 	if t.Key == nil {
 		return t.Digest + " IN (NULL" + sqlstore.Join(keys, "", func(key string) string { return fmt.Sprintf(", X'%x'", key) }) + ")"

@@ -9,7 +9,8 @@ import (
 	"unrecall/adapters/internal/sqlstore"
 )
 
-// These read the report of SHOW ENGINE INNODB STATUS. The table INNODB_TRX will not do: it is a cache, which stays old for as long as anyone polls it.
+// These patterns parse the output of SHOW ENGINE INNODB STATUS. The table INNODB_TRX is not used, because it is a cache
+// that is not refreshed while anyone keeps polling it.
 var (
 	counterPattern = regexp.MustCompile(`(?m)^Trx id counter (\d+)`)
 	writerPattern  = regexp.MustCompile(`(?m)^---TRANSACTION (\d+), ACTIVE.*\n(?:mysql tables in use.*\n)?.*undo log entries \d+.*(?:\n\w+ thread id (\d+))?`)
@@ -37,7 +38,8 @@ func (s *Store) Mark(ctx context.Context) (mark string, err error) {
 	return mark, err
 }
 
-// AwaitWriters waits for every older transaction that has written, since the server does not say to which tables.
+// AwaitWriters waits for every transaction that wrote before the mark, because the server does not show which tables it
+// wrote.
 func (s *Store) AwaitWriters(ctx context.Context, mark string) error {
 	next, err := strconv.ParseUint(mark, 10, 64)
 	if err != nil {

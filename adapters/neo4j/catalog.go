@@ -22,7 +22,7 @@ func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 	}
 	var all []adapters.Listing
 	for _, edges := range []bool{false, true} {
-		err := race(func() error {
+		err := retryOnConflict(func() error {
 			found, err := s.listings(ctx, edges)
 			if err == nil {
 				all = append(all, found...)
@@ -36,8 +36,8 @@ func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 	return all, nil
 }
 
-// checkServer fails for a server that is too old, or that takes no writes and so may be a copy that lags.
-// Each search starts with the catalog.
+// checkServer fails if the server is too old, or is read-only and so may be a replica that lags. Every search calls it,
+// through Catalog.
 func (s *Store) checkServer(ctx context.Context) error {
 	err := s.stream(ctx, "CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' RETURN versions[0]", nil, func(row []any) error {
 		var major, minor int
@@ -49,7 +49,7 @@ func (s *Store) checkServer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A write of nothing, which is never committed.
+	// Test for write access with a write that creates nothing and is never committed.
 	err = s.stream(ctx, "UNWIND [] AS nothing CREATE ()", nil, func([]any) error { return nil })
 	switch code := status(err); {
 	case strings.HasSuffix(code, ".NotALeader"), strings.Contains(code, "ReadOnly"):
@@ -60,8 +60,8 @@ func (s *Store) checkServer(ctx context.Context) error {
 	return err
 }
 
-// listings counts every combination of labels in one pass. A query for each label would be slow
-// where a model invents thousands, and could not tell whether other labels cover its nodes.
+// listings counts every combination of labels in one pass. One query per label would be slow when an LLM has invented
+// thousands of labels, and would not show whether a node is covered through another of its labels.
 func (s *Store) listings(ctx context.Context, edges bool) ([]adapters.Listing, error) {
 	match, kind, covers := "MATCH "+pattern(edges, ""), "label", s.coverage(edges)
 	if edges {
@@ -72,7 +72,7 @@ func (s *Store) listings(ctx context.Context, edges bool) ([]adapters.Listing, e
 	count := match + " WITH count(x) / $size + 1 AS step " + match + " RETURN " + tokens(edges) +
 		", count(*), [min(id(x)), max(id(x))] + collect(CASE WHEN id(x) % step = 0 THEN id(x) END)"
 	err := s.stream(ctx, count, params{"size": sampleSize}, func(row []any) error {
-		for _, name := range holders(row[0]) {
+		for _, name := range listingNames(row[0]) {
 			if found[name] == nil {
 				found[name] = &adapters.Listing{Name: name, Kind: kind, Covered: true}
 			}
@@ -88,7 +88,7 @@ func (s *Store) listings(ctx context.Context, edges bool) ([]adapters.Listing, e
 	describe := match + " WHERE id(x) IN $ids UNWIND keys(x) AS name WITH x, name, x[name] AS value" +
 		" RETURN DISTINCT " + tokens(edges) + ", name, " + isVector("value", vectorLength)
 	err = s.stream(ctx, describe, params{"ids": sample}, func(row []any) error {
-		for _, name := range holders(row[0]) {
+		for _, name := range listingNames(row[0]) {
 			if h := found[name]; h != nil && row[2] == true {
 				h.Vectors = append(h.Vectors, row[1].(string))
 			} else if h != nil {
@@ -108,16 +108,17 @@ func (s *Store) listings(ctx context.Context, edges bool) ([]adapters.Listing, e
 	return list, err
 }
 
-// holders names the listings that a record with these labels counts towards.
-func holders(labels any) []string {
+// listingNames returns the names of the listings under which a record with these labels is counted.
+func listingNames(labels any) []string {
 	if list := texts(labels); len(list) > 0 {
-		// A relationship that is deleted as it is counted has no type.
+		// A relationship that is deleted during the count has an empty type.
 		return slices.DeleteFunc(list, func(name string) bool { return name == "" })
 	}
 	return []string{adapters.AllNodes}
 }
 
-// coverage returns a test of whether a record with these labels, or this type, is accounted for.
+// coverage returns a function that reports whether the config lists or excludes a record with these labels or this
+// type.
 func (s *Store) coverage(edges bool) func(tokens []string) bool {
 	excluded := regexp.MustCompile(names.Expression(s.exclude...))
 	return func(tokens []string) bool {

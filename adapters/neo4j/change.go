@@ -11,8 +11,8 @@ import (
 	"unrecall/adapters"
 )
 
-// newProperties turns a change into a map for SET +=, or says why it cannot. The reasons name no
-// property, since a model may have written the name.
+// newProperties turns a change into a map for SET +=, or returns the reason for refusing. A reason never names a
+// property, since an LLM may have put personal data in the name.
 func newProperties(e element, record *adapters.Record, change adapters.Change) (properties params, refusal string) {
 	const fixed = "labels and relationship types cannot be rewritten; delete the record instead"
 	if slices.ContainsFunc(slices.Collect(maps.Values(e.properties)), untransmitted) {
@@ -40,7 +40,7 @@ func newProperties(e element, record *adapters.Record, change adapters.Change) (
 		properties[field.Name] = value
 	}
 	for _, v := range change.Vectors {
-		// Neo4j takes any length, and silently drops the record from its vector index.
+		// Neo4j accepts a vector of any length, but then silently drops the record from its vector index.
 		if old, _ := e.properties[v.Name].([]any); len(v.Values) == 0 || len(old) > 0 && len(old) != len(v.Values) {
 			return nil, "the new vector is not as long as the old; configure the embedder that the app uses"
 		}
@@ -49,8 +49,8 @@ func newProperties(e element, record *adapters.Record, change adapters.Change) (
 	return properties, ""
 }
 
-// parse reads a field's bytes as the type that the property had, or by their kind if it is new.
-// Times and points, which hold no names, are not parsed.
+// parse converts a field's bytes to the type of the property's old value. For a new property it uses the field's Kind.
+// Times and points are not supported, since they hold no names.
 func parse(field adapters.Field, old any) (value any, ok bool) {
 	if old == nil {
 		old = map[adapters.Kind]any{adapters.Text: "", adapters.JSON: []any{}, adapters.Binary: []byte{}}[field.Kind]

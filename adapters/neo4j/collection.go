@@ -14,16 +14,16 @@ import (
 // collection writes the Cypher for one collection. In every query, x is the node or relationship.
 type collection struct {
 	adapters.Collection
-	all    bool     // it is AllNodes or AllEdges
+	all    bool     // true for AllNodes and AllEdges
 	others []string // labels or types whose records belong to another collection
-	// These are regular expressions of labels or types. One that is empty matches none.
-	exclude  string // what a catch-all or a pattern leaves out
+	// The next three are regular expressions that match labels or types. An empty one matches nothing.
+	exclude  string // the names that the config excludes
 	own      string // the collection's name, if that is a pattern
-	rivals   string // the patterns whose records belong to another collection
+	rivals   string // the patterns of other collections that take precedence
 	excluded []string
 
 	mu      sync.Mutex
-	learned []string // properties in which scans have met vectors
+	learned []string // properties in which scans have found vectors
 }
 
 func newCollections(o adapters.Options) ([]*collection, error) {
@@ -60,8 +60,8 @@ func catchAll(name string) bool { return name == adapters.AllNodes || name == ad
 
 func isPattern(name string) bool { return names.IsPattern(name) && !catchAll(name) }
 
-// member returns the first of these labels, or the type, that the collection's pattern matches.
-// A record that bears the pattern itself as its label has none.
+// member returns the first label or type that the collection's pattern matches, such as User_42 for User_*. It returns
+// "" if there is none, or if the record has the pattern itself as a label.
 func (c *collection) member(tokens []string) string {
 	if c.own == "" || slices.Contains(tokens, c.Name) {
 		return ""
@@ -106,7 +106,8 @@ func tokens(edges bool) string {
 	return "labels(x)"
 }
 
-// match finds the collection's records, and ends in a WHERE clause that can be added to.
+// match returns the MATCH clause for the collection's records. It ends in a WHERE clause, to which the caller can add
+// conditions.
 func (c *collection) match() string {
 	token := ""
 	if c.own != "" {
@@ -117,9 +118,8 @@ func (c *collection) match() string {
 	return "MATCH " + pattern(c.Edges, token) + " WHERE true" + c.unclaimed()
 }
 
-// seek is match for the records at $keys. The label is tested as a value: in the pattern, it
-// would tempt the planner to scan the label. With UNWIND in place of IN, a plan cached while the
-// graph was tiny would scan it once for every key.
+// seek is match for the records at $keys. The label is tested in WHERE, because a label in MATCH can make the planner
+// scan all its nodes. IN is used and not UNWIND, because a plan cached for a tiny graph would scan once per key.
 func (c *collection) seek() string {
 	return "MATCH " + pattern(c.Edges, "") + " WHERE elementId(x) IN $keys" + c.named() + c.unclaimed()
 }
@@ -134,7 +134,7 @@ func (c *collection) named() string {
 	return " AND any(t IN " + tokens(c.Edges) + " WHERE t = $name)"
 }
 
-// distinct sorts keys and drops repeats, for each of which a seek would give another row.
+// distinct sorts keys and removes duplicates.
 func distinct(keys []string) []string { return slices.Compact(slices.Sorted(slices.Values(keys))) }
 
 func (c *collection) unclaimed() string {
@@ -158,15 +158,15 @@ func (c *collection) args(own params) params {
 	return args
 }
 
-// isVector is true in Cypher of a list of at least so many floats.
+// isVector returns a Cypher condition that is true if the value is a list of at least length floats.
 func isVector(value string, length int) string {
 	return fmt.Sprintf("CASE WHEN %[1]s IS :: LIST<FLOAT NOT NULL> NOT NULL THEN size(%[1]s) >= %d ELSE false END", value, length)
 }
 
-// lean is x without the vectors that are known so far: they are most of a graph's bytes. Each
-// value is tested, since a property that holds a vector in one record may hold text in the next.
-// With nothing to leave out it is x itself, which the server sends fastest.
-func (c *collection) lean() string {
+// withoutVectors returns an expression for x without its known vector properties, which are most of a graph's bytes. It
+// tests each value, since a property can be a vector in one record and text in the next. If there is nothing to leave
+// out, the expression gives x itself, which is fastest.
+func (c *collection) withoutVectors() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.Vectors)+len(c.learned) == 0 {
@@ -189,9 +189,10 @@ func (c *collection) lean() string {
 	return fmt.Sprintf("CASE WHEN %s THEN x ELSE [id(x), elementId(x), %s}, %s] END", strings.Join(absent, " AND "), properties, rest)
 }
 
-// learn notes a property that held a vector, and reports whether lean has changed.
+// learn remembers that a property held a vector. It returns true if withoutVectors will now leave out one more
+// property.
 func (c *collection) learn(name string) bool {
-	const most = 8 // each one costs the server a lookup in every record
+	const most = 8 // each remembered property costs the server a lookup in every record
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.learned) == most || slices.Contains(c.learned, name) || slices.Contains(c.Vectors, name) {

@@ -9,7 +9,7 @@ import (
 	"unrecall/adapters"
 )
 
-// Examine looks for a read-only database, names that nothing bears, constraints and denied rights.
+// Examine looks for labels and types with no records, a read-only database, constraints and missing rights.
 func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 	var findings []adapters.Finding
 	for _, check := range []func(context.Context) ([]adapters.Finding, error){s.unused, s.readOnly, s.constraints, s.denials} {
@@ -22,7 +22,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 	return findings, nil
 }
 
-// unused warns of a label or type with no records: a misspelt one looks just like an empty one.
+// unused warns about each listed label or type that has no records, because its name may be misspelled.
 func (s *Store) unused(ctx context.Context) (findings []adapters.Finding, err error) {
 	for _, c := range s.collections {
 		if c.all || c.Optional {
@@ -87,8 +87,8 @@ func (s *Store) constraints(ctx context.Context) (findings []adapters.Finding, e
 	return findings, err
 }
 
-// denials reads the user's privileges. Only the Enterprise edition has any, and there a query
-// passes in silence over whatever the user may not see.
+// denials checks the user's privileges, which exist only in the Enterprise edition. There, a query silently skips
+// whatever the user may not see.
 func (s *Store) denials(ctx context.Context) ([]adapters.Finding, error) {
 	enterprise := false
 	err := s.stream(ctx, "CALL dbms.components() YIELD edition", nil, func(row []any) error {

@@ -17,7 +17,7 @@ func fault(err error) error {
 	}
 	cause := err
 	if broken := (*bolt.ConnectivityError)(nil); errors.As(err, &broken) {
-		cause = errors.Join(err, broken.Inner) // it has no Unwrap
+		cause = errors.Join(err, broken.Inner) // ConnectivityError has no Unwrap method
 	}
 	code, text := status(cause), err.Error()
 	switch {
@@ -33,7 +33,7 @@ func fault(err error) error {
 		return adapters.Faultf(adapters.Timeout, cause, "Neo4j stopped a transaction that took too long; look for one that holds locks, or raise the timeout")
 	case code != "":
 		return adapters.Faultf(adapters.Failed, cause, "Neo4j answered %s; its log has the details", code)
-	// The driver flattens the errors below into text.
+	// The driver does not wrap the following errors, so they can only be recognized by their text.
 	case strings.Contains(text, context.Canceled.Error()):
 		return adapters.Faultf(adapters.Failed, errors.Join(cause, context.Canceled), "the call to Neo4j was cancelled")
 	case strings.Contains(text, context.DeadlineExceeded.Error()):
@@ -58,9 +58,9 @@ func lostRace(err error) bool {
 	return strings.HasSuffix(code, ".DeadlockDetected") || strings.HasSuffix(code, ".EntityNotFound") || strings.HasSuffix(code, ".Outdated")
 }
 
-// race starts work over, twice at most, when it lost a race: even a read fails if a record is
-// deleted under it. Anything longer is for the caller to retry.
-func race(work func() error) (err error) {
+// retryOnConflict runs work up to three times while it fails because of another transaction's write. Even a read fails
+// if a record is deleted while it runs.
+func retryOnConflict(work func() error) (err error) {
 	for range 3 {
 		if err = work(); !lostRace(err) {
 			break

@@ -13,8 +13,9 @@ const watchEvery = 100 * time.Millisecond
 
 var errBlocked = adapters.Faultf(adapters.Timeout, nil, "another transaction holds a lock on a node or a relationship; find it with SHOW TRANSACTIONS and end it, and the case goes on")
 
-// watch ends our transaction with this id if it comes to wait for a lock, since the app would meanwhile wait for those that it holds.
-// Cypher has no way to ask for a lock without waiting. The function that watch returns stops it, and reports whether it did so.
+// watch terminates our transaction with this id if it starts to wait for a lock, since the app would meanwhile wait for
+// our locks. Cypher has no NOWAIT. The returned function stops watching, and reports whether the transaction was
+// blocked.
 func (s *Store) watch(ctx context.Context, id string) (blocked func() bool) {
 	stop, ended := make(chan struct{}), make(chan bool)
 	go func() {
@@ -25,7 +26,7 @@ func (s *Store) watch(ctx context.Context, id string) (blocked func() bool) {
 				return
 			case <-time.After(watchEvery):
 			}
-			// If this fails, the write waits for its timeout, as it would unwatched.
+			// If this query fails, the write just waits until its own timeout.
 			_ = s.stream(ctx, "SHOW TRANSACTIONS YIELD transactionId, status, metaData WHERE metaData.unrecall = $id RETURN transactionId, status", params{"id": id}, func(row []any) error {
 				if status, _ := row[1].(string); strings.HasPrefix(status, "Blocked") {
 					waiting, _ = row[0].(string)
@@ -52,7 +53,8 @@ func (s *Store) Mark(ctx context.Context) (mark string, err error) {
 	return mark, err
 }
 
-// AwaitWriters takes any older transaction with a lock for a writer. A user who is no administrator sees only that user's own.
+// AwaitWriters waits for the transactions that began before the mark and hold a lock. Neo4j shows other users'
+// transactions only to an administrator.
 func (s *Store) AwaitWriters(ctx context.Context, mark string) error {
 	for giveUp := time.Now().Add(3 * time.Second); ; time.Sleep(watchEvery) {
 		var open string

@@ -1,8 +1,6 @@
 package neo4j
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -12,9 +10,10 @@ import (
 	bolt "github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/content"
 )
 
-// vectorLength is the length from which any list of floats is taken for an embedding.
+// vectorLength is the shortest list of floats that counts as an embedding when the config does not name it.
 const vectorLength = 16
 
 // element is a node or a relationship.
@@ -26,7 +25,7 @@ type element struct {
 	ends       []string
 }
 
-// newElement reads a node, a relationship, or the list that collection.lean makes of one.
+// newElement reads a node, a relationship, or the list that collection.withoutVectors returns for either.
 //
 //nolint:staticcheck,nolintlint // The numeric id is deprecated, but it is the only thing that ranges can be made of.
 func newElement(value any) element {
@@ -51,15 +50,15 @@ func texts(value any) []string {
 	return out
 }
 
-// builder makes records, each of which is valid until the next, so that a scan allocates little.
+// builder turns elements into records. It reuses its memory, so a record is valid only until the next is built.
 type builder struct {
 	vectors []string    // the properties that the config calls vectors
-	of      *collection // nil for the ends of a relationship
+	of      *collection // the records' collection, or nil for the end nodes of a relationship
 	record  adapters.Record
 	names   []string
 	buffer  []byte
 	labels  []string
-	encoded []byte // labels as JSON; neighbours mostly have the same
+	encoded []byte // labels as JSON, cached because the next record often has the same labels
 }
 
 func (b *builder) build(e element) *adapters.Record {
@@ -70,7 +69,7 @@ func (b *builder) build(e element) *adapters.Record {
 	} else {
 		slices.Sort(e.tokens)
 		if b.encoded == nil || !slices.Equal(b.labels, e.tokens) {
-			b.labels, b.encoded = e.tokens, encode(append([]string{}, e.tokens...))
+			b.labels, b.encoded = e.tokens, content.AppendJSON(nil, append([]string{}, e.tokens...))
 		}
 		r.Fields = append(r.Fields, adapters.Field{Name: adapters.FieldLabels, Kind: adapters.JSON, Value: b.encoded, Required: true, Fixed: true})
 	}
@@ -100,15 +99,15 @@ func (b *builder) build(e element) *adapters.Record {
 	return r
 }
 
-// untransmitted is true of a property of the type VECTOR. No property can be a map, but the server sends
-// one in place of a type that is newer than the driver's protocol. It counts as a vector with no values.
+// untransmitted is true of a property of the type VECTOR, which is too new for the driver. The server sends a map in
+// its place, and no real property can be a map. Such a property is treated as a vector with no values.
 func untransmitted(value any) bool {
 	_, is := value.(map[string]any)
 	return is
 }
 
-// vector returns a property as an embedding, or nil if it is not one. Whatever else a declared
-// vector property holds stays a field, and is searched.
+// vector returns a property as an embedding, or nil if it is not a list of numbers. Declared means that the config
+// calls the property a vector. Any other value stays a field and is searched.
 func vector(value any, declared bool) []float32 {
 	list, _ := value.([]any)
 	if len(list) == 0 || len(list) < vectorLength && !declared {
@@ -134,7 +133,7 @@ func appendValue(to []byte, value any) ([]byte, adapters.Kind) {
 	case []byte:
 		return append(to, v...), adapters.Binary
 	case []any:
-		return append(to, encode(plain(v))...), adapters.JSON
+		return content.AppendJSON(to, plain(v)), adapters.JSON
 	case int64:
 		return strconv.AppendInt(to, v, 10), adapters.Scalar
 	case float64:
@@ -163,12 +162,4 @@ func plain(list []any) []any {
 		out[i] = string(text)
 	}
 	return out
-}
-
-func encode(list any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(list) // strings, finite numbers and booleans always encode
-	return bytes.TrimSpace(out.Bytes())
 }

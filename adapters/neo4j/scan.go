@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// pageSize bounds what the server sorts for one query. It is large because Neo4j cannot seek
-	// a range of ids: each page passes over all the ids of the collection.
+	// pageSize is the most records that one query returns. It is large because Neo4j cannot seek to an id, so every
+	// page scans all ids of the collection.
 	pageSize        = 250_000
 	checkpointEvery = 1000
 	smallestRange   = 10_000
@@ -47,7 +47,7 @@ func (s *Store) Split(ctx context.Context, collection string, n int) ([]string, 
 	return append(ranges, fmt.Sprint(after, int64(math.MaxInt64))), nil
 }
 
-// Scan streams a range in order of id, so that the last id seen is a position.
+// Scan streams a range in order of id, so that a scan can resume after the last id that it saw.
 func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan) error {
 	c, err := s.collection(collection)
 	if err != nil {
@@ -65,21 +65,22 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 	}
 	for {
 		from := cur.after
-		err := race(func() error {
+		err := retryOnConflict(func() error {
 			cur.rows = 0
 			args := c.args(params{"after": cur.after, "last": cur.last, "limit": s.pageSize, "owners": scan.Owners})
 			return s.stream(ctx, cur.query(), args, cur.visit)
 		})
 		switch {
-		case errors.Is(err, errLeaner), lostRace(err) && cur.after > from:
+		case errors.Is(err, errNewVector), lostRace(err) && cur.after > from:
 		case err != nil || cur.rows < s.pageSize:
 			return err
 		}
 	}
 }
 
-// errLeaner ends a page early, for the next to leave out a vector that this one brought.
-var errLeaner = errors.New("the query can be leaner")
+// errNewVector ends a page early when a new vector property is found, so that the next query can leave that property
+// out.
+var errNewVector = errors.New("a new vector property was found")
 
 // cursor is the state of one scan.
 type cursor struct {
@@ -87,7 +88,7 @@ type cursor struct {
 	collection  *collection
 	builder     builder
 	after, last int64
-	rows        int // in this page
+	rows        int // the rows read so far in this page
 }
 
 func (cur *cursor) query() string {
@@ -96,11 +97,11 @@ func (cur *cursor) query() string {
 		kept = "a, x, b"
 	}
 	return c.match() + " AND id(x) > $after AND id(x) <= $last" + cur.owned() +
-		" WITH " + kept + " ORDER BY x LIMIT $limit RETURN " + c.lean()
+		" WITH " + kept + " ORDER BY x LIMIT $limit RETURN " + c.withoutVectors()
 }
 
-// owned leaves out the records whose owner fields are all missing or some other string. Numbers,
-// lists and paths into JSON are for the caller to compare.
+// owned returns a condition that drops records whose owner fields are all missing or hold another customer's id as a
+// string. It keeps numbers and lists, for the caller to compare. It returns "" if an owner path leads into JSON.
 func (cur *cursor) owned() string {
 	paths := cur.collection.Owner
 	if len(cur.Owners) == 0 || len(paths) == 0 || slices.ContainsFunc(paths, func(p string) bool { return strings.ContainsAny(p, ".$[*") }) {
@@ -121,9 +122,9 @@ func (cur *cursor) visit(row []any) error {
 	cur.after = e.id
 	cur.rows++
 	record := cur.builder.build(e)
-	leaner := false
+	learned := false
 	for _, v := range record.Vectors {
-		leaner = cur.collection.learn(v.Name) || leaner
+		learned = cur.collection.learn(v.Name) || learned
 	}
 	record.Vectors = nil
 	if err := cur.Visit(record); err != nil {
@@ -134,8 +135,8 @@ func (cur *cursor) visit(row []any) error {
 			return err
 		}
 	}
-	if leaner {
-		return errLeaner
+	if learned {
+		return errNewVector
 	}
 	return nil
 }
@@ -150,7 +151,7 @@ func (s *Store) Read(ctx context.Context, collection string, keys []string) ([]a
 	b := c.builder()
 	for batch := range slices.Chunk(distinct(keys), batchSize) {
 		before := len(records)
-		err := race(func() error {
+		err := retryOnConflict(func() error {
 			records = records[:before]
 			return s.stream(ctx, c.seek()+" RETURN x", c.args(params{"keys": batch}), func(row []any) error {
 				records = append(records, b.build(newElement(row[0])).Clone())

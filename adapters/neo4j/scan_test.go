@@ -88,7 +88,7 @@ func TestFieldsAndVectors(t *testing.T) {
 	equal(t, "fields read", records[0].Fields[1:], want)
 	equal(t, "vector length", len(records[0].Vectors[0].Values), 16)
 
-	sent := g.run("MATCH (x:#) WHERE x.n = 7 RETURN "+s.collections[0].lean(), nil)[0][0]
+	sent := g.run("MATCH (x:#) WHERE x.n = 7 RETURN "+s.collections[0].withoutVectors(), nil)[0][0]
 	equal(t, "the vector on the wire", newElement(sent).properties["embedding"], nil)
 }
 

@@ -1,10 +1,12 @@
-// Package neo4j erases nodes and relationships from Neo4j.
+// Package neo4j erases nodes and relationships from Neo4j. It may depend on package adapters, its shared helpers and
+// the Neo4j driver.
 //
-// A collection is a label, a relationship type, adapters.AllNodes or adapters.AllEdges, and a key
-// is an element id. Neo4j reuses those, so every write locks its record and asks the guard first.
+// A collection is a label, a relationship type, adapters.AllNodes or adapters.AllEdges, and a key is an element id.
+// Neo4j reuses ids, so every write locks its record and asks the guard first.
 package neo4j
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -53,10 +55,7 @@ func Open(o adapters.Options) (*Store, error) {
 		protocol, _, _ := strings.Cut(u.Scheme, "+")
 		u.Scheme = protocol + "+s"
 	}
-	s := &Store{database: o.Database, timeout: o.Timeout, pageSize: pageSize, exclude: o.Exclude}
-	if s.timeout == 0 {
-		s.timeout = adapters.DefaultTimeout
-	}
+	s := &Store{database: o.Database, timeout: cmp.Or(o.Timeout, adapters.DefaultTimeout), pageSize: pageSize, exclude: o.Exclude}
 	if s.collections, err = newCollections(o); err != nil {
 		return nil, err
 	}
@@ -64,7 +63,7 @@ func Open(o adapters.Options) (*Store, error) {
 		c.TlsConfig = o.TLS
 		c.SocketConnectTimeout = connectTimeout
 		c.ConnectionAcquisitionTimeout = 2 * connectTimeout
-		// Without the check, each pooled connection would fail one call after a restart.
+		// Without a liveness check, each pooled connection would fail one call after the server restarts.
 		c.ConnectionLivenessCheckTimeout = time.Second
 		c.NotificationsMinSeverity = notifications.DisabledLevel
 		c.TelemetryDisabled = true
@@ -96,15 +95,15 @@ func (s *Store) Close() error {
 
 type params = map[string]any
 
-// session opens a session and returns its closer. Reads too go to a cluster's leader: a follower
-// that lags would hide a late write from the verification.
+// session opens a session and returns a function that closes it. Even reads go to the cluster's leader, because a
+// lagging follower could hide a recent write from the verification.
 func (s *Store) session(ctx context.Context) (bolt.SessionWithContext, func()) {
 	session := s.driver.NewSession(ctx, bolt.SessionConfig{DatabaseName: s.database, AccessMode: bolt.AccessModeWrite})
 	return session, func() {
 		// Closing rolls back, which must happen even when the caller has given up.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(s.timeout, connectTimeout))
 		defer cancel()
-		_ = session.Close(ctx) // on failure the driver drops the connection, to the same effect
+		_ = session.Close(ctx) // on failure the driver drops the connection, which also rolls back
 	}
 }
 
@@ -140,9 +139,10 @@ func (s *Store) stream(ctx context.Context, query string, args params, visit fun
 // run executes one statement of a transaction and returns its rows.
 type run func(query string, args params) ([]*bolt.Record, error)
 
-// write commits work as one transaction. It may call work more than once. It returns errBlocked in place of waiting for a lock.
+// write runs work in one transaction and commits it. It may call work more than once. It returns errBlocked rather than
+// wait for a lock.
 func (s *Store) write(ctx context.Context, work func(run) error) error {
-	err := race(func() error { return s.writeOnce(ctx, work) })
+	err := retryOnConflict(func() error { return s.writeOnce(ctx, work) })
 	if errors.Is(err, errBlocked) {
 		return err
 	}

@@ -10,13 +10,13 @@ import (
 	"unrecall/adapters/internal/result"
 )
 
-// lock takes the write lock on x in the way that Neo4j documents, and leaves x as it was. Setting
-// a real property to itself would not do: that can write back a value from before the lock.
+// lock is Cypher that takes the write lock on x without changing x. Setting a real property to itself is not safe,
+// because that can write back a value that was read before the lock.
 const lock = " SET x._unrecall_lock = true REMOVE x._unrecall_lock"
 
-// lock locks the records at these keys, and returns the parameters that seek just those.
+// lock locks the records at these keys. It returns the parameters with which seek finds exactly the locked records.
 func (c *collection) lock(run run, keys []string) (params, error) {
-	// Seeking, and so locking, in one order keeps two cases from deadlocking.
+	// The keys are sorted, so that two cases lock in the same order and cannot deadlock.
 	rows, err := run(c.seek()+lock+" RETURN collect(elementId(x))", c.args(params{"keys": distinct(keys)}))
 	if err != nil {
 		return nil, err
@@ -26,9 +26,8 @@ func (c *collection) lock(run run, keys []string) (params, error) {
 
 const stillJoined = "it still has relationships that are not being erased; erase or remove those first"
 
-// Delete deletes in batches, each in a transaction that holds its records' locks from before the
-// guard sees them. It never detaches a node: that would take relationships that nobody classified,
-// and runs out of memory on a large one.
+// Delete deletes in batches, and locks each record before the guard checks it. It never uses DETACH DELETE, which would
+// delete relationships that were not classified, and can run out of memory on a node with very many.
 func (s *Store) Delete(ctx context.Context, collection string, keys []string, guard adapters.Guard) ([]adapters.Result, error) {
 	c, err := s.collection(collection)
 	if err != nil {
@@ -36,7 +35,7 @@ func (s *Store) Delete(ctx context.Context, collection string, keys []string, gu
 	}
 	results := make([]adapters.Result, 0, len(keys))
 	for batch := range slices.Chunk(keys, batchSize) {
-		outcomes, err := s.narrow(ctx, c, batch, guard)
+		outcomes, err := s.deleteOrHalve(ctx, c, batch, guard)
 		if err != nil {
 			return nil, err
 		}
@@ -45,8 +44,9 @@ func (s *Store) Delete(ctx context.Context, collection string, keys []string, gu
 	return results, nil
 }
 
-// narrow halves a batch that meets another transaction's lock, until only the keys that need it are left.
-func (s *Store) narrow(ctx context.Context, c *collection, keys []string, guard adapters.Guard) ([]adapters.Result, error) {
+// deleteOrHalve deletes a batch. If another transaction's lock blocks it, it retries each half, to find the blocked
+// keys.
+func (s *Store) deleteOrHalve(ctx context.Context, c *collection, keys []string, guard adapters.Guard) ([]adapters.Result, error) {
 	var outcomes map[string]adapters.Result
 	err := s.write(ctx, func(run run) (err error) {
 		outcomes, err = c.delete(run, keys, guard)
@@ -58,11 +58,11 @@ func (s *Store) narrow(ctx context.Context, c *collection, keys []string, guard 
 	case half == 0:
 		return []adapters.Result{result.Busy(errBlocked.Hint)}, nil
 	default:
-		first, err := s.narrow(ctx, c, keys[:half], guard)
+		first, err := s.deleteOrHalve(ctx, c, keys[:half], guard)
 		if err != nil {
 			return nil, err
 		}
-		second, err := s.narrow(ctx, c, keys[half:], guard)
+		second, err := s.deleteOrHalve(ctx, c, keys[half:], guard)
 		return append(first, second...), err
 	}
 }
@@ -76,7 +76,7 @@ func (c *collection) delete(run run, keys []string, guard adapters.Guard) (map[s
 	if c.Edges {
 		joined = "false"
 	}
-	rows, err := run(c.seek()+" RETURN "+c.lean()+", "+joined, args)
+	rows, err := run(c.seek()+" RETURN "+c.withoutVectors()+", "+joined, args)
 	if err != nil {
 		return nil, err
 	}

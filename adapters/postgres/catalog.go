@@ -6,11 +6,13 @@ import (
 	"unrecall/adapters"
 )
 
-// ownTables picks the relations c, in schemas n, that are the app's and hold rows.
+// ownTables is a SQL condition on pg_class c and pg_namespace n. It selects the app's tables, without those of the
+// system or of extensions.
 const ownTables = `c.relkind IN ('r', 'p', 'm', 'f') AND NOT c.relispartition AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
 		AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')`
 
-// information_schema would leave out materialized views, and tables that the role cannot read.
+// catalogQuery reads pg_class, because information_schema omits materialized views and tables that the role cannot
+// read.
 const catalogQuery = `
 	SELECT c.oid, n.nspname, c.relname, coalesce(pg_table_is_visible(c.oid), false),
 		CASE c.relkind WHEN 'm' THEN 'materialized view' WHEN 'f' THEN 'foreign table' ELSE 'table' END,

@@ -15,8 +15,8 @@ import (
 
 // dataType is a column's type with its domains unwrapped.
 type dataType struct {
-	// Base is a name such as int4 or vector, and an array's starts with _. Category is pg_type.typcategory.
-	// Cast has no length, since a cast would silently cut a value to it.
+	// Base is a name such as int4, or _int4 for an array. Category is pg_type.typcategory. Cast has no length limit,
+	// since a cast to varchar(20) would silently truncate a value.
 	sqlstore.Type
 	NotNull bool
 }
@@ -51,7 +51,7 @@ func newColumn(d sqlstore.Type, name, sql string) *column {
 
 var vectorTypes = []string{"vector", "halfvec", "sparsevec"}
 
-// nested is true for the types that are read and written as JSON without being JSON.
+// nested is true of arrays, composite types and hstore, which are converted to JSON for reading and writing.
 func nested(d sqlstore.Type) bool {
 	return d.Category == "A" || d.Category == "C" || d.Base == "hstore" || d.Base == "record" || d.Base == "_record"
 }
@@ -71,7 +71,7 @@ func kindOf(d sqlstore.Type) adapters.Kind {
 // wholeValue is the expression that gives the column's field.
 func wholeValue(c *column) string {
 	switch {
-	case c.Base == "_bytea": // as JSON its elements would be hex, in which no name is found
+	case c.Base == "_bytea": // as JSON, the elements would be in hex and could not be searched
 		return "(SELECT string_agg(e, decode('0a', 'hex')) FROM unnest(" + c.SQL + ") e)"
 	case nested(c.Type):
 		return "to_json(" + c.SQL + ")"
@@ -90,7 +90,8 @@ func boundedValue(c *column) string {
 	case c.Base == "text", c.Base == "varchar", c.Base == "citext":
 		return fmt.Sprintf(choice, fmt.Sprintf("octet_length(%s::text) > %d", value, adapters.MaxValue), value+"::text", "text")
 	case c.Kind == adapters.JSON:
-		// Measuring a document means writing it out, so its stored size comes first. Compression gains 255 times at most.
+		// Measuring a JSON value's text is slow, so check its stored size first. Compression shrinks a value at most
+		// 255 times.
 		large := fmt.Sprintf("pg_column_size(%s) > %d AND octet_length(%s::text) > %d", c.SQL, adapters.MaxValue/256, value, adapters.MaxValue)
 		return fmt.Sprintf(choice, large, value+"::text", "text")
 	default:
@@ -100,8 +101,8 @@ func boundedValue(c *column) string {
 
 var uuidPattern = regexp.MustCompile(`^[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}$`)
 
-// admits is false for a text that the column certainly cannot hold. Sending it would fail the
-// whole statement.
+// admits is false for a text that the type certainly cannot hold, such as "abc" for int4. Sending such a text would
+// fail the statement.
 func admits(d sqlstore.Type, text string) bool {
 	if bits, ok := map[string]int{"int2": 16, "int4": 32, "int8": 64}[d.Base]; ok {
 		_, err := strconv.ParseInt(text, 10, bits)

@@ -12,7 +12,7 @@ import (
 
 type batch = sqlstore.Batch[*table]
 
-// Delete uses one statement for all batches. Postgres checks foreign keys at its end, even those that cannot be deferred.
+// Delete uses one statement for all batches, because Postgres checks foreign keys only at the end of a statement.
 func (s *session) Delete(ctx context.Context, batches []*batch) ([]sqlstore.Effect, error) {
 	if batches[0].Table.Derived {
 		return nil, s.refresh(ctx, batches[0])
@@ -39,7 +39,8 @@ func (s *session) Delete(ctx context.Context, batches []*batch) ([]sqlstore.Effe
 				extra -= len(other.Records())
 			}
 		}
-		// Without the counters, obstacle has made sure that no trigger or cascade reacts to the statement.
+		// With track_counts off, rely on the statement's own count. obstacle has checked that no trigger or cascade can
+		// run.
 		if !seen.counted && len(others) == 0 {
 			extra += count
 		} else if !seen.counted {
@@ -52,7 +53,8 @@ func (s *session) Delete(ctx context.Context, batches []*batch) ([]sqlstore.Effe
 
 // refresh is the only way to change a materialized view. It refuses the keys that are still there afterwards.
 func (s *session) refresh(ctx context.Context, b *batch) error {
-	// A view that is read all the time is never free at once. Waiting is safe, since no other lock is held yet.
+	// A view that is read constantly is never free, so wait a little for its lock. That is safe, since we hold no other
+	// lock yet.
 	for _, sql := range []string{"SET LOCAL lock_timeout = 200", "REFRESH MATERIALIZED VIEW " + b.Table.sql} {
 		if _, err := s.exec(ctx, sql, nil); err != nil {
 			return s.store.Fault(err, b.Table.Name)

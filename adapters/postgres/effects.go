@@ -8,22 +8,22 @@ import (
 	"unrecall/adapters/internal/sqlstore"
 )
 
-// effect is what a statement did to one table, by way of triggers, rules and cascades too.
+// effect is what a statement did to one table, including through triggers, rules and cascades.
 type effect struct {
 	OID                        uint32
-	Schema, Name               string // a partition goes by its parent's name
+	Schema, Name               string // for a partition, these name its parent
 	Visible                    bool
 	Deleted, Inserted, Updated int
 }
 
-// observed is what a statement on the targets did to every table.
+// observed holds the effects of one statement on all tables. The targets are the tables that it was meant to change.
 type observed struct {
 	targets []*table
 	counted bool // false where track_counts is off
 	tables  []effect
 }
 
-// These are the figures of pg_stat_xact_user_tables, without that view's costly joins.
+// effectsQuery returns the same counts as pg_stat_xact_user_tables, without that view's slow joins.
 const effectsQuery = `
 	SELECT c.oid, n.nspname, r.relname, coalesce(pg_table_is_visible(r.oid), false), deleted, inserted, updated
 	FROM (SELECT oid, pg_stat_get_xact_tuples_deleted(oid) AS deleted, pg_stat_get_xact_tuples_inserted(oid) AS inserted,
@@ -49,8 +49,8 @@ func (s *session) obstacle(ctx context.Context, t *table) error {
 	return err
 }
 
-// watch runs a statement between two readings of the counters. They do not start at zero:
-// they still count the connection's earlier transactions.
+// watch runs a statement and compares the row counters before and after. The counters do not start at zero, because
+// they can include the connection's earlier transactions.
 func (s *session) watch(ctx context.Context, sql string, args params, targets ...*table) (count int, e observed, err error) {
 	e.targets = targets
 	if e.counted, err = s.counting(ctx); err != nil {
@@ -81,7 +81,7 @@ func (s *session) watch(ctx context.Context, sql string, args params, targets ..
 	return count, e, err
 }
 
-// adoptBase makes the tables that a view reads count as its own.
+// adoptBase adds the tables that a view reads to t.tree, so that changes to them count as changes to the view.
 func (s *session) adoptBase(ctx context.Context, t *table) error {
 	bases, err := lookUp[struct{ OID uint32 }](ctx, s, `
 		WITH RECURSIVE base(oid) AS (
@@ -101,7 +101,7 @@ func (s *session) adoptBase(ctx context.Context, t *table) error {
 	return err
 }
 
-// on sums the effects on a collection.
+// on adds up the effects on a table, its partitions and its child tables.
 func (e observed) on(t *table) (sum effect) {
 	for _, other := range e.tables {
 		if holds(t.tree, other.OID) {
@@ -135,7 +135,7 @@ func (s *session) sideEffects(ctx context.Context, e observed) (effects []sqlsto
 	return effects, nil
 }
 
-// findCopy looks for the excerpts in the rows that this transaction wrote to a table, whose xmin is no older than the transaction.
+// findCopy returns a Refusal if a row that this transaction wrote to the table contains one of the excerpts.
 func (s *session) findCopy(ctx context.Context, table, label string, excerpts []string) error {
 	var args params
 	sql := fmt.Sprintf("SELECT FROM %s t WHERE age(t.xmin) <= 0 AND EXISTS (SELECT FROM unnest(%s) u(excerpt) WHERE strpos(ROW(t.*)::text, u.excerpt) > 0)", table, args.list(excerpts))

@@ -14,7 +14,7 @@ import (
 
 // Examine checks each collection's rights, key, triggers, rules and foreign keys.
 func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
-	// This comes first, so that a refused login is not reported as a finding on each table.
+	// Connect once before checking the tables, so that a refused login is one error and not a finding on each table.
 	var limits map[uint32][]adapters.Finding
 	catalogNames := map[string]string{}
 	err := s.Transact(ctx, reading, "the catalog", func(tx *session) error {
@@ -48,7 +48,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 			return false, err
 		}
 		readable, err := tx.examineRights(ctx, t, f)
-		if readable { // the catalogs do not show what a view's own tables would deny
+		if readable { // try a read, since the catalog does not show missing rights on a view's tables
 			_, err = tx.exec(ctx, "SELECT t.* "+t.From+" LIMIT 0", nil)
 		}
 		return readable, err
@@ -84,7 +84,7 @@ const rightsQuery = `
 	FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 	WHERE c.oid = $1`
 
-// examineRights reports whether the table can be read at all.
+// examineRights adds a finding for each missing right. It returns false if the table cannot be read at all.
 func (s *session) examineRights(ctx context.Context, t *table, f *sqlstore.Findings) (bool, error) {
 	rows, err := lookUp[struct {
 		Role, Schema, Table           string

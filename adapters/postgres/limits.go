@@ -6,7 +6,8 @@ import (
 	"unrecall/adapters"
 )
 
-// limitKinds are tables that look ordinary and are not. Each query gives their oids, where its catalog exists.
+// limitKinds are kinds of table in which erasing is limited. Each query lists such tables, and runs only if its catalog
+// exists.
 var limitKinds = []struct {
 	catalog, query string
 	finding        adapters.Finding
@@ -28,7 +29,7 @@ var limitKinds = []struct {
 	}},
 }
 
-// limits returns the findings on such tables, by oid.
+// limits returns the findings for the tables that match limitKinds, by oid.
 func (s *session) limits(ctx context.Context) (map[uint32][]adapters.Finding, error) {
 	findings := map[uint32][]adapters.Finding{}
 	for _, kind := range limitKinds {

@@ -3,16 +3,17 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"unrecall/adapters/internal/sqlstore"
 )
 
-// Lock leaves the transaction usable if it fails, since the rows are then read without a lock.
+// Lock uses a savepoint, so that the caller can still read the rows in this transaction if locking fails.
 func (s *session) Lock(ctx context.Context, t *table, keys []string, withVectors bool) (sqlstore.Rows, error) {
 	if err := s.obstacle(ctx, t); err != nil {
 		return nil, err
-	} else if t.Derived { // its rows cannot be locked, and only a refresh changes them
+	} else if t.Derived { // a materialized view's rows cannot be locked
 		return s.Fetch(ctx, t, keys, withVectors)
 	}
 	if _, err := s.exec(ctx, "SAVEPOINT locking", nil); err != nil {
@@ -30,7 +31,7 @@ func (s *session) Lock(ctx context.Context, t *table, keys []string, withVectors
 	return nil, s.Explain(ctx, t, failure)
 }
 
-// busy returns the Busy refusal, with the transactions that hold locks on the table.
+// busy returns a Busy refusal that names the transactions which hold locks on the table.
 func (s *session) busy(ctx context.Context, t *table) error {
 	if s.conn.PgConn().TxStatus() == 'E' { // a failed transaction runs no further query
 		if _, err := s.exec(ctx, "ROLLBACK AND CHAIN", nil); err != nil {
@@ -41,8 +42,8 @@ func (s *session) busy(ctx context.Context, t *table) error {
 	return cmp.Or(err, t.Busy(holders))
 }
 
-// writers names the oldest other transactions that have locked rows of these tables, as " (process 17)". With a mark,
-// it names those that have written there and began to write before it. pg_locks shows this to every role.
+// writers names the oldest other transactions that hold locks on these tables, as " (process 17)". If mark is set, it
+// names only transactions that wrote to the tables and began writing before the mark. Every role may read pg_locks.
 func (s *session) writers(ctx context.Context, oids []uint32, mark string) (string, error) {
 	found, err := lookUp[struct{ Name string }](ctx, s, `
 		WITH locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted AND pid IS DISTINCT FROM pg_backend_pid())
@@ -54,7 +55,7 @@ func (s *session) writers(ctx context.Context, oids []uint32, mark string) (stri
 		ORDER BY age(x.transactionid) DESC LIMIT 3`, oids, mark)
 	var names []string
 	for _, f := range found {
-		if !strings.Contains(strings.Join(names, ",")+",", f.Name+",") {
+		if !slices.Contains(names, f.Name) {
 			names = append(names, f.Name)
 		}
 	}
@@ -79,7 +80,8 @@ func (s *Store) Mark(ctx context.Context) (mark string, err error) {
 	return mark, err
 }
 
-// AwaitWriters looks at the listed tables only if there is an older transaction at all.
+// AwaitWriters waits for older transactions that wrote to a listed table. It first checks cheaply whether any older one
+// exists.
 func (s *Store) AwaitWriters(ctx context.Context, mark string) error {
 	return s.Await(ctx, func(tx *session) (string, error) {
 		var args params

@@ -11,7 +11,8 @@ import (
 
 const namePart = `("(?:[^"\x00]|"")+"|[^."\x00]+)`
 
-// namePattern matches table and schema.table. Case always counts; quotes only protect dots.
+// namePattern matches table or schema.table. Names are case-sensitive, and quotes are needed only around a part with a
+// dot.
 var namePattern = regexp.MustCompile(`^(?:` + namePart + `\.)?` + namePart + `$`)
 
 func splitName(name string) (schema, relation string) {
@@ -36,7 +37,7 @@ func configName(parts ...string) string {
 
 // member is a listed relation, or a partition or child of one.
 type member struct {
-	Entry        int // its index among the entries
+	Entry        int // the index of the listed entry that it belongs to
 	Root         bool
 	OID          uint32
 	Schema, Name string
@@ -46,8 +47,8 @@ type member struct {
 	Reactive     bool // it has triggers, foreign keys or rules
 }
 
-// relationQuery looks l.schema and l.name up in pg_class, since to_regclass fails on a schema that the role
-// cannot use. It goes by the schema's oid: thousands of schemas may have a table of one name.
+// relationQuery finds the relation l.schema, l.name in pg_class, since to_regclass fails on a schema that the role
+// cannot use. It searches by the schema's oid, because thousands of schemas may have a table of the same name.
 const relationQuery = `
 	SELECT oid FROM pg_class WHERE relname = l.name::name AND relkind IN ('r', 'p', 'v', 'm', 'f')
 		AND relnamespace = ANY(ARRAY(SELECT oid FROM pg_namespace
@@ -81,14 +82,15 @@ func (s *session) everyMember(ctx context.Context) (entries []names.Entry, _ []m
 	return s.members(ctx, entries)
 }
 
-// membersAround is everyMember for one table and those that it shares rows with, at a cost that does not grow with the list.
+// membersAround is like everyMember, but only for one table, its parents and its children. It stays fast with a long
+// config.
 func (s *session) membersAround(ctx context.Context, name string) ([]names.Entry, []member, error) {
 	schema, relation := splitName(name)
 	found, err := lookUp[candidate](ctx, s, relativesQuery, schema, relation)
 	if err != nil {
 		return nil, nil, err
 	}
-	// Postgres cuts a long name short, so the one asked for may not be among those found.
+	// Postgres truncates long names, so add the requested name in case the query returned a shorter one.
 	return s.members(ctx, s.entries(append(found, candidate{Schema: schema, Name: relation})))
 }
 

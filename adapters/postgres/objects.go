@@ -8,10 +8,11 @@ import (
 	"unrecall/adapters/internal/sqlstore"
 )
 
-// pointsToObjects is true of attribute a if its type is oid, or a domain over it such as lo.
+// pointsToObjects is a SQL condition: the column a has the type oid, or a domain such as lo, and so may point to a
+// large object.
 const pointsToObjects = `a.attnum > 0 AND NOT a.attisdropped AND a.atttypid IN (SELECT oid FROM pg_type WHERE 'oid'::regtype IN (oid, typbasetype))`
 
-// unlink removes the large objects that these rows pointed to before a change, unless a row of any table still does.
+// unlink removes the large objects that these rows pointed to before a change, unless another row still points to them.
 func (s *session) unlink(ctx context.Context, t *table, rows []adapters.Record) error {
 	var objects []string
 	for _, c := range t.Columns {

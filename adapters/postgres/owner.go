@@ -27,7 +27,7 @@ func (t *table) having(values map[string][]string, args *params) string {
 	return filter
 }
 
-// lacking keeps the rows with no value at a path. An empty text is kept by its ownerCondition.
+// lacking returns a condition for the rows that have no value at a path. ownerCondition handles the empty string.
 func lacking(c *column, steps []string, args *params) string {
 	switch {
 	case c.Base == "jsonb":
@@ -38,7 +38,7 @@ func lacking(c *column, steps []string, args *params) string {
 	return c.SQL + " IS NULL"
 }
 
-// plainTypes compare as their text does, or more loosely.
+// plainTypes are the types for which SQL equality matches at least the rows whose text is equal.
 var plainTypes = []string{"text", "varchar", "citext", "uuid", "int2", "int4", "int8"}
 
 func ownerCondition(c *column, steps, owners []string, args *params) string {
@@ -48,7 +48,7 @@ func ownerCondition(c *column, steps, owners []string, args *params) string {
 	case c.Base == "jsonb":
 		return jsonCondition(c, steps, values, args)
 	case c.Base == "json":
-		// Its operators fail on some escapes and pass over repeated names, so its text is searched.
+		// The json operators fail on some escapes and ignore duplicate keys, so search the column's text instead.
 		return fmt.Sprintf("EXISTS (SELECT FROM unnest(%s || chr(92)) u(owner) WHERE strpos(%s::text, u.owner) > 0)", values, c.SQL)
 	case len(steps) > 0:
 		return ""
@@ -59,7 +59,7 @@ func ownerCondition(c *column, steps, owners []string, args *params) string {
 	case c.Category == "A":
 		return c.SQL + "::" + c.Cast + " && " + values + "::" + c.Cast
 	}
-	// The values are cast, and not the column, so that an index on it can serve.
+	// Cast the values and not the column, so that the column's index can be used.
 	condition := c.SQL + " = ANY(" + values + "::" + c.Cast + "[])"
 	if c.Category == "S" { // text may hold a JSON list of owners
 		condition += " OR " + c.SQL + " LIKE '[%'"
@@ -67,7 +67,8 @@ func ownerCondition(c *column, steps, owners []string, args *params) string {
 	return condition
 }
 
-// jsonCondition also keeps the rows in which the path meets a list, or a string that may itself be JSON.
+// jsonCondition matches the values at a jsonb path. It also keeps rows where the path runs into an array, or a string
+// that may hold JSON.
 func jsonCondition(c *column, steps []string, values string, args *params) string {
 	var conditions []string
 	at := c.SQL

@@ -14,10 +14,10 @@ func listOf(o adapters.Options) names.List {
 	return list
 }
 
-// listing is the list, with a way from a table to the collections that name it.
+// listing is a names.List with an index from a table's name to its entries.
 type listing struct {
 	names.List
-	places map[string][]int // in Collections, by configName
+	places map[string][]int // indexes into Collections, by configName
 }
 
 func newListing(o adapters.Options) listing {
@@ -29,7 +29,7 @@ func newListing(o adapters.Options) listing {
 	return l
 }
 
-// matches compares the schema and the table apart. A pattern without a schema takes only bare names.
+// matches compares the schema and the table separately. A pattern without a schema matches only names without one.
 func matches(pattern, name string) bool {
 	if !namePattern.MatchString(name) {
 		return false
@@ -43,10 +43,11 @@ func matches(pattern, name string) bool {
 type candidate struct {
 	Schema, Name string
 	Visible      bool
-	Own          bool // it is one of ownTables; no pattern matches any other
+	Own          bool // the table is the app's own (see ownTables), so a pattern may match it
 }
 
-// spellings are its names in a config: with its schema and, where the search path finds it, without.
+// spellings returns the names that a config may use for the table: with its schema and, if it is on the search path,
+// without.
 func (c candidate) spellings() []string {
 	if c.Visible {
 		return []string{configName(c.Schema, c.Name), configName(c.Name)}
@@ -54,7 +55,8 @@ func (c candidate) spellings() []string {
 	return []string{configName(c.Schema, c.Name)}
 }
 
-// Both queries give a child before its parent, so that a child that matches keeps its own rows.
+// Both queries return a child table before its parent, so that a pattern which matches both assigns the child's rows to
+// the child.
 const (
 	candidatesQuery = `
 SELECT n.nspname, c.relname, coalesce(pg_table_is_visible(c.oid), false), true
@@ -72,7 +74,7 @@ SELECT n.nspname, c.relname, coalesce(pg_table_is_visible(c.oid), false), true
 		ORDER BY depth DESC`
 )
 
-// matchable reports whether a pattern may take a table.
+// matchable reports whether a pattern may match a table: it must be the app's own, and not excluded.
 func (s *session) matchable(c candidate) bool {
 	return c.Own && !s.excluded(c.Schema, c.Name, c.Visible)
 }
@@ -121,7 +123,8 @@ func (s *session) appendEntries(entries []names.Entry, c adapters.Collection, fo
 	return entries
 }
 
-// withoutTenant names a table by the * of a pattern that matches its schema, which may be a customer's.
+// withoutTenant returns a table's name with its schema replaced by a matching pattern, such as tenant_*.users, since a
+// schema may be named after a customer.
 func (s *session) withoutTenant(schema, table string) string {
 	for _, i := range s.list.Patterns() {
 		if pattern, _ := splitName(s.list.Collections[i].Name); schema != "public" && names.IsPattern(pattern) && names.Match(pattern, schema) {
@@ -131,7 +134,7 @@ func (s *session) withoutTenant(schema, table string) string {
 	return configName(schema, table)
 }
 
-// label is what a reason may call a table.
+// label returns a name for the table that is safe to put in a message.
 func (s *session) label(schema, table string) string {
 	for _, name := range (candidate{Schema: schema, Name: table, Visible: true}).spellings() {
 		if e, _ := s.list.Find(name); e.Pattern != "" {
@@ -141,7 +144,8 @@ func (s *session) label(schema, table string) string {
 	return s.withoutTenant(schema, table)
 }
 
-// constraint is what a reason may call a constraint. Its name is mostly made from its table's.
+// constraint describes a constraint for a message. If the config has patterns, it omits the name, which may contain a
+// customer's id.
 func (s *session) constraint(kind, name string) string {
 	if s.list.HasPattern() {
 		return "a " + kind

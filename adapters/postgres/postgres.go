@@ -22,7 +22,7 @@ import (
 const (
 	connectTimeout = 5 * time.Second
 	maxConnections = 16
-	// grace lets the server's own timeout fire first, which keeps the connection.
+	// grace is added to our own deadline, so that the server's timeout fires first and the connection stays usable.
 	grace = 5 * time.Second
 )
 
@@ -75,7 +75,7 @@ func Open(options adapters.Options) (*Store, error) {
 		return pgproto3.NewFrontend(bufio.NewReaderSize(r, 128<<10), w)
 	}
 	if options.TLS != nil {
-		// The fallbacks too: under the default sslmode, one of them is in the clear.
+		// Set TLS on the fallbacks too, because with the default sslmode one fallback is unencrypted.
 		conn.TLSConfig = tlsFor(options.TLS, conn.Host)
 		for _, fallback := range conn.Fallbacks {
 			fallback.TLSConfig = tlsFor(options.TLS, fallback.Host)
@@ -102,35 +102,36 @@ func (s *Store) Close() error {
 	return nil
 }
 
-// Settings are local to each transaction, so that a pooler neither drops them nor hands them on.
-// With row_security off, a query fails if a policy would hide rows from it. The formats are
-// fixed because keys and versions are made from text.
+// settings are SET LOCAL, so that a connection pooler neither loses them nor passes them to another client. With
+// row_security off, a query fails if a policy would hide rows. The formats are fixed because keys and versions are made
+// from text.
 const settings = `; SET LOCAL row_security = off; SET LOCAL statement_timeout = %d; SET LOCAL jit = off;
 	SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL IntervalStyle = postgres;
 	SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3; SET LOCAL max_parallel_workers_per_gather = 0`
 
-// Every transaction asks which server it has reached: a pooler or a failover can change that at any time.
+// whichServer checks the server at the start of every transaction, since a pooler or a failover can switch servers at
+// any time.
 const whichServer = "; SELECT pg_is_in_recovery(), current_setting('server_version_num')::int >= 120000, pg_backend_pid()"
 
-// The kinds of transaction, with two of Postgres's own.
+// These are the modes of transaction. The last two exist only for Postgres.
 const (
 	reading = sqlstore.Reading
 	// snapshot reads all its statements from one snapshot.
 	snapshot = sqlstore.OwnModes
-	// maintaining may wait for locks: ANALYZE holds none that the app needs, and has to wait for autovacuum to give way.
+	// maintaining may wait for locks. ANALYZE takes none that block the app, and may have to wait for autovacuum.
 	maintaining = sqlstore.OwnModes + 1
 )
 
 const (
 	beginReading = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY" + whichServer
-	// A deferred constraint or trigger would otherwise act at commit, after the checks.
-	// A change does not wait for a lock, since the app would then wait for the locks that the change holds.
+	// beginWriting makes constraints immediate, because deferred ones would run at commit, after our checks. It does
+	// not wait for locks, since the app would meanwhile wait for ours.
 	beginWriting = "BEGIN ISOLATION LEVEL READ COMMITTED; SET CONSTRAINTS ALL IMMEDIATE; SET LOCAL lock_timeout = 1" + whichServer
 )
 
 var begins = map[sqlstore.Mode]string{
 	reading: beginReading, sqlstore.Writing: beginWriting, sqlstore.WritingCycle: beginWriting, maintaining: "BEGIN" + whichServer,
-	// whichServer would fix the snapshot too early, so it has a transaction of its own.
+	// Run whichServer in a separate transaction, because any query would take the snapshot too early.
 	snapshot: beginReading + "; COMMIT; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
 }
 

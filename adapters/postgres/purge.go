@@ -12,7 +12,7 @@ import (
 	"unrecall/adapters"
 )
 
-// lockFor is how long a purge tries for a table's lock.
+// lockFor is how long a purge keeps trying to get a table's lock.
 const lockFor = 2 * time.Second
 
 // stored is a relation that has files of its own.
@@ -30,8 +30,8 @@ const storedQuery = `
 	FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 	WHERE c.relkind IN ('r', 'm') AND (c.oid = ANY($1) OR n.nspname = 'pg_catalog' AND c.relname = ANY($2)) ORDER BY c.oid`
 
-// PurgeSteps writes each table afresh, with its TOAST and indexes. A plain VACUUM would leave the old bytes in free space.
-// Then come the catalogs that hold samples of values, and last the write-ahead log, to which all of that adds.
+// PurgeSteps rewrites each table with VACUUM FULL, since a plain VACUUM leaves old bytes in free space. The catalogs
+// that hold sample values come next. The write-ahead log comes last, because the other steps write to it.
 func (s *Store) PurgeSteps(ctx context.Context, changes adapters.Changes) (steps []adapters.PurgeStep, err error) {
 	catalogs := []string{"pg_statistic", "pg_statistic_ext_data"}
 	add := func(tx *session, collection string, oids []uint32, catalogs []string) (objects bool, err error) {
@@ -44,7 +44,7 @@ func (s *Store) PurgeSteps(ctx context.Context, changes adapters.Changes) (steps
 				step.Lock = "the planning of queries waits"
 			}
 			if step.Obstacle, err = tx.maintenanceGrant(ctx, []uint32{found[i].OID}); step.Obstacle != "" && s.list.Label(collection) != collection {
-				step.Obstacle = "`starter doctor` prints the grant" // which has a member's name
+				step.Obstacle = "`starter doctor` prints the grant" // the grant would name a table, which may identify a customer
 			}
 			if step.Obstacle != "" {
 				step.Obstacle = "the role may not compact " + step.What + "; " + step.Obstacle
@@ -85,8 +85,8 @@ func (s *Store) PurgeSteps(ctx context.Context, changes adapters.Changes) (steps
 	return steps, err
 }
 
-// olderQuery names what still needs the rows that were deleted before one of the marks $1. A writer in any database holds
-// back the snapshot of our own VACUUM. $2 is true for a catalog, which logical slots read too.
+// olderQuery describes a transaction or replication slot that still needs rows deleted before one of the marks $1. A
+// writer in any database counts. $2 is true for a system catalog, which logical slots also read.
 const olderQuery = `
 	WITH mark AS (SELECT min(age(m::xid)) AS age FROM unnest($1::text[]) m)
 	SELECT format('process %s has a snapshot or a transaction that is older than the erasure; end it', pid) FROM pg_stat_activity, mark
@@ -98,10 +98,12 @@ const olderQuery = `
 	WHERE age(xmin) > mark.age OR $2 AND age(catalog_xmin) > mark.age
 	LIMIT 1`
 
-// compact runs VACUUM FULL. That succeeds and keeps the deleted rows if an older snapshot could see them, so it looks for one first.
+// compact runs VACUUM FULL. It first waits for older snapshots to end, because VACUUM silently keeps the deleted rows
+// that they can see.
 func (s *Store) compact(ctx context.Context, step adapters.PurgeStep, relation stored, marks []string) error {
 	catalog := step.Collection == ""
-	if catalog || slices.Contains(marks, "") || len(marks) == 0 { // a catalog's old rows may be as new as the last ANALYZE
+	// for a catalog, the old rows date from the last ANALYZE, so mark now
+	if catalog || slices.Contains(marks, "") || len(marks) == 0 {
 		now, err := s.Mark(ctx)
 		if marks = []string{now}; err != nil {
 			return err
@@ -123,7 +125,7 @@ func (s *Store) compact(ctx context.Context, step adapters.PurgeStep, relation s
 			return n, err
 		}
 		before, err := file()
-		// SKIP_LOCKED does not queue for the lock, so no query of the app's queues behind it.
+		// SKIP_LOCKED does not queue for the lock, so the app's queries never queue behind this one.
 		for giveUp := time.Now().Add(lockFor); err == nil && before != 0; time.Sleep(5 * time.Millisecond) {
 			_, err = conn.Exec(ctx, "VACUUM (FULL, SKIP_LOCKED) "+relation.SQL, simple)
 			if after, failed := file(); err != nil || failed != nil || after != before {

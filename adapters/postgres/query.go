@@ -19,7 +19,7 @@ func (s *Store) Query(ctx context.Context, query string, visit func(*adapters.Re
 		bounded, cancel := context.WithTimeout(ctx, tx.limit)
 		defer cancel()
 		statement, err := tx.conn.PgConn().Prepare(bounded, "", "SELECT * FROM (\n"+query+"\n) t", nil)
-		// No row has been read yet, so the message can quote nothing but the config.
+		// No row has been read yet, so the server's message can quote only the query, and is safe to show.
 		if bad, ok := errors.AsType[*pgconn.PgError](err); ok && strings.HasPrefix(bad.Code, "42") && bad.Code != "42501" {
 			return adapters.Faultf(fault(err, "").Code, err, "the directory query is not a valid SELECT: %s; correct it", bad.Message)
 		} else if err != nil {

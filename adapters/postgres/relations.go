@@ -17,7 +17,7 @@ type foreignKey struct {
 	Visible          bool
 	ToSchema, ToName string
 	Fields, ToFields []string
-	// The partitions of each side, which a config may list without their parent.
+	// FromParts and ToParts are the partitions of the two tables. A config may list a partition without its parent.
 	FromParts, ToParts []uint32
 }
 
@@ -50,7 +50,7 @@ func (s side) pattern() string {
 	return s.name
 }
 
-// holders returns the collection of each relation that has one.
+// holders returns, by oid, the collection that each listed relation belongs to.
 func (s *session) holders(ctx context.Context) (map[uint32]side, error) {
 	entries, listed, err := s.everyMember(ctx)
 	holders := map[uint32]side{}

@@ -15,7 +15,7 @@ func (s *session) Update(ctx context.Context, t *table, old *adapters.Record, as
 	var args params
 	var set []string
 	for _, a := range assignments {
-		if a.Column.Base == "_bytea" { // its field joins the elements, which cannot be told apart again
+		if a.Column.Base == "_bytea" { // a bytea[] is read as one joined value, which cannot be split again
 			return nil, t.CannotChange(a.Column)
 		}
 		set = append(set, quote(a.Column.Name)+" = "+assigned(a, &args))

@@ -12,7 +12,7 @@ import (
 	"unrecall/adapters/internal/sqlstore"
 )
 
-// Scan streams a table in pages, each a statement of its own and far shorter than the timeout.
+// Scan streams a table in pages. Each page is one statement, sized to end well before the timeout.
 func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan) error {
 	var keyed *table
 	var stored storage
@@ -20,7 +20,7 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 	err := s.InTable(ctx, reading, collection, func(tx *session, t *table) (err error) {
 		var args params
 		l := t.Layout(false)
-		if wanted := t.having(scan.Having, &args); wanted != "" { // in no order, so that an index can serve
+		if wanted := t.having(scan.Having, &args); wanted != "" { // no ORDER BY, so that the filter can use an index
 			return tx.cursor(ctx, l.Select()+t.From+wanted, args, l, scan.Visit)
 		}
 		if t.Unique && t.tiny && scan.Range == "" && scan.Resume == "" {
@@ -33,7 +33,7 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 			stored, err = tx.storage(ctx, t)
 			return err
 		}
-		// With no unique key to page by, only one snapshot can be sure of seeing every row.
+		// Without a unique key to page by, read the whole table from one snapshot, so that no row is missed.
 		if err := t.CheckKey(ctx, tx.Exists); err != nil {
 			return err
 		}
@@ -78,7 +78,7 @@ func (t *table) within(span sqlstore.Span, owners []string, args *params) string
 	return t.From + t.having(t.Owners(owners), args) + compare(">", span.After) + compare("<=", span.Through)
 }
 
-// errMany means that a table holds more than its size on disk suggests, as a compressed or distributed one does.
+// errMany means that a table has more rows than its size on disk suggests, for example because it is compressed.
 var errMany = errors.New("the table is not tiny")
 
 // readFew reads a tiny table in the transaction that described it.

@@ -62,7 +62,7 @@ func (s *session) Commit(ctx context.Context) error {
 }
 
 func (s *session) Close(ctx context.Context) {
-	defer s.leased.Release() // which closes a connection that is still in a transaction
+	defer s.leased.Release() // Release closes a connection that is still in a transaction
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
 	if s.mode == reading || s.mode == snapshot {
@@ -77,7 +77,7 @@ type params [][]byte
 
 // add returns the placeholder of a new text parameter.
 func (p *params) add(value string) string {
-	*p = append(*p, append([]byte{}, value...)) // never nil, which is NULL
+	*p = append(*p, append([]byte{}, value...)) // a nil slice would be sent as NULL
 	return fmt.Sprintf("$%d::text", len(*p))
 }
 
@@ -93,15 +93,15 @@ func quoteElement(s string) string { return `"` + elementEscaper.Replace(s) + `"
 
 func quote(parts ...string) string { return pgx.Identifier(parts).Sanitize() }
 
-// stream runs a statement on users' data and returns how many rows it gave or changed. It goes
-// below pgx's decoding, for speed: values point into the connection's buffer.
+// stream runs a statement and returns how many rows it returned or changed. For speed it skips pgx's decoding, so the
+// values point into the connection's buffer and are valid only until row returns.
 func (s *session) stream(ctx context.Context, sql string, args params, formats []int16, row func(values [][]byte) error) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.limit)
 	defer cancel()
 	reader := s.conn.PgConn().ExecParams(ctx, sql, args, nil, nil, formats)
 	for reader.NextRow() {
 		if err := row(reader.Values()); err != nil {
-			// Closing reads the rest of the rows. Where they are many or long, a new connection is cheaper.
+			// Close reads all the remaining rows. If that takes long, cancel it, since a new connection is cheaper.
 			defer time.AfterFunc(100*time.Millisecond, cancel).Stop()
 			_, _ = reader.Close() // the first error is the one that matters
 			return 0, err

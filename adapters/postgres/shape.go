@@ -36,7 +36,7 @@ FROM (SELECT $1::text AS schema, $2::text AS name) l, LATERAL (` + relationQuery
 	LATERAL (SELECT nspname FROM pg_namespace WHERE oid = c.relnamespace OFFSET 0) n
 WHERE c.relkind = 'r' AND NOT c.relhassubclass AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = c.oid OFFSET 0)`
 
-// plainTable returns nil for any other kind of relation, and for none.
+// plainTable describes an ordinary table. It returns nil for any other relation, or if the table does not exist.
 func (s *session) plainTable(ctx context.Context, name string) (*plain, error) {
 	schema, relation := splitName(name)
 	found, err := lookUp[plain](ctx, s, plainQuery, schema, relation)
@@ -46,7 +46,7 @@ func (s *session) plainTable(ctx context.Context, name string) (*plain, error) {
 	return &found[0], nil
 }
 
-// first returns the name of the first entry that is the table.
+// first returns the name of the first entry that refers to this table, or "".
 func (p *plain) first(entries []names.Entry) string {
 	for _, e := range entries {
 		if schema, name := splitName(e.Name); name == p.Name && (schema == p.Schema || schema == "" && p.Visible) {
@@ -56,8 +56,8 @@ func (p *plain) first(entries []names.Entry) string {
 	return ""
 }
 
-// shapes remembers descriptions. An app with a schema for each tenant has thousands of tables of one
-// shape, and describing one costs several times as much as reading it.
+// shapes caches table descriptions by their columns and key. An app with a schema per tenant has thousands of identical
+// tables, and describing one costs several times as much as reading it.
 type shapes struct {
 	mu    sync.Mutex
 	known map[string]*table
@@ -90,7 +90,7 @@ func (s *session) describePlain(ctx context.Context, p *plain, collection names.
 	if err := s.describeColumns(ctx, t); err != nil {
 		return nil, err
 	}
-	// It may have been altered since its shape was read.
+	// Cache the description only if the table was not altered while it was being described.
 	again, err := s.plainTable(ctx, configName(p.Schema, p.Name))
 	if again != nil && again.OID == p.OID && *again.Shape == *p.Shape {
 		s.store.shapes.put(shape, t)

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	smallestRange = 4 << 20 // bytes; less is not worth an activity
+	smallestRange = 4 << 20 // bytes; a smaller range is not worth its own activity
 	sampledBytes  = 4 << 20
-	// Where keys are scattered, each range passes over every page of the table, so few are worth it.
+	// If rows are not stored in key order, each range reads every page of the table, so use only a few large ranges.
 	smallestScatteredRange = 128 << 20
 	mostScatteredRanges    = 4
 )
@@ -20,9 +20,9 @@ const (
 // storage is how a table with a unique key lies on disk.
 type storage struct {
 	Bytes     int64
-	Pages     int    // of its largest partition
-	Files     string // changes when its rows are moved wholesale, as by VACUUM FULL
-	Ordered   bool   // its rows lie roughly in key order
+	Pages     int    // the number of pages in the largest partition
+	Files     string // a hash of the file names, which changes on VACUUM FULL
+	Ordered   bool   // the rows are stored roughly in key order
 	Sweepable bool   // the server can read a range of pages
 	Horizon   string // the oldest transaction whose work the snapshot may not see
 }
@@ -39,7 +39,7 @@ func (s *session) storage(ctx context.Context, t *table) (storage, error) {
 	if err != nil {
 		return storage{}, err
 	}
-	// A compressed chunk has no pages of its own.
+	// A compressed TimescaleDB chunk cannot be read by page.
 	rows[0].Sweepable = rows[0].Sweepable && !slices.ContainsFunc(t.tree, func(m member) bool { return m.Schema == "_timescaledb_internal" })
 	return rows[0], nil
 }

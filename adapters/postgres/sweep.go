@@ -16,14 +16,15 @@ const (
 	largestWindow = 8192
 )
 
-// swept says that every row which lay before Page, in a snapshot with this Horizon, has been visited.
+// swept is a sweep's checkpoint: all rows before Page that were visible in a snapshot with this Horizon have been
+// visited.
 type swept struct {
 	Page           int
 	Horizon, Files string
 }
 
-// sweep reads a table in the order of its pages, which is several times as fast as following an
-// index of random keys. An update moves a row to any page, so one snapshot serves the whole sweep.
+// sweep reads a table in the order of its disk pages, which is several times faster than following an index of random
+// keys. It uses one snapshot throughout, because an update can move a row to any page.
 func (s *Store) sweep(ctx context.Context, t *table, bounds sqlstore.Span, scan adapters.Scan) error {
 	w := sweeper{table: t, bounds: bounds, scan: scan, largest: largestWindow}
 	for {
@@ -31,7 +32,7 @@ func (s *Store) sweep(ctx context.Context, t *table, bounds sqlstore.Span, scan 
 		if !w.overran || w.window == 1 || !sqlstore.TimedOut(ctx, err) {
 			return err
 		}
-		w.largest = max(1, w.window/4) // the server is slow, but rows did come
+		w.largest = max(1, w.window/4) // the statement timed out after some rows, so read fewer pages at a time
 	}
 }
 
@@ -40,13 +41,13 @@ type sweeper struct {
 	bounds          sqlstore.Span
 	scan            adapters.Scan
 	window, largest int
-	overran         bool // a statement failed while it was giving rows
+	overran         bool // a statement failed after it had returned some rows
 }
 
 func (w *sweeper) run(ctx context.Context, tx *session) error {
 	t, l := w.table, w.table.Layout(false)
 	w.overran = false
-	// Before the snapshot: to an older one, a table that ALTER TABLE has rewritten looks empty.
+	// Lock the table before taking the snapshot. If ALTER TABLE rewrote it after the snapshot, it would look empty.
 	if _, err := tx.exec(ctx, "LOCK "+t.sql+" IN ACCESS SHARE MODE", nil); err != nil {
 		return err
 	}
@@ -65,7 +66,7 @@ func (w *sweeper) run(ctx context.Context, tx *session) error {
 		end := page + w.window
 		sql := l.Select() + t.within(w.bounds, w.scan.Owners, &args) + fmt.Sprintf(" AND t.ctid >= '(%d,0)'", page)
 		if page < earlier.Page {
-			// Of the pages already swept, only rows written since can have been missed.
+			// In the pages that an earlier attempt has read, look only at rows that were written since then.
 			sql += " AND age(t.xmin) <= age(" + args.add(earlier.Horizon) + "::xid)"
 			end = min(end, earlier.Page)
 		}

@@ -16,7 +16,7 @@ type table struct {
 	sqlstore.Table
 	sql   string   // its name in SQL
 	kind  string   // pg_class.relkind
-	tree  []member // itself, then its partitions or children
+	tree  []member // the table itself, then its partitions or children
 	scope string   // a condition that leaves out the rows of collections listed earlier
 	tiny  bool     // it has a few pages at most
 }
@@ -27,7 +27,7 @@ func newTable(collection names.Entry, tree []member, scope string) *table {
 	return t
 }
 
-// rowDigest is the key of a row that has none. A ctid will not do: it moves, is reused, and
+// rowDigest is the key for the rows of a table that has no key. A ctid cannot be used: it changes, is reused, and
 // repeats across partitions.
 const rowDigest = "encode(sha256(convert_to(ROW(t.*)::text, 'UTF8')), 'hex')"
 

@@ -2,19 +2,20 @@ package postgres
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/sqlstore"
 )
 
-// tidying is a table's last ANALYZE that succeeded. Its turn is held while one runs.
+// tidying records when a table's last successful ANALYZE began. The channel turn is a lock, held while ANALYZE runs.
 type tidying struct {
 	turn  chan struct{}
 	began time.Time
 }
 
-// Tidy renews the planner's statistics, which hold sample values. One ANALYZE serves all who asked before it began.
+// Tidy renews the planner's statistics, which hold sample values. It skips the work if another ANALYZE began after this
+// call.
 func (s *Store) Tidy(ctx context.Context, collection string) error {
 	asked := time.Now()
 	known, _ := s.tidyings.LoadOrStore(collection, &tidying{turn: make(chan struct{}, 1)})
@@ -55,11 +56,13 @@ func (s *Store) tidy(ctx context.Context, collection string) error {
 	return err
 }
 
-// mayMaintain is true if the role may run ANALYZE and VACUUM on relation c. A right on a table is none on its partitions.
+// mayMaintain is a SQL condition: the role may run ANALYZE and VACUUM on relation c. Each partition needs its own
+// right.
 const mayMaintain = `(pg_has_role(c.relowner, 'USAGE') OR pg_has_role((SELECT datdba FROM pg_database WHERE datname = current_database()), 'USAGE')
 	OR CASE WHEN current_setting('server_version_num')::int >= 170000 THEN has_table_privilege(c.oid, 'MAINTAIN') ELSE false END)`
 
-// hasOldSamples reports whether there are samples that analyze could not renew. Postgres only warns of that.
+// hasOldSamples reports whether pg_stats has samples that ANALYZE could not renew. Postgres gives no error in that
+// case.
 func (s *session) hasOldSamples(ctx context.Context, t *table) (bool, error) {
 	found, err := lookUp[struct{ OID uint32 }](ctx, s, `
 SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -70,7 +73,8 @@ WHERE c.oid = ANY($1) AND c.relkind IN ('r', 'p', 'm') AND (c.reltuples = 0 OR N
 	return len(found) > 0, err
 }
 
-// analyzed is how many of the tree's tables need a statement of their own. Partitions are analyzed with their parent.
+// analyzed returns how many tables at the start of t.tree need their own ANALYZE. Partitions are analyzed with their
+// parent.
 func (t *table) analyzed() int {
 	if t.kind == "p" {
 		return 1
@@ -99,16 +103,14 @@ func (s *session) analyze(ctx context.Context, t *table) error {
 	return err
 }
 
-// maintenanceGrant returns the statements that would let the role maintain these relations, or nothing if it may.
+// maintenanceGrant returns the statements that would let the role analyze and vacuum these relations, or "" if it
+// already may.
 func (s *session) maintenanceGrant(ctx context.Context, oids []uint32) (string, error) {
-	grants, err := lookUp[struct{ Statement string }](ctx, s, `
+	type grant struct{ Statement string }
+	grants, err := lookUp[grant](ctx, s, `
 		SELECT format(CASE WHEN current_setting('server_version_num')::int >= 170000 THEN 'GRANT MAINTAIN ON %I.%I TO %I;' ELSE 'ALTER TABLE %I.%I OWNER TO %I;' END,
 			n.nspname, c.relname, current_user)
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 		WHERE c.oid = ANY($1) AND c.relkind IN ('r', 'p', 'm') AND NOT `+mayMaintain+` ORDER BY c.oid`, oids)
-	var statements []string
-	for _, g := range grants {
-		statements = append(statements, g.Statement)
-	}
-	return strings.Join(statements, " "), err
+	return sqlstore.Join(grants, " ", func(g grant) string { return g.Statement }), err
 }

@@ -35,7 +35,7 @@ func formatVector(d sqlstore.Type, values []float32) string {
 	return "[" + list + "]"
 }
 
-// indexQuery finds how a column's vector index orders rows. The index may be on a cast of it.
+// indexQuery finds a column's vector index and its distance operator. The index may be on a cast of the column.
 const indexQuery = `
 	SELECT pg_get_indexdef(i.indexrelid, 1, false), format('OPERATOR(%s.%s)', o.oprnamespace::regnamespace, o.oprname),
 		y.typname, format_type(y.oid, -1)
@@ -59,7 +59,7 @@ func (s *Store) Nearest(ctx context.Context, collection, _ string, vector adapte
 		}
 		var args params
 		order := byDistance(c, index, vector.Values, &args)
-		// An HNSW index gives no more rows than this, whatever the limit.
+		// An HNSW index returns at most ef_search rows, whatever the LIMIT.
 		if _, err := tx.exec(ctx, fmt.Sprint("SET LOCAL hnsw.ef_search = ", min(max(n, 40), 1000)), nil); err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func byDistance(c *column, i *vectorIndex, values []float32, args *params) strin
 		return fmt.Sprintf("ORDER BY %s %s %s::%s", i.Expression, i.Operator, args.add(formatVector(sqlstore.Type{Base: i.Base}, values)), i.Cast)
 	case slices.Contains(vectorTypes, c.Base):
 		order := fmt.Sprintf("ORDER BY %s OPERATOR(%s.<=>) %s::%s", c.SQL, quote(c.Schema), args.add(formatVector(c.Type, values)), c.Cast)
-		if c.Base != "sparsevec" { // a column with no declared size may mix models
+		if c.Base != "sparsevec" { // a column with no declared size may hold vectors of different lengths
 			order = fmt.Sprintf("AND %s.vector_dims(%s) = %d %s", quote(c.Schema), c.SQL, len(values), order)
 		}
 		return order

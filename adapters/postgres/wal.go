@@ -11,7 +11,7 @@ import (
 
 const (
 	writeAheadLog = "the write-ahead log"
-	// simple prepares nothing, which a pooler would lose.
+	// simple runs a query without a prepared statement, which a connection pooler could lose.
 	simple = pgx.QueryExecModeSimpleProtocol
 )
 
@@ -30,11 +30,12 @@ func (s *session) logStep(ctx context.Context) (adapters.PurgeStep, error) {
 	return step, err
 }
 
-// overwriteLog gets rid of what the log holds now. Postgres does not delete an old segment, but renames it for later use
-// with its bytes still in it. Switching to a new segment fills the rest of the last one with zeros, so this goes through them all.
+// overwriteLog overwrites the current contents of the write-ahead log. Postgres keeps old segments for reuse, with
+// their bytes. A switch fills the rest of the current segment with zeros, so overwriteLog switches until it has used
+// every segment.
 func (s *Store) overwriteLog(ctx context.Context) error {
 	const (
-		next     = "SELECT txid_current(); SELECT pg_switch_wal()" // a switch does nothing unless something was logged since the last
+		next     = "SELECT txid_current(); SELECT pg_switch_wal()" // a switch does nothing unless something was logged first
 		segments = `SELECT coalesce(min(name), ''), coalesce(max(name), ''), pg_walfile_name(pg_current_wal_insert_lsn() + 1) FROM pg_ls_waldir() WHERE name ~ '^[0-9A-F]{24}$'`
 	)
 	return s.outside(ctx, writeAheadLog, func(conn *pgxpool.Conn) (err error) {

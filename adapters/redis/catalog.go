@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxFamilies bounds the catalog where keys share no prefix. The keys past it are counted under *.
+	// maxFamilies limits how many key prefixes the catalog lists. All further keys are counted under *.
 	maxFamilies = 200
 	sampleKeys  = 3
 	// minVectorBytes keeps a binary id or digest from being taken for a vector.
@@ -68,12 +68,12 @@ func (s *Store) catalog(ctx context.Context) ([]adapters.Listing, error) {
 	return covered, nil
 }
 
-// sample adds the first fields of a hash to its listing. Keys of other types have none to name,
-// and a user may be able to list a key but not to read it.
+// sample adds a hash's first field names to its listing. It ignores keys of other types, and keys that the user may not
+// read.
 func sample(ctx context.Context, node server, key string, h *adapters.Listing) error {
 	v, pipe := value{key: key}, node.Pipeline()
 	take := shapes[kindHash](ctx, pipe, &v)
-	_, _ = pipe.Exec(ctx) // the page holds the error
+	_, _ = pipe.Exec(ctx) // take returns the error
 	if err := take(); err != nil && !wrongType(err) && !goredis.IsPermissionError(err) {
 		return err
 	}

@@ -13,11 +13,12 @@ import (
 )
 
 const (
-	// keysPerWatch is modest because the server's work to watch n keys grows as n squared.
+	// keysPerWatch is small because the server's cost of watching n keys grows as n squared.
 	keysPerWatch = 128
-	// A transaction cannot span a cluster's slots, so there keys go singly, this many side by side.
+	// clusterLanes is how many keys are deleted in parallel on a cluster. Each has its own transaction, since one
+	// cannot span slots.
 	clusterLanes = 16
-	// busyAttempts is how often one key is reread when it is written between the guard and the change.
+	// busyAttempts limits how often a change is tried when the app keeps writing to the key.
 	busyAttempts = 20
 )
 
@@ -44,7 +45,7 @@ func (s *Store) Delete(ctx context.Context, collection string, keys []string, gu
 	group, ctx := errgroup.WithContext(ctx)
 	for lane := range lanes {
 		group.Go(func() (err error) {
-			// Out here no caller could stop a panic from printing what it holds.
+			// Recover here, because a panic in this goroutine would crash the worker and could print customer data.
 			defer func() {
 				if recover() != nil {
 					err = adapters.Faultf(adapters.Failed, nil, "a delete from %s panicked; this is a bug in Unrecall, so please report it", collection)
@@ -53,7 +54,7 @@ func (s *Store) Delete(ctx context.Context, collection string, keys []string, gu
 			d := deletion{client: client, sharded: &s.sharded, reader: reader{collection: c}, guard: inTurn}
 			for from := lane * size; from < len(keys) && err == nil; from += lanes * size {
 				to := min(from+size, len(keys))
-				err = d.settle(ctx, keys[from:to], results[from:to])
+				err = d.deleteOrHalve(ctx, keys[from:to], results[from:to])
 			}
 			return err
 		})
@@ -71,8 +72,9 @@ type deletion struct {
 	sharded *atomic.Bool
 }
 
-// settle halves a batch that was cancelled, so that a busy key ends up alone and holds back no other.
-func (d *deletion) settle(ctx context.Context, keys []string, results []adapters.Result) error {
+// deleteOrHalve deletes a batch. If a write cancels the transaction, it retries each half, so that one busy key does
+// not block the rest.
+func (d *deletion) deleteOrHalve(ctx context.Context, keys []string, results []adapters.Result) error {
 	for range busyAttempts {
 		err := d.client.Watch(ctx, func(tx *goredis.Tx) error { return d.try(ctx, tx, keys, results) }, keys...)
 		if crossSlot(err) && len(keys) > 1 {
@@ -81,10 +83,10 @@ func (d *deletion) settle(ctx context.Context, keys []string, results []adapters
 			return err
 		}
 		if half := len(keys) / 2; half > 0 {
-			if err := d.settle(ctx, keys[:half], results[:half]); err != nil {
+			if err := d.deleteOrHalve(ctx, keys[:half], results[:half]); err != nil {
 				return err
 			}
-			return d.settle(ctx, keys[half:], results[half:])
+			return d.deleteOrHalve(ctx, keys[half:], results[half:])
 		}
 	}
 	results[0] = tooBusy
@@ -121,7 +123,7 @@ func (d *deletion) try(ctx context.Context, tx *goredis.Tx, keys []string, resul
 	return nil
 }
 
-// commit runs a transaction. If the server would not queue a command, that is the error, and not EXECABORT.
+// commit runs a transaction. If the server refused to queue a command, commit returns that error instead of EXECABORT.
 func commit(ctx context.Context, pipe goredis.Pipeliner) error {
 	cmds, err := pipe.Exec(ctx)
 	if goredis.IsExecAbortError(err) {

@@ -19,7 +19,7 @@ import (
 // rights are the ACL rules for every command that the adapter sends.
 const rights = "+@read +@write +@transaction +@connection -@dangerous +info +cluster|slots +cluster|nodes"
 
-// probes are a command of each kind that an erasure needs. Without the first ones it fails.
+// probes are one command of each kind that an erasure uses. If blocks is true, an erasure fails without that command.
 var probes = []struct {
 	command command
 	blocks  bool
@@ -69,15 +69,16 @@ func (s *Store) lacks(c *collection, blocks bool, what string) adapters.Finding 
 		Fix: fmt.Sprintf("run: ACL SETUSER %s %s %s", cmp.Or(s.seed.Options().Username, "default"), strconv.Quote("~"+c.pattern.text), rights)}
 }
 
-// examineRights queues commands in a transaction that it then abandons: the server checks rights as it queues.
+// examineRights queues commands in a transaction and never runs them. Redis checks rights when a command is queued.
 func (s *Store) examineRights(ctx context.Context, node *goredis.Client, c *collection) ([]adapters.Finding, error) {
-	// A client of its own, so that the open transaction ends with it and reaches no pool. A retry would run a probe outside it.
+	// Use a separate client, so that the open transaction never reaches the pool. Turn off retries, which would really
+	// run a probe.
 	options := *node.Options()
 	options.MaxRetries = -1
 	client := goredis.NewClient(&options)
 	defer func() { _ = client.Close() }()
 	conn := client.Conn()
-	// An empty transaction comes first, to try the commands that cannot be queued.
+	// Run an empty transaction first, to test the rights to WATCH, MULTI and EXEC.
 	for _, args := range []command{{"watch", c.pattern.example()}, {"multi"}, {"exec"}, {"multi"}} {
 		if err := do(ctx, conn, args...).Err(); err != nil && !moved(err) && !errors.Is(err, goredis.Nil) {
 			return nil, err

@@ -12,7 +12,8 @@ import (
 	"unrecall/adapters"
 )
 
-// refusals explain the server's errors by their first words. The rest of one may quote a key.
+// refusals map the first words of a Redis error to a safe message. The rest of the error is never shown, as it may
+// quote a key.
 var refusals = []struct {
 	words []string
 	code  adapters.Code

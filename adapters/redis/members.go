@@ -53,7 +53,7 @@ func rewriteScores(v *value, content []byte) ([]command, error) {
 	var add command
 	had, kept := map[string]float64{}, map[string]bool{}
 	for pair := range slices.Chunk(v.items, 2) {
-		had[pair[0]], _ = strconv.ParseFloat(pair[1], 64) // the server wrote it
+		had[pair[0]], _ = strconv.ParseFloat(pair[1], 64) // a score from Redis is always a valid number
 	}
 	for member, text := range scores {
 		score, err := strconv.ParseFloat(strings.Trim(string(text), `"`), 64)
@@ -68,15 +68,15 @@ func rewriteScores(v *value, content []byte) ([]command, error) {
 	return append(withArgs("zadd", add), withArgs("zrem", dropped(v.items, 2, kept))...), nil
 }
 
-// rewriteStream takes out the entries that the new value lacks. Redis cannot edit one, and a stream
-// with none left stays, with its consumer groups.
+// rewriteStream deletes the entries that the new value lacks, since Redis cannot edit an entry. An emptied stream still
+// exists, with its consumer groups.
 func rewriteStream(v *value, content []byte) ([]command, error) {
 	decoder := json.NewDecoder(bytes.NewReader(content))
 	decoder.DisallowUnknownFields()
 	if open, _ := decoder.Token(); !json.Valid(content) || open != json.Delim('[') {
 		return nil, errWrongShape
 	}
-	// Both are in the order of their ids, so one pass compares them.
+	// The old and the new entries are both sorted by id, so one pass compares them.
 	var wanted entry
 	advance := func() error {
 		clear(wanted.Fields)
@@ -105,7 +105,7 @@ func rewriteStream(v *value, content []byte) ([]command, error) {
 	return withArgs("xdel", slices.Compact(gone)), err
 }
 
-// dropped returns those of every nth item that are not kept.
+// dropped takes the first of every n items, and returns those that are not in kept.
 func dropped(items []string, n int, kept map[string]bool) command {
 	var gone command
 	for item := range slices.Chunk(items, n) {

@@ -11,12 +11,12 @@ import (
 type pattern struct {
 	text  string
 	steps []step
-	// filter is what SCAN is given. It has ? for each class, so it can only match more, however
-	// the server reads a class.
+	// filter is the MATCH argument for SCAN. It has ? in place of each class such as [a-z], so it never matches fewer
+	// keys than the pattern.
 	filter string
 }
 
-// step takes one of some bytes or, if nil, any run of bytes.
+// step is the set of bytes that one position of a pattern accepts. A nil step is a *.
 type step *[256]bool
 
 func parsePattern(text string) (pattern, error) {
@@ -53,7 +53,7 @@ func parsePattern(text string) (pattern, error) {
 	return p, nil
 }
 
-// parseClass reads what follows a [, and returns the place of the ].
+// parseClass reads a class such as [a-z] into s, starting after the [. It returns the index of the ].
 func parseClass(text string, i int, s step) int {
 	if strings.HasPrefix(text[i:], "^") {
 		defer invert(s)
@@ -81,7 +81,8 @@ func invert(s step) {
 	}
 }
 
-// covers goes back only to the last star, so no key can make it slow.
+// covers reports whether the pattern matches a key. It backtracks only to the last *, so it never takes exponential
+// time.
 func (p pattern) covers(key string) bool {
 	at, star, retry := 0, -1, 0
 	for i := 0; i < len(key); {
@@ -119,7 +120,7 @@ func (p pattern) example() string {
 
 var escapes = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 
-// family returns a pattern, fit for a config, that covers a key and those with its first segment.
+// family returns the pattern for a key's first segment, such as session:* for session:42.
 func family(key string) string {
 	first, _, more := strings.Cut(key, ":")
 	if !utf8.ValidString(first) || key == "" {

@@ -11,7 +11,7 @@ import (
 	"unrecall/adapters"
 )
 
-// persisted is one of the two files of a server: its command, and its names in INFO.
+// persisted describes one of the files that Redis saves: the command that writes it, and its status fields in INFO.
 type persisted struct{ what, command, running, status string }
 
 var (
@@ -25,14 +25,14 @@ func (s *Store) PurgeSteps(ctx context.Context, _ adapters.Changes) (steps []ada
 	for i := 0; i < len(nodes) && err == nil; i++ {
 		var info map[string]string
 		info, err = persistence(ctx, nodes[i])
-		never := info["rdb_saves"] == "0" && info["rdb_last_load_keys_loaded"] == "0" // Redis 6 does not say
+		never := info["rdb_saves"] == "0" && info["rdb_last_load_keys_loaded"] == "0" // Redis 6 lacks these fields
 		for _, file := range []persisted{appendOnly, snapshot} {
 			if file == appendOnly && info["aof_enabled"] == "1" || file == snapshot && !never {
 				step := adapters.PurgeStep{ID: nodes[i].Options().Addr + file.command, What: file.what, Lock: "nothing waits"}
 				if len(nodes) > 1 {
 					step.What += fmt.Sprintf(" of primary %d", i+1)
 				}
-				_, _ = fmt.Sscan(info["used_memory_dataset"], &step.Bytes) // it is only a guide
+				_, _ = fmt.Sscan(info["used_memory_dataset"], &step.Bytes) // the size is only an estimate, and may stay 0
 				step.Run = func(ctx context.Context) error { return file.write(ctx, nodes[i]) }
 				steps = append(steps, step)
 			}
@@ -51,7 +51,8 @@ func persistence(ctx context.Context, node *goredis.Client) (map[string]string, 
 	return info, err
 }
 
-// write waits for any writing that is under way, which may have begun before the erasure. Then it starts its own, and waits for that.
+// write makes Redis write the file again, and waits. It first waits for any write in progress, which may have begun
+// before the erasure.
 func (p persisted) write(ctx context.Context, node *goredis.Client) error {
 	for started := false; ; time.Sleep(10 * time.Millisecond) {
 		info, err := persistence(ctx, node)

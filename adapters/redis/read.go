@@ -17,12 +17,12 @@ const (
 	typeAttempts = 5
 )
 
-// value is a key's content, flattened as its shape describes.
+// value is a key's content as a flat list of items. The variable shapes gives the order of the items for each type.
 type value struct {
 	key, kind string
 	items     []string
 	next      string // where the next page starts; empty when the value is whole
-	unread    bool   // it is too large, or of a module's type
+	unread    bool   // the value is too large, or has a type that is not supported
 }
 
 // Read returns the keys of the collection that exist.
@@ -39,7 +39,7 @@ func (c *collection) readAll(ctx context.Context, client server, keys []string) 
 	r := reader{collection: c, withVectors: true}
 	err := r.read(ctx, client, keys, func(v *value) error {
 		records = append(records, *r.record(v))
-		r.last, r.bytes = adapters.Record{}, nil // it keeps them, which for a large key saves a copy
+		r.last, r.bytes = adapters.Record{}, nil // give up the buffers, so that the record need not be copied
 		return nil
 	})
 	if err != nil {
@@ -52,9 +52,9 @@ func (c *collection) readAll(ctx context.Context, client server, keys []string) 
 type reader struct {
 	*collection
 	withVectors bool
-	// usual is the type of most keys lately. Asking for it at once saves a TYPE for each key.
+	// usual is the type that most recent keys had. Assuming that type saves a TYPE command for each key.
 	usual string
-	// The last record, and the bytes of its fields, are written over by the next.
+	// last and bytes are the latest record and its buffer. The next record overwrites both.
 	last  adapters.Record
 	bytes []byte
 }
@@ -120,7 +120,7 @@ func (r *reader) fetch(ctx context.Context, srv server, values []value, visit fu
 				again = append(again, value{key: v.key})
 			case err != nil:
 				return err
-			case !empty || v.kind == kindString || v.kind == kindStream: // only these two can exist and be empty
+			case !empty || v.kind == kindString || v.kind == kindStream: // only a string or a stream can exist and be empty
 				if err := visit(v); err != nil {
 					return err
 				}
@@ -132,7 +132,7 @@ func (r *reader) fetch(ctx context.Context, srv server, values []value, visit fu
 	return nil
 }
 
-// exec fails if the connection did. What the server answered is left with each command.
+// exec runs a pipeline. It ignores wrong-type and missing-key errors, which the caller reads from each command.
 func exec(ctx context.Context, pipe goredis.Pipeliner) error {
 	_, err := pipe.Exec(ctx)
 	if wrongType(err) || errors.Is(err, goredis.Nil) {
@@ -163,7 +163,7 @@ func (r *reader) withKinds(ctx context.Context, srv server, values []value) ([]v
 
 // finish takes a value's first page and fetches the rest, so that one large value is held at a time.
 func (r *reader) finish(ctx context.Context, srv server, v *value, take page) error {
-	// An item costs memory however short it is.
+	// leastItem is the least memory that one item is assumed to use, in bytes.
 	const leastItem = 16
 	if v.unread = take == nil; v.unread {
 		return nil

@@ -1,7 +1,6 @@
 package redis
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/json"
@@ -13,9 +12,10 @@ import (
 	"unicode/utf8"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/content"
 )
 
-// fieldBytes, with a number, names the bytes of a member that JSON cannot hold.
+// fieldBytes starts the names of the fields $bytes0, $bytes1 and so on, which hold members that are not valid UTF-8.
 const fieldBytes = "$bytes"
 
 // record returns a record that is valid until the next call.
@@ -103,8 +103,8 @@ func (c *collection) splitDocument(document string) (members map[string]json.Raw
 	return members, vectors
 }
 
-// addMembers writes a list, set, sorted set, stream or array as JSON. A member that is not text
-// stands there in base64, and again as a field of its own so that its bytes are searched.
+// addMembers adds a list, set, sorted set, stream or array as a JSON field. A member that is not UTF-8 is in base64
+// there, and is also added as a field of its own so that its bytes are searched.
 func (r *reader) addMembers(v *value) {
 	var raw []string
 	text := func(member string) string {
@@ -143,7 +143,7 @@ func (r *reader) addMembers(v *value) {
 		encoded = encodeEntries(v.items, text)
 	}
 	if encoded == nil {
-		encoded = []byte(encode(document))
+		encoded = content.AppendJSON(nil, document)
 	}
 	r.last.Fields = append(r.last.Fields, adapters.Field{Name: adapters.FieldValue, Value: encoded})
 	field := &r.last.Fields[len(r.last.Fields)-1]
@@ -169,8 +169,8 @@ type entry struct {
 	Fields map[string]string `json:"fields"`
 }
 
-// entries starts a second entry of the same id where a field repeats, so that both values are seen.
-// An entry is valid until the next: a long stream's would take many times its size.
+// entries groups a stream's items into entries. If a field repeats within an entry, it starts a second entry with the
+// same id, so that both values are searched. To save memory, an entry is valid only until the next.
 func entries(items []string, text func(string) string) iter.Seq[entry] {
 	return func(yield func(entry) bool) {
 		last := entry{Fields: map[string]string{}}
@@ -195,24 +195,14 @@ func encodeEntries(items []string, text func(string) string) []byte {
 	for _, item := range items {
 		size += len(item) + 4
 	}
-	out := bytes.NewBuffer(make([]byte, 0, size))
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	out.WriteByte('[')
+	out := append(make([]byte, 0, size), '[')
 	for e := range entries(items, text) {
-		if out.Len() > 1 {
-			out.WriteByte(',')
+		if len(out) > 1 {
+			out = append(out, ',')
 		}
-		_ = encoder.Encode(e) // strings always encode
-		out.Truncate(out.Len() - 1)
+		out = content.AppendJSON(out, e)
 	}
-	return append(out.Bytes(), ']')
+	return append(out, ']')
 }
 
-func encode(document any) string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(document) // strings, finite numbers and parsed JSON always encode
-	return strings.TrimSuffix(out.String(), "\n")
-}
+func encode(document any) string { return string(content.AppendJSON(nil, document)) }

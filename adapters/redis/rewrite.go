@@ -173,7 +173,7 @@ func rewriteHash(ctx context.Context, tx *goredis.Tx, v *value, change adapters.
 	return commands, nil
 }
 
-// rewriteDocument puts back the vectors that the record's value was given without.
+// rewriteDocument replaces a JSON document. It puts back the vectors, which the record's $value does not include.
 func (c *collection) rewriteDocument(v *value, record *adapters.Record, change adapters.Change) ([]command, error) {
 	content := record.Field(adapters.FieldValue).Value
 	for _, field := range change.Set {

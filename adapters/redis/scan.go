@@ -28,15 +28,15 @@ func (s *Store) Split(ctx context.Context, collection string, _ int) ([]string, 
 	return []string{""}, nil
 }
 
-// parcel is values to visit, and then perhaps a position to report.
+// parcel is a batch of fetched values, and optionally a position to checkpoint after they are visited.
 type parcel struct {
 	values   []value
 	bytes    int
 	position string
 }
 
-// Scan streams every key of the collection, from every primary. It fetches the next values while
-// the caller looks at the last, which takes about as long.
+// Scan streams every key of the collection, from every primary. It fetches the next values while the caller processes
+// the previous ones.
 func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan) error {
 	c, _, err := s.use(ctx, collection)
 	if err != nil {
@@ -64,7 +64,7 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 		}
 		for i := range p.values {
 			record := r.record(&p.values[i])
-			p.values[i].items = nil // they take as much memory again
+			p.values[i].items = nil // free the items, which the record has copied
 			if err := scan.Visit(record); err != nil {
 				return err
 			}
@@ -114,8 +114,8 @@ func (s *Store) walk(ctx context.Context, filter, resume string, checkpoint func
 	if err != nil {
 		return fault(err)
 	}
-	// A cursor means nothing to another process, even the same server restarted. So each node is
-	// read over one connection, and a position counts only while the same processes hold the same slots.
+	// A SCAN cursor is valid only in one server process. So each node is read over one connection, and a scan resumes
+	// only if the same processes still hold the same slots.
 	conns := make([]*goredis.Conn, len(nodes))
 	for i, node := range nodes {
 		conns[i] = node.Conn()
@@ -142,7 +142,7 @@ func (s *Store) walk(ctx context.Context, filter, resume string, checkpoint func
 		if err := visit(conns[i], keys); err != nil {
 			return err
 		}
-		// Only the cursor ends a node's scan: a page can be empty long before.
+		// A node is finished only when the cursor is 0. An empty page does not mean the end.
 		if cursor == 0 {
 			i++
 		}
@@ -180,8 +180,8 @@ func (s *Store) primaries(ctx context.Context) ([]*goredis.Client, error) {
 	return nodes, err
 }
 
-// layout digests which processes hold which slots. It cannot tell a restart, and so is not
-// resumable, where the user may not run INFO.
+// layout returns a digest of the server processes and their slots. Resumable is false if the user may not run INFO,
+// since a restart cannot be detected then.
 func layout(ctx context.Context, conns []*goredis.Conn, clustered bool) (digest string, resumable bool, err error) {
 	var parts []string
 	served := 0
@@ -189,7 +189,7 @@ func layout(ctx context.Context, conns []*goredis.Conn, clustered bool) (digest 
 	for _, conn := range conns {
 		if about, err := hello(ctx, conn); err != nil {
 			return "", false, err
-		} else if about.role != "master" && !clustered { // in a cluster, it would serve no slots
+		} else if about.role != "master" && !clustered { // in a cluster, the check of the slots below catches a replica
 			return "", false, errReplica
 		}
 		info, err := conn.InfoMap(ctx, "server").Result()
@@ -213,8 +213,8 @@ func layout(ctx context.Context, conns []*goredis.Conn, clustered bool) (digest 
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(parts, " ")))), resumable, nil
 }
 
-// ownSlots reads a node's own line of CLUSTER NODES. A node with a slot on the move counts as
-// serving none, since a key could leave it for a node that was already scanned.
+// ownSlots returns the slots that a node serves, from CLUSTER NODES. It returns none if a slot is being moved, since a
+// key could move to a node that was already scanned.
 func ownSlots(table string) (ranges []string, n int) {
 	const flagsAt, slotsAt = 2, 8
 	for line := range strings.Lines(table) {

@@ -32,7 +32,7 @@ const (
 	firstItems, laterItems = 64, 2048
 )
 
-// shape queues the command for a value's next page. The page adds the reply to the value.
+// A shape queues the command that fetches a value's next page. It returns a page, which adds the reply to the value.
 type (
 	shape func(ctx context.Context, pipe goredis.Pipeliner, v *value) page
 	page  func() error
@@ -61,7 +61,7 @@ func (v *value) offset() uint64 {
 	if v.next == "" {
 		return 0
 	}
-	n, _ := strconv.ParseUint(v.next, 10, 64) // goOn wrote it
+	n, _ := strconv.ParseUint(v.next, 10, 64) // next is a number that goOn wrote
 	return n
 }
 
@@ -99,8 +99,8 @@ func cursorPage(scan func(goredis.Pipeliner, context.Context, string, uint64, st
 	}
 }
 
-// listPage overlaps its pages by an element. A push or a pop moves every index, and an element
-// could slip between two pages: a list that has moved is read again in one piece.
+// listPage reads a list in pages that overlap by one element. If the overlap does not match, a push or a pop has
+// shifted the list and an element could be missed, so the whole list is read again in one piece.
 func listPage(ctx context.Context, pipe goredis.Pipeliner, v *value) page {
 	const moved = "moved"
 	if v.next == moved {
@@ -136,7 +136,7 @@ func streamPage(ctx context.Context, pipe goredis.Pipeliner, v *value) page {
 			for pair := range slices.Chunk(fields, 2) {
 				name, _ := pair[0].(string)
 				content, _ := pair[1].(string)
-				v.items = append(v.items, id, unique.Make(name).Value(), content) // entries mostly have the same names
+				v.items = append(v.items, id, unique.Make(name).Value(), content) // share the memory of repeated field names
 			}
 		})
 		v.next = ""

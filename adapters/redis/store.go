@@ -1,7 +1,8 @@
-// Package redis is the adapter for Redis 6.2 and later, alone or as a cluster.
+// Package redis is the adapter for Redis 6.2 and later, alone or as a cluster. It may depend on package adapters, its
+// shared helpers and go-redis.
 //
-// A collection is a key pattern and a record is a key. Keys only ever reach the server as
-// arguments, never as part of a pattern.
+// A collection is a key pattern and a record is a key. Keys reach the server only as arguments, never as part of a
+// pattern.
 package redis
 
 import (
@@ -24,7 +25,7 @@ import (
 
 const connectTimeout = 5 * time.Second
 
-// The driver's logger belongs to the process, and prints commands with their keys.
+// silence turns off the driver's global logger, which would print commands with their keys.
 var silence = sync.OnceFunc(logging.Disable)
 
 // Store is one Redis database, or one cluster.
@@ -33,9 +34,9 @@ type Store struct {
 	exclude     []pattern
 
 	seed    *goredis.Client        // the server in the URL
-	cluster *goredis.ClusterClient // used once that server has said that it is part of a cluster
+	cluster *goredis.ClusterClient // used if the seed turns out to be part of a cluster
 
-	// sharded is true once a server that calls itself whole has refused a transaction over several slots.
+	// sharded is set when a server that claims to be standalone, such as a proxy, refuses a transaction with CROSSSLOT.
 	sharded atomic.Bool
 }
 
@@ -106,8 +107,8 @@ func Open(opts adapters.Options) (*Store, error) {
 // Close releases the connections.
 func (s *Store) Close() error { return errors.Join(s.seed.Close(), s.cluster.Close()) }
 
-// connect asks the server what it is, since a node of a cluster scans like a whole server and
-// gives no sign of the keys on the others. It asks at every call: a failover makes a primary a replica.
+// connect returns the client for a single server or for a cluster. It must ask the server, because SCAN on a cluster
+// node silently omits the other nodes' keys. It asks every time, because a failover can turn a primary into a replica.
 func (s *Store) connect(ctx context.Context) (goredis.UniversalClient, error) {
 	about, err := hello(ctx, s.seed)
 	switch {
@@ -123,15 +124,15 @@ func (s *Store) connect(ctx context.Context) (goredis.UniversalClient, error) {
 	return s.seed, nil
 }
 
-// unlessCancelled returns when the context ends, and leaves work to finish alone. The driver heeds a
-// deadline, but on a server that has stopped answering it would not notice a cancel until the timeout.
+// unlessCancelled runs work in a goroutine, and returns early if the context ends. When a server hangs, the driver does
+// not notice a cancellation until its timeout.
 func unlessCancelled[T any](ctx context.Context, work func() (T, error)) (none T, _ error) {
 	var result T
 	done := make(chan error, 1)
 	go func() {
 		err := error(adapters.Faultf(adapters.Failed, nil, "a read from Redis panicked; this is a bug in Unrecall, so please report it"))
 		defer func() {
-			_ = recover() // out here no caller could stop a panic from printing what it holds
+			_ = recover() // a panic here would crash the worker and could print customer data
 			done <- err
 		}()
 		result, err = work()
@@ -156,7 +157,7 @@ func do(ctx context.Context, srv server, args ...any) *goredis.Cmd {
 	return cmd
 }
 
-// greeting is what a server says of itself.
+// greeting is a server's answer to HELLO.
 type greeting struct {
 	mode, role string
 	modules    []string
@@ -193,7 +194,8 @@ func properties(reply any) map[any]any {
 	return all
 }
 
-// Tidy has nothing to renew: the search module follows each change to a key. Its first version, "ft", does not.
+// Tidy has no work, because the search module updates its index by itself. It fails for RediSearch 1 ("ft"), which does
+// not.
 func (s *Store) Tidy(ctx context.Context, _ string) error {
 	about, err := unlessCancelled(ctx, func() (greeting, error) { return hello(ctx, s.seed) })
 	if err == nil && slices.Contains(about.modules, "ft") {

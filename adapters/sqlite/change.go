@@ -12,7 +12,7 @@ import (
 
 type batch = sqlstore.Batch[*table]
 
-// Delete deletes one row after another, each by its handle.
+// Delete deletes one row after another, each by its rowid or primary key.
 func (s *session) Delete(ctx context.Context, batches []*batch) ([]sqlstore.Effect, error) {
 	seen := newObserved()
 	for _, b := range batches {
@@ -40,7 +40,7 @@ func (s *session) Update(ctx context.Context, t *table, old *adapters.Record, as
 	seen, set := newObserved(), sqlstore.Join(assignments, ", ", func(a sqlstore.Assignment) string { return a.Column.SQL + " = ?" })
 	err := s.watch(ctx, seen, t, "UPDATE "+quote(t.name)+" SET "+set+t.compare("="), append(values, t.locked[old.Key].handle...))
 	if t.fullText() && seen.deleted[t.name] > 0 {
-		seen.deleted[t.name]-- // it updates a row by replacing it
+		seen.deleted[t.name]-- // a full-text table implements an update as a delete and an insert
 	}
 	return s.effects(ctx, seen), err
 }

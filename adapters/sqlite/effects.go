@@ -14,12 +14,13 @@ import (
 	"unrecall/adapters/internal/sqlstore"
 )
 
-// observed is what statements did to each table, by way of triggers, cascades and REPLACE too.
+// observed is what statements did to each table, including through triggers, cascades and REPLACE.
 type observed struct {
 	targets map[string]*sqlstore.Table
 	deleted map[string]int
 	written map[string]string // the text of the rows written to excluded tables
-	// behind has the excluded full-text indexes from which some statement deleted nothing.
+	// behind marks each excluded full-text index from which some statement deleted nothing, and which may thus still
+	// have the text.
 	behind map[string]bool
 }
 
@@ -27,8 +28,8 @@ func newObserved() *observed {
 	return &observed{targets: map[string]*sqlstore.Table{}, deleted: map[string]int{}, written: map[string]string{}, behind: map[string]bool{}}
 }
 
-// watch runs a statement under the pre-update hook. total_changes could not tell a cascade from a
-// SET NULL or an index's upkeep, and misses the rows that REPLACE removes.
+// watch runs a statement and records its effects through SQLite's pre-update hook. total_changes is not enough: it does
+// not distinguish a cascade from a SET NULL, and it misses the rows that REPLACE removes.
 func (s *session) watch(ctx context.Context, e *observed, t *table, statement string, args row) error {
 	e.targets[t.name] = &t.Table
 	before := sqlstore.Map(s.copies, func(index string) int { return e.deleted[index] })
@@ -48,7 +49,7 @@ func (s *session) watch(ctx context.Context, e *observed, t *table, statement st
 			}
 		}
 	}
-	// Each statement puts its own hook in place, and the last goes with the connection.
+	// The hook need not be removed. The next statement replaces it, and it ends with the connection.
 	err := s.conn.Raw(func(conn any) error {
 		conn.(sqlite.HookRegisterer).RegisterPreUpdateHook(hook)
 		return nil
@@ -90,7 +91,8 @@ func (s *session) Explain(ctx context.Context, t *table, err error) error {
 	case code == codes.SQLITE_CORRUPT_VTAB:
 		return sqlstore.Refuse("a trigger on %s does not fit the full-text index that it writes to; rebuild the index, and correct the trigger", t.Name)
 	case code&0xff == codes.SQLITE_CONSTRAINT, code == codes.SQLITE_MISMATCH:
-		// These messages name columns and constraints, never values. But those of a pattern's member may be named after its customer.
+		// These messages never quote values. But with patterns, a table or constraint may be named after a customer, so
+		// omit the message then.
 		detail := " (" + strings.TrimPrefix(err.Error(), "constraint failed: ") + ")"
 		if s.list.HasPattern() {
 			detail = ""

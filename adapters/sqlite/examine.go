@@ -35,7 +35,7 @@ func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 				h.Gap = r.gap(r.name)
 			}
 			h.Covered = h.Covered || tx.follows(r)
-			if r.fullText() && r.erasable() { // mostly the key of the row that it copies
+			if r.fullText() && r.erasable() { // the rowid is usually the key of the original row
 				h.Fields = append(h.Fields, "rowid")
 			}
 			if r.vectors() {
@@ -108,7 +108,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 		for _, r := range triggers {
 			f.Trigger("it has the trigger " + r.text(0))
 		}
-		// A delete of nothing, which is never committed, shows whether one could be made.
+		// Test for write access with a delete that matches nothing and is never committed.
 		return true, s.Transact(ctx, writing, t.Name, func(tx *session) error { return tx.exec(ctx, "DELETE "+t.From+" WHERE 0") })
 	})
 	return append(findings, more...), err

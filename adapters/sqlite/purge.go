@@ -8,7 +8,8 @@ import (
 	"unrecall/adapters"
 )
 
-// PurgeSteps writes the whole file afresh. Unrecall's own deletes leave zeros, but the app's earlier ones and its edits may not have.
+// PurgeSteps rewrites the whole file. Unrecall's own deletes zero their bytes, but the app's earlier edits may have
+// left old text.
 func (s *Store) PurgeSteps(_ context.Context, changes adapters.Changes) ([]adapters.PurgeStep, error) {
 	info, err := os.Stat(s.path)
 	if err != nil {
@@ -18,7 +19,7 @@ func (s *Store) PurgeSteps(_ context.Context, changes adapters.Changes) ([]adapt
 		{ID: "indexes", What: "the full-text indexes and the statistics", Lock: "writes wait", Run: func(ctx context.Context) error {
 			return s.TidyMembers(ctx, "the file", changes.Collections)
 		}},
-		// VACUUM makes a copy, and then writes that through the log.
+		// VACUUM needs twice the file's size: once for a copy, and once for the log.
 		{ID: "file", What: "the file and its log", Lock: "writes wait, and without a write-ahead log reads too", Bytes: 2 * info.Size(), Dir: filepath.Dir(s.path), Run: s.vacuum},
 	}, nil
 }
@@ -30,7 +31,8 @@ func (s *Store) vacuum(ctx context.Context) error {
 	}
 	defer conn.Close()
 	var busy, pages, written int
-	// A journal that the app keeps for reuse goes with it, since this connection deletes its own.
+	// VACUUM also removes a journal file that the app keeps for reuse, because this connection deletes its journal on
+	// commit.
 	if _, err = conn.ExecContext(ctx, "PRAGMA busy_timeout = 1000; VACUUM"); err == nil {
 		err = conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &written)
 	}

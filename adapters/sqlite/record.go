@@ -38,7 +38,7 @@ func valueText(value any) []byte {
 
 var timePattern = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:[\d:.Z+-]+$`)
 
-// field takes its kind from the value, since a column's declared type binds nothing.
+// field takes the Kind from the value, because a SQLite column can hold values of any type.
 func field(c *column, value any) adapters.Field {
 	f := adapters.Field{Name: c.Name, Kind: adapters.Scalar, Value: valueText(value), Required: c.Required, Fixed: c.Fixed}
 	switch value := value.(type) {
@@ -56,7 +56,7 @@ func field(c *column, value any) adapters.Field {
 	return f
 }
 
-// tooLarge, and a length, stands for a value over adapters.MaxValue. SQLite knows a length without loading the value.
+// tooLarge matches the placeholder that our queries return, with a length, instead of a value over adapters.MaxValue.
 var tooLarge = regexp.MustCompile(`^\x01too large\x01\d+$`)
 
 // read selects rows; rest is the statement from WHERE on.
@@ -117,7 +117,7 @@ func (t *table) decode(values row) (adapters.Record, error) {
 				return r, adapters.Faultf(adapters.Unsupported, nil, "%s of %s holds neither packed floats nor a JSON list; correct the collection's vector column", c.Name, t.name)
 			}
 			r.Vectors = append(r.Vectors, adapters.Vector{Name: c.Name, Values: numbers, Auto: c.Generated})
-		// A generated column repeats others and follows them. As a field it would only block rewrites.
+		// Leave out a generated column, since it only repeats other columns, and as a field it would block rewrites.
 		case !c.Generated || slices.Contains(t.Key, c) || slices.Contains(t.Collection.Owner, c.Name):
 			r.Fields = append(r.Fields, field(c, values[i]))
 		}
@@ -140,7 +140,7 @@ func (s *session) fetch(ctx context.Context, t *table, key string, withVectors b
 	if err != nil {
 		return nil, nil // no row has such a key
 	}
-	// Any column can hold any type, so each reading of the text is tried.
+	// A column can hold any type, so look for the key as text, and also as a number or blob if it parses as one.
 	var conditions []string
 	var args []any
 	for i, part := range parts {
@@ -152,7 +152,8 @@ func (s *session) fetch(ctx context.Context, t *table, key string, withVectors b
 		} else if blob, err := hex.DecodeString(strings.TrimPrefix(part, `\x`)); err == nil && strings.HasPrefix(part, `\x`) {
 			readings = append(readings, blob)
 		}
-		if t.vectors() && t.Key[i] == t.Columns[0] { // sqlite-vec finds one key of the right type at once, and any list by reading every row
+		// sqlite-vec scans every row for a list, so pass only the value of the right type
+		if t.vectors() && t.Key[i] == t.Columns[0] {
 			if readings = readings[len(readings)-1:]; textKeyPattern.MatchString(t.definition) {
 				readings[0] = part
 			}

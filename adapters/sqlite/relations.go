@@ -70,8 +70,8 @@ func (s *session) Referred(ctx context.Context, t *table, keys []string, fk adap
 	return found, err
 }
 
-// checkOrphans returns a Refusal if a row still refers to a deleted one. SQLite only counts deferred violations,
-// so deleting a row that was an orphan already would cancel out a new one.
+// checkOrphans returns a Refusal if a row still refers to a deleted row. SQLite's own deferred check only keeps a
+// count, so deleting an old orphan would hide a new one.
 func (s *session) checkOrphans(ctx context.Context) error {
 	keys, err := s.foreignKeys(ctx)
 	for _, b := range s.deleted {

@@ -14,7 +14,7 @@ import (
 	"unrecall/adapters"
 )
 
-// pageSize is how many rows one transaction takes on, and so how long the app may have to wait.
+// pageSize is how many rows one transaction reads, which limits how long the app may have to wait.
 const pageSize = 1000
 
 // pageBytes ends a page of long rows early.
@@ -74,7 +74,7 @@ func (s *session) nextPage(ctx context.Context, t *table, at *position) ([]store
 	// A VACUUM or a migration, which both change the version, may have renumbered the rows.
 	if at.Schema != s.version {
 		*at, where = position{Schema: s.version}, ""
-		if len(t.Collection.Key) > 0 { // a declared key cannot repeat, and decode notices a null
+		if len(t.Collection.Key) > 0 { // only a key from the config can repeat; decode checks for nulls
 			if err := t.CheckKey(ctx, s.Exists); err != nil {
 				return nil, err
 			}

@@ -28,11 +28,11 @@ type session struct {
 
 const reading, writing = sqlstore.Reading, sqlstore.Writing
 
-// held keeps a session of each mode between calls. In a context, its key is the Store.
+// held keeps one session per mode between calls. It is stored in a context, with the Store as the key.
 type held map[sqlstore.Mode]*session
 
-// Hold lets calls made one after another with the context share connections. Each new one parses the
-// whole schema, which with thousands of tables takes far longer than reading one of them.
+// Hold lets consecutive calls with the returned context share connections. A new connection parses the whole schema,
+// which is slow with thousands of tables.
 func (s *Store) Hold(ctx context.Context) (context.Context, func()) {
 	sessions := held{}
 	return context.WithValue(ctx, s, sessions), func() {
@@ -54,7 +54,8 @@ func (s *Store) begin(ctx context.Context, mode sqlstore.Mode) (*session, error)
 	}
 	begin := "PRAGMA query_only = 1; BEGIN"
 	if mode != reading {
-		// A writer waits for the write lock while it holds none. Its commit soon gives up, since waiting for the app's readers would keep new ones out.
+		// Wait for the write lock at the start, while we hold no lock. The commit waits only briefly, since waiting
+		// there would block the app's new readers.
 		begin = fmt.Sprintf("PRAGMA busy_timeout = %d; BEGIN IMMEDIATE; PRAGMA busy_timeout = 100; PRAGMA defer_foreign_keys = %t",
 			min(s.Timeout, longestWait).Milliseconds(), mode == sqlstore.WritingCycle)
 	}
@@ -75,11 +76,11 @@ func (s *session) Commit(ctx context.Context) error {
 }
 
 func (s *session) Close(ctx context.Context) {
-	// ROLLBACK would fail after a commit. After a savepoint there is always something to roll back.
+	// A plain ROLLBACK would fail after a commit, so open a savepoint first.
 	if sessions, _ := ctx.Value(s.store).(held); sessions != nil && sessions[s.mode] == nil && s.exec(ctx, "SAVEPOINT last; ROLLBACK") == nil {
 		sessions[s.mode], s.deleted = s, nil
 	} else {
-		_ = s.conn.Close() // which rolls back
+		_ = s.conn.Close() // closing rolls back
 	}
 }
 
@@ -93,11 +94,11 @@ func (s *session) exec(ctx context.Context, statement string, args ...any) error
 // Mark returns a fixed text. SQLite has one writer at a time, so AwaitWriters needs no point in time.
 func (s *Store) Mark(context.Context) (string, error) { return "now", nil }
 
-// AwaitWriters takes the write lock, and gives it back.
+// AwaitWriters takes the write lock and releases it, which proves that no other writer is active.
 func (s *Store) AwaitWriters(ctx context.Context, _ string) error {
 	err := s.Transact(ctx, writing, "the file", func(*session) error { return nil })
 	if code(err)&0xff == codes.SQLITE_READONLY {
-		return nil // a delete will say so, if one is needed
+		return nil // a delete will report the read-only file
 	}
 	return err
 }

@@ -44,7 +44,7 @@ var _ interface {
 func Open(options adapters.Options) (*Store, error) {
 	path := options.URL
 	if strings.HasPrefix(path, "file:") || strings.Contains(path, "://") {
-		// Parameters are not taken: some would hide the app's writes, or skip its locks.
+		// Reject a URL with parameters, because some of them hide the app's writes or ignore its locks.
 		path = ""
 		if u, err := url.Parse(options.URL); err == nil && u.Scheme == "file" && u.RawQuery == "" && (u.Host == "" || u.Host == "localhost") {
 			relative, _ := url.PathUnescape(u.Opaque) // empty if it is malformed
@@ -99,7 +99,7 @@ func (r row) size() (n int) {
 	return n
 }
 
-// query returns a statement's rows and the names of its columns. It stops once it has more than so many bytes.
+// query returns a statement's rows and the names of its columns. It stops early once the rows exceed most bytes.
 func (s *session) query(ctx context.Context, most int, statement string, args ...any) ([]row, []string, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.store.Timeout)
 	defer cancel()

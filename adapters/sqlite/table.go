@@ -17,7 +17,8 @@ type relation struct {
 	name, kind   string // table, view, virtual or shadow
 	withoutRowid bool
 	definition   string
-	// A virtual table has a module. It and its shadow tables are closed if it cannot be opened here.
+	// module is a virtual table's module, such as fts5. closed is true if we cannot open the virtual table, and of its
+	// shadow tables.
 	module string
 	closed bool
 }
@@ -30,7 +31,7 @@ func (s *session) relations(ctx context.Context) (map[string]relation, error) {
 	if err != nil || version[0].text(0) == s.version {
 		return s.schema, err
 	}
-	// A join of the two would take a time that is quadratic in the number of tables.
+	// Use two queries, because joining them would take quadratic time in the number of tables.
 	rows, err := s.rows(ctx, "SELECT name, sql FROM sqlite_schema WHERE type IN ('table', 'view')")
 	if err != nil {
 		return nil, err
@@ -71,10 +72,11 @@ func lower(name string) string {
 	}, name)
 }
 
-// column has sqlite-vec's type of element as its Base, if it is such a vector. Its Kind is JSON if it was declared so.
+// For a sqlite-vec vector, a column's Base is the element type, such as float. Kind is JSON if the column is declared
+// as JSON.
 type column = sqlstore.Column
 
-// quantized is true of a vector of sqlite-vec's whose numbers are bytes or bits.
+// quantized is true of a sqlite-vec vector whose elements are bytes or bits.
 func quantized(c *column) bool { return c.Base != "" && c.Base[0] != 'f' }
 
 // table is a collection as the schema describes it now.
@@ -88,7 +90,8 @@ type table struct {
 	locked map[string]*stored
 }
 
-// Describe also returns nil for a table that is listed twice, and for an index that follows its table or cannot be searched.
+// Describe also returns nil for a table that is listed twice, an index over a listed table, and an index that cannot be
+// searched.
 func (s *session) Describe(ctx context.Context, name string, collection names.Entry) (*table, error) {
 	t := &table{Table: sqlstore.Table{Name: collection.Label(), From: "FROM " + quote(name), Collection: collection.Collection, Fold: lower}}
 	var err error
@@ -132,7 +135,7 @@ func (s *session) describeColumns(ctx context.Context, t *table) error {
 	}
 	t.MarkChoices(t.definition)
 	rowid := slices.DeleteFunc([]string{"rowid", "_rowid_", "oid"}, func(name string) bool { return t.Column(name) != nil })
-	if t.vectors() { // its first column is its key, whether a number or a text
+	if t.vectors() { // the first column of a sqlite-vec table is its key
 		first := t.Columns[0]
 		t.handle, first.Required = []string{first.SQL}, first.Required || len(t.Collection.Key) == 0
 		return t.ChooseKey([]string{first.Name})
@@ -160,7 +163,7 @@ func (s *session) describeColumns(ctx context.Context, t *table) error {
 		chosen = key
 	}
 	for _, name := range chosen {
-		if t.Column(name) == nil && !t.withoutRowid && slices.Contains(rowid, name) { // as a key, the rowid is a field too
+		if t.Column(name) == nil && !t.withoutRowid && slices.Contains(rowid, name) { // when the rowid is the key, add it as a column
 			t.Columns = append(t.Columns, newColumn(name))
 			t.Column(name).Required = true
 		}
@@ -187,7 +190,7 @@ func (s *session) declaredKey(ctx context.Context, table string) ([]string, erro
 // value returns a column's value in a row of the table.
 func (t *table) value(values row, c *column) any { return values[slices.Index(t.Columns, c)] }
 
-// compare is the condition that a row's handle stands in this relation to the parameters.
+// compare returns a WHERE clause that compares a row's handle with parameters, such as WHERE (rowid) > (?).
 func (t *table) compare(operator string) string {
 	return " WHERE (" + strings.Join(t.handle, ", ") + ") " + operator + " " + t.parameters()
 }

@@ -68,8 +68,8 @@ func (s *session) unchecked() (indexes []string) {
 	return indexes
 }
 
-// renewIndexes merges every full-text index, since a trigger can feed any. One over a table that
-// Unrecall may have changed is first compared with it, and built again if they differ.
+// renewIndexes optimizes every full-text index, which drops deleted words. Any index may be fed by a trigger. An index
+// over a table that we may have changed is first checked against that table, and rebuilt if they differ.
 func (s *session) renewIndexes(ctx context.Context) (unchecked []string, err error) {
 	keys, err := s.foreignKeys(ctx)
 	if err != nil {
@@ -94,7 +94,7 @@ func (s *session) renewIndexes(ctx context.Context) (unchecked []string, err err
 		if err == nil {
 			err = command("optimize", nil)
 		}
-		if code(err) == codes.SQLITE_ERROR { // its table lacks a column that it indexes, say
+		if code(err) == codes.SQLITE_ERROR { // for example, the table lacks an indexed column
 			unchecked, err = append(unchecked, r.name), nil
 		} else if err != nil {
 			return nil, err
@@ -103,23 +103,25 @@ func (s *session) renewIndexes(ctx context.Context) (unchecked []string, err err
 	return unchecked, nil
 }
 
-// findIndexedCopy returns a Refusal if an excluded full-text table has the erased text, and did not follow the change.
+// findIndexedCopy returns a Refusal if an excluded full-text table was not updated by the change and still has the
+// erased text.
 func (s *session) findIndexedCopy(ctx context.Context, seen *observed, erased []string) error {
-	// A shorter text could be anybody's.
+	// A shorter excerpt could match another customer's text by chance.
 	const shortest = 12
-	telling := slices.DeleteFunc(slices.Clone(erased), func(excerpt string) bool { return len(excerpt) < shortest })
+	distinctive := slices.DeleteFunc(slices.Clone(erased), func(excerpt string) bool { return len(excerpt) < shortest })
 	for _, index := range s.copies {
-		for i := 0; i < len(telling) && seen.behind[index]; i++ {
-			words := strings.FieldsFunc(telling[i], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		for i := 0; i < len(distinctive) && seen.behind[index]; i++ {
+			words := strings.FieldsFunc(distinctive[i], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 			if len(words) < 2 {
 				continue
 			}
-			// Not every index takes a phrase, and the last word of an excerpt may be cut short.
+			// Search for the separate words, since not every index supports phrases. The * allows for a last word that
+			// was cut short.
 			rows, err := s.rows(ctx, "SELECT * FROM "+quote(index)+"(?) LIMIT 100", `"`+strings.Join(words, `" "`)+`" *`)
-			if code(err) == codes.SQLITE_ERROR { // the words are no query to its tokenizer
+			if code(err) == codes.SQLITE_ERROR { // the index's tokenizer rejects this query
 				continue
 			}
-			if err != nil || slices.ContainsFunc(rows, func(r row) bool { return r.has(telling[i]) }) {
+			if err != nil || slices.ContainsFunc(rows, func(r row) bool { return r.has(distinctive[i]) }) {
 				return cmp.Or(err, sqlstore.Refuse("the index %s has a copy of the text, and is excluded; list it instead, so that the copy is erased too", index))
 			}
 		}

@@ -14,7 +14,7 @@ var (
 	contentPattern = regexp.MustCompile(`(?i)[(,]\s*content\s*=\s*('(?:[^']|'')*'|"(?:[^"]|"")*"|\[[^]]*]|\x60[^\x60]*\x60|[^\s,)]*)`)
 	vectorPattern  = regexp.MustCompile(`(?i)[(,]\s*(\w+)\s+(float|f32|int8|i8|bit)\w*\s*\[`)
 	textKeyPattern = regexp.MustCompile(`(?i)\btext\s+primary\s+key\b`)
-	// shadowPattern has the names that modules give their own tables. SQLite knows only some, and none of a module that it lacks.
+	// shadowPattern matches the names of each module's internal (shadow) tables. SQLite marks only some of them itself.
 	shadowPattern = map[string]*regexp.Regexp{
 		"fts3": fullTextShadow, "fts4": fullTextShadow,
 		"vec0":      regexp.MustCompile(`^(.+?)_(info|chunks|rowids|auxiliary|(vector_chunks|metadatachunks|metadatatext|rescore_[a-z]+|diskann_[a-z]+|vectors)\d+)$`),
@@ -24,7 +24,7 @@ var (
 	fullTextShadow = regexp.MustCompile(`^(.+)_(content|segments|segdir|docsize|stat)$`)
 )
 
-// describeVirtual finds out which virtual tables can be opened here, and which tables are their insides.
+// describeVirtual finds out which virtual tables we can open, and which tables are their internal (shadow) tables.
 func (s *session) describeVirtual(ctx context.Context, schema map[string]relation) error {
 	modules := map[string]bool{}
 	for key, r := range schema {
@@ -33,7 +33,7 @@ func (s *session) describeVirtual(ctx context.Context, schema map[string]relatio
 			if err != nil && code(err)&0xff != codes.SQLITE_ERROR {
 				return err
 			}
-			r.module, r.closed = lower(found[1]), err != nil // its module or its tokenizer may be the app's own
+			r.module, r.closed = lower(found[1]), err != nil // only the app may have the module or the tokenizer
 			schema[key], modules[r.module] = r, true
 		}
 	}
@@ -53,13 +53,14 @@ func (s *session) describeVirtual(ctx context.Context, schema map[string]relatio
 func (r relation) fullText() bool { return r.module == "fts5" && !r.closed }
 func (r relation) vectors() bool  { return r.module == "vec0" && !r.closed }
 
-// follows is true of a full-text index on a listed table. Tidy keeps it in step, so it has nothing of its own to search.
+// follows is true of a full-text index over a listed table. Such an index is not searched, because Tidy keeps it in
+// sync.
 func (s *session) follows(r relation) bool {
 	table, _ := r.content()
 	return r.fullText() && table != "" && s.list.Listed(table)
 }
 
-// gap says why a search passes over a relation, if it does, and the fix.
+// gap returns why a relation is not searched, and the fix. It returns "" if the relation is searched.
 func (r relation) gap(label string) string {
 	switch table, elsewhere := r.content(); {
 	case r.closed:
@@ -70,7 +71,8 @@ func (r relation) gap(label string) string {
 	return ""
 }
 
-// content names the table whose text a full-text index leaves to it. The name is empty if the text is kept nowhere.
+// content reads a full-text index's content= option. Elsewhere is true if the index does not store its own text. Table
+// then names the table that does, or is "" if the text is not stored at all.
 func (r relation) content() (table string, elsewhere bool) {
 	found := contentPattern.FindStringSubmatch(r.definition)
 	if found == nil || !strings.HasPrefix(r.module, "fts") {
@@ -100,7 +102,8 @@ func (r relation) elements() map[string]string {
 	return types
 }
 
-// holder returns the table whose rows a physical table holds, or "" for the insides of an index.
+// holder maps a shadow table that stores rows to its virtual table, and other shadow tables to "". An ordinary table
+// maps to itself.
 func (t *table) holder(name string) string {
 	if t.schema[lower(name)].kind != "shadow" {
 		return name

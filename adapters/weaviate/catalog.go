@@ -14,7 +14,8 @@ import (
 	"unrecall/adapters/internal/names"
 )
 
-// classes returns every class, and the names of those that are listed without a pattern, perhaps by an alias.
+// classes returns every class. Listed maps the real name of each class that is listed without a pattern to its name in
+// the config, which may be an alias.
 func (s *Store) classes(ctx context.Context) (classes []*models.Class, listed map[string]string, err error) {
 	if err := s.identify(ctx); err != nil {
 		return nil, nil, err
@@ -50,7 +51,8 @@ func (s *Store) Names(ctx context.Context) (found []string, err error) {
 	return found, err
 }
 
-// Catalog lists the classes. Those with tenants are not counted, which would activate them.
+// Catalog lists the classes. It does not count the objects of a class with tenants, because counting would activate
+// them.
 func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 	classes, listed, err := s.classes(ctx)
 	if err != nil {

@@ -13,8 +13,8 @@ import (
 	"unrecall/adapters"
 )
 
-// newProperties returns the properties that a change alters, nil for those that it removes, or
-// why it cannot be made. Nothing undeclared is sent: Weaviate would add it to the schema.
+// newProperties returns the properties that a change alters, with nil for a removed one, or the reason for refusing. It
+// refuses an undeclared property, which Weaviate would add to the schema.
 func (c *class) newProperties(record *adapters.Record, change adapters.Change) (properties map[string]any, refusal string) {
 	const fixed = "an object's UUID, tenant and references cannot be rewritten; delete it instead"
 	properties = map[string]any{}
@@ -78,13 +78,13 @@ func declared(value any, nested []*models.NestedProperty) bool {
 	return true
 }
 
-// checkVectors says why the change would leave a vector wrong, if it would.
+// checkVectors returns a reason for refusing if the change would leave a vector invalid or out of date.
 func (c *class) checkVectors(record *adapters.Record, change adapters.Change, properties map[string]any) (refusal string) {
 	for _, v := range change.Vectors {
 		if _, named := c.VectorConfig[v.Name]; !named && (v.Name != "" || c.VectorIndexType == "") {
 			return "the change sets a vector that " + c.name + " does not have; check the config"
 		}
-		// Weaviate may store the object before its index objects to the length.
+		// Check the length here, because Weaviate may store the object before its index rejects the vector.
 		wrong := func(old adapters.Vector) bool { return old.Name == v.Name && len(old.Values) != len(v.Values) }
 		if len(v.Values) == 0 || slices.ContainsFunc(record.Vectors, wrong) {
 			return "the new vector is not as long as the old; configure the embedder that the app uses"
@@ -99,8 +99,8 @@ func (c *class) checkVectors(record *adapters.Record, change adapters.Change, pr
 	return ""
 }
 
-// unnoticed returns a changed property that the vectorizer reads, where Weaviate would not run the
-// vectorizer again: to decide that, it compares text and media alone.
+// unnoticed returns a changed property that feeds the vector but would not make Weaviate recompute it, or "". Weaviate
+// recomputes a vector only when a text or blob property changes.
 func (c *class) unnoticed(vector string, changed map[string]any) (property string) {
 	_, settings := c.vectorizer(vector)
 	sources, _ := settings["properties"].([]any)

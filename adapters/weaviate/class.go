@@ -15,7 +15,7 @@ import (
 	"unrecall/adapters"
 )
 
-// These are Weaviate's own rules. What passes them is safe in a URL and in GraphQL.
+// These are Weaviate's own rules for names. A name that matches them is safe in a URL and in GraphQL.
 var (
 	identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	tenantName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
@@ -32,7 +32,7 @@ type class struct {
 	*models.Class
 	name     string
 	tenanted bool
-	types    map[string]string // of each property
+	types    map[string]string // the data type of each property, by name
 }
 
 // reference is the type of a cross-reference, which the schema gives as the target's class name.
@@ -66,8 +66,7 @@ func (s *Store) class(ctx context.Context, collection string) (*class, error) {
 	return c, err
 }
 
-// ready fails while Weaviate starts, when it has the schema and not yet the data, and answers 404
-// for every object.
+// ready fails while Weaviate is starting. At that time it serves the schema, but answers 404 for every object.
 func (s *Store) ready(ctx context.Context) error {
 	if err := s.call(ctx, http.MethodGet, "/.well-known/ready", nil, nil); !notFound(err) {
 		return err
@@ -79,7 +78,7 @@ func (s *Store) ready(ctx context.Context) error {
 func (s *Store) lookUp(ctx context.Context, name string) (*class, error) {
 	schema, err := s.schema.ClassGetter().WithClassName(className(name)).Do(ctx)
 	if notFound(err) {
-		// Any web server answers 404. Only Weaviate's means that there is nothing to erase.
+		// A 404 could come from a proxy or the wrong server, so confirm that the class is really missing.
 		return nil, s.confirmMissing(ctx, className(name))
 	}
 	if err != nil {
@@ -105,7 +104,7 @@ func (s *Store) confirmMissing(ctx context.Context, name string) error {
 
 var errFalselyMissing = adapters.Faultf(adapters.Failed, nil, `Weaviate answered "not found" for a class or a tenant that it lists; check any proxy before it, and that all its nodes are up`)
 
-// The least versions: one that deletes by a list of UUIDs, and one that can be asked about a single tenant.
+// These are the oldest supported versions. 1.21 can delete by a list of UUIDs, and 1.28 can look up a single tenant.
 const (
 	leastVersion    = "1.21"
 	leastForTenants = "1.28"

@@ -72,7 +72,7 @@ func (s *Store) deleteAll(ctx context.Context, c *class, tenant string, ids []st
 	if response.Results == nil {
 		return nil, notWeaviate(nil)
 	}
-	// The call succeeds even when objects fail, or are passed over.
+	// The call returns success even if some objects failed or were skipped, so check each object.
 	var deleted []string
 	var messages string
 	for _, o := range response.Results.Objects {

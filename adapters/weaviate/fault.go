@@ -25,7 +25,7 @@ func fault(err error) error {
 	}
 	if wrapped := (*client.WeaviateClientError)(nil); errors.As(err, &wrapped) {
 		if wrapped.DerivedFromError != nil {
-			return fault(wrapped.DerivedFromError) // it has no Unwrap
+			return fault(wrapped.DerivedFromError) // WeaviateClientError has no Unwrap method
 		}
 		return statusFault(wrapped)
 	}
@@ -67,7 +67,8 @@ func statusFault(err *client.WeaviateClientError) error {
 	return adapters.Faultf(adapters.Failed, err, "Weaviate answered HTTP %d: %s", err.StatusCode, explain(err.Msg))
 }
 
-// explain gives the cause and fix for one of the server's messages, in none of its words.
+// explain returns the cause and the fix for a server message. It never quotes the message, which may contain customer
+// data.
 func explain(message string) string {
 	for _, known := range [][2]string{
 		{"read-only", "a shard is read-only; free some disk, and set the shard to READY"},
@@ -112,7 +113,7 @@ func grpcFault(err error) error {
 	}
 }
 
-// transport turns "come back later" into a fault here, because the client drops response headers.
+// transport turns HTTP 429 and 503 into a fault with RetryAfter, because the Weaviate client drops response headers.
 type transport struct{ *http.Transport }
 
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {

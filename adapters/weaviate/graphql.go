@@ -11,7 +11,7 @@ import (
 	"unrecall/adapters"
 )
 
-// errGraphQL marks a query that the server took and could not answer.
+// errGraphQL marks a query that the server accepted but could not answer.
 var errGraphQL = errors.New("the GraphQL query failed")
 
 // query runs `{verb{Class(arguments){selection}}}` and decodes the rows.
@@ -23,7 +23,7 @@ func (s *Store) query(ctx context.Context, verb string, c *class, arguments, sel
 	if err != nil {
 		return fault(err)
 	}
-	// A failed query comes back as a success with no rows.
+	// A failed query still returns HTTP 200, so check its list of errors.
 	if len(response.Errors) > 0 {
 		return adapters.Faultf(adapters.Failed, errGraphQL, "a GraphQL query on %s failed: %s", c.name, explain(response.Errors[0].Message))
 	}
@@ -65,7 +65,7 @@ func (s *Store) Nearest(ctx context.Context, collection, key string, vector adap
 		return nil, adapters.Faultf(adapters.Failed, nil, "a search of %s needs a key that names a tenant", c.name)
 	}
 	if c.index(vector.Name)["skip"] == true {
-		return nil, nil // there is no index that could return anything
+		return nil, nil // the vector has no index to search
 	}
 	search := s.graphQLNearest
 	if s.grpc != nil {

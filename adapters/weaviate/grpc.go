@@ -22,7 +22,7 @@ import (
 	"unrecall/adapters"
 )
 
-// newGRPCClient stands in for the client's own, which does not verify certificates.
+// newGRPCClient replaces the Weaviate client's own gRPC connection, which does not verify certificates.
 func newGRPCClient(o adapters.Options) (*grpc.ClientConn, error) {
 	security := insecure.NewCredentials()
 	if o.TLS != nil {
@@ -42,8 +42,8 @@ func newGRPCClient(o adapters.Options) (*grpc.ClientConn, error) {
 	return nil, errors.New("the Weaviate grpc address is not valid; write it as HOST:PORT")
 }
 
-// flat reports whether gRPC gives all of the class's properties as REST does. It leaves out blobs
-// and references, and reshapes objects, places and phone numbers.
+// flat reports whether gRPC returns all the class's properties exactly as REST does. gRPC omits blobs and references,
+// and reshapes nested objects, coordinates and phone numbers.
 func (c *class) flat() bool {
 	for _, dataType := range c.types {
 		if !slices.Contains([]string{"text", "int", "number", "boolean", "date", "uuid"}, strings.TrimSuffix(dataType, "[]")) {
@@ -53,7 +53,7 @@ func (c *class) flat() bool {
 	return len(c.types) > 0
 }
 
-// errNeedsREST says that gRPC cannot give a page exactly.
+// errNeedsREST means that gRPC cannot return this page exactly, so it must be fetched with REST.
 var errNeedsREST = errors.New("this page needs REST")
 
 func (s *Store) grpcSearch(ctx context.Context, request *pb.SearchRequest) (*pb.SearchReply, error) {
@@ -72,7 +72,7 @@ func (s *Store) grpcNearest(ctx context.Context, c *class, tenant string, vector
 		near.Targets = &pb.Targets{TargetVectors: []string{vector.Name}}
 	}
 	reply, err := s.grpcSearch(ctx, &pb.SearchRequest{
-		Collection: c.name, Tenant: tenant, NearVector: near, Limit: uint32(n), //nolint:gosec // a few
+		Collection: c.name, Tenant: tenant, NearVector: near, Limit: uint32(n), //nolint:gosec // n is small
 		Properties: &pb.PropertiesRequest{}, Metadata: &pb.MetadataRequest{Uuid: true}, Uses_127Api: true,
 	})
 	if err != nil {
@@ -104,7 +104,7 @@ func (s *Store) grpcPage(ctx context.Context, c *class, after address, limit int
 	for i, result := range reply.Results {
 		fields := result.GetProperties().GetNonRefProps().GetFields()
 		if len(fields) == 0 {
-			return nil, errNeedsREST // even nulls are sent, so the server speaks another version
+			return nil, errNeedsREST // a supported server sends even null properties
 		}
 		objects[i] = object{ID: result.GetMetadata().GetId(), Properties: make(map[string]any, len(fields))}
 		for name, field := range fields {
@@ -141,7 +141,8 @@ func fromProto(value *pb.Value) (v any, exact bool) {
 	return nil, false
 }
 
-// fromInt undoes the server's conversion. It keeps integers as floats, and the largest overflow.
+// fromInt converts an integer back to the float that Weaviate stores. It is not exact if the server's conversion
+// overflowed.
 func fromInt(n int64) (f float64, exact bool) { return float64(n), n != math.MinInt64 }
 
 func fromList(list *pb.ListValue) (v any, exact bool) {

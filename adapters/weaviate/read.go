@@ -68,7 +68,7 @@ func (s *Store) get(ctx context.Context, c *class, at address, vectors bool) (*o
 	var o object
 	err := s.call(ctx, http.MethodGet, path, nil, &o)
 	if code, body := answer(err); code == http.StatusNotFound && body != "" {
-		return nil, notWeaviate(nil) // Weaviate's own 404 is empty; this is a proxy that lost its route
+		return nil, notWeaviate(nil) // Weaviate's own 404 has no body, so this one is from a proxy
 	} else if code == http.StatusNotFound {
 		return nil, nil
 	}

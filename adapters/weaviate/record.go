@@ -1,7 +1,6 @@
 package weaviate
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"maps"
@@ -9,6 +8,7 @@ import (
 	"strconv"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/content"
 )
 
 // object is an object as REST gives it; a gRPC result is converted to the same values. The
@@ -41,7 +41,7 @@ func (o *object) vectors(c *class) (vectors []adapters.Vector, multi string) {
 	return vectors, multi
 }
 
-// builder makes records, each of which is valid until the next, so that a scan allocates little.
+// builder turns objects into records. It reuses its memory, so a record is valid only until the next is built.
 type builder struct {
 	class  *class
 	record adapters.Record
@@ -93,9 +93,5 @@ func appendValue(to []byte, value any, dataType string) ([]byte, adapters.Kind) 
 	case bool:
 		return strconv.AppendBool(to, v), adapters.Scalar
 	}
-	out := bytes.NewBuffer(to)
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // Weaviate stores it as JSON, so it encodes
-	return out.Bytes()[:out.Len()-1], adapters.JSON
+	return content.AppendJSON(to, value), adapters.JSON
 }

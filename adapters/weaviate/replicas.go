@@ -7,13 +7,14 @@ import (
 	"unrecall/adapters"
 )
 
-// A cursor reads one replica of each shard, whatever consistency it asks for.
+// replicated reports whether the class has replicas. A scan reads only one replica of each shard, at any consistency
+// level.
 
 func (c *class) replicated() bool {
 	return c.ReplicationConfig != nil && c.ReplicationConfig.Factor > 1
 }
 
-// gap says why a scan of the class may miss objects, if it may.
+// gap returns why a scan of the class may miss objects, or "" if it misses none.
 func (c *class) gap(label string) string {
 	if !c.replicated() || c.ReplicationConfig.AsyncEnabled {
 		return ""

@@ -10,28 +10,29 @@ import (
 	"strings"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/result"
 )
 
 // Rewrite rereads an object and changes it in one request.
 func (s *Store) Rewrite(ctx context.Context, collection, key string, guard adapters.Guard, change adapters.Change) (adapters.Result, error) {
-	result := adapters.Result{Outcome: adapters.Absent}
+	outcome := adapters.Result{Outcome: adapters.Absent}
 	c, err := s.class(ctx, collection)
 	if err != nil {
 		return adapters.Result{}, err
 	}
 	if c == nil {
-		return result, nil
+		return outcome, nil
 	}
 	if at, ok := c.address(key); ok {
 		err = s.inTenant(ctx, c, at.Tenant, func() (err error) {
-			result, err = s.rewrite(ctx, c, at, guard, change)
+			outcome, err = s.rewrite(ctx, c, at, guard, change)
 			return err
 		})
 	}
 	if err != nil {
 		return adapters.Result{}, err
 	}
-	return result, nil
+	return outcome, nil
 }
 
 func (s *Store) rewrite(ctx context.Context, c *class, at address, guard adapters.Guard, change adapters.Change) (adapters.Result, error) {
@@ -47,18 +48,18 @@ func (s *Store) rewrite(ctx context.Context, c *class, at address, guard adapter
 		return adapters.Result{Outcome: adapters.Changed}, nil
 	}
 	if multi != "" {
-		return refused("its vector " + multi + " is a multi-vector, which cannot be made again; delete the object instead"), nil
+		return result.Refused("its vector " + multi + " is a multi-vector, which cannot be made again; delete the object instead"), nil
 	}
 	properties, refusal := c.newProperties(record, change)
 	if refusal == "" {
 		refusal = c.checkVectors(record, change, properties)
 	}
 	if refusal != "" {
-		return refused(refusal), nil
+		return result.Refused(refusal), nil
 	}
 
-	// PATCH leaves alone whatever the app writes meanwhile. But it shows the vectorizer the old
-	// value of a property that it removes, so that takes a PUT of the whole object.
+	// PATCH is preferred, because it keeps what the app writes meanwhile. But on a PATCH the vectorizer still sees the
+	// old value of a removed property, so removing one needs a PUT of the whole object.
 	method, vectors := http.MethodPatch, change.Vectors
 	auto := func(v adapters.Vector) bool { return v.Auto }
 	if slices.ContainsFunc(record.Vectors, auto) && slices.Contains(slices.Collect(maps.Values(properties)), nil) {
@@ -80,17 +81,13 @@ func (s *Store) rewrite(ctx context.Context, c *class, at address, guard adapter
 	case code == http.StatusNotFound && message == "":
 		return adapters.Result{Outcome: adapters.Absent}, nil
 	case turnedDown.MatchString(message):
-		return refused("the vectorizer of " + c.name + " turns the new text down (HTTP " + turnedDown.FindStringSubmatch(message)[1] +
+		return result.Refused("the vectorizer of " + c.name + " turns the new text down (HTTP " + turnedDown.FindStringSubmatch(message)[1] +
 			"), perhaps for its length; word it differently, or delete the object"), nil
 	case code == http.StatusUnprocessableEntity && strings.Contains(message, "invalid") && !strings.Contains(message, "not active"):
-		return refused("the schema of " + c.name + " does not allow the new values; delete the object instead"), nil
+		return result.Refused("the schema of " + c.name + " does not allow the new values; delete the object instead"), nil
 	}
 	return adapters.Result{Outcome: adapters.Done}, err
 }
 
-// turnedDown finds, in the words of Weaviate's modules, a model's answer that is about one text and would be the same again.
+// turnedDown matches the error for a text that the embedding model rejects. Retrying such a text would not help.
 var turnedDown = regexp.MustCompile(`fail(?:ed)? with status:? (400|413|422)\b`)
-
-func refused(reason string) adapters.Result {
-	return adapters.Result{Outcome: adapters.Refused, Reason: reason}
-}

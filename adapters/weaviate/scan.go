@@ -13,7 +13,7 @@ import (
 	"unrecall/adapters"
 )
 
-// Pages start small and grow towards pageBytes, so that long texts do not swell the worker.
+// Pages start small and grow towards pageBytes, so that long texts do not use too much memory.
 const (
 	firstPage   = 10
 	largestPage = 1000
@@ -31,7 +31,7 @@ func (r span) endsBefore(p address) bool {
 // position is how far a scan has come.
 type position struct {
 	address
-	// Woken lets a scan that resumes after a crash deactivate the tenant that it had activated.
+	// Woken is true if the scan activated the tenant. A scan that resumes after a crash then deactivates it again.
 	Woken bool `json:",omitempty"`
 }
 
@@ -40,8 +40,8 @@ func marshal(v any) string {
 	return string(text)
 }
 
-// Scan streams a range through the cursor. It ignores Scan.Owners: the cursor takes no filter,
-// a filter without it stops at 10,000 results, and one on a stop word matches nothing or everything.
+// Scan streams a range with Weaviate's cursor. It ignores Scan.Owners, because the cursor accepts no filter, and a
+// filtered query stops at 10,000 results and mishandles stop words.
 func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan) error {
 	c, err := s.class(ctx, collection)
 	if c == nil {
@@ -127,7 +127,7 @@ func (s *Store) page(ctx context.Context, c *class, after address, limit int) ([
 			return objects, err
 		}
 	}
-	// Without "after", even an empty one, this would be a listing in no set order.
+	// Always send "after", even if it is empty. Without it, Weaviate returns the objects in no fixed order.
 	query := url.Values{"class": {c.name}, "after": {after.ID}, "limit": {strconv.Itoa(limit)}}
 	if c.tenanted {
 		query.Set("tenant", after.Tenant)

@@ -10,14 +10,14 @@ import (
 
 const (
 	smallestRange = 5000
-	// tenantWeight is what a tenant that was not counted weighs, in objects.
+	// tenantWeight is the number of objects that a tenant is assumed to have if it was not counted.
 	tenantWeight = 500
 	// mostCounted is the number of tenants above which they are not counted one by one.
 	mostCounted = 32
 )
 
-// Split cuts the class into ranges of about equal weight, supposing that UUIDs are evenly spread.
-// It never cuts an inactive tenant, which one worker would deactivate under another.
+// Split cuts the class into ranges of about equal size, assuming that UUIDs are evenly spread. It never cuts an
+// inactive tenant in two, since one worker would deactivate it while another still reads it.
 func (s *Store) Split(ctx context.Context, collection string, n int) ([]string, error) {
 	c, err := s.class(ctx, collection)
 	if err != nil {
@@ -53,7 +53,7 @@ func (s *Store) Split(ctx context.Context, collection string, n int) ([]string, 
 	return append(ranges, marshal(span{After: after})), nil
 }
 
-// cuts returns fewer than n addresses, in order.
+// cuts returns the boundaries between at most n ranges, in order.
 func cuts(tenants []models.Tenant, counts []int64, n int) []address {
 	var total, passed int64
 	for _, count := range counts {

@@ -1,8 +1,9 @@
-// Package weaviate erases objects from Weaviate.
+// Package weaviate erases objects from Weaviate. It may depend on package adapters, its shared helpers and Weaviate's
+// client.
 //
-// A collection is a class. A key is an object's UUID or, where the class has tenants,
-// adapters.JoinKey of the tenant and the UUID. No filter on a property is ever sent: Weaviate
-// compares text word by word and drops stop words, so that "user-a" equals every user.
+// A collection is a class. A key is an object's UUID or, if the class has tenants, adapters.JoinKey of the tenant and
+// the UUID. No filter on a property is ever sent: Weaviate compares text word by word and drops stop words, so "user-a"
+// matches every user.
 package weaviate
 
 import (
@@ -78,10 +79,11 @@ func Open(o adapters.Options) (*Store, error) {
 	if o.Token != "" {
 		headers["Authorization"] = "Bearer " + o.Token
 	}
-	// The client is put together from its parts. Its own constructor calls the server, and if that
-	// call fails it leaves the class out of object URLs, so that one delete reaches every class.
+	// Build the client from its parts. Its own constructor calls the server, and if that call fails it omits the class
+	// from object URLs, so that one delete would reach every class.
 	s.rest = connection.NewConnection(u.Scheme, u.Host+strings.TrimSuffix(u.EscapedPath(), "/"), s.http, o.Timeout, headers)
-	// Its finalizer sends on a channel that nobody reads, which would block all others for good.
+	// Remove the connection's finalizer. It blocks forever on a channel, which would stop all other finalizers in the
+	// process.
 	runtime.SetFinalizer(s.rest, nil)
 	s.schema, s.batch, s.graphql = schema.New(s.rest), batch.New(s.rest, nil, nil), graphql.New(s.rest)
 	if o.GRPC != "" {

@@ -12,7 +12,7 @@ import (
 	"unrecall/adapters"
 )
 
-// Weaviate answers with the old names of a tenant's states, and accepts both.
+// active accepts both names of the state, because Weaviate may answer with the older name HOT.
 func active(t models.Tenant) bool { return t.ActivityStatus == "HOT" || t.ActivityStatus == "ACTIVE" }
 func inactive(t models.Tenant) bool {
 	return t.ActivityStatus == "COLD" || t.ActivityStatus == "INACTIVE"
@@ -31,7 +31,8 @@ func (s *Store) tenants(ctx context.Context, c *class) ([]models.Tenant, error) 
 	return tenants, fault(err)
 }
 
-// leases counts the calls that are using each tenant, so that the last one out deactivates it.
+// leases counts the calls that are using each tenant, so that a tenant we activated is deactivated only when the last
+// call ends.
 type leases struct {
 	mu   sync.Mutex
 	held map[[2]string]*lease
@@ -72,8 +73,8 @@ func (s *Store) inTenant(ctx context.Context, c *class, tenant string, work func
 	return s.inWokenTenant(ctx, c, tenant, false, func(bool) error { return work() })
 }
 
-// inWokenTenant is inTenant for a caller that outlives the process. It tells work whether the
-// tenant is to be deactivated afterwards, and takes that word back from an earlier attempt.
+// inWokenTenant is inTenant for a scan that can resume after a crash. It passes work a flag that is true if we
+// activated the tenant. A resumed scan passes the saved flag as woken, so that the tenant is still deactivated.
 func (s *Store) inWokenTenant(ctx context.Context, c *class, tenant string, woken bool, work func(woken bool) error) (err error) {
 	if !c.tenanted {
 		return work(false)
@@ -109,7 +110,7 @@ func (s *Store) wake(ctx context.Context, c *class, name string, l *lease) (exis
 	err = s.call(ctx, http.MethodGet, "/schema/"+c.name+"/tenants/"+name, nil, &tenant)
 	switch {
 	case notFound(err):
-		// A proxy, an old server and a node that lags all answer so too.
+		// A proxy, an old server or a lagging node can also answer 404, so check the full list of tenants.
 		all, err := s.tenants(ctx, c)
 		if err != nil {
 			return true, err
@@ -121,7 +122,8 @@ func (s *Store) wake(ctx context.Context, c *class, name string, l *lease) (exis
 	case err != nil || active(tenant):
 		return true, err
 	case inactive(tenant):
-		// Noted first and not cancelled: the server may act on a request whose answer is lost.
+		// Set woken before the call, and do not cancel the call, because the server may activate the tenant even if its
+		// answer is lost.
 		l.woken = true
 		return true, s.setTenant(context.WithoutCancel(ctx), c, name, models.TenantActivityStatusACTIVE)
 	}

@@ -1,4 +1,4 @@
-// Package content turns the bytes of a file into a field that can be searched, however large the file is.
+// Package content turns a stored value, or a file of any size, into bytes that can be searched.
 // It depends on adapters and on text/decode.
 package content
 
@@ -22,17 +22,18 @@ const (
 	// the one before, so that no name is cut in two.
 	partSize = 1 << 20
 	overlap  = 4 << 10
-	// separators are where a part may start or end without making one word look like another.
+	// separators are the characters at which a file can be cut into parts without splitting a word.
 	separators = "\n\t ,\"，。、"
 )
 
-// Opener opens content. It fails if that is no longer what was listed.
+// Opener opens a file's content. It fails if the file has been replaced since it was listed.
 type Opener func() (io.ReadCloser, error)
 
-// opaque is a value that no decoder reads: the first byte starts neither text nor any format that is known.
+// opaque marks bytes as unreadable, by adding a first byte that no text and no known format starts with.
 func opaque(rest []byte) []byte { return append([]byte{0xc1}, rest...) }
 
-// Field makes the field $value. The stamp must change whenever the content does.
+// Field returns a file's content as the field $value. Stamp identifies the content, and must change whenever the
+// content does.
 func Field(size int64, stamp string, open Opener) (adapters.Field, error) {
 	if size > MaxWhole {
 		f := adapters.Unread(adapters.FieldValue, stamp)
@@ -45,7 +46,7 @@ func Field(size int64, stamp string, open Opener) (adapters.Field, error) {
 	}
 	defer func() { _ = r.Close() }()
 	data, err := io.ReadAll(io.LimitReader(r, MaxWhole+1))
-	if len(data) > MaxWhole { // it grew meanwhile
+	if len(data) > MaxWhole { // the file has grown since it was listed
 		return adapters.Unread(adapters.FieldValue, stamp), nil
 	}
 	if isText(data) {
@@ -54,7 +55,7 @@ func Field(size int64, stamp string, open Opener) (adapters.Field, error) {
 	return adapters.Field{Name: adapters.FieldValue, Kind: adapters.Binary, Value: searchable(data), Required: true, Fixed: true}, err
 }
 
-// A PDF can be all ASCII, and still hold its words only as codes.
+// isPDF detects a PDF. A PDF is never treated as text, because even one that is all ASCII may store its words as codes.
 func isPDF(data []byte) bool  { return bytes.HasPrefix(data, []byte("%PDF-")) }
 func isText(data []byte) bool { return decode.IsText(data) && !isPDF(data) }
 
@@ -65,7 +66,8 @@ func searchable(data []byte) []byte {
 	return data
 }
 
-// Parts streams content. Whatever keeps it from giving all of the text, it gives an opaque part instead.
+// Parts streams a file in parts. If some of the file cannot be read or searched, it adds a part that is marked as
+// unreadable.
 func Parts(size int64, open Opener) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		if size > maxSearched {
@@ -84,7 +86,7 @@ func Parts(size int64, open Opener) iter.Seq[[]byte] {
 	}
 }
 
-// divide reports false if some of the text was not given, or not in a form that can be searched.
+// divide yields a file in overlapping parts. It returns false if some of the file was left out or cannot be searched.
 func divide(r io.Reader, size int64, yield func([]byte) bool) (whole bool) {
 	buffer, kept, whole := make([]byte, min(size+1, partSize)), 0, true
 	for first := true; ; first = false {

@@ -8,14 +8,15 @@ import (
 	"unrecall/adapters/internal/result"
 )
 
-// part is the keys that one member has among those of a call.
+// part holds those keys of one call that belong to the same member (one table or class).
 type part struct {
 	member
-	keys []string // as the source knows them
-	at   []int    // where each stood
+	keys []string // the keys without the member's name
+	at   []int    // the index of each key in the caller's list
 }
 
-// divide sorts keys by member, and keeps their order. It leaves out a key of no member, whose record is absent.
+// divide groups keys by member, and keeps their order. It drops a key that belongs to no member, since its record is
+// absent.
 func (s *store) divide(ctx context.Context, collection string, keys []string) ([]*part, error) {
 	if err := s.listed(collection); err != nil {
 		return nil, err
@@ -67,8 +68,8 @@ func (s *store) Read(ctx context.Context, collection string, keys []string) ([]a
 	return records, nil
 }
 
-// Delete takes one member after another. If a row is refused because one of a later member refers to
-// it, it is tried again once others have gone, so that children given first do go first.
+// Delete deletes from one member after another. A row can be refused because a row in a later member still refers to
+// it, so refused rows are tried again after other rows have been deleted.
 func (s *store) Delete(ctx context.Context, collection string, keys []string, guard adapters.Guard) ([]adapters.Result, error) {
 	results := result.InOrder(keys, nil)
 	var refused []int

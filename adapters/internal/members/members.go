@@ -1,7 +1,8 @@
-// Package members makes one collection of all the tables or classes that a name with a * matches.
+// Package members presents all the tables or classes that match a pattern, such as chat_*, as one collection. Each of
+// them is called a member. The package may depend on package adapters and its shared helpers.
 //
-// A member's name can hold a customer's id, so it is treated as data: it is part of a record's key, it
-// is the field $collection, and it is taken out of faults and reasons. Members are looked up at each scan.
+// A member's name can contain a customer's id, so it is treated as data: it is part of a record's key, it is the field
+// $collection, and it is removed from faults and reasons. Members are looked up at each scan.
 package members
 
 import (
@@ -15,14 +16,14 @@ import (
 	"unrecall/adapters/internal/names"
 )
 
-// Source is a store that takes a member's name wherever it takes a collection's, through names.List.Find.
+// Source is a store whose methods accept a member's name, such as chat_42, in place of a collection's name.
 type Source interface {
 	adapters.Store
 	// Names returns every name that a pattern could match.
 	Names(ctx context.Context) ([]string, error)
 }
 
-// holder is a Source for which calls in a row are much cheaper if they share the context that Hold returns.
+// holder is a Source that can reuse resources across several calls, if those calls use the context that Hold returns.
 type holder interface {
 	Hold(ctx context.Context) (held context.Context, release func())
 }
@@ -38,8 +39,9 @@ func Opener[S Source](open func(adapters.Options) (S, error), list func(adapters
 	}
 }
 
-// Wrap returns the source itself if the list has no pattern. Otherwise the store is Nearest if the source
-// is, and has the other optional interfaces in any case: where the source lacks one, it finds nothing.
+// Wrap adds support for patterns to a source. If the list has no pattern, it returns the source itself. The wrapper is
+// a Nearest only if the source is. It always has the other optional interfaces, which do nothing or refuse if the
+// source lacks them.
 func Wrap(source Source, list names.List) adapters.Store {
 	if !list.HasPattern() {
 		return source
@@ -56,8 +58,8 @@ type store struct {
 	list names.List
 }
 
-// plain reports whether the source can be asked about a collection by its own name. It cannot for a
-// pattern, nor for a name that an earlier pattern has taken, which leaves it no members.
+// plain reports whether a collection's name can be passed straight to the source. That is false for a pattern, and for
+// a name that an earlier pattern already matches.
 func (s *store) plain(collection string) bool {
 	e, _ := s.list.Find(collection)
 	return !names.IsPattern(collection) && e.Pattern == ""
@@ -89,8 +91,7 @@ func (s *store) hold(ctx context.Context) (context.Context, func()) {
 // member is one table or class of a collection.
 type member struct{ collection, name string }
 
-// itself is true of a plain collection, and of a table whose own name is the pattern. Their keys and
-// records are the source's own, as they were before a * meant anything.
+// itself is true if the member's name equals the collection's name. Keys and records then pass through unchanged.
 func (m member) itself() bool { return m.name == m.collection }
 
 func (m member) key(own string) string {
@@ -100,7 +101,8 @@ func (m member) key(own string) string {
 	return adapters.MemberKey(m.name, own)
 }
 
-// record returns the collection's view of a member's record. It writes over fields.
+// record adds the member's name to a record's key, and as the field $collection. It reuses the slice fields as a
+// buffer.
 func (m member) record(r *adapters.Record, fields []adapters.Field) *adapters.Record {
 	if m.itself() {
 		return r
@@ -115,7 +117,8 @@ func (m member) guard(guard adapters.Guard) adapters.Guard {
 	return func(r *adapters.Record) bool { return guard(m.record(r, nil)) }
 }
 
-// mask puts the collection's name wherever the member's stands as a word, or between underscores.
+// mask replaces the member's name with the pattern in a message, such as chat_42 with chat_*. It skips a match inside a
+// longer word.
 func (m member) mask(text string) string {
 	if m.itself() || !strings.Contains(text, m.name) {
 		return text
@@ -145,7 +148,7 @@ func (m member) fault(err error) error {
 	return err
 }
 
-// Mask takes a member's name out of a fault that a source meets in Catalog.
+// Mask replaces a member's name with its pattern in a fault. A source uses it in Catalog.
 func Mask(err error, list names.List, name string) error {
 	return member{list.Label(name), name}.fault(err)
 }

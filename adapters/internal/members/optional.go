@@ -13,7 +13,7 @@ import (
 	"unrecall/adapters/internal/result"
 )
 
-// mostFixes is how many members' fixes one finding spells out.
+// mostFixes is the largest number of fixes that one finding lists.
 const mostFixes = 3
 
 var _ interface {
@@ -33,7 +33,7 @@ type searchable struct {
 	index adapters.Nearest
 }
 
-// Nearest searches the member in which the record at key lives or lived.
+// Nearest searches only the member that the key belongs to.
 func (s searchable) Nearest(ctx context.Context, collection, key string, vector adapters.Vector, n int) (keys []string, err error) {
 	err = s.each(ctx, collection, []string{key}, func(ctx context.Context, p *part) error {
 		found, err := s.index.Nearest(ctx, p.name, p.keys[0], vector, n)
@@ -45,7 +45,7 @@ func (s searchable) Nearest(ctx context.Context, collection, key string, vector 
 	return keys, err
 }
 
-// ScanVectors streams the member in which the record at key lives or lived.
+// ScanVectors streams the vectors of only the member that the key belongs to.
 func (s searchable) ScanVectors(ctx context.Context, collection, key, name string, visit func(string, []float32) error) error {
 	scanner, ok := s.index.(adapters.VectorScanner)
 	if !ok {
@@ -63,7 +63,7 @@ func (s *store) Query(ctx context.Context, query string, visit func(*adapters.Re
 	return adapters.Faultf(adapters.Unsupported, nil, "this store runs no queries; keep the directory in a table")
 }
 
-// Tidy takes every member: another worker may have changed any of them.
+// Tidy tidies every member, because another worker may have changed any of them.
 func (s *store) Tidy(ctx context.Context, collection string) error {
 	if s.plain(collection) {
 		return s.TidyMembers(ctx, collection, nil)
@@ -96,8 +96,8 @@ func (s *store) TidyMembers(ctx context.Context, collection string, members []st
 	return left
 }
 
-// Examine gives one finding for a problem that many members share. A fix keeps its member's name,
-// since it is to be run, and is shown by doctor alone.
+// Examine merges the findings of members that have the same problem. A fix keeps the member's real name, because the
+// operator has to run it. Only doctor shows fixes.
 func (s *store) Examine(ctx context.Context) (findings []adapters.Finding, err error) {
 	existing, err := s.Names(ctx)
 	if err != nil {
@@ -154,7 +154,8 @@ func (s *store) AwaitWriters(ctx context.Context, mark string) error {
 	return nil
 }
 
-// PurgeSteps takes the members that changed. A step's texts have the pattern in place of a member's name.
+// PurgeSteps returns the steps for the members that changed. The steps' texts show the pattern instead of a member's
+// name.
 func (s *store) PurgeSteps(ctx context.Context, changes adapters.Changes) ([]adapters.PurgeStep, error) {
 	purger, ok := s.Source.(adapters.Purger)
 	if !ok {

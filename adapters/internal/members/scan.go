@@ -11,11 +11,11 @@ import (
 	"unrecall/adapters"
 )
 
-// smallestRange is how many members are worth a range of their own.
+// smallestRange is the smallest number of members in one range of a parallel scan.
 const smallestRange = 8
 
-// pair makes a range of the first member's name and the name at which it stops, or a position of a
-// member's name and its own position. An empty name is no bound.
+// pair encodes two strings as one. A range is a pair of the first member's name and the name to stop before, where ""
+// means no limit. A scan position is a pair of a member's name and the position inside that member.
 func pair(a, b string) string {
 	return base64.RawURLEncoding.EncodeToString([]byte(a)) + "." + base64.RawURLEncoding.EncodeToString([]byte(b))
 }
@@ -30,7 +30,7 @@ func unpair(text string) (a, b string, err error) {
 	return string(first), string(second), nil
 }
 
-// Split cuts between the members' names, so that one created later falls into some range.
+// Split divides the members into ranges of names, so that a member that is created later also falls into a range.
 func (s *store) Split(ctx context.Context, collection string, n int) ([]string, error) {
 	if s.plain(collection) {
 		return s.Source.Split(ctx, collection, n)
@@ -48,7 +48,8 @@ func (s *store) Split(ctx context.Context, collection string, n int) ([]string, 
 	return append(ranges, pair(from, "")), nil
 }
 
-// Scan streams one member after another. It then looks them up once more, for any that was renamed meanwhile.
+// Scan streams one member after another. It then lists the members again, to catch any that was renamed during the
+// scan.
 func (s *store) Scan(ctx context.Context, collection string, scan adapters.Scan) error {
 	if s.plain(collection) {
 		return s.Source.Scan(ctx, collection, scan)
@@ -112,7 +113,7 @@ func (s *store) scanMember(ctx context.Context, m member, scan adapters.Scan) er
 	if err == nil || stopped != nil {
 		return cmp.Or(stopped, err)
 	}
-	// A store may fail in any way on a member that is dropped under it.
+	// Ignore the error if the member was dropped during the scan. Stores report that in many different ways.
 	if existing, lookUp := s.members(ctx, m.collection); lookUp == nil && !slices.Contains(existing, m.name) {
 		return nil
 	}

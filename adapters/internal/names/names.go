@@ -1,5 +1,5 @@
-// Package names decides which listed collection a table, class or other named thing belongs to.
-// In a pattern, * stands for any run of characters, and nothing else is special.
+// Package names decides which collection in the config a table or class belongs to. In a pattern, * matches any run of
+// characters, and nothing else is special. The package depends only on package adapters.
 package names
 
 import (
@@ -28,8 +28,8 @@ func Match(pattern, name string) bool {
 	return ok && name == ""
 }
 
-// Expression is Match for any of the patterns, as a regular expression that Go and Java read alike.
-// It is empty if there are none.
+// Expression returns a regular expression, valid in Go and Java, that matches any of the patterns. It is "" if there
+// are none.
 func Expression(patterns ...string) string {
 	if len(patterns) == 0 {
 		return ""
@@ -41,16 +41,16 @@ func Expression(patterns ...string) string {
 	return `(?s)\A(?:` + strings.Join(quoted, "|") + `)\z`
 }
 
-// List is what a config lists and excludes, read by a store's rules for names.
+// List holds the collections that a config lists and excludes, and the store's rules for comparing names.
 type List struct {
 	Collections []adapters.Collection
 	Exclude     []string
-	// Fold, if set, makes the spellings of one name equal.
+	// Fold, if set, normalizes a name, so that two spellings of one name compare equal.
 	Fold func(string) string
-	// Match, if set, replaces the package's own for collections.
+	// Match, if set, is used instead of the function Match to compare a name with a listed pattern.
 	Match func(pattern, name string) bool
 
-	// A config may list thousands of names, and few patterns. These are places in Collections.
+	// byName and patterns hold indexes into Collections. They make lookups fast when a config lists thousands of names.
 	byName   map[string][]int
 	patterns []int
 }
@@ -72,7 +72,7 @@ func (l List) Has(collection string) bool {
 	return slices.ContainsFunc(l.byName[l.fold(collection)], func(i int) bool { return l.Collections[i].Name == collection })
 }
 
-// Patterns returns the places in Collections of the names with a * in them.
+// Patterns returns the indexes in Collections of the names that contain a *.
 func (l List) Patterns() []int { return l.patterns }
 
 func (l List) fold(name string) string {
@@ -84,13 +84,14 @@ func (l List) fold(name string) string {
 
 // Entry is a collection that is listed by its own name, or a member of a pattern.
 type Entry struct {
-	// Collection has a member's own Name, and is then Optional: it may be dropped at any time.
+	// For a member of a pattern, Collection has the member's own Name and is Optional, since the app may drop the
+	// member.
 	adapters.Collection
-	// Pattern is the listed name that a member comes under.
+	// Pattern is the listed pattern that the member matched. It is empty for a collection that is listed by name.
 	Pattern string
 }
 
-// Label is the name in the config. Unlike a member's, it never holds a customer's id.
+// Label returns the name as the config has it. Unlike a member's own name, it never contains a customer's id.
 func (e Entry) Label() string { return cmp.Or(e.Pattern, e.Name) }
 
 // Member returns the entry of one of a pattern's members.
@@ -98,12 +99,13 @@ func Member(pattern adapters.Collection, name string) Entry {
 	e := Entry{Collection: pattern, Pattern: pattern.Name}
 	e.Name, e.Optional = name, true
 	if slices.Contains(e.Owner, adapters.FieldCollection) {
-		e.Owner = nil // the store has no such field, and may leave out no record for lacking it
+		e.Owner = nil // $collection is not a stored field, so the store must not filter by it
 	}
 	return e
 }
 
-// Find returns the first collection that covers a name. Exclude wins over a pattern, but not over a name.
+// Find returns the first listed collection that matches a name. Exclude overrides a pattern, but not a name listed
+// exactly.
 func (l List) Find(name string) (Entry, bool) {
 	match, folded := l.Match, l.fold(name)
 	if match == nil {
@@ -137,13 +139,14 @@ func (l List) Listed(name string) bool {
 // Excluded reports whether a name is excluded, and not listed.
 func (l List) Excluded(name string) bool { return l.excludes(l.fold(name)) && !l.Listed(name) }
 
-// Label is what a fault or a reason may call a name.
+// Label returns the name to use in messages: the pattern for a member, and otherwise the name itself.
 func (l List) Label(name string) string {
 	e, _ := l.Find(name)
 	return cmp.Or(e.Pattern, name)
 }
 
-// Side names a table as a ForeignKey does.
+// Side returns a table's names for one side of a ForeignKey, such as "chat_*" and "chat_42". Member is "" without a
+// pattern.
 func (l List) Side(table string) (name, member string) {
 	e, _ := l.Find(table)
 	if e.Pattern != "" {
@@ -152,7 +155,7 @@ func (l List) Side(table string) (name, member string) {
 	return cmp.Or(e.Name, table), ""
 }
 
-// Mark fills in what the config says of an entry of the catalog.
+// Mark sets Covered and Pattern on an entry of the catalog, according to the config.
 func (l List) Mark(listing *adapters.Listing) {
 	e, listed := l.Find(listing.Name)
 	listing.Covered, listing.Pattern = listed || l.Excluded(listing.Name), e.Pattern

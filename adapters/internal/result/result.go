@@ -1,4 +1,4 @@
-// Package result builds the answers that every adapter gives in the same way.
+// Package result builds the results that all adapters return in the same way. It depends only on package adapters.
 package result
 
 import (
@@ -27,8 +27,8 @@ func Of(reason string) adapters.Result {
 	return adapters.Result{Outcome: adapters.Done}
 }
 
-// InOrder gives one result for each key, as Delete must. A key with no result is Absent, and one that
-// is given twice is Done only once. It uses up the map.
+// InOrder returns one result for each key, as Delete must. A key with no result is Absent. A repeated key is Done only
+// the first time. InOrder modifies the map.
 func InOrder[K comparable](keys []K, found map[K]adapters.Result) []adapters.Result {
 	results := make([]adapters.Result, len(keys))
 	for i, key := range keys {

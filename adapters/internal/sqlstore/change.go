@@ -50,7 +50,7 @@ func (s *Store[S, T]) prepare(ctx context.Context, tx S, t T, keys []string, gua
 		}
 		switch _, seen := b.Results[key]; {
 		case seen || rows == nil:
-		case len(rows) > 1 && t.Core().Key != nil: // rows with the same digest count as one record
+		case len(rows) > 1 && t.Core().Key != nil: // without a key, identical rows count as one record
 			b.Results[key] = result.Refused(t.Core().BadKey().Hint)
 		case !guard(&rows[0]):
 			b.Results[key] = adapters.Result{Outcome: adapters.Changed}
@@ -95,8 +95,9 @@ func (s *Store[S, T]) Delete(ctx context.Context, collection string, keys []stri
 	return result.InOrder(keys, results), nil
 }
 
-// deleteOrHalve halves a refused batch until only the keys at fault are left. It keeps their order, so children that are given first go first.
-// Each attempt is a new transaction, because in SQLite a trigger can roll back past a savepoint, and a deferred foreign key objects only at commit.
+// deleteOrHalve deletes a batch. If the batch is refused, it retries each half in order, to find the keys that cause
+// the refusal. Each attempt is a new transaction and not a savepoint, because a SQLite trigger can roll back past a
+// savepoint, and a deferred foreign key is checked only at commit.
 func (s *Store[S, T]) deleteOrHalve(ctx context.Context, collection string, keys []string, guard adapters.Guard, results map[string]adapters.Result) error {
 	var refused []string
 	err := s.InTable(ctx, Writing, collection, func(tx S, t T) error {

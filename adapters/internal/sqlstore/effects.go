@@ -32,7 +32,7 @@ func (t *Table) CannotChange(c *Column) error {
 	return Refuse("the column %s of %s cannot be changed; delete the record instead", c.Name, t.Name)
 }
 
-// TakesOwn is the Refusal when more rows of a table would be deleted than were asked for.
+// TakesOwn is the Refusal when a change would delete more rows of its own table than were asked for.
 func TakesOwn(table string) error {
 	return Refuse("the change would take other rows of %s with it; erase or detach them first, or make the foreign key ON DELETE SET NULL", table)
 }
@@ -42,7 +42,7 @@ func TakesOthers(table string) error {
 	return Refuse("the change would also delete rows of %s; list that table so that its rows are erased first, or exclude it if it holds no user content", table)
 }
 
-// Copies is the Refusal when the erased text reaches a table that nobody will search or report.
+// Copies is the Refusal when a trigger copies the erased text to an excluded table, which no case searches.
 func Copies(table string) error {
 	return Refuse("a trigger copies the text to %s, which is excluded; list that table instead, so that the copy is erased too", table)
 }
@@ -54,7 +54,7 @@ func Breaks(foreignKey string) error {
 
 // Effect is what a change did to one table, including through triggers, rules and cascades.
 type Effect struct {
-	// Target is set if this is a table that the change was aimed at. Otherwise Name is what messages call the table.
+	// Target is set if the change was meant for this table. For any other table, Name is its name in messages.
 	Target   *Table
 	Name     string
 	Excluded bool
@@ -88,8 +88,8 @@ func judge(effects []Effect, erased func() []string) error {
 	return nil
 }
 
-// excerpts returns pieces of the rows' text by which a copy can be recognized, however it was quoted.
-// It leaves out keys, owners and labels, since a log of those alone repeats no text.
+// excerpts returns pieces of the rows' text, which are used to detect a copy that a trigger made. It skips keys, owners
+// and labels, because a log that has only those values contains none of the customer's text.
 func (t *Table) excerpts(rows []adapters.Record) (found []string) {
 	for _, row := range rows {
 		for _, f := range row.Fields {

@@ -14,15 +14,15 @@ const TooLarge = "\x01too large\x01"
 
 // Layout is a select list, and turns the raw values of its rows into records. It reuses one record, and copies no value.
 type Layout struct {
-	// Formats has 1 for each value that is wanted as raw bytes, and 0 for text.
+	// Formats has an entry for each selected value: 1 to receive it as raw bytes, 0 to receive it as text.
 	Formats []int16
 
 	table    *Table
 	list     []string
-	fields   []adapters.Field // the first values of a row
-	key      []int            // the places of the key's parts
-	vectors  []*Column        // the last values of a row
-	keyParts []string         // of the row that was decoded last
+	fields   []adapters.Field // the fields, which come first in a row
+	key      []int            // the index in a row of each key column
+	vectors  []*Column        // the vector columns, which come last in a row
+	keyParts []string         // the key of the row that was decoded last
 	record   adapters.Record
 }
 
@@ -183,7 +183,7 @@ func ParseList(value []byte) (numbers []float32, ok bool) {
 		position := len(numbers) + 1
 		if sparse {
 			index, rest, _ := strings.Cut(item, ":")
-			position, _ = strconv.Atoi(index) // on an error it is 0, which is out of range
+			position, _ = strconv.Atoi(index) // on an error the position is 0, which is rejected below
 			item = rest
 		} else {
 			numbers = append(numbers, 0)

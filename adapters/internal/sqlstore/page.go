@@ -14,7 +14,7 @@ import (
 type Span struct {
 	Key            []string // the names of the key's columns
 	After, Through []string `json:",omitempty"`
-	// Swept is the dialect's own progress, in a scan that does not go in key order.
+	// Swept is the dialect's own record of progress, for a scan that does not read in key order.
 	Swept json.RawMessage `json:",omitempty"`
 }
 
@@ -67,7 +67,7 @@ func (s *Store[S, T]) ScanByKey(ctx context.Context, l *Layout, span Span, scan 
 		case err == nil:
 			size = s.NextPage(size, time.Since(began))
 		case !stopped && visited > 0 && TimedOut(ctx, err):
-			size = max(1, visited/2) // the server is slow, but rows did come
+			size = max(1, visited/2) // the page timed out after some rows, so go on with smaller pages
 		default:
 			return err
 		}
@@ -79,7 +79,7 @@ func (s *Store[S, T]) ScanByKey(ctx context.Context, l *Layout, span Span, scan 
 	}
 }
 
-// TimedOut reports whether a statement ran out of time while the caller still has some.
+// TimedOut reports whether a statement timed out while the caller's context is still valid.
 func TimedOut(ctx context.Context, err error) bool {
 	f, ok := errors.AsType[*adapters.Fault](err)
 	return ok && f.Code == adapters.Timeout && ctx.Err() == nil

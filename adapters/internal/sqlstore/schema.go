@@ -73,9 +73,9 @@ type Catalogued interface {
 	Names(context.Context) ([]string, error)
 }
 
-// ExamineTables checks the columns, foreign keys and key of each listed table. Between the last two it calls
-// the dialect's own check, which returns false if the table's rows cannot be read.
-// Findings name another table as Catalog does. CatalogNames has those names that differ from the config's.
+// ExamineTables checks the columns, foreign keys and key of each listed table. Before the key it calls the dialect's
+// check, which returns false if the rows cannot be read. catalogNames maps a table's name in the config to its name in
+// Catalog where the two differ; findings use the Catalog name for a referring table.
 func (s *Store[S, T]) ExamineTables(ctx context.Context, store Catalogued, catalogNames map[string]string, check func(S, T, *Findings) (readable bool, err error)) ([]adapters.Finding, error) {
 	schema, err := store.Schema(ctx)
 	if err != nil {

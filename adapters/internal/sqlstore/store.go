@@ -47,7 +47,7 @@ type Mode int
 // The modes that every dialect has.
 const (
 	Reading      Mode = iota
-	Writing           // it waits for no lock while it holds one
+	Writing           // never waits for a lock while it holds another
 	WritingCycle      // like Writing, for rows that refer to one another
 	OwnModes
 )

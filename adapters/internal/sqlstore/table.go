@@ -29,7 +29,7 @@ type Table struct {
 	Unique bool
 	// Derived is true of a materialized view, whose rows are computed from other tables.
 	Derived bool
-	// Fold, if set, makes the spellings of one column's name equal.
+	// Fold, if set, normalizes a column's name, so that two spellings of one name compare equal.
 	Fold func(string) string
 }
 
@@ -49,19 +49,19 @@ type Column struct {
 	Type
 	// Field is the column's field in a record, without a value.
 	adapters.Field
-	// SQL refers to the column. The other three are expressions for the field's value, for the same
-	// with TooLarge in place of a value over adapters.MaxValue, and for the column's text in a key.
+	// These are SQL expressions. SQL is the column itself, and Whole is the field's value. Bounded is like Whole, but
+	// gives TooLarge for a value over adapters.MaxValue. KeyText is the column as text, for use in a key.
 	SQL, Whole, Bounded, KeyText string
 	Generated                    bool
 	// Vector is true of an embedding. If its Kind is Binary, it is stored as packed floats.
 	Vector bool
-	// Label is true if the values are ids or fixed choices, and so are not anybody's text.
+	// Label is true if the values are ids or fixed choices, such as an enum, and not free text.
 	Label bool
 	// HexInCopies is true if a copy of the row as text would have this column's bytes in hex.
 	HexInCopies bool
 }
 
-// Rows holds the rows at each key. A key has several only where no index forbids that.
+// Rows holds the rows at each key. A key can have several rows if it has no unique index.
 type Rows map[string][]adapters.Record
 
 // Quote writes a name, or the parts of a qualified name, as SQL.
@@ -180,8 +180,9 @@ func (t *Table) Owners(owners []string) map[string][]string {
 	return values
 }
 
-// Filter returns " AND (…)", which keeps at least the rows that have one of the values at its path. The dialect writes each
-// path's condition, or "" if it cannot be sure to keep all such rows. In that case the whole filter is "".
+// Filter returns a clause " AND (…)" that keeps at least the rows that have one of the values at the given path. The
+// function condition writes the SQL for one path. If it returns "" because it cannot filter safely, Filter returns ""
+// too.
 func (t *Table) Filter(values map[string][]string, condition func(c *Column, steps, values []string) string) string {
 	conditions := Map(slices.Sorted(maps.Keys(values)), func(path string) string {
 		if c, steps := t.ColumnAt(path); c != nil {
@@ -200,7 +201,8 @@ var (
 	emptyChoice   = regexp.MustCompile(`(^|,)\s*(_\w+)?''\s*(,|$)`)
 )
 
-// MarkChoices reads a CREATE TABLE statement. It marks a column as Typed if a CHECK lists its texts, and the empty text is not listed.
+// MarkChoices sets Typed on each column that has a constraint such as CHECK (role IN ('user', 'bot')) in a CREATE TABLE
+// statement, unless the empty string is one of the choices.
 func (t *Table) MarkChoices(definition string) {
 	for _, groups := range choicePattern.FindAllStringSubmatch(definition, -1) {
 		if c := t.Column(strings.Join(groups[1:5], "")); c != nil && !emptyChoice.MatchString(groups[5]) {
