@@ -1,5 +1,6 @@
-// Package activities is Temporal's face on the engine: each activity is one call into it. What an
-// activity takes and returns is written to history, so it is only ever references, counts and codes.
+// Package activities exposes the engine to Temporal: each activity is one call into the engine or package purge. Inputs
+// and results are written to history, so they hold only references, counts and codes. Only the workflows and the worker
+// may depend on this package.
 package activities
 
 import (
@@ -18,8 +19,8 @@ import (
 	"unrecall/internal/receipt/audit"
 )
 
-// Activities is registered with a worker, together with Interceptor. Its methods' names are in
-// the histories of open cases, so they never change.
+// Activities is registered with a worker, together with Interceptor. Never rename its methods: open workflows refer to
+// them by name.
 type Activities struct {
 	Config   *config.Config
 	Casefile *casefile.File
@@ -50,24 +51,24 @@ func thisRun(ctx context.Context) engine.Run {
 	return engine.Run{WorkflowID: run.ID, RunID: run.RunID}
 }
 
-// Begin notes the run in the casefile.
+// Begin records the run in the casefile, and returns what the workflow needs to know about the case.
 func (a *Activities) Begin(ctx context.Context, step engine.Step) (engine.Brief, error) {
 	brief, err := a.engine().Begin(ctx, thisRun(ctx).RunID, step)
 	brief.Workers = a.workers(ctx)
 	return brief, err
 }
 
-// ResolveSubject completes the subject from the directory.
+// ResolveSubject adds the subject's other names, ids and addresses from the directory.
 func (a *Activities) ResolveSubject(ctx context.Context, step engine.Step) error {
 	return a.engine().ResolveSubject(ctx, step)
 }
 
-// ResolveIDs completes the subject from the people tables.
+// ResolveIDs adds the subject's ids and details from the people tables, such as users.
 func (a *Activities) ResolveIDs(ctx context.Context, step engine.Step) error {
 	return a.engine().ResolveIDs(ctx, step)
 }
 
-// ResolveContacts adds the contacts that a graph gives an organization.
+// ResolveContacts adds an organization's contacts, from a graph, to the subject.
 func (a *Activities) ResolveContacts(ctx context.Context, step engine.Step) error {
 	return a.engine().ResolveContacts(ctx, step)
 }
@@ -89,17 +90,17 @@ func (a *Activities) Identify(ctx context.Context, s engine.Search) (int, error)
 	return a.engine().Identify(ctx, s)
 }
 
-// FindEchoes finds what the subject said in others' records.
+// FindEchoes finds other records that repeat what the subject said.
 func (a *Activities) FindEchoes(ctx context.Context, s engine.Search) error {
 	return a.engine().FindEchoes(ctx, s)
 }
 
-// FileExpiry seals a scheduled expiry, and returns its case's id.
+// FileExpiry creates the case for a scheduled expiry, and returns its id.
 func (a *Activities) FileExpiry(ctx context.Context) (string, error) {
 	return a.engine().FileExpiry(ctx, thisRun(ctx))
 }
 
-// Locate looks a scope up, or refuses it.
+// Locate finds the records that a scope names and who owns them, or refuses the scope.
 func (a *Activities) Locate(ctx context.Context, s engine.Search) error {
 	return a.engine().Locate(ctx, s)
 }
@@ -114,12 +115,12 @@ func (a *Activities) Classify(ctx context.Context, step engine.Step, search int)
 	return a.engine().Classify(ctx, step, search)
 }
 
-// Decide takes or refuses a review signal.
+// Decide applies or refuses a review signal.
 func (a *Activities) Decide(ctx context.Context, step engine.Step, signal engine.Signal) (engine.Decided, error) {
 	return a.engine().Decide(ctx, step, signal)
 }
 
-// NoteControls notes records that must outlast a deletion stage.
+// NoteControls picks records of other customers that must still exist after the deletion.
 func (a *Activities) NoteControls(ctx context.Context, step engine.Step) error {
 	return a.engine().NoteControls(ctx, step)
 }
@@ -129,7 +130,7 @@ func (a *Activities) StagedDelete(ctx context.Context, s engine.Stage) (int, err
 	return a.engine().StagedDelete(ctx, s)
 }
 
-// CheckControls reads back what NoteControls noted.
+// CheckControls checks that the records picked by NoteControls still exist.
 func (a *Activities) CheckControls(ctx context.Context, step engine.Step) (engine.Controls, error) {
 	return a.engine().CheckControls(ctx, step)
 }

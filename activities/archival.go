@@ -13,7 +13,8 @@ import (
 	"unrecall/internal/receipt"
 )
 
-// archived returns the exception for a typed run that its namespace may have copied to an archive, which deleting does not reach.
+// archived returns a receipt exception if the namespace may archive histories, since a request typed into Temporal
+// would stay in the archive.
 func archived(ctx context.Context, service workflowservice.WorkflowServiceClient, namespace, run string) ([]erasure.Exception, error) {
 	answer, err := service.DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: namespace})
 	if _, denied := errors.AsType[*serviceerror.PermissionDenied](err); err != nil && !denied {

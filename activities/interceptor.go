@@ -24,7 +24,7 @@ import (
 	"unrecall/internal/receipt/audit"
 )
 
-// Error types that the workflow tells apart. The others are the codes of adapters.Fault.
+// These are the error types that the workflow checks for. All other types are codes of adapters.Fault.
 const (
 	// ErrorRefused is input that no retry can fix.
 	ErrorRefused = "refused"
@@ -33,8 +33,8 @@ const (
 	errorInternal = "internal"
 )
 
-// HeartbeatEvery is how often a running activity heartbeats, which is also how it hears of a cancel.
-// Temporal Cloud bills each heartbeat.
+// HeartbeatEvery is how often a running activity heartbeats, which is also how it learns of a cancel. Temporal Cloud
+// bills each heartbeat.
 const HeartbeatEvery = 2500 * time.Millisecond
 
 // Interceptor makes every activity heartbeat, and turns its errors and panics into a code and a safe
@@ -60,9 +60,9 @@ func (g *guardedActivity) ExecuteActivity(ctx context.Context, in *interceptor.E
 	go heartbeat(ctx, meter, done)
 	defer func() {
 		if value := recover(); value != nil {
-			// The stack shows no data, while the panic's value may.
+			// Log only the stack and the value's type, since the value itself may contain customer data.
 			stack := debug.Stack()
-			if inner, ok := value.(*panics.Recovered); ok { // in one of the step's own goroutines
+			if inner, ok := value.(*panics.Recovered); ok { // the panic was in a goroutine that the activity started
 				value, stack = inner.Value, inner.Stack
 			}
 			slog.ErrorContext(ctx, "activity panicked", "type", fmt.Sprintf("%T", value), "stack", string(stack))
@@ -83,7 +83,7 @@ func heartbeat(ctx context.Context, meter *progress.Meter, done <-chan struct{})
 		case <-done:
 			return
 		case <-ticker.C:
-			// A batch is finished after a cancel, and must not time out meanwhile.
+			// Keep heartbeating after a cancel, so that the current batch can finish without timing out.
 			activity.RecordHeartbeat(context.WithoutCancel(ctx), meter.Count())
 		}
 	}
@@ -113,7 +113,7 @@ func safe(ctx context.Context, err error) error {
 			return temporal.NewApplicationError(known.Error(), ErrorCasefile)
 		}
 	}
-	// Adapters give only Faults, so a bare driver error is the casefile's.
+	// Adapters return only Faults, so a bare Postgres error must come from the casefile.
 	if answer, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return temporal.NewApplicationError("the database answered SQLSTATE "+answer.Code+"; check casefile.url and its rights", ErrorCasefile)
 	}

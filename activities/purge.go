@@ -21,12 +21,12 @@ func (a *Activities) PlanPurge(ctx context.Context, request erasure.PurgeRequest
 	return a.purger().Plan(ctx, thisRun(ctx).RunID, stores, request.DryRun)
 }
 
-// Compact has a store write its files afresh.
+// Compact makes a store rewrite its files on disk.
 func (a *Activities) Compact(ctx context.Context, task purge.Task) (erasure.Purged, error) {
 	return a.purger().Compact(ctx, task)
 }
 
-// CheckFiles searches a store's files.
+// CheckFiles searches a store's files on disk for erased bytes.
 func (a *Activities) CheckFiles(ctx context.Context, task purge.Task, compacted erasure.Purged) (erasure.Purged, error) {
 	return a.purger().Check(ctx, task, compacted)
 }

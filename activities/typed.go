@@ -22,12 +22,12 @@ import (
 
 const typedRunEnds = 30 * time.Second
 
-// Seal makes a case of a request that was typed as the workflow's input, and returns its id. Where
-// that is not the workflow's own, the case is started here, with nothing to link the two histories.
+// Seal creates a case from a request that a user typed as the workflow's input, and returns its id. If the case cannot
+// use the workflow's id, Seal starts a separate workflow for it, with no link between the two histories.
 func (a *Activities) Seal(ctx context.Context, input json.RawMessage) (string, error) {
 	run := thisRun(ctx)
 	id, err := a.engine().Seal(ctx, run, input)
-	if id != "" && id != run.WorkflowID { // a refused request has a case too, which deletes this run
+	if id != "" && id != run.WorkflowID { // a refused request also gets a case, whose workflow deletes this run
 		_, failed := a.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 			ID: id, TaskQueue: activity.GetInfo(ctx).TaskQueue, WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
 		}, erasure.Workflow, json.RawMessage(erasure.StartSealed))
@@ -45,7 +45,7 @@ func (a *Activities) DeleteTypedRun(ctx context.Context, step engine.Step) ([]er
 	if err != nil || run.RunID == "" {
 		return nil, err
 	}
-	// Deleting would cut short a run that has yet to give its answer. What that is does not matter here.
+	// Wait for the run to end first, so that its caller gets the result. The result itself does not matter here.
 	ending, cancel := context.WithTimeout(ctx, typedRunEnds)
 	defer cancel()
 	_ = a.Temporal.GetWorkflow(ending, run.WorkflowID, run.RunID).GetWithOptions(ending, nil, client.WorkflowRunGetOptions{DisableFollowingRuns: true})

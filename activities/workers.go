@@ -16,17 +16,17 @@ import (
 )
 
 const (
-	// ownQueueMark tells a worker that has a task queue of its own.
+	// ownQueueMark is the suffix of the identity of a worker that has its own task queue.
 	ownQueueMark = "@scans"
-	// pollLasts is a little more than a worker's poll, and listLasts how long the list of workers is believed.
+	// pollLasts is a little longer than one poll by a worker. listLasts is how long the list of workers is cached.
 	pollLasts = 75 * time.Second
 	listLasts = 5 * time.Second
 )
 
-// OwnQueue is the task queue that this worker alone polls, and its identity on the common one.
-// Scans can only be shared within a worker, so each collection's are sent to one.
+// OwnQueue returns the task queue that only this worker polls, which is also its identity on the common queue. Cases
+// can share a scan only inside one worker, so all scans of a collection are sent to the same worker.
 func OwnQueue(common string) string {
-	host, _ := os.Hostname() // without it, two workers may share a queue, which only costs reads
+	host, _ := os.Hostname() // without a host name, two workers may share a queue, which is harmless
 	return fmt.Sprintf("%d@%s@%s%s", os.Getpid(), host, common, ownQueueMark)
 }
 
@@ -36,7 +36,8 @@ type workerList struct {
 	at     time.Time
 }
 
-// workers returns the own queues of those who poll the common one, if there are several and Temporal says.
+// workers returns the own queues of all live workers. It returns nil if there is only one, or if Temporal does not
+// answer.
 func (a *Activities) workers(ctx context.Context) []string {
 	list := &a.list
 	list.mu.Lock()
@@ -46,7 +47,8 @@ func (a *Activities) workers(ctx context.Context) []string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	answer, _ := a.Temporal.DescribeTaskQueue(ctx, a.Config.TaskQueue, enums.TASK_QUEUE_TYPE_ACTIVITY) // any worker can run a scan
+	// on an error the list is empty, and any worker runs the scans
+	answer, _ := a.Temporal.DescribeTaskQueue(ctx, a.Config.TaskQueue, enums.TASK_QUEUE_TYPE_ACTIVITY)
 	var queues []string
 	for _, poller := range answer.GetPollers() {
 		if strings.HasSuffix(poller.Identity, ownQueueMark) && time.Since(poller.LastAccessTime.AsTime()) < pollLasts && !exited(poller.Identity) {
@@ -60,7 +62,8 @@ func (a *Activities) workers(ctx context.Context) []string {
 	return queues
 }
 
-// exited reports whether a worker was a process on this host that has ended. Temporal goes on listing one for minutes.
+// exited reports whether a worker was a process on this host that has ended. Temporal keeps listing a dead worker for
+// minutes.
 func exited(identity string) bool {
 	pid, rest, _ := strings.Cut(identity, "@")
 	host, _ := os.Hostname()

@@ -1,4 +1,5 @@
-// Package workflows holds ErasureWorkflow. It is deterministic, and sees references and counts only.
+// Package workflows holds the Temporal workflows. They are deterministic, and see only references and counts, never
+// customer data. They reach stores and the casefile only through package activities.
 package workflows
 
 import (
@@ -18,11 +19,11 @@ import (
 // maxFollowUps is how many more passes verification may start.
 const maxFollowUps = 3
 
-// act names the activities. It is never called.
+// act is a nil pointer that is used only to name activities, as in act.Begin.
 var act *activities.Activities
 
-// ErasureWorkflow erases one subject, or what a scope names. Its input is a request as a person types it, or a reference
-// to the case that is sealed in the casefile under the workflow's id.
+// ErasureWorkflow erases one subject, or what a scope names. Its input is either a request that a user typed, or a
+// reference to the case that is stored in the casefile under the workflow's id.
 func ErasureWorkflow(ctx workflow.Context, input json.RawMessage) (erasure.Status, error) {
 	r, sealed := newRun(ctx, input)
 	if err := r.listen(ctx); err != nil {
@@ -79,7 +80,7 @@ func (r *run) erase(ctx workflow.Context) error {
 			r.FollowUps++
 		case len(r.steps()) == 0:
 			return nil
-		default: // the wait may take days, so the stores are verified again after it
+		default: // manual steps may take days, so the loop verifies the stores again afterwards
 			if err := r.manual(ctx); err != nil {
 				return err
 			}
@@ -110,7 +111,7 @@ type destination struct {
 	Skipped    bool                `json:"skipped,omitempty"`
 	Exceptions []erasure.Exception `json:"unlisted,omitempty"`
 	Checks     erasure.Checks      `json:"checks"`
-	// Problems are why it cannot count as verified, whatever later passes find.
+	// Problems are reasons why the destination cannot count as verified, whatever later passes find.
 	Problems []string `json:"doubts,omitempty"`
 
 	verified bool
@@ -126,26 +127,27 @@ type run struct {
 	id    string
 	brief engine.Brief
 	now   func() time.Time
-	// step is the step under way. waitingFor is set while it waits for a person, until waitOver holds.
+	// step is the current step. waitingFor is set while the run waits for a person, until waitOver returns true.
 	step       string
 	waitingFor erasure.State
 	waitOver   func() bool
 
 	// pass counts searches of every store, and round the times that the manifest was planned.
 	pass, round int
-	// announced is the round that tally is of.
+	// announced is the planning round that produced tally.
 	announced int
 	tally     casefile.Tally
 	large     string
-	// planning is held while the manifest is planned or counted, so that tally only moves forward.
+	// planning is held while the manifest is planned or counted, so that an older tally never replaces a newer one.
 	planning workflow.Mutex
 
-	// workers are the task queues of the workers, if there are several, and silent those that have not answered.
+	// workers are the workers' own task queues, if there are several workers. silent are the queues on which a task
+	// timed out.
 	workers, silent []string
 
-	// searching is the input of a task that works on every destination, while one runs.
+	// searching is the input of the running task that covers all destinations, so that a skip signal can update it.
 	searching *engine.Search
-	// controlled is true if the controls that are noted are to serve the next deletion too.
+	// controlled is true if the next deletion should reuse the control records that are already noted.
 	controlled bool
 
 	troubles []*trouble

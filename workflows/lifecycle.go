@@ -13,14 +13,14 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// sealTyped is the whole of a run whose input was typed. That input is in history before any worker
-// sees it, so the run only seals it and hands over, and the case deletes the run before its audit.
+// sealTyped handles a run whose input is a request typed by a user. That personal data is already in the history, so
+// this run only moves it to the casefile and hands over to a new run. The case deletes this run before its audit.
 func (r *run) sealTyped(ctx workflow.Context, input json.RawMessage) (erasure.Status, error) {
 	r.enter(ctx, "seal")
 	if len(input) == 0 {
 		input = json.RawMessage("null")
 	}
-	// Once the case exists it must be audited, so a cancel waits for the run that can do that.
+	// Ignore a cancel here. Once the case exists it must be audited, and only the next run can do that.
 	sealing, _ := workflow.NewDisconnectedContext(ctx)
 	var id string
 	if err := r.do(sealing, task{"", "seal the typed request", act.Seal, []any{input}, &id}); err != nil {
@@ -40,7 +40,7 @@ func (r *run) sealTyped(ctx workflow.Context, input json.RawMessage) (erasure.St
 	return erasure.Status{}, workflow.NewContinueAsNewError(ctx, erasure.Workflow, reference{&r.carried})
 }
 
-// begin reads the case's brief, and starts what runs beside the steps.
+// begin loads the case's settings, and starts the goroutines that take reviews, publish the status and send reminders.
 func (r *run) begin(ctx workflow.Context) error {
 	r.enter(ctx, "identify")
 	beginning, _ := workflow.NewDisconnectedContext(ctx) // a case that is cancelled at once is still audited
@@ -56,7 +56,7 @@ func (r *run) begin(ctx workflow.Context) error {
 	return nil
 }
 
-// continueAsNew hands a long review to a fresh history, with every signal that is not yet taken.
+// continueAsNew moves a long review to a new run with an empty history, and passes on all unhandled signals.
 func (r *run) continueAsNew(ctx workflow.Context) error {
 	r.stopDeciding(ctx)
 	r.Reviewing, r.GiveUp = true, ctx.Err() != nil
@@ -72,7 +72,8 @@ func (r *run) stopDeciding(ctx workflow.Context) {
 	}
 }
 
-// audit ends every run that had a case, however that went. Failure is the error that ended the steps.
+// audit writes the receipt and closes the case, whether or not the steps succeeded. Failure is the error that ended
+// them.
 func (r *run) audit(ctx workflow.Context, failure error) (erasure.Status, error) {
 	r.stopDeciding(ctx)
 	r.enter(ctx, "audit")
@@ -109,7 +110,7 @@ func (r *run) audit(ctx workflow.Context, failure error) (erasure.Status, error)
 	return status, nil
 }
 
-// stopped says how the steps ended. Where they ran to their end, receipt.Final judges what they achieved.
+// stopped returns the state in which the steps ended, and why. Erased is provisional: receipt.Final may lower it.
 func (r *run) stopped(failure error) (erasure.State, string) {
 	switch {
 	case temporal.IsCanceledError(failure):
@@ -128,7 +129,7 @@ func (r *run) stopped(failure error) (erasure.State, string) {
 	return erasure.Erased, ""
 }
 
-// reason is an activity's own message, which the interceptor has made safe.
+// reason returns an activity's error message, from which the interceptor has removed all customer data.
 func reason(err error) string {
 	var failure *temporal.ApplicationError
 	if errors.As(err, &failure) {

@@ -21,7 +21,7 @@ func (r *run) awaits(destination string) bool {
 	return slices.ContainsFunc(r.steps(), func(s erasure.ManualStep) bool { return s.Destination == destination })
 }
 
-// manual waits for the manual steps. Silence never means done.
+// manual waits, with no timeout, until every manual step is marked done or skipped, or another search is requested.
 func (r *run) manual(ctx workflow.Context) error {
 	r.enter(ctx, erasure.ByHand)
 	return workflow.Await(ctx, func() bool { return len(r.steps()) == 0 || r.SearchAgain })

@@ -11,7 +11,8 @@ import (
 	"unrecall/internal/purge"
 )
 
-// purgeAttempts is how often a step is tried. A purge waits for nobody: it says what it could not do, and the next one tries again.
+// purgeAttempts is how often a step is tried. A purge never waits for a person: it reports the failure, and the next
+// purge tries again.
 const purgeAttempts = 5
 
 // PurgeWorkflow compacts what the closed cases touched, searches the stores' files for what they erased, and signs the result.
@@ -39,7 +40,7 @@ func PurgeWorkflow(ctx workflow.Context, request erasure.PurgeRequest) (report e
 		}
 	}
 	each("compact", act.Compact, func(i int) []any { return []any{tasks[i]} })
-	if !request.DryRun { // only now, since the log of one store's server may be another's too
+	if !request.DryRun { // check only after all compactions, since several stores may share one server's log
 		each("search its files", act.CheckFiles, func(i int) []any { return []any{tasks[i], results[i]} })
 	}
 	err = execute("audit", &report, act.FinishPurge, tasks, results)

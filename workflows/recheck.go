@@ -12,11 +12,12 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// recheckAttempts is how often a collection is tried. A recheck waits for nobody: it says what it
-// could not read, and the next one tries again.
+// recheckAttempts is how often a collection is tried. A recheck never waits for a person: it reports the failure, and
+// the next recheck tries again.
 const recheckAttempts = 5
 
-// RecheckWorkflow looks for the subjects of erased cases, and starts an ErasureWorkflow for each that is back.
+// RecheckWorkflow looks for the subjects of erased cases, and starts an ErasureWorkflow for each whose data has come
+// back.
 func RecheckWorkflow(ctx workflow.Context, request erasure.RecheckRequest) (erasure.Recheck, error) {
 	execute := func(ctx workflow.Context, summary string, attempts int32, activity any, args ...any) workflow.Future {
 		return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
@@ -44,7 +45,7 @@ func RecheckWorkflow(ctx workflow.Context, request erasure.RecheckRequest) (eras
 		}
 		add(&report, part)
 	}
-	always, _ := workflow.NewDisconnectedContext(ctx) // what was found is repaired, cancelled or not
+	always, _ := workflow.NewDisconnectedContext(ctx) // start the repairs even if the recheck was cancelled
 	if err := execute(always, "start the repairs, and audit", 0, act.Repair, request, report).Get(always, &report); err != nil {
 		return report, err
 	}

@@ -7,7 +7,8 @@ import (
 	"unrecall/internal/engine"
 )
 
-// unlink opens a case with a scope. What the declared links lead to goes before the full search, so that the model forgets at once.
+// unlink is the first step of a case with a scope. It deletes the named records, and those linked to them, before the
+// full search, so that the app stops recalling them as soon as possible.
 func (r *run) unlink(ctx workflow.Context) error {
 	if err := r.doEverywhere(ctx, "look the scope up", act.Locate, engine.Search{Step: r.at("")}, nil); err != nil {
 		return err
@@ -17,7 +18,7 @@ func (r *run) unlink(ctx workflow.Context) error {
 	}
 	r.pass++
 	if err := r.searchScope(ctx, engine.ToFollowLinks); err != nil || r.large != "" {
-		return err // a person approves the whole plan
+		return err // a large plan waits for approval, so delete nothing yet
 	}
 	err := r.stagedDelete(ctx)
 	r.controlled = true
@@ -40,7 +41,8 @@ func (r *run) searchScope(ctx workflow.Context, purpose engine.Purpose) error {
 	})
 }
 
-// doEverywhere runs one task on every destination that is not skipped. A skip that comes meanwhile starts it again.
+// doEverywhere runs one activity that covers every destination that is not skipped. After a skip signal, it is retried
+// without that destination.
 func (r *run) doEverywhere(ctx workflow.Context, summary string, activity any, search engine.Search, result any) error {
 	search.Skipped, r.searching = r.skipped(), &search
 	defer func() { r.searching = nil }()

@@ -31,7 +31,7 @@ func (r *run) resolve(ctx workflow.Context) error {
 	return nil
 }
 
-// identify makes a pass over every store, and classifies the manifest once it is whole.
+// identify searches every store, and then classifies the manifest.
 func (r *run) identify(ctx workflow.Context, purpose engine.Purpose) error {
 	r.pass++
 	r.SearchAgain = false
@@ -55,7 +55,7 @@ func (r *run) survey(ctx workflow.Context) error {
 	})
 }
 
-// search reads the stores in waves, and classifies.
+// search runs waves of parallel scans until none is left, and then classifies the manifest.
 func (r *run) search(ctx workflow.Context, purpose engine.Purpose) error {
 	r.round++
 	search := engine.Search{Step: r.at(""), Purpose: purpose}
@@ -100,7 +100,7 @@ func (r *run) scan(ctx workflow.Context, search engine.Search, scans []engine.Sc
 		if scan.More > 0 {
 			summary += fmt.Sprintf(" and %d more", scan.More)
 		}
-		// The search that a receipt rests on is always an ordinary activity, so that history shows when it ran.
+		// The verifying search is never a local activity, so that the history shows when it ran.
 		items, quick := 0, scan.Small && search.Purpose != engine.ToVerify
 		err := r.doReading(ctx, scan.Destination+"/"+scan.Collection, task{scan.Destination, summary, act.Identify, []any{one}, &items}, quick)
 		r.brief.Small = r.brief.Small && items <= engine.SmallCase
@@ -122,7 +122,7 @@ func (r *run) classify(ctx workflow.Context, search engine.Search) error {
 	})
 }
 
-// replan starts a new round of planning, and announces its result.
+// replan runs a new round of planning, and makes its tally the current one.
 func (r *run) replan(ctx workflow.Context, plan func() (casefile.Tally, error)) error {
 	if err := r.planning.Lock(ctx); err != nil {
 		return err

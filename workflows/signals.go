@@ -15,7 +15,7 @@ const maxRefused = 20
 
 type signal struct {
 	name, description string
-	// take gets the payload undecoded: the SDK would drop a bad one, and tell nobody.
+	// take gets the raw payload, because the SDK would silently drop a signal that it cannot decode.
 	take func(payload json.RawMessage)
 }
 
@@ -67,7 +67,7 @@ func (r *run) refuse(refusals ...erasure.Refusal) {
 }
 
 func (r *run) takeReview(payload json.RawMessage) {
-	// What does not decode is kept out of the activity's input, where history would hold it twice.
+	// Refuse an invalid payload here. Passing it to the activity would put a second copy of it in the history.
 	if err := decode(payload, &erasure.Review{}); err != nil {
 		r.refuse(erasure.Refusal{Signal: erasure.SignalReview, Why: err.Error()})
 		return
@@ -75,7 +75,7 @@ func (r *run) takeReview(payload json.RawMessage) {
 	r.Reviews = append(r.Reviews, engine.Signal{Review: payload, Announced: r.announced})
 }
 
-// record notes for the receipt what a person did, and how far the case had got.
+// record saves a person's action for the receipt, with the number of records changed so far.
 func (r *run) record(kind erasure.ActKind, of string, sender erasure.Sender) {
 	act := engine.Act{Act: erasure.Act{Kind: kind, At: r.now().UTC(), Of: of}, Sender: sender}
 	for _, d := range r.tally.Destinations {
@@ -96,7 +96,7 @@ func (r *run) takeApprove(payload json.RawMessage) {
 	switch {
 	case r.large != "" && !r.brief.DryRun:
 		var sender erasure.Sender
-		_ = decode(payload, &sender) // an approval needs no payload, and has always taken any
+		_ = decode(payload, &sender) // the payload is optional, and an invalid one still approves
 		r.record(erasure.DidApprove, r.large, sender)
 		r.large, r.Approved = "", true
 	case !r.Approved:
@@ -118,7 +118,8 @@ func (r *run) takeSkip(payload json.RawMessage) {
 	}
 }
 
-// decide takes reviews in the order of their arrival, also while the case deletes or needs attention.
+// decide applies reviews in the order of their arrival. It runs beside the other steps, so reviews are applied during
+// deletion too.
 func (r *run) decide(ctx workflow.Context) {
 	for workflow.Await(ctx, func() bool { return len(r.Reviews) > 0 && !r.ending }) == nil {
 		err := r.replan(ctx, func() (casefile.Tally, error) {
@@ -140,7 +141,7 @@ func (r *run) decide(ctx workflow.Context) {
 	}
 }
 
-// await waits for a person.
+// await waits until a condition holds, and meanwhile reports the case as being in this state.
 func (r *run) await(ctx workflow.Context, state erasure.State, until func() bool) error {
 	r.waitingFor, r.waitOver = state, until
 	defer func() { r.waitingFor = "" }()

@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	// nearlyDue is how long before the due date the webhook is told.
+	// nearlyDue is how long before the due date the event nearly_due is sent to the webhook.
 	nearlyDue = 72 * time.Hour
-	// notifyFor is how long the webhook can hold a case up. WebhookWorkflow then tries it for redeliverFor.
+	// notifyFor is how long a failing webhook can delay a case. After that, WebhookWorkflow keeps trying for
+	// redeliverFor.
 	notifyFor    = 30 * time.Second
 	redeliverFor = 30 * 24 * time.Hour
 )
@@ -97,7 +98,7 @@ func (r *run) enter(ctx workflow.Context, step string) {
 	r.show(ctx)
 }
 
-// show writes the status for the Temporal UI, which passes it in a URL: counts and references only.
+// show writes the status for the Temporal UI. The UI puts this text in a URL, so it must contain no personal data.
 func (r *run) show(ctx workflow.Context) {
 	s := r.status(ctx)
 	lines := []string{strings.TrimSuffix(fmt.Sprintf("**%s** · %s", s.State, s.Step), " · "), "", s.Why, "",
@@ -139,7 +140,7 @@ func (r *run) publish(ctx workflow.Context) {
 	if r.Reviewing {
 		told = erasure.AwaitingReview
 	}
-	// While reviews are being taken, the state flickers; wait for it to come to rest.
+	// The state flips to running and back with every review, so wait until the queued reviews are done.
 	moved := func() bool {
 		now := look()
 		return now != shown && (now.state != erasure.Running || shown.state != erasure.Running && len(r.Reviews) == 0)
@@ -155,7 +156,7 @@ func (r *run) publish(ctx workflow.Context) {
 		}
 		var counts []erasure.Destination
 		round := r.announced
-		_ = workflow.ExecuteActivity(ctx, act.Publish, r.status(ctx)).Get(ctx, &counts) // the query does not depend on it
+		_ = workflow.ExecuteActivity(ctx, act.Publish, r.status(ctx)).Get(ctx, &counts) // on failure, the status query still works
 		if counts != nil && round == r.announced {
 			r.tally.Destinations = counts
 			r.show(ctx)
@@ -184,7 +185,8 @@ func (r *run) remind(ctx workflow.Context) {
 			r.notify(ctx, "nearly_due")
 		}
 		if due.After(workflow.Now(ctx)) {
-			_ = workflow.Sleep(ctx, erasure.Deadline(due).Sub(workflow.Now(ctx))) // only so that the query's clock moves on
+			// wake up at the deadline, so that the status query shows the case as overdue
+			_ = workflow.Sleep(ctx, erasure.Deadline(due).Sub(workflow.Now(ctx)))
 		}
 	}
 }
@@ -215,7 +217,8 @@ func (r *run) notify(ctx workflow.Context, event string) {
 	}
 }
 
-// WebhookWorkflow goes on trying an event that the case could not deliver. It outlives the case, and fails in plain sight if it has to give up.
+// WebhookWorkflow keeps trying to deliver an event that the case could not. It outlives the case, and fails visibly if
+// it gives up.
 func WebhookWorkflow(ctx workflow.Context, event engine.Event) error {
 	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: notifyFor, ScheduleToCloseTimeout: redeliverFor, RetryPolicy: &temporal.RetryPolicy{MaximumInterval: 10 * time.Minute},

@@ -14,8 +14,8 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// gatherFor is how long decided items wait for more decisions, so that a reviewer who works
-// through a queue does not start a staged delete with every key.
+// gatherFor is how long decided items wait for more decisions, so that a reviewer's every click does not start a
+// deletion.
 const gatherFor = time.Second
 
 var errLongHistory = errors.New("the history is long")
@@ -27,7 +27,8 @@ func (r *run) approval(ctx workflow.Context) error {
 	return r.await(ctx, erasure.AwaitingApproval, func() bool { return r.large == "" })
 }
 
-// stagedDelete deals with what is ready, a layer at a time. The stores in a layer run side by side.
+// stagedDelete deletes or rewrites the items that are ready, one layer at a time. The stores in a layer run in
+// parallel.
 func (r *run) stagedDelete(ctx workflow.Context) error {
 	r.enter(ctx, "delete")
 	for _, d := range r.Destinations {
@@ -48,7 +49,7 @@ func (r *run) stagedDelete(ctx workflow.Context) error {
 			return err
 		}
 	}
-	switch { // a scope's next search reads the caches, and plans again
+	switch { // with a scope there is no cache sweep, since the next search reads the caches
 	case r.brief.Scope != nil && (r.tally.Pending > 0 || round != r.announced):
 		return r.classify(ctx, engine.Search{Step: r.at(""), Purpose: engine.ToSweep})
 	case r.brief.Scope != nil:
@@ -82,7 +83,7 @@ func (r *run) deleteLayer(ctx workflow.Context, layer config.Layer, work []casef
 	return together(ctx, len(tasks), func(ctx workflow.Context, i int) error { return r.do(ctx, tasks[i]) })
 }
 
-// review waits until nothing is pending, and carries out decisions as they come. Silence never means keep.
+// review waits, with no timeout, until no item is pending. It carries out decisions as they arrive.
 func (r *run) review(ctx workflow.Context) error {
 	for r.tally.Pending > 0 || len(r.Reviews) > 0 || r.ready() {
 		if err := r.checkControls(ctx); err != nil {
@@ -112,13 +113,14 @@ func (r *run) review(ctx workflow.Context) error {
 		if err := r.stagedDelete(ctx); err != nil {
 			return err
 		}
-		// A record that changed under its write returns at once. No earlier release's history counts any.
+		// If a record changed just before we wrote it, search again now, so that it returns to the review queue.
 		r.SearchAgain = r.SearchAgain || worked && r.tally.Changed > 0 && r.tally.Pending > 0
 	}
 	return nil
 }
 
-// checkControls reads the controls back before a wait, in which their owners may delete them.
+// checkControls checks the control records (other customers' data) before a long wait, during which their owners may
+// delete them.
 func (r *run) checkControls(ctx workflow.Context) error {
 	results := make([]engine.Controls, len(r.Destinations))
 	err := r.everywhere(ctx, func(i int, d *destination) task {

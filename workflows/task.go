@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// heartbeatTimeout is how long a killed worker's activity takes to move to another.
+	// heartbeatTimeout is how soon an activity is retried on another worker after its own worker dies.
 	heartbeatTimeout = 10 * time.Second
 	longestActivity  = 7 * 24 * time.Hour
 	quickAttempts    = 3
 	// quickWithin is how long a local activity may take. The case answers no query and takes no signal meanwhile.
 	quickWithin = 2 * time.Second
-	// pickUpWithin is how long a task waits for the worker that it was sent to, before any may take it.
+	// pickUpWithin is how long a task waits for the worker that it was sent to, before any worker may take it.
 	pickUpWithin = 2 * time.Second
 	// defaultAttentionAfter applies until the case has read the worker's config.
 	defaultAttentionAfter = time.Minute
@@ -39,11 +39,11 @@ type task struct {
 // trouble is a task that has been failing for too long.
 type trouble struct {
 	erasure.Attention
-	// answered is true once a retry or a skip has come, though the task may have yet to hear of it.
+	// answered returns true once a retry or skip signal has arrived, even if the task has not yet reacted.
 	answered func() bool
 }
 
-// attention is what keeps failing and has not been answered, and the manual steps once their time has come.
+// attention lists what needs a person: tasks that keep failing, and the manual steps once the run is waiting for them.
 func (r *run) attention() (all []erasure.Attention) {
 	for _, s := range r.steps() {
 		if r.step == erasure.ByHand {
@@ -75,7 +75,7 @@ func (r *run) do(ctx workflow.Context, t task) error {
 			return ctx.Err()
 		case err == nil, failure != nil && failure.Type() == activities.ErrorRefused:
 			return err
-		case temporal.IsCanceledError(err) || slowly: // by retry or skip
+		case temporal.IsCanceledError(err) || slowly: // a retry or skip signal interrupted the attempt
 			r.forget(failing)
 			slowly = false
 			continue
@@ -89,7 +89,8 @@ func (r *run) do(ctx workflow.Context, t task) error {
 			r.troubles = append(r.troubles, failing)
 			continue
 		}
-		// Back off from a second, so that a blip costs little and a long patience adds few events.
+		// Back off, starting at one second, so that a short outage costs little time and a long one adds few history
+		// events.
 		wait = min(wait, max(time.Second, patience-wait))
 		if failure != nil {
 			wait = max(wait, failure.NextRetryDelay())
@@ -139,7 +140,8 @@ func (t task) title() string {
 	return t.destination + ": " + t.summary
 }
 
-// doReading is do for a task that reads a store. Cases that read the same thing try the same worker first, so that they can share the reading.
+// doReading is do for a task that reads a store. All cases first try the same worker for the same thing, such as a
+// collection, so that they can share one scan.
 func (r *run) doReading(ctx workflow.Context, thing string, t task, quick bool) error {
 	if quick && r.tryLocally(ctx, t) {
 		return nil
@@ -164,7 +166,8 @@ func (r *run) doReading(ctx workflow.Context, thing string, t task, quick bool) 
 	return r.do(ctx, t)
 }
 
-// rank orders the workers for a thing, in such a way that one more or less moves few things.
+// rank is a rendezvous hash: a thing goes to the worker with the highest rank, so adding or removing a worker moves few
+// things.
 //
 //workflowcheck:ignore
 func rank(worker, thing string) string {
@@ -174,7 +177,7 @@ func rank(worker, thing string) string {
 
 func (r *run) attempt(ctx workflow.Context, t task, options workflow.ActivityOptions, interrupted func() bool) error {
 	options.Summary, options.StartToCloseTimeout, options.HeartbeatTimeout = t.title(), longestActivity, heartbeatTimeout
-	options.WaitForCancellation = true // or "cancelled" could be reported while a delete still runs
+	options.WaitForCancellation = true // otherwise the case could report "cancelled" while a delete still runs
 	attempt, cancel := workflow.WithCancel(workflow.WithActivityOptions(ctx, options))
 	defer cancel()
 	future := workflow.ExecuteActivity(attempt, t.activity, t.args...)
@@ -189,7 +192,7 @@ func attention(destination string, failure *temporal.ApplicationError) erasure.A
 		return erasure.Attention{Destination: cmp.Or(destination, "worker"), Code: "timeout", Cause: "the worker stopped answering; check that one is running"}
 	}
 	if destination == "" && failure.HasDetails() {
-		_ = failure.Details(&destination) // where a step that works on them all has failed
+		_ = failure.Details(&destination) // a task that covers all destinations names the one that failed
 	}
 	if destination == "" || failure.Type() == activities.ErrorCasefile {
 		destination = "casefile"
@@ -197,7 +200,7 @@ func attention(destination string, failure *temporal.ApplicationError) erasure.A
 	return erasure.Attention{Destination: destination, Code: failure.Type(), Cause: failure.Message()}
 }
 
-// together does n things side by side. One that fails does not stop the others, and all are waited for.
+// together runs n functions in parallel, waits for all of them, and returns the first error.
 func together(ctx workflow.Context, n int, do func(ctx workflow.Context, i int) error) error {
 	var first error
 	group := workflow.NewWaitGroup(ctx)
@@ -214,7 +217,7 @@ func together(ctx workflow.Context, n int, do func(ctx workflow.Context, i int) 
 	return first
 }
 
-// everywhere runs a short task for each destination, side by side.
+// everywhere runs a short task for each destination, in parallel.
 func (r *run) everywhere(ctx workflow.Context, of func(i int, d *destination) task) error {
 	var tasks []task
 	for i, d := range r.Destinations {

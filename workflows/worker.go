@@ -17,14 +17,14 @@ func NewWorker(a *activities.Activities) worker.Worker {
 	options := worker.Options{
 		Identity:                     own,
 		Interceptors:                 []interceptor.WorkerInterceptor{activities.Interceptor()},
-		MaxHeartbeatThrottleInterval: activities.HeartbeatEvery, // also how long Temporal has to answer one
-		// A case moves to another worker this soon after its own has died.
+		MaxHeartbeatThrottleInterval: activities.HeartbeatEvery, // this is also the timeout of one heartbeat call
+		// If a worker dies, its cases move to another worker after this long.
 		StickyScheduleToStartTimeout: 2 * time.Second,
-		// On shutdown, activities get this long to finish. What does not is resumed by another worker.
+		// On shutdown, activities get this long to finish. Unfinished ones are resumed by another worker.
 		WorkerStopTimeout: 10 * time.Second,
-		// A small case does most of its work inside workflow tasks. With more of them at once, each would be too slow to finish there.
+		// A small case does most of its work in local activities. With more tasks at once, those would time out.
 		MaxConcurrentWorkflowTaskExecutionSize: 12 * runtime.GOMAXPROCS(0),
-		// A busy machine is no deadlock, and the workflow does no work of its own.
+		// The default is too short for a busy machine, where it reports false deadlocks.
 		DeadlockDetectionTimeout: 8 * time.Second,
 	}
 	w := pair{Worker: worker.New(a.Temporal, a.Config.TaskQueue, options)}
@@ -40,7 +40,7 @@ func NewWorker(a *activities.Activities) worker.Worker {
 	return w
 }
 
-// pair is a worker on the common task queue, and one on its own.
+// pair is two Temporal workers: one on the common task queue, and one on this process's own queue.
 type pair struct {
 	worker.Worker
 	own worker.Worker

@@ -27,7 +27,7 @@ func (c *Case) Called(ctx context.Context, destination, action, answer string) e
 	})
 }
 
-// Calls returns what a service has been asked in all runs of the case, the latest last.
+// Calls returns the calls made to a service in all runs of the case, oldest first.
 func (c *Case) Calls(ctx context.Context, destination string) (calls []erasure.Call, err error) {
 	err = c.Note(ctx, noteCalls+destination, &calls)
 	return calls, err

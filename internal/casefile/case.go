@@ -23,35 +23,35 @@ import (
 var (
 	ErrNoCase = errors.New("there is no such case")
 	ErrNoKey  = errors.New("the case is closed and its key destroyed, so its items can no longer be read")
-	// ErrTaken means that the id is another case's.
+	// ErrTaken means that another case already has this id.
 	ErrTaken = errors.New("a case of that id exists")
 	// ErrOtherRequest means that the idempotency key was used for a different request.
 	ErrOtherRequest = errors.New("the idempotency key was already used for a different request")
 )
 
-// Case is one case's part of the casefile.
+// Case is a handle on one case in the casefile.
 type Case struct {
 	ID string
-	// Subject is the keyed digest that stands for the subject in the audit log.
+	// Subject is the keyed digest that identifies the subject (the customer being erased) in the audit log.
 	Subject               keyring.Digest
 	RecheckOf             string
 	ReceivedAt, StartedAt time.Time
 	Closed                bool
-	// Runs are its Temporal runs, and Entry is its latest receipt's id in the audit log.
+	// Runs are the ids of the case's Temporal runs. Entry is the id of its latest receipt in the audit log.
 	Runs  []string
 	Entry string
-	// Pass and Round are the highest so far. Revision counts changes to the subject.
+	// Pass is the latest search of all stores, and Round the latest planning. Revision counts changes to the subject.
 	Pass, Round, Revision int
 	// LastItem is the highest number that an item has been given.
 	LastItem int
-	// Config is the digest of the config that it is worked on with.
+	// Config is the digest of the config that the workers use for this case.
 	Config string
 	// Status is as the workflow last published it.
 	Status erasure.Status
 	// Digests is the key of the keyed digests, which all cases share.
 	Digests keyring.Key
 
-	// scope is the digest of the request's scope. kept is what the request keeps, sealed under keptKey.
+	// scope is the digest of the request's scope. kept is the case's Kept, encrypted with keptKey.
 	scope         *keyring.Digest
 	kept, keptKey []byte
 
@@ -59,26 +59,27 @@ type Case struct {
 	sealer cipher.AEAD // nil once the key is destroyed
 }
 
-// Opening is a new case.
+// Opening holds what is needed to create a case.
 type Opening struct {
 	// ID is chosen at random if empty.
 	ID      string
 	Request erasure.Request
-	// Idempotency, if set, makes a repeat return the first case.
+	// Idempotency, if set, makes a second Create with the same key return the first case.
 	Idempotency string
 	// RecheckOf is the earlier case whose subject has come back.
 	RecheckOf string
-	// Follows is the case that it takes up, such as its dry run. TypedAs is the workflow id that it was typed under.
+	// Follows is the earlier case that this one continues, such as its dry run. TypedAs is the workflow id that the
+	// user chose, if they started the workflow by hand.
 	Follows, TypedAs string
-	// Config is the digest of the config of whoever opens it.
+	// Config is the digest of the config of the program that creates the case.
 	Config string
-	// Zone is where the request was filed, by whose calendar its days are counted. The default is UTC.
+	// Zone is the time zone in which the request's days are counted. The default is UTC.
 	Zone *time.Location
-	// Notes are sealed with the request.
+	// Notes are further values to store, encrypted, with the case.
 	Notes map[string]any
 }
 
-// Create seals a request as a new case. It reports false if the case was there already.
+// Create stores a request, encrypted, as a new case. Created is false if the idempotency key already has a case.
 func (f *File) Create(ctx context.Context, o Opening) (c *Case, created bool, err error) {
 	digests, err := f.Ready(ctx)
 	if err != nil {
@@ -90,7 +91,7 @@ func (f *File) Create(ctx context.Context, o Opening) (c *Case, created bool, er
 		return nil, false, err
 	}
 	_, offset := received.Zone()
-	received = received.In(time.FixedZone("", offset)) // or summer time could move its day, when it is read with the due date's offset
+	received = received.In(time.FixedZone("", offset)) // a fixed offset, so that daylight saving time cannot change the day
 	text, err := json.Marshal(o.Request)
 	if err != nil {
 		return nil, false, err
@@ -154,7 +155,7 @@ func subjectDigest(digests keyring.Key, subject match.Party) keyring.Digest {
 	return digests.Digest("subject", "name", match.Fold(subject.Name))
 }
 
-// Case opens a case. What is sealed in it can be read while Sealed is true.
+// Case opens a case. Its encrypted contents can be read only while Sealed is true.
 func (f *File) Case(ctx context.Context, id string) (*Case, error) {
 	digests, err := f.Ready(ctx)
 	if err != nil {
@@ -217,7 +218,8 @@ func (c *Case) Scoped() bool { return c.Status.Scope != nil }
 // Sealed reports whether the case still has its key.
 func (c *Case) Sealed() bool { return c.sealer != nil }
 
-// Cases returns the published status of every case, newest first, or of those with one of these terms.
+// Cases returns the published status of every case, newest first. If terms are given, such as a name or an id, it
+// returns only the cases whose subject has one of them.
 func (f *File) Cases(ctx context.Context, terms []match.Term) ([]erasure.Status, error) {
 	digests, err := f.Ready(ctx)
 	if err != nil {
@@ -236,7 +238,7 @@ func (c *Case) Begin(ctx context.Context, run string) error {
 	return c.file.q.Begin(ctx, query.BeginParams{ID: c.ID, Run: run})
 }
 
-// Publish stores an open case's status, for those who cannot ask the workflow.
+// Publish stores an open case's status, so that it can be read without querying the workflow.
 func (c *Case) Publish(ctx context.Context, status erasure.Status) error {
 	return c.file.q.Publish(ctx, query.PublishParams{ID: c.ID, Status: status})
 }

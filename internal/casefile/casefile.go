@@ -1,5 +1,6 @@
-// Package casefile is Unrecall's own database: the working state of each case, sealed under a key
-// that is destroyed when the case closes. Its SQL is in queries, from which `make generate` writes internal/query.
+// Package casefile is Unrecall's own database. It holds the working state of each case, sealed (encrypted) under a key
+// that is destroyed when the case closes. Its SQL is in queries, from which `make generate` writes internal/query. It
+// may depend on pgx and on the packages whose types it stores, and not on the engine or Temporal.
 package casefile
 
 import (
@@ -30,10 +31,10 @@ const (
 	digestsSecret  = "digests"
 )
 
-// File is the casefile.
+// File is the connection to the casefile's database.
 type File struct {
 	pool *pgxpool.Pool
-	// locks is apart from pool, so that those who hold a lock can always get a connection to work with.
+	// locks is a separate pool for Lock, so that a caller that holds a lock can always get a connection from pool.
 	locks *pgxpool.Pool
 	q     *query.Queries
 	ring  keyring.Ring
@@ -53,10 +54,10 @@ func Open(url string, ring keyring.Ring) (*File, error) {
 	if cfg.ConnConfig.ConnectTimeout == 0 {
 		cfg.ConnConfig.ConnectTimeout = connectTimeout
 	}
-	// A case's rows arrive in bulk, after a prepared statement's generic plan would have been chosen.
+	// Plan each statement afresh. A cached generic plan may date from before a case's rows arrived in bulk.
 	cfg.ConnConfig.RuntimeParams["plan_cache_mode"] = "force_custom_plan"
-	// A new case is not in the planner's statistics, so it is taken to have one item, for which a
-	// nested loop looks best. With thousands it is quadratic.
+	// The planner has no statistics on a new case, so it assumes one item and chooses nested loops. With thousands of
+	// items, those take quadratic time.
 	cfg.ConnConfig.RuntimeParams["enable_nestloop"], cfg.ConnConfig.RuntimeParams["jit"] = "off", "off"
 	f := &File{ring: ring}
 	if f.pool, err = pgxpool.NewWithConfig(context.Background(), cfg); err != nil {
@@ -77,7 +78,7 @@ func (f *File) Close() {
 	f.pool.Close()
 }
 
-// Pool is for the audit log, which lives in the same database.
+// Pool returns the connection pool, for the audit log, which is in the same database.
 func (f *File) Pool() *pgxpool.Pool { return f.pool }
 
 // Ready migrates the database and checks the key, once. It returns the key of the keyed digests.
@@ -90,7 +91,8 @@ func (f *File) Ready(ctx context.Context) (keyring.Key, error) {
 	if err := f.migrate(ctx); err != nil {
 		return nil, err
 	}
-	// The digests' key is stored and not derived, so that they stay comparable when UNRECALL_KEY changes.
+	// The key for digests is stored and not derived from UNRECALL_KEY, so that old digests still match after that key
+	// is rotated.
 	wrapped, err := f.q.Secret(ctx, query.SecretParams{Name: digestsSecret, Wrapped: f.ring.Wrap(keyring.NewKey(), digestsSecret)})
 	if err != nil {
 		return nil, err
@@ -120,13 +122,13 @@ func (f *File) migrate(ctx context.Context) error {
 	return nil
 }
 
-// Lock takes locks on these records that all workers respect, and returns the function that releases them.
+// Lock locks these records against all other workers, and returns the function that releases the locks.
 func (f *File) Lock(ctx context.Context, refs []keyring.Digest) (unlock func(), err error) {
 	tx, err := f.locks.Begin(ctx)
 	if err != nil {
 		return nil, err
 	}
-	unlock = func() { _ = tx.Rollback(context.WithoutCancel(ctx)) } // a broken connection lets go too
+	unlock = func() { _ = tx.Rollback(context.WithoutCancel(ctx)) } // a broken connection also releases the locks
 	if err := query.New(tx).LockRecords(ctx, refs); err != nil {
 		unlock()
 		return nil, err
@@ -138,7 +140,7 @@ func (f *File) transact(ctx context.Context, options pgx.TxOptions, do func(*que
 	return pgx.BeginTxFunc(ctx, f.pool, options, func(tx pgx.Tx) error { return do(query.New(tx)) })
 }
 
-// column gives one value of each row, since rows are sent in bulk as an array for each column.
+// column maps each row to one value. Bulk statements take one such array for each column.
 func column[Row, T any](rows []Row, of func(Row) T) []T {
 	if rows == nil {
 		return nil

@@ -11,11 +11,11 @@ type Census struct {
 	States map[erasure.State]int
 	// Failing counts the cases that need attention, by destination.
 	Failing map[string]int
-	// Overdue counts cases, and Pending the items that wait for review.
+	// Overdue counts the cases that are past their due date. Pending counts the items that wait for review.
 	Overdue, Pending int
 }
 
-// Census reads nothing that is sealed. Terminated cases could not publish their end, and count as incomplete.
+// Census counts the cases. Terminated lists those whose workflow was terminated; they count as incomplete.
 func (f *File) Census(ctx context.Context, terminated []string) (Census, error) {
 	c := Census{States: map[erasure.State]int{}, Failing: map[string]int{}}
 	rows, err := f.q.Census(ctx, terminated)

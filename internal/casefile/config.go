@@ -19,12 +19,12 @@ func (a *announcer) close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.conn != nil {
-		_ = a.conn.Close(context.Background()) // the lock goes either way
+		_ = a.conn.Close(context.Background()) // the lock is released even if this fails
 	}
 }
 
-// Announce lets other workers know, until this one ends, that it runs with the config of this digest.
-// A repeat makes sure that they still do.
+// Announce tells other workers that this one runs with the config of this digest, by holding a lock until it exits.
+// Calling Announce again restores the lock if the connection was lost.
 func (f *File) Announce(ctx context.Context, config string) error {
 	a := &f.announcer
 	a.mu.Lock()
@@ -44,8 +44,8 @@ func (f *File) Announce(ctx context.Context, config string) error {
 	return nil
 }
 
-// TakeOver moves the case to another config, unless a worker still announces the one that it has.
-// The scans made so far may have missed what the new config lists, so they are dropped.
+// TakeOver switches the case to another config, unless a running worker still announces the case's current config. It
+// drops the scans made so far, since they may have missed what the new config lists.
 func (c *Case) TakeOver(ctx context.Context, config string) (taken bool, err error) {
 	err = c.write(ctx, func(q *query.Queries) error {
 		now, err := q.OpenCase(ctx, c.ID)

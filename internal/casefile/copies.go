@@ -9,7 +9,7 @@ import (
 	"unrecall/internal/text/echo"
 )
 
-// NoteCopies starts the names of the notes that the search for copies keeps: the subject's texts, and what was found of them.
+// NoteCopies is the prefix of the notes for the search for copies: the subject's texts, and the copies found so far.
 const NoteCopies = "copies/"
 
 // EachNote visits the notes whose names start with prefix, one at a time, in the order of their names.
@@ -29,7 +29,7 @@ func (c *Case) DropNotes(ctx context.Context, prefix string) error {
 	return c.file.q.DropNotes(ctx, query.DropNotesParams{CaseID: c.ID, Prefix: prefix})
 }
 
-// addEchoes adds to the echoes that these items have. Several finders each know only their own.
+// addEchoes merges new echoes into the ones that these items already have, since several steps find echoes separately.
 func (c *Case) addEchoes(ctx context.Context, q *query.Queries, found map[[2]keyring.Digest][]echo.Echo) error {
 	p := query.SaveEchoesParams{CaseID: c.ID}
 	for item := range found {

@@ -9,10 +9,10 @@ import (
 	"unrecall/internal/keyring"
 )
 
-// Hold keeps a record from every case, on a legal ground.
+// Hold is a legal hold, which stops every case from changing a record.
 type Hold struct {
 	Ref keyring.Digest
-	// Item is the one that was decided. The record is that item's, or derives from it.
+	// Item is the number of the item that the reviewer held. Ref is that item's record, or a record derived from it.
 	Item     int
 	Ground   string
 	ReviewBy time.Time
@@ -28,20 +28,20 @@ func (c *Case) placeHolds(ctx context.Context, q *query.Queries, holds []Hold) e
 	})
 }
 
-// Held returns those of these records that are under a hold, or all that are if refs is nil.
+// Held returns which of these records are under a hold. If refs is nil, it returns all held records.
 func (f *File) Held(ctx context.Context, refs []keyring.Digest) (map[keyring.Digest]bool, error) {
 	return set(f.q.Held(ctx, refs))
 }
 
-// HoldCount is the holds of one ground and date that bind a case in one destination.
+// HoldCount counts a case's held records in one destination that have the same ground and review date.
 type HoldCount = query.HoldCountsRow
 
-// HoldCounts returns the holds that bind the case, whichever case placed them.
+// HoldCounts counts the case's held records, including those held by other cases.
 func (c *Case) HoldCounts(ctx context.Context) ([]HoldCount, error) {
 	return c.file.q.HoldCounts(ctx, c.ID)
 }
 
-// Reground replaces the ground of holds that bind the case, where it has turned out to name the subject.
+// Reground replaces the stated ground of the holds on the case's records. It is used when the ground names the subject.
 func (c *Case) Reground(ctx context.Context, was, ground string) error {
 	return c.file.q.Reground(ctx, query.RegroundParams{CaseID: c.ID, Was: was, Ground: ground})
 }
@@ -57,15 +57,15 @@ func (c *Case) Release(ctx context.Context, items []int) error {
 // Unheld returns the cases that can still be resumed, and that stopped at a hold which has since ended.
 func (f *File) Unheld(ctx context.Context) ([]string, error) { return f.q.Unheld(ctx) }
 
-// HeldIn returns each collection in which a case has placed holds, by the name that it had then.
+// HeldIn returns each collection that has held records, under the name that it had when the hold was placed.
 func (f *File) HeldIn(ctx context.Context) ([]query.HeldInRow, error) { return f.q.HeldIn(ctx) }
 
-// Collections returns those in which the case has items, as destination/collection.
+// Collections returns the collections in which the case has items, as destination/collection.
 func (c *Case) Collections(ctx context.Context) ([]string, error) {
 	return c.file.q.CaseCollections(ctx, c.ID)
 }
 
-// CopyHold makes any holds on one record bind another as well. They end together.
+// CopyHold applies the holds on one record to another record too. Releasing a hold frees both.
 func (f *File) CopyHold(ctx context.Context, from, to keyring.Digest) error {
 	return f.q.CopyHold(ctx, query.CopyHoldParams{FromRef: from, ToRef: to})
 }

@@ -22,15 +22,16 @@ type Filter struct {
 	Layer                   config.Layer
 	States                  []plan.State
 	Numbers                 []int
-	// Listed leaves out records that are only next to an item.
+	// Listed leaves out items with no class. Those are not the subject's, and are stored only because they are linked
+	// to an item.
 	Listed bool
-	// Staying leaves out those that are to be deleted.
+	// Staying leaves out the items that are to be deleted.
 	Staying bool
-	// Newest leaves out those that a later version of the record has followed.
+	// Newest leaves out an item if a later version of its record is in the manifest.
 	Newest bool
-	// Active leaves out those that are waiting or following.
+	// Active leaves out the items that wait for review, or follow an item that does.
 	Active bool
-	// After and Limit page by item number.
+	// After skips the items up to this number, and Limit is the most items to return.
 	After, Limit int
 }
 
@@ -38,7 +39,7 @@ type Filter struct {
 type Body struct {
 	// Record is the record without its vectors. It has no fields if it was too large to keep.
 	Record adapters.Record `json:"record"`
-	// Excerpt stands in for the fields of a large record.
+	// Excerpt is kept instead of the fields of a large record.
 	Excerpt string `json:"excerpt,omitempty"`
 }
 
@@ -52,7 +53,7 @@ func (c *Case) sealFacts(f plan.Facts) ([]byte, error) { return c.seal(sealedFac
 
 // Items returns the items that pass the filter, in order.
 func (c *Case) Items(ctx context.Context, filter Filter) (items []*plan.Item, err error) {
-	// A whole manifest is most of a worker's memory. Items in blocks, with their names shared, take a fifth less.
+	// The items take most of a worker's memory. Allocating them in blocks and sharing their strings saves a fifth.
 	const largestBlock = 256
 	var block []plan.Item
 	err = c.EachItem(ctx, filter, func(it *plan.Item) {
@@ -85,7 +86,7 @@ func (c *Case) EachBody(ctx context.Context, filter Filter, visit func(*plan.Ite
 	return c.each(ctx, filter, true, visit)
 }
 
-// These bound what one statement carries.
+// These are the most items that one statement reads or writes, without and with their records.
 const (
 	itemsPage  = 2000
 	bodiesPage = 200
@@ -162,7 +163,7 @@ func (c *Case) Wording(ctx context.Context, n int) (wording *rewrite.Wording, er
 	return wording, err
 }
 
-// Followers returns, by an item's number, the numbers of those that wait for the decision on it.
+// Followers returns, for each item's number, the numbers of the items that wait for the decision on that item.
 func (c *Case) Followers(ctx context.Context) (map[int][]int, error) {
 	rows, err := c.file.q.Followers(ctx, c.ID)
 	followers := map[int][]int{}
@@ -180,7 +181,7 @@ func (c *Case) InManifest(ctx context.Context, refs []keyring.Digest) (map[keyri
 	return set(c.file.q.InManifest(ctx, query.InManifestParams{CaseID: c.ID, Refs: refs}))
 }
 
-// Deleting returns those of these records that any case has deleted, or begun to.
+// Deleting returns which of these records any case has deleted or begun to delete.
 func (f *File) Deleting(ctx context.Context, refs []keyring.Digest) (map[keyring.Digest]bool, error) {
 	return set(f.q.Deleting(ctx, refs))
 }

@@ -11,26 +11,26 @@ import (
 	"unrecall/internal/search/people"
 )
 
-// join makes a new case one of the open request that it takes up, or else the first of its own. It
-// gives the case that request's dates, and returns the subject as its earlier cases found them.
+// join attaches a new case to an open request for the same subject or scope, if there is one. The case then gets that
+// request's dates. It returns the subject, completed with what the earlier cases found.
 func (c *Case) join(ctx context.Context, q *query.Queries, o *Opening) (k Kept, err error) {
 	k = Kept{Request: o.Request, Parties: Parties{Subject: o.Request.Subject}}
 	s := stated{Request: c.ID, Trigger: c.Status.Trigger, ReceivedAt: c.Status.ReceivedAt, DueAt: c.Status.DueAt}
 	var earlier []filed
 	if o.RecheckOf == "" {
-		if earlier, err = c.takenUp(ctx, q, o); err != nil {
+		if earlier, err = c.earlierCases(ctx, q, o); err != nil {
 			return k, err
 		}
 	}
 	for _, e := range earlier {
 		s.Request = e.Status.RequestID()
-		// The law's clock started with the first filing that it applies to.
+		// The legal deadline runs from the first filing that has one.
 		if was := e.Status; !was.DueAt.IsZero() && (s.DueAt.IsZero() || was.Extension != nil || s.Extension == nil && !was.DueAt.After(s.DueAt)) {
 			s.ReceivedAt, s.DueAt, s.Extension, s.Trigger = was.ReceivedAt, was.DueAt, was.Extension, was.Trigger
 		}
 	}
 	if k.Request.Trigger = s.Trigger; s.Trigger != o.Request.Trigger && k.Request.Mixed == erasure.Anonymize && !k.Request.AcceptRisk {
-		k.Request.Mixed = "" // the law wants that risk accepted
+		k.Request.Mixed = "" // under this trigger, anonymizing needs AcceptRisk, so drop that choice
 	}
 	k.Request.ReceivedAt = s.ReceivedAt.Format(time.RFC3339Nano)
 	k.inherit(identityOf(c.Digests, o.Request.Subject), earlier)
@@ -48,15 +48,15 @@ func (c *Case) join(ctx context.Context, q *query.Queries, o *Opening) (k Kept, 
 	return k, errors.Join(q.Follow(ctx, p), q.Lead(ctx, s.Request))
 }
 
-// takenUp returns the cases of the open request that a new case is for, newest first.
-func (c *Case) takenUp(ctx context.Context, q *query.Queries, o *Opening) ([]filed, error) {
+// earlierCases returns the cases of the open request that a new case continues, newest first.
+func (c *Case) earlierCases(ctx context.Context, q *query.Queries, o *Opening) ([]filed, error) {
 	if err := q.LockRequests(ctx, c.scope); err != nil {
 		return nil, err
 	}
 	who := identityOf(c.Digests, o.Request.Subject)
 	all, err := c.unmet(ctx, q, who, o.Follows)
 	at := slices.IndexFunc(all, func(e filed) bool {
-		unknown := e.ID == o.Follows && len(e.asked) == 0 && e.scope == nil // its subject was typed too badly to be read
+		unknown := e.ID == o.Follows && len(e.asked) == 0 && e.scope == nil // its request was refused, and has no usable subject
 		return unknown || c.sameScope(e.Case) || !c.Scoped() && e.isFor(who)
 	})
 	if err != nil || at < 0 {
@@ -67,8 +67,9 @@ func (c *Case) takenUp(ctx context.Context, q *query.Queries, o *Opening) ([]fil
 	return slices.DeleteFunc(all, func(e filed) bool { return e.Status.RequestID() != request }), err
 }
 
-// inherit adds what the request's earlier cases found. What was typed is the officer's to correct, so a filing that
-// leaves some of it out inherits only where the stores may no longer tell, and a person approves what could be someone else's.
+// inherit adds to the subject what the request's earlier cases found out. If the new filing omits some details, that
+// may be a correction, so they are inherited only when an earlier case has changed records and they may no longer be
+// findable. If the details could be another customer's, it sets Guess, so that a person must approve the plan.
 func (k *Kept) inherit(who identity, earlier []filed) {
 	changed := slices.ContainsFunc(earlier, func(e filed) bool { return e.Status.Changed() > 0 })
 	at := slices.IndexFunc(earlier, func(e filed) bool {
@@ -84,7 +85,7 @@ func (k *Kept) inherit(who identity, earlier []filed) {
 		return
 	}
 	if e.Scoped() {
-		if !e.found.lacks(who, byName, byEmail, byPhone, "hash") { // or else the owner who is given is checked against the records
+		if !e.found.lacks(who, byName, byEmail, byPhone, "hash") { // otherwise the given owner is checked against the records
 			k.Parties, k.Notes = was, e.kept.Notes
 		}
 		return

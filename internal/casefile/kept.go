@@ -10,21 +10,21 @@ import (
 	"unrecall/internal/keyring"
 )
 
-// The notes of a scope that a later case cannot make again, once its records have gone.
+// These notes describe a scope. A later case needs them, because it cannot rebuild them once the records are deleted.
 const (
 	NoteLocated = "scope/located"
 	NoteSaid    = NoteCopies + "said"
 )
 
-// Kept is what an open request keeps of a case: what was asked, and who the subject turned out to be.
+// Kept is the part of a closed case that is kept while its request is open: the request, and the resolved subject.
 type Kept struct {
 	Request erasure.Request `json:"request"`
 	Parties Parties         `json:"parties"`
-	// Notes are those of a scope.
+	// Notes holds NoteLocated and NoteSaid, if the request has a scope.
 	Notes map[string]json.RawMessage `json:"notes,omitempty"`
 }
 
-// Kept can be read until the case's request ends. After that it gives ErrNoKey.
+// Kept returns the request and the resolved subject. Once the request has ended, it returns ErrNoKey.
 func (c *Case) Kept(ctx context.Context) (Kept, error) { return c.keptIn(ctx, c.file.q) }
 
 func (c *Case) keptIn(ctx context.Context, q *query.Queries) (k Kept, err error) {
@@ -39,7 +39,7 @@ func (c *Case) keptIn(ctx context.Context, q *query.Queries) (k Kept, err error)
 		return k, err
 	}
 	err = errors.Join(c.note(ctx, q, noteRequest, c.asSealed(&k.Request)), c.note(ctx, q, noteParties, &k.Parties))
-	k.Parties.Others, k.Parties.Listed = nil, false // other customers are read afresh
+	k.Parties.Others, k.Parties.Listed = nil, false // the next case reads the other customers again
 	if c.Scoped() && !c.Status.Scope.Expired {
 		k.Notes = map[string]json.RawMessage{}
 		for _, name := range []string{NoteLocated, NoteSaid} {
@@ -52,7 +52,7 @@ func (c *Case) keptIn(ctx context.Context, q *query.Queries) (k Kept, err error)
 	return k, err
 }
 
-// keep seals Kept under a key of its own, so that the manifest's can be destroyed.
+// keep encrypts Kept with a key of its own, so that the case's key can be destroyed.
 func (c *Case) keep(ctx context.Context, q *query.Queries, k Kept) error {
 	key := keyring.NewKey()
 	sealed, err := (&Case{sealer: key.Sealer()}).seal(k)

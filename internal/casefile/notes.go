@@ -16,18 +16,19 @@ const (
 	noteRequest = "request"
 	noteParties = "parties"
 	noteSubject = "subject"
-	// NoteVectors, and a destination's name, is the note of erased vectors that verification queries with.
+	// NoteVectors, followed by a destination's name, holds erased vectors that verification uses as queries.
 	NoteVectors = "vectors/"
-	// NoteVia is the note of the token or the person signed in that started the case.
+	// NoteVia holds the name of the API token or of the signed-in person that started the case.
 	NoteVia = "via"
-	// NoteListed is the note of the collections, as destination/name, in the config of whoever filed the request.
+	// NoteListed holds the collections, as destination/name, in the config with which the request was filed.
 	NoteListed = "listed"
-	// NoteActor, and a signal's ticket, is the note of who sent it. NoteCancel is the erasure.Act of who asked to cancel.
+	// NoteActor, followed by a signal's ticket, holds who sent the signal. NoteCancel holds who asked to cancel the
+	// case.
 	NoteActor  = "actor/"
 	NoteCancel = "cancel"
 )
 
-// Note reads a sealed note. It leaves into as it is if there is none.
+// Note decrypts the note of this name. If there is no such note, into is left unchanged.
 func (c *Case) Note(ctx context.Context, name string, into any) error {
 	return c.note(ctx, c.file.q, name, into)
 }
@@ -46,13 +47,13 @@ func (c *Case) note(ctx context.Context, q *query.Queries, name string, into any
 	return c.unseal(sealed, into)
 }
 
-// SetNote seals a value under a name that is not itself personal.
+// SetNote stores a value, encrypted. The name is not encrypted, so it must contain no personal data.
 func (c *Case) SetNote(ctx context.Context, name string, value any) error {
 	return c.setNote(ctx, c.file.q, name, value)
 }
 
-// write runs a transaction that stores something sealed. It holds the case's row, so that an
-// attempt that outlived its activity cannot write after the case has been shredded.
+// write runs a transaction that stores encrypted data. It locks the case's row, so that a late activity cannot write
+// after the case's key has been destroyed.
 func (c *Case) write(ctx context.Context, do func(*query.Queries) error) error {
 	return c.file.transact(ctx, pgx.TxOptions{}, func(q *query.Queries) error {
 		rows, err := q.LockCase(ctx, c.ID)
@@ -78,14 +79,14 @@ func (c *Case) setNote(ctx context.Context, q *query.Queries, name string, value
 	return err
 }
 
-// Request returns what the case was asked.
+// Request returns the erasure request that the case was created with.
 func (c *Case) Request(ctx context.Context) (r erasure.Request, err error) {
 	err = c.Note(ctx, noteRequest, c.asSealed(&r))
 	return r, err
 }
 
-// asSealed puts a request with a scope into a list. A worker that knows no scopes would pass over that
-// field and erase the whole owner; this it cannot read, so it leaves the case to one that can.
+// asSealed wraps a request that has a scope in a JSON list. An old worker that does not know scopes would ignore the
+// scope and erase the whole customer. It cannot decode the list, so it fails and leaves the case to a newer worker.
 func (c *Case) asSealed(r *erasure.Request) any {
 	if c.Scoped() {
 		return &[1]*erasure.Request{r}

@@ -14,44 +14,49 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// ScopeKind stands for the kind of the subject, and for the role of each term, in a case with a scope.
+// ScopeKind is stored as the subject's kind, and as the role of each of its terms, when a case has a scope.
 const ScopeKind = "scope"
 
-// Parties are the subject, as resolved so far, and the other customers who bear on the case.
+// Parties are the subject (the customer being erased), as resolved so far, and the other customers who affect the case.
 type Parties struct {
 	Subject match.Party `json:"subject"`
-	// scoped is true if the subject only owns what is to go.
+	// scoped is true if the case erases only some of the subject's records, and the subject stays.
 	scoped bool
-	// Others are the directory's entries that have something of the subject's, or that the manifest's records tell of.
+	// Others are the customers in the directory who share a name or an address with the subject, or are mentioned in
+	// the items.
 	Others []match.Party `json:"others,omitempty"`
-	// Listed is true once the directory has been read for the case, so that its scans need it too.
+	// Listed is true once the case has read the directory. From then on, its scans must use the directory too.
 	Listed bool `json:"listed,omitempty"`
-	// Shared are contacts who may be someone else's too, and namesakes in the people tables. They are
-	// apart from Others, which a later run reads again, when the records that showed this may have gone.
+	// Shared are contacts who may also be another customer's, and namesakes from the people tables. Unlike Others, they
+	// are carried over to later cases, because the records that revealed them may have been deleted.
 	Shared []match.Party `json:"shared,omitempty"`
-	// Ties say where the subject's ids hold, and how the records of each database point to each other.
+	// Ties say in which tables the subject's ids mean the subject, and how the records of each database refer to each
+	// other.
 	Ties datamap.Ties `json:"ties,omitzero"`
-	// Guess says how the subject's id was arrived at, where a person must approve that.
+	// Guess says how the subject's id was guessed. If it is set, a person must approve the plan.
 	Guess string `json:"guess,omitempty"`
-	// Cautious is true once the case has gone beyond what was asked and when: a reviewer added an
-	// alias, or a hold ended. From then on nothing new is deleted unreviewed.
+	// Cautious is true once a reviewer has added an alias, or a hold has ended. From then on, no newly found record is
+	// deleted without review.
 	Cautious bool `json:"cautious,omitempty"`
-	// ReviewCommon is true once a reviewer has asked for what was passed over as too common.
+	// ReviewCommon is true once a reviewer has asked to see the matches that were skipped as too common, such as a
+	// frequent first name.
 	ReviewCommon bool `json:"review_common,omitempty"`
 	// AliasesBy are the reviewers who added aliases.
 	AliasesBy []string `json:"aliases_by,omitempty"`
-	// Added are those aliases, while they stand. WithdrawnBy are the reviewers who took one back.
+	// Added are the aliases that reviewers added and have not withdrawn. WithdrawnBy are the reviewers who withdrew
+	// one.
 	Added       []Alias  `json:"added,omitempty"`
 	WithdrawnBy []string `json:"withdrawn_by,omitempty"`
 }
 
-// Alias is a name that a reviewer added, when the last item had the number After.
+// Alias is a name that a reviewer added. After is the highest item number at that time.
 type Alias struct {
 	Name  string `json:"name"`
 	After int    `json:"after"`
 }
 
-// Wanted returns the subject among the others, as a search looks for them. With a scope that is nobody, since the owner stays.
+// Wanted returns the subject that searches look for. With a scope it is an empty subject, since the customer is not
+// erased.
 func (p Parties) Wanted(cfg *config.Config) *find.Subject {
 	if p.scoped {
 		return find.NewSubject(cfg, match.Party{}, nil, p.Ties)
@@ -59,7 +64,7 @@ func (p Parties) Wanted(cfg *config.Config) *find.Subject {
 	return p.Named(cfg)
 }
 
-// Named returns the subject whom no label may name, scope or not.
+// Named returns the subject even if the case has a scope. It is used to keep their name out of labels and receipts.
 func (p Parties) Named(cfg *config.Config) *find.Subject {
 	return find.NewSubject(cfg, p.Subject, slices.Concat(p.Others, p.Shared), p.Ties)
 }
@@ -70,12 +75,12 @@ func (c *Case) Parties(ctx context.Context) (p Parties, err error) {
 	return p, err
 }
 
-// ChangeParties changes the subject or the others, with no other change in between.
+// ChangeParties reads, changes and stores the parties in one transaction.
 func (c *Case) ChangeParties(ctx context.Context, change func(*Parties) error) error {
 	return c.write(ctx, func(q *query.Queries) error { return c.changeParties(ctx, q, change) })
 }
 
-// Locate is ChangeParties, with a note of the scope that shows who they are.
+// Locate is ChangeParties, and also stores the located scope as a note in the same transaction.
 func (c *Case) Locate(ctx context.Context, note string, scope any, change func(*Parties) error) error {
 	return c.write(ctx, func(q *query.Queries) error {
 		return errors.Join(c.setNote(ctx, q, note, scope), c.changeParties(ctx, q, change))
@@ -101,7 +106,7 @@ func (c *Case) setParties(ctx context.Context, q *query.Queries, p Parties) erro
 		return err
 	}
 	terms := append(match.Terms(p.Subject), p.Ties.Terms()...)
-	if c.Scoped() { // the owner's terms find the case, and no query takes it for their erasure
+	if c.Scoped() { // mark the terms, so that the case can be found by customer but never counts as their erasure
 		p.Subject.Kind, terms = ScopeKind, append(terms, match.Term{Canonical: "\x00" + c.ID})
 		for i := range terms {
 			terms[i].Role = ScopeKind

@@ -10,7 +10,7 @@ import (
 	"unrecall/internal/rewrite"
 )
 
-// Planned is an item with a new verdict or decision, and the state in which it was read.
+// Planned is an item with a new verdict or decision. Was is the state that the item had when it was read.
 type Planned struct {
 	*plan.Item
 	Was plan.State
@@ -18,8 +18,8 @@ type Planned struct {
 	Wording *rewrite.Wording
 }
 
-// SavePlan stores verdicts, decisions and holds, and a review's outcome, all or none. An item that
-// a deletion has moved on in the meantime is left as it now is. Items come in order.
+// SavePlan stores verdicts, decisions, holds and a review's outcome in one transaction. It skips an item whose state
+// has changed since it was read. The items must be sorted by number.
 func (c *Case) SavePlan(ctx context.Context, items []Planned, holds []Hold, answer *Answer) error {
 	return c.write(ctx, func(q *query.Queries) error {
 		for batch := range slices.Chunk(items, itemsPage) {
@@ -38,7 +38,7 @@ func (c *Case) SavePlan(ctx context.Context, items []Planned, holds []Hold, answ
 }
 
 func (c *Case) saveVerdicts(ctx context.Context, q *query.Queries, items []Planned) (err error) {
-	// The JSON names of a verdict and a review are those of their columns.
+	// The JSON field names of Verdict and Review match the columns of the table items.
 	type verdict struct {
 		plan.Verdict
 		plan.Review

@@ -14,14 +14,16 @@ import (
 )
 
 const (
-	// Itself is the destination that stands for the casefile among the remains, and KeysTable its one collection.
+	// Itself and KeysTable are the destination and the collection under which the casefile's own destroyed keys are
+	// purged.
 	Itself    = ""
 	KeysTable = "cases"
-	// mostSampleBytes bounds what a case keeps of one collection: about 370 samples.
+	// mostSampleBytes limits the samples that a case keeps for one collection, to about 370.
 	mostSampleBytes = 16 << 10
 )
 
-// AddRemains notes that the case is about to leave bytes in a collection's files. Members are the keyed digests of a pattern's tables.
+// AddRemains records that the case is about to change a collection, whose old bytes may stay on disk until a purge.
+// Members are the keyed digests of the changed tables, if the collection is a pattern.
 func (c *Case) AddRemains(ctx context.Context, destination, collection string, members []keyring.Digest, samples []residue.Sample) error {
 	return addRemains(ctx, c.file.q, c.ID, destination, collection, members, samples)
 }
@@ -31,7 +33,8 @@ func addRemains(ctx context.Context, q *query.Queries, id, destination, collecti
 		Members: append([]keyring.Digest{}, members...), Samples: residue.Encode(samples), Most: mostSampleBytes})
 }
 
-// noteKey leaves a sample of a case's wrapped key, which is about to be destroyed.
+// noteKey saves a sample of a case's wrapped key before the key is destroyed, so that a purge can check that it left
+// the disk.
 func (f *File) noteKey(ctx context.Context, q *query.Queries, id string) error {
 	wrapped, err := q.WrappedKey(ctx, id)
 	if err != nil || wrapped == nil {
@@ -40,39 +43,41 @@ func (f *File) noteKey(ctx context.Context, q *query.Queries, id string) error {
 	return addRemains(ctx, q, id, Itself, KeysTable, nil, residue.NewSampler(f.digests).Of(wrapped))
 }
 
-// MarkRemains notes a moment after the case's changes so far to a destination.
+// MarkRemains records a point in time, from the store, that is later than the case's changes to the destination so far.
 func (c *Case) MarkRemains(ctx context.Context, destination, mark string) error {
 	return c.file.q.MarkRemains(ctx, query.MarkRemainsParams{CaseID: c.ID, Destination: destination, Mark: mark})
 }
 
-// Purged says of a destination that a case changed in which audit entry its bytes were found gone, if they were.
+// Purged names a destination that a case changed, and the audit entry of the purge that found the erased bytes gone, if
+// any.
 type Purged = query.CaseRemainsRow
 
-// Purged returns that for each destination that the case changed.
+// Purged returns the purge status of each destination that the case changed.
 func (c *Case) Purged(ctx context.Context) ([]Purged, error) { return c.file.q.CaseRemains(ctx, c.ID) }
 
-// Remains is what one case left in one collection.
+// Remains describes the erased bytes that one case may have left on disk in one collection.
 type Remains = query.DueRemainsRow
 
-// Now returns the database's time, by which remains are dated.
+// Now returns the database's time, which is the clock used for remains.
 func (f *File) Now(ctx context.Context) (time.Time, error) { return f.q.Now(ctx) }
 
-// Remains returns what the cases that had closed by a time left in a destination, and no purge has found gone.
+// Remains returns the remains in a destination that no purge has found gone, for the cases that closed before a time.
 func (f *File) Remains(ctx context.Context, destination string, before time.Time) ([]Remains, error) {
 	return f.q.DueRemains(ctx, query.DueRemainsParams{Destination: destination, Before: before})
 }
 
-// SetCompacted notes whether those remains of these cases need no further compaction.
+// SetCompacted records whether the remains of these cases, from before a time, have been compacted.
 func (f *File) SetCompacted(ctx context.Context, destination string, before time.Time, cases []string, compacted bool) error {
 	return f.q.SetCompacted(ctx, query.SetCompactedParams{Destination: destination, Before: before, Cases: cases, Compacted: compacted})
 }
 
-// SetGone notes the audit entry that found them gone, and drops their samples.
+// SetGone records the audit entry of the purge that found these cases' remains gone, and drops their samples.
 func (f *File) SetGone(ctx context.Context, destination string, before time.Time, cases []string, entry string) error {
 	return f.q.SetGone(ctx, query.SetGoneParams{Destination: destination, Before: before, Cases: cases, Entry: entry})
 }
 
-// PurgeNote reads a sealed note that belongs to no case. It leaves into as it is if there is none.
+// PurgeNote decrypts a note that belongs to a purge and not to a case. If there is no such note, into is left
+// unchanged.
 func (f *File) PurgeNote(ctx context.Context, name string, into any) error {
 	sealed, err := f.q.PurgeNote(ctx, name)
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -87,7 +92,7 @@ func (f *File) PurgeNote(ctx context.Context, name string, into any) error {
 	return json.Unmarshal(plain, into)
 }
 
-// SetPurgeNote writes one.
+// SetPurgeNote stores a purge's note, encrypted.
 func (f *File) SetPurgeNote(ctx context.Context, name string, value any) error {
 	plain, err := json.Marshal(value)
 	if err != nil {
@@ -96,7 +101,7 @@ func (f *File) SetPurgeNote(ctx context.Context, name string, value any) error {
 	return f.q.SetPurgeNote(ctx, query.SetPurgeNoteParams{Name: name, Value: f.digests.Derive("purge").Sealer().Seal(nil, nil, plain, []byte(name))})
 }
 
-// DropPurgeNotes deletes those whose names start with prefix.
+// DropPurgeNotes deletes the purge notes whose names start with prefix.
 func (f *File) DropPurgeNotes(ctx context.Context, prefix string) error {
 	return f.q.DropPurgeNotes(ctx, prefix)
 }

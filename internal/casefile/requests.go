@@ -12,7 +12,7 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// stated is the part of a status that belongs to the request. It is laid over what the workflow publishes.
+// stated is the part of a status that belongs to the request. Its fields override those that the workflow publishes.
 type stated struct {
 	Request    string             `json:"request,omitempty"`
 	Trigger    string             `json:"trigger,omitempty"`
@@ -26,11 +26,11 @@ type stated struct {
 }
 
 func (s stated) json() []byte {
-	text, _ := json.Marshal(s) // its times have been checked, and nothing else can fail
+	text, _ := json.Marshal(s) // only an invalid time could fail, and the times were validated
 	return text
 }
 
-// TypedAs returns the id of the latest case that was typed under a workflow id, or ErrNoCase.
+// TypedAs returns the id of the latest case that was started by hand under this workflow id, or ErrNoCase.
 func (f *File) TypedAs(ctx context.Context, workflowID string) (string, error) {
 	digests, err := f.Ready(ctx)
 	if err != nil {
@@ -43,7 +43,7 @@ func (f *File) TypedAs(ctx context.Context, workflowID string) (string, error) {
 	return id, err
 }
 
-// OfRequest returns the cases of this one's request, itself included, newest first.
+// OfRequest returns all cases of the same request, including this one, newest first.
 func (c *Case) OfRequest(ctx context.Context) ([]*Case, error) {
 	ids, err := c.file.q.OfRequest(ctx, c.Status.RequestID())
 	if err != nil {
@@ -52,7 +52,7 @@ func (c *Case) OfRequest(ctx context.Context) ([]*Case, error) {
 	return c.file.openAll(ctx, c.file.q, c.Digests, ids)
 }
 
-// CloseRequest ends the case's request unmet, and destroys what that kept.
+// CloseRequest ends the case's request without erasing, and destroys the subject's details that the request kept.
 func (c *Case) CloseRequest(ctx context.Context, closure erasure.Closure) error {
 	return c.file.transact(ctx, pgx.TxOptions{}, func(q *query.Queries) error {
 		if err := q.LockRequests(ctx, c.scope); err != nil {
@@ -72,13 +72,13 @@ func (c *Case) Extend(ctx context.Context, due time.Time, e erasure.Extension) (
 	return rows > 0, err
 }
 
-// Reword replaces the request's extension, where its reason has turned out to name the subject.
+// Reword replaces the request's extension. It is used when the extension's reason turns out to name the subject.
 func (c *Case) Reword(ctx context.Context, e erasure.Extension) error {
 	ids, err := c.file.q.OfRequest(ctx, c.Status.RequestID())
 	return errors.Join(err, c.file.q.State(ctx, query.StateParams{Ids: ids, Stated: stated{Extension: &e}.json()}))
 }
 
-// DropReference removes a reference that has turned out to name the subject.
+// DropReference removes the request's reference. It is used when the reference turns out to name the subject.
 func (c *Case) DropReference(ctx context.Context) error { return c.file.q.DropReference(ctx, c.ID) }
 
 // SignOut ends a session on every worker.

@@ -10,7 +10,7 @@ import (
 	"unrecall/internal/plan/finding"
 )
 
-// errRevised makes a review be taken afresh, under the subject's terms as they now are.
+// errRevised makes the activity retry a review, with the subject's current names and ids.
 var errRevised = errors.New("the subject's terms changed while a review was being taken")
 
 func (c *Case) unrevised(ctx context.Context, q *query.Queries) error {
@@ -21,15 +21,16 @@ func (c *Case) unrevised(ctx context.Context, q *query.Queries) error {
 	return err
 }
 
-// ChangeAliases is ChangeParties for a change of aliases, and what that does to items. The void ones
-// take no decision any more, and the next search gives their records new ids. The forgotten ones leave the manifest.
+// ChangeAliases changes the subject's aliases and updates the affected items. The items in void accept no more
+// decisions, and the next search lists their records under new ids. The items in forget leave the manifest.
 func (c *Case) ChangeAliases(ctx context.Context, change func(*Parties) error, void, forget []int) error {
 	none, err := c.sealFacts(plan.Facts{})
 	if err != nil {
 		return err
 	}
 	return c.write(ctx, func(q *query.Queries) error {
-		// A withdrawn alias may be another customer's name, which no recheck must look for.
+		// Drop the aliases' digests first. A withdrawn alias may be another customer's name, which rechecks must not
+		// look for.
 		if err := q.DropTerms(ctx, c.ID); err != nil {
 			return err
 		}
@@ -43,14 +44,14 @@ func (c *Case) ChangeAliases(ctx context.Context, change func(*Parties) error, v
 	})
 }
 
-// Reissue voids waiting items, and adds each one's record again under a new number, to be planned.
+// Reissue cancels these waiting items, and adds their records again under new numbers, to be planned again.
 func (c *Case) Reissue(ctx context.Context, numbers []int) error {
 	return c.write(ctx, func(q *query.Queries) error {
 		return q.Reissue(ctx, query.ReissueParams{CaseID: c.ID, Numbers: numbers})
 	})
 }
 
-// Edited returns the items, undecided or not yet carried out, of which these hits are other versions.
+// Edited returns the unfinished or kept items whose records appear in these hits with a different version.
 func (c *Case) Edited(ctx context.Context, hits []Hit) ([]int, error) {
 	return c.file.q.Edited(ctx, query.EditedParams{
 		CaseID: c.ID, Refs: column(hits, func(h Hit) keyring.Digest { return h.Item.Ref }), Versions: column(hits, func(h Hit) keyring.Digest { return h.Item.Version }),
@@ -67,19 +68,20 @@ func (c *Case) PlacedHolds(ctx context.Context) (map[int]Hold, error) {
 	return holds, err
 }
 
-// PlanLine counts the items of one collection that stand alike.
+// PlanLine counts the items of one collection that have the same state and action.
 type PlanLine = query.PlanLinesRow
 
-// PlanLines sums the manifest up. It unseals nothing.
+// PlanLines summarizes the manifest. It decrypts nothing.
 func (c *Case) PlanLines(ctx context.Context) ([]PlanLine, error) {
 	return c.file.q.PlanLines(ctx, query.PlanLinesParams{CaseID: c.ID, Needed: int64(finding.Needed)})
 }
 
-// Standing is where an item stands. Unwritten is true while a record that follows it is still to be changed,
-// and Returned once a changed record has been planned again under a new number.
+// Standing is an item's state and decision. Unwritten is true while a record that follows the item is still to be
+// changed. Returned is true once its changed record has been planned again under a new number.
 type Standing = query.StandingsRow
 
-// Standings returns those of these items that the case still has. It unseals nothing, so a closed case answers too.
+// Standings returns the standing of each of these items that still exists. It decrypts nothing, so it works on a closed
+// case.
 func (c *Case) Standings(ctx context.Context, numbers []int) (map[int]Standing, error) {
 	rows, err := c.file.q.Standings(ctx, query.StandingsParams{CaseID: c.ID, Numbers: numbers})
 	byNumber := map[int]Standing{}
@@ -92,7 +94,7 @@ func (c *Case) Standings(ctx context.Context, numbers []int) (map[int]Standing, 
 // Underway returns the items that are decided and not yet written, or on their way back to review.
 func (c *Case) Underway(ctx context.Context) ([]int, error) { return c.file.q.Underway(ctx, c.ID) }
 
-// Predecessors returns, for those of these items whose record had changed, the item that it was before.
+// Predecessors maps each of these items to the earlier item for the same record, if the record changed in between.
 func (c *Case) Predecessors(ctx context.Context, numbers []int) (map[int]int, error) {
 	rows, err := c.file.q.Predecessors(ctx, query.PredecessorsParams{CaseID: c.ID, Numbers: numbers})
 	earlier := map[int]int{}

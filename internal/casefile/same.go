@@ -13,7 +13,7 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// The roles of the terms that tell one subject from another.
+// These are the roles of the terms that identify a subject.
 const (
 	byID    = "id"
 	byEmail = "email"
@@ -52,7 +52,7 @@ func (a identity) differs(b identity, role string) bool {
 	return len(a[role]) > 0 && len(b[role]) > 0 && !a.agrees(b, role)
 }
 
-// lacks reports whether b has a term that a has not, in a role that is not among those spared.
+// lacks reports whether b has a term that a does not have. Terms in the spared roles are ignored.
 func (a identity) lacks(b identity, spared ...string) bool {
 	for role, digests := range b {
 		if !slices.Contains(spared, role) && slices.ContainsFunc(digests, func(d keyring.Digest) bool { return !slices.Contains(a[role], d) }) {
@@ -62,35 +62,40 @@ func (a identity) lacks(b identity, spared ...string) bool {
 	return false
 }
 
-// contradicts reports whether a name or an address says that b is someone else. An id alone does not outweigh that.
+// contradicts reports whether a different name or e-mail shows that b is someone else. A matching id alone does not
+// override that.
 func (a identity) contradicts(b identity) bool {
-	if a.agrees(b, byID) && a.agrees(b, byName, byEmail) { // then the third is a misspelling, or another of theirs
+	if a.agrees(b, byID) && a.agrees(b, byName, byEmail) { // with two matches, a mismatch is a misspelling or a second address
 		return false
 	}
 	return a.differs(b, byName) || a.differs(b, byEmail)
 }
 
-// filed is a case of an open request: whom it was filed for, and whom it found.
+// filed is a case of an open request. Asked is the subject as filed, and found is the subject as the case resolved
+// them.
 type filed struct {
 	*Case
-	// kept is nil for a case that an earlier release closed.
+	// kept is nil if the case's saved subject can no longer be read.
 	kept         *Kept
 	asked, found identity
 }
 
-// isFor reports whether the case was for this subject. Being wrong would clear one customer's request by erasing another.
+// isFor reports whether the case was for this subject. It is strict, since a false match would close another customer's
+// request.
 func (e filed) isFor(who identity) bool {
 	if e.Scoped() || e.asked.contradicts(who) {
 		return false
 	}
-	if state := e.Status.State; state == erasure.Refused || state == erasure.NothingFound { // its id may be what was mistyped
+	// such a case may have had a mistyped id
+	if state := e.Status.State; state == erasure.Refused || state == erasure.NothingFound {
 		return e.asked.agrees(who, byEmail, byPhone, byName) || len(e.asked.all()) == len(e.asked[byID]) && e.asked.agrees(who, byID)
 	}
 	nameAlone := len(e.asked.all()) == len(e.asked[byName])
 	return !e.found.differs(who, byID) && (e.found.agrees(who, byID, byEmail, byPhone) || nameAlone && e.asked.agrees(who, byName))
 }
 
-// unmet returns the cases of open requests that may have to do with this one, newest first.
+// unmet returns the other cases of open requests that share this case's scope, one of who's terms, or the request,
+// newest first.
 func (c *Case) unmet(ctx context.Context, q *query.Queries, who identity, request string) (all []filed, err error) {
 	p := query.UnmetParams{Scope: c.scope, Request: request}
 	if !c.Scoped() {
@@ -129,14 +134,15 @@ func (c *Case) sameScope(other *Case) bool {
 	return c.scope != nil && other.scope != nil && *c.scope == *other.scope
 }
 
-// scopeDigest is the same for two requests that forget the same. A record says whose it is; a conversation's id or a topic may not.
+// scopeDigest is equal for two requests that forget the same data. A conversation id or a topic may be used by several
+// customers, so the subject is then included in the digest.
 func scopeDigest(digests keyring.Key, r erasure.Request) *keyring.Digest {
 	if r.Scope == nil {
 		return nil
 	}
 	parts := slices.Clone(r.Scope.Conversations)
 	if len(parts) > 0 || r.Scope.Topic != "" {
-		owner, _ := json.Marshal(match.Terms(r.Subject)) // texts alone
+		owner, _ := json.Marshal(match.Terms(r.Subject)) // strings always encode
 		parts = append(parts, "\x00"+string(owner))
 	}
 	for _, n := range r.Scope.Records {

@@ -12,38 +12,42 @@ import (
 	"unrecall/internal/text/echo"
 )
 
-// Scan is the reading of one range of one collection, in one search.
+// Scan is the state of reading one range of one collection, in one search.
 type Scan struct {
 	ID                      int64
 	Destination, Collection string
-	// Reading grows each time that the search reads the collection again. Keys is how many keys it looks for in every field.
+	// Reading counts how often the search has read this collection. Keys is how many record keys the scan looks for in
+	// every field.
 	Reading, Keys int
 	Cursor
 	Searched, Unreadable int
-	// Tokens is true if it saw anything that could be another record's key.
+	// Tokens is true if the scan saw any text that could be another record's key.
 	Tokens bool
 	Done   bool
 }
 
-// Cursor is a scan's range and how far it has got. Both can hold keys, so they are sealed here and
-// not sent as a heartbeat, which history would keep.
+// Cursor is a scan's range and position. Both can contain record keys, so they are stored encrypted here, and not sent
+// in a heartbeat, which Temporal's history would keep.
 type Cursor struct {
 	Range    []byte `json:"range"`
 	Position []byte `json:"position"`
-	// Links and Scopes are how many of each there were to follow when it was planned.
+	// Links and Scopes count the links, and the owners and conversations, that the scan was given to follow. If more turn up, the
+	// collection is read again.
 	Links  int `json:"links,omitempty"`
 	Scopes int `json:"scopes,omitempty"`
-	// Joined and Held are the same for what join rows hold, and for the records that only the subject's do.
+	// Joined counts likewise the keys found in the subject's join-table rows, and Held the records that only those rows
+	// refer to.
 	Joined int `json:"joined,omitempty"`
 	Held   int `json:"held,omitempty"`
-	// Common are the possible forms that it found too often, and Passed counts the records that it left out for that.
+	// Common are the name forms that matched too many records, such as a frequent first name. Passed counts the records
+	// skipped for that reason.
 	Common []string `json:"common,omitempty"`
 	Passed int      `json:"passed,omitempty"`
-	// Originals is how many of the subject's texts it looks for copies of.
+	// Originals is how many of the subject's texts the scan looks for copies of.
 	Originals int `json:"originals,omitempty"`
 }
 
-// CopiesOnly reports whether the scan looks for nothing but copies. Its Reading is then minus its Originals.
+// CopiesOnly reports whether the scan looks only for copies. Such a scan has Reading set to minus Originals.
 func (s Scan) CopiesOnly() bool { return s.Reading < 0 }
 
 // PlanScans adds scans to a search. A repeat adds none.
@@ -74,7 +78,7 @@ func (c *Case) Scans(ctx context.Context, search int) ([]Scan, error) {
 	return scans, err
 }
 
-// SaveScans stores how far scans have got. Everything that they found up to there must be saved first.
+// SaveScans stores the scans' progress. The caller must first save everything that they found up to that point.
 func (c *Case) SaveScans(ctx context.Context, scans ...Scan) error {
 	var p query.SaveScansParams
 	for _, s := range scans {
@@ -95,15 +99,15 @@ type Hit struct {
 	Body *Body
 }
 
-// SaveHits adds one collection's records to the manifest. A version that is there already keeps its
-// number and its decision; if it was thought dealt with, and reopen is true, it is planned again.
+// SaveHits adds one collection's records to the manifest. A record version that is already there keeps its number and
+// its decision. If reopen is true and that item was finished, it is planned again.
 func (c *Case) SaveHits(ctx context.Context, pass int, hits []Hit, reopen bool) error {
 	if len(hits) == 0 {
 		return nil
 	}
 	first := hits[0].Item
 	p := query.SaveHitsParams{CaseID: c.ID, Pass: pass, Destination: first.Destination, Collection: first.Collection, Layer: string(first.Layer), Derived: int64(finding.Derived)}
-	// What was not yet dealt with is planned again either way.
+	// An item in the state Changed is planned again even if reopen is false.
 	if p.Reopen = names([]plan.State{plan.Changed}); reopen {
 		p.Reopen = names(plan.Before(plan.Seen))
 	}

@@ -9,9 +9,9 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// settle ends the request if the case has met it. Otherwise the request keeps the subject, for as long as it is open.
+// settle ends the request if this case has fulfilled it. Otherwise it saves the subject for the request's next case.
 func (c *Case) settle(ctx context.Context, q *query.Queries, status erasure.Status) error {
-	now, err := c.file.open(ctx, q, c.Digests, c.ID) // the request may have been closed or joined meanwhile
+	now, err := c.file.open(ctx, q, c.Digests, c.ID) // reread the case, since its request may have been closed or joined
 	if err != nil || !now.Sealed() {
 		return err
 	}
@@ -21,7 +21,7 @@ func (c *Case) settle(ctx context.Context, q *query.Queries, status erasure.Stat
 	}
 	request, who, nothing := now.Status.RequestID(), identityOf(c.Digests, kept.Parties.Subject), status.State == erasure.NothingFound
 	met := status.State.Erased() || nothing && (c.Scoped() || c.RecheckOf != "")
-	if !met && nothing && len(who.sure()) > 0 { // it may repeat a request that was met
+	if !met && nothing && len(who.sure()) > 0 { // nothing was found, perhaps because the subject was erased before
 		if met, err = q.ErasedBefore(ctx, who.all()); err != nil {
 			return err
 		}
@@ -32,7 +32,7 @@ func (c *Case) settle(ctx context.Context, q *query.Queries, status erasure.Stat
 	case now.Status.Met || now.Status.Closure != nil:
 		err = q.DropKept(ctx, []string{c.ID})
 	case !nothing || !now.Status.DueAt.IsZero():
-		if status.Changed() == 0 && request == c.ID { // the stores still have a scope's texts
+		if status.Changed() == 0 && request == c.ID { // nothing was changed, so the scope's texts can be read again
 			kept.Notes = nil
 		}
 		err = now.keep(ctx, q, kept)
@@ -40,7 +40,7 @@ func (c *Case) settle(ctx context.Context, q *query.Queries, status erasure.Stat
 	return errors.Join(err, q.Lead(ctx, request))
 }
 
-// meet ends the case's request. If it has erased a whole subject, that meets their other requests too.
+// meet ends the case's request as fulfilled. If the case erased a whole subject, their other open requests end too.
 func (c *Case) meet(ctx context.Context, q *query.Queries, kept Kept, erased bool) error {
 	request, whole := c.Status.RequestID(), erased && !c.Scoped()
 	asked, who := identityOf(c.Digests, kept.Request.Subject), identityOf(c.Digests, kept.Parties.Subject)
@@ -52,7 +52,8 @@ func (c *Case) meet(ctx context.Context, q *query.Queries, kept Kept, erased boo
 	for _, e := range others {
 		switch theirs := e.Status.RequestID(); {
 		case theirs == request && !c.Scoped() && e.asked.contradicts(who) && !asked.agrees(e.asked, byName):
-			requests = slices.Insert(requests, 0, c.ID) // it has this subject's id by mistake, so it stays open, and this case leaves its request
+			// e was for someone else and had this id by mistake, so its request stays open and this case gets its own
+			requests = slices.Insert(requests, 0, c.ID)
 		case theirs == request, c.sameScope(e.Case), whole && e.isFor(who) && e.found.agrees(who, byID, byEmail),
 			whole && e.Scoped() && e.Status.State != erasure.Refused && e.found.agrees(who, byID):
 			ended, requests = append(ended, e.ID), append(requests, theirs)

@@ -17,25 +17,26 @@ import (
 // maxWaiting is how many waiting items a status lists.
 const maxWaiting = 100
 
-// Tally is a manifest in figures. It holds nothing personal, so the workflow may see it.
+// Tally holds the counts of a manifest. It has no personal data, so it may go into the workflow's history.
 type Tally struct {
-	// Destinations has the counts of those where anything was found.
+	// Destinations has the counts for each destination in which anything was found.
 	Destinations []erasure.Destination `json:"destinations"`
 	Work         []Work                `json:"work,omitempty"`
 	Pending      int                   `json:"pending"`
 	Waiting      []erasure.Waiting     `json:"waiting,omitempty"`
-	// Changed counts the records that were not found as classified, which only a search brings back.
+	// Changed counts the records that have changed since they were classified. They need another search.
 	Changed int `json:"changed,omitempty"`
-	// ReaderTokens is about how many tokens have gone to the reader, or would if this were no dry run.
+	// ReaderTokens estimates the tokens sent to the reader (a language model), or for a dry run the tokens that would
+	// be sent.
 	ReaderTokens int `json:"reader_tokens,omitempty"`
-	// Exceptions are those that follow from the manifest. The engine words them, from Staying.
+	// Exceptions are the receipt's exceptions that result from the manifest. The engine writes them from Staying.
 	Exceptions []erasure.Exception `json:"exceptions,omitempty"`
 	Staying    []Staying           `json:"-"`
-	// SaidElsewhere is as in erasure.Extent.
+	// SaidElsewhere is copied to erasure.Extent.SaidElsewhere, which explains it.
 	SaidElsewhere int `json:"said_elsewhere,omitempty"`
 }
 
-// Staying counts records in which the subject may remain, by the kind of exception that they are.
+// Staying counts the records in one collection that may still hold the subject's data, for one kind of exception.
 type Staying struct {
 	Kind                    erasure.ExceptionKind
 	Destination, Collection string
@@ -52,7 +53,7 @@ type Work struct {
 	Refusals []string `json:"refusals,omitempty"`
 }
 
-// Tally counts the manifest. Its figures are of one moment.
+// Tally counts the manifest, from one consistent snapshot.
 func (c *Case) Tally(ctx context.Context) (t Tally, err error) {
 	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 	err = c.file.transact(ctx, options, func(q *query.Queries) error {
@@ -83,7 +84,7 @@ func (c *Case) Tally(ctx context.Context) (t Tally, err error) {
 	return t, err
 }
 
-// count adds a row. Rows come in the order of their destinations.
+// count adds a row's records to the tally. Rows must be sorted by destination.
 func (t *Tally) count(row query.RecordsRow) {
 	if n := len(t.Destinations); n == 0 || t.Destinations[n-1].Name != row.Destination {
 		t.Destinations = append(t.Destinations, erasure.Destination{Name: row.Destination})
@@ -118,7 +119,7 @@ func (t *Tally) count(row query.RecordsRow) {
 	}
 }
 
-// Stay counts records in which the subject may remain.
+// Stay adds records that may still hold the subject's data to t.Staying.
 func (t *Tally) Stay(kind erasure.ExceptionKind, destination, collection string, records int) {
 	at := slices.IndexFunc(t.Staying, func(s Staying) bool {
 		return s.Kind == kind && s.Destination == destination && s.Collection == collection
@@ -139,17 +140,17 @@ func (c *Case) Decisions(ctx context.Context) ([]erasure.Decided, error) {
 type Progress struct {
 	// Searched counts the records read in the current search.
 	Searched int
-	// Done and Ready count items deleted or rewritten, and still to be.
+	// Done counts the items that were deleted or rewritten, and Ready those that are still to be.
 	Done, Ready int
 }
 
-// Progress can be read at any moment, while the workflow only hears of finished activities.
+// Progress returns live counts. The workflow's own counts change only when an activity ends.
 func (c *Case) Progress(ctx context.Context) (Progress, error) {
 	row, err := c.file.q.Progress(ctx, c.ID)
 	return Progress(row), err
 }
 
-// Into returns the destination with the tally's counts.
+// Into returns d with its counts replaced by the tally's.
 func (t Tally) Into(d erasure.Destination) erasure.Destination {
 	for _, counted := range t.Destinations {
 		if counted.Name == d.Name {

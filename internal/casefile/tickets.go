@@ -13,10 +13,10 @@ import (
 	"unrecall/internal/rewrite"
 )
 
-// Ticket is what goes with a review signal and cannot be in it: proof of who sent it, since anyone
-// who reaches Temporal can give any name, and text, since history would keep it.
+// Ticket holds what must not be sent in a review signal. That is proof of the sender, since anyone with access to
+// Temporal can claim any name, and the reviewer's own text, since the history would keep it.
 type Ticket struct {
-	// Review is the signal that the ticket is good for.
+	// Review is the only signal that the ticket is valid for.
 	Review        erasure.Review   `json:"review"`
 	Authenticated bool             `json:"authenticated"`
 	Wording       *rewrite.Wording `json:"wording,omitempty"`
@@ -40,7 +40,8 @@ func (c *Case) NewTicket(ctx context.Context, t Ticket) (erasure.Review, error) 
 	})
 }
 
-// Ticket returns a ticket while it is unanswered, and its outcome once it has one. Both are nil if there is none.
+// Ticket returns the ticket if its review is still unanswered, and otherwise the outcome. Both are nil for an unknown
+// id.
 func (c *Case) Ticket(ctx context.Context, id string) (ticket *Ticket, outcome *erasure.Outcome, err error) {
 	row, err := c.file.q.Ticket(ctx, query.TicketParams{ID: id, CaseID: c.ID})
 	if errors.Is(err, pgx.ErrNoRows) {

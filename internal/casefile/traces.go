@@ -17,7 +17,8 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Terms returns the digests of the subjects of erased cases, or of one such case, and each subject's kind.
+// Terms returns the digests of the names and ids of erased subjects, and each subject's kind by case. If only is set,
+// it returns just that case's.
 func (f *File) Terms(ctx context.Context, only string) (terms map[keyring.Digest][]recheck.Term, kinds map[string]string, err error) {
 	if _, err := f.Ready(ctx); err != nil {
 		return nil, nil, err
@@ -25,16 +26,16 @@ func (f *File) Terms(ctx context.Context, only string) (terms map[keyring.Digest
 	rows, err := f.q.Terms(ctx, only)
 	terms, kinds = map[keyring.Digest][]recheck.Term{}, map[string]string{}
 	for _, row := range rows {
-		if kinds[row.ID] = row.Kind; row.Kind != ScopeKind { // an owner is meant to be there
+		if kinds[row.ID] = row.Kind; row.Kind != ScopeKind { // with a scope the customer stays, so their name is not looked for
 			terms[row.Digest] = append(terms[row.Digest], recheck.Term{Case: row.ID, Role: row.Role})
 		}
 	}
 	return terms, kinds, err
 }
 
-// Traces returns what erased cases, or one such case, did in a collection, by case.
-// A cache has none: other people's entries were deleted there too, and rightly come back.
-// The case that asks, if one does, is left out: its own decisions are no precedent for it.
+// Traces returns, by case, what erased cases did to the records of a collection. If only is set, it returns just that
+// case's. It leaves out the case named by asking, and caches, where other customers' entries were deleted too and may
+// come back.
 func (f *File) Traces(ctx context.Context, only, asking string, c *config.Collection) (map[string]find.Traces, error) {
 	rows, err := f.q.Traces(ctx, query.TracesParams{Root: only, Destination: c.Destination, Collection: c.Name})
 	all := map[string]find.Traces{}
@@ -63,8 +64,8 @@ func (f *File) Traces(ctx context.Context, only, asking string, c *config.Collec
 	return all, err
 }
 
-// Recheck returns the unfinished case that repairs an erased one, and creates it if there is none.
-// It starts with no subject: the recheck adds what it sees.
+// Recheck returns the unfinished case that erases again what came back after the case of, and creates it if needed. A
+// new one has an empty subject, which the recheck fills in from what it finds.
 func (f *File) Recheck(ctx context.Context, of string) (*Case, error) {
 	erased, err := f.q.OpenCase(ctx, of)
 	if err != nil {
@@ -85,7 +86,7 @@ func (f *File) Recheck(ctx context.Context, of string) (*Case, error) {
 	return c, err
 }
 
-// Unstarted returns the cases that rechecks have opened and not started, because one was cut short.
+// Unstarted returns the cases that an interrupted recheck created and never started.
 func (f *File) Unstarted(ctx context.Context, only string) ([]erasure.Returned, error) {
 	rows, err := f.q.Unstarted(ctx, only)
 	return column(rows, func(row query.UnstartedRow) erasure.Returned {

@@ -9,8 +9,8 @@ import (
 	"unrecall/internal/search/find"
 )
 
-// Turn is a record of a conversation that the subject wrote in. Stores give records in any order,
-// and echoes are found in the order of the conversation, so turns are put by until a search has them all.
+// Turn is one record of a conversation that the subject took part in. Echoes must be found in conversation order, but
+// stores return records in any order, so turns are saved until the search has them all.
 type Turn struct {
 	Ref, Version keyring.Digest
 	find.Turn
@@ -43,7 +43,7 @@ func (c *Case) SaveTurns(ctx context.Context, turns []Turn) error {
 	return c.write(ctx, func(q *query.Queries) error { return q.SaveTurns(ctx, p) })
 }
 
-// HasFreshTurns reports whether any turn has yet to be read for echoes.
+// HasFreshTurns reports whether any turn has not yet been checked for echoes.
 func (c *Case) HasFreshTurns(ctx context.Context) (bool, error) {
 	return c.file.q.HasFreshTurns(ctx, c.ID)
 }
@@ -80,5 +80,5 @@ func (c *Case) TurnRecords(ctx context.Context, refs []keyring.Digest) (map[keyr
 	return records, err
 }
 
-// TurnsRead notes that every turn has been read for echoes.
+// TurnsRead marks every turn as checked for echoes.
 func (c *Case) TurnsRead(ctx context.Context) error { return c.file.q.TurnsRead(ctx, c.ID) }

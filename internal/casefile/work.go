@@ -16,11 +16,11 @@ func (c *Case) Intend(ctx context.Context, numbers []int) ([]int, error) {
 	return c.file.q.Intend(ctx, query.IntendParams{CaseID: c.ID, Numbers: numbers, Before: names(plan.Before(plan.Begun))})
 }
 
-// IntendRewrites records that these items are about to be rewritten, with the versions and the texts that
-// they will then have. It returns the numbers of those that are still to be done.
+// IntendRewrites records that these items are about to be rewritten, with the versions and the texts that they will
+// then have. It returns the numbers of the items that are still to be done.
 //
-// before has the version that each record has now. If another case has written that version and never heard
-// back from the store, its item is marked done here. After this rewrite, its own retry could no longer tell.
+// Before has each record's current version. If another case wrote that version but lost the store's reply, that case's
+// item is marked done here, because after this rewrite its retry could not recognize its own work.
 func (c *Case) IntendRewrites(ctx context.Context, items []*plan.Item, before []keyring.Digest) ([]int, error) {
 	p := query.IntendRewritesParams{CaseID: c.ID, Before: before}
 	for _, it := range items {
@@ -33,8 +33,8 @@ func (c *Case) IntendRewrites(ctx context.Context, items []*plan.Item, before []
 	return c.file.q.IntendRewrites(ctx, p)
 }
 
-// Finish stores the state and refusal that a deletion or a rewrite left these items with. A move that
-// the table does not allow is not made, so what is done stays done whatever a second attempt finds.
+// Finish stores each item's state and refusal after a delete or a rewrite. It skips a change of state that package plan
+// does not allow, so a finished item stays finished even if a retry reports something else.
 func (c *Case) Finish(ctx context.Context, items []*plan.Item) error {
 	for _, move := range plan.Endings {
 		moved := slices.DeleteFunc(slices.Clone(items), func(it *plan.Item) bool { return it.State != plan.After(move) })
@@ -55,7 +55,7 @@ func (c *Case) Finish(ctx context.Context, items []*plan.Item) error {
 	return nil
 }
 
-// Bounce sends an item whose rewrite was refused back to be planned, with what follows it.
+// Bounce sends an item whose rewrite was refused back to planning, together with the items that follow it.
 func (c *Case) Bounce(ctx context.Context, n int, reason string) error {
 	return c.file.q.Bounce(ctx, query.BounceParams{CaseID: c.ID, N: n, Reason: reason, Before: names(plan.Before(plan.Bounced))})
 }
@@ -65,17 +65,19 @@ func (c *Case) Reopen(ctx context.Context, refs []keyring.Digest, numbers []int)
 	return c.file.q.Reopen(ctx, query.ReopenParams{CaseID: c.ID, Refs: refs, Numbers: numbers, Before: names(plan.Before(plan.Undone))})
 }
 
-// MarkReused notes that other records now have these deleted items' keys, whose links no longer lead to the subject.
+// MarkReused records that new records now have the keys of these deleted items, so links to those keys are no longer
+// the subject's.
 func (c *Case) MarkReused(ctx context.Context, numbers []int) error {
 	return c.file.q.MarkReused(ctx, query.MarkReusedParams{CaseID: c.ID, Numbers: numbers})
 }
 
-// Adopt stores the version that the case's own work has given an item's record.
+// Adopt stores a new version for an item, which keeps its number and its decision.
 func (c *Case) Adopt(ctx context.Context, it *plan.Item) error {
 	return c.file.q.Adopt(ctx, query.AdoptParams{CaseID: c.ID, N: it.N, Version: it.Version})
 }
 
-// MarkRebuilt notes that these items are copies of their sources, however their texts may come to differ.
+// MarkRebuilt marks these items as copies of their sources, so that they still count as copies if their texts later
+// differ.
 func (c *Case) MarkRebuilt(ctx context.Context, numbers []int) error {
 	return c.file.q.MarkRebuilt(ctx, query.MarkRebuiltParams{CaseID: c.ID, Numbers: numbers})
 }

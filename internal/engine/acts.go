@@ -14,13 +14,13 @@ import (
 
 const noteActs = "acts"
 
-// Act is what a person did to a case, as the workflow saw it.
+// Act is an action that a person took on a case, such as approving or skipping, as the workflow recorded it.
 type Act struct {
 	Act    erasure.Act    `json:"act"`
 	Sender erasure.Sender `json:"sender,omitzero"`
 }
 
-// acts returns those of every run so far, with who did them.
+// acts adds this run's actions to those of earlier runs, fills in who took each, and returns them all.
 func (o *open) acts(ctx context.Context, seen []Act) (all []erasure.Act, err error) {
 	if err := o.file.Note(ctx, noteActs, &all); err != nil || len(seen) == 0 {
 		return all, err
@@ -46,8 +46,7 @@ func (o *open) acts(ctx context.Context, seen []Act) (all []erasure.Act, err err
 	return all, o.file.SetNote(ctx, noteActs, all)
 }
 
-// steps returns the manual steps that the case has yet to wait for. Nobody is asked to repeat one for a
-// recheck, a drill or a delete button.
+// steps returns the manual steps that are not yet done. A recheck, a drill and a delete button's request have none.
 func (o *open) steps(done []erasure.Act) (steps []erasure.ManualStep) {
 	if o.file.RecheckOf != "" || o.request.Trigger == erasure.Business && (o.file.Scoped() || o.request.RequestedBy == erasure.ByDrill) {
 		return nil
@@ -60,7 +59,7 @@ func (o *open) steps(done []erasure.Act) (steps []erasure.ManualStep) {
 	return steps
 }
 
-// noteRequest puts on a receipt who asked and when, as far as that does not name the subject.
+// noteRequest adds to a receipt who made the request and when, leaving out anything that names the subject.
 func (o *open) noteRequest(ctx context.Context, r *erasure.Receipt) (err error) {
 	if r.ReceivedAt, err = o.request.Received(o.file.ReceivedAt.UTC()); err != nil {
 		return err
@@ -98,7 +97,8 @@ func (o *open) noteRequest(ctx context.Context, r *erasure.Receipt) (err error) 
 		return err
 	}
 	r.RequestedVia = receipt.Person(o.Matcher, r.RequestedVia)
-	// The directory or an alias may have shown more of the subject than the request did.
+	// Check the reference again, since the case may now know more of the subject's names than when the request was
+	// filed.
 	if r.Reference = o.file.Status.Reference; r.Reference != "" && erasure.Identifies(r.Reference, o.Party) {
 		r.Reference = ""
 		return o.file.DropReference(ctx)
@@ -106,7 +106,8 @@ func (o *open) noteRequest(ctx context.Context, r *erasure.Receipt) (err error) 
 	return nil
 }
 
-// requester is how the receipt gives requested_by. An address may be the subject's without being among their terms.
+// requester returns requested_by for the receipt. It withholds an e-mail address that may be the subject's, such as one
+// that appears in their records.
 func (o *open) requester(ctx context.Context, via string) (string, error) {
 	by := o.request.RequestedBy
 	if recorded := receipt.Person(o.Matcher, by); recorded != by || by == via || !strings.Contains(by, "@") {

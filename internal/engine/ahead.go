@@ -13,30 +13,31 @@ import (
 	"unrecall/internal/search/share"
 )
 
-// aheadTimeout bounds a look ahead. What it has not read by then, the search will.
+// aheadTimeout limits lookAhead. Anything that it has not read by then is left to the search.
 const aheadTimeout = 30 * time.Second
 
-// lookAhead asks the stores for the subject's own records before the first search, so that the search can look for copies as it goes
-// and need not read everything twice. It only saves time: if it fails or misses a record, the search takes that record's text later.
+// lookAhead fetches the subject's own texts before the first search, so that the search can look for copies in the same
+// pass. It is only an optimization: a text that it misses is picked up later.
 func (o *open) lookAhead(ctx context.Context, s Search, all []*config.Collection) (t tracing, err error) {
 	limited, cancel := context.WithTimeout(ctx, aheadTimeout)
 	defer cancel()
 	g := copies.Gather(o.Matcher, &copies.Origins{}, nil)
 	for _, c := range o.worthLookingAhead(limited, all) {
 		if o.gatherOwned(limited, s, g, c) != nil {
-			break // a store's trouble is for its scan to report
+			break // the scan will report the store's error
 		}
 	}
 	if len(g.Originals) == 0 {
 		return t, ctx.Err()
 	}
-	g.Undecided = nil // those items are not the manifest's
+	g.Undecided = nil // these item numbers are temporary, and not those of the manifest
 	t = tracing{Edition: 1, Originals: len(g.Originals), Untraced: g.Untraced}
 	return t, o.saveOriginals(ctx, t, g)
 }
 
-// worthLookingAhead returns the collections to ask, if one is large and together they are likely to have all of the subject's texts.
-// Of the stores, only Postgres picks out an owner's rows much faster than it gives them all. Cases that run together share a reading instead.
+// worthLookingAhead returns the collections for lookAhead, or nil if it would not save time. All of the subject's texts
+// must be in Postgres, which can filter by owner quickly, and some table must be large. It returns nil while other
+// cases run, since those share a scan.
 func (o *open) worthLookingAhead(ctx context.Context, all []*config.Collection) (owned []*config.Collection) {
 	if len(all) > manyCollections || !o.hub.Alone(o.file.ID) {
 		return nil
@@ -44,7 +45,7 @@ func (o *open) worthLookingAhead(ctx context.Context, all []*config.Collection) 
 	for _, c := range all {
 		whole := len(c.Owner) > 0 && !slices.ContainsFunc(c.Owner, func(owner config.Selector) bool { return owner.Pattern != nil })
 		switch {
-		case c.Layer == config.Cache || c.Shared || len(c.Sources) > 0 && len(c.Vectors) > 0: // a vector repeats its source's text
+		case c.Layer == config.Cache || c.Shared || len(c.Sources) > 0 && len(c.Vectors) > 0: // these hold no original texts
 		case whole && len(c.Sources) == 0 && o.Config.Destination(c.Destination).Kind == "postgres":
 			owned = append(owned, c)
 		default:
@@ -63,7 +64,7 @@ func (o *open) worthLookingAhead(ctx context.Context, all []*config.Collection) 
 	return nil
 }
 
-// gatherOwned takes the texts of the records in a collection that are the subject's alone, whatever else the search may find.
+// gatherOwned adds to g the texts of the records in a collection that belong to the subject alone.
 func (o *open) gatherOwned(ctx context.Context, s Search, g *copies.Gatherer, c *config.Collection) error {
 	owners := o.owners(o.Config.Destination(c.Destination))
 	scanners, err := o.scanners(ctx, s, nil)
@@ -94,7 +95,7 @@ func (o *open) gatherOwned(ctx context.Context, s Search, g *copies.Gatherer, c 
 	}
 	defer take()
 	return share.Read(ctx, o.Stores, c, adapters.Scan{Owners: owners, Visit: func(r *adapters.Record) error {
-		if r.Size() > maxBody { // large records are taken last
+		if r.Size() > maxBody { // large records are left to the search
 			return nil
 		}
 		if records, bytes = append(records, new(r.Clone())), bytes+r.Size(); len(records) == hitBatch || bytes > hitBytes {

@@ -16,7 +16,7 @@ import (
 
 // Ending is how a run ended, as far as the workflow knows.
 type Ending struct {
-	// Status has the state in which the steps stopped, as receipt.Final takes it.
+	// Status has the state in which the steps stopped. receipt.Final works out the final state from it.
 	Status    erasure.Status            `json:"status"`
 	Checks    map[string]erasure.Checks `json:"checks"`
 	Approved  bool                      `json:"approved,omitempty"`
@@ -96,13 +96,14 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	if err != nil {
 		return r, err
 	}
-	// The known exceptions are given again, now with their dates, and those of the manifest with its last figures.
+	// Replace the config's exceptions with dated ones. Drop the manifest's exceptions, which are added below with final
+	// counts.
 	undated := o.known(time.Time{})
 	r.Exceptions = append(o.known(now), slices.DeleteFunc(slices.Clone(status.Exceptions), func(e erasure.Exception) bool {
 		return slices.Contains(undated, e) || slices.Contains([]erasure.ExceptionKind{erasure.PassedOver, erasure.RetainedRows, erasure.KeyStays, erasure.FileOutside, erasure.EchoesKept, erasure.Untraced}, e.Kind)
 	})...)
 	for _, h := range holds {
-		if receipt.Names(o.Matcher, h.Ground) { // an alias has been added since
+		if receipt.Names(o.Matcher, h.Ground) { // the ground contains an alias that was added after the hold
 			if err := c.Reground(ctx, h.Ground, receipt.WithheldWords); err != nil {
 				return r, err
 			}
@@ -124,7 +125,7 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	if err != nil {
 		return r, err
 	}
-	tally, err := o.tally(ctx, c) // a cancel can come before the workflow has heard of the last batch
+	tally, err := o.tally(ctx, c) // count again, since after a cancel the workflow's counts can miss the last batch
 	if err != nil {
 		return r, err
 	}
@@ -142,7 +143,7 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 			d.Problems = append(d.Problems, receipt.Count(unknown[d.Name], "record")+" counted as left may have gone, since the store did not answer")
 		}
 		if d.State == erasure.Verified && slices.ContainsFunc(o.steps(r.Acts), func(s erasure.ManualStep) bool { return s.Destination == d.Name }) {
-			d.State = erasure.Pending // the config gained it while the case ran
+			d.State = erasure.Pending // the manual step was added to the config while the case ran
 		}
 		calls, err := c.Calls(ctx, d.Name)
 		if err != nil {

@@ -22,9 +22,9 @@ type Brief struct {
 	DryRun  bool   `json:"dry_run,omitempty"`
 	// Scope is set if the request is for less than a whole customer.
 	Scope *erasure.Extent `json:"scope,omitempty"`
-	// Refused says why a typed request could not be taken, for a case that only records that.
+	// Refused says why a typed request was invalid. Such a case only records the refusal.
 	Refused string `json:"refused,omitempty"`
-	// Small is true if the manifest has at most SmallCase items. Histories of earlier releases lack it, and so replay with no local activities.
+	// Small is true if the manifest has at most SmallCase items. The workflow then uses local activities.
 	Small bool `json:"small,omitempty"`
 	// NoID is true while the subject is known by name or e-mail alone.
 	NoID      bool      `json:"no_id,omitempty"`
@@ -35,7 +35,8 @@ type Brief struct {
 	Round int `json:"round,omitempty"`
 
 	Destinations []string `json:"destinations"`
-	// Resolvers are the destinations that tell of the subject: the directory's first, then those that may have people tables, then the graphs.
+	// Resolvers are the destinations that can complete the subject, in order: the directory, people tables, then
+	// graphs.
 	Resolvers      []Resolver          `json:"resolvers,omitempty"`
 	AttentionAfter time.Duration       `json:"attention_after"`
 	Exceptions     []erasure.Exception `json:"exceptions,omitempty"`
@@ -51,7 +52,7 @@ type Brief struct {
 	Tally   casefile.Tally `json:"tally"`
 }
 
-// Begin notes the run in the casefile.
+// Begin records the run in the casefile, and returns what the workflow needs to know about the case.
 func (e *Engine) Begin(ctx context.Context, run string, step Step) (Brief, error) {
 	o, err := e.open(ctx, step.Case)
 	if err != nil {
@@ -77,7 +78,7 @@ func (e *Engine) Begin(ctx context.Context, run string, step Step) (Brief, error
 	if e.Config.Directory != nil {
 		brief.Resolvers = append(brief.Resolvers, Resolver{Destination: e.Config.Directory.Destination})
 	}
-	if c.Pass == 0 && c.RecheckOf == "" { // later, the subject's rows may have gone
+	if c.Pass == 0 && c.RecheckOf == "" { // only before the first pass, since later the subject's rows may be deleted
 		brief.Resolvers = append(brief.Resolvers, e.peopleResolvers()...)
 	}
 	for _, d := range e.Config.Destinations {
@@ -89,14 +90,15 @@ func (e *Engine) Begin(ctx context.Context, run string, step Step) (Brief, error
 			brief.Resolvers = append(brief.Resolvers, Resolver{Destination: d.Name, Graph: true})
 		}
 	}
-	// A scope's records say whose they are. Only a topic, or an owner with no id, has to be looked up first.
+	// With a scope, the named records show who owns them. The subject is resolved first only for a topic, or if they
+	// have no id.
 	if c.Scoped() && (c.Pass > 0 || !brief.Scope.Topic && (!brief.NoID || len(match.Terms(o.Party)) == 0)) {
 		brief.Resolvers = nil
 	}
 	if brief.Tally, err = e.tally(ctx, c); err != nil {
 		return brief, err
 	}
-	// Leaving the config does not finish a destination.
+	// Keep an unfinished destination in the case, even if it has been removed from the config.
 	for _, d := range slices.Concat(c.Status.Destinations, brief.Tally.Destinations) {
 		unfinished := d.Left > 0 || d.State != "" && d.State != erasure.Verified && receipt.MarkedDone(acts, d.Name) == nil
 		if unfinished && !slices.Contains(brief.Destinations, d.Name) {
@@ -122,8 +124,8 @@ func (e *Engine) page(id string) string {
 	return erasure.Page(e.Config.HTTP.PublicURL, id)
 }
 
-// Publish stores the status in the casefile, where lists of cases are read from. While a store holds a stage
-// up, it returns the counts, which the workflow would not hear of until the stage's end.
+// Publish stores the status in the casefile, from which cases are listed. If a failing store is blocking a deletion, it
+// also returns current counts, which the workflow would otherwise get only when the deletion ends.
 func (e *Engine) Publish(ctx context.Context, status erasure.Status) ([]erasure.Destination, error) {
 	c, err := e.Casefile.Case(ctx, status.Case)
 	if err != nil {
@@ -135,7 +137,7 @@ func (e *Engine) Publish(ctx context.Context, status erasure.Status) ([]erasure.
 			return nil, err
 		}
 	}
-	status.DueAt = c.Status.DueAt // only an extension in the casefile moves it, and no signal by itself
+	status.DueAt = c.Status.DueAt // the due date comes from the casefile, so that a signal alone cannot change it
 	return tally.Destinations, c.Publish(ctx, status)
 }
 

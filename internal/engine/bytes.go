@@ -15,7 +15,8 @@ import (
 // sampledRecords is how many records of a collection a stage takes samples of.
 const sampledRecords = 64
 
-// noteBytes tells later purges of records that are about to be deleted or, with a result, rewritten.
+// noteBytes saves samples of records that are about to be deleted, so that a purge can look for them on disk. For a
+// rewrite, result is set, and only what the rewrite removes is sampled.
 func (st *stage) noteBytes(ctx context.Context, c *config.Collection, records []*adapters.Record, result *rewrite.Result) error {
 	if len(records) == 0 || st.Config.Destination(c.Destination).Service() {
 		return nil

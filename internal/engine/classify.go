@@ -12,7 +12,7 @@ import (
 	"unrecall/internal/progress"
 )
 
-// trialTimeout bounds how long planning waits for the stores. What it could not try, the deletion will.
+// trialTimeout limits how long planning spends trying out decisions. The deletion checks whatever was not tried.
 const trialTimeout = 15 * time.Second
 
 // Plan is the manifest as classified.
@@ -22,7 +22,7 @@ type Plan struct {
 	Large string `json:"large,omitempty"`
 }
 
-// Classify gives every item its class and action. Search is the number of the search that it follows.
+// Classify gives every item its class and action. Search is the number of the search that has just ended.
 func (e *Engine) Classify(ctx context.Context, step Step, search int) (Plan, error) {
 	o, err := e.open(ctx, step.Case)
 	if err != nil {
@@ -64,7 +64,7 @@ func (e *Engine) Classify(ctx context.Context, step Step, search int) (Plan, err
 	return Plan{Tally: tally, Large: m.needsApproval(sizes)}, err
 }
 
-// needsApproval says why a person must approve the plan, or nothing.
+// needsApproval returns why a person must approve the plan, or "" if nobody must.
 func (m *manifest) needsApproval(sizes map[string]int) string {
 	large := plan.Large(m.items, sizes, m.Config.Limits.ApproveAbove)
 	if m.parties.Guess == "" || m.step.Approved {
@@ -116,12 +116,13 @@ func (m *manifest) settle(ctx context.Context, searched map[string]bool) error {
 	return nil
 }
 
-// addPolicies gives the rules the config's policies for this case. After an alias or a released hold there are none.
+// addPolicies adds the config's review policies to the rules. No policy applies after an alias was added or a hold
+// released.
 func (m *manifest) addPolicies(ctx context.Context, rules *plan.Rules) error {
 	if len(m.Config.Policies) == 0 {
 		return nil
 	}
-	stored, err := m.file.Parties(ctx) // those in m.parties are cautious in every recheck
+	stored, err := m.file.Parties(ctx) // read the stored flag, since m.parties.Cautious is true in every recheck
 	if err != nil || stored.Cautious {
 		return err
 	}
@@ -130,8 +131,8 @@ func (m *manifest) addPolicies(ctx context.Context, rules *plan.Rules) error {
 	return nil
 }
 
-// tryOut rereads the records of newly decided items, and works out their rewrites. A decision that
-// is stale or cannot work is thus turned down before any layer has acted on it.
+// tryOut rereads the records of newly decided items and computes their rewrites, without writing. This rejects an
+// outdated or impossible decision before anything is deleted.
 func (m *manifest) tryOut(ctx context.Context, tried map[int]bool) (changed bool) {
 	var due []*plan.Item
 	for _, it := range m.items {
@@ -142,7 +143,8 @@ func (m *manifest) tryOut(ctx context.Context, tried map[int]bool) (changed bool
 		}
 		due = append(due, it)
 	}
-	// A record may be kept as a shell only for a child that turns out to go, so shells are tried last.
+	// A shell is an emptied record that is kept for its children. Try shells last, since their children may yet be
+	// deleted.
 	if others := slices.DeleteFunc(slices.Clone(due), func(it *plan.Item) bool { return it.Action == plan.Shell }); len(others) > 0 && len(others) < len(due) {
 		due, changed = others, true
 	}
@@ -152,16 +154,16 @@ func (m *manifest) tryOut(ctx context.Context, tried map[int]bool) (changed bool
 	for c, batch := range m.byCollection(due) {
 		records, err := m.read(ctx, c, batch)
 		if err == nil && len(records) < len(batch) {
-			records, err = m.read(ctx, c, batch) // a decision is not turned down on one answer alone
+			records, err = m.read(ctx, c, batch) // read again before treating a record as gone
 		}
 		if err == nil {
 			for _, it := range batch {
 				r := records[it.Facts.Key]
 				switch {
-				case it.State == plan.Found || it.State == plan.Changed: // turned down with its lead
-				case m.followEdit(ctx, c, it, r, m.wordings[it.Head()]) != nil: // the stage will try again
-				case r == nil && it.Action == plan.Delete: // it has gone, as was decided
-				case r == nil || !m.classified(c, it, r): // if it is absent, the next search will confirm that
+				case it.State == plan.Found || it.State == plan.Changed: // it was rejected together with the item that it follows
+				case m.followEdit(ctx, c, it, r, m.wordings[it.Head()]) != nil: // the deletion will try again
+				case r == nil && it.Action == plan.Delete: // the record is already gone, which is what was decided
+				case r == nil || !m.classified(c, it, r): // the record changed or is missing; the next search checks it
 					changed = true
 					m.alter(c, it, r)
 				case it.Action.Rewrites():

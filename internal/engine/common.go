@@ -11,17 +11,18 @@ import (
 
 const noteCommon = "common"
 
-// common is what the last pass found too often to save: a given name that thousands have.
+// common holds the name forms that matched too many records in the last pass, such as a first name that thousands
+// share.
 type common struct {
 	Forms []string `json:"forms,omitempty"`
-	// Passed counts the records that had only those, by destination.
+	// Passed counts, by destination, the records that were skipped because they matched only these forms.
 	Passed map[string]int `json:"passed,omitempty"`
 }
 
 func (o *open) reviewsCommon() bool { return o.request.ReviewCommon || o.parties.ReviewCommon }
 
-// hold keeps a possible match back, until it is known whether its forms are common.
-func (sc *scanner) hold(item *plan.Item, r adapters.Record) {
+// holdBack keeps a possible match in memory until it is known whether the name forms that it matched are too common.
+func (sc *scanner) holdBack(item *plan.Item, r adapters.Record) {
 	for _, form := range item.Facts.Forms {
 		if sc.forms[form]++; sc.forms[form] > plan.CommonAbove && !slices.Contains(sc.scan.Common, form) {
 			sc.scan.Common = append(sc.scan.Common, form)
@@ -34,7 +35,7 @@ func (sc *scanner) allCommon(forms []string) bool {
 	return !slices.ContainsFunc(forms, func(form string) bool { return !slices.Contains(sc.scan.Common, form) })
 }
 
-// passCommon counts and drops the possible matches whose forms are all common.
+// passCommon counts and drops the possible matches that matched only common name forms.
 func (sc *scanner) passCommon() {
 	before, bytes := len(sc.possible), 0
 	sc.possible = slices.DeleteFunc(sc.possible, func(hit casefile.Hit) bool {
@@ -49,7 +50,7 @@ func (sc *scanner) passCommon() {
 	}
 }
 
-// noteCommon sums up what a whole pass has left out.
+// noteCommon stores the common name forms and the counts of skipped records, over all scans of a pass.
 func (o *open) noteCommon(ctx context.Context, scans []casefile.Scan) error {
 	var before common
 	if err := o.file.Note(ctx, noteCommon, &before); err != nil {

@@ -16,8 +16,8 @@ func (e *Engine) configDigest() string {
 	return e.digest
 }
 
-// accept declines a case that is being worked on with another config, for as long as a worker has that one.
-// Steps under two configs could each leave a collection to the other.
+// accept fails if the case uses a different config and a worker with that config is still running. If steps ran under
+// two configs, a collection could be searched by neither.
 func (e *Engine) accept(ctx context.Context, c *casefile.Case) error {
 	if e.Outdated != nil && e.Outdated() {
 		return adapters.Faultf(adapters.Failed, nil, "the config has changed, and this worker is taking it up")
@@ -38,8 +38,8 @@ func (e *Engine) accept(ctx context.Context, c *casefile.Case) error {
 	return err
 }
 
-// checkListed stops a search that would leave out what the request's own config lists, as that of a
-// worker on another machine with an older file would.
+// checkListed fails if the worker's config lacks a collection that was listed when the request was filed, for example
+// because the worker has an older file.
 func (o *open) checkListed(ctx context.Context, d *config.Destination, unlisted []adapters.Listing) error {
 	var listed []string
 	if err := o.file.Note(ctx, casefile.NoteListed, &listed); err != nil {

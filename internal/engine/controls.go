@@ -19,35 +19,35 @@ const (
 	controlsPerCollection = 3
 	// candidateBatch is how many records are checked against the manifest at once.
 	candidateBatch = 50
-	// maxStays bounds the records in and around mixed items that are watched, per collection.
+	// maxStays limits how many records that must stay are checked in each collection.
 	maxStays = 2000
 )
 
 var errEnough = errors.New("enough")
 
-// watched are the keys in one collection that a deletion stage must leave.
+// watched holds the keys of records in one collection that must still exist after a deletion stage.
 type watched struct {
-	// Controls are other people's records. Stays are in and around mixed items.
+	// Controls are records of other customers. Stays are records in the manifest that are not to be deleted.
 	Controls [][]byte `json:"controls"`
 	Stays    [][]byte `json:"stays"`
-	// Begun is true once a stage has started. Early counts the controls that had gone by then, and so not by our doing.
+	// Begun is true once a stage has started. Early counts the controls that the app had already deleted by then.
 	Begun bool `json:"begun,omitempty"`
 	Early int  `json:"early,omitempty"`
-	// Taken is true if one went while a stage ran, in a store that cannot say what a delete took with it.
+	// Taken is true if a control disappeared during a stage, in a store that does not check its deletes for cascades.
 	Taken bool `json:"taken,omitempty"`
 }
 
-// Controls is what became of the records that a deletion stage had to leave.
+// Controls reports whether the records that a deletion had to leave alone still exist.
 type Controls struct {
 	// Control is intact, lost or no_control.
 	Control string `json:"control"`
-	// StaysLost counts the records in and around mixed items that have gone.
+	// StaysLost counts the manifest's records that were meant to stay and are gone.
 	StaysLost int `json:"stays_lost,omitempty"`
 }
 
 // NoteControls notes, just before a deletion stage, records that must still be there after it.
 func (e *Engine) NoteControls(ctx context.Context, step Step) error {
-	o, release, err := e.at(ctx, step)
+	o, release, err := e.openWithSlot(ctx, step)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (e *Engine) NoteControls(ctx context.Context, step Step) error {
 	}
 	noted := map[string]watched{}
 	for _, c := range collections {
-		if c.Layer == config.Cache || d.Service() { // entries expire; a service lists no one else
+		if c.Layer == config.Cache || d.Service() { // cache entries expire by themselves, and a service cannot list other customers
 			continue
 		}
 		var w watched
@@ -107,11 +107,18 @@ func (o *open) controls(ctx context.Context, c *config.Collection) (controls [][
 	return controls, err
 }
 
+// checksCascades reports whether a store itself refuses a delete that would remove other records too.
+func (o *open) checksCascades(destination string) bool {
+	_, ok := o.Stores.Get(destination).(adapters.Relational)
+	return ok
+}
+
 func (o *open) stays(ctx context.Context, c *config.Collection) (stays [][]byte, err error) {
 	var keys []string
 	states := []plan.State{plan.Kept, plan.Held, plan.Spared, plan.Ready, plan.Done}
-	// A store that watches its deletes cannot take a waiting row unseen. If one goes, the app removed it, and it ends as absent.
-	if _, watches := o.Stores.Get(c.Destination).(adapters.Relational); !watches {
+	// Watch waiting items only if our deletes could remove them unnoticed. Otherwise a missing one was removed by the
+	// app.
+	if !o.checksCascades(c.Destination) {
 		states = append(states, plan.Waiting, plan.Following)
 	}
 	err = o.file.EachItem(ctx, casefile.Filter{Destination: c.Destination, Collection: c.Name, States: states, Staying: true, Limit: maxStays},
@@ -144,7 +151,7 @@ func (o *open) beforeStage(ctx context.Context, destination string) error {
 }
 
 func (o *open) afterStage(ctx context.Context, destination string) error {
-	if _, watches := o.Stores.Get(destination).(adapters.Relational); watches {
+	if o.checksCascades(destination) {
 		return nil
 	}
 	return o.revisitControls(ctx, destination, func(w *watched, lost func() int) { w.Taken = w.Taken || lost() > w.Early })
@@ -160,7 +167,7 @@ func (o *open) revisitControls(ctx context.Context, destination string, visit fu
 		}
 		visit(&w, func() (lost int) {
 			if err == nil {
-				_, lost, err = o.lookFor(ctx, c, w.Controls)
+				_, lost, err = o.countLost(ctx, c, w.Controls)
 			}
 			return lost
 		})
@@ -172,9 +179,9 @@ func (o *open) revisitControls(ctx context.Context, destination string, visit fu
 	return o.file.SetNote(ctx, noteControls+destination, noted)
 }
 
-// CheckControls reads back what NoteControls noted.
+// CheckControls checks that the records picked by NoteControls still exist.
 func (e *Engine) CheckControls(ctx context.Context, step Step) (Controls, error) {
-	o, release, err := e.at(ctx, step)
+	o, release, err := e.openWithSlot(ctx, step)
 	if err != nil {
 		return Controls{}, err
 	}
@@ -194,16 +201,17 @@ func (o *open) checkControls(ctx context.Context, destination string) (Controls,
 		if err != nil {
 			return result, err
 		}
-		present, lost, err := o.lookFor(ctx, c, w.Controls)
+		present, lost, err := o.countLost(ctx, c, w.Controls)
 		if err != nil {
 			return result, err
 		}
-		// The app may remove one at any time. Of more than that, or of all, we must suspect ourselves.
+		// The app may delete one control at any time. Losing more, or losing one during our stage, suggests that we
+		// deleted it.
 		if lost == controlsPerCollection || lost > 0 && w.Taken || w.Begun && lost-w.Early > 1 {
 			result.Control = erasure.ControlLost
 		}
 		allPresent, allLost = allPresent+present, allLost+lost
-		if _, lost, err = o.lookFor(ctx, c, w.Stays); err != nil {
+		if _, lost, err = o.countLost(ctx, c, w.Stays); err != nil {
 			return result, err
 		}
 		result.StaysLost += lost
@@ -217,8 +225,8 @@ func (o *open) checkControls(ctx context.Context, destination string) (Controls,
 	return result, nil
 }
 
-// lookFor counts the keys that are present, and those that are gone without any case having deleted them.
-func (o *open) lookFor(ctx context.Context, c *config.Collection, noted [][]byte) (present, lost int, err error) {
+// countLost counts the keys that are present, and those that are gone although no case deleted them.
+func (o *open) countLost(ctx context.Context, c *config.Collection, noted [][]byte) (present, lost int, err error) {
 	keys := make([]string, len(noted))
 	for i, key := range noted {
 		keys[i] = string(key)

@@ -14,36 +14,37 @@ import (
 	"unrecall/internal/text/fingerprint"
 )
 
-// What the scans of a search have put by, until all have ended and it is known what is boilerplate.
+// These notes hold what the scans found, until the search ends and it is known which texts are boilerplate.
 const (
 	noteCounts     = casefile.NoteCopies + "counts/"
 	noteCandidates = casefile.NoteCopies + "candidates/"
-	// noteBoilerplate holds the prints that are known to be common.
+	// noteBoilerplate holds the fingerprints of texts that are too common to be the subject's, such as a system prompt.
 	noteBoilerplate = casefile.NoteCopies + "common"
 )
 
-// candidate is a record that holds a copy, unless another scan shows that to be boilerplate.
+// candidate is a record that holds a copy of the subject's text, unless that text turns out to be boilerplate.
 type candidate struct {
 	Destination string `json:"destination"`
 	Collection  string `json:"collection"`
-	// Key is in bytes, since it need not be UTF-8. Record is left out if it is large, and read again.
+	// Key is in bytes, since it need not be UTF-8. Record is nil if the record is large, and is then read again later.
 	Key    []byte           `json:"key"`
 	Record *adapters.Record `json:"record,omitempty"`
 }
 
-// putBy names a new note of one search. An earlier run's are thus never taken for this one's.
-func putBy(kind string, s Search) string { return fmt.Sprintf("%s%d/", kind, s.Round) }
+// searchNotes returns the prefix for one search's notes of a kind. It has the search's number, so searches never mix.
+func searchNotes(kind string, s Search) string { return fmt.Sprintf("%s%d/", kind, s.Round) }
 
-// traceCopies comes when nothing else is left to read, since only then are the subject's texts known. So the first search
-// reads everything once more, and later ones look for copies as they go. It returns scans of the collections that have yet to be searched for
-// all of the originals. If there are none, it adds the copies to the manifest, and reports whether any may lead further.
+// traceCopies runs at the end of a search, when all of the subject's texts are known. It returns scans for the
+// collections that have not yet been searched for copies of them all. If there are none, it adds the copies to the
+// manifest, and found is true if those may lead to further records.
 func (o *open) traceCopies(ctx context.Context, s Search, all []*config.Collection, read map[string]reading) (scans []casefile.Scan, found bool, err error) {
 	t, err := o.takeOriginals(ctx, s)
 	if err != nil || t.Originals == 0 {
 		return nil, false, err
 	}
 	due := slices.DeleteFunc(slices.Clone(all), func(c *config.Collection) bool { return c.OwnerOnly || read[c.Ref()].originals >= t.Originals })
-	// Owners show what is boilerplate. Knowing that first saves putting by every trace that has the system prompt.
+	// Scan the collections that have owners first, since they reveal boilerplate. Otherwise every record that contains
+	// the system prompt would be saved as a candidate.
 	owned := slices.ContainsFunc(due, func(c *config.Collection) bool { return len(c.Owner) > 0 })
 	for _, c := range due {
 		if len(c.Owner) > 0 || !owned {
@@ -63,7 +64,7 @@ func (o *open) traceCopies(ctx context.Context, s Search, all []*config.Collecti
 	return nil, found, o.file.DropNotes(ctx, noteCandidates)
 }
 
-// watchesFor is watches, if any of these scans looks for copies.
+// watchesFor calls watches if any of these scans looks for copies, and otherwise returns nil.
 func (o *open) watchesFor(ctx context.Context, scans []casefile.Scan) (func() *copies.Watch, error) {
 	if !slices.ContainsFunc(scans, func(s casefile.Scan) bool { return s.Originals > 0 }) {
 		return nil, nil
@@ -75,7 +76,7 @@ func (o *open) watchesFor(ctx context.Context, scans []casefile.Scan) (func() *c
 	return o.watches(ctx, t)
 }
 
-// watches returns the function that starts a watch for one scan.
+// watches returns a function that creates a Watch, which looks for copies during one scan.
 func (o *open) watches(ctx context.Context, t tracing) (func() *copies.Watch, error) {
 	var common []fingerprint.Print
 	if err := o.file.Note(ctx, noteBoilerplate, &common); err != nil {
@@ -85,9 +86,10 @@ func (o *open) watches(ctx context.Context, t tracing) (func() *copies.Watch, er
 	return func() *copies.Watch { return tracer.Watch(common) }, err
 }
 
-// sumCounts adds up what the scans have counted, and notes what is common. The watch is nil if they have put nothing by.
+// sumCounts adds up the scans' counts of each fingerprint, and stores the boilerplate. It returns nil if no scan saved
+// counts.
 func (o *open) sumCounts(ctx context.Context, s Search, t tracing) (w *copies.Watch, err error) {
-	err = casefile.EachNote(ctx, o.file, putBy(noteCounts, s), func(counts copies.Counts) error {
+	err = casefile.EachNote(ctx, o.file, searchNotes(noteCounts, s), func(counts copies.Counts) error {
 		if w == nil {
 			watch, err := o.watches(ctx, t)
 			if err != nil {
@@ -105,9 +107,9 @@ func (o *open) sumCounts(ctx context.Context, s Search, t tracing) (w *copies.Wa
 }
 
 func (o *open) addCopies(ctx context.Context, s Search, w *copies.Watch) (found bool, err error) {
-	l := &listener{open: o, in: s, scanners: map[*config.Collection]*scanner{}}
+	l := &echoFinder{open: o, in: s, scanners: map[*config.Collection]*scanner{}}
 	meter := progress.Start(ctx, "telling copies from boilerplate", 0)
-	err = casefile.EachNote(ctx, o.file, putBy(noteCandidates, s), func(candidates []candidate) error {
+	err = casefile.EachNote(ctx, o.file, searchNotes(noteCandidates, s), func(candidates []candidate) error {
 		for _, one := range candidates {
 			c := o.Config.Collection(one.Destination, one.Collection)
 			if c == nil || slices.Contains(s.Skipped, c.Destination) {
@@ -135,7 +137,7 @@ func (o *open) addCopies(ctx context.Context, s Search, w *copies.Watch) (found 
 	return found, err
 }
 
-// recordOf returns nil if a large record has gone since.
+// recordOf returns a candidate's record. A large one is read from the store, and is nil if it has been deleted.
 func (o *open) recordOf(ctx context.Context, c *config.Collection, one candidate) (*adapters.Record, error) {
 	if one.Record != nil {
 		one.Record.Key = string(one.Key)
@@ -148,13 +150,13 @@ func (o *open) recordOf(ctx context.Context, c *config.Collection, one candidate
 	return records[string(one.Key)], err
 }
 
-// trace takes a record that has some of the subject's fingerprints.
+// trace handles a record that shares fingerprints with the subject's texts, and keeps it if it may be a copy.
 func (sc *scanner) trace(ctx context.Context, r *adapters.Record, look fingerprint.Look) error {
 	if !sc.watch.Visit(sc.Search, r, look) {
 		return nil
 	}
 	one := candidate{Destination: sc.Collection.Destination, Collection: sc.Collection.Name, Key: []byte(r.Key)}
-	if r.Size() <= maxBody && !slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return f.Parts != nil }) {
+	if r.Size() <= maxBody && !isStreamed(r) {
 		one.Record = r
 	}
 	sc.candidates, sc.candidateBytes = append(sc.candidates, one), sc.candidateBytes+r.Size()
@@ -164,12 +166,13 @@ func (sc *scanner) trace(ctx context.Context, r *adapters.Record, look fingerpri
 	return sc.saveTraces(ctx)
 }
 
-// saveTraces puts by the counts and the candidates. Where there are candidates there are counts, if only empty ones.
+// saveTraces stores the scan's counts and candidates. It always stores counts with candidates, since sumCounts looks
+// only for counts.
 func (sc *scanner) saveTraces(ctx context.Context) error {
 	if sc.watch == nil {
 		return nil
 	}
-	// What has turned out to be common since need not be kept.
+	// Drop the candidates whose text has meanwhile turned out to be boilerplate.
 	candidates := slices.DeleteFunc(sc.candidates, func(one candidate) bool { return one.Record != nil && len(sc.watch.Copies(sc.Search, one.Record)) == 0 })
 	counts := sc.watch.Unsaved()
 	if sc.candidates, sc.candidateBytes = nil, 0; len(counts)+len(candidates) == 0 {
@@ -177,9 +180,9 @@ func (sc *scanner) saveTraces(ctx context.Context) error {
 	}
 	name := fmt.Sprintf("%020d/%06d/%s", sc.scan.ID, sc.saves, rand.Text())
 	if sc.saves++; len(candidates) > 0 {
-		if err := sc.open.file.SetNote(ctx, putBy(noteCandidates, sc.in)+name, candidates); err != nil {
+		if err := sc.open.file.SetNote(ctx, searchNotes(noteCandidates, sc.in)+name, candidates); err != nil {
 			return err
 		}
 	}
-	return sc.open.file.SetNote(ctx, putBy(noteCounts, sc.in)+name, counts)
+	return sc.open.file.SetNote(ctx, searchNotes(noteCounts, sc.in)+name, counts)
 }

@@ -16,25 +16,25 @@ import (
 	"unrecall/internal/receipt"
 )
 
-// maxRefusals is how many of a review's refusals go into history. Its ticket gets them all.
+// maxRefusals is how many of a review's refusals go into the history. The review's ticket stores them all.
 const maxRefusals = 10
 
 // Signal is a review signal as it arrived.
 type Signal struct {
 	Review json.RawMessage `json:"review"`
-	// Announced is the last round whose waiting items had been announced by then.
+	// Announced is the latest planning round that reviewers could see when the signal arrived.
 	Announced int `json:"announced"`
 }
 
 // Decided is what a review did.
 type Decided struct {
 	Refused []erasure.Refusal `json:"refused,omitempty"`
-	// Stale is true if a record was found changed, which only a search brings back to the queue.
+	// Stale is true if a reviewed record has changed. Another search is needed to put it back in the review queue.
 	Stale bool           `json:"stale,omitempty"`
 	Tally casefile.Tally `json:"tally"`
 }
 
-// Decide takes or refuses a review signal, item by item. A repeat changes nothing.
+// Decide applies or refuses a review signal, item by item. Repeating a review changes nothing.
 func (e *Engine) Decide(ctx context.Context, step Step, signal Signal) (Decided, error) {
 	o, err := e.open(ctx, step.Case)
 	if err != nil {
@@ -52,7 +52,7 @@ func (e *Engine) Decide(ctx context.Context, step Step, signal Signal) (Decided,
 	if len(outcome.Stale) > 0 {
 		changed, err = o.file.Items(ctx, casefile.Filter{Numbers: erasure.ItemNumbers(outcome.Stale), States: []plan.State{plan.Changed, plan.Done}, Newest: true, Limit: 1})
 	}
-	if err == nil && len(outcome.Stale) > 0 && len(changed) == 0 { // it may be what they follow that has changed
+	if err == nil && len(outcome.Stale) > 0 && len(changed) == 0 { // the changed record may be one that the stale items follow
 		changed, err = o.file.Items(ctx, casefile.Filter{States: []plan.State{plan.Changed}, Listed: true, Newest: true, Limit: 1})
 	}
 	if err != nil {
@@ -110,7 +110,7 @@ func (o *open) decide(ctx context.Context, step Step, signal Signal) (erasure.Ou
 		if err := m.settle(ctx, nil); err != nil {
 			return outcome, err
 		}
-		// A wording is for one item.
+		// A review with its own wording has exactly one item. Refuse the wording if the whole record would be deleted.
 		if again = taken[0].Reworded && taken[0].Action == plan.Delete && slices.Contains(plan.Before(plan.Bounced), taken[0].State); again {
 			taken[0].Bounce("nothing of the record would stay, so the wording cannot be written; decide without one")
 		}
@@ -119,7 +119,7 @@ func (o *open) decide(ctx context.Context, step Step, signal Signal) (erasure.Ou
 		switch {
 		case it.State == plan.Changed:
 			outcome.Stale = append(outcome.Stale, erasure.ItemID(it.N))
-			it.Review = plan.Review{} // it is not taken, even if the record comes back as it was
+			it.Review = plan.Review{} // drop the decision, even if the record later returns unchanged
 		case it.Decision == "":
 			outcome.Refused = append(outcome.Refused, refusedItem(it.N, it.Refusal))
 		case it.State == plan.Gone && it.Decision != erasure.Delete:
@@ -132,15 +132,16 @@ func (o *open) decide(ctx context.Context, step Step, signal Signal) (erasure.Ou
 	return outcome, m.commit(ctx, m.holds(review), &casefile.Answer{Ticket: review.Ticket, Outcome: outcome})
 }
 
-// take counts an item that has the decision. If its write is still to come, the sender follows that.
+// take counts an item as decided. If it is still to be changed, it is listed in Accepted, so that the sender can wait
+// for it.
 func take(outcome *erasure.Outcome, it *plan.Item) {
 	if outcome.Taken++; it.State.Open() {
 		outcome.Accepted = append(outcome.Accepted, erasure.ItemID(it.N))
 	}
 }
 
-// repeat answers for items that have the decision already. Those that were carried out are read again, since
-// the app may have written the subject back. It returns the ones that are back just as they were, to be done again.
+// repeat handles items that already have this decision. It rereads the finished ones, since the app may have written
+// the data back, and returns those that are back unchanged, to be done again.
 func (m *manifest) repeat(ctx context.Context, items []*plan.Item, outcome *erasure.Outcome) (undone []*plan.Item, err error) {
 	back := map[int]bool{}
 	for c, batch := range m.byCollection(slices.DeleteFunc(slices.Clone(items), func(it *plan.Item) bool { return it.State != plan.Done || it.Reused })) {
@@ -198,23 +199,24 @@ func (m *manifest) covered(review erasure.Review) (items []*plan.Item, unknown i
 	return items, 0
 }
 
-// apply gives the decision to the waiting items that the review covers, and returns them, and those that had it already.
+// apply gives the decision to the waiting items that the review covers. It returns those items, and the ones that
+// already had the decision.
 func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]casefile.Hold) (taken, repeated []*plan.Item, outcome erasure.Outcome) {
 	review := ticket.Review
 	reviewer := receipt.Person(m.Matcher, review.Reviewer)
-	until, _ := review.Until() // validated, where the decision is hold
+	until, _ := review.Until() // Validate has checked the date
 	repeats := func(it *plan.Item) bool {
 		hold := placed[it.N]
 		return it.Decision == review.Decision && it.State != plan.Changed && ticket.Wording == nil && !it.Reworded &&
 			(it.Decision != erasure.Hold || hold.Ground == review.Ground && hold.ReviewBy.Equal(until))
 	}
 	covered, unknown := m.covered(review)
-	if unknown != 0 { // if one id is mistyped, others may be, and a deletion cannot be taken back
+	if unknown != 0 { // refuse the whole review, since other ids may be mistyped too and a deletion is final
 		return nil, nil, erasure.Outcome{Refused: []erasure.Refusal{refusedItem(unknown, "there is no such item, so nothing in this review was taken")}}
 	}
 	if review.All != "" {
 		covers := func(it *plan.Item) bool { return it.State == plan.Waiting && it.Round <= announced }
-		if !slices.ContainsFunc(covered, covers) { // the review itself may be a repeat
+		if !slices.ContainsFunc(covered, covers) { // nothing is waiting, so the review may be a repeat
 			covers = repeats
 		}
 		covered = slices.DeleteFunc(covered, func(it *plan.Item) bool { return !covers(it) })
@@ -266,9 +268,9 @@ func notWaiting(it *plan.Item) string {
 	return fmt.Sprintf("it is %s, and does not wait for review", it.Class)
 }
 
-// holds are those that the review places: on each item that it holds, and on what follows that.
+// holds returns the holds that a review places: one on each held item, and one on each item that follows a held item.
 func (m *manifest) holds(review erasure.Review) (holds []casefile.Hold) {
-	until, _ := review.Until() // validated, where the decision is hold
+	until, _ := review.Until() // Validate has checked the date
 	for _, it := range m.items {
 		head := m.byNumber[it.Head()]
 		if it.State == plan.Held && head.Decision == erasure.Hold && m.before[head.N].Decision == "" {

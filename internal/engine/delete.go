@@ -20,9 +20,9 @@ const (
 	batchGrace   = 1500 * time.Millisecond
 )
 
-// carryOut gives each item of a step its action, and leaves it in its new state.
+// carryOut deletes or rewrites each item of a step, and stores the item's new state.
 func (st *stage) carryOut(ctx context.Context, step plan.Step) error {
-	held, err := st.Casefile.Held(ctx, refsOf(step.Items)) // another case may have placed one since these were planned
+	held, err := st.Casefile.Held(ctx, refsOf(step.Items)) // another case may have placed a hold since these were planned
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,8 @@ func (st *stage) carryOut(ctx context.Context, step plan.Step) error {
 		}
 		toRewrite = toRewrite[len(batch):]
 	}
-	toDelete := slices.DeleteFunc(slices.Clone(step.Items), func(it *plan.Item) bool { // with those of which a rewrite left nothing
+	// this includes items whose rewrite would leave nothing
+	toDelete := slices.DeleteFunc(slices.Clone(step.Items), func(it *plan.Item) bool {
 		return it.Action != plan.Delete || it.State != plan.Ready && it.State != plan.Blocked
 	})
 	return uninterrupted(ctx, func(ctx context.Context) error {
@@ -67,8 +68,8 @@ func refsOf(items []*plan.Item) []keyring.Digest {
 	return refs
 }
 
-// uninterrupted does not start after a cancel, and gets a moment to finish, so that what went is known exactly.
-// If a store holds it up for longer, the audit reads its records back.
+// uninterrupted runs do unless the context is already cancelled. After a cancel, do gets batchGrace to finish, so that
+// we know what was deleted. If it takes longer, the audit reads its records back.
 func uninterrupted(ctx context.Context, do func(context.Context) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -83,7 +84,8 @@ func uninterrupted(ctx context.Context, do func(context.Context) error) error {
 func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) error {
 	present := map[int]*plan.Item{}
 	for c, batch := range st.byCollection(items) {
-		// Reading first keeps counts exact: an intent is only written for a record that was there.
+		// Read first, and record the intent to delete only for records that exist. That keeps the counts exact after a
+		// crash.
 		records, err := st.read(ctx, c, batch)
 		if err != nil {
 			return err
@@ -100,7 +102,7 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 			}
 			switch {
 			case r == nil && it.Intended:
-				it.Move(plan.Finished) // by an attempt that died before it could say so
+				it.Move(plan.Finished) // an earlier attempt deleted it and crashed before saving that
 			case r == nil:
 				it.Move(plan.Missed)
 			case !st.classified(c, it, r):
@@ -129,7 +131,7 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 		return err
 	}
 	slices.Sort(intended)
-	items = slices.DeleteFunc(slices.Clone(items), func(it *plan.Item) bool { // in their order, which has children first
+	items = slices.DeleteFunc(slices.Clone(items), func(it *plan.Item) bool { // keep the order, in which children come first
 		_, found := slices.BinarySearch(intended, it.N)
 		return !found
 	})
@@ -145,8 +147,9 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 	return err
 }
 
-// withNewChildren returns the keys that a searched table still points to with ON DELETE SET NULL. The children that the
-// search saw have been dealt with, so these were written since. Deleting the parent would erase the only link to them.
+// withNewChildren returns the keys that a searched table still refers to with ON DELETE SET NULL. The children that the
+// search found are already handled, so these are new. Deleting the parent would remove the only link by which to find
+// them.
 func (st *stage) withNewChildren(ctx context.Context, c *config.Collection, keys []string, cycle bool) (parents []string, err error) {
 	store, ok := st.Stores.Get(c.Destination).(adapters.Relational)
 	for _, fk := range st.parties.Ties.Schemas[c.Destination].ForeignKeys {
@@ -188,14 +191,16 @@ func (o *open) classified(c *config.Collection, it *plan.Item, r *adapters.Recor
 	return it.Facts.Flush || o.version(c, r) == it.Version && !o.untied(c, it, r)
 }
 
-// untied reports whether a record has lost a number that was all that tied it to the subject. Numbers are no part of a version.
+// untied reports whether a record no longer has the numeric id that was its only link to the subject. A record's
+// version does not cover numbers.
 func (o *open) untied(c *config.Collection, it *plan.Item, r *adapters.Record) bool {
 	f := &it.Facts
 	return !f.Owned && !f.Certain && !it.Intended && (slices.ContainsFunc(f.Pointers, func(p plan.Pointer) bool { return !find.Points(r, p) }) ||
 		f.Unsure && !o.search(c).Again(r).Facts.Unsure)
 }
 
-// alter notes that a record is not as it was classified. Where it will come back as the same item, its decision goes.
+// alter marks an item as changed since it was classified. If the version is the same, the next search finds the same
+// item again, so its decision is cleared.
 func (o *open) alter(c *config.Collection, it *plan.Item, r *adapters.Record) {
 	if it.Move(plan.Altered); r != nil && o.version(c, r) == it.Version {
 		it.Review = plan.Review{}

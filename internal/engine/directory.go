@@ -18,7 +18,8 @@ import (
 // maxDirectory is the most entries that the directory may have. A worker keeps them all in memory.
 const maxDirectory = 1_000_000
 
-// directoryCache is the directory as last read. It goes when no case has used it for a while, since it names those whom they erased.
+// directoryCache holds the directory as last read. It is dropped when unused for a while, since it names erased
+// customers.
 type directoryCache struct {
 	mu     sync.Mutex
 	index  *directory.Index
@@ -31,6 +32,14 @@ func (d *directoryCache) get() *directory.Index {
 	if d.index != nil {
 		d.expiry.Reset(subjectLasts)
 	}
+	return d.index
+}
+
+// peek returns the cached directory without extending its life, so that a steady stream of requests still rereads it
+// regularly.
+func (d *directoryCache) peek() *directory.Index {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	return d.index
 }
 
@@ -54,7 +63,7 @@ func (e *Engine) readDirectory(ctx context.Context, caseID string) (*directory.I
 			return nil, adapters.Faultf(adapters.Unsupported, nil, "it cannot hold the directory")
 		}
 		var rows []string
-		err := e.inTurn(ctx, config.Destination, func() error {
+		err := e.withSlot(ctx, config.Destination, func() error {
 			return store.Query(ctx, config.Query, func(r *adapters.Record) error {
 				entry := directory.Read(r)
 				switch {
@@ -81,7 +90,8 @@ func (e *Engine) readDirectory(ctx context.Context, caseID string) (*directory.I
 	})
 }
 
-// customers returns the directory as lately read, or nil if the case has done without one.
+// customers returns the cached directory, and reads it if needed. It returns nil if the case does not use the
+// directory.
 func (o *open) customers(ctx context.Context, skipped []string) (*directory.Index, error) {
 	config := o.Config.Directory
 	if config == nil || !o.parties.Listed {
@@ -97,7 +107,7 @@ func (o *open) customers(ctx context.Context, skipped []string) (*directory.Inde
 	return index, err
 }
 
-// rereadDirectory learns of the customers who have joined since the case began. One may be a namesake.
+// rereadDirectory adds the customers who have signed up since the case began, since one may share the subject's name.
 func (o *open) rereadDirectory(ctx context.Context) error {
 	index, err := o.readDirectory(ctx, o.file.ID)
 	if err != nil {
@@ -117,7 +127,8 @@ func listedOthers(p *casefile.Parties) *[]match.Party { return &p.Others }
 
 var errUnchanged = errors.New("nothing is new")
 
-// addOthers adds the parties that a list lacks. Those who have left stay in it, since their records may not have.
+// addOthers adds new customers to one of the case's lists. It never removes one, since a former customer's records may
+// remain.
 func (o *open) addOthers(ctx context.Context, others []match.Party, list func(*casefile.Parties) *[]match.Party) error {
 	if known := *list(&o.parties); len(withOthers(known, others)) == len(known) {
 		return nil

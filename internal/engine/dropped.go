@@ -9,8 +9,8 @@ import (
 	"unrecall/internal/plan"
 )
 
-// dropped returns the open items whose collection has left both the config and its store. One that has only
-// left the config still holds its records, so its items stay open.
+// dropped returns the unfinished items whose collection is in neither the config nor the store. If a collection was
+// only removed from the config, its records still exist, so its items are not returned.
 func (o *open) dropped(ctx context.Context, items []*plan.Item) (gone []*plan.Item, err error) {
 	catalogs := map[string][]adapters.Listing{}
 	for _, it := range items {
@@ -18,7 +18,7 @@ func (o *open) dropped(ctx context.Context, items []*plan.Item) (gone []*plan.It
 		if !it.State.Open() || d == nil || o.Config.Collection(it.Destination, it.Collection) != nil {
 			continue
 		}
-		// The catalog of a graph or a cache has no name to compare with a pattern's.
+		// For a graph, a cache or a pattern, the catalog cannot show whether the collection still exists.
 		if !d.Driver().Shape.Declared() || strings.Contains(it.Collection, "*") {
 			continue
 		}
@@ -36,7 +36,7 @@ func (o *open) dropped(ctx context.Context, items []*plan.Item) (gone []*plan.It
 	return gone, nil
 }
 
-// unqualified leaves out the schema, since a table that was moved to another has not gone.
+// unqualified removes the schema from a name, so that a table which moved to another schema does not count as dropped.
 func unqualified(name string) string {
 	return strings.Trim(name[strings.LastIndex(name, ".")+1:], "\"`")
 }

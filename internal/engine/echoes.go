@@ -28,11 +28,11 @@ type turn struct {
 	owner      string
 	at         float64
 	own, fresh bool
-	starts     bool // it is the first of its conversation
+	starts     bool // true for the first turn of a conversation
 }
 
-// FindEchoes reads the conversations that the subject wrote in, in order, and adds to the manifest
-// the records that repeat what they said. It works on the turns that the scans have put by.
+// FindEchoes goes through the subject's conversations in order, and adds to the manifest the records that repeat what
+// the subject said. It uses the turns that the scans have saved.
 func (e *Engine) FindEchoes(ctx context.Context, s Search) error {
 	o, err := e.open(ctx, s.Case)
 	if err != nil {
@@ -46,7 +46,7 @@ func (e *Engine) FindEchoes(ctx context.Context, s Search) error {
 	for _, turns := range conversations {
 		total += len(turns)
 	}
-	l := &listener{open: o, in: s, scanners: map[*config.Collection]*scanner{}, meter: progress.Start(ctx, "looking for echoes", total), reading: o.reading()}
+	l := &echoFinder{open: o, in: s, scanners: map[*config.Collection]*scanner{}, meter: progress.Start(ctx, "looking for echoes", total), reading: o.reading()}
 	// Short conversations are fetched together.
 	var batch []turn
 	read := map[keyring.Digest]bool{}
@@ -85,7 +85,8 @@ func (o *open) echoesDue(ctx context.Context, s Search) (bool, error) {
 	return o.file.HasFreshTurns(ctx)
 }
 
-// conversations returns, each in order, those in which a new turn may be an echo that would otherwise stay.
+// conversations returns the conversations that need checking for echoes, each sorted by time. Such a conversation has a
+// new turn by someone else, and records that would not be deleted anyway.
 func (o *open) conversations(ctx context.Context) (all [][]turn, err error) {
 	byRef, byID := map[string]*config.Collection{}, map[string][]turn{}
 	for _, c := range o.Config.Collections() {
@@ -99,7 +100,8 @@ func (o *open) conversations(ctx context.Context) (all [][]turn, err error) {
 	if err != nil {
 		return nil, err
 	}
-	// A conversation that is the subject's alone goes whole, but for its statements about others.
+	// A conversation that only the subject took part in is deleted whole, except for records that are also about other
+	// people.
 	staying, claimed := map[keyring.Digest]bool{}, map[keyring.Digest]bool{}
 	err = o.file.EachItem(ctx, casefile.Filter{Newest: true, Staying: true}, func(it *plan.Item) {
 		if f := &it.Facts; f.Claimed || len(f.Others) > 0 && !f.InPassing {
@@ -111,13 +113,14 @@ func (o *open) conversations(ctx context.Context) (all [][]turn, err error) {
 			!slices.ContainsFunc(turns, func(t turn) bool { return t.fresh && !t.own }) {
 			continue
 		}
-		// Where messages have no owner and nobody else has a part, those that go are the subject's own words.
+		// If no message has an owner and no other customer takes part, the messages being deleted count as the
+		// subject's own words.
 		if !slices.ContainsFunc(turns, func(t turn) bool { return t.owner != "" || claimed[t.ref] }) {
 			for i := range turns {
 				turns[i].own = turns[i].own || !staying[turns[i].ref]
 			}
 		}
-		rank := func(t turn) int { // at one time, what is said comes before what is made of it
+		rank := func(t turn) int { // for equal times: the subject's turns, then other people's, then derived records
 			return slices.Index([]bool{t.own, len(t.collection.Sources) == 0 && t.owner != "", true}, true)
 		}
 		slices.SortFunc(turns, func(a, b turn) int {
@@ -132,8 +135,8 @@ func (o *open) conversations(ctx context.Context) (all [][]turn, err error) {
 	return all, err
 }
 
-// listener follows one conversation after another.
-type listener struct {
+// echoFinder checks records for echoes or copies, and adds the matching ones to the manifest.
+type echoFinder struct {
 	*open
 	in           Search
 	conversation *echo.Conversation
@@ -142,8 +145,8 @@ type listener struct {
 	meter        *progress.Meter
 }
 
-// read goes through turns, and notes in asked those that the reader has been shown.
-func (l *listener) read(ctx context.Context, turns []turn, asked map[keyring.Digest]bool) error {
+// read checks a batch of turns for echoes. It marks in asked the turns that were sent to the reader (a language model).
+func (l *echoFinder) read(ctx context.Context, turns []turn, asked map[keyring.Digest]bool) error {
 	refs := make([]keyring.Digest, len(turns))
 	for i, t := range turns {
 		refs[i] = t.ref
@@ -152,14 +155,14 @@ func (l *listener) read(ctx context.Context, turns []turn, asked map[keyring.Dig
 	if err != nil {
 		return err
 	}
-	all := make([]*heard, len(turns))
+	all := make([]*echoResult, len(turns))
 	for i, t := range turns {
 		if before := l.conversation; t.starts {
 			if l.conversation = echo.New(l.Matcher); before != nil {
 				l.conversation.Called = before.Called
 			}
 		}
-		h := &heard{collection: t.collection, record: records[t.ref], Text: reader.Text{Starts: t.starts, Ask: t.fresh}}
+		h := &echoResult{collection: t.collection, record: records[t.ref], Text: reader.Text{Starts: t.starts, Ask: t.fresh}}
 		if h.echoes, h.Lines = l.conversation.Lines(find.Said(h.record, t.collection, find.Turn{Own: t.own, Owner: t.owner})); l.reading != nil {
 			asked[t.ref] = slices.ContainsFunc(h.Lines, func(line echo.Line) bool { return line.Near })
 		}
@@ -169,8 +172,8 @@ func (l *listener) read(ctx context.Context, turns []turn, asked map[keyring.Dig
 	return l.settle(ctx, l.reading, all)
 }
 
-// settle puts the records that have echoes into the manifest, once the reader has had its say.
-func (l *listener) settle(ctx context.Context, reading *reader.Reading, all []*heard) error {
+// settle asks the reader, if there is one, and then adds the records that have echoes to the manifest.
+func (l *echoFinder) settle(ctx context.Context, reading *reader.Reading, all []*echoResult) error {
 	if err := l.consult(ctx, reading, all); err != nil {
 		return err
 	}
@@ -187,10 +190,10 @@ func (l *listener) settle(ctx context.Context, reading *reader.Reading, all []*h
 	return l.save(ctx)
 }
 
-func (l *listener) scanner(ctx context.Context, c *config.Collection) (*scanner, error) {
+func (l *echoFinder) scanner(ctx context.Context, c *config.Collection) (*scanner, error) {
 	if l.scanners[c] == nil {
 		seeded := []*config.Collection{c}
-		if c.Layer == config.Cache { // an entry with a copy goes, whatever else leads to it
+		if c.Layer == config.Cache { // a cache entry with a copy is deleted anyway, so its links are not needed
 			seeded = nil
 		}
 		scanners, err := l.open.scanners(ctx, l.in, seeded)
@@ -213,7 +216,7 @@ func (sc *scanner) addEchoes(r *adapters.Record, echoes []echo.Echo) {
 	sc.add(item, *r)
 }
 
-func (l *listener) save(ctx context.Context) error {
+func (l *echoFinder) save(ctx context.Context) error {
 	for _, sc := range l.scanners {
 		if err := sc.saveAll(ctx); err != nil {
 			return err

@@ -1,6 +1,8 @@
-// Package engine does the steps of an erasure, and knows nothing of Temporal. Each step can be
-// repeated. What one takes and returns is written to history, so it is only ever references, counts
-// and codes; the rest is in the casefile.
+// Package engine does the steps of an erasure. It may depend on the casefile, the adapters and the packages that
+// search, plan and rewrite, and never on Temporal.
+//
+// Each step is safe to repeat. Inputs and results are written to the workflow's history, so they hold only references,
+// counts and codes. Everything else is in the casefile.
 package engine
 
 import (
@@ -44,14 +46,14 @@ type Engine struct {
 
 	hub        share.Hub
 	directory  directoryCache
-	ranges     sync.Map     // of split, by collection
-	subjects   sync.Map     // of *subject, by subjectKey
-	announced  atomic.Int64 // when, in Unix seconds
+	ranges     sync.Map     // the latest split of each *config.Collection
+	subjects   sync.Map     // a *subject for each subjectKey
+	announced  atomic.Int64 // when this worker last announced its config, in Unix seconds
 	digestOnce sync.Once
 	digest     string
 }
 
-// Refusal is an error whose text quotes nothing, and that no retry can fix.
+// Refusal is an error that no retry can fix. Its text must contain no customer data.
 type Refusal struct{ error }
 
 // Step says which case to work on, and how far that has got.
@@ -74,16 +76,17 @@ type subjectKey struct {
 }
 
 type subject struct {
-	// wanted is whom records are searched for and rid of. With a scope that is nobody, and named is the owner, whom no label may name.
+	// wanted is the subject to search for and remove, and is empty if the case has a scope. named is always the real
+	// subject, whose name must stay out of labels and receipts.
 	wanted, named *find.Subject
 	request       erasure.Request
 	parties       casefile.Parties
-	// probed holds the collections whose stored vectors the embedder has been seen to reproduce.
+	// probed holds the collections for which the embedder is known to produce the same vectors as the app.
 	probed  sync.Map
 	tracers tracerCache
 }
 
-// open is a case, with its key and its subject.
+// open is a case that has been opened for one step, with its key and its subject.
 type open struct {
 	*Engine
 	*subject
@@ -109,7 +112,7 @@ func (e *Engine) open(ctx context.Context, id string) (*open, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &open{e, s, c, s.named.Party, s.named.Matcher, witnessed{e.Stores, c}}, nil
+	return &open{e, s, c, s.named.Party, s.named.Matcher, recordingStores{e.Stores, c}}, nil
 }
 
 func (e *Engine) subjectOf(ctx context.Context, c *casefile.Case) (*subject, error) {
@@ -144,16 +147,17 @@ func (e *Engine) openAt(ctx context.Context, step Step) (*open, error) {
 	return e.open(ctx, step.Case)
 }
 
-// at is openAt, once the destination has room for the work. A shared reading takes its own turn, so it must not be joined meanwhile.
-func (e *Engine) at(ctx context.Context, step Step) (o *open, release func(), err error) {
+// openWithSlot is openAt, and also waits for one of the destination's concurrency slots. Do not join a shared scan
+// before calling release, since that scan needs a slot of its own.
+func (e *Engine) openWithSlot(ctx context.Context, step Step) (o *open, release func(), err error) {
 	if o, err = e.openAt(ctx, step); err == nil {
 		release, err = e.Stores.Acquire(ctx, step.Destination)
 	}
 	return o, release, err
 }
 
-// inTurn does some work on a destination, once that has room for it.
-func (e *Engine) inTurn(ctx context.Context, destination string, work func() error) error {
+// withSlot runs work while holding one of the destination's concurrency slots.
+func (e *Engine) withSlot(ctx context.Context, destination string, work func() error) error {
 	release, err := e.Stores.Acquire(ctx, destination)
 	if err != nil {
 		return err
@@ -175,7 +179,7 @@ func (o *open) version(c *config.Collection, r *adapters.Record) keyring.Digest 
 	return record.Version(o.file.Digests, r, c)
 }
 
-// tally counts the manifest, and words the exceptions that follow from it.
+// tally counts the manifest, and adds the receipt's exceptions that result from it.
 func (e *Engine) tally(ctx context.Context, c *casefile.Case) (casefile.Tally, error) {
 	tally, err := c.Tally(ctx)
 	if err != nil {

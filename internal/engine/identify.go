@@ -19,11 +19,11 @@ import (
 	"unrecall/internal/text/fingerprint"
 )
 
-// checkpointEvery is how much of a run of short scans a killed worker loses.
+// checkpointEvery is how often finished scans are saved, and so the most work that a crash loses.
 const checkpointEvery = 2 * time.Second
 
-// Identify runs scans, each of one range of one collection, adds what they find to the manifest, and
-// returns how many items that now has. After a crash it resumes from its last checkpoint.
+// Identify runs scans, each over one range of one collection, and adds what they find to the manifest. It returns the
+// number of items in the manifest. After a crash it resumes from its last checkpoint.
 func (e *Engine) Identify(ctx context.Context, s Search) (items int, err error) {
 	o, err := e.openAt(ctx, s.Step)
 	if err != nil {
@@ -44,7 +44,8 @@ func (e *Engine) Identify(ctx context.Context, s Search) (items int, err error) 
 		}
 	}
 	seeded := slices.Collect(maps.Values(collections))
-	if !slices.ContainsFunc(due, func(scan casefile.Scan) bool { return !scan.CopiesOnly() }) { // it only asks what derives from an item
+	// a scan for copies needs links only in collections that have sources
+	if !slices.ContainsFunc(due, func(scan casefile.Scan) bool { return !scan.CopiesOnly() }) {
 		seeded = slices.DeleteFunc(seeded, func(c *config.Collection) bool { return len(c.Sources) == 0 })
 	}
 	scanners, err := o.scanners(ctx, s, seeded)
@@ -78,7 +79,7 @@ func (e *Engine) Identify(ctx context.Context, s Search) (items int, err error) 
 			}
 		}
 		if sc := ranges[0]; first[due[0].Collection] == due[0].ID && slices.Contains(concerned, sc.Collection) && sc.Collection.Layer != config.Cache {
-			if err := o.inTurn(ctx, s.Destination, func() error { return sc.reread(ctx) }); err != nil {
+			if err := o.withSlot(ctx, s.Destination, func() error { return sc.reread(ctx) }); err != nil {
 				return 0, err
 			}
 		}
@@ -102,8 +103,8 @@ func (e *Engine) Identify(ctx context.Context, s Search) (items int, err error) 
 	return now.LastItem, nil
 }
 
-// due returns the search's scans that are still to run, and each collection's first scan.
-// None is due if they were planned under another config; the next wave then starts afresh.
+// due returns the requested scans that have not finished, and the id of each collection's first scan. After a change of
+// config the scans no longer exist, and the next wave plans new ones.
 func (s Search) due(scans []casefile.Scan) (due []casefile.Scan, first map[string]int64) {
 	first = map[string]int64{}
 	for _, scan := range scans {
@@ -117,7 +118,8 @@ func (s Search) due(scans []casefile.Scan) (due []casefile.Scan, first map[strin
 	return due, first
 }
 
-// runAll reads the ranges of a collection side by side. A panic in any is raised in the caller, whose step can recover it.
+// runAll reads the ranges of a collection in parallel. A panic in one is raised again in the caller, which can recover
+// it.
 func runAll(ctx context.Context, ranges []*scanner) error {
 	meter := progress.Start(ctx, "reading "+ranges[0].Collection.Ref(), 0)
 	scans := pool.New().WithContext(ctx).WithCancelOnError().WithFirstError()
@@ -128,7 +130,8 @@ func runAll(ctx context.Context, ranges []*scanner) error {
 	return scans.Wait()
 }
 
-// scanners returns the function that makes a collection's scanner. In these collections, it has what the manifest so far leads to.
+// scanners returns a function that makes a scanner for a collection. For the collections in of, the scanner also looks
+// for records linked to the items found so far.
 func (o *open) scanners(ctx context.Context, s Search, of []*config.Collection) (func(*config.Collection) (*scanner, error), error) {
 	graph := find.NewGraph(o.Config, o.parties.Ties)
 	seeds, _, err := o.gather(ctx, s, graph, of, false)
@@ -159,7 +162,8 @@ func (o *open) scanners(ctx context.Context, s Search, of []*config.Collection) 
 	}, err
 }
 
-// reread reads by key the records that have no fate yet, so that none drops out because it stopped matching.
+// reread reads the unfinished items' records by key, so that none is forgotten just because it no longer matches the
+// search.
 func (sc *scanner) reread(ctx context.Context) error {
 	c := sc.Collection
 	filter := casefile.Filter{Destination: c.Destination, Collection: c.Name, States: plan.OpenStates(), Listed: true, Newest: true, Limit: deleteBatch}
@@ -199,13 +203,13 @@ func (sc *scanner) run(ctx context.Context, meter *progress.Meter) error {
 	}
 	if c.OwnerOnly {
 		if scan.Owners = sc.open.owners(sc.Config.Destination(c.Destination)); len(scan.Owners) == 0 {
-			return sc.checkpoint(ctx, share.Mark{Done: true}) // Verify reports the destination unchecked
+			return sc.checkpoint(ctx, share.Mark{Done: true}) // Verify will report that the destination was not checked
 		}
 	}
 	return sc.open.hub.Scan(ctx, sc.open.Stores, scan)
 }
 
-// owners are the values to ask a destination for, where it is searched by owner alone.
+// owners returns the subject's ids, names and addresses by which to filter a destination that is searched by owner.
 func (o *open) owners(d *config.Destination) []string {
 	var owners []string
 	for _, p := range o.family() {

@@ -15,7 +15,8 @@ import (
 	"unrecall/internal/rewrite"
 )
 
-// manifest holds a case's items while they are planned. During a review it may hold only the parts that can change.
+// manifest holds a case's items while they are planned. During a review it may hold only the items that the review can
+// affect.
 type manifest struct {
 	*open
 	step     Step
@@ -23,12 +24,13 @@ type manifest struct {
 	byNumber map[int]*plan.Item
 	before   map[int]*standing
 	wordings map[int]*rewrite.Wording
-	// held has the records that any case holds.
+	// held has the records that are under a legal hold from any case.
 	held map[keyring.Digest]bool
-	// whole is true if items has all of the case's items. Otherwise common has the forms that are common among them all.
+	// whole is true if items has all of the case's items. If not, common has the name forms that are common in the
+	// whole manifest.
 	whole  bool
 	common []string
-	// settled is true once the items have been planned. A review that takes nothing plans nothing.
+	// settled is true once the items have been planned. It stays false if a review decided nothing.
 	settled bool
 }
 
@@ -38,18 +40,19 @@ type standing struct {
 	plan.Review
 }
 
-// need says which items a plan must cover: all, or the listed ones and those that are not waiting.
+// need says which items to load. If whole is false, only the listed items, the active ones and those linked to them are
+// loaded.
 type need struct {
 	whole bool
 	items []int
 }
 
-// noteParts holds the parts of the manifest as it was last planned whole.
+// noteParts holds the manifest's groups of linked items (its parts), as of the last time that all items were planned.
 const noteParts = "parts"
 
 type savedParts struct {
 	plan.Parts
-	// Of says what that plan rested on. If any of it has changed, a waiting item's verdict may have too.
+	// Of is the result of basis at that time. If that has changed, the saved parts are out of date.
 	Of string `json:"of"`
 }
 
@@ -74,7 +77,7 @@ func (o *open) manifest(ctx context.Context, step Step, n need) (m *manifest, er
 	m.byNumber, m.before = make(map[int]*plan.Item, len(m.items)), make(map[int]*standing, len(m.items))
 	last := &standing{}
 	for _, it := range m.items {
-		if !last.equal(standing{it.Verdict, it.Review}) { // thousands in a row stand alike, and share one
+		if !last.equal(standing{it.Verdict, it.Review}) { // consecutive items are often equal, so share one value to save memory
 			last = &standing{it.Verdict, it.Review}
 		}
 		m.byNumber[it.N], m.before[it.N] = it, last
@@ -82,7 +85,8 @@ func (o *open) manifest(ctx context.Context, step Step, n need) (m *manifest, er
 	return m, nil
 }
 
-// basis describes what a plan rests on, besides its items' own facts.
+// basis returns a text that changes whenever a plan's inputs do: the item count, the pass, the subject, the config or
+// the holds.
 func (m *manifest) basis(lastItem int) string {
 	var holds keyring.Digest
 	for ref := range m.held {
@@ -91,7 +95,8 @@ func (m *manifest) basis(lastItem int) string {
 	return fmt.Sprint(lastItem, max(m.step.Pass, m.file.Pass), m.file.Revision, m.configDigest(), holds)
 }
 
-// loadParts loads the listed items, those that are not waiting, and the rest of their parts. It loads nothing if the saved parts are out of date.
+// loadParts loads the listed items, the items that are not waiting, and all items linked to those. It loads nothing if
+// the saved parts are out of date.
 func (m *manifest) loadParts(ctx context.Context, listed []int) error {
 	var saved savedParts
 	if err := m.file.Note(ctx, noteParts, &saved); err != nil || saved.Of != m.basis(m.file.LastItem) {
@@ -115,7 +120,7 @@ func (m *manifest) loadParts(ctx context.Context, listed []int) error {
 			return err
 		}
 	}
-	for _, it := range items { // a search that is running now may have added an item, or a link
+	for _, it := range items { // give up if a running search has added an item or a link
 		if it.N > m.file.LastItem || slices.ContainsFunc(it.Mentioned(), func(n int) bool { return !wanted[n] }) {
 			return nil
 		}
@@ -125,12 +130,13 @@ func (m *manifest) loadParts(ctx context.Context, listed []int) error {
 	return nil
 }
 
-// save stores the verdicts that have changed. After a whole plan in which something waits, it stores the parts too.
+// save stores the verdicts that have changed. If all items were planned and some wait for review, it also stores the
+// parts for loadParts.
 func (m *manifest) save(ctx context.Context, holds []casefile.Hold, answer *casefile.Answer) error {
 	var changed []casefile.Planned
 	waiting := false
 	for _, it := range m.items {
-		if erasure.Automatic(it.DecidedBy) { // whoever chose it accepted the risk
+		if erasure.Automatic(it.DecidedBy) { // whoever set the automatic decision has accepted its risk
 			it.AcceptRisk = it.Decision == erasure.Anonymize && m.request.Trigger != erasure.Business
 		}
 		if was := m.before[it.N]; !was.equal(standing{it.Verdict, it.Review}) {

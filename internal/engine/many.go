@@ -8,10 +8,12 @@ import (
 	"unrecall/internal/config"
 )
 
-// manyCollections is the number past which a destination's collections are not each asked what one question can tell of all.
+// manyCollections is the number of collections above which a destination gets shortcuts, instead of a query for each
+// collection.
 const manyCollections = 32
 
-// concerned returns a destination's collections. Of many, it returns the first few and those that the manifest has an item in.
+// concerned returns the collections of a destination to check. If it has many, these are the first few and those that
+// have items.
 func (o *open) concerned(ctx context.Context, d *config.Destination) ([]*config.Collection, error) {
 	if len(d.Collections) <= manyCollections {
 		return d.Collections, nil
@@ -25,7 +27,7 @@ func (o *open) concerned(ctx context.Context, d *config.Destination) ([]*config.
 	return slices.Concat(d.Collections[:manyCollections], rest), err
 }
 
-// tablesOf returns the catalog's entry for each of many tables, where its name is the config's.
+// tablesOf indexes the catalog by table name. It returns nil unless the destination has many tables.
 func tablesOf(d *config.Destination, catalog []adapters.Listing) map[string]*adapters.Listing {
 	if !manyTables(d) {
 		return nil
@@ -41,10 +43,10 @@ func manyTables(d *config.Destination) bool {
 	return len(d.Collections) > manyCollections && d.Driver().Shape.Primary()
 }
 
-// worthSplitting is false of a table that the catalog does not know to be large.
+// worthSplitting is false if the catalog's entry does not show a large table. Without an entry, it is true.
 func worthSplitting(table *adapters.Listing) bool { return table == nil || table.Records >= 10_000 }
 
-// mayOwnItself is false if the catalog shows that no owner of a table is its key.
+// mayOwnItself reports whether a table's key may be one of its owner columns, as id is in a users table.
 func mayOwnItself(c *config.Collection, table *adapters.Listing) bool {
 	return table == nil || len(table.Key) == 0 || len(c.Key) > 0 ||
 		slices.ContainsFunc(c.Owner, func(s config.Selector) bool { return slices.Contains(table.Key, s.Path) })

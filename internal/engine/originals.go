@@ -20,15 +20,15 @@ const (
 	originalsPage = 1 << 20
 )
 
-// tracing is how far a case has got with the originals, which are the subject's own texts.
+// tracing is a case's progress in collecting the originals: the subject's own texts, whose copies are searched for.
 type tracing struct {
-	// Round and LastItem are the search and the manifest that they were last taken from.
+	// Round and LastItem are the search and the highest item number when originals were last collected.
 	Round    int `json:"round"`
 	LastItem int `json:"last_item"`
-	// Edition counts the times that they were saved, and Originals how many there are.
+	// Edition counts how often the originals were saved, and Originals is how many there are.
 	Edition   int `json:"edition"`
 	Originals int `json:"originals"`
-	// Untraced counts, by destination, the records whose text is not among them.
+	// Untraced counts, by destination, the subject's records whose text could not be included.
 	Untraced map[string]int `json:"untraced,omitempty"`
 }
 
@@ -83,8 +83,8 @@ func (o *open) originals(ctx context.Context, t tracing) ([]copies.Original, err
 	return originals, err
 }
 
-// takeOriginals adds the texts of the records that have come to be known as the subject's. They are kept
-// apart from the manifest, so that they can be looked for when the records have gone.
+// takeOriginals adds the texts of newly found records of the subject's to the originals. They are stored apart from the
+// manifest, so that copies can still be searched for after the records are deleted.
 func (o *open) takeOriginals(ctx context.Context, s Search) (tracing, error) {
 	t, err := o.tracing(ctx)
 	if err != nil || t.Round == s.Round && t.LastItem == o.file.LastItem {
@@ -119,7 +119,7 @@ func (o *open) takeOriginals(ctx context.Context, s Search) (tracing, error) {
 	return t, o.file.DropNotes(ctx, before.prefix())
 }
 
-// itemsToTake returns the items that may have changed since the last time, as planned.
+// itemsToTake returns the items that are new or were undecided at the last call, with their verdicts.
 func (o *open) itemsToTake(ctx context.Context, s Search, t tracing, undecided []int) ([]*plan.Item, error) {
 	if t.LastItem > 0 {
 		items, err := o.file.Items(ctx, casefile.Filter{After: t.LastItem})
@@ -132,7 +132,7 @@ func (o *open) itemsToTake(ctx context.Context, s Search, t tracing, undecided [
 			return items, err
 		}
 	}
-	// Only a plan tells which records are the subject's by their links. This one is not saved.
+	// Plan the manifest without saving it, since only planning shows which records are the subject's through links.
 	o.tracers.drop()
 	items, err := o.file.Items(ctx, casefile.Filter{})
 	plan.Settle(items, plan.Rules{Pass: s.Pass, Round: s.Round})
@@ -156,7 +156,8 @@ func (o *open) gatherOriginals(ctx context.Context, s Search, g *copies.Gatherer
 			return err
 		}
 	}
-	// The casefile has only an excerpt of a large record. Those come last, so that one long file cannot crowd out every message.
+	// The casefile has only an excerpt of a large record, so read it from its store. Large records come last, so that
+	// one long file cannot use up the limit on originals.
 	for c, items := range o.byCollection(large) {
 		var records map[string]*adapters.Record
 		if !g.Full() && !slices.Contains(s.Skipped, c.Destination) {
@@ -177,9 +178,10 @@ func (o *open) gatherOriginals(ctx context.Context, s Search, g *copies.Gatherer
 	return nil
 }
 
-// saveOriginals writes a new edition, and only then the note that names it.
+// saveOriginals writes a new edition of the originals. It writes the note that points to them last, so that a crash
+// leaves the old edition valid.
 func (o *open) saveOriginals(ctx context.Context, t tracing, g *copies.Gatherer) error {
-	if err := o.file.DropNotes(ctx, t.prefix()); err != nil { // what a failed attempt left
+	if err := o.file.DropNotes(ctx, t.prefix()); err != nil { // remove what a failed attempt left
 		return err
 	}
 	for page, rest := 0, g.Originals; len(rest) > 0; page++ {

@@ -20,14 +20,16 @@ import (
 
 const (
 	noteParaphrases = "paraphrases"
-	// statementBatch is how many of the subject's sentences are looked up together, and neighbours how many records each asks for.
+	// statementBatch is how many of the subject's sentences are looked up together. neighbours is how many nearest
+	// records each one gets.
 	statementBatch = 256
 	neighbours     = 10
-	// indexSample is how many records of an index are read to see whether it has any that nobody owns.
+	// indexSample is how many records of a vector index are read to see whether it has records without an owner.
 	indexSample = 1000
 )
 
-// paraphrasesDue reports whether the vector indexes are still to be asked for what the subject said. That is done once, before anything goes.
+// paraphrasesDue reports whether the vector indexes must still be searched for what the subject said. That is done
+// once, in the first pass.
 func (o *open) paraphrasesDue(ctx context.Context, s Search) (bool, error) {
 	if o.Embedder == nil || s.Pass > 1 || len(o.indexes(s)) == 0 {
 		return false, nil
@@ -45,14 +47,16 @@ func (o *open) indexes(s Search) []*config.Collection {
 	})
 }
 
-// index is a collection that can be searched by meaning, with one of its records, which says in which tenant to search and by which vector.
+// index is a collection that can be searched by vector. Like is a sample record, which gives the tenant and the
+// vector's name.
 type index struct {
 	*config.Collection
 	like adapters.Record
 }
 
-// paraphrases adds the later records that nobody owns and that say what the subject said, in whatever conversation or none.
-func (l *listener) paraphrases(ctx context.Context) error {
+// paraphrases searches the vector indexes for records that have no owner and repeat something that the subject said
+// earlier. It adds them to the manifest.
+func (l *echoFinder) paraphrases(ctx context.Context) error {
 	if due, err := l.paraphrasesDue(ctx, l.in); !due || err != nil {
 		return err
 	}
@@ -94,7 +98,7 @@ func (l *listener) paraphrases(ctx context.Context) error {
 }
 
 // unownedIndexes returns the indexes in which a sample shows a record with no owner. Most apps have none, and then nothing is embedded.
-func (l *listener) unownedIndexes(ctx context.Context) (indexes []index, err error) {
+func (l *echoFinder) unownedIndexes(ctx context.Context) (indexes []index, err error) {
 	for _, c := range l.indexes(l.in) {
 		sample, err := stores.Sample(ctx, l.Stores.Get(c.Destination), c.Name, indexSample)
 		if err != nil {
@@ -120,7 +124,8 @@ func (l *listener) unownedIndexes(ctx context.Context) (indexes []index, err err
 	return indexes, nil
 }
 
-// unowned follows a record's sources to the first original, and returns that. It returns nil if any record on the way has an owner.
+// unowned follows a record's sources back to the original record, and returns it. It returns nil if any record on the
+// way has an owner.
 func (o *open) unowned(ctx context.Context, c *config.Collection, r *adapters.Record) (*config.Collection, *adapters.Record, error) {
 	for range o.Config.Collections() {
 		switch {
@@ -138,13 +143,13 @@ func (o *open) unowned(ctx context.Context, c *config.Collection, r *adapters.Re
 }
 
 // lookUp searches the indexes for the subject's sentences. Each comes with the time when it was said, or 0 if that is unknown.
-func (l *listener) lookUp(ctx context.Context, indexes []index, said map[string]float64) error {
+func (l *echoFinder) lookUp(ctx context.Context, indexes []index, said map[string]float64) error {
 	texts := slices.Sorted(maps.Keys(said))
 	vectors, err := l.vectors(ctx, texts)
 	if err != nil {
 		return err
 	}
-	var candidates []*heard
+	var candidates []*echoResult
 	for _, x := range indexes {
 		nearest, err := embed.Nearest(ctx, l.Stores.Get(x.Destination).(adapters.Nearest), x.Name, &x.like, vectors, neighbours)
 		if err != nil {
@@ -172,9 +177,9 @@ func (l *listener) lookUp(ctx context.Context, indexes []index, said map[string]
 	return l.settle(ctx, l.open.reading(), candidates)
 }
 
-// candidate returns a record that is near to some statements, if it may repeat them. The distance decides nothing, since
-// each model has its own scale. The record's words must repeat a statement, or the reader must say that they do.
-func (l *listener) candidate(ctx context.Context, c *config.Collection, r *adapters.Record, statements []string, said map[string]float64) (*heard, error) {
+// candidate returns a record that a vector search found, if it may repeat one of the statements. The distance is not
+// used, since each model has its own scale. Either the words must match, or the reader must confirm the match.
+func (l *echoFinder) candidate(ctx context.Context, c *config.Collection, r *adapters.Record, statements []string, said map[string]float64) (*echoResult, error) {
 	c, r, err := l.unowned(ctx, c, r)
 	// A record in a conversation is judged with that conversation, and not here.
 	if r == nil || len(record.Select(r, c.Conversation)) > 0 {
@@ -188,13 +193,13 @@ func (l *listener) candidate(ctx context.Context, c *config.Collection, r *adapt
 	}
 	r.Vectors = nil
 	text := find.Said(r, c, find.Turn{})
-	found := &heard{collection: c, record: r, echoes: echo.Repeats(l.Matcher, statements, text), Text: reader.Text{Ask: true, Starts: true}}
+	found := &echoResult{collection: c, record: r, echoes: echo.Repeats(l.Matcher, statements, text), Text: reader.Text{Ask: true, Starts: true}}
 	if l.Reader != nil {
-		hers := echo.Line{Subject: true}
+		subjectLine := echo.Line{Subject: true}
 		for _, s := range statements {
-			hers.Pieces = append(hers.Pieces, echo.Piece{Shown: s, Verdict: echo.Empty})
+			subjectLine.Pieces = append(subjectLine.Pieces, echo.Piece{Shown: s, Verdict: echo.Empty})
 		}
-		found.Lines = append([]echo.Line{hers}, echo.OwnLines(l.Matcher, text)...)
+		found.Lines = append([]echo.Line{subjectLine}, echo.OwnLines(l.Matcher, text)...)
 	}
 	return found, nil
 }

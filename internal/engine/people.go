@@ -19,11 +19,12 @@ import (
 
 const (
 	notePeople = "people/"
-	// maxAlike bounds the rows of one people table that are kept for only resembling the subject.
+	// maxAlike limits how many rows are kept from one people table whose name is only similar to the subject's.
 	maxAlike = 1000
 )
 
-// mayBePeople reports whether a collection could be a people table, before any record of it is seen.
+// mayBePeople reports whether the config allows a collection to be a people table, which has one record per person,
+// such as users.
 func (e *Engine) mayBePeople(c *config.Collection) bool {
 	tables := e.Config.Destination(c.Destination).Driver().Shape.Primary()
 	return c.Layer != config.Cache && slices.ContainsFunc(c.Owner, func(s config.Selector) bool { return tables || s.Path == adapters.FieldKey })
@@ -41,8 +42,8 @@ func (e *Engine) peopleResolvers() (resolvers []Resolver) {
 	return resolvers
 }
 
-// ResolveIDs reads a destination's people tables for rows that may be the subject's. The last call
-// completes the subject from them all, and refuses one who could be two people.
+// ResolveIDs reads a destination's people tables for rows that may be the subject's. The last call completes the
+// subject from the rows of all destinations, and refuses a subject that matches two people.
 func (e *Engine) ResolveIDs(ctx context.Context, step Step) error {
 	if step.Destination != "" {
 		if err := e.readPeople(ctx, step); err != nil || len(e.peopleResolvers()) > 1 {
@@ -75,7 +76,7 @@ func (e *Engine) ResolveIDs(ctx context.Context, step Step) error {
 		}
 		p.Subject, p.Ties, p.Guess = choice.Subject, choice.Ties, cmp.Or(p.Guess, choice.Guess)
 		var others []match.Party
-		p.Subject, others = customers.ResolveByID(p.Subject) // the directory may know them by that id alone
+		p.Subject, others = customers.ResolveByID(p.Subject) // the directory may know the subject only by the id just found
 		p.Others = withOthers(p.Others, others)
 		return nil
 	})
@@ -92,7 +93,8 @@ func (e *Engine) readPeople(ctx context.Context, step Step) error {
 		return err
 	}
 	rows, err := o.peopleRows(ctx, d, ties, o.named)
-	// Where an id is only a part of the key, another tenant may have given it to someone else.
+	// If an id is only part of a row's key, another tenant may use the same id, so search again for all rows with that
+	// id.
 	more := o.Party
 	for _, row := range rows {
 		if row.Partial {
@@ -108,7 +110,7 @@ func (e *Engine) readPeople(ctx context.Context, step Step) error {
 	return o.file.SetNote(ctx, notePeople+d.Name, rows)
 }
 
-// readTies returns the ties with a destination's foreign keys and people tables as they now are.
+// readTies reads a destination's current foreign keys and people tables, and adds them to the known ties.
 func (e *Engine) readTies(ctx context.Context, d *config.Destination, known datamap.Ties) (ties datamap.Ties, err error) {
 	store := e.Stores.Get(d.Name)
 	var schema adapters.Schema
@@ -139,9 +141,9 @@ func (e *Engine) readTies(ctx context.Context, d *config.Destination, known data
 	return known.Learn(d.Name, schema, tables), nil
 }
 
-// learnTies is readTies for a case, which keeps what is new.
+// learnTies calls readTies, and stores anything new in the case.
 func (o *open) learnTies(ctx context.Context, d *config.Destination) (ties datamap.Ties, err error) {
-	err = o.inTurn(ctx, d.Name, func() (err error) {
+	err = o.withSlot(ctx, d.Name, func() (err error) {
 		ties, err = o.readTies(ctx, d, o.parties.Ties)
 		return err
 	})
@@ -156,7 +158,7 @@ func (o *open) learnTies(ctx context.Context, d *config.Destination) (ties datam
 	return ties, err
 }
 
-// peopleRows returns the rows of a destination's people tables that have something of the subject's.
+// peopleRows returns the rows of a destination's people tables that match the subject's id, name, e-mail or phone.
 func (o *open) peopleRows(ctx context.Context, d *config.Destination, ties datamap.Ties, wanted *find.Subject) (rows []people.Row, err error) {
 	reader := people.NewReader(wanted.Party)
 	for _, c := range d.Collections {

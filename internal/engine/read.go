@@ -10,6 +10,11 @@ import (
 	"unrecall/internal/plan"
 )
 
+// isStreamed reports whether a record has a field that is too large to hold in memory.
+func isStreamed(r *adapters.Record) bool {
+	return slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return f.Parts != nil })
+}
+
 // read returns the items' records as they now are, by key.
 func (o *open) read(ctx context.Context, c *config.Collection, items []*plan.Item) (map[string]*adapters.Record, error) {
 	keys := make([]string, len(items))
@@ -33,7 +38,7 @@ func (o *open) readKeys(ctx context.Context, c *config.Collection, keys []string
 	return byKey, nil
 }
 
-// present returns those of the keys that have a record. It is for records of unknown size, so it starts with a few.
+// present returns the keys that have a record. The records may be large, so it starts with a small batch and adapts.
 func (o *open) present(ctx context.Context, c *config.Collection, keys []string) (map[string]bool, error) {
 	found := map[string]bool{}
 	for n := controlsPerCollection; len(keys) > 0; {

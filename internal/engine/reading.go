@@ -19,13 +19,13 @@ import (
 
 const (
 	noteReader = "reader"
-	// noteAnswer, and a passage's keyed digest, is the note of what the reader made of it.
+	// noteAnswer, followed by a passage's keyed digest, holds the reader's answer for that passage.
 	noteAnswer = "reader/"
 )
 
-// readerUse is what a case has had of the reader.
+// readerUse records how a case has used the reader, the language model that finds indirect mentions of the subject.
 type readerUse struct {
-	// Since is the first pass that had a reader, and Through the last item that has been looked at for it.
+	// Since is the first pass that used the reader. Through is the last item that was considered for it.
 	Since   int `json:"since"`
 	Through int `json:"through"`
 	// Calls and Tokens count what was sent. A dry run sends nothing, and counts the tokens that it would.
@@ -47,7 +47,7 @@ func (use readerUse) note() []string {
 		"Whoever runs that model may have kept it.", receipt.Count(use.Calls, "call"), use.Tokens)}
 }
 
-// answers is the reader's memory, in the casefile.
+// answers caches the reader's answers in the casefile, and counts its calls.
 type answers struct {
 	file *casefile.Case
 	mu   sync.Mutex
@@ -81,17 +81,18 @@ func (a *answers) change(ctx context.Context, change func(*readerUse)) error {
 	return a.file.SetNote(ctx, noteReader, use)
 }
 
-// heard is a record with the echoes that the rules find in it, and its text as the reader is to see it.
-type heard struct {
+// echoResult is a record, the echoes that the built-in rules found in it, and its text as it is sent to the reader.
+type echoResult struct {
 	collection *config.Collection
 	record     *adapters.Record
 	echoes     []echo.Echo
 	reader.Text
 }
 
-// consult has the reader judge the records, if there is one. Its choice takes the place of the rules', except where
-// its answer could not be trusted: then the record has both, and waits for a person. A dry run only counts the tokens.
-func (o *open) consult(ctx context.Context, reading *reader.Reading, all []*heard) error {
+// consult asks the reader, if there is one, for echoes in the records. Its answers are added to the rules' echoes, and
+// replace their guesses at nicknames. An answer that cannot be trusted sends the record to review. A dry run only
+// counts the tokens.
+func (o *open) consult(ctx context.Context, reading *reader.Reading, all []*echoResult) error {
 	if reading == nil {
 		return nil
 	}
@@ -116,7 +117,7 @@ func (o *open) consult(ctx context.Context, reading *reader.Reading, all []*hear
 	return nil
 }
 
-// reading returns a reading for what tells of the subject, or nil if there is no reader.
+// reading returns a session in which the reader looks for mentions of the subject, or nil if there is no reader.
 func (o *open) reading() *reader.Reading {
 	if o.Reader == nil {
 		return nil
@@ -124,11 +125,12 @@ func (o *open) reading() *reader.Reading {
 	return o.Reader.OfPerson(&answers{file: o.file}, append([]string{o.Party.Name}, o.Party.Aliases...)...)
 }
 
-// topicEchoes returns, for each record, the clauses that tell of a topic: those that have its words and, with a reader, other words for it.
+// topicEchoes returns, for each record, the clauses about a topic. It matches the topic's words, and a reader adds
+// paraphrases.
 func (o *open) topicEchoes(ctx context.Context, topic string, records []echo.Record) ([][]echo.Echo, error) {
-	all, found := make([]*heard, len(records)), make([][]echo.Echo, len(records))
+	all, found := make([]*echoResult, len(records)), make([][]echo.Echo, len(records))
 	for i, r := range records {
-		all[i], found[i] = &heard{}, echo.Topic(o.Matcher, topic, r)
+		all[i], found[i] = &echoResult{}, echo.Topic(o.Matcher, topic, r)
 		if o.Reader != nil {
 			all[i].Text = reader.Text{Lines: echo.OwnLines(o.Matcher, r), Starts: true, Ask: true}
 		}
@@ -152,13 +154,14 @@ func (o *open) mentionsDue(ctx context.Context) (bool, error) {
 	return use.Through < o.file.LastItem, err
 }
 
-// mentions asks the reader about the records that mention the subject and may stay, but for those that it has read in a conversation.
-func (l *listener) mentions(ctx context.Context, inConversation map[keyring.Digest]bool) error {
+// mentions asks the reader about the records that mention the subject but are not theirs. It skips those already read
+// in a conversation.
+func (l *echoFinder) mentions(ctx context.Context, inConversation map[keyring.Digest]bool) error {
 	use, err := readerUseOf(ctx, l.file)
 	if l.Reader == nil || err != nil {
 		return err
 	}
-	var batch []*heard
+	var batch []*echoResult
 	flush := func() error {
 		defer func() { batch = nil }()
 		return l.settle(ctx, l.open.reading(), batch)
@@ -168,7 +171,7 @@ func (l *listener) mentions(ctx context.Context, inConversation map[keyring.Dige
 		if use.Through = it.N; c == nil || c.Layer == config.Cache || inConversation[it.Ref] || it.Own() || !f.Certain && len(f.Forms) == 0 {
 			return nil
 		}
-		if body.Excerpt != "" { // it is too large to have been kept
+		if body.Excerpt != "" { // the casefile has only an excerpt, so read the record
 			records, err := l.readKeys(ctx, c, []string{f.Key})
 			if err != nil || records[f.Key] == nil {
 				return err
@@ -180,7 +183,7 @@ func (l *listener) mentions(ctx context.Context, inConversation map[keyring.Dige
 		for i := range lines {
 			lines[i].Near = lines[i].Near || slices.ContainsFunc(lines[i].Pieces, func(p echo.Piece) bool { return l.Matcher.Mentions([]byte(p.Shown)) })
 		}
-		if batch = append(batch, &heard{collection: c, record: &body.Record, Text: reader.Text{Lines: lines, Starts: true, Ask: true}}); len(batch) < turnBatch {
+		if batch = append(batch, &echoResult{collection: c, record: &body.Record, Text: reader.Text{Lines: lines, Starts: true, Ask: true}}); len(batch) < turnBatch {
 			return nil
 		}
 		return flush()

@@ -27,7 +27,7 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// maxJudges bounds the matchers that a recheck keeps.
+// maxJudges limits how many matchers a recheck caches.
 const maxJudges = 64
 
 // RecheckScan is the recheck of one collection.
@@ -35,7 +35,8 @@ type RecheckScan struct {
 	Case        string `json:"case,omitempty"`
 	Destination string `json:"destination"`
 	Collection  string `json:"collection"`
-	// Survey is set on one scan of each destination, which also counts what the config leaves out.
+	// Survey is set on one scan of each destination. That scan also counts the collections that the config does not
+	// list.
 	Survey bool `json:"survey,omitempty"`
 }
 
@@ -59,7 +60,7 @@ func (e *Engine) PlanRecheck(ctx context.Context, request erasure.RecheckRequest
 	}
 	todo := RecheckPlan{Rechecked: len(kinds)}
 	for _, c := range e.Config.Collections() {
-		if c.OwnerOnly { // asking for an owner takes the id, of which only a digest is left
+		if c.OwnerOnly { // filtering by owner needs the id, and only its digest is left
 			todo.Unsearched = append(todo.Unsearched, c.Ref()+", which is searched by owner alone")
 		} else {
 			first := !slices.ContainsFunc(todo.Scans, func(l RecheckScan) bool { return l.Destination == c.Destination })
@@ -69,8 +70,8 @@ func (e *Engine) PlanRecheck(ctx context.Context, request erasure.RecheckRequest
 	return todo, nil
 }
 
-// Recheck reads one collection once, for every erased case. It deletes nothing: for each subject
-// that is back, it seals what it saw of them in a new case.
+// Recheck reads one collection once, looking for the subjects of all erased cases. It deletes nothing. For each subject
+// whose data is back, it stores the names and ids that it saw in a repair case.
 func (e *Engine) Recheck(ctx context.Context, l RecheckScan) (report erasure.Recheck, err error) {
 	c := e.Config.Collection(l.Destination, l.Collection)
 	if c == nil {
@@ -86,7 +87,7 @@ func (e *Engine) Recheck(ctx context.Context, l RecheckScan) (report erasure.Rec
 		if err != nil {
 			return report, err
 		}
-		// Their names are withheld: any may be an erased subject's, and none is known here.
+		// Report only the count, since a collection's name may contain an erased subject's name.
 		if n := len(slices.DeleteFunc(listings, func(h adapters.Listing) bool { return h.Covered })); n > 0 {
 			report.Unsearched = append(report.Unsearched, receipt.Count(n, "unlisted collection")+" in "+c.Destination+"; starter doctor names them")
 		}
@@ -111,7 +112,8 @@ func (e *Engine) Recheck(ctx context.Context, l RecheckScan) (report erasure.Rec
 			return nil
 		})
 		if errors.Is(err, casefile.ErrNoKey) {
-			return report, adapters.Faultf(adapters.Failed, nil, "an earlier repair closed meanwhile") // the retry opens another
+			// the retry creates a new repair case
+			return report, adapters.Faultf(adapters.Failed, nil, "an earlier repair closed meanwhile")
 		}
 		if err != nil {
 			return report, err
@@ -121,7 +123,8 @@ func (e *Engine) Recheck(ctx context.Context, l RecheckScan) (report erasure.Rec
 	return report, nil
 }
 
-// watch is the state of one collection's recheck. Its maps are by erased case.
+// watch is the state of one collection's recheck. The maps kinds, traces, sighted and hits are keyed by the erased
+// case's id.
 type watch struct {
 	*Engine
 	collection *config.Collection
@@ -155,15 +158,15 @@ func (w *watch) load(ctx context.Context, only string) (_ *recheck.Index, err er
 		return nil, err
 	}
 	if w.Config.Directory != nil {
-		w.customers, _ = w.readDirectory(ctx, "") // an error only makes more records count as hits, and the new case reads it again
+		w.customers, _ = w.readDirectory(ctx, "") // without the directory more records count as hits, which is safe
 	}
 	for _, d := range w.Config.Destinations {
-		w.ties, _ = w.readTies(ctx, d, w.ties) // the same goes for these
+		w.ties, _ = w.readTies(ctx, d, w.ties) // an error here also only adds hits
 	}
 	return recheck.NewIndex(w.key, w.collection, w.terms, w.traces), nil
 }
 
-// read judges the collection's hits. It reads a large collection in several ranges at once, as a search does.
+// read scans the collection and counts its hits. Like a search, it reads a large collection in parallel ranges.
 func (w *watch) read(ctx context.Context, index *recheck.Index) (searched, unreadable int, err error) {
 	c := w.collection
 	ranges, err := w.Stores.Get(c.Destination).Split(ctx, c.Name, min(w.Config.Destination(c.Destination).Concurrency, maxRanges))
@@ -209,8 +212,8 @@ func (w *watch) tiesOf(id string, subject match.Party) datamap.Ties {
 	return ties
 }
 
-// judge counts a candidate if the matcher agrees, and the record is neither kept nor held.
-// Its terms are noted all the same, since another record may need them.
+// judge counts a record as a hit if the full matcher confirms it, and it was neither kept nor held. The terms seen in
+// it are saved either way, since they may help to match another record.
 func (w *watch) judge(id string, sightings []recheck.Sighting, r adapters.Record) {
 	w.sighted[id] = recheck.Merge(w.sighted[id], sightings)
 	name := fmt.Sprint(id, sightings)
@@ -237,7 +240,7 @@ func (w *watch) judge(id string, sightings []recheck.Sighting, r adapters.Record
 	if item == nil || w.held[item.Ref] || item.Facts.Emptied || item.Facts.Was != nil && item.Facts.Was.Action == plan.Keep {
 		return
 	}
-	// A doubtful cache entry does not count: it may be a namesake's, and would be back after every repair.
+	// Ignore an uncertain match in a cache. It may be a namesake's entry, which would come back after every repair.
 	if item.Layer != config.Cache || item.Facts.Certain || item.Facts.Owned {
 		w.hits[id]++
 	}

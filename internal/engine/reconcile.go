@@ -14,9 +14,8 @@ import (
 // reconcileFor is how long a store that is down may hold up the end of a case.
 const reconcileFor = 5 * time.Second
 
-// reconcile reads back the items that were begun and never finished, as when a cancel or a skip
-// follows a lost reply, so that the receipt counts what went. It returns how many it could not
-// settle, by destination.
+// reconcile reads back the items whose change was begun but never confirmed, for example after a cancel, so that the
+// receipt's counts are right. It returns how many it could not read, by destination.
 func (o *open) reconcile(ctx context.Context) (unknown map[string]int, err error) {
 	ready, err := o.file.Items(ctx, casefile.Filter{States: []plan.State{plan.Ready}})
 	if err != nil {
@@ -24,7 +23,7 @@ func (o *open) reconcile(ctx context.Context) (unknown map[string]int, err error
 	}
 	unknown = map[string]int{}
 	for c, items := range o.byCollection(slices.DeleteFunc(ready, func(it *plan.Item) bool { return !it.Intended })) {
-		records, err := o.readPatiently(ctx, c, items)
+		records, err := o.readWithRetry(ctx, c, items)
 		if err != nil {
 			unknown[c.Destination] += len(items)
 			continue
@@ -42,7 +41,7 @@ func (o *open) reconcile(ctx context.Context) (unknown map[string]int, err error
 	return unknown, nil
 }
 
-func (o *open) readPatiently(ctx context.Context, c *config.Collection, items []*plan.Item) (map[string]*adapters.Record, error) {
+func (o *open) readWithRetry(ctx context.Context, c *config.Collection, items []*plan.Item) (map[string]*adapters.Record, error) {
 	ctx, cancel := context.WithTimeout(ctx, reconcileFor)
 	defer cancel()
 	for {

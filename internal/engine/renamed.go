@@ -11,8 +11,8 @@ import (
 	"unrecall/internal/record"
 )
 
-// followHolds keeps holds binding when their collection or destination has been renamed. A hold is kept by where its
-// record is, so a new name would free it.
+// followHolds keeps legal holds in force after a collection or destination is renamed. A hold identifies its record by
+// those names.
 func (e *Engine) followHolds(ctx context.Context) error {
 	places, err := e.Casefile.HeldIn(ctx)
 	for i := 0; i < len(places) && err == nil; i++ {
@@ -23,8 +23,8 @@ func (e *Engine) followHolds(ctx context.Context) error {
 	return err
 }
 
-// followHoldsOf looks for each held key in the collections that the case did not know. If one has the very record, the hold
-// binds that. Otherwise the record may have changed, so it binds each that has the key.
+// followHoldsOf looks for each held key in the collections that are new to the case, and copies the hold to the
+// identical record. If no record is identical, it copies the hold to every record with that key.
 func (e *Engine) followHoldsOf(ctx context.Context, id string, held casefile.Filter) error {
 	file, err := e.Casefile.Case(ctx, id)
 	if err != nil || !file.Sealed() {
@@ -43,7 +43,7 @@ func (e *Engine) followHoldsOf(ctx context.Context, id string, held casefile.Fil
 		return elsewhere || slices.Contains(known, c.Ref()) || e.Config.Destination(c.Destination).Service()
 	})
 	for _, it := range items {
-		refs := map[bool][]keyring.Digest{} // by whether it is the very record
+		refs := map[bool][]keyring.Digest{} // true for the records that are identical to the held one
 		for _, c := range candidates {
 			records, err := e.Stores.Get(c.Destination).Read(ctx, c.Name, []string{it.Facts.Key})
 			if err != nil {

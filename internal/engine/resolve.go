@@ -9,11 +9,13 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// Resolver is a destination that tells of the subject: the directory, a graph with contacts_via, or one with people tables.
+// Resolver is a destination that can complete the subject: the directory, a graph with contacts_via, or one with people
+// tables.
 type Resolver struct {
 	Destination string `json:"destination"`
 	Graph       bool   `json:"graph,omitempty"`
-	// People with no destination chooses among the rows that the others found.
+	// People is true for people tables. With no Destination, this step chooses among the rows that the earlier steps
+	// found.
 	People bool `json:"people,omitempty"`
 }
 
@@ -42,9 +44,9 @@ func (e *Engine) ResolveSubject(ctx context.Context, step Step) error {
 	})
 }
 
-// ResolveContacts adds the contacts that a graph gives an organization.
+// ResolveContacts adds an organization's contacts, from a graph, to the subject.
 func (e *Engine) ResolveContacts(ctx context.Context, step Step) error {
-	o, release, err := e.at(ctx, step)
+	o, release, err := e.openWithSlot(ctx, step)
 	if err != nil {
 		return err
 	}

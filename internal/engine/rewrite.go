@@ -13,16 +13,17 @@ import (
 	"unrecall/internal/rewrite"
 )
 
-// errSourceChanged means that a vector cannot be rebuilt yet, since its source was not found as classified.
+// errSourceChanged means that a vector cannot be rebuilt yet, because its source record has changed since it was
+// classified.
 var errSourceChanged = errors.New("its source changed")
 
-// related are the items that bear on one item's rewrite, by number, and its head's wording.
+// related holds the items that affect one item's rewrite, by number, and the reviewer's own wording, if any.
 type related struct {
 	items   map[int]*plan.Item
 	wording *rewrite.Wording
 }
 
-// related loads the items that bear on one, and that one as the casefile now has it.
+// related loads an item afresh from the casefile, with the items that affect its rewrite.
 func (o *open) related(ctx context.Context, it *plan.Item) (related, error) {
 	items, err := o.relatives(ctx, it)
 	if err != nil {
@@ -31,7 +32,7 @@ func (o *open) related(ctx context.Context, it *plan.Item) (related, error) {
 	return o.withWording(ctx, it, items)
 }
 
-// relatives loads these items as the casefile now has them, with their heads, sources and targets.
+// relatives loads these items afresh, with the items that they follow, derive from or refer to.
 func (o *open) relatives(ctx context.Context, of ...*plan.Item) (map[int]*plan.Item, error) {
 	var numbers []int
 	for _, it := range of {
@@ -58,8 +59,8 @@ func (k related) source(it *plan.Item) *plan.Item {
 	return nil
 }
 
-// blamed is the item that goes back to review when this one cannot be rewritten: the one whose
-// decision asked for it, while that can still be taken back.
+// blamed returns the item to send back to review when this one cannot be rewritten. That is the item that it follows,
+// if that one is still to be rewritten, and otherwise the item itself.
 func (k related) blamed(it *plan.Item) *plan.Item {
 	if head := k.items[it.Head()]; it.Lead != 0 && head.State == plan.Ready && head.Action.Rewrites() {
 		return head
@@ -74,11 +75,11 @@ func (k related) reason(it *plan.Item, why string) string {
 	return "it cannot be rewritten: " + why
 }
 
-// tryRewrite works out a rewrite without making it, and reports whether the plan must change.
+// tryRewrite computes a rewrite without writing it, and reports whether the plan must change.
 func (m *manifest) tryRewrite(ctx context.Context, c *config.Collection, it *plan.Item, r *adapters.Record) bool {
 	k := related{m.byNumber, m.wordings[it.Head()]}
 	if k.wording == nil && m.byNumber[it.Head()].Reworded {
-		return false // decided in an earlier round; the stage has the wording
+		return false // the wording is from an earlier round and is not loaded; the deletion checks it
 	}
 	result, _, err := m.prepare(ctx, c, it, r, k)
 	if refused, ok := errors.AsType[Refusal](err); ok {
@@ -90,8 +91,8 @@ func (m *manifest) tryRewrite(ctx context.Context, c *config.Collection, it *pla
 	return it.Empty
 }
 
-// prepare works out an item's new record, and the texts whose vectors must be made again.
-// A rewrite that cannot work gives a refusal.
+// prepare computes an item's new record, and the texts that need new vectors. It returns a Refusal if the rewrite
+// cannot work.
 func (o *open) prepare(ctx context.Context, c *config.Collection, it *plan.Item, before *adapters.Record, k related) (rewrite.Result, []rewrite.Embedding, error) {
 	edit := rewrite.For(o.wanted, c, it, k.items, k.wording)
 	result, err := edit.Apply(before)
@@ -102,7 +103,8 @@ func (o *open) prepare(ctx context.Context, c *config.Collection, it *plan.Item,
 		return result, nil, nil
 	}
 	if was := it.Facts.Was; was != nil && it.Action != plan.Retain && it.Action != plan.Clear && it.Lead == 0 && k.wording == nil && len(edit.Unlink) == 0 {
-		// A recheck knows only as much of the subject as has come back, and not a reviewer's wording.
+		// A recheck may know fewer of the subject's names than the first case did, so check that the rewrite gives the
+		// same result.
 		after := o.version(c, &result.After)
 		if after != was.Expected && (after == it.Version || it.DecidedBy == erasure.ByRecheck) {
 			return result, nil, Refusal{errors.New("it would not come out as it did before, so part of the subject may be no longer known; " +
@@ -123,12 +125,13 @@ func (o *open) prepare(ctx context.Context, c *config.Collection, it *plan.Item,
 		}
 		source = &after.After
 	}
-	// A record that has its new text already may have been sent back by verification for its vector.
+	// Embedded is checked too, because verification may have reopened a record whose text is right but whose vector is
+	// stale.
 	same := source == nil && !it.Facts.Embedded && rewrite.SameText(before, &result.After, c)
 	embeddings, err := rewrite.Embeddings(&result.After, source, c)
 	switch {
 	case same && err != nil && it.Lead != 0 && k.source(it) != nil:
-		return rewrite.Result{Empty: true}, nil, nil // a vector of who knows what in its source is no copy
+		return rewrite.Result{Empty: true}, nil, nil // we cannot tell which text the vector embeds, so delete the record
 	case same:
 		return result, nil, nil
 	case err != nil:
@@ -141,7 +144,8 @@ func (o *open) prepare(ctx context.Context, c *config.Collection, it *plan.Item,
 	return result, embeddings, o.probe(ctx, c, before)
 }
 
-// sourceAfter returns a source as it will be: embeddings are rebuilt before the content that they embed.
+// sourceAfter returns a source record as it will be after its own rewrite, since embeddings are rewritten before their
+// sources.
 func (o *open) sourceAfter(ctx context.Context, source *plan.Item, k related) (rewrite.Result, error) {
 	c, err := o.collection(source.Destination, source.Collection)
 	if err != nil {

@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	// hitBatch and hitBytes bound what a scan holds in memory before it saves it. Cases that share a scan share them, down to a tenth.
+	// hitBatch and hitBytes limit what a scan holds in memory before it saves. Cases that share a scan divide the
+	// limits, by at most ten.
 	hitBatch = 1000
 	hitBytes = 4 << 20
 	// maxBody is the largest record that is kept whole for a reviewer, and maxExcerpt what is kept of a larger one.
@@ -37,22 +38,25 @@ type scanner struct {
 	scan  casefile.Scan
 	began time.Time
 
-	// meeting has the customers whom the records tell of. The matcher knows the first known of them.
+	// meeting collects the other customers that the records mention. known is how many of them the matcher has been
+	// given.
 	meeting *directory.Meeting
 	known   int
 
-	// unread have passed the screen. They are read together, since the matcher must first learn whom they tell of.
+	// unread are records that passed the quick filter. They are matched in a batch, after the matcher has learned whom
+	// they mention.
 	unread []*adapters.Record
 	bytes  int
 	hits   []casefile.Hit
 	turns  map[string]casefile.Turn // by key, since a scan may repeat a record
-	// possible are the hits that will be passed over if their forms turn out common, and forms counts those.
+	// possible are the hits that will be skipped if their name forms turn out to be common. forms counts the hits for
+	// each form.
 	possible []casefile.Hit
 	forms    map[string]int
 	// tried counts the values of each unmapped field that were looked up in the people tables.
 	tried map[string]int
 
-	// watch is nil unless the scan looks for copies. saves counts the times that it has put candidates by.
+	// watch is nil unless the scan looks for copies. saves counts how often the candidates were saved.
 	watch                 *copies.Watch
 	candidates            []candidate
 	candidateBytes, saves int
@@ -68,7 +72,7 @@ func (sc *scanner) visit(ctx context.Context, r *adapters.Record, cases int) err
 	}
 	sc.unread, sc.bytes = append(sc.unread, r), sc.bytes+r.Size()
 	part := min(cases, 10)
-	if len(sc.unread) < hitBatch/part && sc.bytes < hitBytes/part && !slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return f.Parts != nil }) {
+	if len(sc.unread) < hitBatch/part && sc.bytes < hitBytes/part && !isStreamed(r) {
 		return nil
 	}
 	if err := sc.read(ctx); err != nil {
@@ -77,7 +81,7 @@ func (sc *scanner) visit(ctx context.Context, r *adapters.Record, cases int) err
 	return sc.save(ctx)
 }
 
-// meet has the matcher learn of the customers whom these records tell of.
+// meet tells the matcher about the other customers that these records mention.
 func (sc *scanner) meet(records ...*adapters.Record) {
 	for _, r := range records {
 		sc.meeting.Record(r, sc.Collection)
@@ -118,12 +122,12 @@ func (sc *scanner) describe(r *adapters.Record) (unreadable bool) {
 	f := &item.Facts
 	ours := f.Certain || f.Owned || len(f.Keys) > 0
 	if item.Layer == config.Cache && sc.in.Purpose == ToVerify && len(f.Forms) > 0 && !ours {
-		return unreadable // swept once already, and refilled by someone with a like name
+		return unreadable // the cache was already cleared, so a similar name is another customer's new entry
 	}
 	if sc.open.reviewsCommon() || !sc.OnlyPossible(r, item) {
 		sc.add(item, *r)
 	} else {
-		sc.hold(item, *r)
+		sc.holdBack(item, *r)
 	}
 	return unreadable
 }
@@ -151,7 +155,8 @@ func (sc *scanner) save(ctx context.Context) error {
 	if err := sc.open.followEdits(ctx, sc.Collection, sc.hits); err != nil {
 		return err
 	}
-	// A service with no check call reports everyone as present, before its delete and after.
+	// Do not reopen items of a service that has no check call, since it reports everyone as present even after a
+	// delete.
 	reopen := !sc.Config.Destination(sc.Collection.Destination).Unverified
 	err := sc.open.file.SaveHits(ctx, sc.in.Pass, sc.hits, reopen)
 	err = cmp.Or(err, sc.open.file.SaveTurns(ctx, slices.Collect(maps.Values(sc.turns))))
@@ -160,7 +165,7 @@ func (sc *scanner) save(ctx context.Context) error {
 	return err
 }
 
-// saveAll leaves nothing that has been visited in memory alone.
+// saveAll matches and saves every record that is still only in memory.
 func (sc *scanner) saveAll(ctx context.Context) error {
 	if err := sc.read(ctx); err != nil {
 		return err
@@ -169,7 +174,7 @@ func (sc *scanner) saveAll(ctx context.Context) error {
 	if err := sc.save(ctx); err != nil || sc.known == 0 {
 		return err
 	}
-	return sc.open.addOthers(ctx, sc.meeting.Met, listedOthers) // so that previews and rewrites need no directory
+	return sc.open.addOthers(ctx, sc.meeting.Met, listedOthers) // saved so that previews and rewrites need not read the directory
 }
 
 func (sc *scanner) checkpoint(ctx context.Context, mark share.Mark) error {
@@ -185,7 +190,7 @@ func (sc *scanner) checkpoint(ctx context.Context, mark share.Mark) error {
 	return sc.open.file.SaveScans(ctx, *scan)
 }
 
-// markBlocked notes the hits that rows of a table which is not searched depend on.
+// markBlocked marks the hits that cannot be deleted because a row in an unlisted table refers to them.
 func (sc *scanner) markBlocked(ctx context.Context) error {
 	c := sc.Collection
 	for _, fk := range sc.Ties.Schemas[c.Destination].ForeignKeys {
@@ -200,7 +205,7 @@ func (sc *scanner) markBlocked(ctx context.Context) error {
 		}
 		keys, err := store.Referenced(ctx, fk, slices.Collect(maps.Keys(byKey)))
 		if fault, ok := errors.AsType[*adapters.Fault](err); ok && fault.Code == adapters.Denied {
-			continue // the deletion will tell
+			continue // we may not read that table; the deletion will report any conflict
 		}
 		if err != nil {
 			return err

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"unrecall/adapters"
@@ -13,7 +12,6 @@ import (
 	"unrecall/internal/plan"
 	"unrecall/internal/progress"
 	"unrecall/internal/receipt"
-	"unrecall/internal/search/directory"
 	"unrecall/internal/search/find"
 	"unrecall/internal/search/scope"
 	"unrecall/internal/search/share"
@@ -21,20 +19,15 @@ import (
 	"unrecall/internal/text/match"
 )
 
-const (
-	noteLocated = "scope/located"
-	noteOutcome = "scope/outcome"
-	// noteSaid is dropped with the other copies of the subject's texts.
-	noteSaid = casefile.NoteCopies + "said"
-)
+const noteOutcome = "scope/outcome"
 
-// outcome is what the last full search of a scope had to leave.
+// outcome is what the last full search of a scope found but could not erase.
 type outcome struct {
 	Exceptions    []erasure.Exception `json:"exceptions,omitempty"`
 	SaidElsewhere int                 `json:"said_elsewhere,omitempty"`
 }
 
-// Trouble is a failure in one destination, in a step that works on them all.
+// Trouble names the destination that failed, in a step that works on all destinations.
 type Trouble struct {
 	Destination string
 	error
@@ -49,7 +42,7 @@ func troubleIn(destination string, err error) error {
 	return Trouble{destination, err}
 }
 
-// scopeStores are the stores as a scope's search takes them.
+// scopeStores adapts the stores for a scope's search. Each error names its destination.
 type scopeStores struct{ *open }
 
 func (s scopeStores) Read(ctx context.Context, c *config.Collection, keys []string) (map[string]*adapters.Record, error) {
@@ -69,7 +62,7 @@ func (s scopeStores) Share(ctx context.Context, scan share.Scan) error {
 func (o *open) scopeSearch(ctx context.Context, skipped []string) (s *scope.Search, err error) {
 	o.hub.Hurry(o.file.ID)
 	owner := o.parties.Subject
-	owner.Contacts, owner.Conversations = nil, nil // the directory may have added them
+	owner.Contacts, owner.Conversations = nil, nil // the directory may have added these, and a scope does not cover them
 	s = &scope.Search{Stores: scopeStores{o}, Owner: find.NewSubject(o.Config, owner, nil, o.parties.Ties), Nobody: o.wanted, Key: o.file.Digests}
 	s.Collections = slices.DeleteFunc(o.Config.Collections(), func(c *config.Collection) bool {
 		return slices.Contains(skipped, c.Destination) || o.Config.Destination(c.Destination).Service()
@@ -86,14 +79,15 @@ func (o *open) scopeSearch(ctx context.Context, skipped []string) (s *scope.Sear
 	return s, nil
 }
 
-// Locate looks a scope up, and learns whose it is. It refuses one that does not fit the config, or is not the subject's.
+// Locate finds the records that a scope names, and who owns them. It refuses a scope that does not fit the config or is
+// not the subject's.
 func (e *Engine) Locate(ctx context.Context, s Search) error {
 	o, err := e.open(ctx, s.Case)
 	if err != nil {
 		return err
 	}
 	var located *scope.Located
-	if err := o.file.Note(ctx, noteLocated, &located); err != nil || located != nil {
+	if err := o.file.Note(ctx, casefile.NoteLocated, &located); err != nil || located != nil {
 		return err
 	}
 	if len(match.Terms(o.Party)) > 0 && len(o.Party.AllIDs()) == 0 {
@@ -124,7 +118,7 @@ func (e *Engine) Locate(ctx context.Context, s Search) error {
 	} else if err != nil {
 		return err
 	}
-	return o.file.Locate(ctx, noteLocated, search.Located, func(p *casefile.Parties) error {
+	return o.file.Locate(ctx, casefile.NoteLocated, search.Located, func(p *casefile.Parties) error {
 		if p.Subject.IDs = append(p.Subject.IDs, owners.IDs...); owners.Doubt != "" {
 			p.Guess = owners.Doubt
 		}
@@ -135,13 +129,13 @@ func (e *Engine) Locate(ctx context.Context, s Search) error {
 	})
 }
 
-// Found is the plan after a search of a scope, and what that read in each destination.
+// Found is the plan after a search of a scope, and how many records the search read in each destination.
 type Found struct {
 	Plan
 	Read map[string]Read `json:"read,omitempty"`
 }
 
-// FindInScope searches for a scope and classifies the manifest. It asks the stores for little, so it is one step, which starts over after a crash.
+// FindInScope searches for a scope and classifies the manifest. It has no checkpoints, so it starts over after a crash.
 func (e *Engine) FindInScope(ctx context.Context, s Search) (found Found, err error) {
 	o, err := e.open(ctx, s.Case)
 	if err != nil {
@@ -195,13 +189,6 @@ func (e *Engine) FindInScope(ctx context.Context, s Search) (found Found, err er
 	return found, err
 }
 
-// peek does not keep the directory longer, so that a steady stream of requests reads it anew now and then.
-func (d *directoryCache) peek() *directory.Index {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.index
-}
-
 func (o *open) runScope(ctx context.Context, s Search) (*scope.Search, error) {
 	search, err := o.scopeSearch(ctx, s.Skipped)
 	if err != nil {
@@ -210,7 +197,7 @@ func (o *open) runScope(ctx context.Context, s Search) (*scope.Search, error) {
 	if search.Held, err = o.Casefile.Held(ctx, nil); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(o.file.Note(ctx, noteLocated, &search.Located), o.file.Note(ctx, noteSaid, &search.Said)); err != nil {
+	if err := errors.Join(o.file.Note(ctx, casefile.NoteLocated, &search.Located), o.file.Note(ctx, casefile.NoteSaid, &search.Said)); err != nil {
 		return nil, err
 	}
 	customers := o.directory.peek()
@@ -241,10 +228,10 @@ func (o *open) runScope(ctx context.Context, s Search) (*scope.Search, error) {
 	if err != nil {
 		return nil, err
 	}
-	progress.Start(ctx, fmt.Sprintf("searching %s", receipt.Count(len(search.Collections), "collection")), 0)
+	progress.Start(ctx, "searching "+receipt.Count(len(search.Collections), "collection"), 0)
 	known := len(search.Said)
 	if err := search.Run(ctx, s.Purpose == ToFollowLinks); err != nil || len(search.Said) == known {
 		return search, err
 	}
-	return search, o.file.SetNote(ctx, noteSaid, search.Said)
+	return search, o.file.SetNote(ctx, casefile.NoteSaid, search.Said)
 }

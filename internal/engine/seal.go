@@ -30,9 +30,9 @@ type Run struct {
 	RunID      string `json:"run_id"`
 }
 
-// Seal makes a case of a request that was typed as the workflow's input, and returns its id.
-// That is the workflow's own id, unless it names the subject or is taken. A request that is refused
-// gets a case too, under another id, so that it is listed and its run deleted.
+// Seal creates a case from a request that a user typed as the workflow's input, and returns its id. That is the
+// workflow's own id, unless it names the subject or is taken. An invalid request also gets a case, so that it is listed
+// and its run is deleted.
 func (e *Engine) Seal(ctx context.Context, run Run, input json.RawMessage) (string, error) {
 	var request erasure.Request
 	refusal := erasure.Decode(input, &request)
@@ -74,7 +74,7 @@ func (e *Engine) FileExpiry(ctx context.Context, run Run) (string, error) {
 	return c.ID, nil
 }
 
-// earlier returns the last case that was typed under a workflow id, or has it as its own. It may be none.
+// earlier returns the latest case that was started under this workflow id, or "" if there is none.
 func (e *Engine) earlier(ctx context.Context, workflowID string) (string, error) {
 	id, err := e.Casefile.TypedAs(ctx, workflowID)
 	if errors.Is(err, casefile.ErrNoCase) {
@@ -87,7 +87,8 @@ func (e *Engine) earlier(ctx context.Context, workflowID string) (string, error)
 	return id, err
 }
 
-// withoutName keeps the name of an unknown field out of a refusal, unless it surely is only that.
+// withoutName removes an unknown JSON field's name from a refusal, since it could be a customer's name. It keeps a
+// plain lowercase name that appears only once in the input.
 func withoutName(refusal error, input []byte) error {
 	quoted, unknown := strings.CutPrefix(refusal.Error(), "unknown field ")
 	if name := strings.Trim(quoted, `"`); unknown && (!plainField.MatchString(name) || strings.Count(strings.ToLower(string(input)), name) > 1) {
@@ -96,16 +97,16 @@ func withoutName(refusal error, input []byte) error {
 	return refusal
 }
 
-// salvage takes from a refused request what makes its case due and findable. Its labels are left
-// out, since the subject whom they must not name may be what was mistyped.
+// salvage keeps the valid parts of a refused request, so that its case has a due date and can be found. It drops the
+// labels, which cannot be checked for the subject's name.
 func salvage(input []byte) erasure.Request {
 	var typed erasure.Request
-	_ = json.Unmarshal(input, &typed) // it fills in what it can
+	_ = json.Unmarshal(input, &typed) // on an error, the valid fields are still filled in
 	request := erasure.Request{Trigger: erasure.Business, RequestedBy: "not recorded"}
 	if typed.Subject.Validate() == nil {
 		request.Subject = typed.Subject
 	}
-	if typed.Scope != nil { // so that it is not taken for a request to erase them
+	if typed.Scope != nil { // keep a scope, so that it is not mistaken for a request to erase the customer
 		request.Scope = &erasure.Scope{}
 	}
 	if trigger := strings.ToLower(typed.Trigger); trigger == erasure.GDPR || trigger == erasure.CCPA {
@@ -117,15 +118,15 @@ func salvage(input []byte) erasure.Request {
 	return request
 }
 
-// isHarmless reports whether a typed workflow id is surely not the subject's name, id or e-mail,
-// in whole or in part, counting what the directory would add.
+// isHarmless reports whether a user's workflow id is safe as a case id: it must not contain the subject's name, id or
+// e-mail, including those in the directory.
 func (e *Engine) isHarmless(ctx context.Context, id string, subject match.Party) bool {
 	if !plainID.MatchString(id) {
 		return false
 	}
 	if e.Config.Directory != nil {
 		if index, err := e.readDirectory(ctx, ""); err == nil {
-			subject, _, _ = index.Resolve(subject) // an ambiguous one is refused later
+			subject, _, _ = index.Resolve(subject) // an ambiguous subject is refused later
 		} else if subject.Name == "" {
 			return false
 		}

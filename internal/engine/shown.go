@@ -17,10 +17,11 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// A decision applies to what its reviewer saw. This file says when an item is still that.
+// A decision applies to the record as the reviewer saw it. This file decides whether it still applies after the app
+// edits the record.
 
-// followEdit moves an item that is or was in review on to its record's new version, if the app's
-// edit leaves the subject's part alone. Wording is that of a decision which is not yet stored.
+// followEdit updates a reviewed item to its record's new version, if the app's edit did not touch the subject's part of
+// the text. The item keeps its id and its decision. Wording is the reviewer's own text, if it is not stored yet.
 func (o *open) followEdit(ctx context.Context, c *config.Collection, it *plan.Item, now *adapters.Record, wording *rewrite.Wording) error {
 	reviewed := it.Decision != "" || it.State == plan.Waiting || it.Lead != 0 && it.Action != plan.Delete
 	if !reviewed || now == nil || it.Intended || o.version(c, now) == it.Version {
@@ -34,7 +35,8 @@ func (o *open) followEdit(ctx context.Context, c *config.Collection, it *plan.It
 	if err != nil || len(seen.Fields) == 0 {
 		return err
 	}
-	// New words would be deleted or held unseen, or could be an echo that only a search would find.
+	// Do not accept new words if the record will be deleted or held, as nobody has reviewed them, or in a conversation,
+	// where they may be an echo.
 	stays := it.Action.Rewrites() || it.State == plan.Kept
 	if (!stays || len(it.Facts.Conversations) > 0) && addsWords(&seen, now, c) {
 		return nil
@@ -60,8 +62,8 @@ func (o *open) followEdit(ctx context.Context, c *config.Collection, it *plan.It
 	return o.file.Adopt(ctx, it)
 }
 
-// keepCopies notes the copies of an item's head before its text moves on. An edit reaches a source and
-// its copies one after the other, and meanwhile they would pass for paraphrases, which are deleted.
+// keepCopies marks the current copies of a source record before the source or a copy changes. The app edits them one
+// after the other, and in between a copy would be mistaken for a paraphrase and deleted.
 func (o *open) keepCopies(ctx context.Context, edited, head *plan.Item) error {
 	var copies []int
 	err := o.file.EachItem(ctx, casefile.Filter{States: []plan.State{plan.Following, plan.Ready}}, func(it *plan.Item) {
@@ -92,7 +94,8 @@ func addsWords(seen, now *adapters.Record, c *config.Collection) bool {
 	})
 }
 
-// followEdits is followEdit for what a search has found again, so that a busy record keeps its id and its decision.
+// followEdits calls followEdit for the records that a search has found again, so that an often edited record keeps its
+// id and its decision.
 func (o *open) followEdits(ctx context.Context, c *config.Collection, hits []casefile.Hit) error {
 	if len(hits) == 0 {
 		return nil
@@ -111,8 +114,8 @@ func (o *open) followEdits(ctx context.Context, c *config.Collection, hits []cas
 	return err
 }
 
-// commit saves the plan. An item that still waits, and to which a decision would now do something
-// else, gets a new id, so that the old one takes none.
+// commit saves the plan. If redacting a waiting item would now give a different result, the item gets a new id, so that
+// a decision based on the old preview is refused.
 func (m *manifest) commit(ctx context.Context, holds []casefile.Hold, answer *casefile.Answer) error {
 	moved, err := m.moved(ctx)
 	if err != nil {
@@ -157,7 +160,7 @@ func (m *manifest) moved(ctx context.Context) (moved []int, err error) {
 	return moved, err
 }
 
-// redacted describes what redact would leave of a waiting item's record, for comparing.
+// redacted returns a text that describes the record after a redaction. It is used only for comparing.
 func (m *manifest) redacted(it plan.Item, r *adapters.Record) string {
 	c := m.Config.Collection(it.Destination, it.Collection)
 	if it.Suppose(erasure.Redact); c == nil || !it.Action.Rewrites() {

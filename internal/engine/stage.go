@@ -15,21 +15,22 @@ import (
 	"unrecall/internal/text/repeat"
 )
 
-// Stage is the deletion in one layer of one destination. It takes the items that were ready by its
-// Round: one decided since then waits for a stage in which the earlier layers have had their turn.
+// Stage is the deletion in one layer of one destination. It takes only the items that were ready by its Round. An item
+// decided later waits for the next deletion, so that its earlier layers go first.
 type Stage struct {
 	Step
 	Layer config.Layer `json:"layer"`
-	// Skipped are the destinations that cannot be asked about an item's sources.
+	// Skipped are the skipped destinations, in which an item's source records cannot be read.
 	Skipped []string `json:"skipped,omitempty"`
 }
 
 type stage struct {
 	*open
 	Stage
-	// texts has the words of the open records that were as classified when the stage began, where a trigger may change them.
+	// texts has, by item, the words that each unfinished record had when the stage began. It is filled only if the
+	// store has triggers.
 	texts map[int][]uint32
-	// busy is a store's reason for passing over a record that the app has locked.
+	// busy is the store's reason for skipping a record that the app has locked.
 	busy string
 	// sampled counts the records of each collection whose bytes have been noted for a purge.
 	sampled map[string]int
@@ -43,12 +44,12 @@ func (e *Engine) StagedDelete(ctx context.Context, s Stage) (total int, err erro
 		return 0, err
 	}
 	st := &stage{open: o, Stage: s, texts: map[int][]uint32{}, sampled: map[string]int{}}
-	err = e.inTurn(ctx, s.Destination, func() (err error) {
+	err = e.withSlot(ctx, s.Destination, func() (err error) {
 		total, err = st.all(ctx)
 		return err
 	})
-	if err == nil && !o.file.Scoped() { // a scope's later layers must not wait for it, and its survey comes soon
-		_, err = o.tidy(ctx, s.Destination) // the next survey reports what is left
+	if err == nil && !o.file.Scoped() { // with a scope, tidying is left to the next survey, to keep the deletion fast
+		_, err = o.tidy(ctx, s.Destination) // the next survey reports anything that could not be tidied
 	}
 	return total, err
 }
@@ -57,7 +58,7 @@ func (st *stage) all(ctx context.Context) (total int, err error) {
 	if err := cmp.Or(st.followHolds(ctx), st.beforeStage(ctx, st.Destination), st.eachOpen(ctx, st.remember)); err != nil {
 		return 0, err
 	}
-	// A trigger may refuse a row until others have gone, so go round while that helps.
+	// A trigger may refuse to delete a row until others are gone, so repeat while each round makes progress.
 	for done, blocked := 1, 1; done > 0 && blocked > 0; {
 		done, blocked, err = st.round(ctx)
 		if total += done; err != nil {
@@ -67,7 +68,7 @@ func (st *stage) all(ctx context.Context) (total int, err error) {
 	if err := cmp.Or(st.eachOpen(ctx, st.adopt), st.afterStage(ctx, st.Destination)); err != nil {
 		return total, err
 	}
-	if st.busy != "" { // the step is tried again, and leaves the destination to other cases meanwhile
+	if st.busy != "" { // fail, so that the step is retried and frees its slot meanwhile
 		return total, adapters.Faultf(adapters.Timeout, nil, "%s", st.busy)
 	}
 	return total, nil
@@ -86,7 +87,7 @@ func (st *stage) round(ctx context.Context) (done, blocked int, err error) {
 		return 0, 0, err
 	}
 	steps, children := plan.Order(items, deleteBatch)
-	// A child in a later layer goes in its parent's.
+	// A child must be deleted before its parent, so take it now even if it belongs to a later layer.
 	due := map[int]bool{}
 	var take func(*plan.Item)
 	take = func(it *plan.Item) {
@@ -109,9 +110,9 @@ func (st *stage) round(ctx context.Context) (done, blocked int, err error) {
 	for _, step := range steps {
 		whole, taken := len(step.Items), map[int]bool{}
 		for _, it := range step.Items {
-			taken[it.N] = due[it.N] && (step.Cycle || st.free(it, children, taken))
+			taken[it.N] = due[it.N] && (step.Cycle || st.childrenDone(it, children, taken))
 		}
-		step.Items = slices.DeleteFunc(step.Items, func(it *plan.Item) bool { return !taken[it.N] || !st.free(it, children, taken) })
+		step.Items = slices.DeleteFunc(step.Items, func(it *plan.Item) bool { return !taken[it.N] || !st.childrenDone(it, children, taken) })
 		if len(step.Items) == 0 || step.Cycle && len(step.Items) < whole {
 			continue
 		}
@@ -131,8 +132,8 @@ func (st *stage) round(ctx context.Context) (done, blocked int, err error) {
 	return done, blocked, nil
 }
 
-// free reports whether each of an item's children has been dealt with, or is about to be. If not, the next plan defers it.
-func (st *stage) free(it *plan.Item, children map[int][]*plan.Item, taken map[int]bool) bool {
+// childrenDone reports whether all of an item's children are done, or are in the same step. If not, the item must wait.
+func (st *stage) childrenDone(it *plan.Item, children map[int][]*plan.Item, taken map[int]bool) bool {
 	return !slices.ContainsFunc(children[it.N], func(c *plan.Item) bool { return c.State != plan.Done && c.State != plan.Gone && !taken[c.N] })
 }
 
@@ -148,8 +149,8 @@ func (st *stage) run(ctx context.Context, step plan.Step) error {
 	return st.carryOut(ctx, step)
 }
 
-// confirmSources reads again what items follow. A source that the app has changed since it was
-// classified may be someone else's by now, so it is classified again first, and they wait with it.
+// confirmSources rereads the source records that these items derive from. If the app has changed a source, it may no
+// longer be the subject's, so the source and its items go back to be classified again.
 func (st *stage) confirmSources(ctx context.Context, items []*plan.Item) error {
 	var numbers []int
 	for _, it := range items {
@@ -195,7 +196,8 @@ func (st *stage) confirmSources(ctx context.Context, items []*plan.Item) error {
 	return st.file.Finish(ctx, slices.DeleteFunc(sources, func(it *plan.Item) bool { return !changed[it.N] }))
 }
 
-// eachOpen reads the destination's open records, if it has triggers.
+// eachOpen visits the record of every unfinished item in the destination. It does nothing unless the destination has
+// triggers.
 func (st *stage) eachOpen(ctx context.Context, visit func(context.Context, *config.Collection, *plan.Item, *adapters.Record) error) error {
 	filter := casefile.Filter{
 		Destination: st.Destination, States: []plan.State{plan.Waiting, plan.Following, plan.Deferred, plan.Ready, plan.Blocked}, Listed: true, Limit: deleteBatch,
@@ -228,8 +230,8 @@ func (st *stage) remember(_ context.Context, c *config.Collection, it *plan.Item
 	return nil
 }
 
-// adopt lets an item keep its class and action where the stage's own work has changed its record.
-// That is taken to be so if it was as classified when the stage began, and has gained no owner and no word.
+// adopt accepts a record's new version if one of our own deletes changed it through a trigger. We assume that if the
+// record has gained no new word and no new owner since the stage began.
 func (st *stage) adopt(ctx context.Context, c *config.Collection, it *plan.Item, r *adapters.Record) error {
 	if err := st.followEdit(ctx, c, it, r, nil); err != nil {
 		return err

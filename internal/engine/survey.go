@@ -23,7 +23,7 @@ const (
 	smallStore = 20_000
 	// maxRanges bounds the scans of one collection.
 	maxRanges = 8
-	// rangesLast is how long cases are given the same ranges of a collection, so that they can share its scans.
+	// rangesLast is how long a collection's ranges are reused, so that cases can share its scans.
 	rangesLast = time.Minute
 )
 
@@ -34,25 +34,26 @@ type Purpose string
 const (
 	ToIdentify Purpose = "identify"
 	ToVerify   Purpose = "verify"
-	// ToSweep reads the caches alone, which reads have refilled while the other layers were deleted.
+	// ToSweep reads only the caches, which the app may have refilled while the other layers were being deleted.
 	ToSweep Purpose = "sweep"
 	// ToFollowLinks finds a scope's own records, and what the declared links lead to.
 	ToFollowLinks Purpose = "follow links"
 )
 
-// Search is one reading of the stores. Its Round is its number.
+// Search describes one search of the stores. Its Round is its number.
 type Search struct {
 	Step
 	Purpose Purpose `json:"purpose"`
 	// Skipped are the destinations to leave out.
 	Skipped []string `json:"skipped,omitempty"`
-	// Scan is the scan that Identify is to run. With Through, it runs the destination's from one to the other.
+	// Scan is the id of the scan for Identify to run. If Through is set, Identify runs the destination's scans from
+	// Scan to Through.
 	Scan    int64 `json:"scan,omitempty"`
 	Through int64 `json:"through,omitempty"`
 }
 
-// Survey prepares a pass over a destination: it learns who else is there now, and divides the
-// collections into ranges. It returns the exceptions for what the pass will not cover.
+// Survey prepares the search of a destination: it looks for new namesakes of the subject, and divides the collections
+// into ranges. It returns the exceptions for what the search will not cover.
 func (e *Engine) Survey(ctx context.Context, step Step) ([]erasure.Exception, error) {
 	o, err := e.openAt(ctx, step)
 	if err != nil {
@@ -64,7 +65,7 @@ func (e *Engine) Survey(ctx context.Context, step Step) ([]erasure.Exception, er
 	}
 	progress.Start(ctx, "surveying "+d.Name, 0)
 	view, err := share.Once(ctx, &e.hub, step.Case, "the survey of "+d.Name, func(ctx context.Context) (v view, err error) {
-		err = e.inTurn(ctx, d.Name, func() error { return e.look(ctx, d, &v) })
+		err = e.withSlot(ctx, d.Name, func() error { return e.look(ctx, d, &v) })
 		return v, err
 	})
 	if err != nil {
@@ -96,7 +97,8 @@ func (e *Engine) Survey(ctx context.Context, step Step) ([]erasure.Exception, er
 	return append(exceptions, unreached...), o.file.SetNote(ctx, noteSurvey+d.Name, view.survey)
 }
 
-// rereadOthers learns who else may have the subject's name. A scope looks for no name.
+// rereadOthers looks for other customers with the subject's name. A case with a scope skips this, since it matches no
+// names.
 func (o *open) rereadOthers(ctx context.Context, d *config.Destination, pass int) error {
 	if o.file.Scoped() {
 		return nil
@@ -111,15 +113,15 @@ func (o *open) rereadOthers(ctx context.Context, d *config.Destination, pass int
 
 // survey is what the scans of a destination are planned from.
 type survey struct {
-	// Config is the digest of the config that it was made with.
+	// Config is the digest of the config that the survey was made with.
 	Config string `json:"config"`
-	// Ranges has the parts of each collection that can be read side by side.
+	// Ranges has, for each collection, the ranges that can be scanned in parallel.
 	Ranges map[string][][]byte `json:"ranges,omitempty"`
 	// Small is true if the catalog gives the destination at most smallStore records.
 	Small bool `json:"small,omitempty"`
 }
 
-// view is what a survey sees of a destination, whoever the subject is.
+// view is the part of a survey that does not depend on the subject, so that cases can share it.
 type view struct {
 	survey
 	unlisted []adapters.Listing
@@ -188,7 +190,8 @@ func isSmall(catalog []adapters.Listing) bool {
 	return records <= smallStore && collections <= manyCollections
 }
 
-// personal reports whether a name from a store's schema has something of the subject's, or may have of another customer's.
+// personal reports whether a name from a store's schema, such as a table name, may identify the subject or another
+// customer.
 func (o *open) personal(ctx context.Context, name string) bool {
 	customers, err := o.customers(ctx, nil)
 	return err != nil || o.personalAmong(customers, name)
@@ -210,7 +213,8 @@ func (o *open) personalAmong(customers *directory.Index, name string) bool {
 // family is the subject and their contacts.
 func (o *open) family() []match.Party { return append([]match.Party{o.Party}, o.Party.Contacts...) }
 
-// bareVectors returns the collection of a table of vectors that has no text, and that nothing ties to a customer or a record.
+// bareVectors returns the collection for a table that has only keys and vectors, and no link to a customer or a record.
+// Otherwise it returns nil.
 func bareVectors(d *config.Destination, l adapters.Listing) *config.Collection {
 	driver := d.Driver()
 	if driver.Shape != adapters.Tables || len(l.Vectors) == 0 || len(l.Fields) > len(l.Key) || len(l.References) > 0 {

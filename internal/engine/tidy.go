@@ -14,10 +14,10 @@ import (
 	"unrecall/internal/search/share"
 )
 
-// noteUntidy has what was changed in a destination and not yet tidied, so that no failure makes a case forget it.
+// noteUntidy holds the collections that were changed and not yet tidied, so that a crash cannot skip the tidying.
 const noteUntidy = "untidy/"
 
-// untidy holds collections, each with its members that changed.
+// untidy maps each changed collection to the names of its changed tables.
 type untidy map[string][][]byte
 
 // willChange notes the collections of these items, before any of them is changed.
@@ -43,7 +43,8 @@ func (o *open) willChange(ctx context.Context, destination string, items []*plan
 	return o.file.SetNote(ctx, noteUntidy+destination, due)
 }
 
-// tidy has a destination renew what it keeps beside its records, such as statistics. The caller must not hold a turn there. It returns an exception for what cannot be renewed.
+// tidy makes a destination refresh the data that it keeps beside its records, such as statistics. It returns an
+// exception for what cannot be refreshed. The caller must not hold one of the destination's slots.
 func (o *open) tidy(ctx context.Context, destination string) (left []erasure.Exception, err error) {
 	tidier, ok := o.Stores.Get(destination).(adapters.Tidier)
 	if !ok {
@@ -57,9 +58,9 @@ func (o *open) tidy(ctx context.Context, destination string) (left []erasure.Exc
 		if o.Config.Collection(destination, name) == nil {
 			continue
 		}
-		// One renewal serves all the cases that have changed the same members before it begins.
+		// Cases that changed the same tables share one refresh, if it starts after their changes.
 		_, err := share.Once(ctx, &o.hub, o.file.ID, "tidying "+destination+"/"+name, func(ctx context.Context) (any, error) {
-			return nil, o.inTurn(ctx, destination, func() error { return renew(ctx, tidier, name, due[name]) })
+			return nil, o.withSlot(ctx, destination, func() error { return renew(ctx, tidier, name, due[name]) })
 		}, due[name]...)
 		if fault, ok := errors.AsType[*adapters.Fault](err); ok && fault.Code == adapters.Unsupported {
 			left = o.addUnreached(left, destination, fault.Hint)
@@ -84,7 +85,8 @@ func renew(ctx context.Context, tidier adapters.Tidier, collection string, chang
 	return some.TidyMembers(ctx, collection, members)
 }
 
-// addUnreached adds an exception in a store's words, unless they name a customer or there are plenty.
+// addUnreached adds an exception with the store's reason. It uses a general text if the reason names a customer, or if
+// there are already many.
 func (o *open) addUnreached(all []erasure.Exception, destination, why string) []erasure.Exception {
 	const most = 25
 	if len(all) >= most || o.personalAmong(o.directory.get(), why) {

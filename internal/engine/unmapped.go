@@ -20,7 +20,8 @@ import (
 
 const (
 	noteUnmapped = "unmapped"
-	// maxTried is how many values of a field are looked up in the people tables before it is taken to hold none of their ids.
+	// maxTried is how many values of a field are looked up in the people tables before we conclude that it holds no
+	// person's id.
 	maxTried = 500
 )
 
@@ -39,7 +40,8 @@ func checkNames(d *config.Destination, catalog []adapters.Listing) error {
 	return nil
 }
 
-// unnamedFiles returns a gap for each collection of files that only rows give an owner, and that has a file which no row names.
+// unnamedFiles checks the file collections whose owners are known only through database rows. It returns a gap for each
+// that has a file which no row refers to.
 func (e *Engine) unnamedFiles(ctx context.Context, d *config.Destination) (gaps []datamap.Gap, err error) {
 	for _, c := range d.Collections {
 		if d.Driver().KeyOf == nil || len(c.Sources) == 0 || len(c.Owner) > 0 || c.Shared {
@@ -74,7 +76,7 @@ func (e *Engine) unnamedFiles(ctx context.Context, d *config.Destination) (gaps 
 	return gaps, nil
 }
 
-// noteGaps stores the exceptions for what is unmapped: by the config and the catalogs, and by the values in the manifest.
+// noteGaps stores the exceptions for fields that seem to hold customers' ids but that the config does not map.
 func (m *manifest) noteGaps(ctx context.Context) error {
 	if !m.whole {
 		return nil
@@ -84,13 +86,13 @@ func (m *manifest) noteGaps(ctx context.Context) error {
 		gaps = append(gaps, m.wanted.Gaps(d)...)
 	}
 	found := plan.Gaps(m.items)
-	// A record shows more of a field's role than the catalog does.
+	// If both the catalog and a record show the same gap, keep the record's, which has more detail.
 	gaps = append(slices.DeleteFunc(gaps, func(g datamap.Gap) bool { return slices.ContainsFunc(found, g.Same) }), found...)
 	var before []erasure.Exception
 	if err := m.file.Note(ctx, noteUnmapped, &before); err != nil {
 		return err
 	}
-	// The path of a member of JSON is data, and may have a customer in it.
+	// A path inside a JSON value comes from the data, so it may name a customer.
 	now := receipt.Unmapped(gaps, func(field string) bool { return m.personalAmong(m.directory.get(), field) })
 	if slices.Equal(now, before) {
 		return nil
@@ -98,12 +100,13 @@ func (m *manifest) noteGaps(ctx context.Context) error {
 	return m.file.SetNote(ctx, noteUnmapped, now)
 }
 
-// lookUpPeople asks the people tables for the values in the unread records' unmapped fields. A UUID looks like any other key.
+// lookUpPeople checks whether values in unmapped fields are keys in a people table. A UUID's form alone does not show
+// that it is a person's id.
 func (sc *scanner) lookUpPeople(ctx context.Context) error {
 	if len(sc.Ties.Tables) == 0 {
 		return nil
 	}
-	fields := map[string]string{} // by value
+	fields := map[string]string{} // the field in which each value was seen
 	for _, r := range sc.unread {
 		sc.Candidates(r, func(field, value string) {
 			if _, known := sc.Persons[value]; !known && fields[value] == "" && sc.tried[field] < maxTried {

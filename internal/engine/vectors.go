@@ -22,7 +22,7 @@ const (
 	// recallSample is how many erased vectors are used as queries, and recallDepth how many answers each asks for.
 	recallSample = 20
 	recallDepth  = 10
-	// probeSample is how many other records may vouch for the embedder, where the one at hand does not.
+	// probeSample is how many other records are used to test the embedder, if the first record's vector does not match.
 	probeSample = 10
 )
 
@@ -49,8 +49,9 @@ func (o *open) embed(ctx context.Context, embeddings []rewrite.Embedding) ([]ada
 	return vectors, nil
 }
 
-// rejected reports whether the embedder has turned down these texts, and would take another. No retry can fix that.
-// The status does not tell: llama.cpp answers 500 to a text that is too long. So it must take a short text, and fail on these again.
+// rejected reports whether the embedder rejects these particular texts, so that a retry is useless. The HTTP status
+// does not show that: llama.cpp answers 500 to a long text. So the embedder must accept a short text, and then fail on
+// these again.
 func (o *open) rejected(ctx context.Context, texts []string, err error) bool {
 	if !errors.Is(err, call.ErrRejected) {
 		return false
@@ -66,7 +67,7 @@ func (o *open) rejected(ctx context.Context, texts []string, err error) bool {
 func (o *open) compare(ctx context.Context, c *config.Collection, r, source *adapters.Record) (n int, same bool, err error) {
 	embeddings, err := rewrite.Embeddings(r, source, c)
 	if err != nil {
-		return 0, false, nil // it could not have been rewritten, and says nothing of the embedder
+		return 0, false, nil // such a record says nothing about the embedder
 	}
 	embeddings = slices.DeleteFunc(embeddings, func(e rewrite.Embedding) bool { return e.Text == "" })
 	vectors, err := o.embed(ctx, embeddings)
@@ -81,14 +82,14 @@ func (o *open) compare(ctx context.Context, c *config.Collection, r, source *ada
 	}), nil
 }
 
-// probe checks, before a collection's first rewrite, that the embedder gives an unchanged record
-// the vector that it has. Vectors of another model would make the rewritten records unfindable.
+// probe checks, before a collection's first rewrite, that our embedder reproduces the stored vector of an unchanged
+// record. With a different model, the app's searches would not find the rewritten records.
 func (o *open) probe(ctx context.Context, c *config.Collection, unchanged *adapters.Record) error {
 	if _, ok := o.probed.Load(c); ok {
 		return nil
 	}
 	compared := 0
-	vouches := func(r *adapters.Record) (bool, error) {
+	matches := func(r *adapters.Record) (bool, error) {
 		source, err := o.sourceOf(ctx, c, r)
 		if err != nil {
 			return false, err
@@ -99,10 +100,10 @@ func (o *open) probe(ctx context.Context, c *config.Collection, unchanged *adapt
 		}
 		return n > 0 && same, err
 	}
-	if ok, err := vouches(unchanged); ok || err != nil {
+	if ok, err := matches(unchanged); ok || err != nil {
 		return err
 	}
-	// That record's own vector may be stale.
+	// That one record's vector may be out of date, so try a few others.
 	sample, err := stores.Sample(ctx, o.Stores.Get(c.Destination), c.Name, probeSample)
 	if err != nil {
 		return err
@@ -116,7 +117,7 @@ func (o *open) probe(ctx context.Context, c *config.Collection, unchanged *adapt
 		return err
 	}
 	for _, r := range records {
-		if ok, err := vouches(r); ok || err != nil {
+		if ok, err := matches(r); ok || err != nil {
 			return err
 		}
 	}
@@ -136,7 +137,7 @@ func (o *open) sourceOf(ctx context.Context, c *config.Collection, r *adapters.R
 	return source, err
 }
 
-// onlySource returns the record that one derives from, if it names just one, and that can be read by key.
+// onlySource returns the record from which r was derived, if r names exactly one source and that can be read by key.
 func (o *open) onlySource(ctx context.Context, c *config.Collection, r *adapters.Record) (*config.Collection, *adapters.Record, error) {
 	if len(record.Sources(r, c)) != 1 {
 		return nil, nil, nil
@@ -181,7 +182,8 @@ func (o *open) sampleVectors(ctx context.Context, c *config.Collection, records 
 	return o.file.SetNote(ctx, casefile.NoteVectors+c.Destination, sample)
 }
 
-// recall queries the destination with the sampled vectors. It returns how many, and what came back.
+// recall searches the destination with the sampled erased vectors. It returns the number of searches, and the records
+// they found.
 func (o *open) recall(ctx context.Context, destination string) (queries int, returned []keyring.Digest, err error) {
 	store, ok := o.Stores.Get(destination).(adapters.Nearest)
 	if !ok {
@@ -198,7 +200,7 @@ func (o *open) recall(ctx context.Context, destination string) (queries int, ret
 		}
 		keys, err := store.Nearest(ctx, c.Name, string(v.Key), v.Vector, recallDepth)
 		if fault, ok := errors.AsType[*adapters.Fault](err); ok && fault.Code == adapters.Unsupported {
-			continue // vectors kept as bytes, which the store cannot search either
+			continue // the store cannot search these vectors
 		}
 		if queries++; err != nil {
 			return 0, nil, err

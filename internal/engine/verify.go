@@ -27,16 +27,16 @@ type Verification struct {
 	// Unasked is true if the destination is searched by owner, and the subject has no value to ask it for.
 	Unasked bool `json:"unasked,omitempty"`
 
-	// reshaped counts, by collection, the rewritten records that no longer have the shape that was written.
+	// reshaped counts, by collection, the rewritten records whose stored structure differs from what was written.
 	reshaped map[string]int
 }
 
 const noteReshaped = "reshaped/"
 
-// Verify trusts no delete count. It reads every finished item back, queries with erased vectors and
-// reads the controls. What it finds undone, it reopens, and the search that follows plans it again.
+// Verify checks a destination after the deletion. It reads every finished item back, searches with erased vectors, and
+// checks the control records. It reopens any item that is not really erased, for the next search to plan again.
 func (e *Engine) Verify(ctx context.Context, step Step) (v Verification, err error) {
-	o, release, err := e.at(ctx, step)
+	o, release, err := e.openWithSlot(ctx, step)
 	if err != nil {
 		return v, err
 	}
@@ -74,11 +74,11 @@ func (e *Engine) Verify(ctx context.Context, step Step) (v Verification, err err
 	return v, err
 }
 
-// noteMark, a destination and a pass, is the note of the moment at which that pass began to verify it.
+// noteMark, followed by a destination and a pass, holds the store's time at which that pass began to verify.
 const noteMark = "mark/"
 
-// awaitWriters waits for the app's transactions that are older than the verification. What they
-// have written is not yet to be seen, so the last search would miss it.
+// awaitWriters waits for the app's transactions that began before the verification. Their writes are not visible yet,
+// so the last search would miss them.
 func (o *open) awaitWriters(ctx context.Context, step Step) error {
 	store, ok := o.Stores.Get(step.Destination).(adapters.Transactional)
 	if !ok {
@@ -87,7 +87,7 @@ func (o *open) awaitWriters(ctx context.Context, step Step) error {
 	var mark string
 	name := fmt.Sprintf("%s%s/%d", noteMark, step.Destination, step.Pass)
 	err := o.file.Note(ctx, name, &mark)
-	if err == nil && mark == "" { // a retry keeps the first mark, or a busy app would always have a newer transaction
+	if err == nil && mark == "" { // a retry reuses the first mark, since a busy app always has some transaction open
 		if mark, err = store.Mark(ctx); err == nil {
 			err = errors.Join(o.file.SetNote(ctx, name, mark), o.file.MarkRemains(ctx, step.Destination, mark))
 		}
@@ -120,7 +120,8 @@ func (o *open) readBack(ctx context.Context, c *config.Collection, v *Verificati
 		var undone, reused []int
 		for _, it := range items {
 			r := records[it.Facts.Key]
-			if r == nil || c.Layer == config.Cache && !it.Facts.Certain && !it.Facts.Owned { // others refill their own entries
+			// other customers may refill their own cache entries
+			if r == nil || c.Layer == config.Cache && !it.Facts.Certain && !it.Facts.Owned {
 				continue
 			}
 			if it.Action.Rewrites() && !hasShapes(r, it.Facts.Shapes) {
@@ -138,7 +139,7 @@ func (o *open) readBack(ctx context.Context, c *config.Collection, v *Verificati
 			case version == it.Version:
 				undone = append(undone, it.N)
 			case it.Action == plan.Delete:
-				reused = append(reused, it.N) // if it is the subject's after all, the search finds it
+				reused = append(reused, it.N) // a new record has the key; if it is the subject's, the search finds it
 			}
 		}
 		if len(undone)+len(reused) == 0 {
@@ -162,8 +163,8 @@ func hasShapes(r *adapters.Record, shapes map[string]shape.Shape) bool {
 	return true
 }
 
-// reshaped returns an exception for each collection in which verification found a rewritten record out
-// of shape, as a trigger or a narrow column can leave it. Unrecall keeps no copy to mend it from.
+// reshaped returns an exception for each collection in which a rewritten record came back with a different structure,
+// for example because a narrow column cut its JSON short. Unrecall keeps no copy to repair it from.
 func (o *open) reshaped(ctx context.Context, destination string) (all []erasure.Exception, err error) {
 	var counts map[string]int
 	err = o.file.Note(ctx, noteReshaped+destination, &counts)
@@ -189,7 +190,7 @@ func (o *open) staleVector(ctx context.Context, c *config.Collection, it *plan.I
 		if parent := k.source(it); parent != nil && (parent.State == plan.Done || parent.State == plan.Kept) {
 			after, err := o.sourceAfter(ctx, parent, k)
 			if errors.Is(err, errSourceChanged) {
-				return false, nil // the app has removed it since
+				return false, nil // the app has changed or removed the source since
 			}
 			if err != nil {
 				return false, err

@@ -13,33 +13,35 @@ import (
 )
 
 const (
-	// maxRepeats bounds how often one search reads a collection. The next pass goes on from there.
+	// maxRepeats limits how often one search reads a collection. The next pass follows any remaining links.
 	maxRepeats = 20
-	// maxWave bounds the activities of one wave in one destination, since Temporal limits those pending and those in a history.
+	// maxWave limits the activities of one wave in one destination, since Temporal limits pending activities and
+	// history size.
 	maxWave   = 16
 	noteLeads = "leads"
 )
 
-// Wave is the scans that can run side by side now. When there are none, the search is whole.
+// Wave is the scans that can run in parallel now. If there are none, and no survey or echo step is due, the search is
+// complete.
 type Wave struct {
 	Scans []ScanRef `json:"scans,omitempty"`
 	// Workers are the task queues of the workers, if there are several.
 	Workers []string `json:"workers,omitempty"`
 	// Survey is true if the config has changed, so that the destinations must be surveyed again first.
 	Survey bool `json:"survey,omitempty"`
-	// Echoes is true if the conversations have been read, and are to be gone through for echoes first.
+	// Echoes is true if FindEchoes must run before the next wave.
 	Echoes bool `json:"echoes,omitempty"`
-	// Destinations are those in the config, and Read has their figures at the end of the search.
+	// Destinations are the names in the config. Read has each one's counts, at the end of the search.
 	Destinations []string        `json:"destinations,omitempty"`
 	Read         map[string]Read `json:"read,omitempty"`
 }
 
-// ScanRef refers to a scan in the casefile, or to a destination's from that one through another.
+// ScanRef refers to the scans of one destination whose ids in the casefile run from ID to Through.
 type ScanRef struct {
 	ID          int64  `json:"id"`
 	Through     int64  `json:"through,omitempty"`
 	Destination string `json:"destination"`
-	// Collection is the first one's, and More counts the other collections.
+	// Collection is the first scan's collection, and More counts the other collections.
 	Collection string `json:"collection"`
 	More       int    `json:"more,omitempty"`
 	// Small is true if the destination is read in a fraction of a second.
@@ -52,8 +54,8 @@ type Read struct {
 	Unreadable int `json:"unreadable,omitempty"`
 }
 
-// NextWave plans the scans that come next. Sources are read before what derives from them, so that
-// one reading of most collections finds both their own matches and what the manifest leads to.
+// NextWave plans the next scans. A source collection is read before the collections derived from it, so that one scan
+// of those usually finds both direct matches and derived records.
 func (e *Engine) NextWave(ctx context.Context, s Search) (wave Wave, err error) {
 	o, err := e.open(ctx, s.Case)
 	if err != nil {
@@ -104,7 +106,8 @@ func (e *Engine) NextWave(ctx context.Context, s Search) (wave Wave, err error) 
 	return wave, nil
 }
 
-// refer returns the scans that are still to run, in at most maxWave parts for each destination. The ranges of a collection stay together.
+// refer groups the unfinished scans into at most maxWave activities per destination. The ranges of a collection stay
+// together.
 func refer(scans []casefile.Scan, skipped []string, surveys map[string]survey) (refs []ScanRef) {
 	due := map[string][]ScanRef{}
 	for _, scan := range scans {
@@ -127,7 +130,7 @@ func refer(scans []casefile.Scan, skipped []string, surveys map[string]survey) (
 	return refs
 }
 
-// latest leaves out the scans of a collection that was then read again, and those that only looked for copies.
+// latest returns only the last reading of each collection, and leaves out the scans that looked only for copies.
 func latest(scans []casefile.Scan) []casefile.Scan {
 	read := readings(scans)
 	return slices.DeleteFunc(slices.Clone(scans), func(s casefile.Scan) bool { return s.Reading < read[s.Destination+"/"+s.Collection].last.Reading })
@@ -138,7 +141,7 @@ type reading struct {
 	times          int
 	last           casefile.Scan
 	tokens, passed bool
-	// originals is how many of the subject's texts it has looked for.
+	// originals is how many of the subject's texts the collection has been searched for.
 	originals int
 }
 
@@ -196,8 +199,8 @@ func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan, su
 	return scans, false, err
 }
 
-// followLeads returns the scans that are due. Every collection is read once, then again
-// where the manifest has come to lead further into it, and the caches last. Before those come the echoes.
+// followLeads returns the scans that are due. Each collection is read once, and again if new items link into it. Then
+// echoes are due, and the caches are read last.
 func (o *open) followLeads(ctx context.Context, s Search, all []*config.Collection, read map[string]reading, originals int) (scans []casefile.Scan, echoes bool, err error) {
 	graph := find.NewGraph(o.Config, o.parties.Ties)
 	stored := slices.DeleteFunc(slices.Clone(all), isCache)
@@ -282,7 +285,8 @@ func inRanges(whole []casefile.Scan, surveys map[string]survey) (scans []casefil
 
 func isCache(c *config.Collection) bool { return c.Layer == config.Cache }
 
-// gather reads the manifest for what it leads to in these collections, and if asked for what it leads to in all.
+// gather returns, for each collection in to, the links into it from the manifest's items. If withLeads is true, it also
+// returns the keys, owners and conversations to look for in all collections.
 func (o *open) gather(ctx context.Context, s Search, graph *find.Graph, to []*config.Collection, withLeads bool) (map[*config.Collection]*find.Seeds, find.Leads, error) {
 	seeds, fed := map[*config.Collection]*find.Seeds{}, map[string][]*config.Collection{}
 	for _, c := range to {
@@ -312,7 +316,8 @@ func (o *open) gather(ctx context.Context, s Search, graph *find.Graph, to []*co
 				fed[ref] = slices.DeleteFunc(slices.Clone(to), func(c *config.Collection) bool { return from == nil || !graph.Feeds(from, c) })
 			}
 			for _, c := range fed[ref] {
-				// What a cache has taken in since the sweep, it took from the rewritten record.
+				// A cache entry filled after the sweep holds the rewritten text, so verification does not follow that
+				// link.
 				if fresh := s.Purpose == ToVerify && c.Layer == config.Cache && it.State == plan.Done && it.Action.Rewrites(); !fresh {
 					seeds[c].Add(graph, c, it, s.Pass)
 				}

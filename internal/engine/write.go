@@ -14,7 +14,7 @@ import (
 	"unrecall/internal/search/find"
 )
 
-// rewriteBatch is how many rewrites share one round of bookkeeping in the casefile. Each holds a lock in the casefile's Postgres meanwhile.
+// rewriteBatch is how many rewrites are recorded in the casefile together. Each holds a Postgres lock there meanwhile.
 const rewriteBatch = 50
 
 // write is a rewrite that has been worked out, and has yet to be made.
@@ -30,15 +30,15 @@ type rewriting struct {
 	*stage
 	c     *config.Collection
 	items []*plan.Item
-	// bounced has the items that this batch has sent back to review. What follows them goes back too.
+	// bounced has the items that this batch has sent back to review. The items that follow them are not written either.
 	bounced map[int]bool
 }
 
-// rewrite carries out the rewrites of items in one collection. If nothing is left of a record, it only changes the item's action to delete.
-// It starts no further write once stop has ended.
+// rewrite carries out the rewrites of items in one collection. If nothing would be left of a record, it only changes
+// the item's action to delete. Once stop is cancelled, it starts no further write.
 func (st *stage) rewrite(ctx, stop context.Context, items []*plan.Item) error {
 	b := &rewriting{st, st.Config.Collection(items[0].Destination, items[0].Collection), items, map[int]bool{}}
-	unlock, err := st.Casefile.Lock(ctx, refsOf(items)) // so that two cases cannot undo each other
+	unlock, err := st.Casefile.Lock(ctx, refsOf(items)) // so that two cases cannot overwrite each other's rewrites
 	if err != nil {
 		return err
 	}
@@ -88,14 +88,14 @@ func (b *rewriting) prepareOne(ctx context.Context, w *write) (due bool, err err
 	if err := b.adopt(ctx, c, it, w.before); err != nil {
 		return false, err
 	}
-	// If it is absent, the next search will confirm that.
+	// A record that is missing or has changed is left to the next search.
 	if w.before == nil || !b.classified(c, it, w.before) && (!it.Intended || b.version(c, w.before) != it.Expected) {
 		b.alter(c, it, w.before)
 		return false, nil
 	}
 	result, embeddings, err := b.prepare(ctx, c, it, w.before, w.related)
 	var vectors []adapters.Vector
-	if err == nil && !result.Empty { // before anything is written, so that new text never stands beside an old vector
+	if err == nil && !result.Empty { // embed before writing, so that new text is never stored with an old vector
 		vectors, err = b.embed(ctx, embeddings)
 	}
 	if refusal, ok := errors.AsType[Refusal](err); ok {
@@ -136,9 +136,9 @@ func (b *rewriting) intend(ctx context.Context, writes []write) ([]write, error)
 
 func (b *rewriting) write(ctx context.Context, w write) error {
 	it, change := w.item, w.result.Change
-	// A streamed field was not edited, so the store must drop it or refuse.
-	streamed := slices.ContainsFunc(w.before.Fields, func(f adapters.Field) bool { return f.Parts != nil })
-	if len(change.Set)+len(change.Clear)+len(change.Vectors) == 0 && !streamed {
+	// A field that is too large to load was not edited, so still call the store, which must remove that field or
+	// refuse.
+	if len(change.Set)+len(change.Clear)+len(change.Vectors) == 0 && !isStreamed(w.before) {
 		it.Move(plan.Finished)
 		return nil
 	}
@@ -172,7 +172,8 @@ func (b *rewriting) bounce(ctx context.Context, w write, why string) error {
 	return b.file.Bounce(ctx, blamed, w.related.reason(w.item, why))
 }
 
-// unchanged accepts a record as it was read. Numbers are no part of its version, so those that are to be changed are compared too.
+// unchanged returns a guard that accepts the record only as it was read. A version does not cover numbers, so the guard
+// also compares the numbers that will be changed.
 func (o *open) unchanged(c *config.Collection, before *adapters.Record, change adapters.Change) adapters.Guard {
 	names := slices.Clone(change.Clear)
 	for _, f := range change.Set {

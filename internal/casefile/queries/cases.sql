@@ -65,5 +65,5 @@ UPDATE tickets SET sealed = NULL, outcome = @outcome WHERE id = @id AND case_id 
 SELECT pg_advisory_lock_shared(hashtextextended(@config::text, 1));
 
 -- name: TakeOver :execrows
--- The lock can only be had while no worker announces the case's config.
+-- The lock is free only if no running worker has announced the case's current config.
 UPDATE cases SET config = @config WHERE id = @id AND pg_try_advisory_xact_lock(hashtextextended(config, 1));

@@ -1,5 +1,6 @@
--- A statement that moves an item is given the states that it may come from, out of the table in package plan.
--- Comparing with case_id || '' keeps the planner off the primary key, by which it would read the whole case for each row.
+-- A statement that changes an item's state is given the allowed earlier states, from the table in package plan.
+-- Comparing with case_id || '' stops the planner from using the primary key, which would read the whole case for each
+-- row.
 
 -- name: Items :many
 SELECT n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt,
@@ -15,7 +16,8 @@ FROM items i WHERE i.case_id = @case_id AND i.n > @after
 ORDER BY i.n LIMIT @most::int;
 
 -- name: SaveHits :exec
--- A done rewrite that left the version as it was (only its vector changed) has not come back.
+-- A finished rewrite that changed only the vector leaves the version as it was. Finding that version again does not
+-- reopen it.
 WITH sent AS (
     SELECT unnest(@refs::uuid[]) AS ref, unnest(@versions::uuid[]) AS version, unnest(@facts::bytea[]) AS facts,
         unnest(@bodies::bytea[]) AS body, unnest(@matched::bool[]) AS matched, generate_subscripts(@matched::bool[], 1) AS place
@@ -67,7 +69,7 @@ SELECT n, lead FROM items WHERE case_id = @case_id AND resting IN ('following', 
 SELECT n FROM items WHERE case_id = @case_id AND resting = 'waiting' ORDER BY n;
 
 -- name: LockRecords :exec
--- Every worker takes them in the same order, so two cannot wait for each other.
+-- Every worker takes the locks in the same order, which prevents deadlocks.
 SELECT pg_advisory_xact_lock(hashtextextended(ref::text, 0)) FROM (SELECT unnest(@refs::uuid[]) AS ref ORDER BY 1) sorted;
 
 -- name: Intend :many

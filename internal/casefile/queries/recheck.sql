@@ -1,4 +1,4 @@
--- An empty @root stands for every erased case.
+-- An empty @root selects every erased case.
 
 -- name: Terms :many
 SELECT digest, id, role, kind FROM cases JOIN terms ON case_id = id

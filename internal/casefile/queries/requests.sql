@@ -1,5 +1,5 @@
 -- name: Follow :exec
--- Its items are numbered on from the earlier case's, so that an id read there names nothing here.
+-- Item numbers continue from the earlier case, so that an item id from that case cannot mean another item in this one.
 UPDATE cases SET follows = @follows, typed_as = @typed_as, stated = @stated, scope = @scope,
     last_item = coalesce((SELECT c.last_item FROM cases c WHERE c.id = @follows), 0)
 WHERE cases.id = @id;
@@ -8,7 +8,7 @@ WHERE cases.id = @id;
 SELECT id FROM cases WHERE typed_as = @typed_as ORDER BY started_at DESC LIMIT 1;
 
 -- name: LockRequests :exec
--- Two cases that may be of one request are filed and closed in turn.
+-- Cases that may belong to the same request are created and closed one at a time.
 SELECT pg_advisory_xact_lock(hashtextextended(coalesce(sqlc.narg(scope)::uuid::text, ''), 2));
 
 -- name: Unmet :many
@@ -27,7 +27,7 @@ SELECT id FROM cases WHERE coalesce(stated->>'request', id) = @request::text ORD
 SELECT role, digest FROM terms WHERE case_id = @case_id;
 
 -- name: ErasedBefore :one
--- Whether one case has erased a subject with all of these terms.
+-- Reports whether any single case has erased a subject who had all of these terms.
 SELECT EXISTS (SELECT FROM terms t JOIN cases c ON c.id = t.case_id
     WHERE t.digest = ANY(@terms::uuid[]) AND t.role <> 'scope' AND c.status->>'state' IN ('erased', 'erased_with_exceptions')
     GROUP BY c.id HAVING array_agg(t.digest) @> @terms::uuid[]);
@@ -36,7 +36,8 @@ SELECT EXISTS (SELECT FROM terms t JOIN cases c ON c.id = t.case_id
 UPDATE cases SET stated = stated || @stated::jsonb WHERE id = ANY(@ids::text[]);
 
 -- name: Lead :exec
--- A request stands as the case that met it, or else as the latest that is unfinished, or else as the latest.
+-- Chooses the case that represents a request: one that erased the subject, or else the latest unfinished one, or else
+-- the latest.
 UPDATE cases SET stated = stated || jsonb_build_object('followed_by', (
     SELECT l.id FROM cases l WHERE coalesce(l.stated->>'request', l.id) = @request::text
     ORDER BY l.status->>'state' IN ('erased', 'erased_with_exceptions') DESC, (l.closed_at IS NULL OR l.status->>'state' = 'incomplete') DESC, l.started_at DESC LIMIT 1))
@@ -46,12 +47,12 @@ WHERE coalesce(stated->>'request', id) = @request::text;
 UPDATE cases SET kept = @kept, kept_key = @kept_key WHERE id = @id;
 
 -- name: DropKept :exec
--- What a request that has ended kept, and its dry runs, are copies of what has gone or is no longer ours to hold.
+-- When a request ends, its saved subject is dropped and its dry runs expire, since both hold personal data.
 UPDATE cases SET kept = NULL, kept_key = NULL, key_expires_at = CASE WHEN key_expires_at > now() THEN now() ELSE key_expires_at END
 WHERE id = ANY(@ids::text[]);
 
 -- name: OpenCases :many
--- A recheck starts its cases only when it has read every store.
+-- Leaves out a recheck's cases that have no run yet, because a recheck starts them only after it has read every store.
 SELECT id FROM cases WHERE closed_at IS NULL AND (recheck_of = '' OR runs <> '{}');
 
 -- name: Extend :execrows

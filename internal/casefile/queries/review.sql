@@ -54,7 +54,7 @@ SELECT i.n, max(v.n)::int AS earlier FROM items i JOIN items v ON v.ref = i.ref 
 WHERE i.case_id = @case_id AND i.n = ANY(@numbers::int[]) GROUP BY i.n;
 
 -- name: LatestDecisions :many
--- An occasion is one review, as near as can be told.
+-- An occasion is a case and a planning round, which roughly identifies one review.
 SELECT DISTINCT i.destination, i.collection, i.class, i.why, i.findings::bigint AS findings, i.decision, i.decided_by, (i.wording IS NOT NULL)::bool AS reworded,
     coalesce(c.status->>'trigger', '')::text AS trigger, (c.recheck_of <> '')::bool AS recheck, (c.id || '/' || i.round)::text AS occasion
 FROM (SELECT id, status, recheck_of FROM cases ORDER BY started_at DESC LIMIT 50) c JOIN items i ON i.case_id = c.id

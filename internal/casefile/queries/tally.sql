@@ -1,7 +1,6 @@
 -- name: Records :many
--- Counts records by what their versions have been through. Successors are those deleted under a key that a
--- deleted one had before them; a cache entry that is filled again is the same entry.
--- Most resting items are their record's only version, so they are counted from the index alone.
+-- Counts records by what happened to their versions. A successor is a further record deleted at the same key, except in
+-- a cache. Waiting items are usually their record's only version, so they are counted from the index alone.
 WITH active AS (
     SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items a WHERE a.case_id = @case_id AND resting = '' AND class <> ''
 ), queued AS (

@@ -1,5 +1,6 @@
 -- name: SaveTurns :exec
--- What a case's own rewrite left is no new turn: the old one stays, as what the later ones answered.
+-- A version that this case's own rewrite produced does not replace the turn, since later messages replied to the old
+-- text.
 WITH sent AS (
     SELECT unnest(@refs::uuid[]) AS ref, unnest(@versions::uuid[]) AS version, unnest(@headings::bytea[]) AS heading, unnest(@records::bytea[]) AS record
 )

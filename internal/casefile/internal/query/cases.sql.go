@@ -377,7 +377,7 @@ type TakeOverParams struct {
 	ID     string
 }
 
-// The lock can only be had while no worker announces the case's config.
+// The lock is free only if no running worker has announced the case's current config.
 func (q *Queries) TakeOver(ctx context.Context, arg TakeOverParams) (int64, error) {
 	result, err := q.db.Exec(ctx, takeOver, arg.Config, arg.ID)
 	if err != nil {

@@ -312,8 +312,9 @@ type ItemsRow struct {
 	Body          []byte
 }
 
-// A statement that moves an item is given the states that it may come from, out of the table in package plan.
-// Comparing with case_id || ” keeps the planner off the primary key, by which it would read the whole case for each row.
+// A statement that changes an item's state is given the allowed earlier states, from the table in package plan.
+// Comparing with case_id || ” stops the planner from using the primary key, which would read the whole case for each
+// row.
 func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error) {
 	rows, err := q.db.Query(ctx, items,
 		arg.Bodies,
@@ -384,7 +385,7 @@ const lockRecords = `-- name: LockRecords :exec
 SELECT pg_advisory_xact_lock(hashtextextended(ref::text, 0)) FROM (SELECT unnest($1::uuid[]) AS ref ORDER BY 1) sorted
 `
 
-// Every worker takes them in the same order, so two cannot wait for each other.
+// Every worker takes the locks in the same order, which prevents deadlocks.
 func (q *Queries) LockRecords(ctx context.Context, refs []keyring.Digest) error {
 	_, err := q.db.Exec(ctx, lockRecords, refs)
 	return err
@@ -480,7 +481,8 @@ type SaveHitsParams struct {
 	Derived     int64
 }
 
-// A done rewrite that left the version as it was (only its vector changed) has not come back.
+// A finished rewrite that changed only the vector leaves the version as it was. Finding that version again does not
+// reopen it.
 func (q *Queries) SaveHits(ctx context.Context, arg SaveHitsParams) error {
 	_, err := q.db.Exec(ctx, saveHits,
 		arg.CaseID,

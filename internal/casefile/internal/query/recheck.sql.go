@@ -56,7 +56,7 @@ type TermsRow struct {
 	Kind   string
 }
 
-// An empty @root stands for every erased case.
+// An empty @root selects every erased case.
 func (q *Queries) Terms(ctx context.Context, root string) ([]TermsRow, error) {
 	rows, err := q.db.Query(ctx, terms, root)
 	if err != nil {

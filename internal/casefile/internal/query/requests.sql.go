@@ -28,7 +28,7 @@ UPDATE cases SET kept = NULL, kept_key = NULL, key_expires_at = CASE WHEN key_ex
 WHERE id = ANY($1::text[])
 `
 
-// What a request that has ended kept, and its dry runs, are copies of what has gone or is no longer ours to hold.
+// When a request ends, its saved subject is dropped and its dry runs expire, since both hold personal data.
 func (q *Queries) DropKept(ctx context.Context, ids []string) error {
 	_, err := q.db.Exec(ctx, dropKept, ids)
 	return err
@@ -49,7 +49,7 @@ SELECT EXISTS (SELECT FROM terms t JOIN cases c ON c.id = t.case_id
     GROUP BY c.id HAVING array_agg(t.digest) @> $1::uuid[])
 `
 
-// Whether one case has erased a subject with all of these terms.
+// Reports whether any single case has erased a subject who had all of these terms.
 func (q *Queries) ErasedBefore(ctx context.Context, terms []keyring.Digest) (bool, error) {
 	row := q.db.QueryRow(ctx, erasedBefore, terms)
 	var exists bool
@@ -100,7 +100,7 @@ type FollowParams struct {
 	ID      string
 }
 
-// Its items are numbered on from the earlier case's, so that an id read there names nothing here.
+// Item numbers continue from the earlier case, so that an item id from that case cannot mean another item in this one.
 func (q *Queries) Follow(ctx context.Context, arg FollowParams) error {
 	_, err := q.db.Exec(ctx, follow,
 		arg.Follows,
@@ -134,7 +134,8 @@ UPDATE cases SET stated = stated || jsonb_build_object('followed_by', (
 WHERE coalesce(stated->>'request', id) = $1::text
 `
 
-// A request stands as the case that met it, or else as the latest that is unfinished, or else as the latest.
+// Chooses the case that represents a request: one that erased the subject, or else the latest unfinished one, or else
+// the latest.
 func (q *Queries) Lead(ctx context.Context, request string) error {
 	_, err := q.db.Exec(ctx, lead, request)
 	return err
@@ -144,7 +145,7 @@ const lockRequests = `-- name: LockRequests :exec
 SELECT pg_advisory_xact_lock(hashtextextended(coalesce($1::uuid::text, ''), 2))
 `
 
-// Two cases that may be of one request are filed and closed in turn.
+// Cases that may belong to the same request are created and closed one at a time.
 func (q *Queries) LockRequests(ctx context.Context, scope *keyring.Digest) error {
 	_, err := q.db.Exec(ctx, lockRequests, scope)
 	return err
@@ -178,7 +179,7 @@ const openCases = `-- name: OpenCases :many
 SELECT id FROM cases WHERE closed_at IS NULL AND (recheck_of = '' OR runs <> '{}')
 `
 
-// A recheck starts its cases only when it has read every store.
+// Leaves out a recheck's cases that have no run yet, because a recheck starts them only after it has read every store.
 func (q *Queries) OpenCases(ctx context.Context) ([]string, error) {
 	rows, err := q.db.Query(ctx, openCases)
 	if err != nil {

@@ -93,7 +93,7 @@ type LatestDecisionsRow struct {
 	Occasion    string
 }
 
-// An occasion is one review, as near as can be told.
+// An occasion is a case and a planning round, which roughly identifies one review.
 func (q *Queries) LatestDecisions(ctx context.Context) ([]LatestDecisionsRow, error) {
 	rows, err := q.db.Query(ctx, latestDecisions)
 	if err != nil {

@@ -133,9 +133,8 @@ type RecordsRow struct {
 	Successors  int
 }
 
-// Counts records by what their versions have been through. Successors are those deleted under a key that a
-// deleted one had before them; a cache entry that is filled again is the same entry.
-// Most resting items are their record's only version, so they are counted from the index alone.
+// Counts records by what happened to their versions. A successor is a further record deleted at the same key, except in
+// a cache. Waiting items are usually their record's only version, so they are counted from the index alone.
 func (q *Queries) Records(ctx context.Context, caseID string) ([]RecordsRow, error) {
 	rows, err := q.db.Query(ctx, records, caseID)
 	if err != nil {

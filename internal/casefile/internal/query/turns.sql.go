@@ -109,7 +109,8 @@ type SaveTurnsParams struct {
 	Records  [][]byte
 }
 
-// What a case's own rewrite left is no new turn: the old one stays, as what the later ones answered.
+// A version that this case's own rewrite produced does not replace the turn, since later messages replied to the old
+// text.
 func (q *Queries) SaveTurns(ctx context.Context, arg SaveTurnsParams) error {
 	_, err := q.db.Exec(ctx, saveTurns,
 		arg.CaseID,
