@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"errors"
 	"fmt"
 	"time"
 )
@@ -33,6 +34,12 @@ const (
 // Faultf returns a Fault whose hint is formatted from safe parts.
 func Faultf(code Code, cause error, hint string, args ...any) *Fault {
 	return &Fault{Code: code, Hint: fmt.Sprintf(hint, args...), Cause: cause}
+}
+
+// HasCode reports whether err is, or wraps, a Fault with this code.
+func HasCode(err error, code Code) bool {
+	fault, ok := errors.AsType[*Fault](err)
+	return ok && fault.Code == code
 }
 
 func (f *Fault) Error() string { return f.Hint }

@@ -121,7 +121,6 @@ type reference struct {
 	Sealed *carried `json:"sealed"`
 }
 
-// run is the state of one run.
 type run struct {
 	carried
 	id    string

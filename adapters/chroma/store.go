@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -78,7 +77,4 @@ func (s *Store) ask(ctx context.Context, method, path string, body, answer any) 
 
 var errNotChroma = adapters.Faultf(adapters.Failed, nil, "the answer is not Chroma's; check the url, and that the server is of version 1")
 
-func isMissing(err error) bool {
-	fault, ok := errors.AsType[*adapters.Fault](err)
-	return ok && fault.Code == adapters.Missing
-}
+func isMissing(err error) bool { return adapters.HasCode(err, adapters.Missing) }

@@ -62,7 +62,6 @@ func (d directory) list(_ context.Context, prefix, after string, visit func(f fi
 	return walk("")
 }
 
-// entries returns what a directory holds, in the order of the paths.
 func (d directory) entries(root *os.Root, dir string) ([]*entry, error) {
 	f, err := root.OpenFile(dir+".", os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if isGone(err) {

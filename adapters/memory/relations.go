@@ -1,13 +1,13 @@
 package memory
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"unrecall/adapters"
 	"unrecall/adapters/internal/result"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // address identifies a row.
@@ -111,13 +111,7 @@ func (s *source) remove(rows ...address) string {
 // Schema gives the foreign keys from or to a listed table. There are no triggers.
 func (s *source) Schema(ctx context.Context) (schema adapters.Schema, err error) {
 	err = s.locked(ctx, func() error {
-		for _, fk := range s.db.foreignKeys() {
-			if fk.FromExcluded = s.list.Excluded(fk.From); s.list.Listed(fk.From) || s.list.Listed(fk.To) {
-				fk.From, fk.FromMember = s.list.Side(fk.From)
-				fk.To, fk.ToMember = s.list.Side(fk.To)
-				schema.ForeignKeys = append(schema.ForeignKeys, fk)
-			}
-		}
+		schema = sqlstore.SchemaOf(s.list, s.db.foreignKeys(), nil)
 		return nil
 	})
 	return schema, err
@@ -125,8 +119,8 @@ func (s *source) Schema(ctx context.Context) (schema adapters.Schema, err error)
 
 // Referenced returns the keys to which a row refers.
 func (s *source) Referenced(ctx context.Context, fk adapters.ForeignKey, keys []string) (found []string, err error) {
-	fk.From = cmp.Or(fk.FromMember, fk.From)
-	err = s.inTable(ctx, cmp.Or(fk.ToMember, fk.To), func(t *table) error {
+	fk.From = sqlstore.Child(fk)
+	err = s.inTable(ctx, sqlstore.Parent(fk), func(t *table) error {
 		found = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return s.db.tables[fk.From] == nil || s.db.referrers(fk, t.rows[key]) == nil })
 		return nil
 	})

@@ -10,6 +10,7 @@ import (
 	"unrecall/adapters/internal/members"
 	"unrecall/adapters/internal/names"
 	"unrecall/adapters/internal/result"
+	"unrecall/adapters/internal/sqlstore"
 )
 
 // pageSize is how many records a scan visits between checkpoints.
@@ -83,12 +84,9 @@ func (s *source) Catalog(ctx context.Context) (all []adapters.Listing, err error
 	err = s.locked(ctx, func() error {
 		for _, name := range slices.Sorted(maps.Keys(s.db.tables)) {
 			t := s.db.tables[name]
-			l := adapters.Listing{Name: name, Kind: "table", Records: int64(len(t.rows)), Key: t.Key}
+			l := adapters.Listing{Name: name, Kind: "table", Records: int64(len(t.rows)), Key: t.Key, References: sqlstore.References(t.ForeignKeys)[name]}
 			for _, c := range t.Columns {
 				l.Fields = append(l.Fields, c.Name)
-			}
-			for _, fk := range t.ForeignKeys {
-				l.References = append(l.References, adapters.Reference{Fields: fk.Fields, To: fk.To, ToFields: fk.ToFields})
 			}
 			s.list.Mark(&l)
 			all = append(all, l)

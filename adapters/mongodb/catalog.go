@@ -191,7 +191,6 @@ func (c *collection) sample(ctx context.Context, l *adapters.Listing) (err error
 	return err
 }
 
-// count returns the server's estimate.
 func (c *collection) count(ctx context.Context) (int64, error) {
 	var answer struct{ N int64 }
 	err := c.store.run(ctx, c.db, command("count", c.Name), &answer)

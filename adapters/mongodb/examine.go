@@ -24,9 +24,12 @@ type rights struct {
 	}
 }
 
-func (s *Store) rights(ctx context.Context, p *server) (r rights, err error) {
-	err = s.run(ctx, p.client.Database("admin"), command("connectionStatus", 1, "showPrivileges", true), &r)
-	return r, err
+// rights returns the primary, and the user's rights there.
+func (s *Store) rights(ctx context.Context) (p *server, r rights, err error) {
+	if p, err = s.primary(ctx); err == nil {
+		err = s.run(ctx, p.client.Database("admin"), command("connectionStatus", 1, "showPrivileges", true), &r)
+	}
+	return p, r, err
 }
 
 // lacks returns the actions that the user may not take on a collection. If database is "", it checks cluster actions.
@@ -47,11 +50,7 @@ func (r rights) lacks(database, collection string, actions ...string) []string {
 
 // Examine checks the user's rights, and looks for settings by which the server keeps copies.
 func (s *Store) Examine(ctx context.Context) (findings []adapters.Finding, err error) {
-	p, err := s.primary(ctx)
-	if err != nil {
-		return nil, err
-	}
-	rights, err := s.rights(ctx, p)
+	p, rights, err := s.rights(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -35,11 +35,7 @@ func (c *collection) parts() []string {
 
 // PurgeSteps compacts each collection on the primary. That gives free blocks back to the file system, but not always all of them.
 func (s *Store) PurgeSteps(ctx context.Context, changes adapters.Changes) (steps []adapters.PurgeStep, err error) {
-	p, err := s.primary(ctx)
-	if err != nil {
-		return nil, err
-	}
-	rights, err := s.rights(ctx, p)
+	_, rights, err := s.rights(ctx)
 	if err != nil {
 		return nil, err
 	}

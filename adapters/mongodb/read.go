@@ -47,7 +47,6 @@ func (d *decoder) decode(ctx context.Context, key string, doc bson.Raw, withVect
 // Ana and ana differ. It also ignores the digits after a number's decimal point.
 var hashOfDocument = command("$toHashedIndexKey", "$$ROOT")
 
-// stored is a document and the server's hash of it.
 type stored struct {
 	doc  bson.Raw
 	hash int64

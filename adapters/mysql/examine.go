@@ -84,7 +84,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 				f.Trigger("the trigger " + trigger.name + " runs on " + trigger.event)
 			}
 		}
-		if _, err := tx.renewals(ctx, t); isStale(err) {
+		if _, err := tx.renewals(ctx, t); adapters.HasCode(err, adapters.Unsupported) {
 			problem, fix, _ := strings.Cut(err.Error(), "; ")
 			f.Add(false, problem, fix)
 		} else if err != nil {

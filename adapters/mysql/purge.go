@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -46,11 +45,6 @@ func (s *session) renewals(ctx context.Context, t *table) ([]string, error) {
 
 func stale(t *table, fix string) error {
 	return adapters.Faultf(adapters.Unsupported, nil, "the column statistics of %s may keep erased values; %s", t.Name, fix)
-}
-
-func isStale(err error) bool {
-	f, ok := errors.AsType[*adapters.Fault](err)
-	return ok && f.Code == adapters.Unsupported
 }
 
 // PurgeSteps rebuilds each table and its indexes. It leaves the binary log alone, since replicas and backups depend on

@@ -79,7 +79,6 @@ func (s *session) tableSQL(ctx context.Context, name string) (sql string, here b
 	return quote(database, table), false, err
 }
 
-// trigger is a row of information_schema.triggers.
 type trigger struct{ table, name, event, body string }
 
 func (s *session) triggers(ctx context.Context) ([]trigger, error) {
@@ -95,7 +94,7 @@ func (s *Store) Schema(ctx context.Context) (schema adapters.Schema, err error) 
 			return err
 		}
 		triggers, err := tx.triggers(ctx)
-		schema = s.SchemaOf(keys, sqlstore.Map(triggers, func(t trigger) string { return t.table }))
+		schema = sqlstore.SchemaOf(s.List, keys, sqlstore.Map(triggers, func(t trigger) string { return t.table }))
 		schema.Triggers = schema.Triggers || !tx.granted("TRIGGER") // without this right, triggers are hidden
 		return err
 	})

@@ -23,7 +23,6 @@ type table struct {
 	pageable bool
 }
 
-// relation is a row of information_schema.tables.
 type relation struct {
 	name, kind, engine string
 	// rows and bytes are estimates.
@@ -44,7 +43,6 @@ func (s *session) relations(ctx context.Context, condition string) ([]relation, 
 	}), err
 }
 
-// tables returns all the relations that hold rows.
 func (s *session) tables(ctx context.Context) ([]relation, error) {
 	return s.relations(ctx, "table_type IN ('BASE TABLE', '"+versioned+"')")
 }

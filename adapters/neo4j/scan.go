@@ -82,7 +82,6 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 // out.
 var errNewVector = errors.New("a new vector property was found")
 
-// cursor is the state of one scan.
 type cursor struct {
 	adapters.Scan
 	collection  *collection

@@ -115,7 +115,6 @@ func (s *session) exec(ctx context.Context, sql string, args params) (int, error
 	return s.stream(ctx, sql, args, nil, func([][]byte) error { return nil })
 }
 
-// exists reports whether a query gives a row.
 func (s *session) exists(ctx context.Context, sql string, args params) (bool, error) {
 	n, err := s.exec(ctx, sql+" LIMIT 1", args)
 	return n > 0, err

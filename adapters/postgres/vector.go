@@ -74,7 +74,6 @@ func (s *Store) Nearest(ctx context.Context, collection, _ string, vector adapte
 	return keys, err
 }
 
-// vectorIndex is a row of indexQuery.
 type vectorIndex struct{ Expression, Operator, Base, Cast string }
 
 // vectorColumn returns a column that can be searched by distance, and its index if it has one.

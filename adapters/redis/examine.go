@@ -52,7 +52,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 			findings = append(findings, found...)
 			found, err = s.examineKeys(ctx, c)
 		}
-		if f, ok := errors.AsType[*adapters.Fault](fault(err)); ok && f.Code == adapters.Denied {
+		if adapters.HasCode(fault(err), adapters.Denied) {
 			found, err = []adapters.Finding{s.lacks(c, true, "scan these keys or use them in a transaction")}, nil
 		}
 		if err != nil {

@@ -31,7 +31,6 @@ var refusals = []struct {
 
 const reshardingHint = "the Redis cluster is moving keys between nodes, or has slots that no node serves; let it settle, or run `redis-cli --cluster check`"
 
-// fault makes an error safe to show.
 func fault(err error) error {
 	if err == nil {
 		return nil

@@ -204,7 +204,6 @@ func (s *Store) Tidy(ctx context.Context, _ string) error {
 	return fault(err)
 }
 
-// use finds a listed collection and connects.
 func (s *Store) use(ctx context.Context, name string) (*collection, goredis.UniversalClient, error) {
 	i := slices.IndexFunc(s.collections, func(c *collection) bool { return c.pattern.text == name })
 	if i < 0 {

@@ -46,7 +46,7 @@ func (s *Store) Schema(ctx context.Context) (schema adapters.Schema, err error) 
 			return err
 		}
 		triggered, err := tx.rows(ctx, "SELECT DISTINCT tbl_name FROM sqlite_schema WHERE type = 'trigger'")
-		schema = s.SchemaOf(keys, sqlstore.Map(triggered, func(r row) string { return r.text(0) }))
+		schema = sqlstore.SchemaOf(s.List, keys, sqlstore.Map(triggered, func(r row) string { return r.text(0) }))
 		return err
 	})
 	return schema, err

@@ -187,7 +187,6 @@ func (s *session) declaredKey(ctx context.Context, table string) ([]string, erro
 	return sqlstore.Map(rows, func(r row) string { return r.text(0) }), err
 }
 
-// value returns a column's value in a row of the table.
 func (t *table) value(values row, c *column) any { return values[slices.Index(t.Columns, c)] }
 
 // compare returns a WHERE clause that compares a row's handle with parameters, such as WHERE (rowid) > (?).

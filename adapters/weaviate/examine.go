@@ -2,7 +2,6 @@ package weaviate
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -39,7 +38,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 		} else if err == nil && !listed.Optional {
 			report(true, "there is no class "+className(listed.Name), "correct its name in the config")
 		}
-		if denied := (*adapters.Fault)(nil); errors.As(err, &denied) && denied.Code == adapters.Denied {
+		if adapters.HasCode(err, adapters.Denied) {
 			report(true, "the API key may not read or delete here", "grant it read_collections, read_tenants, update_tenants, read_data, update_data and delete_data, and with replicas read_nodes")
 		} else if err != nil {
 			return nil, err

@@ -83,7 +83,6 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 	return nil
 }
 
-// cursor is the state of one scan.
 type cursor struct {
 	adapters.Scan
 	store   *Store

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -204,7 +203,7 @@ func (sc *scanner) markBlocked(ctx context.Context) error {
 			byKey[hit.Item.Facts.Key] = hit.Item
 		}
 		keys, err := store.Referenced(ctx, fk, slices.Collect(maps.Keys(byKey)))
-		if fault, ok := errors.AsType[*adapters.Fault](err); ok && fault.Code == adapters.Denied {
+		if adapters.HasCode(err, adapters.Denied) {
 			continue // we may not read that table; the deletion will report any conflict
 		}
 		if err != nil {

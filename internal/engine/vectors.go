@@ -199,7 +199,7 @@ func (o *open) recall(ctx context.Context, destination string) (queries int, ret
 			return 0, nil, err
 		}
 		keys, err := store.Nearest(ctx, c.Name, string(v.Key), v.Vector, recallDepth)
-		if fault, ok := errors.AsType[*adapters.Fault](err); ok && fault.Code == adapters.Unsupported {
+		if adapters.HasCode(err, adapters.Unsupported) {
 			continue // the store cannot search these vectors
 		}
 		if queries++; err != nil {

@@ -3,7 +3,6 @@ package members
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -87,7 +86,7 @@ func (s *store) TidyMembers(ctx context.Context, collection string, members []st
 	}
 	for _, name := range members {
 		err := member{collection, name}.fault(tidier.Tidy(ctx, name))
-		if f, ok := errors.AsType[*adapters.Fault](err); ok && f.Code == adapters.Unsupported {
+		if adapters.HasCode(err, adapters.Unsupported) {
 			left = err
 		} else if err != nil {
 			return err

@@ -3,7 +3,6 @@ package sqlstore
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"time"
 
@@ -81,8 +80,7 @@ func (s *Store[S, T]) ScanByKey(ctx context.Context, l *Layout, span Span, scan 
 
 // TimedOut reports whether a statement timed out while the caller's context is still valid.
 func TimedOut(ctx context.Context, err error) bool {
-	f, ok := errors.AsType[*adapters.Fault](err)
-	return ok && f.Code == adapters.Timeout && ctx.Err() == nil
+	return adapters.HasCode(err, adapters.Timeout) && ctx.Err() == nil
 }
 
 // NextPage sizes the next page to take a second, or a tenth of the timeout if that is less.

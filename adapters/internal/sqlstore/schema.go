@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"unrecall/adapters"
+	"unrecall/adapters/internal/names"
 	"unrecall/adapters/internal/result"
 )
 
@@ -18,13 +19,13 @@ func Parent(fk adapters.ForeignKey) string { return cmp.Or(fk.ToMember, fk.To) }
 func Child(fk adapters.ForeignKey) string { return cmp.Or(fk.FromMember, fk.From) }
 
 // SchemaOf makes a Schema from all foreign keys and the tables that have triggers, both named as the catalog names them.
-func (s *Store[S, T]) SchemaOf(keys []adapters.ForeignKey, triggered []string) adapters.Schema {
-	schema := adapters.Schema{Triggers: slices.ContainsFunc(triggered, s.List.Listed)}
+func SchemaOf(list names.List, keys []adapters.ForeignKey, triggered []string) adapters.Schema {
+	schema := adapters.Schema{Triggers: slices.ContainsFunc(triggered, list.Listed)}
 	for _, fk := range keys {
-		if s.List.Listed(fk.From) || s.List.Listed(fk.To) {
-			fk.FromExcluded = s.List.Excluded(fk.From)
-			fk.From, fk.FromMember = s.List.Side(fk.From)
-			fk.To, fk.ToMember = s.List.Side(fk.To)
+		if list.Listed(fk.From) || list.Listed(fk.To) {
+			fk.FromExcluded = list.Excluded(fk.From)
+			fk.From, fk.FromMember = list.Side(fk.From)
+			fk.To, fk.ToMember = list.Side(fk.To)
 			schema.ForeignKeys = append(schema.ForeignKeys, fk)
 		}
 	}
