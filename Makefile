@@ -1,12 +1,12 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX ?= $(HOME)/.local
 SERVERS := dev/servers/servers.sh
-STAMP := -ldflags "-X main.version=$(VERSION)"
+STAMP := -ldflags "-s -w -X main.version=$(VERSION)"
 GOOS ?= $(shell go env GOOS)
 GOARCH ?= $(shell go env GOARCH)
 ARCHIVE = unrecall-$(VERSION)-$(GOOS)-$(GOARCH)
 
-.PHONY: build up down clean test lint generate demo interop bench chaos dist install
+.PHONY: build up down clean quick test lint generate demo interop bench chaos dist install
 
 build:
 	go build $(STAMP) -o bin/ ./worker ./starter
@@ -20,6 +20,12 @@ down:
 clean:
 	@$(SERVERS) wipe
 	rm -rf bin dist
+
+# The packages whose tests need a server. The others are quick.
+SERVED := adapters/(chroma|files|mongodb|mysql|neo4j|postgres|redis|weaviate)|dev/(chaos|e2e|sampleapp)|starter|internal/(casefile|receipt/(audit|evidence)|setup/(doctor|survey)|web)
+
+quick:
+	RAPID_SEED=1 GOGC=400 go test -vet=off $$(go list ./... | grep -vxE 'unrecall/($(SERVED))')
 
 # Three packages at a time, since the five servers need the cores too. `make lint` runs vet. Nothing comes from Go's
 # test cache, which knows nothing of the servers' state. GOGC trades memory for time in the many short processes.

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
 
 	"unrecall/adapters"
 	"unrecall/adapters/memory"
@@ -43,9 +46,29 @@ type office struct {
 	embedder *embed.Client
 }
 
+// template is an empty casefile, which each test copies. It is on a temporary Postgres, so these tests need no `make up`.
+var template = office{ring: keyring.Ring{Current: keyring.NewKey()}}
+
+func TestMain(m *testing.M) {
+	testenv.Main(m, func(t testing.TB) {
+		template.url, _ = testenv.OwnPostgres(t, "CREATE DATABASE casefile")
+		file, err := casefile.Open(template.database("casefile"), template.ring)
+		testenv.Must(t, err)
+		defer file.Close()
+		_, err = file.Ready(ctx)
+		testenv.Must(t, err)
+	})
+}
+
+func (o *office) database(name string) string { return strings.TrimSuffix(o.url, "postgres") + name }
+
 func newOffice(t *testing.T) *office {
-	o := &office{ring: keyring.Ring{Current: keyring.NewKey()}}
-	o.url, _ = testenv.Postgres(t, "SELECT")
+	admin, err := pgx.Connect(ctx, template.url)
+	testenv.Must(t, err)
+	name := testenv.Name()
+	_, err = admin.Exec(ctx, "CREATE DATABASE "+name+" TEMPLATE casefile STRATEGY file_copy")
+	testenv.Must(t, errors.Join(err, admin.Close(ctx)))
+	o := &office{url: template.database(name), ring: template.ring}
 	o.file = o.connect(t)
 	server := httptest.NewServer(embedder.Handler())
 	t.Cleanup(server.Close)
