@@ -26,7 +26,7 @@ type Rule struct {
 	Policy Policy
 }
 
-// Decisions is the decision table. The first row that matches wins. docs/review.md prints it.
+// Decisions is the decision table. The first row that matches wins. docs/cases.md prints it.
 var Decisions = []Rule{
 	{finding.Cached, "is a hit in a cache", erasure.Sole, Delete, ""},
 	{finding.Unmapped, "is tied to the subject or to someone else by something unmapped", erasure.Uncertain, "", ""},

@@ -16,8 +16,8 @@ func TestTheManualPrintsTheDecisionTable(t *testing.T) {
 		}
 		want += fmt.Sprintf("| %s | `%s` | %s |\n", r.Says, r.Class, happens)
 	}
-	if page, err := os.ReadFile("../../docs/review.md"); err != nil || !strings.Contains(string(page), want+"\n") {
-		t.Errorf("docs/review.md (%v) should have:\n%s", err, want)
+	if page, err := os.ReadFile("../../docs/cases.md"); err != nil || !strings.Contains(string(page), want+"\n") {
+		t.Errorf("docs/cases.md (%v) should have:\n%s", err, want)
 	}
 }
 

@@ -15,8 +15,8 @@ func TestTheManualDrawsTheTable(t *testing.T) {
 	for _, r := range Table {
 		want += fmt.Sprintf("| %s | %s | %s |\n", r.Move, list(r.From), list(r.To))
 	}
-	if page, err := os.ReadFile("../../docs/code.md"); err != nil || !strings.Contains(string(page), want+"\n") {
-		t.Errorf("docs/code.md (%v) should have:\n%s", err, want)
+	if page, err := os.ReadFile("../../CONTRIBUTING.md"); err != nil || !strings.Contains(string(page), want+"\n") {
+		t.Errorf("CONTRIBUTING.md (%v) should have:\n%s", err, want)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 )
 
-// Log is the audit log, in order. It is checked from the formats in docs/evidence.md alone.
+// Log is the audit log, in order. It is checked from the formats in docs/regulator.md alone.
 type Log []Entry
 
 // Entry is a row of the audit log.

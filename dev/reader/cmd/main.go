@@ -1,5 +1,5 @@
 // Command cmd lets a model that has no endpoint be measured as the reader. It writes each request to DIR/<digest>.txt,
-// and replies with DIR/<digest>.json. Where that is missing, it picks nothing, and says so. docs/reader.md has the method.
+// and replies with DIR/<digest>.json. Where that is missing, it picks nothing, and says so. internal/reader/README.md has the method.
 //
 //	go run ./dev/reader/cmd 127.0.0.1:8099 DIR
 package main
