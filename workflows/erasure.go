@@ -144,6 +144,9 @@ type run struct {
 	// timed out.
 	workers, silent []string
 
+	// localSince is when the first local activity since the last ordinary one began.
+	localSince time.Time
+
 	// searching is the input of the running task that covers all destinations, so that a skip signal can update it.
 	searching *engine.Search
 	// controlled is true if the next deletion should reuse the control records that are already noted.

@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"encoding/json"
+	"time"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -144,6 +145,6 @@ func (r *run) decide(ctx workflow.Context) {
 // await waits until a condition holds, and meanwhile reports the case as being in this state.
 func (r *run) await(ctx workflow.Context, state erasure.State, until func() bool) error {
 	r.waitingFor, r.waitOver = state, until
-	defer func() { r.waitingFor = "" }()
+	defer func() { r.waitingFor, r.localSince = "", time.Time{} }()
 	return workflow.Await(ctx, until)
 }

@@ -124,7 +124,11 @@ func (r *run) doQuick(ctx workflow.Context, t task) error {
 }
 
 func (r *run) tryLocally(ctx workflow.Context, t task) (done bool) {
-	if !r.brief.Small || r.isSkipped(t.destination) {
+	if r.localSince.IsZero() {
+		r.localSince = workflow.Now(ctx)
+	}
+	// After a long run of local activities, an ordinary one lets queries and signals in.
+	if !r.brief.Small || r.isSkipped(t.destination) || workflow.Now(ctx).Sub(r.localSince) > quickWithin {
 		return false
 	}
 	options := workflow.LocalActivityOptions{Summary: t.title(), StartToCloseTimeout: quickWithin, ScheduleToCloseTimeout: time.Minute, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1}}
@@ -184,7 +188,9 @@ func (r *run) attempt(ctx workflow.Context, t task, options workflow.ActivityOpt
 	if workflow.Await(ctx, func() bool { return future.IsReady() || interrupted() }) == nil && !future.IsReady() {
 		cancel()
 	}
-	return future.Get(ctx, t.result)
+	err := future.Get(ctx, t.result)
+	r.localSince = time.Time{}
+	return err
 }
 
 func attention(destination string, failure *temporal.ApplicationError) erasure.Attention {

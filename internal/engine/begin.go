@@ -14,7 +14,7 @@ import (
 )
 
 // SmallCase is the number of items up to which planning and verifying take well under a second.
-const SmallCase = 2000
+const SmallCase = 5000
 
 // Brief is what the workflow needs to know of a case and of the worker's config.
 type Brief struct {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -19,8 +20,6 @@ import (
 
 const (
 	noteSurvey = "survey/"
-	// smallStore is the number of records up to which a destination is read in a fraction of a second.
-	smallStore = 20_000
 	// maxRanges bounds the scans of one collection.
 	maxRanges = 8
 	// rangesLast is how long a collection's ranges are reused, so that cases can share its scans.
@@ -117,8 +116,14 @@ type survey struct {
 	Config string `json:"config"`
 	// Ranges has, for each collection, the ranges that can be scanned in parallel.
 	Ranges map[string][][]byte `json:"ranges,omitempty"`
-	// Small is true if the catalog gives the destination at most smallStore records.
-	Small bool `json:"small,omitempty"`
+	// Largest estimates the records in its largest collection. It is 0 if the catalog does not say.
+	Largest int64 `json:"largest,omitempty"`
+}
+
+// small reports whether any so many of the destination's collections are read in a fraction of a second.
+func (s survey) small(collections int) bool {
+	const mostRecords = 20_000
+	return s.Largest > 0 && s.Largest*int64(collections) <= mostRecords
 }
 
 // view is the part of a survey that does not depend on the subject, so that cases can share it.
@@ -147,7 +152,7 @@ func (e *Engine) look(ctx context.Context, d *config.Destination, v *view) error
 		return err
 	}
 	tables := tablesOf(d, listings)
-	v.survey = survey{Config: e.configDigest(), Ranges: map[string][][]byte{}, Small: isSmall(listings)}
+	v.survey = survey{Config: e.configDigest(), Ranges: map[string][][]byte{}, Largest: largest(listings)}
 	for _, c := range d.Collections {
 		if c.OwnerOnly || !worthSplitting(tables[c.Name]) {
 			continue
@@ -178,16 +183,20 @@ func (e *Engine) look(ctx context.Context, d *config.Destination, v *view) error
 	return nil
 }
 
-func isSmall(catalog []adapters.Listing) bool {
-	var records, collections int64
+// largest is the value of survey.Largest. The tables of a pattern count as one collection.
+func largest(catalog []adapters.Listing) (most int64) {
+	const perTable = 200 // opening a table takes as long as reading this many records
+	sizes := map[string]int64{}
 	for _, l := range catalog {
-		if l.Covered && l.Records < 0 {
-			return false
-		} else if l.Covered {
-			records, collections = records+l.Records, collections+1
+		if name := cmp.Or(l.Pattern, l.Name); l.Covered {
+			if l.Records < 0 {
+				return 0
+			}
+			sizes[name] += perTable + l.Records
+			most = max(most, sizes[name])
 		}
 	}
-	return records <= smallStore && collections <= manyCollections
+	return most
 }
 
 // personal reports whether a name from a store's schema, such as a table name, may identify the subject or another

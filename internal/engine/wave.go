@@ -44,7 +44,7 @@ type ScanRef struct {
 	// Collection is the first scan's collection, and More counts the other collections.
 	Collection string `json:"collection"`
 	More       int    `json:"more,omitempty"`
-	// Small is true if the destination is read in a fraction of a second.
+	// Small is true if the collections are read in a fraction of a second.
 	Small bool `json:"small,omitempty"`
 }
 
@@ -122,7 +122,8 @@ func refer(scans []casefile.Scan, skipped []string, surveys map[string]survey) (
 	for _, all := range due {
 		for part := range slices.Chunk(all, (len(all)+maxWave-1)/maxWave) {
 			ref := part[0]
-			ref.Through, ref.More, ref.Small = part[len(part)-1].Through, len(part)-1, surveys[ref.Destination].Small
+			ref.Through, ref.More = part[len(part)-1].Through, len(part)-1
+			ref.Small = surveys[ref.Destination].small(len(part))
 			refs = append(refs, ref)
 		}
 	}
@@ -250,7 +251,15 @@ func (o *open) followLeads(ctx context.Context, s Search, all []*config.Collecti
 			return nil, echoes, err
 		}
 	}
-	for _, c := range graph.Wave(due) {
+	// A later pass already knows the sources, so it need not wait for them. If it finds a new one, what derives from that is read again.
+	// Edges and whole conversations still wait, since only records that this pass has seen lead to them.
+	wave := slices.DeleteFunc(slices.Clone(due), func(c *config.Collection) bool {
+		return s.Pass == 1 || read[c.Ref()].times > 0 || c.Layer == config.Edge || c.WholeConversation || c.OwnerOnly || isCache(c)
+	})
+	if len(wave) == 0 {
+		wave = graph.Wave(due)
+	}
+	for _, c := range wave {
 		r := read[c.Ref()]
 		joined, held := joins(c)
 		scan := casefile.Scan{
