@@ -7,6 +7,8 @@ import (
 	"slices"
 	"unique"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"unrecall/internal/casefile/internal/query"
 
 	"unrecall/adapters"
@@ -128,7 +130,8 @@ func (c *Case) each(ctx context.Context, f Filter, bodies bool, visit func(*plan
 
 func (c *Case) item(row query.ItemsRow) (it *plan.Item, body Body, err error) {
 	var facts sealedFacts
-	if err = c.unseal(row.Facts, &facts); err == nil && row.Body != nil {
+	// A large case reads its facts many times, so they get a faster decoder.
+	if err = c.unsealWith(fastjson.Unmarshal, row.Facts, &facts); err == nil && row.Body != nil {
 		err = c.unseal(row.Body, &body)
 	}
 	if err == nil && row.Echoes != nil {

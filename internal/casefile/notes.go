@@ -106,6 +106,10 @@ func (c *Case) seal(v any) ([]byte, error) {
 }
 
 func (c *Case) unseal(sealed []byte, into any) error {
+	return c.unsealWith(json.Unmarshal, sealed, into)
+}
+
+func (c *Case) unsealWith(unmarshal func([]byte, any) error, sealed []byte, into any) error {
 	if c.sealer == nil {
 		return ErrNoKey
 	}
@@ -113,5 +117,5 @@ func (c *Case) unseal(sealed []byte, into any) error {
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(plain, into)
+	return unmarshal(plain, into)
 }

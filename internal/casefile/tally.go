@@ -145,8 +145,9 @@ type Progress struct {
 }
 
 // Progress returns live counts. The workflow's own counts change only when an activity ends.
-func (c *Case) Progress(ctx context.Context) (Progress, error) {
-	row, err := c.file.q.Progress(ctx, c.ID)
+// Counting the items is slow in a large case, so Done and Ready are only given if deleting is true.
+func (c *Case) Progress(ctx context.Context, deleting bool) (Progress, error) {
+	row, err := c.file.q.Progress(ctx, query.ProgressParams{CaseID: c.ID, Deleting: deleting})
 	return Progress(row), err
 }
 

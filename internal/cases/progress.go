@@ -20,7 +20,7 @@ func (s *Service) WithProgress(ctx context.Context, status erasure.Status) erasu
 		return status
 	}
 	if c, err := s.open(ctx, status.Case); err == nil {
-		switch p, err := c.Progress(ctx); {
+		switch p, err := c.Progress(ctx, status.Step == "delete"); {
 		case err != nil:
 		case status.Step == "delete":
 			status.Progress = []string{fmt.Sprintf("%d of %d done", p.Done, p.Done+p.Ready)}

@@ -41,4 +41,4 @@ WHERE case_id = @case_id AND resting = '' AND state = 'passed' AND seen = (SELEC
 SELECT (SELECT coalesce(sum(s.searched), 0) FROM scans s WHERE s.case_id = @case_id
         AND s.search = (SELECT max(t.search) FROM scans t WHERE t.case_id = @case_id))::int AS searched,
     (count(*) FILTER (WHERE state = 'done'))::int AS done, (count(*) FILTER (WHERE state = 'ready'))::int AS ready
-FROM items WHERE items.case_id = @case_id AND resting = '';
+FROM items WHERE items.case_id = @case_id AND resting = '' AND @deleting::bool;

@@ -85,8 +85,13 @@ const progress = `-- name: Progress :one
 SELECT (SELECT coalesce(sum(s.searched), 0) FROM scans s WHERE s.case_id = $1
         AND s.search = (SELECT max(t.search) FROM scans t WHERE t.case_id = $1))::int AS searched,
     (count(*) FILTER (WHERE state = 'done'))::int AS done, (count(*) FILTER (WHERE state = 'ready'))::int AS ready
-FROM items WHERE items.case_id = $1 AND resting = ''
+FROM items WHERE items.case_id = $1 AND resting = '' AND $2::bool
 `
+
+type ProgressParams struct {
+	CaseID   string
+	Deleting bool
+}
 
 type ProgressRow struct {
 	Searched int
@@ -94,8 +99,8 @@ type ProgressRow struct {
 	Ready    int
 }
 
-func (q *Queries) Progress(ctx context.Context, caseID string) (ProgressRow, error) {
-	row := q.db.QueryRow(ctx, progress, caseID)
+func (q *Queries) Progress(ctx context.Context, arg ProgressParams) (ProgressRow, error) {
+	row := q.db.QueryRow(ctx, progress, arg.CaseID, arg.Deleting)
 	var i ProgressRow
 	err := row.Scan(&i.Searched, &i.Done, &i.Ready)
 	return i, err
