@@ -90,7 +90,7 @@ func (s *site) say(ctx context.Context, input string, args ...string) (string, e
 
 // file has starter open the subject's case, and returns when that has closed or needs a person.
 func (s *site) file(ctx context.Context, want erasure.State, flags ...string) (status erasure.Status, err error) {
-	out, err := s.say(ctx, "", append(flags, "erase", "--json", "--id", subject.ID, "--name", subject.Name, "--email", subject.Emails[0], "--trigger", "gdpr", "--requested-by", "bench")...)
+	out, err := s.say(ctx, "", append([]string{"erase", "--json", "--id", subject.ID, "--name", subject.Name, "--email", subject.Emails[0], "--trigger", "gdpr", "--requested-by", "bench"}, flags...)...)
 	if err != nil {
 		return status, err
 	}
