@@ -78,7 +78,7 @@ func (a *Activities) Survey(ctx context.Context, step engine.Step) ([]erasure.Ex
 	return a.engine().Survey(ctx, step)
 }
 
-// NextWave plans the scans that come next.
+// NextWave plans the next group of scans that a search can run in parallel.
 func (a *Activities) NextWave(ctx context.Context, s engine.Search) (engine.Wave, error) {
 	wave, err := a.engine().NextWave(ctx, s)
 	wave.Workers = a.workers(ctx)
@@ -140,7 +140,7 @@ func (a *Activities) Verify(ctx context.Context, step engine.Step) (engine.Verif
 	return a.engine().Verify(ctx, step)
 }
 
-// Count returns the manifest's figures.
+// Count returns the numbers of records in the case's manifest, for its status and receipt.
 func (a *Activities) Count(ctx context.Context, step engine.Step) (casefile.Tally, error) {
 	return a.engine().Count(ctx, step)
 }
@@ -150,7 +150,7 @@ func (a *Activities) Publish(ctx context.Context, status erasure.Status) ([]eras
 	return a.engine().Publish(ctx, status)
 }
 
-// Notify calls the webhook.
+// Notify posts an event about a case to the webhook in the config, if there is one.
 func (a *Activities) Notify(ctx context.Context, event engine.Event) error {
 	return a.engine().Notify(ctx, event)
 }

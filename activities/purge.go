@@ -12,7 +12,7 @@ func (a *Activities) purger() *purge.Purger {
 	return &purge.Purger{Config: a.Config, Casefile: a.Casefile, Log: a.Log, Stores: a.Stores}
 }
 
-// PlanPurge chooses the stores and the cases.
+// PlanPurge chooses which stores to purge of deleted data, and for which cases.
 func (a *Activities) PlanPurge(ctx context.Context, request erasure.PurgeRequest) ([]purge.Task, error) {
 	stores, err := purge.Choose(a.Config, request)
 	if err != nil {
@@ -31,7 +31,7 @@ func (a *Activities) CheckFiles(ctx context.Context, task purge.Task, compacted 
 	return a.purger().Check(ctx, task, compacted)
 }
 
-// FinishPurge signs the result.
+// FinishPurge combines the results of all the purged stores, and signs them.
 func (a *Activities) FinishPurge(ctx context.Context, tasks []purge.Task, results []erasure.Purged) (erasure.Purge, error) {
 	return a.purger().Finish(ctx, thisRun(ctx).WorkflowID, tasks, results)
 }

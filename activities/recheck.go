@@ -11,7 +11,7 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// PlanRecheck lists the collections to read.
+// PlanRecheck lists the collections that a recheck reads to see whether erased data has come back.
 func (a *Activities) PlanRecheck(ctx context.Context, request erasure.RecheckRequest) (engine.RecheckPlan, error) {
 	return a.engine().PlanRecheck(ctx, request)
 }

@@ -38,7 +38,7 @@ func MemberKey(member, key string) string {
 	return JoinKey([]string{member, key})
 }
 
-// SplitMemberKey undoes MemberKey.
+// SplitMemberKey splits a key that MemberKey made into the member's name and the record's own key.
 func SplitMemberKey(key string) (member, own string, ok bool) {
 	if parts, err := SplitKey(key, 2); err == nil {
 		return parts[0], parts[1], true

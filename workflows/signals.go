@@ -34,7 +34,7 @@ func (r *run) signals() []signal {
 	}
 }
 
-// listen registers the query and the signals.
+// listen registers the workflow's handlers for its Temporal query and signals.
 func (r *run) listen(ctx workflow.Context) error {
 	always, _ := workflow.NewDisconnectedContext(ctx)
 	for _, s := range r.signals() {

@@ -67,7 +67,7 @@ const (
 	Catalog     Feature = "catalog"     // Catalog does not name a collection as the config does
 )
 
-// Run runs every test that applies.
+// Run runs the conformance tests that apply to the harness's store.
 func Run(t *testing.T, h Harness) {
 	if h.has(Schema) && h.has(Catalog) && h.Group == nil && !slices.Contains(h.Lacks, Members) {
 		t.Error("a store with declared collections needs a Group")

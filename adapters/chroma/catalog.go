@@ -12,7 +12,7 @@ import (
 // varying matches a UUID or a long hex id in a collection's name, such as the id of a user or a file.
 var varying = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,}`)
 
-// Catalog lists the collections. Unlisted collections whose names differ only by an id share one entry, such as user-*.
+// Catalog lists the collections. Unlisted collections whose names differ only by an id are listed once, as a pattern such as user-*.
 func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 	collections, err := s.all(ctx)
 	if err != nil {

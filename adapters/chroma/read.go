@@ -154,7 +154,7 @@ func (c *collection) record(id string, document, uri *string, metadata map[strin
 	return r
 }
 
-// Nearest queries the collection's index.
+// Nearest returns the keys of the n records closest to a vector, according to the collection's index.
 func (s *Store) Nearest(ctx context.Context, name, _ string, vector adapters.Vector, n int) ([]string, error) {
 	c, err := s.find(ctx, name)
 	if c == nil {

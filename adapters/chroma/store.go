@@ -30,7 +30,7 @@ var (
 	_ adapters.Nearest = (*Store)(nil)
 )
 
-// Open takes Options.Database as DATABASE or TENANT/DATABASE.
+// Open returns a Store for a Chroma server. Options.Database is either DATABASE or TENANT/DATABASE.
 func Open(opts adapters.Options) (*Store, error) {
 	u, err := url.Parse(opts.URL)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.RawQuery != "" || u.Fragment != "" {

@@ -93,7 +93,7 @@ func (d directory) holdsNoFile(root *os.Root, dir string) (bool, error) {
 	return none, err
 }
 
-// find returns the entry that list would return under exactly this name, or nil. It never follows ".." or a link.
+// find returns the directory entry that list would return under exactly this name, or nil. It never follows ".." or a link.
 func (d directory) find(_ context.Context, name string) (file, error) {
 	root, err := d.open()
 	if err != nil {

@@ -25,7 +25,7 @@ type tree interface {
 	close()
 }
 
-// file is one entry of a tree. Its errors are faults.
+// file is one file of a local or remote tree. Its methods return errors that are already converted to faults.
 type file interface {
 	name() string
 	// isLink is true of a symbolic link.

@@ -71,7 +71,7 @@ func (s *Store) Catalog(context.Context) ([]adapters.Listing, error) {
 	return []adapters.Listing{{Name: s.collection, Kind: "service", Covered: true, Records: -1, Key: []string{fieldID}, Fields: []string{fieldID}}}, nil
 }
 
-// Split gives one range.
+// Split returns the whole collection as one range, so it is not scanned in parallel.
 func (s *Store) Split(_ context.Context, collection string, _ int) ([]string, error) {
 	return []string{""}, s.listed(collection)
 }
@@ -133,7 +133,7 @@ func (s *Store) Delete(ctx context.Context, collection string, keys []string, gu
 	return results, nil
 }
 
-// Rewrite is always refused.
+// Rewrite is always refused, because the service can only delete a whole customer.
 func (s *Store) Rewrite(_ context.Context, collection, _ string, _ adapters.Guard, _ adapters.Change) (adapters.Result, error) {
 	return adapters.Result{Outcome: adapters.Refused, Reason: "the service can only delete a whole customer; delete instead"}, s.listed(collection)
 }

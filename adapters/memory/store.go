@@ -17,7 +17,7 @@ import (
 const pageSize = 100
 
 // Store is the adapters.Store for a DB. As with the Postgres adapter, a delete is Refused while another row refers to
-// the row, unless the foreign key sets null or cascades into an excluded table.
+// the row, unless the foreign key sets null or cascades into a table excluded in the config.
 type Store struct{ abilities }
 
 type abilities interface {
@@ -96,7 +96,7 @@ func (s *source) Catalog(ctx context.Context) (all []adapters.Listing, err error
 	return all, err
 }
 
-// Split gives one range.
+// Split returns the whole table as one range, so it is not scanned in parallel.
 func (s *source) Split(ctx context.Context, collection string, _ int) ([]string, error) {
 	return []string{""}, s.inTable(ctx, collection, func(*table) error { return nil })
 }
@@ -184,7 +184,7 @@ func (s *source) Rewrite(ctx context.Context, collection, key string, guard adap
 	return outcome, err
 }
 
-// Nearest searches exactly, by Euclidean distance.
+// Nearest returns the keys of the n rows closest to a vector. The search is exact, by Euclidean distance.
 func (s *source) Nearest(ctx context.Context, collection, _ string, vector adapters.Vector, n int) (keys []string, err error) {
 	distance := map[string]float32{}
 	err = s.inTable(ctx, collection, func(t *table) error {

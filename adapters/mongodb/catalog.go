@@ -77,7 +77,7 @@ func (s *Store) describe(ctx context.Context, db *mongo.Database, filter bson.D)
 	return found, err
 }
 
-// all returns the collections to search. It skips views, and GridFS chunks, which are read together with their files.
+// all returns the collections to search. It skips MongoDB views, and GridFS chunks, which are read together with their files.
 func (s *Store) all(ctx context.Context) (all []*collection, err error) {
 	p, err := s.primary(ctx)
 	if err != nil {

@@ -76,7 +76,7 @@ func retyped(old bson.RawValue, value []byte) (any, error) {
 	return l.rebuild("", gjson.ParseBytes(value))
 }
 
-// fromText undoes appendText.
+// fromText converts text that appendText wrote, and that may have been edited, back to a BSON value like old.
 func fromText(old bson.RawValue, text string) (value any, err error) {
 	switch old.Type {
 	case bson.TypeString, bson.TypeNull:

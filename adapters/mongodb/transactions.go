@@ -17,7 +17,7 @@ const (
 	writersWait, writersPoll = 3 * time.Second, 100 * time.Millisecond
 )
 
-// Mark returns the server's time.
+// Mark returns the server's current time, so that a later call can tell which transactions began before now.
 func (s *Store) Mark(ctx context.Context) (string, error) {
 	p, err := s.primary(ctx)
 	if err != nil {

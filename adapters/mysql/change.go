@@ -159,8 +159,8 @@ func (s *session) watch(ctx context.Context, t *table, statements ...string) ([]
 	return nil, nil
 }
 
-// findCopy returns a Refusal if this transaction has written one of the excerpts to an excluded table. It detects that
-// by comparing the number of matching rows that this transaction sees with the number that a second transaction sees.
+// findCopy returns a Refusal if this transaction has written one of the excerpts to a table excluded in the config. It detects
+// that by comparing the number of matching rows that this transaction sees with the number that a second transaction sees.
 func (s *session) findCopy(ctx context.Context, excerpts []string) error {
 	tables, err := s.tables(ctx)
 	for _, r := range tables {

@@ -71,8 +71,8 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 		triggers, err = tx.triggers(ctx)
 		return err
 	})
-	// A fault with no cause comes from our own check of the user's rights, and becomes a finding. A refused login stays
-	// an error.
+	// A fault with no cause comes from our own check of the user's rights, and becomes a finding in doctor's report. A
+	// refused login stays an error.
 	if finding, ok := result.Blocking("", err, adapters.Denied); ok && errors.Unwrap(err) == nil {
 		return []adapters.Finding{finding}, nil
 	} else if err != nil {

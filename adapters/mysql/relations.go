@@ -124,8 +124,8 @@ type dependents struct {
 }
 
 // follow checks the rows that refer to the parent rows, which the clauses in from select. It returns a Refusal if a
-// referring row would be deleted or left dangling, unless that row is in a batch or a cascade deletes it from an
-// excluded table.
+// referring row would be deleted or left dangling, unless that row is in a batch or a cascade deletes it from a table
+// excluded in the config.
 func (d *dependents) follow(ctx context.Context, parent, from string, depth int) error {
 	const deepestCascade = 15 // InnoDB's own limit
 	for _, fk := range d.keys {

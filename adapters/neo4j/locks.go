@@ -44,7 +44,7 @@ func (s *Store) watch(ctx context.Context, id string) (blocked func() bool) {
 	}
 }
 
-// Mark is the server's time.
+// Mark returns the server's current time, so that a later call can tell which transactions began before now.
 func (s *Store) Mark(ctx context.Context) (mark string, err error) {
 	err = s.stream(ctx, "RETURN toString(datetime.realtime())", nil, func(row []any) error {
 		mark, _ = row[0].(string)

@@ -53,8 +53,8 @@ func (s *session) Delete(ctx context.Context, batches []*batch) ([]sqlstore.Effe
 
 // refresh is the only way to change a materialized view. It refuses the keys that are still there afterwards.
 func (s *session) refresh(ctx context.Context, b *batch) error {
-	// A view that is read constantly is never free, so wait a little for its lock. That is safe, since we hold no other
-	// lock yet.
+	// A database view that the app reads constantly is always locked, so wait a little for its lock. That is safe,
+	// since we hold no other lock yet.
 	for _, sql := range []string{"SET LOCAL lock_timeout = 200", "REFRESH MATERIALIZED VIEW " + b.Table.sql} {
 		if _, err := s.exec(ctx, sql, nil); err != nil {
 			return s.store.Fault(err, b.Table.Name)

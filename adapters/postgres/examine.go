@@ -14,7 +14,7 @@ import (
 
 // Examine checks each collection's rights, key, triggers, rules and foreign keys.
 func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
-	// Connect once before checking the tables, so that a refused login is one error and not a finding on each table.
+	// Connect once before checking the tables, so that a refused login is one error and not a problem reported for each table.
 	var limits map[uint32][]adapters.Finding
 	catalogNames := map[string]string{}
 	err := s.Transact(ctx, reading, "the catalog", func(tx *session) error {
@@ -84,7 +84,7 @@ const rightsQuery = `
 	FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 	WHERE c.oid = $1`
 
-// examineRights adds a finding for each missing right. It returns false if the table cannot be read at all.
+// examineRights adds a problem to doctor's report for each missing right. It returns false if the table cannot be read at all.
 func (s *session) examineRights(ctx context.Context, t *table, f *sqlstore.Findings) (bool, error) {
 	rows, err := lookUp[struct {
 		Role, Schema, Table           string

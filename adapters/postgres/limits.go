@@ -29,7 +29,7 @@ var limitKinds = []struct {
 	}},
 }
 
-// limits returns the findings for the tables that match limitKinds, by oid.
+// limits returns the problems that doctor reports for the tables that match limitKinds, by oid.
 func (s *session) limits(ctx context.Context) (map[uint32][]adapters.Finding, error) {
 	findings := map[uint32][]adapters.Finding{}
 	for _, kind := range limitKinds {

@@ -74,7 +74,7 @@ SELECT n.nspname, c.relname, coalesce(pg_table_is_visible(c.oid), false), true
 		ORDER BY depth DESC`
 )
 
-// matchable reports whether a pattern may match a table: it must be the app's own, and not excluded.
+// matchable reports whether a pattern may match a table: it must be the app's own, and not excluded in the config.
 func (s *session) matchable(c candidate) bool {
 	return c.Own && !s.excluded(c.Schema, c.Name, c.Visible)
 }
@@ -93,7 +93,7 @@ func (s *Store) Names(ctx context.Context) (tables []string, err error) {
 	return tables, err
 }
 
-// entries returns, in order, the collections that could cover any of these tables, each pattern followed by its members.
+// entries returns, in order, the config entries that could cover any of these tables, each pattern followed by its members.
 func (s *session) entries(found []candidate) (entries []names.Entry) {
 	places := slices.Clone(s.list.Patterns())
 	for _, table := range found {

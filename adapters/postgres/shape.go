@@ -46,7 +46,7 @@ func (s *session) plainTable(ctx context.Context, name string) (*plain, error) {
 	return &found[0], nil
 }
 
-// first returns the name of the first entry that refers to this table, or "".
+// first returns the name of the first config entry that refers to this table, or "".
 func (p *plain) first(entries []names.Entry) string {
 	for _, e := range entries {
 		if schema, name := splitName(e.Name); name == p.Name && (schema == p.Schema || schema == "" && p.Visible) {

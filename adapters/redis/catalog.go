@@ -19,7 +19,7 @@ const (
 	minVectorBytes = 128
 )
 
-// Catalog counts the keys under each listed and excluded pattern, and the rest by their first segment.
+// Catalog counts the keys under each pattern that the config lists or excludes, and the rest by their first segment.
 func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 	return unlessCancelled(ctx, func() ([]adapters.Listing, error) { return s.catalog(ctx) })
 }

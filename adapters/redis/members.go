@@ -68,15 +68,15 @@ func rewriteScores(v *value, content []byte) ([]command, error) {
 	return append(withArgs("zadd", add), withArgs("zrem", dropped(v.items, 2, kept))...), nil
 }
 
-// rewriteStream deletes the entries that the new value lacks, since Redis cannot edit an entry. An emptied stream still
-// exists, with its consumer groups.
+// rewriteStream deletes the stream entries that the new value lacks, since Redis cannot edit an entry. An emptied
+// stream still exists, with its consumer groups.
 func rewriteStream(v *value, content []byte) ([]command, error) {
 	decoder := json.NewDecoder(bytes.NewReader(content))
 	decoder.DisallowUnknownFields()
 	if open, _ := decoder.Token(); !json.Valid(content) || open != json.Delim('[') {
 		return nil, errWrongShape
 	}
-	// The old and the new entries are both sorted by id, so one pass compares them.
+	// The old and the new stream entries are both sorted by id, so one pass compares them.
 	var wanted entry
 	advance := func() error {
 		clear(wanted.Fields)

@@ -19,8 +19,8 @@ type observed struct {
 	targets map[string]*sqlstore.Table
 	deleted map[string]int
 	written map[string]string // the text of the rows written to excluded tables
-	// behind marks each excluded full-text index from which some statement deleted nothing, and which may thus still
-	// have the text.
+	// behind marks the full-text indexes that may still have the erased text: those that are excluded in the config,
+	// and from which some statement deleted nothing.
 	behind map[string]bool
 }
 

@@ -22,7 +22,8 @@ type session struct {
 	// schema holds the relations, by their names in lower case, as of a version of the schema.
 	schema  map[string]relation
 	version string
-	// copies are the excluded full-text tables that hold their own text.
+	// copies are the full-text tables that the config excludes from the search, but that store their own copy of the
+	// indexed text. Erased text could survive in them, so they are checked after a change.
 	copies []string
 }
 

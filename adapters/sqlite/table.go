@@ -12,7 +12,7 @@ import (
 	"unrecall/adapters/internal/sqlstore"
 )
 
-// relation is an entry in the schema.
+// relation is a table or similar object that the database's schema lists.
 type relation struct {
 	name, kind   string // table, view, virtual or shadow
 	withoutRowid bool

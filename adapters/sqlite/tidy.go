@@ -56,7 +56,7 @@ func (s *Store) TidyMembers(ctx context.Context, collection string, tables []str
 	return err
 }
 
-// unchecked returns the excluded indexes that can be neither read nor compared with a table.
+// unchecked returns the indexes that are excluded in the config, and can be neither read nor compared with a table.
 func (s *session) unchecked() (indexes []string) {
 	for _, r := range s.schema {
 		table, elsewhere := r.content()
@@ -103,8 +103,8 @@ func (s *session) renewIndexes(ctx context.Context) (unchecked []string, err err
 	return unchecked, nil
 }
 
-// findIndexedCopy returns a Refusal if an excluded full-text table was not updated by the change and still has the
-// erased text.
+// findIndexedCopy returns a Refusal if a full-text table that the config excludes was not updated by the change and
+// still has the erased text.
 func (s *session) findIndexedCopy(ctx context.Context, seen *observed, erased []string) error {
 	// A shorter excerpt could match another customer's text by chance.
 	const shortest = 12

@@ -19,7 +19,7 @@ const (
 	batchSize = 100
 )
 
-// Read asks every replica for each key.
+// Read returns the objects at these keys. It asks every replica for each key.
 func (s *Store) Read(ctx context.Context, collection string, keys []string) ([]adapters.Record, error) {
 	c, err := s.class(ctx, collection)
 	if c == nil {

@@ -29,7 +29,8 @@ func (c *Case) DropNotes(ctx context.Context, prefix string) error {
 	return c.file.q.DropNotes(ctx, query.DropNotesParams{CaseID: c.ID, Prefix: prefix})
 }
 
-// addEchoes merges new echoes into the ones that these items already have, since several steps find echoes separately.
+// addEchoes merges new echoes (clauses that repeat what the subject said) into the ones that these items already have,
+// since several steps find echoes separately.
 func (c *Case) addEchoes(ctx context.Context, q *query.Queries, found map[[2]keyring.Digest][]echo.Echo) error {
 	p := query.SaveEchoesParams{CaseID: c.ID}
 	for item := range found {

@@ -22,8 +22,8 @@ const (
 	NoteVia = "via"
 	// NoteListed holds the collections, as destination/name, in the config with which the request was filed.
 	NoteListed = "listed"
-	// NoteActor, followed by a signal's ticket, holds who sent the signal. NoteCancel holds who asked to cancel the
-	// case.
+	// NoteActor, followed by the id that a signal carries (its ticket), holds who sent the signal. NoteCancel holds who
+	// asked to cancel the case.
 	NoteActor  = "actor/"
 	NoteCancel = "cancel"
 )

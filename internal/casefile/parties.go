@@ -69,7 +69,7 @@ func (p Parties) Named(cfg *config.Config) *find.Subject {
 	return find.NewSubject(cfg, p.Subject, slices.Concat(p.Others, p.Shared), p.Ties)
 }
 
-// Parties returns the subject and the others.
+// Parties returns the people saved for this case: the subject, and the others whom matching must tell apart from them.
 func (c *Case) Parties(ctx context.Context) (p Parties, err error) {
 	p.scoped, err = c.Scoped(), c.Note(ctx, noteParties, &p)
 	return p, err

@@ -71,7 +71,7 @@ func (c *Case) PlacedHolds(ctx context.Context) (map[int]Hold, error) {
 // PlanLine counts the items of one collection that have the same state and action.
 type PlanLine = query.PlanLinesRow
 
-// PlanLines summarizes the manifest. It decrypts nothing.
+// PlanLines counts the manifest's items by collection, state and action. It decrypts nothing.
 func (c *Case) PlanLines(ctx context.Context) ([]PlanLine, error) {
 	return c.file.q.PlanLines(ctx, query.PlanLinesParams{CaseID: c.ID, Needed: int64(finding.Needed)})
 }

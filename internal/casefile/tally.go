@@ -36,7 +36,7 @@ type Tally struct {
 	SaidElsewhere int `json:"said_elsewhere,omitempty"`
 }
 
-// Staying counts the records in one collection that may still hold the subject's data, for one kind of exception.
+// Staying counts the records in one collection that may still hold the subject's data, for one kind of exception on the receipt.
 type Staying struct {
 	Kind                    erasure.ExceptionKind
 	Destination, Collection string

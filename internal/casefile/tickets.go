@@ -22,13 +22,13 @@ type Ticket struct {
 	Wording       *rewrite.Wording `json:"wording,omitempty"`
 }
 
-// Answer is the outcome of the review that had a ticket.
+// Answer is the outcome of a review signal, with the id of the Ticket that was stored for that signal.
 type Answer struct {
 	Ticket  string
 	Outcome erasure.Outcome
 }
 
-// NewTicket stores a ticket, and returns its review with the ticket's id filled in.
+// NewTicket stores the private part of a review in the casefile. It returns the signal to send, which refers to that part by id.
 func (c *Case) NewTicket(ctx context.Context, t Ticket) (erasure.Review, error) {
 	t.Review.Ticket = rand.Text()
 	sealed, err := c.seal(t)
@@ -40,8 +40,8 @@ func (c *Case) NewTicket(ctx context.Context, t Ticket) (erasure.Review, error) 
 	})
 }
 
-// Ticket returns the ticket if its review is still unanswered, and otherwise the outcome. Both are nil for an unknown
-// id.
+// Ticket returns the stored private part of a review signal if the workflow has not answered it yet, and otherwise the
+// outcome. Both are nil for an unknown id.
 func (c *Case) Ticket(ctx context.Context, id string) (ticket *Ticket, outcome *erasure.Outcome, err error) {
 	row, err := c.file.q.Ticket(ctx, query.TicketParams{ID: id, CaseID: c.ID})
 	if errors.Is(err, pgx.ErrNoRows) {

@@ -43,7 +43,7 @@ func (c *Case) SaveTurns(ctx context.Context, turns []Turn) error {
 	return c.write(ctx, func(q *query.Queries) error { return q.SaveTurns(ctx, p) })
 }
 
-// HasFreshTurns reports whether any turn has not yet been checked for echoes.
+// HasFreshTurns reports whether any message of a conversation has yet to be checked for echoes of what the subject said.
 func (c *Case) HasFreshTurns(ctx context.Context) (bool, error) {
 	return c.file.q.HasFreshTurns(ctx, c.ID)
 }
@@ -80,5 +80,5 @@ func (c *Case) TurnRecords(ctx context.Context, refs []keyring.Digest) (map[keyr
 	return records, err
 }
 
-// TurnsRead marks every turn as checked for echoes.
+// TurnsRead marks every message of the case's conversations as checked for echoes of what the subject said.
 func (c *Case) TurnsRead(ctx context.Context) error { return c.file.q.TurnsRead(ctx, c.ID) }

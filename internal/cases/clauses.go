@@ -150,8 +150,8 @@ func (s *Service) ReviewClauses(ctx context.Context, id string, ticket casefile.
 	return s.review(ctx, v, tickets...)
 }
 
-// choose turns the reviewer's choice of clauses into the ticket's decision: delete if no text is
-// left, keep if nothing changes, and otherwise a redaction with the reviewer's wording.
+// choose turns the reviewer's choice of clauses into a review decision: delete if no text is left, keep if nothing
+// changes, and otherwise a redaction with the reviewer's wording.
 func (v *view) choose(ctx context.Context, s scene, flipped []int, ticket *casefile.Ticket) error {
 	redact := v.effect(s, erasure.Redact)
 	texts := v.rewordable(s.head, redact)

@@ -24,7 +24,7 @@ const maxDepth = 16
 type Field struct {
 	Name string `json:"name"`
 	Text string `json:"text"`
-	// Spans are the mentions and echoes in Text, as half-open byte offsets.
+	// Spans are the parts of Text that mention the subject or repeat what they said, as half-open byte offsets.
 	Spans [][2]int `json:"spans,omitempty"`
 	// Written is true for free text that someone wrote, and false for a key, a tag or a number.
 	Written bool `json:"-"`
@@ -137,8 +137,8 @@ func (c Change) Runs() (runs []Run) {
 
 var position = regexp.MustCompile(`\.\d+\b`)
 
-// changes lists the fields that differ between two versions of a record. It ignores list positions
-// (the 2 in messages.2.content), because removing one entry shifts all later ones.
+// changes lists the fields that differ between two versions of a record. It ignores list positions (the 2 in
+// messages.2.content), because removing one list element shifts all later ones.
 func changes(before, after []Field) (all []Change) {
 	kind := func(f Field) string { return position.ReplaceAllString(f.Name, "") }
 	unmatched := func(these, those []Field) []Field {

@@ -41,7 +41,7 @@ type Item struct {
 	Refusal string   `json:"refusal,omitempty"`
 	// Text is what the record said when it was found, a line for each of its texts.
 	Text string `json:"text"`
-	// Spans are the mentions and echoes in Text, as half-open byte offsets.
+	// Spans are the parts of Text that mention the subject or repeat what they said, as half-open byte offsets.
 	Spans [][2]int `json:"spans,omitempty"`
 	// Fields lists the record's values. A very large record has none, and only an excerpt in Text.
 	Fields []Field `json:"fields,omitempty"`

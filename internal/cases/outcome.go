@@ -14,7 +14,7 @@ import (
 // written by then are reported as accepted, and not as taken.
 const writePatience = 20 * time.Second
 
-// answer waits until the workflow has read the review with this ticket.
+// answer waits until the workflow has read the review signal that carries this ticket id.
 func (s *Service) answer(ctx context.Context, c *casefile.Case, ticket string) (erasure.Outcome, error) {
 	for began := time.Now(); ; {
 		running, asked := s.running(ctx, c.ID)

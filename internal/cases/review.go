@@ -20,8 +20,8 @@ func (s *Service) Review(ctx context.Context, id string, ticket casefile.Ticket)
 	return s.review(ctx, v, ticket)
 }
 
-// review sends all the tickets first and only then waits for the writes, so that the workflow can
-// carry the decisions out together.
+// review sends all the review signals first and only then waits for the writes, so that the workflow can carry the
+// decisions out together.
 func (s *Service) review(ctx context.Context, v *view, tickets ...casefile.Ticket) (total erasure.Outcome, err error) {
 	if v.Closed && v.Status.State != erasure.Incomplete {
 		return total, invalidf("the case is %s, and takes no reviews", v.Status.State)

@@ -165,7 +165,7 @@ type Destination struct {
 	By string
 }
 
-// Driver describes the destination's kind.
+// Driver returns the adapter's description of this kind of store, such as Postgres or Redis.
 func (d *Destination) Driver() adapters.Driver { return all.Driver(d.Kind) }
 
 // Service reports whether the destination is an outside service or a manual step. Its records

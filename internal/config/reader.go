@@ -151,7 +151,7 @@ func (m *mapping) add(v value, known []string, depth int) {
 	}
 }
 
-// over returns m with the entries of base that m lacks.
+// over returns m with the keys and values of base that m lacks.
 func (m mapping) over(base mapping) mapping {
 	entries := maps.Clone(base.entries)
 	maps.Copy(entries, m.entries)

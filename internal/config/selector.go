@@ -40,7 +40,7 @@ func resolveLinks(links []link, cfg *Config) {
 	}
 }
 
-// links reads `source`, `joins` or `notes_on`.
+// links parses a collection's `source`, `joins` or `notes_on` setting, each of which links it to other collections.
 func (v value) links(c *Collection) (all []*Source) {
 	if v.set() {
 		all = []*Source{}

@@ -61,7 +61,7 @@ func (m *Map) Derived(c *config.Collection) []*config.Collection { return m.deri
 // LinkedTo returns the `joins` and `notes_on` that lead to c.
 func (m *Map) LinkedTo(c *config.Collection) []Linking { return m.linked[c] }
 
-// Joins returns a collection's `joins`.
+// Joins returns the links that a collection declares under `joins` in the config.
 func Joins(c *config.Collection) (all []Linking) {
 	for _, join := range c.Joins {
 		all = append(all, Linking{join, Attached(join.Of, "")})
@@ -69,7 +69,7 @@ func Joins(c *config.Collection) (all []Linking) {
 	return all
 }
 
-// NotesOn returns a collection's `notes_on`.
+// NotesOn returns the links that a collection declares under `notes_on` in the config.
 func NotesOn(c *config.Collection) (all []Linking) {
 	for _, on := range c.NotesOn {
 		all = append(all, Linking{on, Link(on.Of.Ref() + "/noted(" + strings.Join(on.Key, ",") + ")")})

@@ -56,7 +56,7 @@ func (m *Map) Gaps(d *config.Destination) (gaps []Gap) {
 	return gaps
 }
 
-// AddGap adds a gap, unless there is one for that field or collection already.
+// AddGap records something that the config leaves unmapped (a gap), unless there is one for that field or collection already.
 func AddGap(gaps []Gap, g Gap) []Gap {
 	if slices.ContainsFunc(gaps, g.Same) {
 		return gaps
@@ -64,24 +64,24 @@ func AddGap(gaps []Gap, g Gap) []Gap {
 	return append(gaps, g)
 }
 
-// Same reports whether two gaps are about the same field or collection.
+// Same reports whether two gaps in the config are about the same field or collection.
 func (g Gap) Same(other Gap) bool {
 	return g.Destination == other.Destination && g.Collection == other.Collection && g.Field == other.Field && (g.Field != "" || g.Problem == other.Problem)
 }
 
-// Unowned is the gap of a collection that is not mapped.
+// Unowned returns the gap to report when the config does not say whose records a collection holds.
 func Unowned(c *config.Collection) *Gap {
 	return gap(c, "", "has no owner, source or conversation, so a record of the subject's that does not name them may stay",
 		"`owner: FIELD`, `source: {field: FIELD, of: COLLECTION}`, or `shared: true` if nobody owns these")
 }
 
-// Unnamed is the gap of a file collection whose files are owned through rows, when some files have no row.
+// Unnamed returns the config gap to report for a file collection whose files are owned through rows, when some files have no row.
 func Unnamed(c *config.Collection) *Gap {
 	return gap(c, "", "has files that no row names, so one of the subject's that does not name them may stay",
 		"an `owner` that reads the id from `$key`, or `shared: true` if nobody owns those")
 }
 
-// Roleless returns the gap for a field that holds people's ids but has no declared role. It suggests a role.
+// Roleless returns the config gap to report for a field that holds people's ids but has no declared role. It suggests a role.
 func Roleless(c *config.Collection, field string, role Role) *Gap {
 	lines := fmt.Sprintf("`refers: {field: %s, as: %s", field, role.As)
 	if len(role.Details) > 0 {

@@ -56,9 +56,9 @@ func HasWords(value []byte) bool {
 	})
 }
 
-// ProposeWriter guesses whether the owner in field, and not the owner in other, wrote a record. It returns a
-// gap if that is possible. If the field names give no hint, the owner listed first is assumed to be the
-// writer.
+// ProposeWriter guesses whether the owner in field, and not the owner in other, wrote a record. If it may be so, it returns a
+// gap, which suggests the config line that is missing. If the field names give no hint, the owner listed first is
+// assumed to be the writer.
 func ProposeWriter(c *config.Collection, field, other string) (g *Gap, wrote bool) {
 	unread := rules.RoleOf(field) == rules.Unknown || rules.RoleOf(other) == rules.Unknown
 	if wrote = rules.Wrote(field, other); !wrote && (!unread || rules.Wrote(other, field)) {
@@ -89,8 +89,8 @@ func Identity(c *config.Collection, r *adapters.Record) config.Identity {
 	return rules.Identity(c.Name, pathsIn(r))
 }
 
-// ProposeEntry returns a gap if a record seems to be the subject's entry in someone's address book. Outside
-// an address book table a name alone is not enough, since a chat or folder may be named after the subject.
+// ProposeEntry returns a gap (a missing config line) if a record seems to be the subject's entry in someone's address book.
+// Outside an address book table a name alone is not enough, since a chat or folder may be named after the subject.
 func ProposeEntry(c *config.Collection, r *adapters.Record, theirs, others func(string) bool) *Gap {
 	id := rules.Identity(c.Name, fieldsOf(r, func(f *adapters.Field) bool { return len(f.Value) <= longestValue && !Declares(c, f.Name) }))
 	var name []string
@@ -113,8 +113,8 @@ func ProposeEntry(c *config.Collection, r *adapters.Record, theirs, others func(
 	return nil
 }
 
-// ProposeNote returns a gap if a record seems to be a note on another record. staff is true if it is marked
-// as internal.
+// ProposeNote returns a gap (a missing config line) if a record seems to be a note on another record. staff is true if
+// it is marked as internal.
 func ProposeNote(c *config.Collection, r *adapters.Record) (g *Gap, staff bool) {
 	if c.NotesOn != nil || c.Layer != config.Content {
 		return nil, false
@@ -149,8 +149,8 @@ func stemBeside(c *config.Collection, name string) string {
 	return c.Destination + "/" + c.Name[:strings.LastIndexByte(c.Name, '.')+1] + rules.Stem(name)
 }
 
-// ProposeJoin returns a gap if a row seems to be a join row that attaches a record of another table. links
-// are the row's fields that point to any table.
+// ProposeJoin returns a gap (a missing config line) if a row seems to be a join row that attaches a record of another
+// table. links are the row's fields that point to any table.
 func ProposeJoin(c, to *config.Collection, r *adapters.Record, field string, links []string) *Gap {
 	rest := fieldsOf(r, func(f *adapters.Field) bool {
 		return !f.Fixed && !Declares(c, f.Name) && !slices.Contains(links, f.Name)

@@ -51,8 +51,8 @@ func pathsIn(r *adapters.Record) (paths []string) {
 	return slices.Compact(paths)
 }
 
-// fieldsOf returns the names of a record's non-empty fields that pass a test. It skips dynamic fields, whose
-// names are data.
+// fieldsOf returns the names of a record's non-empty fields that pass a test. It skips dynamic fields, whose names come
+// from the data and not from a schema.
 func fieldsOf(r *adapters.Record, pass func(*adapters.Field) bool) (names []string) {
 	for i := range r.Fields {
 		if f := &r.Fields[i]; !f.Dynamic && len(f.Value) > 0 && pass(f) {

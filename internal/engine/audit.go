@@ -96,8 +96,8 @@ func (o *open) receipt(ctx context.Context, end Ending) (erasure.Receipt, error)
 	if err != nil {
 		return r, err
 	}
-	// Replace the config's exceptions with dated ones. Drop the manifest's exceptions, which are added below with final
-	// counts.
+	// The receipt's exceptions that follow from the config, such as backups, are replaced with dated ones. Those that
+	// follow from the manifest are dropped, and added again below with final counts.
 	undated := o.known(time.Time{})
 	r.Exceptions = append(o.known(now), slices.DeleteFunc(slices.Clone(status.Exceptions), func(e erasure.Exception) bool {
 		return slices.Contains(undated, e) || slices.Contains([]erasure.ExceptionKind{erasure.PassedOver, erasure.RetainedRows, erasure.KeyStays, erasure.FileOutside, erasure.EchoesKept, erasure.Untraced}, e.Kind)

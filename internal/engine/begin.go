@@ -44,7 +44,7 @@ type Brief struct {
 	Steps []erasure.ManualStep `json:"steps,omitempty"`
 	// Unchecked are the destinations that no search can verify.
 	Unchecked []string `json:"unchecked,omitempty"`
-	// Workers are the task queues of the workers, if there are several.
+	// Workers has one Temporal task queue name for each worker process, if several are running.
 	Workers []string `json:"workers,omitempty"`
 	// Page is the case's address on the review page, if that is served.
 	Page    string         `json:"page,omitempty"`
@@ -141,7 +141,7 @@ func (e *Engine) Publish(ctx context.Context, status erasure.Status) ([]erasure.
 	return tally.Destinations, c.Publish(ctx, status)
 }
 
-// Count returns the manifest's figures.
+// Count returns the numbers of records in the case's manifest, for its status and receipt.
 func (e *Engine) Count(ctx context.Context, step Step) (casefile.Tally, error) {
 	c, err := e.Casefile.Case(ctx, step.Case)
 	if err != nil {

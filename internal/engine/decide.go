@@ -16,7 +16,7 @@ import (
 	"unrecall/internal/receipt"
 )
 
-// maxRefusals is how many of a review's refusals go into the history. The review's ticket stores them all.
+// maxRefusals is how many of a review's refusals go into the workflow's history. The casefile stores them all.
 const maxRefusals = 10
 
 // Signal is a review signal as it arrived.

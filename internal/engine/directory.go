@@ -15,7 +15,7 @@ import (
 	"unrecall/internal/text/match"
 )
 
-// maxDirectory is the most entries that the directory may have. A worker keeps them all in memory.
+// maxDirectory is the most people that the customer directory may list. A worker keeps them all in memory.
 const maxDirectory = 1_000_000
 
 // directoryCache holds the directory as last read. It is dropped when unused for a while, since it names erased

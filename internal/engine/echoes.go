@@ -85,8 +85,8 @@ func (o *open) echoesDue(ctx context.Context, s Search) (bool, error) {
 	return o.file.HasFreshTurns(ctx)
 }
 
-// conversations returns the conversations that need checking for echoes, each sorted by time. Such a conversation has a
-// new turn by someone else, and records that would not be deleted anyway.
+// conversations returns the conversations that need checking for echoes (text that repeats what the subject said), each
+// sorted by time. Such a conversation has a new turn by someone else, and records that would not be deleted anyway.
 func (o *open) conversations(ctx context.Context) (all [][]turn, err error) {
 	byRef, byID := map[string]*config.Collection{}, map[string][]turn{}
 	for _, c := range o.Config.Collections() {
@@ -128,19 +128,19 @@ func (o *open) conversations(ctx context.Context) (all [][]turn, err error) {
 		})
 		all = append(all, turns)
 	}
-	// The oldest come first, so that a retry sends the reader the same prompts.
+	// The oldest come first, so that a retry sends the language model the same prompts.
 	slices.SortFunc(all, func(a, b []turn) int {
 		return cmp.Or(cmp.Compare(a[0].at, b[0].at), bytes.Compare(a[0].ref[:], b[0].ref[:]))
 	})
 	return all, err
 }
 
-// echoFinder checks records for echoes or copies, and adds the matching ones to the manifest.
+// echoFinder checks records for text that repeats the subject's (echoes or copies), and adds the matching ones to the manifest.
 type echoFinder struct {
 	*open
 	in           Search
 	conversation *echo.Conversation
-	reading      *reader.Reading // nil without a reader
+	reading      *reader.Reading // nil if no language model is configured
 	scanners     map[*config.Collection]*scanner
 	meter        *progress.Meter
 }
@@ -172,7 +172,7 @@ func (l *echoFinder) read(ctx context.Context, turns []turn, asked map[keyring.D
 	return l.settle(ctx, l.reading, all)
 }
 
-// settle asks the reader, if there is one, and then adds the records that have echoes to the manifest.
+// settle asks the language model, if one is configured. It then adds to the manifest the records that repeat what the subject said.
 func (l *echoFinder) settle(ctx context.Context, reading *reader.Reading, all []*echoResult) error {
 	if err := l.consult(ctx, reading, all); err != nil {
 		return err

@@ -43,7 +43,7 @@ func manyTables(d *config.Destination) bool {
 	return len(d.Collections) > manyCollections && d.Driver().Shape.Primary()
 }
 
-// worthSplitting is false if the catalog's entry does not show a large table. Without an entry, it is true.
+// worthSplitting reports whether a table is large enough to scan in several ranges. A table of unknown size (nil) counts as large.
 func worthSplitting(table *adapters.Listing) bool { return table == nil || table.Records >= 10_000 }
 
 // mayOwnItself reports whether a table's key may be one of its owner columns, as id is in a users table.

@@ -31,7 +31,7 @@ type Event struct {
 	Steps []erasure.ManualStep `json:"steps,omitempty"`
 }
 
-// Notify calls the webhook.
+// Notify posts an event about a case to the webhook in the config, if there is one.
 func (e *Engine) Notify(ctx context.Context, event Event) error {
 	hook := e.Config.Webhook
 	if hook == nil {

@@ -178,7 +178,7 @@ func (l *echoFinder) lookUp(ctx context.Context, indexes []index, said map[strin
 }
 
 // candidate returns a record that a vector search found, if it may repeat one of the statements. The distance is not
-// used, since each model has its own scale. Either the words must match, or the reader must confirm the match.
+// used, since each model has its own scale. Either the words must match, or the language model must confirm the match.
 func (l *echoFinder) candidate(ctx context.Context, c *config.Collection, r *adapters.Record, statements []string, said map[string]float64) (*echoResult, error) {
 	c, r, err := l.unowned(ctx, c, r)
 	// A record in a conversation is judged with that conversation, and not here.

@@ -19,13 +19,13 @@ import (
 
 const (
 	noteReader = "reader"
-	// noteAnswer, followed by a passage's keyed digest, holds the reader's answer for that passage.
+	// noteAnswer, followed by a passage's keyed digest, holds the language model's answer for that passage.
 	noteAnswer = "reader/"
 )
 
 // readerUse records how a case has used the reader, the language model that finds indirect mentions of the subject.
 type readerUse struct {
-	// Since is the first pass that used the reader. Through is the last item that was considered for it.
+	// Since is the first pass that used the language model. Through is the last item that was considered for it.
 	Since   int `json:"since"`
 	Through int `json:"through"`
 	// Calls and Tokens count what was sent. A dry run sends nothing, and counts the tokens that it would.
@@ -38,7 +38,7 @@ func readerUseOf(ctx context.Context, c *casefile.Case) (use readerUse, err erro
 	return use, err
 }
 
-// note is the receipt's sentence on the reader, if any text went to it.
+// note is the receipt's sentence about the language model, if any text went to it.
 func (use readerUse) note() []string {
 	if use.Calls == 0 {
 		return nil
@@ -47,7 +47,7 @@ func (use readerUse) note() []string {
 		"Whoever runs that model may have kept it.", receipt.Count(use.Calls, "call"), use.Tokens)}
 }
 
-// answers caches the reader's answers in the casefile, and counts its calls.
+// answers caches the language model's answers in the casefile, and counts its calls.
 type answers struct {
 	file *casefile.Case
 	mu   sync.Mutex
@@ -81,7 +81,7 @@ func (a *answers) change(ctx context.Context, change func(*readerUse)) error {
 	return a.file.SetNote(ctx, noteReader, use)
 }
 
-// echoResult is a record, the echoes that the built-in rules found in it, and its text as it is sent to the reader.
+// echoResult is a record, the echoes that the built-in rules found in it, and its text as it is sent to the language model.
 type echoResult struct {
 	collection *config.Collection
 	record     *adapters.Record
@@ -89,9 +89,9 @@ type echoResult struct {
 	reader.Text
 }
 
-// consult asks the reader, if there is one, for echoes in the records. Its answers are added to the rules' echoes, and
-// replace their guesses at nicknames. An answer that cannot be trusted sends the record to review. A dry run only
-// counts the tokens.
+// consult asks the language model, if one is configured, which clauses repeat what the subject said (echoes). Its
+// answers are added to the rules' echoes, and replace their guesses at nicknames. An answer that cannot be trusted
+// sends the record to review. A dry run only counts the tokens.
 func (o *open) consult(ctx context.Context, reading *reader.Reading, all []*echoResult) error {
 	if reading == nil {
 		return nil
@@ -117,7 +117,7 @@ func (o *open) consult(ctx context.Context, reading *reader.Reading, all []*echo
 	return nil
 }
 
-// reading returns a session in which the reader looks for mentions of the subject, or nil if there is no reader.
+// reading returns a session in which the language model looks for mentions of the subject, or nil if no model is configured.
 func (o *open) reading() *reader.Reading {
 	if o.Reader == nil {
 		return nil
@@ -125,8 +125,8 @@ func (o *open) reading() *reader.Reading {
 	return o.Reader.OfPerson(&answers{file: o.file}, append([]string{o.Party.Name}, o.Party.Aliases...)...)
 }
 
-// topicEchoes returns, for each record, the clauses about a topic. It matches the topic's words, and a reader adds
-// paraphrases.
+// topicEchoes returns, for each record, the clauses about a topic. It matches the topic's words, and the language
+// model, if any, adds paraphrases.
 func (o *open) topicEchoes(ctx context.Context, topic string, records []echo.Record) ([][]echo.Echo, error) {
 	all, found := make([]*echoResult, len(records)), make([][]echo.Echo, len(records))
 	for i, r := range records {
@@ -145,7 +145,7 @@ func (o *open) topicEchoes(ctx context.Context, topic string, records []echo.Rec
 	return found, err
 }
 
-// mentionsDue reports whether there are items that the reader has yet to be asked about.
+// mentionsDue reports whether there are items that the language model has yet to be asked about.
 func (o *open) mentionsDue(ctx context.Context) (bool, error) {
 	if o.Reader == nil {
 		return false, nil
@@ -154,8 +154,8 @@ func (o *open) mentionsDue(ctx context.Context) (bool, error) {
 	return use.Through < o.file.LastItem, err
 }
 
-// mentions asks the reader about the records that mention the subject but are not theirs. It skips those already read
-// in a conversation.
+// mentions asks the language model about the records that mention the subject but are not theirs. It skips those
+// already read in a conversation.
 func (l *echoFinder) mentions(ctx context.Context, inConversation map[keyring.Digest]bool) error {
 	use, err := readerUseOf(ctx, l.file)
 	if l.Reader == nil || err != nil {

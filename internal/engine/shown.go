@@ -36,7 +36,7 @@ func (o *open) followEdit(ctx context.Context, c *config.Collection, it *plan.It
 		return err
 	}
 	// Do not accept new words if the record will be deleted or held, as nobody has reviewed them, or in a conversation,
-	// where they may be an echo.
+	// where they may repeat what the subject said.
 	stays := it.Action.Rewrites() || it.State == plan.Kept
 	if (!stays || len(it.Facts.Conversations) > 0) && addsWords(&seen, now, c) {
 		return nil

@@ -52,7 +52,7 @@ type Search struct {
 }
 
 // Survey prepares the search of a destination: it looks for new namesakes of the subject, and divides the collections
-// into ranges. It returns the exceptions for what the search will not cover.
+// into ranges. It returns the receipt's exceptions (caveats) for what the search will not cover.
 func (e *Engine) Survey(ctx context.Context, step Step) ([]erasure.Exception, error) {
 	o, err := e.openAt(ctx, step)
 	if err != nil {
@@ -219,7 +219,7 @@ func (o *open) personalAmong(customers *directory.Index, name string) bool {
 	})
 }
 
-// family is the subject and their contacts.
+// family returns the subject (the customer being erased), followed by the subject's contacts.
 func (o *open) family() []match.Party { return append([]match.Party{o.Party}, o.Party.Contacts...) }
 
 // bareVectors returns the collection for a table that has only keys and vectors, and no link to a customer or a record.

@@ -43,8 +43,8 @@ func (o *open) willChange(ctx context.Context, destination string, items []*plan
 	return o.file.SetNote(ctx, noteUntidy+destination, due)
 }
 
-// tidy makes a destination refresh the data that it keeps beside its records, such as statistics. It returns an
-// exception for what cannot be refreshed. The caller must not hold one of the destination's slots.
+// tidy makes a destination refresh the data that it keeps beside its records, such as statistics. It returns a receipt
+// exception (a caveat) for what cannot be refreshed. The caller must not hold one of the destination's slots.
 func (o *open) tidy(ctx context.Context, destination string) (left []erasure.Exception, err error) {
 	tidier, ok := o.Stores.Get(destination).(adapters.Tidier)
 	if !ok {
@@ -85,8 +85,8 @@ func renew(ctx context.Context, tidier adapters.Tidier, collection string, chang
 	return some.TidyMembers(ctx, collection, members)
 }
 
-// addUnreached adds an exception with the store's reason. It uses a general text if the reason names a customer, or if
-// there are already many.
+// addUnreached adds an exception to the receipt, with the store's reason. It uses a general text if the reason names a
+// customer, or if there are already many.
 func (o *open) addUnreached(all []erasure.Exception, destination, why string) []erasure.Exception {
 	const most = 25
 	if len(all) >= most || o.personalAmong(o.directory.get(), why) {

@@ -40,8 +40,8 @@ func checkNames(d *config.Destination, catalog []adapters.Listing) error {
 	return nil
 }
 
-// unnamedFiles checks the file collections whose owners are known only through database rows. It returns a gap for each
-// that has a file which no row refers to.
+// unnamedFiles checks the file collections whose owners are known only through database rows. It reports a gap in the
+// config for each collection that has a file which no row refers to.
 func (e *Engine) unnamedFiles(ctx context.Context, d *config.Destination) (gaps []datamap.Gap, err error) {
 	for _, c := range d.Collections {
 		if d.Driver().KeyOf == nil || len(c.Sources) == 0 || len(c.Owner) > 0 || c.Shared {
@@ -76,7 +76,8 @@ func (e *Engine) unnamedFiles(ctx context.Context, d *config.Destination) (gaps 
 	return gaps, nil
 }
 
-// noteGaps stores the exceptions for fields that seem to hold customers' ids but that the config does not map.
+// noteGaps saves a warning for the receipt about each gap in the config. A gap is something that the config leaves
+// unmapped, such as a field that seems to hold customers' ids.
 func (m *manifest) noteGaps(ctx context.Context) error {
 	if !m.whole {
 		return nil
@@ -86,7 +87,7 @@ func (m *manifest) noteGaps(ctx context.Context) error {
 		gaps = append(gaps, m.wanted.Gaps(d)...)
 	}
 	found := plan.Gaps(m.items)
-	// If both the catalog and a record show the same gap, keep the record's, which has more detail.
+	// A gap can be found both in the store's schema and in a record. Keep the one from the record, which has more detail.
 	gaps = append(slices.DeleteFunc(gaps, func(g datamap.Gap) bool { return slices.ContainsFunc(found, g.Same) }), found...)
 	var before []erasure.Exception
 	if err := m.file.Note(ctx, noteUnmapped, &before); err != nil {

@@ -163,8 +163,8 @@ func hasShapes(r *adapters.Record, shapes map[string]shape.Shape) bool {
 	return true
 }
 
-// reshaped returns an exception for each collection in which a rewritten record came back with a different structure,
-// for example because a narrow column cut its JSON short. Unrecall keeps no copy to repair it from.
+// reshaped returns a receipt exception (a caveat) for each collection in which a rewritten record came back with a different
+// structure, for example because a narrow column cut its JSON short. Unrecall keeps no copy to repair it from.
 func (o *open) reshaped(ctx context.Context, destination string) (all []erasure.Exception, err error) {
 	var counts map[string]int
 	err = o.file.Note(ctx, noteReshaped+destination, &counts)

@@ -25,7 +25,7 @@ const (
 // complete.
 type Wave struct {
 	Scans []ScanRef `json:"scans,omitempty"`
-	// Workers are the task queues of the workers, if there are several.
+	// Workers has one Temporal task queue name for each worker process, if several are running.
 	Workers []string `json:"workers,omitempty"`
 	// Survey is true if the config has changed, so that the destinations must be surveyed again first.
 	Survey bool `json:"survey,omitempty"`
@@ -159,7 +159,7 @@ func readings(scans []casefile.Scan) map[string]reading {
 	return all
 }
 
-// planScans adds the next wave to a search's scans, or reports that the echoes are due.
+// planScans adds the next wave to a search's scans, or reports that the next step is to look for echoes (replies that repeat the subject).
 func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan, surveys map[string]survey) (_ []casefile.Scan, echoes bool, err error) {
 	all := slices.DeleteFunc(o.Config.Collections(), func(c *config.Collection) bool {
 		return slices.Contains(s.Skipped, c.Destination) || s.Purpose == ToSweep && c.Layer != config.Cache
@@ -201,7 +201,7 @@ func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan, su
 }
 
 // followLeads returns the scans that are due. Each collection is read once, and again if new items link into it. Then
-// echoes are due, and the caches are read last.
+// conversations are checked for replies that repeat the subject, and the caches are read last.
 func (o *open) followLeads(ctx context.Context, s Search, all []*config.Collection, read map[string]reading, originals int) (scans []casefile.Scan, echoes bool, err error) {
 	graph := find.NewGraph(o.Config, o.parties.Ties)
 	stored := slices.DeleteFunc(slices.Clone(all), isCache)

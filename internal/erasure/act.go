@@ -9,8 +9,8 @@ type Actor struct {
 	Authenticated bool `json:"authenticated,omitempty"`
 }
 
-// Sender says who sent an approve, skip or done signal. It has either a name, or a ticket under
-// which the Actor is saved in the casefile.
+// Sender says who sent an approve, skip or done signal. It has either a name, or a ticket: an id under which the Actor
+// is saved in the casefile.
 type Sender struct {
 	By     string `json:"by,omitempty"`
 	Ticket string `json:"ticket,omitempty"`

@@ -153,10 +153,10 @@ type Exception struct {
 	Text string `json:"text"`
 }
 
-// ExceptionKind is the category of an exception. docs/guarantees.md explains each.
+// ExceptionKind is the category of an exception, which is a caveat listed on the receipt. docs/guarantees.md explains each.
 type ExceptionKind string
 
-// The kinds of exception.
+// The kinds of exception that a receipt can list.
 const (
 	RetainedCopy ExceptionKind = "retained"
 	RetainedRows ExceptionKind = "retained_rows"

@@ -22,9 +22,8 @@ func (r Request) checkReference() error {
 	return nil
 }
 
-// Identifies reports whether a label, such as a ticket number or a workflow id, contains the
-// subject's id, name or another identifying term. Parts of a name count, and letter case is
-// ignored.
+// Identifies reports whether a label, such as a support ticket number or a workflow id, contains the subject's id, name
+// or another identifying term. Parts of a name count, and letter case is ignored.
 func Identifies(label string, subject match.Party) bool {
 	split := func(text string) []string {
 		return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })

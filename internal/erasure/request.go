@@ -77,8 +77,7 @@ type Request struct {
 	ReviewCommon bool `json:"review_common,omitempty"`
 	// ReceivedAt is a date or an RFC 3339 time. It defaults to the start of the case.
 	ReceivedAt string `json:"received_at,omitempty"`
-	// Reference is the requester's own ticket number. It is kept forever, so it must not name the
-	// subject.
+	// Reference is the requester's own support ticket number. It is kept forever, so it must not name the subject.
 	Reference string `json:"reference,omitempty"`
 }
 
@@ -131,7 +130,7 @@ func (r Request) Policy() Decision {
 	return r.Mixed
 }
 
-// EchoPolicy returns the decision that echoes get without review, or "" if they go to review.
+// EchoPolicy returns the decision that echoes (replies that repeat the subject) get without review, or "" if they go to review.
 func (r Request) EchoPolicy() Decision {
 	switch {
 	case r.Echoes == "review":

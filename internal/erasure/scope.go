@@ -91,9 +91,8 @@ func (s *Scope) validate(r Request) error {
 	return nil
 }
 
-// Private returns the subject with the scope's keys and topic added as ids. No label that is kept
-// forever may contain these. Short keys are left out, because a ticket number may have one by
-// chance.
+// Private returns the subject with the scope's keys and topic added as ids. No label that is kept forever may contain
+// these. Short keys are left out, because a support ticket number may have one by chance.
 func (r Request) Private() match.Party {
 	const shortest = 6
 	p := r.Subject

@@ -207,7 +207,7 @@ func Page(publicURL, id string) string {
 	return strings.TrimSuffix(publicURL, "/") + "/cases/" + url.PathEscape(id)
 }
 
-// ReaderCost says what the real run of a dry run would send to the reader, if anything.
+// ReaderCost says what the real run of a dry run would send to the language model, if anything.
 func (s Status) ReaderCost() string {
 	if s.State != Planned || s.ReaderTokens == 0 {
 		return ""

@@ -38,7 +38,7 @@ func NewKey() Key {
 	return key
 }
 
-// Derive returns the key for one purpose.
+// Derive returns a subkey of k for one purpose. Each purpose gets a different subkey.
 func (k Key) Derive(purpose string) Key {
 	derived, err := hkdf.Key(sha256.New, k, nil, "unrecall "+purpose, 32)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 // review.
 const CommonAbove = 200
 
-// itself returns the findings from a record's own facts, ignoring its links.
+// itself returns the findings (the decision table's inputs) that follow from a record's own facts, ignoring its links.
 func (s *settler) itself(f *Facts, layer config.Layer) finding.Set {
 	described := f.About || f.Details
 	sure := f.Owned || f.Certain || f.IsSubject || described
@@ -43,7 +43,7 @@ func (s *settler) itself(f *Facts, layer config.Layer) finding.Set {
 	return is
 }
 
-// repeats returns the findings of a record's echoes and copies.
+// repeats returns the findings (the decision table's inputs) that follow from text in which a record repeats the subject's words.
 func (f *Facts) repeats() (is finding.Set) {
 	for _, e := range f.Echoes {
 		is |= finding.If(!e.Copy, finding.Echo) | finding.If(e.Copy, finding.Copy) | finding.If(e.Apart, finding.Apart) |

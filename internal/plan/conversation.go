@@ -98,7 +98,7 @@ func (s *settler) member(it *Item) Verdict {
 		}) {
 			it.Facts.Was = nil
 		}
-		// These records cannot be edited, so the echoes policy must not decide them.
+		// These records cannot be edited, so the standing policy for echoes (replies that repeat the subject) must not decide them.
 		is := s.itself(&whole, it.Layer)
 		return s.decide(it, is|finding.InConversation|finding.If(is.Any(finding.Copy|finding.Echo) && !is.Any(finding.Sure), finding.Apart)|finding.If(whole.OtherOwner, finding.OtherOwner))
 	}

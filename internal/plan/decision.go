@@ -16,7 +16,7 @@ const (
 
 // Rule is a row of the decision table.
 type Rule struct {
-	// When are the findings that a record must all have. Says is the same condition in words.
+	// When are the findings (conclusions about a record) that must all hold for this row to apply. Says is the same condition in words.
 	When  finding.Set
 	Says  string
 	Class erasure.Class
@@ -55,7 +55,7 @@ func ruleFor(is finding.Set) Rule {
 	return Rule{}
 }
 
-// mixed and sole are the findings of those classes.
+// sole is a record that is surely the subject's alone. mixed is one that is surely the subject's, and is shared with someone else.
 const (
 	sole  = finding.Sure
 	mixed = finding.Sure | finding.Shared

@@ -116,7 +116,7 @@ type Relations struct {
 	Original bool `json:"original,omitempty"`
 	// Part is true for an original with no owner, whose source or conversation can have an owner.
 	Part bool `json:"part,omitempty"`
-	// NotedOn points to the records that this one is a note on, such as a staff note on a ticket. Note is set
+	// NotedOn points to the records that this one is a note on, such as a staff note on a support ticket. Note is set
 	// if it looks like a note but the config does not say so.
 	NotedOn []Pointer `json:"noted_on,omitempty"`
 	Note    Note      `json:"note,omitempty"`
@@ -169,7 +169,7 @@ func (f *Facts) Matches() bool {
 		f.About || f.has(TiesSubject)
 }
 
-// AddEchoes sets the record's echoes, and counts their words as removed by a redaction.
+// AddEchoes sets the record's echoes (clauses that repeat the subject), and counts their words as removed by a redaction.
 func (f *Facts) AddEchoes(echoes []echo.Echo) {
 	if f.Echoes = echoes; len(echoes) == 0 {
 		return

@@ -13,7 +13,7 @@ type Gap struct {
 	Ties Tie `json:"ties"`
 }
 
-// Tie is what a gap may link a record to.
+// Tie says to whom or what a record may be linked through a field that the config leaves unmapped.
 type Tie string
 
 // The ties.
@@ -24,7 +24,7 @@ const (
 	TiesNoted   Tie = "noted"  // a record that this one may be a note on
 )
 
-// AddGap adds a gap.
+// AddGap notes something that the config leaves unmapped in this record. It ignores nil and duplicates.
 func (f *Facts) AddGap(g *datamap.Gap, ties Tie) {
 	if g != nil && !slices.Contains(f.Gaps, Gap{*g, ties}) {
 		f.Gaps = append(f.Gaps, Gap{*g, ties})
@@ -35,7 +35,7 @@ func (f *Facts) has(tie Tie) bool {
 	return slices.ContainsFunc(f.Gaps, func(g Gap) bool { return g.Ties == tie })
 }
 
-// Gaps returns the gaps that make, or made, any item of a planned manifest wait for review.
+// Gaps returns the gaps in the config that make, or made, any item of a planned manifest wait for review.
 func Gaps(items []*Item) (gaps []datamap.Gap) {
 	attached := map[link]bool{}
 	for _, it := range items {

@@ -85,7 +85,7 @@ const (
 	Keep Action = "keep"
 )
 
-// Rewrites reports whether the record stays, changed.
+// Rewrites reports whether the action edits the record, instead of deleting it or keeping it as it is.
 func (a Action) Rewrites() bool { return a != "" && a != Delete && a != Keep }
 
 // decision returns the reviewer's decision that leads to the action.
@@ -119,12 +119,12 @@ func (it *Item) onlyTied() bool {
 	return it.has(finding.HoldsKey) && it.has(finding.OwnWords) && !it.Facts.Serves || it.has(finding.LastHolder|finding.SourceGone)
 }
 
-// IsEcho reports whether the item waits for review because of its echoes or copies, and is not mixed.
+// IsEcho reports whether the item waits for review because it repeats the subject's words (echoes or copies), and its class is not mixed.
 func (it *Item) IsEcho() bool {
 	return it.Class == erasure.Uncertain && it.has(finding.Echo|finding.Copy) && !it.has(finding.Unmapped|finding.Apart)
 }
 
-// OnlyEchoes reports whether echoes are the only reason why the item waits.
+// OnlyEchoes reports whether echoes (clauses that repeat the subject) are the only reason why the item waits.
 func (it *Item) OnlyEchoes() bool {
 	return it.Findings&^(finding.Copy|finding.Unread|finding.Misread) == finding.Echo
 }

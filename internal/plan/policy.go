@@ -5,7 +5,7 @@ import (
 	"unrecall/internal/plan/finding"
 )
 
-// ForPeople are the findings that always need a person's decision, instead of a standing policy's.
+// ForPeople are the findings (conclusions about a record) that always need a person's decision, instead of a standing policy's.
 const ForPeople = finding.Unmapped | finding.Unread | finding.Misread | finding.Apart | finding.Changed
 
 // PolicyMay reports whether a standing policy may give this decision to an item with these findings. Keep

@@ -8,7 +8,8 @@ import (
 	"unrecall/internal/plan/finding"
 )
 
-// pointsTo returns the current items of the records that a foreign key points to.
+// pointsTo returns the manifest's item for each record that a foreign key points to. A record has one item for each
+// version of it that was found, and s.current chooses among them.
 func (s *settler) pointsTo(it *Item, p Pointer) (records []*Item) {
 	for _, record := range s.linked[p.link()] {
 		if record.Ref != it.Ref && !s.holds(it, record) {
@@ -20,7 +21,7 @@ func (s *settler) pointsTo(it *Item, p Pointer) (records []*Item) {
 	return records
 }
 
-// keysIn returns the current items of the records whose keys this item holds.
+// keysIn returns the manifest's item for each other record whose key appears in this item's record.
 func (s *settler) keysIn(it *Item) (records []*Item) {
 	for _, n := range it.Facts.Keys {
 		if record := s.byNumber[n]; record != nil && record.Ref != it.Ref && !s.holds(it, record) {

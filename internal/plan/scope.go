@@ -13,7 +13,8 @@ import (
 // are the text to remove.
 type Scope struct {
 	Scoped bool `json:"scoped,omitempty"`
-	// Owners is true if the record belongs to the scope's owner. Its echoes are then removed without review.
+	// Owners is true if the record belongs to the scope's owner. Its clauses that repeat the forgotten text are then
+	// removed without review.
 	Owners bool `json:"owners,omitempty"`
 	// Lasting is true if the record stays after its text is removed, as an account or a chat does.
 	Lasting bool `json:"lasting,omitempty"`

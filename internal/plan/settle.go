@@ -123,7 +123,7 @@ func (s *settler) settle(it *Item) *Item {
 	return it
 }
 
-// ownFindings are the findings from a record's own facts, and the class that those alone would give it.
+// ownFindings are the conclusions that follow from a record's own facts, and the class that those alone would give it.
 type ownFindings struct {
 	is    finding.Set
 	class erasure.Class

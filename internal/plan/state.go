@@ -92,7 +92,7 @@ func (it *Item) move(m Move, to State) {
 // Open reports whether an item in this state stops the case from ending as "erased".
 func (s State) Open() bool { return slices.Contains(open, s) }
 
-// OpenStates returns the states that are Open.
+// OpenStates returns the item states for which State.Open is true.
 func OpenStates() []State { return slices.Clone(open) }
 
 // Fate is a record's final outcome in a case.

@@ -55,7 +55,7 @@ func Start(ctx context.Context, doing string, of int) *Meter {
 	return m
 }
 
-// Add counts more records.
+// Add adds n to the number of records that the step has processed.
 func (m *Meter) Add(n int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

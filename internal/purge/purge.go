@@ -127,7 +127,7 @@ func (p *Purger) with(ctx context.Context, task Task, do func(*target) error) (e
 	return do(t)
 }
 
-// cases returns the ids of the cases that have an entry in t.due for which is returns true.
+// cases returns the ids of the cases in t.due that pass the test is.
 func (t *target) cases(is func(casefile.Remains) bool) (ids []string) {
 	for _, r := range t.due {
 		if is(r) {

@@ -112,7 +112,7 @@ func write(batch []*passage) (prompt string, counts []int) {
 	return strings.Join(texts, "\n\n"), counts
 }
 
-// ask makes one call.
+// ask sends a batch of passages to the language model in one request, and returns the clauses that it picked in each passage.
 func (r *Reading) ask(ctx context.Context, look int, batch []*passage) ([]Answer, error) {
 	prompt, counts := write(batch)
 	if err := r.memory.Sending(ctx, tokens(looks[look])+tokens(prompt)); err != nil {

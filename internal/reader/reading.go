@@ -67,8 +67,8 @@ func (c *Client) OfTopic(memory Memory, topic string) *Reading {
 	return &Reading{client: c, memory: memory, heading: "TOPIC " + strconv.Quote(topic)}
 }
 
-// Read sets the echoes of each text. Texts must be in conversation order, and a conversation may continue
-// from the previous call. It fails if the model cannot be reached, or gives unusable answers to every prompt.
+// Read sets each text's echoes (the clauses that repeat the subject). Texts must be in conversation order, and a conversation may
+// continue from the previous call. It fails if the model cannot be reached, or gives unusable answers to every prompt.
 func (r *Reading) Read(ctx context.Context, texts []*Text) error {
 	passages := r.passages(texts)
 	for look := range looks {

@@ -15,10 +15,10 @@ import (
 	"unrecall/internal/erasure"
 )
 
-// maxUnlisted is how many unlisted tables or classes a destination's exceptions name.
+// maxUnlisted is the most names that the receipt gives, for one destination, of tables or classes that the config does not list.
 const maxUnlisted = 25
 
-// Known returns the exceptions that follow from the config alone, such as backups. If erased is not
+// Known returns the receipt's exceptions (caveats) that follow from the config alone, such as backups. If erased is not
 // zero, each retained copy gets an expiry date counted from that time.
 func Known(cfg *config.Config, erased time.Time) []erasure.Exception {
 	var all []erasure.Exception
@@ -68,9 +68,8 @@ func retained(r config.Retained, erased time.Time) erasure.Exception {
 
 func days(d time.Duration) int { return int((d + 24*time.Hour - 1) / (24 * time.Hour)) }
 
-// Unlisted returns the exceptions for collections that the config neither lists nor excludes. A
-// collection whose name may be personal is only counted, as are Redis key prefixes, which are often
-// customers' ids.
+// Unlisted returns the receipt's exceptions for collections that the config neither lists nor excludes. A collection
+// whose name may be personal is only counted, as are Redis key prefixes, which are often customers' ids.
 func Unlisted(destination string, listings []adapters.Listing, personal func(name string) bool) []erasure.Exception {
 	var all []erasure.Exception
 	unnamed, keys := 0, 0
@@ -97,8 +96,8 @@ func Unlisted(destination string, listings []adapters.Listing, personal func(nam
 	return all
 }
 
-// Unmapped returns an exception for each gap in the config, with the config lines that would close
-// it.
+// Unmapped returns a receipt exception for each field or collection that the config leaves unmapped, with the config
+// lines to add.
 func Unmapped(gaps []datamap.Gap, personal func(field string) bool) (all []erasure.Exception) {
 	unnamed := 0
 	for _, g := range gaps {
@@ -120,21 +119,21 @@ func Unmapped(gaps []datamap.Gap, personal func(field string) bool) (all []erasu
 	return all
 }
 
-// Unreadable is the exception for records that the search could not decode.
+// Unreadable is the receipt's exception (caveat) for records that the search could not decode.
 func Unreadable(destination string, records int) erasure.Exception {
 	return erasure.Exception{Kind: erasure.Unreadable, Destination: destination, Count: records,
 		Text: fmt.Sprintf("%s: %s unreadable (encrypted, or past a limit), and may mention the subject.", destination, Count(records, "record"))}
 }
 
-// NoID is the exception for a destination whose records have owners, when the erased customer's id
+// NoID is the receipt's exception (caveat) for a destination whose records have owners, when the erased customer's id
 // is not known.
 func NoID(destination string) erasure.Exception {
 	return erasure.Exception{Kind: erasure.NoID, Destination: destination,
 		Text: destination + ": no id of the subject's is known, so a record that only has an id for its owner was not found. Erase again with the id."}
 }
 
-// Staying is the exception for records that a case found, and in which some of the erased
-// customer's data may remain. kind says why.
+// Staying is the receipt's exception (caveat) for records that a case found, and in which some of the erased customer's
+// data may remain. kind says why.
 func Staying(cfg *config.Config, kind erasure.ExceptionKind, destination, collection string, records int) erasure.Exception {
 	e := erasure.Exception{Kind: kind, Destination: destination, Name: collection, Count: records}
 	what := destination + "/" + collection + ": " + Count(records, "record")
@@ -167,37 +166,37 @@ func Staying(cfg *config.Config, kind erasure.ExceptionKind, destination, collec
 	return e
 }
 
-// Hold is the exception for records kept on a legal ground.
+// Hold is the receipt's exception (caveat) for records kept on a legal ground.
 func Hold(destination, placedBy, ground string, reviewBy time.Time, records int) erasure.Exception {
 	return erasure.Exception{Kind: erasure.OnHold, Destination: destination, Name: ground, Ground: ground, Count: records, Until: reviewBy.UTC(),
 		Text: fmt.Sprintf("%s: %s under a hold placed in case %s, on the ground “%s”, to be reviewed by %s.",
 			destination, Count(records, "record"), placedBy, ground, reviewBy.UTC().Format(time.DateOnly))}
 }
 
-// Released is the exception for records whose hold ended just as the case closed.
+// Released is the receipt's exception (caveat) for records whose hold ended just as the case closed.
 func Released(destination, id string, records int) erasure.Exception {
 	return erasure.Exception{Kind: erasure.OnHold, Destination: destination, Count: records,
 		Text: fmt.Sprintf("%s: %s under a hold that has just been released; resume the erasure with starter release %s.", destination, Count(records, "record"), id)}
 }
 
-// TypedInput is the exception for a request that was typed into Temporal's UI, when the workflow
-// run that holds it could not be deleted.
+// TypedInput is the receipt's exception for a request that was typed into Temporal's UI, when the workflow run that
+// holds it could not be deleted.
 func TypedInput(run string) erasure.Exception {
 	return erasure.Exception{Kind: erasure.TypedInput, Name: run,
 		Text: "The request was typed into Temporal, and the namespace did not let us delete that run (" + run + "). " +
 			"Its history holds the request until it is deleted or its retention ends."}
 }
 
-// TypedArchived is the exception for a request that was typed into Temporal's UI, when the
-// namespace may have archived the run's history.
+// TypedArchived is the receipt's exception for a request that was typed into Temporal's UI, when the namespace may have
+// archived the run's history.
 func TypedArchived(run string) erasure.Exception {
 	return erasure.Exception{Kind: erasure.TypedInput, Name: run,
 		Text: "The request was typed into Temporal, and that run (" + run + ") was deleted. The namespace may have archived its history first, " +
 			"which holds the request; delete it from the archive too."}
 }
 
-// IDOnly is the exception for a search by id alone. It applies when an earlier, cancelled case may
-// have deleted the customer's name from the directory.
+// IDOnly is the receipt's exception for a search by id alone. It applies when an earlier, cancelled case may have
+// deleted the customer's name from the directory.
 func IDOnly(cancelled string) erasure.Exception {
 	return erasure.Exception{Kind: erasure.IDOnly, Name: cancelled,
 		Text: "Only the id was searched for, since the directory gave no name: the cancelled case " + cancelled +
@@ -219,7 +218,7 @@ func Abandoned(newestFirst []erasure.Status) string {
 	return ""
 }
 
-// Count writes a number with its noun.
+// Count writes a number with its noun, such as "1 record" or "2 records".
 func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun

@@ -207,8 +207,8 @@ func whatIsKept(r erasure.Receipt, t erasure.Destination) (all []string) {
 	return append(all, record+".")
 }
 
-// kept explains an exception to the customer. found is false if the search found no record of them;
-// the letter then does not claim that a backup has a copy.
+// kept explains one of the receipt's exceptions (caveats) to the customer. found is false if the search found no record
+// of them; the letter then does not claim that a backup has a copy.
 func kept(e erasure.Exception, found bool) string {
 	records := Count(e.Count, "record")
 	switch e.Kind {

@@ -13,8 +13,8 @@ import (
 // Finish completes a receipt whose counts are filled in. It sets the final state, and adds the
 // summaries and notes.
 func Finish(r *erasure.Receipt, cfg *config.Config) {
-	// Drop the "unverified" exceptions that were predicted from the config. The loop below adds
-	// those that really apply.
+	// Drop the receipt's "unverified" exceptions that were predicted from the config. The loop below adds those that
+	// really apply.
 	if r.State != erasure.Planned {
 		r.Exceptions = slices.DeleteFunc(r.Exceptions, func(e erasure.Exception) bool { return e.Kind == erasure.Unverified })
 	}

@@ -37,7 +37,7 @@ func ScopeLine(e *erasure.Extent) string {
 	return line
 }
 
-// Left returns the exceptions for the records of a collection that a forget or expire case had to
+// Left returns the receipt's exceptions (caveats) for the records of a collection that a forget or expire case had to
 // leave.
 func Left(c *config.Collection, uneditable, undated, overflow int) (all []erasure.Exception) {
 	for _, left := range []struct {
@@ -57,8 +57,8 @@ func Left(c *config.Collection, uneditable, undated, overflow int) (all []erasur
 	return all
 }
 
-// Textless is the exception for records to forget that the app had already deleted, when the
-// request did not include their text.
+// Textless is the receipt's exception for records to forget that the app had already deleted, when the request did not
+// include their text.
 func Textless(records int) erasure.Exception {
 	return erasure.Exception{Kind: erasure.Untraced, Count: records,
 		Text: Count(records, "record") + " had gone already, and the request had no text. Linked records went, and a copy with no link may remain."}

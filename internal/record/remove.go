@@ -170,7 +170,8 @@ func Drop(r *adapters.Record, names ...string) {
 	r.Fields = slices.DeleteFunc(r.Fields, func(f adapters.Field) bool { return slices.Contains(names, f.Name) })
 }
 
-// FieldName names a field for an error message. It hides a dynamic name, which may be personal data.
+// FieldName names a field for an error message. It hides a name that comes from the data and not from a schema, since
+// that may be personal data.
 func FieldName(f *adapters.Field) string {
 	if f.Dynamic {
 		return "a field"

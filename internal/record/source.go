@@ -101,7 +101,7 @@ func compound(values []string, fields int) []string {
 	return []string{adapters.JoinKey(values)}
 }
 
-// Files counts the entries of the collection's `files` for which the record has a value.
+// Files counts how many of the selectors under `files` in the collection's config find a value in the record.
 func Files(r *adapters.Record, c *config.Collection) (places int) {
 	for i := range c.Files {
 		places += min(1, len(Select(r, c.Files[i:i+1])))

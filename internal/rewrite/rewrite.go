@@ -38,7 +38,7 @@ type Edit struct {
 	// foreign keys to them.
 	Unlink, Keys []string
 	Cut          []plan.Pointer
-	// Drop holds the echoes to remove: the record's own, or those of the source that it copies.
+	// Drop holds the clauses to remove because they repeat the subject: the record's own, or those of the source that it copies.
 	Drop []string
 	// Erased are the words of the record's deleted sources. Lost are the words redacted from its other
 	// sources.
@@ -97,7 +97,7 @@ func For(subject *find.Subject, c *config.Collection, it *plan.Item, related map
 type Wording struct {
 	Old string `json:"old"`
 	New string `json:"new"`
-	// Keeps are the entries of Drop that the reviewer chose to keep.
+	// Keeps are the clauses in Drop that the reviewer chose to keep.
 	Keeps []string `json:"keeps,omitempty"`
 }
 

@@ -68,8 +68,8 @@ func (e Edit) untag(r *adapters.Record) error {
 	for _, source := range c.Sources {
 		for _, s := range source.Field {
 			err := record.Remove(r, s, func(key string) bool { return slices.Contains(e.Unlink, source.Tag+key) }, "")
-			// The subject's own record may keep a required link to its source. If that is a foreign key, the
-			// parent stays too.
+			// The subject's own record may keep a required link to its source. If the link is a foreign key, the source
+			// is not deleted either, because the store would refuse to delete a row that is still referred to.
 			if err != nil && (!e.own() || !errors.Is(err, record.ErrRequired)) {
 				return fmt.Errorf("the link to an erased source cannot be removed: %w", err)
 			}

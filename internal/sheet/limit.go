@@ -16,7 +16,7 @@ func errLongRow(line int) error {
 	return fmt.Errorf("line %d: the row is over %d KiB; shorten it, or close the quote that it leaves open", line, MaxRow>>10)
 }
 
-// Bounded returns a reader that fails at the first line over MaxRow, so that the rest need not be read.
+// Bounded returns an io.Reader that fails at the first line over MaxRow, so that the rest need not be read.
 func Bounded(r io.Reader) io.Reader { return &lines{Reader: r, line: 1} }
 
 type lines struct {

@@ -173,7 +173,7 @@ func (s *server) decide(c call) error {
 	return s.showQueue(c, status, told)
 }
 
-// confirmation puts the workflow's answer into words.
+// confirmation returns the message that tells the reviewer what became of their decision.
 func confirmation(d erasure.Decision, outcome erasure.Outcome) *notice {
 	n := &notice{Warning: len(outcome.Stale)+len(outcome.Refused) > 0}
 	if outcome.Taken > 0 {

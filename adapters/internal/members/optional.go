@@ -12,7 +12,7 @@ import (
 	"unrecall/adapters/internal/result"
 )
 
-// mostFixes is the largest number of fixes that one finding lists.
+// mostFixes is the largest number of fixes that doctor lists for one problem.
 const mostFixes = 3
 
 var _ interface {
@@ -95,8 +95,8 @@ func (s *store) TidyMembers(ctx context.Context, collection string, members []st
 	return left
 }
 
-// Examine merges the findings of members that have the same problem. A fix keeps the member's real name, because the
-// operator has to run it. Only doctor shows fixes.
+// Examine merges doctor's findings for members that have the same problem. A fix keeps the member's real name, because
+// the operator has to run it. Only doctor shows fixes.
 func (s *store) Examine(ctx context.Context) (findings []adapters.Finding, err error) {
 	existing, err := s.Names(ctx)
 	if err != nil {

@@ -94,7 +94,7 @@ type Entry struct {
 // Label returns the name as the config has it. Unlike a member's own name, it never contains a customer's id.
 func (e Entry) Label() string { return cmp.Or(e.Pattern, e.Name) }
 
-// Member returns the entry of one of a pattern's members.
+// Member returns the config entry that applies to one of the names that a pattern matches, such as chat_1 for chat_*.
 func Member(pattern adapters.Collection, name string) Entry {
 	e := Entry{Collection: pattern, Pattern: pattern.Name}
 	e.Name, e.Optional = name, true
@@ -136,7 +136,7 @@ func (l List) Listed(name string) bool {
 	return ok
 }
 
-// Excluded reports whether a name is excluded, and not listed.
+// Excluded reports whether the config excludes a name from the search, and does not also list it as a collection.
 func (l List) Excluded(name string) bool { return l.excludes(l.fold(name)) && !l.Listed(name) }
 
 // Label returns the name to use in messages: the pattern for a member, and otherwise the name itself.

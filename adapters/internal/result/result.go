@@ -43,7 +43,7 @@ func InOrder[K comparable](keys []K, found map[K]adapters.Result) []adapters.Res
 	return results
 }
 
-// Blocking turns a fault of one of these codes into a finding about a collection.
+// Blocking turns a fault of one of these codes into a problem that doctor reports for a collection.
 func Blocking(collection string, err error, codes ...adapters.Code) (adapters.Finding, bool) {
 	fault, ok := errors.AsType[*adapters.Fault](err)
 	if !ok || !slices.Contains(codes, fault.Code) {

@@ -42,7 +42,7 @@ func TakesOthers(table string) error {
 	return Refuse("the change would also delete rows of %s; list that table so that its rows are erased first, or exclude it if it holds no user content", table)
 }
 
-// Copies is the Refusal when a trigger copies the erased text to an excluded table, which no case searches.
+// Copies is the Refusal when a trigger copies the erased text to a table that the config excludes, and so no case searches.
 func Copies(table string) error {
 	return Refuse("a trigger copies the text to %s, which is excluded; list that table instead, so that the copy is erased too", table)
 }
@@ -60,7 +60,8 @@ type Effect struct {
 	Excluded bool
 	// ExtraDeletes is how many more rows were deleted than were asked for. It is negative if fewer were.
 	ExtraDeletes int
-	// FindCopy is set if an excluded table may hold a copy of the erased text. It returns a Refusal if it finds one of the excerpts.
+	// FindCopy is set if a table excluded in the config may hold a copy of the erased text. It returns a Refusal if it
+	// finds one of the excerpts.
 	FindCopy func(excerpts []string) error
 }
 
@@ -73,7 +74,8 @@ func extraDeletes(effects []Effect, t *Table) (n int) {
 	return n
 }
 
-// judge returns a Refusal if another table lost rows, unless it is excluded, or if an excluded table has the erased text.
+// judge returns a Refusal if the change removed rows from another table, unless the config excludes that table. It also
+// returns one if an excluded table has the erased text.
 func judge(effects []Effect, erased func() []string) error {
 	erased = sync.OnceValue(erased)
 	for _, e := range effects {

@@ -153,7 +153,7 @@ func Pack(numbers []float32) []byte {
 	return packed
 }
 
-// Unpack undoes Pack.
+// Unpack decodes the bytes that Pack wrote back into a vector.
 func Unpack(packed []byte) ([]float32, bool) {
 	numbers := make([]float32, len(packed)/4)
 	_, err := binary.Decode(packed, binary.LittleEndian, numbers)

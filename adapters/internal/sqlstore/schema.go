@@ -47,12 +47,12 @@ type Findings struct {
 	all        []adapters.Finding
 }
 
-// Add records a finding. Blocks is true if an erasure would fail.
+// Add records a problem for doctor to report. Blocks is true if an erasure would fail.
 func (f *Findings) Add(blocks bool, problem, fix string) {
 	f.all = append(f.all, adapters.Finding{Collection: f.collection, Blocks: blocks, Problem: problem, Fix: fix})
 }
 
-// AddRefusal records a Refusal as a finding that blocks. It returns any other error.
+// AddRefusal records a Refusal as a problem that would make an erasure fail. It returns any other error.
 func (f *Findings) AddRefusal(err error) error {
 	refusal, ok := errors.AsType[Refusal](err)
 	if !ok {

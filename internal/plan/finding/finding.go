@@ -47,7 +47,7 @@ const (
 	// These findings stop a policy from cutting the record's text.
 
 	Unread  // its language has no language file, and no reader is configured
-	Misread // the reader's answer about it could not be trusted
+	Misread // the language model's answer about it could not be trusted
 
 	// Forgotten is also read by the table: the record is the owner's, and holds part of what a scope forgets.
 	Forgotten

@@ -215,7 +215,7 @@ func Encode(samples []Sample) []byte {
 	return encoded
 }
 
-// Decode undoes Encode.
+// Decode returns the samples in the bytes that Encode wrote.
 func Decode(encoded []byte) []Sample {
 	samples := make([]Sample, len(encoded)/binary.Size(Sample{}))
 	_, _ = binary.Decode(encoded, binary.LittleEndian, samples) // samples was sized to fit

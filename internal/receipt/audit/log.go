@@ -67,7 +67,7 @@ func (l *Log) Append(ctx context.Context, id string, entry []byte) (stored []byt
 	return stored, nil
 }
 
-// Entry returns the entry of that id, having checked that it is in the signed tree.
+// Entry returns the audit log entry with this id, having checked that it is in the signed tree.
 func (l *Log) Entry(ctx context.Context, id string) ([]byte, error) {
 	proof, err := l.Prove(ctx, id)
 	return proof.Entry, err

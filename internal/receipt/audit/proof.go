@@ -22,8 +22,7 @@ type Proof struct {
 	Checkpoint []byte `json:"-"`
 }
 
-// Prove returns the entry with this id and its proof. The checkpoint is signed with the current
-// keys.
+// Prove returns the audit log entry with this id and its proof. The checkpoint is signed with the current keys.
 func (l *Log) Prove(ctx context.Context, id string) (proof Proof, err error) {
 	err = l.read(ctx, func(t *tree) error {
 		if proof, err = t.prove(id); err != nil {

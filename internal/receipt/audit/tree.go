@@ -15,7 +15,7 @@ import (
 // origin is the first line of a checkpoint, so that no other signed text can be mistaken for one.
 const origin = "unrecall audit log"
 
-// leaf hashes an entry together with its id, so that two cases' receipts cannot be swapped.
+// leaf hashes a log entry together with its id, so that two cases' receipts cannot be swapped.
 func leaf(id string, entry []byte) tlog.Hash {
 	return tlog.RecordHash(append([]byte(id+"\n"), entry...))
 }
@@ -100,8 +100,8 @@ func (t *tree) ReadHashes(indexes []int64) ([]tlog.Hash, error) {
 	return hashes, nil
 }
 
-// checkRoot checks the stored hashes that the next entry builds on. Without this check, the next
-// append would sign any hashes that an attacker had written into the table.
+// checkRoot checks the stored hashes that the next log entry builds on. Without this check, the next append would sign
+// any hashes that an attacker had written into the table.
 func (t *tree) checkRoot() error {
 	root, err := tlog.TreeHash(t.N, t)
 	if err == nil && root != t.Hash {
@@ -110,7 +110,7 @@ func (t *tree) checkRoot() error {
 	return err
 }
 
-// grow adds an entry to the tree in memory, and returns the hashes to store with it.
+// grow adds a log entry to the Merkle tree in memory, and returns the hashes to store with it.
 func (t *tree) grow(id string, entry []byte) ([]byte, error) {
 	hashes, err := tlog.StoredHashesForRecordHash(t.N, leaf(id, entry), t)
 	if err != nil {

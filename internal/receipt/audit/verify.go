@@ -17,14 +17,14 @@ type Report struct {
 	// Checkpoint is the log's signed size and root hash. If it is kept elsewhere, a later check can
 	// detect that entries were removed from the end.
 	Checkpoint []byte
-	// SignedBy are the trusted keys that signed the latest entry.
+	// SignedBy are the trusted keys that signed the latest entry of the audit log.
 	SignedBy []PublicKey
 	// Earlier are the replaced keys, as listed in the log's key rotation entries.
 	Earlier []PublicKey
 }
 
-// Verify reads every entry, and checks that together they form the tree that was signed. That
-// cannot detect entries removed from the end. To detect those, pass an earlier checkpoint as since.
+// Verify reads every log entry, and checks that together they form the tree that was signed. That cannot detect entries
+// removed from the end. To detect those, pass an earlier checkpoint as since.
 func (l *Log) Verify(ctx context.Context, since []byte) (report Report, err error) {
 	err = l.read(ctx, func(signed *tree) error {
 		rebuilt, replaced, err := rebuild(ctx, signed.tx)
@@ -52,7 +52,7 @@ func (l *Log) Verify(ctx context.Context, since []byte) (report Report, err erro
 	return report, nil
 }
 
-// rebuild makes the tree again from the entries alone, and collects the keys that rotations replaced.
+// rebuild makes the Merkle tree again from the log entries alone, and collects the keys that rotations replaced.
 func rebuild(ctx context.Context, tx pgx.Tx) (*tree, []PublicKey, error) {
 	rows, err := tx.Query(ctx, `SELECT position, id, entry, hashes, checkpoint FROM audit_log ORDER BY position`)
 	if err != nil {

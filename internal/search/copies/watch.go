@@ -171,7 +171,7 @@ func (w *Watch) Common() []fingerprint.Print {
 	return slices.Compact(prints)
 }
 
-// Copies returns the copies in a record.
+// Copies returns the passages of a record that were copied from the subject's texts.
 func (w *Watch) Copies(s *find.Search, r *adapters.Record) []echo.Echo {
 	if h, ok := w.holder(s, r); ok {
 		found := w.copies(h, s.Collection, r)

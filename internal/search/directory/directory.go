@@ -22,7 +22,7 @@ type Entry struct {
 	Parent string
 }
 
-// Read makes an entry from a row of the directory's query.
+// Read makes one person's Entry from a row that the customer directory's query returned.
 func Read(r *adapters.Record) Entry {
 	one := func(name string) string {
 		text, _ := record.Text(r, name)

@@ -21,7 +21,7 @@ type Index struct {
 	present []uint64
 }
 
-// posting links a clue to an entry. A hash collision is harmless: it only returns an extra entry.
+// posting links a clue (a word, id or address) to a person in the directory. A hash collision is harmless: it only returns an extra entry.
 type posting struct {
 	clue  uint64
 	sort  uint32
@@ -36,7 +36,7 @@ func byParent(id string) string     { return "\x00parent " + id }
 func byName(name string) string     { return "\x00name " + match.Fold(name) }
 func byEmail(address string) string { return "\x00email " + strings.ToLower(address) }
 
-// Row encodes an entry compactly, for NewIndex.
+// Row encodes one person of the directory as a compact string, in the form that NewIndex takes.
 func (e Entry) Row() string {
 	row, _ := json.Marshal(e) // strings always encode
 	return string(row)
@@ -90,7 +90,7 @@ func (x *Index) entry(i int) (e Entry) {
 	return e
 }
 
-// find visits the entries that have a clue, but no more than most entries of each sort.
+// find visits the directory entries that have a clue (a word, id or address), but no more than most entries of each sort.
 func (x *Index) find(clue uint64, most int, visit func(entry int)) {
 	for rest, from := x.postings, (posting{clue: clue}); ; from.entry = int32(len(x.rows)) {
 		at, _ := slices.BinarySearchFunc(rest, from, compare)
@@ -124,7 +124,7 @@ func (x *Index) ResolveByID(subject match.Party) (match.Party, []match.Party) {
 	return ResolveByID(subject, x.near(subject)) // look again: the terms just added may match more customers
 }
 
-// near returns the entries that may be the subject or a contact, and a sufficient sample of similar entries.
+// near returns the directory entries that may be the subject or a contact, and a sufficient sample of similar entries.
 func (x *Index) near(subject match.Party) (entries []Entry) {
 	if x == nil {
 		return nil
@@ -153,6 +153,6 @@ func (x *Index) near(subject match.Party) (entries []Entry) {
 	return entries
 }
 
-// enough returns how many entries of one sort must be read to be sure that one of them is neither the subject
+// enough returns how many directory entries of one sort must be read to be sure that one of them is neither the subject
 // nor a contact.
 func enough(subject match.Party) int { return len(subject.AllIDs()) + len(subject.Contacts) + 1 }

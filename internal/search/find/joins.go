@@ -126,7 +126,7 @@ func (j *Joined) add(link datamap.Link, value string) {
 	(*j)[link] = values
 }
 
-// Len counts the values.
+// Len returns the total number of values, over all the links.
 func (j Joined) Len() (n int) {
 	for _, values := range j {
 		n += len(values)

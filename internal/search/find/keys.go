@@ -41,12 +41,12 @@ func (k *keySet) add(it *plan.Item) {
 		key = parts[len(parts)-1] // an app would cache the last part of a composite key
 	}
 	stem := strings.ToLower(it.Collection[strings.LastIndexByte(it.Collection, '.')+1:])
-	// Skip a derived record whose key is a word or a name. Other customers' entries may contain it by chance.
+	// Skip a derived record whose key is a word or a name. Other customers' cache entries may contain it by chance.
 	if len(it.Facts.Sources) == 0 || strings.ContainsAny(key, "0123456789") {
 		k.addKey(key, keyed{it.N, stem[:min(len(stem), 4)]})
 	}
-	// Also look for the start of each echo. A cache may hold that text without the subject's name or the
-	// record's key.
+	// Also look for the start of each echo (a clause that repeats the subject). A cache may hold that text without the
+	// subject's name or the record's key.
 	for _, e := range it.Facts.Echoes {
 		const shortest, longest = 16, 48
 		opening := e.Clause
@@ -70,7 +70,7 @@ func (k *keySet) addKey(key string, of keyed) {
 
 func isShort(key string) bool { return len(key) < minKey || strings.Trim(key, "0123456789") == "" }
 
-// in returns the items whose keys the entry holds.
+// in returns the numbers of the manifest's items whose keys appear in the record r, such as a cache entry.
 func (k *keySet) in(r *adapters.Record) []int {
 	var found []int
 	for _, f := range r.Fields {

@@ -68,8 +68,8 @@ func (s *Search) relate(r *adapters.Record, f *plan.Facts) {
 	})
 }
 
-// notes records which records this one is a note on, such as a staff note on a ticket. If it looks like a
-// note but the config does not say so, it adds a gap.
+// notes records which records this one is a note on, such as a staff note on a support ticket. If it looks like a note
+// but the config does not say so, it adds a gap.
 func (s *Search) notes(r *adapters.Record, f *plan.Facts) {
 	for _, on := range datamap.NotesOn(s.Collection) {
 		for _, value := range record.SourceKeys(r, on.Source) {
@@ -82,8 +82,8 @@ func (s *Search) notes(r *adapters.Record, f *plan.Facts) {
 	}
 }
 
-// namesFileOutside reports whether a record has a file path that is not under any destination's root. Each
-// entry in the collection's `files` needs its own destination.
+// namesFileOutside reports whether a record has a file path that is not under any destination's root. Each selector
+// under `files` in the collection's config needs its own destination.
 func (s *Search) namesFileOutside(r *adapters.Record) bool {
 	inside, places := map[string]bool{}, map[string]bool{}
 	for _, files := range s.Derived(s.Collection) {

@@ -109,7 +109,7 @@ func (l *Leads) Add(s *Subject, it *plan.Item, pass int) {
 	}
 }
 
-// Follow adds the leads to the seeds.
+// Follow makes the search also look for the leads' tokens and scopes, in place of any earlier leads.
 func (s *Seeds) Follow(l *Leads) {
 	if l.set == nil {
 		l.set = newTokenSet(l.Tokens)

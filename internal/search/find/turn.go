@@ -140,7 +140,7 @@ func Said(r *adapters.Record, c *config.Collection, t Turn) echo.Record {
 	return said
 }
 
-// echoesWithin returns the echoes in a record that holds a whole conversation as JSON.
+// echoesWithin returns the clauses that repeat what the subject said, in a record that holds a whole conversation as JSON.
 func (s *Search) echoesWithin(r *adapters.Record, f *plan.Facts) []echo.Echo {
 	sole := f.Owned && !f.OtherOwner && (len(f.Others) == 0 || f.InPassing)
 	if sole || !f.Certain && !f.Owned || f.Whole != "" || s.Collection.Layer == config.Cache ||

@@ -51,7 +51,7 @@ type Reader struct {
 	all, addresses *match.Matcher
 }
 
-// NewReader returns a reader for the subject, without their contacts.
+// NewReader returns a Reader that matches rows against the subject alone, and ignores the subject's contacts.
 func NewReader(subject match.Party) *Reader {
 	subject.Contacts, subject.Conversations = nil, nil
 	return &Reader{subject, match.New(subject, nil), match.New(match.Party{Emails: subject.Emails, Phones: subject.Phones}, nil)}

@@ -57,7 +57,7 @@ type Reader struct {
 	hits       map[string][]Sighting
 }
 
-// Reader returns a reader for one goroutine.
+// Reader returns a new Reader of the index. Each goroutine needs its own, because a Reader keeps state between calls.
 func (x *Index) Reader() *Reader {
 	rd := &Reader{index: x}
 	rd.candidates = match.Candidates{Visit: rd.lookUp, Openings: x.openings}

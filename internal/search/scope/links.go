@@ -43,7 +43,7 @@ func (s *Search) follow(ctx context.Context) error {
 	}
 }
 
-// children adds a collection's records that derive from these entries, have a foreign key to them, or are their edges.
+// children adds a collection's records that derive from these manifest entries, have a foreign key to them, or are their edges.
 func (s *Search) children(ctx context.Context, c *config.Collection, from []*entry) error {
 	var queries []query
 	var ties []func(*entry)

@@ -13,7 +13,7 @@ import (
 // replies is how many turns after a message count as answers to it, unless the owner speaks again first.
 const replies = 3
 
-// cutReplies removes the echoes from the turns that answer a forgotten message.
+// cutReplies removes, from the replies to a forgotten message, the clauses that repeat that message.
 func (j *judge) cutReplies() {
 	type turn struct {
 		row

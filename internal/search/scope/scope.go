@@ -144,7 +144,7 @@ func (s *Search) in(c *config.Collection) (owner, nobody *find.Search) {
 	return s.searches[c][0], s.searches[c][1]
 }
 
-// Count returns the figures of a collection.
+// Count returns this search's counters for one collection.
 func (s *Search) Count(c *config.Collection) *Count {
 	s.in(c)
 	return s.counts[c]
@@ -175,7 +175,7 @@ func (s *Search) Recall(it *plan.Item, body adapters.Record) {
 	s.entries = append(s.entries, &entry{row: s.row(c, &body), item: it, past: true, goes: it.Action == plan.Delete || it.Own()})
 }
 
-// add returns a record's entry, and creates it if needed.
+// add returns a record's entry in the manifest, and creates it if needed.
 func (s *Search) add(x row) *entry {
 	if e := s.byRef[s.ref(x)]; e != nil {
 		return e
@@ -239,7 +239,7 @@ func (s *Search) reread(ctx context.Context) error {
 	return nil
 }
 
-// Found visits what belongs in the manifest.
+// Found calls visit for each record that the search has found for the case's manifest.
 func (s *Search) Found(visit func(*config.Collection, *plan.Item, *adapters.Record)) {
 	for _, e := range s.entries {
 		f := &e.item.Facts

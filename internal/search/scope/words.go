@@ -131,7 +131,7 @@ func clausesOf(echoes []echo.Echo) (clauses []string) {
 	return clauses
 }
 
-// edit returns what would be left of an entry's record.
+// edit returns what would be left of a manifest entry's record.
 func (s *Search) edit(e *entry) (rewrite.Result, error) {
 	edit := rewrite.Edit{Subject: s.Nobody, Collection: e.c, Action: plan.Redact, Drop: echo.Clauses(e.item.Facts.Echoes), Scoped: true}
 	if e.item.Facts.Lasting {
@@ -140,7 +140,7 @@ func (s *Search) edit(e *entry) (rewrite.Result, error) {
 	return edit.Apply(e.Record)
 }
 
-// remainder returns what an entry's record will still say.
+// remainder returns what a manifest entry's record will still say.
 func (s *Search) remainder(e *entry) []string {
 	x := e.row
 	if result, err := s.edit(e); e.goes || result.Empty {
@@ -151,7 +151,7 @@ func (s *Search) remainder(e *entry) []string {
 	return spoken(x).all()
 }
 
-// cut marks clauses for removal from a record, and returns its entry. It returns nil if there is nothing that
+// cut marks clauses for removal from a record, and returns its manifest entry. It returns nil if there is nothing that
 // can be removed.
 func (s *Search) cut(x row, echoes []echo.Echo) *entry {
 	if len(echoes) == 0 {

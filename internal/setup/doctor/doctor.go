@@ -50,7 +50,7 @@ func Failed(part string, err error) Check {
 	return Check{Part: part, Level: Blocks, Text: text, Fix: fix}
 }
 
-// Examine checks the embedder, the reader, the directory and every destination.
+// Examine checks the embedding model, the language model, the customer directory and every destination.
 func Examine(ctx context.Context, cfg *config.Config, set *stores.Set) []Check {
 	var checks []Check
 	embedder := stores.Embedder(cfg)
@@ -190,6 +190,6 @@ func (e *exam) run(ctx context.Context) {
 	}
 }
 
-// listing returns a collection's entry in the store's catalog; for a name with *, the first match.
-// It returns nil for what the catalog does not list, such as a view or an alias.
+// listing returns a collection's entry in the store's catalog; for a name with *, the first match. It returns nil for
+// what the catalog does not list, such as an SQL view or an alias.
 func (e *exam) listing(c *config.Collection) *adapters.Listing { return e.byName[c.Name] }

@@ -21,7 +21,7 @@ const (
 	firstPoll = 3 * time.Second
 )
 
-// Key checks UNRECALL_KEY.
+// Key checks that the environment has a valid encryption key in UNRECALL_KEY.
 func Key(getenv func(string) string) Check {
 	if _, err := keyring.FromEnv(getenv); err != nil {
 		return Failed("key", err)

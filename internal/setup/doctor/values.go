@@ -69,9 +69,9 @@ func (e *exam) lastLine() (last int) {
 	return last
 }
 
-// toSample returns the collections that checkValues samples. It skips those with a blocking
-// problem. Of tables that have the same fields and mapping, such as one for each tenant, it takes
-// only the first few: comparing tables is slow, and more would repeat the same findings.
+// toSample returns the collections that checkValues samples. It skips those with a blocking problem. Of tables that
+// have the same fields and mapping, such as one for each tenant, it takes only the first few: comparing tables is slow,
+// and more would repeat the same warnings.
 func (e *exam) toSample() []*config.Collection {
 	const few = 10
 	alike := map[string]int{}

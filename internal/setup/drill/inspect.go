@@ -106,7 +106,7 @@ func (in *inspection) widen(destination *config.Destination, listings []adapters
 		}
 	}
 	shape := destination.Driver().Shape
-	// A key belongs to the first pattern that matches it. Adding the excluded patterns first keeps
+	// A key belongs to the first pattern that matches it. Adding the patterns that the config excludes first keeps
 	// their keys out of the "*" that is added below.
 	if shape == adapters.KeyPatterns {
 		for _, pattern := range destination.Exclude {

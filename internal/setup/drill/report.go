@@ -36,7 +36,7 @@ type Report struct {
 	Scope      string   `json:"scope"`
 }
 
-// Check is one finding.
+// Check is the result of one of the drill's checks, as shown in its report.
 type Check struct {
 	Name   string `json:"name"`
 	Result Result `json:"result"`

@@ -64,7 +64,7 @@ func exampleDirectory(p *destination) *directory {
 
 func (t *table) documents() bool { return t.Driver.Shape == adapters.Documents }
 
-// pipeline writes the directory's query for MongoDB.
+// pipeline writes the MongoDB aggregation that lists the customers, for `directory` in the config.
 func (t *table) pipeline(columns []directoryColumn) string {
 	members := each(columns, func(c directoryColumn) string {
 		if len(c.fields) == 1 {
@@ -76,7 +76,7 @@ func (t *table) pipeline(columns []directoryColumn) string {
 	return t.Name + ` [{"$project": {` + strings.Join(members, ", ") + "}}]"
 }
 
-// selection writes the directory's query in SQL.
+// selection writes the SQL query that lists the customers, for `directory` in the config.
 func (t *table) selection(columns []directoryColumn) string {
 	selected := each(columns, func(c directoryColumn) string {
 		value := sqlName(c.fields[0])

@@ -32,7 +32,6 @@ func (l line) text() string {
 	return "[" + strings.Join(l.items, ", ") + "]"
 }
 
-// pick converts the selector to a config.Selector.
 func (s selector) pick() config.Selector {
 	picked := config.Selector{Path: s.Path, As: s.as, Details: s.details}
 	if s.Pattern != "" {
@@ -175,7 +174,7 @@ func (t *table) entryName() string {
 	return literal(t.Name)
 }
 
-// entry returns the YAML for a new collection, without the list's dash and indentation.
+// entry returns the YAML for a new collection's config entry, without the list's dash and indentation.
 func (a *app) entry(t *table) string {
 	var w, vectors writer
 	w.line(0, "name: %s", t.entryName())
@@ -188,7 +187,7 @@ func (a *app) entry(t *table) string {
 
 var margin = regexp.MustCompile(`(?m)^ {8}`)
 
-// override returns the YAML for an entry that adds settings to a preset's collection.
+// override returns the YAML for a config entry that adds settings to a preset's collection.
 func (a *app) override(t *table) string {
 	var w writer
 	w.line(0, "name: %s  # with what the preset does not know", t.entryName())

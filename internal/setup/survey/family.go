@@ -19,9 +19,9 @@ var (
 	separator = regexp.MustCompile(`[_.-]`)
 )
 
-// families merges the tables that an app creates for each customer or tenant into one pattern:
-// chat_1 and chat_2 become chat_*. Patterns are sorted last, the longest first, because a record
-// belongs to the first entry that matches it.
+// families merges the tables that an app creates for each customer or tenant into one pattern: chat_1 and chat_2 become
+// chat_*. Patterns are sorted last, the longest first, because a record belongs to the first config entry that matches
+// it.
 func (p *destination) families(listings []adapters.Listing) (tables []*profile.Table) {
 	shapes := map[string][]string{}
 	for _, h := range listings {

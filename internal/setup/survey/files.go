@@ -33,8 +33,8 @@ func (p *destination) guessServedAt(ctx context.Context, profiles []*profile.Tab
 	p.Settings[slices.IndexFunc(p.Settings, func(s Setting) bool { return s.Key == "url" })].Value += more
 }
 
-// guessFiles links files to the rows that hold their paths. If several columns hold paths, each
-// column whose files are in a folder of their own gets a separate entry for that folder.
+// guessFiles links files to the rows that hold their paths. If several columns hold paths, each column whose files are
+// in a folder of their own gets a separate config entry for that folder.
 func (a *app) guessFiles(t *table, profiles []*profile.Table) {
 	var all []*source
 	for _, c := range t.Naming(profiles) {

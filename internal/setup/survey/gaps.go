@@ -18,7 +18,7 @@ type Gap struct {
 	Destination string `json:"destination"`
 	Collection  string `json:"collection"`
 	Problem     string `json:"problem"`
-	// Fix says how to close the gap. Added is the text that Update writes, or "" if a person must
+	// Fix says how to add what the config is missing. Added is the text that Update writes, or "" if a person must
 	// decide.
 	Fix   string `json:"fix"`
 	Added string `json:"added,omitempty"`
@@ -40,8 +40,7 @@ func (s *Survey) Gaps() (all []Gap) {
 		for _, t := range filter(p.tables, func(t *table) bool { return t.declared != nil }) {
 			gaps = append(gaps, s.app.gaps(t, m.Mapped(t.declared))...)
 		}
-		// Add the gaps that only the schema shows, such as those of collections that were not
-		// sampled.
+		// Add the config gaps that only the schema shows, such as those of collections that were not sampled.
 		for _, g := range m.Gaps(p.config) {
 			if !slices.ContainsFunc(gaps, func(o Gap) bool { return o.Collection == g.Collection && (o.field == g.Field || o.field == "") }) {
 				gaps = append(gaps, Gap{Destination: p.Name, Collection: g.Collection, Problem: strings.TrimSpace(g.Field + " " + g.Problem), Fix: "add " + g.Lines})
@@ -139,8 +138,8 @@ func (a *app) mapsItself(t *table) bool {
 	})
 }
 
-// unmapped returns the gap for a collection with no owner, source or conversation. Its fix is to
-// add all the guessed lines that the entry does not have yet.
+// unmapped returns the gap for a collection with no owner, source or conversation. Its fix is to add all the guessed
+// lines that the collection's config entry does not have yet.
 func (a *app) unmapped(t *table) Gap {
 	c, unowned := t.declared, datamap.Unowned(t.declared)
 	g := Gap{Destination: t.Destination, Collection: t.Name, Problem: "is not mapped: it " + unowned.Problem, Fix: "add " + unowned.Lines}
@@ -199,8 +198,8 @@ func (a *app) amendments(t *table) (all []line) {
 	return all
 }
 
-// after returns the line with the collection's existing items put before its own. An entry that
-// overrides a preset replaces the whole list, so it must repeat them.
+// after returns the line with the collection's existing items put before its own. A config entry that overrides a
+// preset replaces the whole list, so it must repeat them.
 func (l line) after(c *config.Collection) line {
 	had := map[string][]string{
 		"owner": each(c.Owner, writtenSelector), "refers": each(c.Refers, writtenSelector),

@@ -16,7 +16,7 @@ var (
 	migrations, caches    = rules.Get("migrations"), rules.Get("cache")
 )
 
-// guess is what a collection's entry will say.
+// guess is what init has guessed about a collection, and will write in the collection's config entry.
 type guess struct {
 	owner, refers []selector
 	// unsure is true if the table has no owner, but one of the fields in refers may really be its
@@ -36,8 +36,8 @@ type guess struct {
 	// shared is the reason for writing `shared: true`, and doubt is the reason for leaving it
 	// unmapped.
 	shared, doubt string
-	// folders are separate entries for some folders of a file store. They come before the store's
-	// own entry.
+	// folders are the folders of a file store that get a config entry of their own, because one database column holds the paths
+	// of their files. In the config they come before the entry for the whole store, since the first match wins.
 	folders []*table
 }
 

@@ -44,7 +44,7 @@ func (s selector) byEmail() bool {
 
 func (s selector) keyed() bool { return s.link != nil && s.link.ForeignKey != nil }
 
-// mentions returns the fields that hold people.
+// mentions returns a selector for each column that links to a table of people.
 func (t *table) mentions() (all []selector) {
 	for _, c := range t.Columns {
 		// Skip links that may be a coincidence. An unmapped field sends its records to review,

@@ -157,7 +157,7 @@ func (t *table) recognizeByRecords() {
 	}
 }
 
-// use returns the destination's entry for a preset with these names, and adds one if there is none.
+// use returns the destination's config entry for a preset with these names, and adds one if there is none.
 func (p *destination) use(preset string, names map[string]string) presetUse {
 	for _, use := range p.presets {
 		merged := maps.Clone(use.names)

@@ -255,7 +255,7 @@ func (p *destination) graph() bool { return p.driver.Shape == adapters.Labels }
 
 func (t *table) catchAll() bool { return t.Name == adapters.AllNodes || t.Name == adapters.AllEdges }
 
-// listed returns the tables that get an entry of their own.
+// listed returns the tables that get a config entry of their own.
 func (p *destination) listed() []*table {
 	return slices.DeleteFunc(slices.Clone(p.tables), func(t *table) bool {
 		return t.Covered || slices.Contains(p.exclude, t.Name) || p.graph() && !t.catchAll()

@@ -16,7 +16,7 @@ import (
 // Updated is the result of Update. Text is the new config.
 type Updated struct {
 	Text string
-	// Settled are the gaps that Update closed, and Left are those that need a person.
+	// Settled are the gaps in the config that Update filled, and Left are those that need a person.
 	Settled, Left []Gap
 }
 
@@ -127,7 +127,7 @@ func (a *app) amend(file *yamledit.File, p *destination, amended map[*config.Col
 	return nil
 }
 
-// entryIn returns the collection's entry in the file, or nil if only a preset has one.
+// entryIn returns the collection's entry in the config file, or nil if only a preset has one.
 func (t *table) entryIn(collections *yaml.Node) *yaml.Node {
 	for _, entry := range yamledit.List(collections) {
 		name := yamledit.Own(entry, "name")

@@ -30,7 +30,7 @@ type edit struct {
 // lines that is used in a block-style list.
 type Item struct{ Text, Block string }
 
-// Parse reads a file of one document.
+// Parse parses a YAML file, which must hold a single document.
 func Parse(text string) (*File, error) {
 	var doc yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &doc); err != nil || len(doc.Content) == 0 {

@@ -217,7 +217,7 @@ func (t *Text) states(c *Clause) bool {
 	return c.Follows() || len(words) > 1 && &words[0] == c.topic && !words[1].Is(lang.Greeting) && strings.Trim(t.gap(&words[0], &words[1]), " .*_'’") == ""
 }
 
-// Personal reports whether any word in the text refers to the subject, the writer or the reader.
+// Personal reports whether any word in the text refers to the subject, its writer ("I") or the person addressed ("you").
 func (t *Text) Personal() bool {
 	return slices.ContainsFunc(t.Sentences, func(s Sentence) bool {
 		return slices.ContainsFunc(s.Clauses, func(c Clause) bool {

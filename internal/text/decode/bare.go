@@ -8,9 +8,9 @@ import (
 	"golang.org/x/net/html"
 )
 
-// Bare returns the view without markup that can split a word, and with quoted-printable decoded. ok is false
-// if nothing changed. Search the original view too: tag attributes can hold text, and "id=20" is rarely
-// quoted-printable.
+// Bare returns the text without markup that can split a word, and with quoted-printable decoded. ok is false if nothing
+// changed. Callers must search v too, because Bare can lose text: it drops tag attributes, and may mistake an ordinary
+// "id=20" for quoted-printable, where "=20" is a space.
 func Bare(v View) (bare View, ok bool) {
 	bare = v
 	if Printable(v.Text) {
@@ -26,7 +26,7 @@ func Bare(v View) (bare View, ok bool) {
 	return bare, len(bare.Text) != len(v.Text)
 }
 
-// builder builds a new view from an existing one, and keeps track of source offsets.
+// builder builds a new View (a decoded text) from an existing one, and tracks where each byte was in the original text.
 type builder struct {
 	from View
 	View

@@ -16,7 +16,7 @@ type View struct {
 	offsets []int32 // nil if nothing was escaped
 }
 
-// Source converts offset i in the view to an offset in the original text. i may equal len(Text).
+// Source converts offset i in the decoded text to an offset in the original text. i may equal len(Text).
 func (v View) Source(i int) int {
 	if v.offsets == nil {
 		return i
@@ -24,8 +24,8 @@ func (v View) Source(i int) int {
 	return int(v.offsets[i])
 }
 
-// Views decodes backslash, URL and HTML escapes, even if they were applied several times. It returns an extra
-// view if a backslash could also be part of a path, as in C:\Users\nora.
+// Views decodes backslash, URL and HTML escapes, even if they were applied several times. It returns a second decoding
+// of the text if a backslash could also be part of a path, as in C:\Users\nora.
 func Views(text []byte) []View {
 	views := []View{{Text: text}}
 	for range MaxLayers {

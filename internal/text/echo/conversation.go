@@ -12,7 +12,8 @@ import (
 	"unrecall/internal/text/redact"
 )
 
-// Conversation finds the echoes in one conversation, record by record. It is not safe for concurrent use.
+// Conversation finds the echoes (clauses that repeat what the subject said) in one conversation, record by record. It
+// is not safe for concurrent use.
 type Conversation struct {
 	// Called holds the subject's nicknames so far. A caller may carry them from one conversation to the next.
 	Called []string
@@ -29,7 +30,7 @@ type Conversation struct {
 	ownClause bool     // the last meaningful clause in this text was about someone else
 }
 
-// New starts a conversation.
+// New returns an empty Conversation that looks for echoes of m's subject.
 func New(m *match.Matcher) *Conversation {
 	return &Conversation{m: m, memory: memory{words: map[string]use{}}}
 }
@@ -55,7 +56,7 @@ type Piece struct {
 // Verdict is what the rules concluded about a clause.
 type Verdict uint8
 
-// The verdicts. The reader is asked only about clauses with one of the first three.
+// The verdicts. If a language model is configured, it is asked for a second opinion on Unknown, Subjects and Others clauses only.
 const (
 	Unknown  Verdict = iota // the rules can only guess
 	Subjects                // removed, because it repeats the subject's words
@@ -71,7 +72,7 @@ func (c *Conversation) Next(r Record) []Echo {
 	return echoes
 }
 
-// Lines is like Next, and also returns the lines to show to the reader.
+// Lines is like Next, and also returns the lines to show to the language model.
 func (c *Conversation) Lines(r Record) (echoes []Echo, lines []Line) {
 	c.each(r, func(t *clause.Text, p redact.Part) {
 		if c.ownClause = false; !p.Own {

@@ -45,8 +45,8 @@ type Echo struct {
 	Apart bool `json:"apart,omitempty"`
 	// Nickname is true if Clause is only a name by which the subject is called in the conversation.
 	Nickname bool `json:"nickname,omitempty"`
-	// Unread is true if the text's language has no language file. Misread is true if the reader's answer
-	// could not be trusted. In both cases a person must decide, and Clause is the rules' guess or empty.
+	// Unread is true if the text's language has no language file. Misread is true if the language model's answer could
+	// not be trusted. In both cases a person must decide, and Clause is the rules' guess or empty.
 	Unread  bool `json:"unread,omitempty"`
 	Misread bool `json:"misread,omitempty"`
 }

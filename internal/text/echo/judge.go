@@ -56,7 +56,7 @@ func isIdentifier(word string) bool {
 	return len(strings.TrimRight(digits, "0")) >= fewestDigits || strings.Contains(word, "@")
 }
 
-// shortRemark is the longest small talk, in words, that the reader is not asked about. Longer small talk may
+// shortRemark is the longest small talk, in words, that the language model is not asked about. Longer small talk may
 // reveal something: "It must feel great to help."
 const shortRemark = 4
 

@@ -125,8 +125,8 @@ func shared(terms, others []string) (n int) {
 	return n
 }
 
-// OwnLines returns the lines to show to the reader when asking it about a topic. The reader may pick any
-// clause that is not empty.
+// OwnLines returns the lines to show to the language model when asking it about a topic. The model may pick any clause
+// that is not empty.
 func OwnLines(m *match.Matcher, r Record) []Line {
 	line := Line{Speaker: r.Owner, Near: true}
 	eachSentence(m, r, func(_ redact.Part, t *clause.Text, s *clause.Sentence) {

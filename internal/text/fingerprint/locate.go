@@ -21,7 +21,7 @@ type tail struct {
 // leastPart is the fewest words of a passage that can match without the rest of the passage.
 const leastPart = 3
 
-// NewLocator returns a locator of these passages.
+// NewLocator returns a Locator that finds these passages in other texts.
 func NewLocator(passages []string) Locator {
 	const mostAlike = 8 // bounds the work on a text that repeats itself
 	l := Locator{map[Print][]tail{}}

@@ -30,7 +30,7 @@ func (m *Matcher) addDirectory(others []Party) {
 	m.directory = newIndex(theirs)
 }
 
-// isFamily reports whether an entry of the directory is the subject or a contact.
+// isFamily reports whether an entry of the customer directory is the subject or a contact.
 func (m *Matcher) isFamily(p Party) bool {
 	return m.ids[p.ID] || slices.ContainsFunc(p.IDs, func(id string) bool { return m.ids[id] })
 }

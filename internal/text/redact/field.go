@@ -8,7 +8,7 @@ import (
 
 var nameWord = regexp.MustCompile(`\p{Lu}+s\b|\p{Lu}*[\p{Ll}\d]+|\p{Lu}+`)
 
-// nameWords divides snake_case and camelCase.
+// nameWords splits a field name in snake_case or camelCase into its words.
 func nameWords(name string) []string {
 	const longest = 100
 	// Fast path: a single lower-case word.

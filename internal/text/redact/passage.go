@@ -16,8 +16,8 @@ const passageMark = "\xff"
 
 var errPassageStuck = errors.New("a copied passage lies in binary or compressed data, which cannot be rewritten; delete the record instead")
 
-// Passage marks an entry of Options.Drop as a copied passage. Exactly its words are removed, in any case and
-// spacing, instead of the whole clauses that contain them.
+// Passage marks a string in Options.Drop as a copied passage. Exactly its words are removed, in any case and spacing,
+// instead of the whole clauses that contain them.
 func Passage(text string) string { return passageMark + text }
 
 func isPassage(entry string) bool { return strings.HasPrefix(entry, passageMark) }

@@ -28,7 +28,7 @@ type Options struct {
 // nicknameMark is a prefix that no real clause has, because this byte is not valid UTF-8.
 const nicknameMark = "\xfe"
 
-// Nickname marks an entry of Options.Drop as a nickname of the subject, so that it counts as a mention.
+// Nickname marks a string in Options.Drop as a nickname of the subject, so that it counts as a mention.
 func Nickname(name string) string { return nicknameMark + name }
 
 // maxRounds limits the passes over one value. Several may be needed: quotations and encoded parts are handled

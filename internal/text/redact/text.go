@@ -19,7 +19,7 @@ var (
 	markup      = regexp.MustCompile(`</?[a-zA-Z][a-zA-Z0-9]*\s*/?>|(?m)^\s*\d{1,3}[.)]`)
 )
 
-// textEdits rewrites a plain text.
+// textEdits returns the edits that take the subject out of a plain text, or nil if the text does not concern them.
 func (r rewriter) textEdits(text string) (edits []edit) {
 	if !r.concerns([]byte(text)) {
 		return nil

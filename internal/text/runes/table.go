@@ -35,7 +35,7 @@ func (t *Table[T]) Page(r rune) *[256]T {
 	return page
 }
 
-// Of returns the entry of a character.
+// Of returns a pointer to the table's value for the character r.
 func (t *Table[T]) Of(r rune) *T { return &t.Page(r)[r&0xff] }
 
 // At returns the entry of the character at text[i], and its size in bytes. Bad UTF-8 and the end of the text count as utf8.RuneError.
