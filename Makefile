@@ -58,7 +58,7 @@ chaos:
 dist:
 	rm -rf dist/$(ARCHIVE)
 	CGO_ENABLED=0 go build -trimpath $(STAMP) -o dist/$(ARCHIVE)/bin/ ./worker ./starter
-	cp -R README.md LICENSE unrecall.example.yaml docs dist/$(ARCHIVE)/
+	cp -R README.md CHANGELOG.md LICENSE unrecall.example.yaml docs dist/$(ARCHIVE)/
 	tar -C dist -czf dist/$(ARCHIVE).tar.gz $(ARCHIVE)
 	rm -rf dist/$(ARCHIVE)
 

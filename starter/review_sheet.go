@@ -60,12 +60,12 @@ func reviewSheet(cmd *cobra.Command, service *cases.Service, id, path string, ba
 	if err != nil {
 		return total, badInput(fmt.Errorf("--from: nothing was sent:\n%w", err))
 	}
+	var tickets []casefile.Ticket
 	for _, review := range gather(decisions, base) {
-		outcome, err := service.Review(cmd.Context(), id, casefile.Ticket{Review: review})
-		if err != nil {
-			return total, fmt.Errorf("%w\n%s had been decided by then; the same file can be sent again", err, receipt.Count(total.Taken, "item"))
-		}
-		total.Add(outcome)
+		tickets = append(tickets, casefile.Ticket{Review: review})
+	}
+	if total, err = service.Review(cmd.Context(), id, tickets...); err != nil {
+		return total, fmt.Errorf("%w\nSome items may have been decided by then; the same file can be sent again", err)
 	}
 	if undecided > 0 {
 		cmd.PrintErrf("Passed over %s with no decision.\n", receipt.Count(undecided, "row"))

@@ -101,7 +101,7 @@ func (c *Case) each(ctx context.Context, f Filter, bodies bool, visit func(*plan
 	page := query.ItemsParams{
 		CaseID: c.ID, Destination: f.Destination, Collection: f.Collection, Layer: string(f.Layer), States: names(f.States), Numbers: f.Numbers,
 		Listed: f.Listed, Staying: f.Staying, Newest: f.Newest, After: f.After, Bodies: bodies, Most: itemsPage,
-		Active: f.Active || f.States != nil && !slices.Contains(f.States, plan.Waiting) && !slices.Contains(f.States, plan.Following),
+		Active: f.Active || f.Numbers == nil && f.States != nil && !slices.Contains(f.States, plan.Waiting) && !slices.Contains(f.States, plan.Following),
 	}
 	if bodies {
 		page.Most = bodiesPage

@@ -10,14 +10,14 @@ import (
 	"unrecall/internal/receipt"
 )
 
-// Review sends a decision, and returns what became of it in the stores. Only ticket.Review is sent
+// Review sends decisions, and returns what became of them in the stores. Only a ticket's Review is sent
 // to Temporal; the rest of the ticket stays in the casefile.
-func (s *Service) Review(ctx context.Context, id string, ticket casefile.Ticket) (erasure.Outcome, error) {
+func (s *Service) Review(ctx context.Context, id string, tickets ...casefile.Ticket) (erasure.Outcome, error) {
 	v, err := s.view(ctx, id)
 	if err != nil {
 		return erasure.Outcome{}, err
 	}
-	return s.review(ctx, v, ticket)
+	return s.review(ctx, v, tickets...)
 }
 
 // review sends all the review signals first and only then waits for the writes, so that the workflow can carry the

@@ -72,7 +72,11 @@ func TestNoPolicyTakesTheSameSentenceWithAnotherKeyForACopy(t *testing.T) {
 	r := traces(t)
 	r.put("notes", "id=1|user_id=u_1001|body="+hers)
 	r.put("traces", "id=1|body=Summarize: "+hers, "id=2|body="+his)
-	r.erase(ilsa, echoes("redact")).copiesWait("traces 2").decide(erasure.Keep).is(erasure.Erased)
+	c := r.erase(ilsa, echoes("redact")).copiesWait("traces 2")
+	if refused := c.review(erasure.Review{Decision: erasure.Redact, All: erasure.Echoes}); len(refused) != 1 {
+		t.Errorf("a decision on all echoes took nothing, and its refusals are %v", refused)
+	}
+	c.decide(erasure.Keep).is(erasure.Erased)
 	r.holds("traces", "id=1|body=Summarize:", "id=2|body="+his)
 }
 

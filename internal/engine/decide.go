@@ -13,6 +13,7 @@ import (
 	"unrecall/internal/casefile"
 	"unrecall/internal/erasure"
 	"unrecall/internal/plan"
+	"unrecall/internal/plan/finding"
 	"unrecall/internal/receipt"
 )
 
@@ -217,6 +218,9 @@ func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]
 	if review.All != "" {
 		covers := func(it *plan.Item) bool { return it.State == plan.Waiting && it.Round <= announced }
 		if !slices.ContainsFunc(covered, covers) { // nothing is waiting, so the review may be a repeat
+			if review.All == erasure.Echoes && slices.ContainsFunc(m.items, waitsAlone) {
+				return nil, nil, refused(errors.New("the copies that still wait may be someone else's own words, so decide each by its id"))
+			}
 			covers = repeats
 		}
 		covered = slices.DeleteFunc(covered, func(it *plan.Item) bool { return !covers(it) })
@@ -248,6 +252,11 @@ func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]
 		}
 	}
 	return taken, repeated, outcome
+}
+
+// waitsAlone reports whether an item waits with a copy that a decision on all echoes does not cover.
+func waitsAlone(it *plan.Item) bool {
+	return it.State == plan.Waiting && it.Class == erasure.Uncertain && it.Findings.Any(finding.Apart)
 }
 
 func notWaiting(it *plan.Item) string {

@@ -232,7 +232,7 @@ func (c *run) send(decision erasure.Decision, items ...*plan.Item) {
 	c.review(review)
 }
 
-func (c *run) review(review erasure.Review) {
+func (c *run) review(review erasure.Review) []erasure.Refusal {
 	c.t.Helper()
 	review.Reviewer = "lead"
 	signal, err := json.Marshal(review)
@@ -241,6 +241,7 @@ func (c *run) review(review erasure.Review) {
 	decided, err := c.engine.Decide(ctx, c.step, engine.Signal{Review: signal, Announced: c.step.Round})
 	c.must(err)
 	c.tally = decided.Tally
+	return decided.Refused
 }
 
 // decide gives a decision to all that waits, and goes on.

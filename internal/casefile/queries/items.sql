@@ -6,11 +6,11 @@
 SELECT n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt,
     state, class, action, findings, why, lead, parents, targets, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, echoes,
     (wording IS NOT NULL)::bool AS reworded, (CASE WHEN @bodies::bool THEN body END)::bytea AS body
-FROM items i WHERE i.case_id = @case_id AND i.n > @after
+FROM items i WHERE (@active::bool OR i.case_id = @case_id::text) AND i.n > @after
     AND (@destination::text = '' OR i.destination = @destination) AND (@collection::text = '' OR i.collection = @collection)
     AND (@layer::text = '' OR i.layer::text = @layer) AND (@states::text[] IS NULL OR i.state = ANY(@states))
     AND (@numbers::int[] IS NULL OR i.n = ANY(@numbers)) AND (NOT @listed::bool OR i.class <> '')
-    AND (NOT @active::bool OR i.resting = '') AND (NOT @staying::bool OR i.action <> 'delete')
+    AND (NOT @active::bool OR i.shelf = @case_id::text || ' active') AND (NOT @staying::bool OR i.action <> 'delete')
     AND (NOT @newest::bool OR i.n = (
         SELECT v.n FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id ORDER BY v.seen DESC, v.n DESC LIMIT 1))
 ORDER BY i.n LIMIT @most::int;
@@ -63,10 +63,10 @@ SELECT ref FROM items WHERE ref = ANY(@refs::uuid[]) AND case_id || '' = @case_i
 SELECT ref FROM items WHERE ref = ANY(@refs::uuid[]) AND intended AND action = 'delete';
 
 -- name: Followers :many
-SELECT n, lead FROM items WHERE case_id = @case_id AND resting IN ('following', 'aside');
+SELECT n, lead FROM items WHERE shelf IN (@case_id::text || ' following', @case_id::text || ' aside');
 
 -- name: WaitingNumbers :many
-SELECT n FROM items WHERE case_id = @case_id AND resting = 'waiting' ORDER BY n;
+SELECT n FROM items WHERE shelf = @case_id::text || ' waiting' ORDER BY n;
 
 -- name: LockRecords :exec
 -- Every worker takes the locks in the same order, which prevents deadlocks.
@@ -98,7 +98,7 @@ WHERE case_id = @case_id AND items.n = ANY(@numbers::int[]) AND items.n = sent.n
 UPDATE items SET state = 'found', action = '', intended = false,
     decision = '', decided_by = '', authenticated = false, accept_risk = false, empty = false, wording = NULL,
     refusal = CASE WHEN n = @n THEN @reason::text ELSE '' END
-WHERE case_id = @case_id AND resting = '' AND state = ANY(@before::text[]) AND (n = @n OR lead = @n);
+WHERE shelf = @case_id::text || ' active' AND state = ANY(@before::text[]) AND (n = @n OR lead = @n);
 
 -- name: Reopen :exec
 UPDATE items SET state = 'found' WHERE case_id = @case_id AND state = ANY(@before::text[])

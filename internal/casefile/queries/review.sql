@@ -39,12 +39,12 @@ FROM items WHERE case_id = @case_id AND class <> '' AND state <> 'changed' GROUP
 
 -- name: Standings :many
 SELECT i.n, i.state, i.decision, i.refusal,
-    (i.n IN (SELECT f.lead FROM items f WHERE f.case_id = @case_id AND f.resting = '' AND f.state = 'ready'))::bool AS unwritten,
+    (i.n IN (SELECT f.lead FROM items f WHERE f.shelf = @case_id::text || ' active' AND f.state = 'ready'))::bool AS unwritten,
     (i.state = 'changed' AND EXISTS (SELECT FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id AND v.n > i.n AND v.state <> 'found'))::bool AS returned
 FROM items i WHERE i.case_id = @case_id AND i.n = ANY(@numbers::int[]);
 
 -- name: Underway :many
-SELECT i.n FROM items i WHERE i.case_id = @case_id AND i.resting = '' AND i.lead = 0
+SELECT i.n FROM items i WHERE i.shelf = @case_id::text || ' active' AND i.lead = 0
     AND (i.state IN ('ready', 'deferred', 'blocked') AND i.decision <> '' OR i.state = 'found' AND i.class <> '' OR i.state = 'changed' AND i.class <> ''
         AND NOT EXISTS (SELECT FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id AND (v.seen, v.n) > (i.seen, i.n) AND v.state <> 'found'))
 ORDER BY i.n;

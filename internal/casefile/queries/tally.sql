@@ -2,12 +2,13 @@
 -- Counts records by what happened to their versions. A successor is a further record deleted at the same key, except in
 -- a cache. Waiting items are usually their record's only version, so they are counted from the index alone.
 WITH active AS (
-    SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items a WHERE a.case_id = @case_id AND resting = '' AND class <> ''
+    SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items a WHERE a.shelf = @case_id::text || ' active' AND class <> ''
 ), queued AS (
-    SELECT destination, resting, count(*) AS items FROM items q WHERE q.case_id = @case_id AND resting IN ('waiting', 'following') GROUP BY 1, 2
+    SELECT destination, split_part(shelf, ' ', 2) AS resting, count(*) AS items FROM items q
+    WHERE q.shelf IN (@case_id::text || ' waiting', @case_id::text || ' following') GROUP BY destination, shelf
 ), returned AS (
     SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items r
-    WHERE EXISTS (SELECT FROM queued) AND r.ref = ANY(ARRAY(SELECT ref FROM active)) AND r.case_id || '' = @case_id AND resting || '' IN ('waiting', 'following')
+    WHERE EXISTS (SELECT FROM queued) AND r.ref = ANY(ARRAY(SELECT ref FROM active)) AND r.shelf || '' IN (@case_id::text || ' waiting', @case_id::text || ' following')
 ), records AS (
     SELECT destination, collection, count(*) FILTER (WHERE state = 'done' AND action = 'delete' AND layer <> 'cache') AS deleted,
         (array_agg(state ORDER BY seen DESC, n DESC))[1]::text AS state,
@@ -24,10 +25,10 @@ FROM queued ORDER BY 1, 2;
 -- name: Work :many
 SELECT destination, layer, (count(*) FILTER (WHERE state = 'ready'))::int AS ready, (count(*) FILTER (WHERE state = 'blocked'))::int AS blocked,
     (array_agg(DISTINCT refusal) FILTER (WHERE state = 'blocked'))[:5]::text[] AS refusals
-FROM items WHERE case_id = @case_id AND resting = '' AND state IN ('ready', 'blocked') GROUP BY 1, 2 ORDER BY 1, 2;
+FROM items WHERE shelf = @case_id::text || ' active' AND state IN ('ready', 'blocked') GROUP BY 1, 2 ORDER BY 1, 2;
 
 -- name: Waiting :many
-SELECT n, class, why, refusal FROM items WHERE case_id = @case_id AND resting = 'waiting' ORDER BY n LIMIT @most::int;
+SELECT n, class, why, refusal FROM items WHERE shelf = @case_id::text || ' waiting' ORDER BY n LIMIT @most::int;
 
 -- name: Decisions :many
 SELECT decided_by AS reviewer, authenticated, decision, count(*)::int AS items, accept_risk
@@ -35,10 +36,10 @@ FROM items WHERE case_id = @case_id AND decision <> '' AND state <> 'changed' GR
 
 -- name: PassedOver :many
 SELECT destination, count(DISTINCT ref)::int AS records FROM items
-WHERE case_id = @case_id AND resting = '' AND state = 'passed' AND seen = (SELECT pass FROM cases WHERE id = @case_id) GROUP BY 1;
+WHERE shelf = @case_id::text || ' active' AND state = 'passed' AND seen = (SELECT pass FROM cases WHERE id = @case_id::text) GROUP BY 1;
 
 -- name: Progress :one
 SELECT (SELECT coalesce(sum(s.searched), 0) FROM scans s WHERE s.case_id = @case_id
         AND s.search = (SELECT max(t.search) FROM scans t WHERE t.case_id = @case_id))::int AS searched,
     (count(*) FILTER (WHERE state = 'done'))::int AS done, (count(*) FILTER (WHERE state = 'ready'))::int AS ready
-FROM items WHERE items.case_id = @case_id AND resting = '' AND @deleting::bool;
+FROM items WHERE items.shelf = @case_id::text || ' active' AND @deleting::bool;

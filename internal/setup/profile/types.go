@@ -232,7 +232,12 @@ func (c *Column) typedAsPerson(value string, tables []*Table) bool {
 }
 
 // PersonTypes returns the values of the column's type that mean a person, such as "User". It is
-// used for an app that has no table of people.
-func (c *Column) PersonTypes() []string {
-	return slices.DeleteFunc(slices.Clone(c.Type.Values), func(value string) bool { return !c.typedAsPerson(value, nil) })
+// used for an app that has no table of people, and returns nil if no value means a person.
+func (c *Column) PersonTypes() (types []string) {
+	for _, value := range c.Type.Values {
+		if c.typedAsPerson(value, nil) {
+			types = append(types, value)
+		}
+	}
+	return types
 }

@@ -196,3 +196,11 @@ func TestAChatsTurnsAreNoPartOfTheCollectionThatTheyDrawOn(t *testing.T) {
 		CREATE TABLE turns (id int PRIMARY KEY, collection_id int NOT NULL REFERENCES collections, chat_id int NOT NULL REFERENCES chats, body text)`,
 		"turns conversation: chat_id source: {field: chat_id, of: chats}")
 }
+
+func TestAnIdWhoseTypeNeverMeansAPersonGetsNoRole(t *testing.T) {
+	expectEntries(t, `
+		CREATE TABLE runs (id int PRIMARY KEY, user_id text, run_id text, run_type text, body text);
+		CREATE TABLE zones (id int PRIMARY KEY);
+		INSERT INTO runs SELECT n, 'u_100' || n % 4, gen_random_uuid(), 'agent', 'I would like a short answer.' FROM generate_series(1, 12) n`,
+		"runs owner: [user_id]")
+}

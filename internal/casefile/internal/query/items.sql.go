@@ -35,7 +35,7 @@ const bounce = `-- name: Bounce :exec
 UPDATE items SET state = 'found', action = '', intended = false,
     decision = '', decided_by = '', authenticated = false, accept_risk = false, empty = false, wording = NULL,
     refusal = CASE WHEN n = $1 THEN $2::text ELSE '' END
-WHERE case_id = $3 AND resting = '' AND state = ANY($4::text[]) AND (n = $1 OR lead = $1)
+WHERE shelf = $3::text || ' active' AND state = ANY($4::text[]) AND (n = $1 OR lead = $1)
 `
 
 type BounceParams struct {
@@ -112,7 +112,7 @@ func (q *Queries) Finish(ctx context.Context, arg FinishParams) error {
 }
 
 const followers = `-- name: Followers :many
-SELECT n, lead FROM items WHERE case_id = $1 AND resting IN ('following', 'aside')
+SELECT n, lead FROM items WHERE shelf IN ($1::text || ' following', $1::text || ' aside')
 `
 
 type FollowersRow struct {
@@ -252,11 +252,11 @@ const items = `-- name: Items :many
 SELECT n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt,
     state, class, action, findings, why, lead, parents, targets, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, echoes,
     (wording IS NOT NULL)::bool AS reworded, (CASE WHEN $1::bool THEN body END)::bytea AS body
-FROM items i WHERE i.case_id = $2 AND i.n > $3
-    AND ($4::text = '' OR i.destination = $4) AND ($5::text = '' OR i.collection = $5)
-    AND ($6::text = '' OR i.layer::text = $6) AND ($7::text[] IS NULL OR i.state = ANY($7))
-    AND ($8::int[] IS NULL OR i.n = ANY($8)) AND (NOT $9::bool OR i.class <> '')
-    AND (NOT $10::bool OR i.resting = '') AND (NOT $11::bool OR i.action <> 'delete')
+FROM items i WHERE ($2::bool OR i.case_id = $3::text) AND i.n > $4
+    AND ($5::text = '' OR i.destination = $5) AND ($6::text = '' OR i.collection = $6)
+    AND ($7::text = '' OR i.layer::text = $7) AND ($8::text[] IS NULL OR i.state = ANY($8))
+    AND ($9::int[] IS NULL OR i.n = ANY($9)) AND (NOT $10::bool OR i.class <> '')
+    AND (NOT $2::bool OR i.shelf = $3::text || ' active') AND (NOT $11::bool OR i.action <> 'delete')
     AND (NOT $12::bool OR i.n = (
         SELECT v.n FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id ORDER BY v.seen DESC, v.n DESC LIMIT 1))
 ORDER BY i.n LIMIT $13::int
@@ -264,6 +264,7 @@ ORDER BY i.n LIMIT $13::int
 
 type ItemsParams struct {
 	Bodies      bool
+	Active      bool
 	CaseID      string
 	After       int
 	Destination string
@@ -272,7 +273,6 @@ type ItemsParams struct {
 	States      []string
 	Numbers     []int
 	Listed      bool
-	Active      bool
 	Staying     bool
 	Newest      bool
 	Most        int
@@ -318,6 +318,7 @@ type ItemsRow struct {
 func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error) {
 	rows, err := q.db.Query(ctx, items,
 		arg.Bodies,
+		arg.Active,
 		arg.CaseID,
 		arg.After,
 		arg.Destination,
@@ -326,7 +327,6 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error
 		arg.States,
 		arg.Numbers,
 		arg.Listed,
-		arg.Active,
 		arg.Staying,
 		arg.Newest,
 		arg.Most,
@@ -538,7 +538,7 @@ func (q *Queries) SaveVerdicts(ctx context.Context, arg SaveVerdictsParams) erro
 }
 
 const waitingNumbers = `-- name: WaitingNumbers :many
-SELECT n FROM items WHERE case_id = $1 AND resting = 'waiting' ORDER BY n
+SELECT n FROM items WHERE shelf = $1::text || ' waiting' ORDER BY n
 `
 
 func (q *Queries) WaitingNumbers(ctx context.Context, caseID string) ([]int, error) {

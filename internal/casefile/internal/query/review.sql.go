@@ -241,7 +241,7 @@ func (q *Queries) Predecessors(ctx context.Context, arg PredecessorsParams) ([]P
 
 const reissue = `-- name: Reissue :exec
 WITH old AS (
-    SELECT case_id, n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt, state, class, action, why, lead, parents, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, body, wording, targets, echoes, findings, resting FROM items WHERE items.case_id = $1 AND items.n = ANY($2::int[]) AND items.state = 'waiting'
+    SELECT case_id, n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt, state, class, action, why, lead, parents, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, body, wording, targets, echoes, findings, shelf FROM items WHERE items.case_id = $1 AND items.n = ANY($2::int[]) AND items.state = 'waiting'
 ), voided AS (
     UPDATE items SET state = 'changed', version = gen_random_uuid() FROM old WHERE items.case_id = old.case_id AND items.n = old.n RETURNING items.n
 ), added AS (
@@ -265,7 +265,7 @@ func (q *Queries) Reissue(ctx context.Context, arg ReissueParams) error {
 
 const standings = `-- name: Standings :many
 SELECT i.n, i.state, i.decision, i.refusal,
-    (i.n IN (SELECT f.lead FROM items f WHERE f.case_id = $1 AND f.resting = '' AND f.state = 'ready'))::bool AS unwritten,
+    (i.n IN (SELECT f.lead FROM items f WHERE f.shelf = $1::text || ' active' AND f.state = 'ready'))::bool AS unwritten,
     (i.state = 'changed' AND EXISTS (SELECT FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id AND v.n > i.n AND v.state <> 'found'))::bool AS returned
 FROM items i WHERE i.case_id = $1 AND i.n = ANY($2::int[])
 `
@@ -312,7 +312,7 @@ func (q *Queries) Standings(ctx context.Context, arg StandingsParams) ([]Standin
 }
 
 const underway = `-- name: Underway :many
-SELECT i.n FROM items i WHERE i.case_id = $1 AND i.resting = '' AND i.lead = 0
+SELECT i.n FROM items i WHERE i.shelf = $1::text || ' active' AND i.lead = 0
     AND (i.state IN ('ready', 'deferred', 'blocked') AND i.decision <> '' OR i.state = 'found' AND i.class <> '' OR i.state = 'changed' AND i.class <> ''
         AND NOT EXISTS (SELECT FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id AND (v.seen, v.n) > (i.seen, i.n) AND v.state <> 'found'))
 ORDER BY i.n

@@ -53,7 +53,7 @@ func (q *Queries) Decisions(ctx context.Context, caseID string) ([]DecisionsRow,
 
 const passedOver = `-- name: PassedOver :many
 SELECT destination, count(DISTINCT ref)::int AS records FROM items
-WHERE case_id = $1 AND resting = '' AND state = 'passed' AND seen = (SELECT pass FROM cases WHERE id = $1) GROUP BY 1
+WHERE shelf = $1::text || ' active' AND state = 'passed' AND seen = (SELECT pass FROM cases WHERE id = $1::text) GROUP BY 1
 `
 
 type PassedOverRow struct {
@@ -85,7 +85,7 @@ const progress = `-- name: Progress :one
 SELECT (SELECT coalesce(sum(s.searched), 0) FROM scans s WHERE s.case_id = $1
         AND s.search = (SELECT max(t.search) FROM scans t WHERE t.case_id = $1))::int AS searched,
     (count(*) FILTER (WHERE state = 'done'))::int AS done, (count(*) FILTER (WHERE state = 'ready'))::int AS ready
-FROM items WHERE items.case_id = $1 AND resting = '' AND $2::bool
+FROM items WHERE items.shelf = $1::text || ' active' AND $2::bool
 `
 
 type ProgressParams struct {
@@ -108,12 +108,13 @@ func (q *Queries) Progress(ctx context.Context, arg ProgressParams) (ProgressRow
 
 const records = `-- name: Records :many
 WITH active AS (
-    SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items a WHERE a.case_id = $1 AND resting = '' AND class <> ''
+    SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items a WHERE a.shelf = $1::text || ' active' AND class <> ''
 ), queued AS (
-    SELECT destination, resting, count(*) AS items FROM items q WHERE q.case_id = $1 AND resting IN ('waiting', 'following') GROUP BY 1, 2
+    SELECT destination, split_part(shelf, ' ', 2) AS resting, count(*) AS items FROM items q
+    WHERE q.shelf IN ($1::text || ' waiting', $1::text || ' following') GROUP BY destination, shelf
 ), returned AS (
     SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items r
-    WHERE EXISTS (SELECT FROM queued) AND r.ref = ANY(ARRAY(SELECT ref FROM active)) AND r.case_id || '' = $1 AND resting || '' IN ('waiting', 'following')
+    WHERE EXISTS (SELECT FROM queued) AND r.ref = ANY(ARRAY(SELECT ref FROM active)) AND r.shelf || '' IN ($1::text || ' waiting', $1::text || ' following')
 ), records AS (
     SELECT destination, collection, count(*) FILTER (WHERE state = 'done' AND action = 'delete' AND layer <> 'cache') AS deleted,
         (array_agg(state ORDER BY seen DESC, n DESC))[1]::text AS state,
@@ -169,7 +170,7 @@ func (q *Queries) Records(ctx context.Context, caseID string) ([]RecordsRow, err
 }
 
 const waiting = `-- name: Waiting :many
-SELECT n, class, why, refusal FROM items WHERE case_id = $1 AND resting = 'waiting' ORDER BY n LIMIT $2::int
+SELECT n, class, why, refusal FROM items WHERE shelf = $1::text || ' waiting' ORDER BY n LIMIT $2::int
 `
 
 type WaitingParams struct {
@@ -212,7 +213,7 @@ func (q *Queries) Waiting(ctx context.Context, arg WaitingParams) ([]WaitingRow,
 const work = `-- name: Work :many
 SELECT destination, layer, (count(*) FILTER (WHERE state = 'ready'))::int AS ready, (count(*) FILTER (WHERE state = 'blocked'))::int AS blocked,
     (array_agg(DISTINCT refusal) FILTER (WHERE state = 'blocked'))[:5]::text[] AS refusals
-FROM items WHERE case_id = $1 AND resting = '' AND state IN ('ready', 'blocked') GROUP BY 1, 2 ORDER BY 1, 2
+FROM items WHERE shelf = $1::text || ' active' AND state IN ('ready', 'blocked') GROUP BY 1, 2 ORDER BY 1, 2
 `
 
 type WorkRow struct {
