@@ -24,8 +24,9 @@ clean:
 # The packages whose tests need a server. The others are quick.
 SERVED := adapters/(chroma|files|mongodb|mysql|neo4j|postgres|redis|weaviate)|dev/(chaos|e2e|sampleapp)|starter|internal/(casefile|receipt/(audit|evidence)|setup/(doctor|survey)|web)
 
+# The engine's tests start a temporary Postgres for the casefile. -short makes the property tests try fewer cases.
 quick:
-	RAPID_SEED=1 GOGC=400 go test -vet=off $$(go list ./... | grep -vxE 'unrecall/($(SERVED))')
+	@RAPID_SEED=1 GOGC=400 go test -vet=off -short -parallel 4 $$(go list ./... | grep -vxE 'unrecall/($(SERVED))')
 
 # Three packages at a time, since the five servers need the cores too. `make lint` runs vet. Nothing comes from Go's
 # test cache, which knows nothing of the servers' state. GOGC trades memory for time in the many short processes.

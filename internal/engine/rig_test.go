@@ -62,13 +62,27 @@ func TestMain(m *testing.M) {
 
 func (o *office) database(name string) string { return strings.TrimSuffix(o.url, "postgres") + name }
 
+// spare holds the casefiles of finished tests. Emptying one is much faster than copying the template again.
+var spare = make(chan string, 100)
+
 func newOffice(t *testing.T) *office {
-	admin, err := pgx.Connect(ctx, template.url)
-	testenv.Must(t, err)
-	name := testenv.Name()
-	_, err = admin.Exec(ctx, "CREATE DATABASE "+name+" TEMPLATE casefile STRATEGY file_copy")
-	testenv.Must(t, errors.Join(err, admin.Close(ctx)))
-	o := &office{url: template.database(name), ring: template.ring}
+	exec := func(url, statements string) {
+		conn, err := pgx.Connect(ctx, url)
+		testenv.Must(t, err)
+		_, err = conn.Exec(ctx, statements)
+		testenv.Must(t, errors.Join(err, conn.Close(ctx)))
+	}
+	o := &office{ring: template.ring}
+	select {
+	case o.url = <-spare:
+		exec(o.url, `SET session_replication_role = replica; DO $$ DECLARE t text; BEGIN
+			FOR t IN SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'goose_db_version' LOOP EXECUTE 'DELETE FROM ' || t; END LOOP; END $$`)
+	default:
+		name := testenv.Name()
+		exec(template.url, "CREATE DATABASE "+name+" TEMPLATE casefile")
+		o.url = template.database(name)
+	}
+	t.Cleanup(func() { spare <- o.url })
 	o.file = o.connect(t)
 	server := httptest.NewServer(embedder.Handler())
 	t.Cleanup(server.Close)

@@ -39,9 +39,10 @@ func linkedItem(t *rapid.T, number, n int) Item {
 }
 
 func TestSettlingOnePartGivesTheVerdictsOfSettlingAll(t *testing.T) {
-	smaller := 0
+	runs, smaller := 0, 0
 	rapid.Check(t, func(t *rapid.T) {
 		const n = 14
+		runs++
 		rules := Rules{Pass: 1, Round: 1, Common: []string{"1", "2", "3", "4", "5", "6", "7"}}
 		var whole, part []*Item
 		for number := 1; number <= n; number++ {
@@ -77,7 +78,7 @@ func TestSettlingOnePartGivesTheVerdictsOfSettlingAll(t *testing.T) {
 			}
 		}
 	})
-	if smaller < 20 {
+	if smaller < runs/5 {
 		t.Errorf("only %d runs left an item out", smaller)
 	}
 }
