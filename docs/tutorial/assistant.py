@@ -33,17 +33,30 @@ def fill(db: sqlite3.Connection) -> None:
     db.executescript(SCHEMA)
     db.executemany("INSERT INTO users VALUES (?, ?, ?)", USERS)
     for user, body, fact in MESSAGES:
-        message = db.execute("INSERT INTO messages (user_id, body) VALUES (?, ?)", (user, body)).lastrowid
-        db.execute("INSERT INTO facts (message_id, fact) VALUES (?, ?)", (message, fact))
-        db.execute("INSERT INTO prompt_log (prompt) VALUES (?)", (f"Extract a fact: {body}",))
+        message = db.execute(
+            "INSERT INTO messages (user_id, body) VALUES (?, ?)", (user, body)
+        ).lastrowid
+        db.execute(
+            "INSERT INTO facts (message_id, fact) VALUES (?, ?)", (message, fact)
+        )
+        db.execute(
+            "INSERT INTO prompt_log (prompt) VALUES (?)", (f"Extract a fact: {body}",)
+        )
     db.commit()
 
 
 def recall(db: sqlite3.Connection, word: str) -> None:
     found = [
         f"{table}: {text}"
-        for table, column in [("messages", "body"), ("facts", "fact"), ("prompt_log", "prompt")]
-        for (text,) in db.execute(f"SELECT {column} FROM {table} WHERE instr(lower({column}), lower(?))", (word,))
+        for table, column in [
+            ("messages", "body"),
+            ("facts", "fact"),
+            ("prompt_log", "prompt"),
+        ]
+        for (text,) in db.execute(
+            f"SELECT {column} FROM {table} WHERE instr(lower({column}), lower(?))",
+            (word,),
+        )
     ]
     print("\n".join(found) or "Nothing is remembered.")
 
