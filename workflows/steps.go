@@ -49,7 +49,7 @@ func (r *run) stagedDelete(ctx workflow.Context) error {
 			return err
 		}
 	}
-	switch { // with a scope there is no cache sweep, since the next search reads the caches
+	switch { // a case with a scope skips the cache search below, since its next search reads the caches anyway
 	case r.brief.Scope != nil && (r.tally.Pending > 0 || round != r.announced):
 		return r.classify(ctx, engine.Search{Step: r.at(""), Purpose: engine.ToSweep})
 	case r.brief.Scope != nil:

@@ -127,7 +127,7 @@ func (r *run) tryLocally(ctx workflow.Context, t task) (done bool) {
 	if r.localSince.IsZero() {
 		r.localSince = workflow.Now(ctx)
 	}
-	// After a long run of local activities, an ordinary one lets queries and signals in.
+	// Local activities block queries and signals. So once they have run for quickWithin, use an ordinary activity instead.
 	if !r.brief.Small || r.isSkipped(t.destination) || workflow.Now(ctx).Sub(r.localSince) > quickWithin {
 		return false
 	}

@@ -20,8 +20,7 @@ type Missing struct {
 // Check returns the fields that a collection's config names but the catalog lacks. listing returns a
 // collection's table, or nil.
 func Check(c *config.Collection, listing func(*config.Collection) *adapters.Listing) (all []Missing) {
-	// If each is false, one existing path is enough, because a preset lists the field names of several app
-	// versions.
+	// require checks that the paths exist. If each is false, one path is enough, since a preset lists the fields of several app versions.
 	require := func(in *adapters.Listing, setting string, paths []string, each bool) {
 		if in == nil {
 			return

@@ -45,7 +45,8 @@ func (o *open) worthLookingAhead(ctx context.Context, all []*config.Collection) 
 	for _, c := range all {
 		whole := len(c.Owner) > 0 && !slices.ContainsFunc(c.Owner, func(owner config.Selector) bool { return owner.Pattern != nil })
 		switch {
-		case c.Layer == config.Cache || c.Shared || len(c.Sources) > 0 && len(c.Vectors) > 0: // these hold no original texts
+		case c.Layer == config.Cache || c.Shared || len(c.Sources) > 0 && len(c.Vectors) > 0:
+			// These hold no text that the subject wrote, so skip them.
 		case whole && len(c.Sources) == 0 && o.Config.Destination(c.Destination).Kind == "postgres":
 			owned = append(owned, c)
 		default:

@@ -90,8 +90,8 @@ func (e *Engine) Begin(ctx context.Context, run string, step Step) (Brief, error
 			brief.Resolvers = append(brief.Resolvers, Resolver{Destination: d.Name, Graph: true})
 		}
 	}
-	// With a scope, the named records show who owns them. The subject is resolved first only for a topic, or if they
-	// have no id.
+	// A request with a scope usually skips the resolvers, because the records that it names show their owner. The first pass still runs them
+	// if the scope is a topic, or if the subject has a name or address but no id.
 	if c.Scoped() && (c.Pass > 0 || !brief.Scope.Topic && (!brief.NoID || len(match.Terms(o.Party)) == 0)) {
 		brief.Resolvers = nil
 	}

@@ -160,8 +160,8 @@ func (m *manifest) tryOut(ctx context.Context, tried map[int]bool) (changed bool
 			for _, it := range batch {
 				r := records[it.Facts.Key]
 				switch {
-				case it.State == plan.Found || it.State == plan.Changed: // it was rejected together with the item that it follows
-				case m.followEdit(ctx, c, it, r, m.wordings[it.Head()]) != nil: // the deletion will try again
+				case it.State == plan.Found || it.State == plan.Changed: // already sent back with the item that it follows, so skip it
+				case m.followEdit(ctx, c, it, r, m.wordings[it.Head()]) != nil: // on an error, skip the item: the deletion step tries again
 				case r == nil && it.Action == plan.Delete: // the record is already gone, which is what was decided
 				case r == nil || !m.classified(c, it, r): // the record changed or is missing; the next search checks it
 					changed = true

@@ -116,8 +116,8 @@ func (o *open) checksCascades(destination string) bool {
 func (o *open) stays(ctx context.Context, c *config.Collection) (stays [][]byte, err error) {
 	var keys []string
 	states := []plan.State{plan.Kept, plan.Held, plan.Spared, plan.Ready, plan.Done}
-	// Watch waiting items only if our deletes could remove them unnoticed. Otherwise a missing one was removed by the
-	// app.
+	// Also check the items that wait for review, but only if a cascade from our deletes could remove them unnoticed. In other stores, only
+	// the app can have removed such an item.
 	if !o.checksCascades(c.Destination) {
 		states = append(states, plan.Waiting, plan.Following)
 	}
@@ -205,8 +205,8 @@ func (o *open) checkControls(ctx context.Context, destination string) (Controls,
 		if err != nil {
 			return result, err
 		}
-		// The app may delete one control at any time. Losing more, or losing one during our stage, suggests that we
-		// deleted it.
+		// Controls are other customers' records, which must survive. The app may delete one by itself. Report a loss if more are gone, or if
+		// one vanished while we were deleting.
 		if lost == controlsPerCollection || lost > 0 && w.Taken || w.Begun && lost-w.Early > 1 {
 			result.Control = erasure.ControlLost
 		}

@@ -53,7 +53,7 @@ func (e *Engine) Decide(ctx context.Context, step Step, signal Signal) (Decided,
 	if len(outcome.Stale) > 0 {
 		changed, err = o.file.Items(ctx, casefile.Filter{Numbers: erasure.ItemNumbers(outcome.Stale), States: []plan.State{plan.Changed, plan.Done}, Newest: true, Limit: 1})
 	}
-	if err == nil && len(outcome.Stale) > 0 && len(changed) == 0 { // the changed record may be one that the stale items follow
+	if err == nil && len(outcome.Stale) > 0 && len(changed) == 0 { // else look for any changed item, which the stale ones may follow
 		changed, err = o.file.Items(ctx, casefile.Filter{States: []plan.State{plan.Changed}, Listed: true, Newest: true, Limit: 1})
 	}
 	if err != nil {

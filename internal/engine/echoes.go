@@ -100,8 +100,8 @@ func (o *open) conversations(ctx context.Context) (all [][]turn, err error) {
 	if err != nil {
 		return nil, err
 	}
-	// A conversation that only the subject took part in is deleted whole, except for records that are also about other
-	// people.
+	// A conversation that only the subject took part in is deleted whole. Find the exceptions: staying gets the records that are also about
+	// other people, and claimed gets those that seem to have another owner.
 	staying, claimed := map[keyring.Digest]bool{}, map[keyring.Digest]bool{}
 	err = o.file.EachItem(ctx, casefile.Filter{Newest: true, Staying: true}, func(it *plan.Item) {
 		if f := &it.Facts; f.Claimed || len(f.Others) > 0 && !f.InPassing {

@@ -203,7 +203,7 @@ func (sc *scanner) run(ctx context.Context, meter *progress.Meter) error {
 	}
 	if c.OwnerOnly {
 		if scan.Owners = sc.open.owners(sc.Config.Destination(c.Destination)); len(scan.Owners) == 0 {
-			return sc.checkpoint(ctx, share.Mark{Done: true}) // Verify will report that the destination was not checked
+			return sc.checkpoint(ctx, share.Mark{Done: true}) // skip the scan; Verify reports the destination as unchecked
 		}
 	}
 	return sc.open.hub.Scan(ctx, sc.open.Stores, scan)

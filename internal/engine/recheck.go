@@ -161,7 +161,7 @@ func (w *watch) load(ctx context.Context, only string) (_ *recheck.Index, err er
 		w.customers, _ = w.readDirectory(ctx, "") // without the directory more records count as hits, which is safe
 	}
 	for _, d := range w.Config.Destinations {
-		w.ties, _ = w.readTies(ctx, d, w.ties) // an error here also only adds hits
+		w.ties, _ = w.readTies(ctx, d, w.ties) // ignore an error: without these ties more records count as hits, which is safe
 	}
 	return recheck.NewIndex(w.key, w.collection, w.terms, w.traces), nil
 }

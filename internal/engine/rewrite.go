@@ -79,7 +79,7 @@ func (k related) reason(it *plan.Item, why string) string {
 func (m *manifest) tryRewrite(ctx context.Context, c *config.Collection, it *plan.Item, r *adapters.Record) bool {
 	k := related{m.byNumber, m.wordings[it.Head()]}
 	if k.wording == nil && m.byNumber[it.Head()].Reworded {
-		return false // the wording is from an earlier round and is not loaded; the deletion checks it
+		return false // the reviewer's text is not loaded here, so leave the check to the deletion step
 	}
 	result, _, err := m.prepare(ctx, c, it, r, k)
 	if refused, ok := errors.AsType[Refusal](err); ok {
@@ -103,8 +103,7 @@ func (o *open) prepare(ctx context.Context, c *config.Collection, it *plan.Item,
 		return result, nil, nil
 	}
 	if was := it.Facts.Was; was != nil && it.Action != plan.Retain && it.Action != plan.Clear && it.Lead == 0 && k.wording == nil && len(edit.Unlink) == 0 {
-		// A recheck may know fewer of the subject's names than the first case did, so check that the rewrite gives the
-		// same result.
+		// A recheck may know fewer of the subject's names than the first case did. So compare this rewrite with the first case's.
 		after := o.version(c, &result.After)
 		if after != was.Expected && (after == it.Version || it.DecidedBy == erasure.ByRecheck) {
 			return result, nil, Refusal{errors.New("it would not come out as it did before, so part of the subject may be no longer known; " +
@@ -125,8 +124,8 @@ func (o *open) prepare(ctx context.Context, c *config.Collection, it *plan.Item,
 		}
 		source = &after.After
 	}
-	// Embedded is checked too, because verification may have reopened a record whose text is right but whose vector is
-	// stale.
+	// same means that the vectors need no update. It is false if we recomputed them before (Embedded), because verification may have reopened
+	// the record for a stale vector.
 	same := source == nil && !it.Facts.Embedded && rewrite.SameText(before, &result.After, c)
 	embeddings, err := rewrite.Embeddings(&result.After, source, c)
 	switch {

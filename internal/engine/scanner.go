@@ -121,7 +121,7 @@ func (sc *scanner) describe(r *adapters.Record) (unreadable bool) {
 	f := &item.Facts
 	ours := f.Certain || f.Owned || len(f.Keys) > 0
 	if item.Layer == config.Cache && sc.in.Purpose == ToVerify && len(f.Forms) > 0 && !ours {
-		return unreadable // the cache was already cleared, so a similar name is another customer's new entry
+		return unreadable // skip it: the cache was already cleared, so this is a new entry for someone with a similar name
 	}
 	if sc.open.reviewsCommon() || !sc.OnlyPossible(r, item) {
 		sc.add(item, *r)

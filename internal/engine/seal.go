@@ -126,7 +126,7 @@ func (e *Engine) isHarmless(ctx context.Context, id string, subject match.Party)
 	}
 	if e.Config.Directory != nil {
 		if index, err := e.readDirectory(ctx, ""); err == nil {
-			subject, _, _ = index.Resolve(subject) // an ambiguous subject is refused later
+			subject, _, _ = index.Resolve(subject) // ignore the error: a later step refuses an ambiguous subject
 		} else if subject.Name == "" {
 			return false
 		}

@@ -35,8 +35,8 @@ func (o *open) followEdit(ctx context.Context, c *config.Collection, it *plan.It
 	if err != nil || len(seen.Fields) == 0 {
 		return err
 	}
-	// Do not accept new words if the record will be deleted or held, as nobody has reviewed them, or in a conversation,
-	// where they may repeat what the subject said.
+	// If the edit added words, the old decision no longer applies in two cases. A record that will be deleted or held would take unreviewed
+	// words with it. In a conversation, the new words may repeat what the subject said.
 	stays := it.Action.Rewrites() || it.State == plan.Kept
 	if (!stays || len(it.Facts.Conversations) > 0) && addsWords(&seen, now, c) {
 		return nil

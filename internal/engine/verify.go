@@ -120,7 +120,7 @@ func (o *open) readBack(ctx context.Context, c *config.Collection, v *Verificati
 		var undone, reused []int
 		for _, it := range items {
 			r := records[it.Facts.Key]
-			// other customers may refill their own cache entries
+			// Skip a record that is gone. Also skip a cache entry that is not surely the subject's, since another customer may have refilled it.
 			if r == nil || c.Layer == config.Cache && !it.Facts.Certain && !it.Facts.Owned {
 				continue
 			}

@@ -173,7 +173,7 @@ func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan, su
 	if err != nil {
 		return nil, false, err
 	}
-	// A scan for copies adds no items, so after one there is nothing new to follow until the copies are added.
+	// Follow the items' links, unless the last scan looked only for copies and no item has been added since.
 	follow := len(done) == 0 || !done[len(done)-1].CopiesOnly() || t.LastItem != o.file.LastItem
 	for {
 		if follow {
@@ -251,8 +251,8 @@ func (o *open) followLeads(ctx context.Context, s Search, all []*config.Collecti
 			return nil, echoes, err
 		}
 	}
-	// A later pass already knows the sources, so it need not wait for them. If it finds a new one, what derives from that is read again.
-	// Edges and whole conversations still wait, since only records that this pass has seen lead to them.
+	// After the first pass, derived collections are scanned without waiting for their sources, which are already known. A new source causes
+	// another scan. Edges and whole conversations still wait, because they are found only through this pass's records.
 	wave := slices.DeleteFunc(slices.Clone(due), func(c *config.Collection) bool {
 		return s.Pass == 1 || read[c.Ref()].times > 0 || c.Layer == config.Edge || c.WholeConversation || c.OwnerOnly || isCache(c)
 	})

@@ -22,7 +22,7 @@ func (s *settler) itself(f *Facts, layer config.Layer) finding.Set {
 	case f.IsSubject:
 	case f.Owned, f.About && !f.foreign():
 		shared = shared || f.states() || f.Serves
-	default: // a node that only mentions the subject is about something else
+	default: // a graph node that only mentions the subject is about something else, so it counts as shared
 		shared = described || len(f.Others) > 0 || f.General || f.Part || f.Serves || f.foreign() || layer == config.Node
 	}
 	is := finding.If(sure, finding.Sure) | finding.If(sure && shared, finding.Shared) | f.repeats() |

@@ -52,7 +52,7 @@ func (s *settler) inConversation(it *Item, own ownFindings) (Verdict, bool) {
 		if s.theirs[id] == nil {
 			return Verdict{}, false
 		}
-		// A short id from another table may mean something else: ticket 7 is not chat 7.
+		// Mark the record as doubtful if, for example, the id matches only a conversation in another table: ticket 7 is not chat 7.
 		if theirs = cmp.Or(c.theirs, s.theirs[id]); c.theirs == nil || c.claimed || !f.Original && own.class == "" && len(f.Sources) > 0 {
 			is = finding.Doubtful
 		}
@@ -98,7 +98,7 @@ func (s *settler) member(it *Item) Verdict {
 		}) {
 			it.Facts.Was = nil
 		}
-		// These records cannot be edited, so the standing policy for echoes (replies that repeat the subject) must not decide them.
+		// These records cannot be edited. So if they only repeat the subject's words, set Apart, which makes a person decide and not a policy.
 		is := s.itself(&whole, it.Layer)
 		return s.decide(it, is|finding.InConversation|finding.If(is.Any(finding.Copy|finding.Echo) && !is.Any(finding.Sure), finding.Apart)|finding.If(whole.OtherOwner, finding.OtherOwner))
 	}

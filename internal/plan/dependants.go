@@ -18,7 +18,7 @@ type child struct {
 type pin int
 
 const (
-	// A soft pin is on the main row of a shared conversation. A reviewer may still delete it.
+	// A soft pin protects the main row of a shared conversation from deletion. A reviewer may still delete the row.
 	soft pin = iota + 1
 	// A hard pin is a foreign key, which would block the deletion or cascade to the other record.
 	hard
@@ -117,7 +117,7 @@ func (s *settler) restrain(it *Item, v Verdict) Verdict {
 		if v.Action == Delete || v.Action == Retain || v.Action == Redact && own {
 			v.Action, v.Findings = Retain, v.Findings|finding.StaysByLaw
 		}
-		if v.Action == Retain && it.Refusal != "" && it.Decision == "" { // a retry would be refused again
+		if v.Action == Retain && it.Refusal != "" && it.Decision == "" { // this was refused before and would be refused again, so ask a reviewer
 			return Verdict{State: Waiting, Class: erasure.Mixed, Findings: v.Findings | mixed}
 		}
 		return v

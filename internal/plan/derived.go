@@ -116,7 +116,7 @@ func (s *settler) derived(it *Item, own ownFindings) (Verdict, bool) {
 	for _, p := range s.parents(it, own) {
 		switch {
 		case p.unsettled() && it.Decision == "" && (!it.Facts.Original || !it.Facts.Owned || p.Own()):
-			// It may turn out to be unaffected, so give it no class yet.
+			// The source p is undecided, so wait for it. Give no class yet to a record that may turn out to be unaffected.
 			if it.Facts.Original && own.class == "" && (it.Facts.foreign() || !p.Own()) {
 				return Verdict{State: Following, Lead: p.Head()}, true
 			}
@@ -155,7 +155,7 @@ func (s *settler) ofStaying(it *Item, own ownFindings, staying []*Item) (Verdict
 	}
 	f, p := &it.Facts, staying[0]
 	switch {
-	case p.State == Gone && own.class == "" && !f.foreign(): // the app removed the source before anyone had decided
+	case p.State == Gone && own.class == "" && !f.foreign(): // the app removed the source before any decision, so treat the record as doubtful
 		it.Empty = it.Empty || it.Decision.Rewrites()
 		return s.decide(it, finding.Doubtful|finding.SourceGone), true
 	case p.State == Gone:
@@ -164,14 +164,14 @@ func (s *settler) ofStaying(it *Item, own ownFindings, staying []*Item) (Verdict
 	case (p.Action == Retain || p.has(finding.StaysByLaw)) && own.class == "" && !f.foreign():
 		return Verdict{State: Kept, Class: erasure.Sole, Findings: finding.StaysByLaw, Lead: p.Head()}, true
 	case p.losesText() && p.Own() && p.Action != Anonymize && f.Part && !f.foreign() && own.class == "" && s.rewritten(it) == nil:
-		// This part of the subject's record has no owner, and others write there too, so it may be anyone's.
+		// The source is the subject's, but this record has no owner and others write there too. So treat it as doubtful.
 		return s.decide(it, finding.Doubtful|finding.Derived|finding.OwnWords), true
 	case p.losesText() && f.Original && !f.Owned && repeat.Shared(f.Words, p.Facts.Lost) > 0 && (own.class != "" || s.rewritten(it) == nil):
-		// The record may share words with the removed text only by chance.
+		// The record shares words with the text removed from its source. That may be chance, so it is doubtful without other evidence.
 		sure := f.Certain && own.class == erasure.Mixed || own.class == erasure.Sole
 		return s.decide(it, own.is|finding.Repeats|finding.If(sure, mixed)|finding.If(!sure && (own.is == 0 || own.class == erasure.Mixed), finding.Doubtful)), true
 	case p.Facts.OtherOwner && !p.Facts.Owned && !f.Original && own.class == erasure.Sole && f.Owned:
-		// The subject owns the record, but someone else owns its source.
+		// The subject owns the record, but someone else owns its source, so treat the record as mixed.
 		return s.decide(it, mixed|finding.Derived|finding.OtherOwner), true
 	case p.acts() || p.unsettled() || it.Decision != "" || p.has(finding.Unaffected):
 	case f.Original && p.State == Kept && (own.class != "" || f.Refers || len(f.Keys) > 0) && !it.Copies(p):

@@ -136,8 +136,7 @@ type Relations struct {
 	Index bool `json:"index,omitempty"`
 	// Joins point to the records that this one attaches to a customer, if it is a join row.
 	Joins []Pointer `json:"joins,omitempty"`
-	// EvidenceOnly is true for another customer's record that is listed only to show that a conversation is
-	// shared or a record is needed.
+	// EvidenceOnly is true for another customer's record that is listed only as proof that they share a conversation or need a record.
 	EvidenceOnly bool `json:"witness,omitempty"`
 	// Outside is true if the record names a file that is in no destination.
 	Outside bool `json:"outside,omitempty"`

@@ -48,7 +48,7 @@ func (m *manifest) noted(it *Item) *Item {
 	}
 	for _, on := range records {
 		if on != nil && !on.Facts.Owned {
-			on = m.rewritten(on) // after a rewrite it has no owner, so use the earlier item
+			on = m.rewritten(on) // our rewrite may have removed the owner, so use the item from before the rewrite
 		}
 		if on == nil || on.Reused || on.CollectionRef() == it.CollectionRef() {
 			continue

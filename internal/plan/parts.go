@@ -50,7 +50,7 @@ func Divide(items []*Item) (p Parts) {
 		for _, form := range it.Facts.Forms {
 			forms[form]++
 		}
-		for _, scope := range it.Facts.Scopes { // one certain match makes uncertain forms in the same scope count
+		for _, scope := range it.Facts.Scopes { // note the owners and conversations of certain matches, where uncertain name forms count too
 			if it.Facts.Certain {
 				first[link{scopeSpace, scope}] = it.N
 			}

@@ -106,16 +106,16 @@ func (s *settler) targetStates(it *Item) (b targetStates) {
 func (s *settler) referring(it *Item, own ownFindings) (Verdict, bool) {
 	f := &it.Facts
 	returned := f.Was != nil && f.Was.Action == Clear && !f.Certain && !f.Owned
-	// A record with its own class does not wait for the records that it points to, since they may derive from
-	// it.
+	// Skip a record with no links. Also skip one that has its own class: the records that it points to may derive from it, so it must not
+	// wait for them.
 	if !f.Refers && len(f.Pointers)+len(f.Keys) == 0 || own.class != "" && !returned && it.Decision != erasure.Keep {
 		return Verdict{}, false
 	}
 	b := s.targetStates(it)
 	others := f.foreign() || f.Part && len(f.Sources) > 0 || s.shared(it)
 	clear := Verdict{State: Ready, Class: erasure.Mixed, Action: Clear, Findings: finding.Refers | finding.Shared}
-	// In a recheck, the id may now belong to a new customer. A link to an erased record is safe, because that
-	// record was already confirmed.
+	// In a recheck, the subject's id may now belong to a new customer, so a match by id alone is unconfirmed. A link to a record that is
+	// being erased needs no confirmation.
 	unconfirmed := s.Cautious && f.Was == nil && len(s.targets(it)) == 0
 	switch {
 	case it.Decision == erasure.Keep && b.reference && (others || own.is.Any(finding.Unmapped) && !f.Authored) && it.Refusal == "" && (own.class != "" || f.has(TiesOther)):
@@ -129,7 +129,7 @@ func (s *settler) referring(it *Item, own ownFindings) (Verdict, bool) {
 		if !b.reference && !b.key && !cut || s.rewritten(it).Action == Shell && !b.reference {
 			return Verdict{}, false
 		}
-		if it.Refusal == "" && it.Decision == "" { // the earlier decision also covers keys that were deleted since
+		if it.Refusal == "" && it.Decision == "" { // already rewritten once, so clear the newly erased keys without another review
 			return clear, true
 		}
 		return s.decide(it, mixed|finding.HoldsKey), true
@@ -144,7 +144,7 @@ func (s *settler) referring(it *Item, own ownFindings) (Verdict, bool) {
 	case !others && b.reference && f.Listed:
 		return s.decide(it, finding.Refers), true
 	case !others && (b.reference || b.dependency || b.key || b.emptied):
-		// Only the key links it to the subject, so redaction leaves nothing.
+		// Only a key links the record to the subject, so a decision to redact it deletes it (Empty).
 		it.Empty = it.Empty || it.Decision == erasure.Redact && !it.Reworded && !f.Serves
 		return s.decide(it, finding.If(b.reference, finding.Refers)|finding.If(!b.reference, finding.Doubtful)|finding.HoldsKey|finding.OwnWords), true
 	case b.unsettled != nil:

@@ -66,7 +66,8 @@ func (s *settler) scoped(it *Item, own ownFindings) Verdict {
 func (s *settler) bySources(it *Item, going, changing []*Item, last bool) Verdict {
 	f := &it.Facts
 	switch asked := it.Decision != "" && !erasure.IsPolicy(it.DecidedBy) || it.Refusal != ""; {
-	case last && f.OtherOwner && f.Original && !it.Copies(going[0]): // another person's answer: remove only its echoes
+	case last && f.OtherOwner && f.Original && !it.Copies(going[0]):
+		// Another person's answer is not deleted; only the clauses that repeat the text go.
 	case last && (f.OtherOwner || asked):
 		return s.decide(it, finding.Doubtful|finding.Derived|finding.OwnWords|finding.If(f.OtherOwner, finding.OtherOwner))
 	case last:

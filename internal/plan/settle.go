@@ -96,7 +96,7 @@ func (s *settler) settle(it *Item) *Item {
 	switch {
 	case it.State == Done && s.outdated(it):
 		it.Move(Undone)
-	case it.State == Blocked && s.pins[it.N] != 0: // the record that blocked the deletion is now known
+	case it.State == Blocked && s.pins[it.N] != 0: // we now know which record blocked the deletion, so plan the item again
 		it.Move(Bounced)
 		it.Refusal = ""
 	case it.State == Ready && it.Intended, !slices.Contains(Before(Planned), it.State):
@@ -185,7 +185,8 @@ func (s *settler) account(it *Item, before, v Verdict) Verdict {
 	case answered && v.State == Passed:
 		return s.decide(it, before.Findings&^mixed|finding.Possible)
 	case (changed || answered) && it.Layer != config.Cache && !it.Facts.Scoped:
-		lostOwner := changed && earlier.Own() && it.Facts.Original && !it.Facts.foreign() // it is still the subject's
+		// The edit removed the owner, but the text is still the subject's.
+		lostOwner := changed && earlier.Own() && it.Facts.Original && !it.Facts.foreign()
 		return s.decide(it, finding.Doubtful|finding.Changed|finding.If(lostOwner, finding.OwnWords))
 	default:
 		return Verdict{State: Kept, Class: cmp.Or(before.Class, erasure.Uncertain), Findings: finding.Unaffected}

@@ -28,7 +28,7 @@ func Blank(f *adapters.Field) []byte {
 		return []byte("{}")
 	case isJSON && strings.HasPrefix(text, "["):
 		return []byte("[]")
-	case text == "null": // ORMs store None as JSON null, and fail on an empty string
+	case text == "null": // keep JSON null: ORMs store None that way, and fail on an empty string
 		return f.Value
 	case isJSON && strings.HasPrefix(text, `"`) && decode.IsJSON([]byte(gjson.Parse(text).Str)): // JSON that was encoded twice
 		return gjson.AppendJSONString(nil, string(Blank(&adapters.Field{Kind: adapters.JSON, Value: []byte(gjson.Parse(text).Str)})))

@@ -36,15 +36,15 @@ func (e Edit) keepStatements(before, r *adapters.Record) (stated bool) {
 	r.Fields = r.Fields[:0]
 	for i := range original.Fields {
 		f := original.Fields[i]
-		named := c.Layer == config.Node && f.Name == "name" // the name says whom the node is about
-		tag := slices.Contains(tags, f.Name)                // the subject's id, too short for the matcher
+		named := c.Layer == config.Node && f.Name == "name" // a node's name says whom the node is about, so it normally stays
+		tag := slices.Contains(tags, f.Name)                // the field has the subject's id, which may be too short for the matcher to find
 		value := e.reword(f.Value)
 		switch {
 		case f.Dynamic && e.mentions([]byte(f.Name)):
 			continue
 		case f.Fixed, slices.Contains(links, f.Name), (named || redact.Structural(f.Name) && isLabel(&f)) && !e.mentions(f.Value) && !tag:
 		case e.Serves && !slices.Contains(theirs, f.Name) && isLabel(&f) && !e.mentions(f.Value) && !tag:
-		case f.Dynamic && e.LikeAnID(f.Name): // another party's entry in a map
+		case f.Dynamic && e.LikeAnID(f.Name): // this map entry is under another party's id, so keep it
 			stated = true
 		case e.Wording != nil && string(value) == e.Wording.New:
 			f.Value, stated = value, true
@@ -53,7 +53,7 @@ func (e Edit) keepStatements(before, r *adapters.Record) (stated bool) {
 			continue
 		case f.Kind == adapters.Scalar || f.Typed:
 			f.Value = record.Blank(&f)
-		case e.Scoped: // a scope also forgets the statements about others
+		case e.Scoped: // with a scope, blank the whole text, even its statements about other people
 			f.Value = restore(&original, &original.Fields[i], record.Blank(&f), links)
 		default:
 			left, err := redact.Value(e.Matcher, value, redact.Options{Own: true, Drop: e.Drop})

@@ -22,7 +22,7 @@ func (e Edit) standsForSubject(r *adapters.Record) bool {
 	if c.Layer == config.File || len(record.Select(r, c.Owner)) > 0 && len(record.Sources(r, c)) == 0 {
 		return false
 	}
-	// An entity's vector may be keyed by a hash, with the name in a field.
+	// An entity's vector may have a hash as its key, so also look for a field whose whole value is the subject's name.
 	if c.Layer == config.Embedding && len(e.Erased)+len(e.Lost) > 0 &&
 		slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return f.Kind == adapters.Text && e.Matcher.Is(string(f.Value)) }) {
 		return true
@@ -80,8 +80,8 @@ func (e Edit) withoutSentences(text string, lost []uint32) string {
 	for i, s := range slices.Backward(sentences) {
 		words := repeat.Words(text[s.Start:s.End])
 		n := repeat.Shared(words, lost)
-		// One shared word may be chance if the sentence is about someone else, or may come from another
-		// source.
+		// Keep a sentence that shares no word with the removed text. Also keep one whose shared words may be chance, because it names someone
+		// else or comes mostly from another source. plain overrides this: two or more shared words were redacted from a source.
 		plain := len(s.Mentions) == 0 && repeat.Shared(words, e.Lost) > 1
 		if !plain && (n == 0 || e.Merged && 2*n < len(words) || s.Others) || !strings.Contains(text, " ") {
 			continue

@@ -86,7 +86,7 @@ func For(subject *find.Subject, c *config.Collection, it *plan.Item, related map
 				e.Cut = append(e.Cut, p)
 			}
 		}
-		if target.Facts.Token != "" && len(it.Facts.Keys) > 0 { // do not compare numbers: Keys may name an earlier version
+		if target.Facts.Token != "" && len(it.Facts.Keys) > 0 { // any target counts, since Keys may have the number of its earlier version
 			e.Keys = append(e.Keys, find.Spellings(target.Facts.Token)...)
 		}
 	}
@@ -230,7 +230,7 @@ func (e Edit) reword(value []byte) []byte {
 func (e Edit) nothingLeft(before, after *adapters.Record) bool {
 	c := e.Collection
 	if left := members(after); left < members(before) {
-		return left == 0 // any remaining member may be someone else's
+		return left == 0 // keep the record if any member is left, since that member may be someone else's
 	}
 	for _, vector := range c.Vectors {
 		if old, _ := record.Text(before, vector.Of); old != "" {

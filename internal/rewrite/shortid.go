@@ -40,8 +40,8 @@ func (e Edit) dropShortIDs(r *adapters.Record, f *adapters.Field, value []byte) 
 		}
 		cuts = append(cuts, cut{place.Start, place.End, with})
 		for _, span := range place.Beside {
-			// Leave mentions for redaction, unless the top-level object is shared: redaction could remove
-			// that whole object.
+			// Set the values next to the id to null. A value that mentions the subject is normally left to the later redaction. But in a
+			// top-level object shared with another customer, null it now, since redaction could remove the whole object.
 			if place.Shared && !place.Nested || !e.mentions(value[span[0]:span[1]]) {
 				cuts = append(cuts, cut{span[0], span[1], "null"})
 			}

@@ -42,7 +42,7 @@ func (e Edit) untag(r *adapters.Record) error {
 	}
 	for _, s := range e.Layout(c, r).Refers() {
 		instead := ""
-		if len(c.Owner) == 0 { // with no owner field, the reference acts as the owner
+		if len(c.Owner) == 0 { // with no owner field, the reference acts as the owner, so point it to the placeholder user
 			instead = ghost
 		}
 		err := record.Remove(r, s, theirs(s), instead)

@@ -27,7 +27,7 @@ const (
 	OtherOwner     // someone else has, or seems to have, a right to it
 	HoldsKey       // it holds the key of a record that is deleted
 	Note           // it is a note on one of the subject's records
-	LastHolder     // it has no owner, and only the subject's join rows pointed to it
+	LastHolder     // it has no owner, and only the subject's rows in a join table pointed to it
 	SourceGone     // the app removed its source
 	Needed         // a foreign key of a record that stays points to it
 	HeadsShared    // it is the main row of a conversation that others are in

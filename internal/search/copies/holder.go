@@ -73,7 +73,7 @@ func (h holder) bar() fingerprint.Bar {
 	switch {
 	case h.owner != "":
 		return fingerprint.LongSentences
-	case h.near: // the echo rules already cover single words in the subject's conversations
+	case h.near: // in the subject's conversations require sentences, since package echo handles single words
 		return fingerprint.Sentences
 	}
 	return fingerprint.Words

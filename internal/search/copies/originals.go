@@ -102,9 +102,9 @@ func (o *Origins) Sources(items []*plan.Item) map[int]Source {
 			o.Versions[short(it.Ref, it.Expected)] = exempt
 		}
 		switch was := o.Versions[key]; {
-		case it.State == plan.Changed && was == exempt: // the app changed the record, so it is already under review
+		case it.State == plan.Changed && was == exempt: // the app edited an exempt record, so exempt all its versions
 			o.Versions[short(it.Ref, keyring.Digest{})] = exempt
-		case it.Layer == config.Cache: // a cache of search results holds other people's words
+		case it.Layer == config.Cache: // skip caches: cached search results may hold other people's words, which are not originals
 		case f.Retained && (s.Own || f.Emptied):
 			o.Versions[key] = exempt
 		case s.Own && was != exempt, was == 0 && (f.Certain || f.Owned):
@@ -117,7 +117,8 @@ func (o *Origins) Sources(items []*plan.Item) map[int]Source {
 // isOwn reports whether a record is certainly the subject's, or a reviewer decided that it is.
 func isOwn(it *plan.Item) bool {
 	sure := it.Class != "" && (it.Class != erasure.Uncertain || it.Action != "")
-	return sure && it.Own() // excludes the subject's graph node, whose text is merged from many people
+	// Own is false for the subject's graph node, whose text is merged from many people.
+	return sure && it.Own()
 }
 
 // Gatherer collects the originals of a case.

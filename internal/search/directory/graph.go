@@ -18,8 +18,8 @@ type Related func(visit func(from, to *adapters.Record) error) error
 // Contacts returns an organization's contacts according to a graph. Contacts who may also belong to another
 // customer are listed in shared too, so that their mentions go to review.
 func Contacts(m *match.Matcher, graph *config.Destination, related Related) (contacts, shared []match.Party, err error) {
-	// Another customer's graph may also have a node for the subject. That node's neighbours belong to the
-	// other customer.
+	// theirs reports whether another customer owns a node. Their graph may have a node for the subject too, and its neighbours are then that
+	// customer's contacts.
 	theirs := func(node *adapters.Record) bool {
 		return slices.ContainsFunc(graph.Collections, func(c *config.Collection) bool {
 			return c.Layer == config.Node && slices.ContainsFunc(record.Select(node, c.Owner), func(owner string) bool { return !m.Owns(owner) })
@@ -39,8 +39,8 @@ func Contacts(m *match.Matcher, graph *config.Destination, related Related) (con
 			keys = append(keys, contact.Key)
 			parties[contact.Key] = party(contact)
 		}
-		// A relationship that points away from the subject may lead to its parent company instead of a
-		// contact.
+		// Mark the contact as doubtful if another customer owns it, or if it may be the subject's parent company: it is not a person, and the
+		// relationship points from the subject to it.
 		if theirs(contact) || contact == to && !isPerson(contact) {
 			doubtful[contact.Key] = true
 		}

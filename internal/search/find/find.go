@@ -64,7 +64,7 @@ func (s *Search) Screen(r *adapters.Record) (hit, unreadable bool) {
 		if f.Dynamic && s.Matcher.MayMention([]byte(f.Name)) {
 			return true, false
 		}
-		if f.Kind == adapters.Scalar && !phones { // the only terms that can be numbers are phones
+		if f.Kind == adapters.Scalar && !phones { // a number can only match a phone, so skip it if the subject has none
 			continue
 		}
 		matched, opaque := s.screen(f, value)

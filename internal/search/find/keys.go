@@ -124,7 +124,7 @@ func (k *keySet) shortKeys(found []int, name string, value gjson.Result, depth i
 	switch {
 	case value.Type != gjson.JSON:
 		if depth == 0 && name == adapters.FieldValue && value.Type == gjson.Number {
-			return found // a bare number is a counter
+			return found // a bare number is a counter and not a key, so skip it
 		}
 		return k.shortKey(found, name, value.String())
 	case depth < maxKeyDepth:

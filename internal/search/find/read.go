@@ -58,7 +58,7 @@ func (s *Search) read(r *adapters.Record, f *plan.Facts) (unreadable bool) {
 		addMatches(f, reading.Reading)
 		unreadable = unreadable || reading.Unreadable
 		if field.Name == adapters.FieldLabels || field.Name == adapters.FieldType || field.Name == adapters.FieldCollection {
-			continue // a label such as SupportTicket only looks like a name
+			continue // skip labels and types: SupportTicket only looks like a name
 		}
 		f.Others = union(f.Others, reading.Others)
 		f.General, f.Unread = f.General || reading.General || reading.Unreadable, f.Unread || reading.Unread

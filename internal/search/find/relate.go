@@ -125,7 +125,7 @@ func (s *Search) canCut(r *adapters.Record, fk datamap.Pointing, value string) b
 	case fk.Use == datamap.ToOwner:
 		return !r.Field(fk.Fields[0]).Fixed && s.Whose(c, r, config.Selector{Path: fk.Fields[0]}, value) != datamap.NotTheirs
 	case fk.Use == datamap.Reference && fk.ToPeople:
-		return true // if the rewrite fails, the item reports why
+		return true // assume that the reference can be removed; if the rewrite fails, the item reports why
 	}
 	return slices.ContainsFunc(fk.Fields, func(name string) bool {
 		return !r.Field(name).Required && !r.Field(name).Fixed && (c.Retain == nil || !slices.Contains(c.Retain.Fields, name))
@@ -183,8 +183,8 @@ func folded(id string) string {
 func (s *Search) converse(r *adapters.Record, f *plan.Facts) {
 	c := s.Collection
 	path := c.Conversation[0].Path
-	// A short key must be in the conversation field itself: message 1 of chat 1 equals its conversation's id
-	// by chance.
+	// The record is the conversation's own row (Heads) if its key is the conversation's id. A short key can match by chance, as message 1 of
+	// chat 1 does, so then the conversation field must itself be part of the key.
 	key, field := ownKey(r), r.Field(path)
 	f.Heads = f.Whole == "" && c.Conversation[0].Pattern == nil && slices.Contains(f.Conversations, folded(key)) && (!isShort(key) || field != nil && field.Fixed)
 	if slices.ContainsFunc(f.Conversations, isShort) {

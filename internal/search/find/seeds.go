@@ -43,8 +43,8 @@ func (s *Seeds) Add(g *Graph, c *config.Collection, it *plan.Item, pass int) {
 	if together && present && c.Layer == config.Edge && it.Layer == config.Node {
 		add(&s.nodes, f.Key)
 	}
-	// Stop following another customer's conversation once it has been handled. What they add later is their
-	// own.
+	// Follow a conversation only if it is the subject's, or this pass saw the item. What another customer adds to their conversation after we
+	// handled it is their own.
 	if together && c.WholeConversation && f.Whole != "" && (present || f.Owned) {
 		add(&s.wholes, f.Whole)
 	}

@@ -46,7 +46,7 @@ func namesOf(m *datamap.Map) idNames {
 		for _, p := range m.Layout(c, &adapters.Record{}).Parties {
 			stem := rules.Stem(p.Path)
 			switch {
-			// A generic key name such as nr says nothing.
+			// Skip field names that do not say whose id they hold, such as a primary key called nr.
 			case p.Where != nil || rules.RoleOf(p.Path) == rules.Self || m.Ties.Tables[c.Ref()] == p.Path && rules.RoleOf(p.Path) != rules.Holder:
 			case p.Owner:
 				n.owners[stem] = true
@@ -180,8 +180,7 @@ func (s *Subject) ShortIDsIn(c *config.Collection, r *adapters.Record, f *adapte
 			for i := range words {
 				stem := strings.TrimSuffix(strings.Join(words[i:], ""), "s")
 				owner := s.names.owners[stem]
-				// Be strict with names that are not owners. In /authors/42 and payee-42.png, 42 is often not
-				// a customer.
+				// Unless the name is an owner's, skip the weak forms: in /authors/42 and payee-42.png, 42 is often not a customer.
 				if _, sign := cutSign(value[:at]); !owner && (!s.names.party(stem) || sign == '-' || sign == '_' || sign == '/' && writer.Has(stem)) {
 					continue
 				}
@@ -232,7 +231,8 @@ func nameBefore(text []byte, inProse bool) (words []string, listed bool) {
 		return nameBefore(beforeObject(bytes.TrimRight(outer, quotes)), inProse) // as in {"user": {"id": 42}}
 	case words[last] == "id" || words[last] == "ids":
 		words = words[:last]
-	case inProse && !member && sign != '/' && (sign != ':' || !joined), member && !listed && strings.HasSuffix(words[last], "s"), slices.Contains(words, "per"): // {"users": 42} is a count
+	case inProse && !member && sign != '/' && (sign != ':' || !joined), member && !listed && strings.HasSuffix(words[last], "s"), slices.Contains(words, "per"):
+		// The number is not an id here, so return no name. For example, 42 in {"users": 42} is a count.
 		return nil, false
 	}
 	return words, listed

@@ -215,7 +215,7 @@ func (v *Sieve) field(r *adapters.Record, f *adapters.Field) (unreadable bool) {
 	case value == nil && f.Value != nil:
 		const longestID = 256
 		v.text(f.Value[:min(len(f.Value), longestID)], true) // an ignored field may still hold a foreign key
-	case f.Kind == adapters.Scalar && !v.phones && v.tokens == nil && !v.watching: // the only terms that can be numbers are phones
+	case f.Kind == adapters.Scalar && !v.phones && v.tokens == nil && !v.watching: // skip numbers when no search wants phones or keys
 	case f.Parts != nil:
 		return v.parts(f)
 	default:

@@ -93,7 +93,7 @@ func (s *Search) guessOwner(r *adapters.Record, people []person, f *plan.Facts) 
 	c, mine, other, tag := s.Collection, nobody, nobody, ""
 	note := func(path string, theirs bool) {
 		role := rules.RoleOf(path)
-		if f.Numbered { // "author 42" may be a book's author, so do not rank it above a holder
+		if f.Numbered { // a bare number is weak evidence (author 42 may be a book's author), so never give it the top role, Author
 			role = max(role, rules.Holder)
 		}
 		if theirs && role < mine {

@@ -150,8 +150,7 @@ func hasToken(text []byte) (has bool) {
 // linksOnly reports whether a field only holds the record's owner, source or own key. A key there cannot lead
 // to anything new.
 func linksOnly(r *adapters.Record, f *adapters.Field, c *config.Collection) bool {
-	// The record's own key matters only in a derived collection with no declared source, where it may equal
-	// the original's key.
+	// Skip the record's own key. The exception is a derived collection with no declared source, where that key may be the source's key.
 	if f.Fixed && string(f.Value) == r.Key && (c.Layer == config.Content || len(c.Sources) > 0) && bytes.IndexByte(f.Value, ':') < 0 && bytes.IndexByte(f.Value, '/') < 0 {
 		return true
 	}

@@ -89,10 +89,10 @@ func (s *Search) trace(r *adapters.Record, ref, version keyring.Digest, f *plan.
 	switch {
 	case !found || trace.Action == plan.Keep || f.Owned:
 	case graph && s.Party.ID == "" && len(s.Party.Emails) == 0:
-		found = false // only the name matches, which a new customer's node could too
+		found = false // only the name matches, so the node may be a new customer's: ignore the earlier case's result
 	case certain || len(f.Forms) > 0:
 	case c.Layer == config.Edge:
-		found = record.Main(r, c, nil) != "" // an edge's other texts may only be attributes
+		found = record.Main(r, c, nil) != "" // count only the main text, since an edge's other texts may be mere attributes
 	case graph || len(c.Sources) > 0:
 		found = len(record.Texts(r, c)) > 0
 	}

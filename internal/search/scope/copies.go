@@ -83,8 +83,8 @@ func (j *judge) cutCopy(ctx context.Context, watch *copies.Watch, x row, others 
 	if err != nil || len(owned) > 0 && !slices.ContainsFunc(owned, func(y row) bool { return y.own }) || facts.Claimed && !mentions {
 		return err
 	}
-	// Without dates, a manual that the owner quoted looks like a copy. So require dates, or a whole forgotten
-	// statement in the record.
+	// Without dates, a manual that the owner quoted would look like a copy of the owner's words. So trust the match only if both sides have
+	// dates, or if the record has a whole forgotten statement.
 	_, dated := find.Written(x.Record, x.c)
 	traced := dated && j.first != 0 || slices.ContainsFunc(j.own.texts, func(said []string) bool {
 		return !strings.HasSuffix(said[0], "?") && slices.ContainsFunc(record.Texts(x.Record, x.c), func(text string) bool { return strings.Contains(text, said[0]) })

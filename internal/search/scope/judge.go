@@ -112,10 +112,10 @@ func (j *judge) isMessage(x row) bool {
 	case j.spoke[x.c] && (j.Topic == "" || id != "" || roleOf(x) == person):
 		return true
 	case upstream:
-		return !nobody.Outline(x.Record).Facts.Heads // a chat's own row holds a generated title, or copies of its messages
+		return !nobody.Outline(x.Record).Facts.Heads // a chat's own row is no message: it holds only a title, or copies of messages
 	}
-	// An older record is a message, unless it is the only one in its conversation. That is a summary, which
-	// is rewritten as the conversation goes on, whatever its date.
+	// Count an older record as a message only if its conversation has several records here. A single record is a summary, which the app keeps
+	// rewriting, so its date means nothing.
 	return id != "" && (x.own || x.other) && j.older(x) && j.turns[x.c][id] > 1
 }
 
@@ -215,7 +215,7 @@ func (j *judge) cutRepeats(x row) {
 	owner, _ := j.in(x.c)
 	echoes := j.watch.Copies(owner, x.Record)
 	for i := range echoes {
-		// The owner's own words need no review, in any language.
+		// Clear the flags that force a review: always Apart, and Unread (unknown language) if the record is the owner's.
 		echoes[i].Apart, echoes[i].Unread = false, echoes[i].Unread && !theirs
 	}
 	echoes = j.unsupported(echoes, w)
@@ -265,8 +265,8 @@ func (j *judge) cutNodes(ctx context.Context) error {
 		if c.Layer != config.Edge {
 			continue
 		}
-		// A node stays if one of its edges stays. The exception is a node that was extracted from text, whose
-		// edge has no source and no other owner.
+		// Keep a node if one of its edges stays. For a node extracted from text (one with vectors), that edge must also have a source or
+		// another owner.
 		edges := newQuery(nil, func(r *adapters.Record) []string { return r.Ends }, slices.Collect(maps.Keys(nodes)))
 		err := j.lookUp(ctx, c, []query{edges}, func(edge row) {
 			for _, end := range edge.Ends {

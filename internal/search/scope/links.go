@@ -152,8 +152,8 @@ func (s *Search) readSources(ctx context.Context) error {
 		}
 		e.sources = map[string][]row{}
 		for _, link := range e.c.Sources {
-			// One value means one source, unless the link is by a field other than the key: two rows may name
-			// the same file.
+			// Skip the lookup if the record can have only one source. A link by a field other than the key may have more: two rows may name the
+			// same file.
 			if len(e.item.Facts.Sources) <= 1 && (len(link.Key) == 0 || len(link.Key) > 1 || link.Of.Layer == config.Node) {
 				continue
 			}
@@ -199,7 +199,7 @@ func (s *Search) derive(e *entry) {
 		switch copied := f.EmbedsSource || e.item.Copies(p.item); {
 		case p.goes:
 			lost = append(lost, spoken(p.row).all()...)
-		case p.past && (copied || s.earlier[e.item.Ref] != nil): // the record was already rebuilt
+		case p.past && (copied || s.earlier[e.item.Ref] != nil): // already rebuilt from this source, so the record stays
 			last = false
 		default:
 			if last, e.rebuilt = false, e.rebuilt || copied; copied || !f.Original {

@@ -122,7 +122,7 @@ func (w weighing) supported(its, shared words) bool {
 	switch rival := w.near.most(its); {
 	case 2*w.declared.most(shared) >= len(shared), w.own.most(shared) == len(shared), w.twins.most(shared) == len(shared):
 		return true
-	case w.nearness == beside: // ignore other conversations: a long history has any two words somewhere
+	case w.nearness == beside: // compare only with this conversation, since a long history contains almost any two words
 		return rival > len(shared) && w.near.lacks(shared) < 2 || rival == len(shared) && w.own.lacks(shared) == 0
 	case w.nearness == unrelated:
 		return rival >= len(shared) || w.all.most(its) >= len(shared) || w.near.lacks(shared) == 0
@@ -168,10 +168,10 @@ func (s *Search) repeatsIn(x row, text string, w weighing) (echoes []echo.Echo) 
 			_, alone := w.source(its)
 			switch {
 			case len(shared) == 0:
-			// Another person's record may be about that person.
+			// Another person's record may be about that person, so keep the sentence unless it clearly repeats the forgotten text.
 			case x.other && (!made || len(echo.Repeats(s.matcher, texts, asRecord([]string{sentence}, false))) == 0):
 			case alone && len(its) > 1, made && 3*len(shared) >= len(its) && !w.supported(its, shared),
-				// A summary has no source but its conversation.
+				// A summary comes only from its conversation, so words that no remaining message has must be from the forgotten text.
 				w.nearness == beside && !x.own && 2*len(shared) >= len(its) && w.near.lacks(shared) == len(shared):
 				// A short sentence may be misdetected as an unknown language, so check the forgotten text's
 				// language too.

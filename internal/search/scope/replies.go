@@ -52,7 +52,7 @@ func (j *judge) cutReplies() {
 				said.Owner = record.Select(t.Record, t.c.Owner)[0]
 			}
 			switch echoes := j.answer(conversation, said); {
-			// Leave a person who wrote the same words themselves.
+			// Skip turns that are already forgotten or rewritten, and the turn of a person who wrote the same words themselves.
 			case t.said != nil || j.rewritten(t.row) || human && j.isCopy(spoken(t.row).Own[0]) != "":
 			case answering > 0:
 				j.cutTheirs(t.row, echoes)

@@ -69,7 +69,7 @@ func (s *Search) takeNamed(ctx context.Context, c *config.Collection) error {
 		})
 		switch {
 		case there && (t.Absent || x.other && s.named() || gone >= 0 && earlier[gone].Version != record.Version(s.Key, x.Record, c)):
-			// The key has been reused by another record, so links to the key now mean that record.
+			// Another record has reused the key. Drop the old entry, so that links to the new record are not followed.
 			s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return e.past && e.item.Ref == s.ref(x) })
 			x = s.standIn(c, string(t.Key))
 		case there:
@@ -111,7 +111,7 @@ func (s *Search) takeConversations(ctx context.Context) error {
 	for _, x := range rows {
 		_, nobody := s.in(x.c)
 		switch f := nobody.Outline(x.Record).Facts; {
-		case slices.ContainsFunc(f.Conversations, func(id string) bool { return !all[id] }): // also in a conversation that stays
+		case slices.ContainsFunc(f.Conversations, func(id string) bool { return !all[id] }): // skip it: it is also in a conversation that stays
 		case shared[conversationOf(x)] && (!x.own || f.Heads || f.Whole != ""):
 		case len(f.Sources) > 1 && roleOf(x) == "":
 			s.add(x).unlessSupported = true
@@ -139,7 +139,7 @@ func (s *Search) takeExpired(ctx context.Context, c *config.Collection) error {
 	return s.scan(ctx, c, nil, func(r *adapters.Record) bool {
 		at, known := find.Written(r, c)
 		count.Size++
-		if order, _ := record.Text(r, c.Order); !known || order == r.Key { // a long key can look like a time
+		if order, _ := record.Text(r, c.Order); !known || order == r.Key { // count it as undated if its "time" is only its key
 			count.Undated++
 			return false
 		}

@@ -143,7 +143,7 @@ func (t *Text) names(s match.Sentence) (names []Word, between []string) {
 	slices.SortStableFunc(found, func(a, b Word) int { return a.Start - b.Start })
 	at := s.Start
 	for _, w := range found {
-		// The subject is mentioned inside a longer name.
+		// If the subject's name is inside another party's longer name, end that name where the subject's name starts.
 		if last := len(names) - 1; w.Start < at && w.Who == Subject && names[last].Who == Other {
 			names[last].End, at = w.Start, w.Start
 		}

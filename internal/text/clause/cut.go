@@ -28,7 +28,7 @@ func (s *Sentence) Gone() bool {
 func (t *Text) Settle() {
 	for i := range t.Sentences {
 		clauses := t.Sentences[i].Clauses
-		for k := len(clauses) - 1; k > 0; k-- { // for example "Tobin said" or "The best part is"
+		for k := len(clauses) - 1; k > 0; k-- { // remove a clause that only introduces a removed one, such as "Tobin said"
 			if head := &clauses[k-1]; clauses[k].Gone && clauses[k].link == dependent &&
 				(head.Empty() && !head.any(func(w *Word) bool { return w.Who == Other && w != head.topic }) && (head.Has(speech) || !head.Refers()) ||
 					head.last().Is(lang.Auxiliary|speech|lang.Preposition|article) || head.Words[0].Is(lang.Which) && k == 1) {

@@ -25,7 +25,7 @@ func (t *Text) MarkSubject() {
 			case c.Refers() || c.Topic() == Subject:
 				tells = !t.shared(t.unit(s, k))
 			case s.Addressed && s.SpeaksTo(k):
-				tells = !c.Has(lang.Modal) || c.Has(lang.Private) || s.Question // advice reveals nothing about the person who gets it
+				tells = !c.Has(lang.Modal) || c.Has(lang.Private) || s.Question // keep mere advice ("You should rest"), which reveals nothing
 			case s.Addressed && (c.Topic() == Nobody || c.Topic() == Reader) && (c.Has(lang.Private) || c.sympathizes()):
 			default:
 				tells = after && t.continues(s, c)
@@ -53,7 +53,7 @@ func (t *Text) OnlyAlong(s *Sentence, c *Clause) bool {
 	for k, w := range c.Words {
 		beside := k - 1
 		if s.Language.Unspaced && s.Language.DropsSubject || k+1 < len(c.Words) && c.Words[k+1].Start == w.End && !s.Language.Unspaced {
-			beside = min(k+1, len(c.Words)-1) // in these languages the particle follows the name
+			beside = min(k+1, len(c.Words)-1) // check the next word instead, since here the preposition follows the name
 		}
 		if w.Who == Subject && (!w.Name || beside < 0 || !c.Words[beside].Is(lang.Preposition) || t.possessive(c.Words, k)) {
 			return false
@@ -110,7 +110,7 @@ func (t *Text) shared(c *Clause) bool {
 		switch w := &c.Words[k]; {
 		case w.Is(lang.Private) && after:
 			return false
-		// The subject's possessive, like "her" in "Tobin drove Ilsa to her class".
+		// A possessive for the subject, like "her" in "Tobin drove Ilsa to her class", makes the fact the subject's and not shared.
 		case w.Who == Subject && !w.Name && w.Is(article) && c.Topic() == Other:
 			spoken = true
 		case w.Is(speech) && w.Is(verb):
@@ -199,16 +199,15 @@ func (t *Text) states(c *Clause) bool {
 	if c.Topic() != Other || c.any(func(w *Word) bool { return w.Who != Nobody && w.Who != Other || w.Vocative }) {
 		return false
 	}
-	// A name that is not a customer's may still reveal something about the subject. A doctor or clinic is
-	// probably the subject's own. A name with praise, or with no known verb, may be a book or a star that the
-	// subject likes.
+	// Do not keep a clause about a non-customer whose name may reveal something about the subject. A doctor or clinic is probably the
+	// subject's own. A name with praise, or with no known verb, may be a book or a star that the subject likes.
 	party := c.topic.named().party
 	title := !c.Follows() && !slices.ContainsFunc(words[:min(len(words), 3)], func(w Word) bool { return w.Is(verb) }) ||
 		c.Has(lang.Auxiliary) && c.Has(lang.Remark|lang.And)
 	if !party.Listed && (party.Titled || !party.Firm && (party.Plain || party.Body || title)) {
 		return false
 	}
-	// "Tobin said the lupus is back" does not say who has lupus, so it may be the subject.
+	// "Tobin said the lupus is back" does not say who has lupus. It may be the subject, so do not keep such a clause.
 	for k := 1; k < len(words); k++ {
 		if words[k].Is(lang.Private) && (words[k-1].Is(lang.The) || c.Has(speech) && !c.Has(feminine|masculine)) {
 			return false

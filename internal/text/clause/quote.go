@@ -107,7 +107,7 @@ func (t *Text) quoteAt(lines []line, floor, i int) (first, last int, ok bool) {
 	next := min(while(i, blank)+1, len(lines)-1)
 	before, short := t.Text[l.start:named], len(l.text) <= longestLine
 	says := short && strings.ContainsAny(l.text, ":：") && attribution.MatchString(l.text)
-	// "wrote:" was wrapped onto the next line.
+	// Also accept a header such as "On Monday, Ilsa wrote:" whose last word was wrapped onto the next line.
 	if short && !says && i+1 < len(lines) && strings.Trim(lines[i+1].text, "> ") == "wrote:" {
 		says, next = true, min(while(i+1, blank)+1, len(lines)-1)
 	}

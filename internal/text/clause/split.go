@@ -37,7 +37,7 @@ func (t *Text) split(s *Sentence, words []Word) (clauses []Clause) {
 			continue
 		}
 		c.Words, c.End = words[first:k], before.End+len(gap)-len(strings.TrimLeft(gap, `)]"*_%”»」』）+`))
-		// In Japanese, for example, the conjunction ends the first clause.
+		// In languages such as Japanese the conjunction comes at the end of the first clause, so leave it out of that clause.
 		if s.Language.Unspaced && before.Is(lang.And) && k-first > 1 {
 			c.Words, c.End = words[first:k-1], before.Start
 		}

@@ -129,7 +129,7 @@ func (s *Sentence) inherited(k int) *Word {
 	case c.link == dependent && last.Name && !last.Listener && c.Words[0].Is(lang.Which):
 		return last
 	case c.addsSpeech():
-		// In "Tobin said that Ilsa left and added that it rained", it is Tobin who adds.
+		// Go back past dependent clauses to find the speaker. In "Tobin said that Ilsa left and added that it rained", Tobin adds.
 		for k > 1 && s.Clauses[k-1].link == dependent {
 			k--
 		}
@@ -248,7 +248,7 @@ func (t *Text) addresses(s *Sentence, k, j int) bool {
 		return k == 0 && (len(after) == 0 || !after[0].Is(verb))
 	case j == 0 && len(after) == 0:
 		return k == 0 && strings.ContainsAny(rest, "!！")
-	case j == 0: // accept "Ilsa, the cover can be changed", but not "Ilsa, my sister, has lupus"
+	case j == 0: // a leading name addresses Ilsa in "Ilsa, the cover can be changed", but not in "Ilsa, my sister, has lupus"
 		return k == 0 && pause && !after[0].Name && !after[0].Is(lang.Which&^lang.Question|lang.And) &&
 			(honorific || s.Language.Unspaced || s.Question || after[0].Is(lang.Greeting|lang.You|lang.Me&^lang.A) && !after[0].Is(lang.A) || t.opens(s.Language, after))
 	case j <= longestGreeting && before[0].Is(lang.Greeting) && !slices.ContainsFunc(before, func(w Word) bool { return !w.Is(lang.Greeting|lang.You) && !isSmallTalk(&w) }):
@@ -256,7 +256,7 @@ func (t *Text) addresses(s *Sentence, k, j int) bool {
 	case !pause || !strings.ContainsAny(t.gap(&before[j-1], &c.Words[j]), ",，、") || before[j-1].Name || len(after) > 0 && (after[0].Name || after[0].Is(verb|lang.Which|lang.And)):
 		return false
 	}
-	// Accept "I row too, Ilsa", but not "I have a niece, Ilsa".
+	// A name after a comma addresses that person in "I row too, Ilsa", but not after "a" and a noun, as in "I have a niece, Ilsa".
 	return strings.ContainsAny(t.Text[c.End:s.End], "!?！？") || before[j-1].Is(lang.Stop) ||
 		c.Has(lang.I|lang.Me|lang.You) && (j < 2 || !before[j-2].Is(lang.A))
 }

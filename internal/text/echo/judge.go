@@ -96,7 +96,7 @@ func (c *Conversation) judge(t *clause.Text, s *clause.Sentence, speaker string)
 			switch u, known := c.lookup(term); {
 			case gone && c.spokeRecently() && !known && !cl.Words[at].Name:
 				c.note(term, c.latest)
-			// A word that others keep using stays their word.
+			// The clause stays, so record its word as someone else's. A later use of the word then does not count as repeating the subject.
 			case !gone && (speaker != "" || !c.spokeRecently()) && (own || !known || u.source == ""):
 				c.note(term, "")
 			}
@@ -122,26 +122,27 @@ func (c *Conversation) goes(t *clause.Text, s *clause.Sentence, k int, speaker s
 	switch {
 	case cl.Refers() || topic == clause.Subject: // another person's fact stays if the subject only took part in it
 		return summary || topic != clause.Other || !t.OnlyAlong(s, cl) || mostly || cl.Has(lang.Asks)
-	// A summary about both speakers: "They talked about", "The talk ended with both".
+	// Remove a summary's sentence about both speakers, since one of them is the subject: "They talked about the move."
 	case summary && (!cl.Follows() && cl.Words[0].Is(lang.They) || topic == clause.Nobody && cl.Has(lang.They|lang.Tells)):
 		return s.Prose
 	case cl.Empty():
-		return summary && cl.Has(lang.Asks) // a leftover such as "Tobin thanked."
+		return summary && cl.Has(lang.Asks) // remove what is left of a summary's sentence, such as "Tobin thanked."
 	case n.pointed, answering && s.SpeaksTo(k):
 		return true
 	case s.Language == lang.Unknown:
 		return mostly
 	case topic == clause.Other && (summary || isAssistant(speaker)):
 		return mostly && n.subjects > 1 || !c.company && n.subjects > 0 || cl.Has(lang.Asks) && n.others <= n.subjects
-	case topic == clause.Other: // a name that is not a customer's may be the subject's dog
+	case topic == clause.Other: // a non-customer may be the subject's dog, so remove the clause if most words are the subject's
 		return !t.OfCustomer(cl) && n.subjects > n.others+n.fresh
 	case c.goesOn(cl) && !summary:
 		return false
-	case answering && isAssistant(speaker): // an assistant never talks about its own life
+	case answering && isAssistant(speaker): // an assistant never talks about its own life, so its answer is about the subject
 		return s.Prose || n.subjects > 0
 	case topic == clause.Writer && summary && cl.Has(lang.User):
 		return n.subjects >= n.others && (n.subjects > 0 || !c.company)
-	// Remove "I'm sorry about Max", but keep "I love hiking too".
+	// A clause about its own writer stays ("I love hiking too"), unless it is a reaction or question that mostly uses the subject's words.
+	// "I'm sorry about Max" is removed if the subject had mentioned Max.
 	case topic == clause.Writer && (cl.Has(lang.I) || cl.Owns() || !mostly || c.ownTalk):
 		return n.subjects > 0 && n.subjects >= n.others+n.fresh && (cl.Has(lang.Remark|lang.Tells) || s.Question) && !cl.Has(lang.Too) && !cl.Owns()
 	case summary:
@@ -149,7 +150,7 @@ func (c *Conversation) goes(t *clause.Text, s *clause.Sentence, k int, speaker s
 	case n.subjects > 0 && n.subjects >= n.others && (mostly || !c.ownTalk):
 		return true
 	}
-	// A remark such as "That crowd looks wild!" is about what the subject just said, unless the subject had
-	// asked a question.
+	// Remove a remark such as "That crowd looks wild!", since it is about what the subject just said. Keep it if it answers the subject's
+	// question.
 	return answering && !c.ownTalk && !c.asked && n.others <= n.subjects && cl.Has(lang.Remark|lang.It|lang.They|lang.Private|lang.Question)
 }

@@ -60,8 +60,7 @@ func (f filter) each(words []word, look Look, visit func(stretch, Print)) {
 		if !f.anchors.has(anchorOf(words[i : i+anchor])) {
 			continue
 		}
-		// A sentence's last run is measured backwards from its end, so measured forwards it can be slightly
-		// over runSize.
+		// Allow a run to exceed runSize by one word. A sentence's last run was measured backwards from its end, so it can be that long.
 		size := sizeOf(words[i : i+anchor-1])
 		for to := i + anchor; to <= min(len(words), i+longestRun) && size <= runSize; to++ {
 			try(stretch{i, to})

@@ -220,7 +220,7 @@ func (c *comparison) weigh(parts []part, shift int) (e evidence) {
 				e.commonWord, e.rareWord = e.commonWord || c.isCommon(slot), e.rareWord || !c.isCommon(slot)
 			}
 		}
-		preview := p.from+shift == 0 && p.to >= len(t.words)-1 // like a chat title made from the start of the first message
+		preview := p.from+shift == 0 && p.to >= len(t.words)-1 // the text is only the start of the original, as a chat title is
 		e.prints, e.whole = append(e.prints, p.prints...), e.whole || p.whole()
 		e.most = e.most || preview || 5*(p.to-p.from) >= 3*(p.of.to-p.of.from)
 	}
@@ -234,7 +234,7 @@ func (e evidence) meets(bar Bar) bool {
 	switch {
 	case bar != LongSentences:
 		return e.whole || e.most && words >= 6 || words >= 8
-	case e.commonWord && !e.rareWord: // a stock phrase, such as "Your support really means a lot to me."
+	case e.commonWord && !e.rareWord: // a stock phrase ("Your support really means a lot to me") must be longer to count
 		return e.whole && words >= 5 && e.letters >= 32 || words >= 10 && e.letters >= 45
 	}
 	return e.whole && words >= 5 && e.letters >= 22 || (e.most && words >= 7 || words >= 10) && e.letters >= 35

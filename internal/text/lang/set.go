@@ -105,7 +105,7 @@ func (s *Set) choose(likely *Language, headStart int, pieces []string) *Language
 		}
 	}
 	l, lookalike := s.languages[best], slices.Max(listed[len(s.languages):])
-	const fewestWords, share = 5, 4 // in five or more words, a quarter must be listed or half be familiar
+	const fewestWords, share = 5, 4 // a text of 5 or more words is Unknown if under 1/4 are listed and under 1/2 are familiar
 	switch {
 	case most < 0, lookalike > max(most, 1) && (lookalike > most+1 || lookalike > l.familiar(words)), likely == Unknown && most <= max(lookalike, 1)+headStart:
 		return Unknown

@@ -129,7 +129,8 @@ func (l *Language) describe(w *Word, written string, before *Word) {
 	}
 	for i := range w.Text {
 		if kind := l.byEnd[w.Text[i:]]; i > 1 && kind != 0 {
-			if before != nil && (!before.Is(Stop) || before.Is(Auxiliary|Verb)) { // only the first verb's ending tells "I" from "you"
+			// Only the first verb's ending shows the person ("I" or "you"), so ignore the person in a later word's ending.
+			if before != nil && (!before.Is(Stop) || before.Is(Auxiliary|Verb)) {
 				kind &^= I | You
 			}
 			w.Kind |= kind

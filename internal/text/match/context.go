@@ -14,7 +14,7 @@ func (e *examination) plausible(h hit) bool {
 	case typoShape:
 		return !is(plain(written), everyday|thing) && (h.person || !e.m.otherWords[plain(written)])
 	case capitalsShape:
-		// Two capital letters often mean something else: IV, US, OK, or the initials of a longer name.
+		// Two capitals often mean something else (IV, US, OK), so accept initials only if they stand alone and are no everyday word.
 		if h.person || len(h.text) == 2 {
 			return after == nil && (before == nil || !before.isInitial()) && !is(h.text, everyday|suffix) ||
 				h.person && strings.Contains(written, ".") && after == nil && before == nil

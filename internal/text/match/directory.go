@@ -54,8 +54,8 @@ func (m *Matcher) addWords(n name) {
 func (n name) eachDistinctive(visit func(word string, inName, small bool)) {
 	for i, w := range n.core {
 		if n.distinctive(w) && vocabulary[w.fold]&common == 0 && (n.person || !is(w.fold, thing) || i == 0 && generic(n.core[1:])) {
-			// Be strict about lower-case words: in a large directory, most English words occur in some firm's
-			// name.
+			// Only a person's name or a firm's first distinctive word counts in lower case, and never an everyday word. In a large directory,
+			// most English words occur in some firm's name.
 			visit(w.fold, true, !is(w.fold, everyday|thing) && (n.person || !slices.ContainsFunc(n.core[:i], n.distinctive)))
 		}
 	}

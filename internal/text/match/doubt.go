@@ -64,7 +64,7 @@ func (e *examination) stranger(s Sentence) bool {
 		if long && k > first && vocabulary[w.fold]&(common|place|alsoName|broad|thing) == 0 {
 			return true
 		}
-		// "the" and a plural indicate a team or a family, even if the word is common: "the Bakers".
+		// "the" before a capitalized plural names a team or a family ("the Bakers"), so count it as another party.
 		if k > first && e.words[k-1].fold == "the" && strings.HasSuffix(w.fold, "s") && !is(w.fold, place) && e.runEnd(k) == k {
 			return true
 		}

@@ -9,7 +9,8 @@ import (
 // distinctive reports whether a word of a name helps to identify the party, unlike "Dr", "van" or "Group".
 func (n name) distinctive(w word) bool {
 	switch {
-	case w.class == digit || w.letters() < 2 || vocabulary[w.fold]&common != 0 && hasDigit(n.written): // as in "Customer 17"
+	case w.class == digit || w.letters() < 2 || vocabulary[w.fold]&common != 0 && hasDigit(n.written):
+		// "Customer 17" has no distinctive word.
 		return false
 	case n.person:
 		return !is(w.fold, particle|suffix) && (!is(w.fold, title) || is(w.fold, alsoName) || w == n.core[len(n.core)-1])

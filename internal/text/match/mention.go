@@ -160,7 +160,7 @@ func (e *examination) judgeName(h hit, inside *needle) (why string, certain bool
 	case softStart && (oneWord || strings.Contains(written, " ")), oneWord && e.inForeignID(h), oneWord && e.contraction(h):
 		return "", false
 	case oneWord && (h.person && inside != nil && inside.person && classAt(written, 0) != unspaced || softEnd && len(written) <= 2):
-		return "", false // a given name in another customer's full name, or the Mc of McRoth
+		return "", false // no match: it is a given name inside another customer's full name, or a prefix like the Mc of McRoth
 	case h.shared:
 		return whyShared, false
 	case inside != nil, softEnd && (oneWord || classAt(e.text, h.end) == digit || strings.Contains(written, " ")),
@@ -194,9 +194,9 @@ func (e *examination) merge(found []Mention) {
 			continue
 		}
 		if last.Certain && next.Start < last.End && next.End > last.End && strings.Contains(e.text[last.End:next.End], ",") {
-			continue // the next name in a list
+			continue // skip a match that runs across a comma into the next name of a list
 		}
-		// A match inside a shared or longer name is no more certain than that name.
+		// Merge the two mentions. The result becomes certain, unless the certain one lies inside a shared or longer name.
 		if next.Certain && !last.Certain && (next.End > last.End || last.Why != whyShared && last.Why != whyLonger) {
 			last.Certain, last.Why = true, next.Why
 		}

@@ -76,8 +76,8 @@ func (e *examination) listedAround(h hit) (inside, equal *needle) {
 			equal = o.needle
 		case o.end <= h.start, o.start >= h.start && o.end <= h.end:
 		case o.start <= h.start && o.end >= h.end, !strings.Contains(e.text[o.start:o.end], ","):
-			// A partial overlap with a comma does not count: in a list, one surname and the next given name
-			// only look like "Surname, Given".
+			// The hit is inside, or overlaps, another party's name. An overlap counts only if that name has no comma, because in a list one
+			// surname and the next given name can look like "Surname, Given".
 			inside = o.needle
 		}
 	}

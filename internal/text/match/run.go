@@ -74,7 +74,7 @@ func (e *examination) readName(run []word) []word {
 			return run
 		}
 		s := senseOf(w.fold)
-		k := e.wordAt(w.start) // as a single word, "the Senate" is an organization but "Service" is not
+		k := e.wordAt(w.start) // a single word is an organization only after "the": "the Senate", but not "Service"
 		organization = organization || s&body != 0 && !mine && (len(run) > 1 || k > 0 && e.words[k-1].fold == "the" && s&broad == 0)
 		located = located || s&place != 0 && s&alsoName == 0 && (i < len(run)-1 || !opensPlace[w.fold])
 		titled = titled || s&title != 0 && i < len(run)-1
@@ -98,8 +98,8 @@ func (e *examination) readName(run []word) []word {
 	if len(whole) > 2 && takesThing[whole[0].fold] && !titled {
 		return nil
 	}
-	// Require an unknown word. A run with two or more of the subject's words is a fuller form of the
-	// subject's name.
+	// The run names another party only if it has a word that is not the subject's. If it has two or more of the subject's words, it is only a
+	// longer form of the subject's name.
 	if unknown > 0 && names-unknown < 2 && !located && (titled || names > 1) {
 		// "Meine Vermieterin" and "Hola Ilsa" start with an ordinary word of their language, so they are not
 		// names.

@@ -139,7 +139,7 @@ func (e *examination) refersBack(words []word, firstOther int, contested bool) (
 		})
 		switch w.fold {
 		case "he", "she", "him", "her", "his", "hers":
-			// In "Oren said he is well", "he" refers to Oren.
+			// If the sentence starts with another name, "he" or "she" means that person and not the subject: "Oren said he is well".
 			first := words[0]
 			named := i > 1 && first.class == upper && senseOf(first.fold) == 0 && !inflected(first.fold) && !strings.HasSuffix(first.fold, "s") && e.text[first.end] == ' '
 			return !named || w.fold != "he" && w.fold != "she", false

@@ -66,7 +66,7 @@ func senseOf(fold string) sense {
 				s = vocabulary[stem[:len(stem)-1]]
 			}
 			if form.ending != "s" && form.ending != "es" && form.ending != "ies" {
-				s &^= thing // Fielding and Manly are names
+				s &^= thing // with an ending other than a plural, the word may be a name (Fielding, Manly), so drop the sense "thing"
 			}
 			if s &= common | body | broad | thing; s != 0 {
 				return s

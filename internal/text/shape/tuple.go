@@ -27,7 +27,7 @@ func Rows(doc []byte, list *decode.Node) bool {
 		}
 		groups = groups && allIDs(doc, row)
 	}
-	// One or two lists of ids are probably groups of people that have the same size by chance.
+	// One or two lists of ids may be groups of people with the same size by chance, so they count as tuples only if they are pairs.
 	return width == 2 || len(list.Children) > 2 || !groups
 }
 
