@@ -32,7 +32,7 @@ func SplitKey(key string, n int) ([]string, error) {
 // MemberKey makes the key of a record in a pattern such as chat_*, from the matching table's name and the key in that
 // table.
 func MemberKey(member, key string) string {
-	if !utf8.ValidString(member) || !utf8.ValidString(key) { // JSON would change their bytes
+	if !utf8.ValidString(member) || !utf8.ValidString(key) { // use hex, because JSON would change bytes that are not UTF-8
 		return JoinKey([]string{hex.EncodeToString([]byte(member)), hex.EncodeToString([]byte(key)), "hex"})
 	}
 	return JoinKey([]string{member, key})

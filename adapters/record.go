@@ -65,7 +65,7 @@ type Field struct {
 	Dynamic bool
 	// Required is true if Rewrite cannot clear the field, and Fixed if it cannot change it at all.
 	Required, Fixed bool
-	// Typed is true of a Text field that takes only certain texts, and so no empty one: an enum, a UUID, an IP address.
+	// Typed is true for a Text field that accepts only certain values, such as an enum or a UUID. It cannot be set to "".
 	Typed bool `json:",omitempty"`
 	// Parts, if set, streams a value that is too large for memory as overlapping parts, which are searched instead of
 	// Value. Each part is valid until the next. Content that cannot be fetched comes as an undecodable part. Value is

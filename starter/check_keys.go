@@ -65,7 +65,7 @@ func configuredPublicKeys(named string) ([]audit.PublicKey, error) {
 	}
 	var texts []string
 	for name, value := range file.Evidence {
-		if name != "public_keys" { // a typo must not look like a config without keys
+		if name != "public_keys" { // reject a typo, which would otherwise look like a config without keys
 			return nil, fmt.Errorf("%s: evidence has an unknown key; it takes only public_keys", path)
 		}
 		values, isList := value.([]any)

@@ -85,7 +85,7 @@ func (o *eraseOptions) startRow(ctx context.Context, service *cases.Service, req
 		} else if err != nil {
 			return row, err
 		}
-		// A case without runs was saved by an interrupted command that never started its workflow.
+		// A case without runs was saved by a command that was interrupted before it started the workflow, so start the workflow now.
 		if row.Status = c.Status.At(time.Now()); len(c.Runs) == 0 {
 			if _, _, err = service.Start(ctx, request.Request, cases.Origin{Idempotency: key}); errors.Is(err, casefile.ErrOtherRequest) {
 				err = service.Retry(ctx, c.ID)

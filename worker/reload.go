@@ -66,7 +66,7 @@ func (f *configFile) differsFrom(cfg *config.Config) *config.Config {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	info, err := os.Stat(f.path)
-	if err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
+	if err != nil || !info.Mode().IsRegular() { // do not reload a pipe, which can be read only once
 		return nil
 	}
 	if stamp := fmt.Sprint(info.ModTime().UnixNano(), info.Size()); stamp != f.stamp {

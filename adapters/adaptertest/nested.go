@@ -18,7 +18,7 @@ type Nested struct {
 
 func (n Nested) members(r *adapters.Record) map[string]string {
 	members := map[string]string{}
-	_ = json.Unmarshal([]byte(value(r, n.Field)), &members) // on an error the fields are missing, and the test fails
+	_ = json.Unmarshal([]byte(value(r, n.Field)), &members) // on an error the members stay empty, which fails the test
 	return members
 }
 

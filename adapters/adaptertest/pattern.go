@@ -137,7 +137,7 @@ func patternMembers(t *testing.T, h Harness) {
 	var late string
 	seen := map[string]bool{}
 	err = store.Scan(t.Context(), pattern, adapters.Scan{Visit: func(r *adapters.Record) error {
-		if r.Field("text") != nil { // a store may also return a record for an empty collection
+		if r.Field("text") != nil { // count only real records: a store may also return a placeholder for an empty collection
 			seen[r.Key] = true
 		}
 		if late == "" {

@@ -50,7 +50,7 @@ func (s *Store) Delete(ctx context.Context, name string, keys []string, guard ad
 }
 
 func (s *Store) deleteIDs(ctx context.Context, c *collection, ids []string) error {
-	if len(ids) == 0 { // Chroma could take an empty list to mean all records
+	if len(ids) == 0 { // send nothing, because Chroma could take an empty list to mean all records
 		return nil
 	}
 	return s.ask(ctx, http.MethodPost, c.path("delete"), map[string]any{"ids": ids}, nil)

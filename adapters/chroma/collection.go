@@ -53,7 +53,7 @@ func (s *Store) all(ctx context.Context) ([]*collection, error) {
 // whole fetches a list in one request, because with Chroma's offset paging a concurrent delete would make us skip an
 // element. It compares the list's length with the server's count, to detect a server that truncates its answers.
 func whole[T any](ctx context.Context, s *Store, countPath string, list func() ([]T, error)) ([]T, error) {
-	for range 3 { // the list can also be short because the app deleted an entry and then added another
+	for range 3 { // try again if the list is short, because the app may have deleted an entry and then added another
 		var before, after int
 		if err := s.ask(ctx, http.MethodGet, countPath, nil, &before); err != nil {
 			return nil, err

@@ -68,7 +68,7 @@ func (s *Store) ids(ctx context.Context, c *collection) ([]string, error) {
 		err := s.ask(ctx, http.MethodPost, c.path("get"), map[string]any{"include": []string{}}, &got)
 		return got.IDs, err
 	})
-	if c.matched && isMissing(err) { // the app dropped the collection
+	if c.matched && isMissing(err) { // the app dropped a collection that a pattern matched, so treat it as empty
 		return nil, nil
 	}
 	if c.matched && err == nil && len(ids) == 0 {

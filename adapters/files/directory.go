@@ -21,7 +21,7 @@ func (directory) close() {}
 func (d directory) open() (*os.Root, error) {
 	root, err := os.OpenRoot(string(d))
 	if isGone(err) {
-		// This must be an error. Otherwise a volume that is not mounted would look like a volume with no files.
+		// Report a missing directory as an error. Otherwise a volume that is not mounted would look like a volume with no files.
 		return nil, adapters.Faultf(adapters.Unreachable, err, "the directory is not there; check the url, and that every worker has it mounted")
 	}
 	return root, localFault(err)

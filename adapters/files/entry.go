@@ -91,7 +91,7 @@ func (e *entry) ifUnchanged(root *os.Root, change func() error) (adapters.Result
 	switch {
 	case isGone(err):
 		return adapters.Result{Outcome: adapters.Absent}, nil
-	case errors.Is(err, fs.ErrExist): // the app has put a file in the empty directory
+	case errors.Is(err, fs.ErrExist): // the app has put a file in the directory, which was empty, so report a change
 		return adapters.Result{Outcome: adapters.Changed}, nil
 	case err != nil:
 		return adapters.Result{}, localFault(err)

@@ -80,7 +80,7 @@ func (at location) unserved(stored string) string {
 			rest = below
 		}
 	}
-	if rest != stored && strings.Contains(stored, "://") { // a web address has escapes, and may have a query
+	if rest != stored && strings.Contains(stored, "://") { // for a web address, cut off the query and decode the escapes
 		rest, _, _ = strings.Cut(rest, "?")
 		if plain, err := url.PathUnescape(rest); err == nil {
 			return plain

@@ -34,7 +34,7 @@ type object struct {
 	in       *bucket
 	key      string
 	versions []version
-	// head is the answer that the latest version was read from.
+	// head is the S3 response from which the object's latest version was read.
 	head *s3.GetObjectOutput
 }
 
@@ -54,7 +54,7 @@ func (o *object) isLink() bool { return false }
 
 func (o *object) fields(ctx context.Context) ([]adapters.Field, bool, error) {
 	fields, err := o.describe(ctx)
-	// the app changed the object after it was listed
+	// These statuses mean that the app changed or deleted the object after it was listed, so look it up again.
 	if status(err) == http.StatusNotFound || status(err) == http.StatusPreconditionFailed {
 		now, findErr := o.in.find(ctx, o.name())
 		if now == nil {
@@ -111,7 +111,7 @@ func (o *object) describe(ctx context.Context) ([]adapters.Field, error) {
 
 func (o *object) latest(ctx context.Context, v version) ([]adapters.Field, error) {
 	head, err := o.get(ctx, v)
-	if code(err) == "InvalidObjectState" { // the object is archived and cannot be read
+	if code(err) == "InvalidObjectState" { // the object is archived, so report its content as unread
 		return []adapters.Field{adapters.Unread(adapters.FieldValue, v.stamp())}, nil
 	} else if err != nil {
 		return nil, err
@@ -151,7 +151,7 @@ func (o *object) get(ctx context.Context, v version) (*s3.GetObjectOutput, error
 	stalled := time.AfterFunc(o.in.timeout, cancel)
 	defer stalled.Stop()
 	in := &s3.GetObjectInput{Bucket: &o.in.name, Key: &o.key, VersionId: v.id}
-	if v.latest && v.size > content.MaxWhole { // a large object is read later, and the app may have replaced it by then
+	if v.latest && v.size > content.MaxWhole { // a large object is read later, so make that read fail if the app has replaced it
 		in.IfMatch = v.etag
 	}
 	out, err := o.in.client.GetObject(ctx, in)
@@ -224,7 +224,7 @@ func (o *object) replace(ctx context.Context, content []byte) (adapters.Result, 
 	if err != nil {
 		return adapters.Result{}, bucketFault(err)
 	}
-	// Delete the previous version. Without versioning there is none: the new text overwrote it and has the same id.
+	// Delete the version that held the old text. A bucket without versioning has overwritten it already, so nothing matches there.
 	got, err := o.removeEach(ctx, func(v version) bool {
 		return v.latest && cmp.Or(aws.ToString(v.id), unversioned) != cmp.Or(aws.ToString(written.VersionId), unversioned)
 	})

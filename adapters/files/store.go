@@ -95,7 +95,7 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 		if err == nil && r != nil {
 			err = scan.Visit(r)
 		}
-		// A cancelled scan may have searched only part of the file.
+		// A cancelled scan may have searched only part of the file, so treat the cancellation as an error.
 		err = cmp.Or(err, ctx.Err())
 		if passed++; err == nil && inOrder && passed%checkpointEvery == 0 && scan.Checkpoint != nil {
 			err = scan.Checkpoint(keyOf(f.name()))

@@ -120,7 +120,7 @@ func (s *Store) Delete(ctx context.Context, collection string, keys []string, gu
 	}
 	results := make([]adapters.Result, len(keys))
 	for i, id := range keys {
-		// A record is nothing but its identifier, so there is no need to read it again.
+		// A service's record consists only of its id, so call the guard without asking the service again.
 		if !guard(record(id)) {
 			results[i].Outcome = adapters.Changed
 			continue

@@ -32,8 +32,8 @@ type collection struct {
 	process bson.ObjectID
 	// entry has the name by which the config knows the collection.
 	entry names.Entry
-	// chunks is set for a GridFS bucket's .files collection, and names its .chunks collection. isChunks is true of the
-	// latter.
+	// MongoDB's GridFS keeps files in two collections, X.files and X.chunks. For X.files, chunks is the name of X.chunks. For X.chunks,
+	// isChunks is true.
 	chunks   string
 	isChunks bool
 }
@@ -183,7 +183,7 @@ func (c *collection) sample(ctx context.Context, l *adapters.Listing) (err error
 			}
 			return nil
 		})
-		if err != nil || !c.indexed() { // counting a time series would read all of it
+		if err != nil || !c.indexed() { // do not count a time series, because that would read all of it
 			return err
 		}
 	}

@@ -52,8 +52,8 @@ func (c *collection) delete(ctx context.Context, s *stored) (adapters.Result, er
 		if err := c.store.run(ctx, c.db, chunks, nil); err != nil {
 			return adapters.Result{}, err
 		}
-		// The chunks are gone, so delete the document even if it has changed. Chunks left by a broken upload have no
-		// document.
+		// The file's content is now gone, so delete its document by id, even if the app has changed it. An upload that broke off leaves
+		// chunks but no document, so a delete that matches nothing (Changed) also counts as done.
 		done, err := c.send(ctx, command("delete", c.Name, "deletes", bson.A{command("q", command(idField, command("$eq", s.id())), "limit", 1)}))
 		if done.Outcome == adapters.Changed {
 			done.Outcome = adapters.Done

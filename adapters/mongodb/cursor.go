@@ -59,7 +59,7 @@ func (s *Store) pages(ctx context.Context, db *mongo.Database, cmd bson.D, visit
 		fetching.Go(func() { next, err = s.page(ctx, db, more, "nextBatch") })
 		stopped := visit(current)
 		if fetching.Wait(); stopped != nil {
-			_ = s.run(ctx, db, command("killCursors", current.collection, "cursors", bson.A{current.cursor}), nil) // an idle cursor also ends by itself
+			_ = s.run(ctx, db, command("killCursors", current.collection, "cursors", bson.A{current.cursor}), nil) // ignore an error: the server closes an idle cursor by itself
 			return stopped
 		}
 	}

@@ -116,7 +116,7 @@ func fromText(old bson.RawValue, text string) (value any, err error) {
 		err = errType
 	}
 	if err != nil {
-		return nil, errType // a parser's error quotes the text
+		return nil, errType // do not return the parser's error, which quotes customer data
 	}
 	return value, nil
 }
@@ -124,8 +124,8 @@ func fromText(old bson.RawValue, text string) (value any, err error) {
 // leaves remembers the BSON types inside a nested value, which its JSON form loses. A rewrite can remove array
 // elements, so paths have no array indexes, and an unchanged value is recognized by its text.
 type leaves struct {
-	// same holds the old values in order, by path and text. It also holds them by text alone, in case a rewrite renames
-	// a key.
+	// same holds the document's old values, so that unchanged text gets its old BSON value back. Each is stored under its path and text,
+	// and also under its text alone, in case a rewrite renames a key.
 	same map[string][]bson.RawValue
 	// typical has an old value for each path and JSON type. A new value there takes its BSON type.
 	typical map[string]bson.RawValue

@@ -34,7 +34,7 @@ func (s *Store) rights(ctx context.Context) (p *server, r rights, err error) {
 
 // lacks returns the actions that the user may not take on a collection. If database is "", it checks cluster actions.
 func (r rights) lacks(database, collection string, actions ...string) []string {
-	if len(r.AuthInfo.AuthenticatedUsers) == 0 { // authentication is off, or an earlier call would have been refused
+	if len(r.AuthInfo.AuthenticatedUsers) == 0 { // no user is logged in, so authentication is off and no right is lacking
 		return nil
 	}
 	covers := func(granted *string, name string) bool { return granted != nil && (*granted == "" || *granted == name) }

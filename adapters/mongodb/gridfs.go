@@ -32,7 +32,7 @@ func (c *collection) addContent(ctx context.Context, r *adapters.Record, doc bso
 	length, _ := doc.Lookup("length").AsInt64OK()
 	find := command("find", c.chunks, "filter", chunksOf(doc), "sort", command("n", 1))
 	stamp := doc.Lookup("length").String() + doc.Lookup("uploadDate").String()
-	// The driver's own reader gives up at a missing chunk, and the chunks after that must be searched too.
+	// Read the chunks ourselves. The driver's reader stops at a missing chunk, but the chunks after it must be searched too.
 	f, err := content.Field(length, stamp, func() (io.ReadCloser, error) {
 		reader, writer := io.Pipe()
 		go func() {

@@ -53,7 +53,7 @@ func decodeID(text string) (id bson.RawValue, ok bool) {
 // idsOf returns every _id that a key can stand for.
 func idsOf(key string) bson.A {
 	if plain := adapters.PlainKey(key); plain != key {
-		if id, ok := decodeID(key[len(plain)+len(adapters.KeyDetail):]); ok && id.Type != bson.TypeRegex { // $in would run a regex
+		if id, ok := decodeID(key[len(plain)+len(adapters.KeyDetail):]); ok && id.Type != bson.TypeRegex { // never pass on a regex, which $in would run
 			return bson.A{id}
 		}
 		return nil
@@ -63,7 +63,7 @@ func idsOf(key string) bson.A {
 		ids = append(ids, id)
 	}
 	if number, err := strconv.ParseInt(key, 10, 64); err == nil {
-		ids = append(ids, number) // MongoDB compares numbers of all types by their value
+		ids = append(ids, number) // one int64 is enough, because MongoDB compares numbers of all types by value
 	}
 	if id, err := uuid.Parse(key); err == nil {
 		ids = append(ids, bson.Binary{Subtype: bson.TypeBinaryUUID, Data: id[:]}, bson.Binary{Subtype: bson.TypeBinaryUUIDOld, Data: id[:]})

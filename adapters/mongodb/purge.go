@@ -91,7 +91,7 @@ func (s *Store) Compresses(ctx context.Context) (bool, error) {
 			return true, nil
 		}
 	}
-	// A collection keeps the compressor with which it was created.
+	// A collection keeps the compressor with which it was created, whatever the server's setting is now. So check each collection too.
 	all, err := s.all(ctx)
 	if p.SetName != "" {
 		all = append(all, &collection{Name: "oplog.rs", store: s, db: p.client.Database("local")})

@@ -27,7 +27,7 @@ func (s *Store) Query(ctx context.Context, query string, visit func(*adapters.Re
 	found, err := s.describe(ctx, db, command("name", own))
 	if err != nil {
 		return err
-	} else if found[own] == nil { // MongoDB would answer with no documents
+	} else if found[own] == nil { // report a missing collection, for which MongoDB would just return no documents
 		return adapters.Faultf(adapters.Missing, nil, "MongoDB has no collection %s; correct the query", strings.TrimSpace(name))
 	}
 	// With this last stage the server also refuses $out and $merge, which write, because they must come last.

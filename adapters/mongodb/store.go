@@ -98,7 +98,7 @@ func (s *Store) connect() (*mongo.Client, error) {
 	if s.client != nil {
 		return s.client, nil
 	}
-	// The app's URL may ask for secondaries or for older snapshots. Those can lack the latest writes.
+	// Always read the latest data from the primary. The app's URL may ask for secondaries or older snapshots, which can lack writes.
 	o := options.Client().SetAppName("unrecall").SetServerSelectionTimeout(primaryWait).ApplyURI(s.options.URL).
 		SetReadPreference(readpref.Primary()).SetReadConcern(readconcern.Local())
 	o.Timeout = nil // Options.Timeout applies instead

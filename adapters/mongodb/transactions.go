@@ -29,13 +29,13 @@ func (s *Store) Mark(ctx context.Context) (string, error) {
 // AwaitWriters waits for every transaction that began before the mark, because MongoDB does not show which of them have
 // written.
 func (s *Store) AwaitWriters(ctx context.Context, mark string) error {
-	marked, _ := time.Parse(time.RFC3339Nano, mark) // no transaction began before an empty mark
+	marked, _ := time.Parse(time.RFC3339Nano, mark) // an empty mark gives the zero time, so no transaction is waited for
 	older := aggregate(1, command("$currentOp", command("allUsers", true, "idleSessions", true)), command("$match", command(
 		"transaction.parameters.autocommit", false, "$expr", command("$lte", bson.A{command("$toDate", "$transaction.startWallClockTime"), marked}))))
 	stillOpen := adapters.Faultf(adapters.Timeout, nil, "a transaction that began before the search is still open in MongoDB, and may hold writes that no search sees; wait for it, or end it")
 	for start := time.Now(); ; time.Sleep(writersPoll) {
 		p, err := s.primary(ctx)
-		if err != nil || p.SetName == "" { // a server that stands alone has no transactions
+		if err != nil || p.SetName == "" { // a standalone server has no transactions to wait for
 			return err
 		}
 		err = s.each(ctx, p.client.Database("admin"), older, func(bson.Raw) error { return stillOpen })

@@ -39,7 +39,7 @@ func vectorValues(v bson.RawValue) (values []float32) {
 	if vector, err := bson.NewVectorFromBinary(bson.Binary{Subtype: subtype, Data: data}); err == nil && vector.Type() == bson.Float32Vector {
 		return vector.Float32()
 	}
-	for _, b := range data[min(len(data), 2):] { // the first two bytes give the type and the padding
+	for _, b := range data[min(len(data), 2):] { // skip the first two bytes, which give the type and the padding
 		values = append(values, float32(int8(b)))
 	}
 	return values

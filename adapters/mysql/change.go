@@ -36,7 +36,7 @@ func (s *session) obstacle(ctx context.Context, t *table) error {
 		return err
 	}
 	tables, err := s.tables(ctx)
-	// A trigger may write to any table that it names, and so set off that table's triggers.
+	// Follow the triggers from table to table: a trigger may write to any table that it names, and so set off that table's triggers.
 	for reached, i := []string{t.name}, 0; i < len(reached); i++ {
 		for _, trigger := range triggers {
 			if trigger.table != reached[i] || i == 0 && trigger.event == "insert" {
@@ -74,14 +74,15 @@ func (s *session) Delete(ctx context.Context, batches []*batch) ([]sqlstore.Effe
 			return nil, err
 		}
 		size := 1
-		if !t.pageable { // each statement may have to read the whole table
+		if !t.pageable { // without a usable index each DELETE reads the whole table, so use one for all keys
 			size = len(b.Keys)
 		}
 		for keys := range slices.Chunk(b.Keys, size) {
 			deletes = append(deletes, "DELETE t "+t.From+" AND "+t.at(keys))
 		}
 	}
-	// InnoDB cannot defer its checks. d.follow has checked the keys, and Close turns checks on again.
+	// InnoDB cannot defer foreign key checks, so turn them off to delete rows that refer to each other. That is safe: d.follow has checked
+	// the foreign keys, and Close turns the checks on again.
 	if s.mode == sqlstore.WritingCycle {
 		deletes = slices.Insert(deletes, 0, "SET foreign_key_checks = 0")
 	}

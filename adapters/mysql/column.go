@@ -123,7 +123,7 @@ func assigned(a sqlstore.Assignment) string {
 		return "NULL"
 	case c.Kind == adapters.Binary:
 		return fmt.Sprintf("_binary X'%x'", a.Field.Value)
-	case c.Category == uuids: // UNHEX fails on any other text
+	case c.Category == uuids: // store the UUID's 16 bytes; UNHEX fails if the text is not hex
 		return "UNHEX(" + literal(strings.ReplaceAll(string(a.Field.Value), "-", "")) + ")"
 	case c.Base == "bit":
 		return "CAST(" + literal(string(a.Field.Value)) + " AS UNSIGNED)"

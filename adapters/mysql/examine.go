@@ -31,7 +31,7 @@ func (s *Store) Catalog(ctx context.Context) (listings []adapters.Listing, err e
 				return err
 			}
 			l := adapters.Listing{Name: r.name, Kind: "table", Records: -1, Key: t.KeyNames(), References: references[r.name]}
-			if r.rows > 0 { // the estimate stays zero for a while after the first rows are written
+			if r.rows > 0 { // treat 0 as unknown, because the estimate stays 0 for a while after the first writes
 				l.Records = r.rows
 			}
 			for _, c := range t.Columns {

@@ -62,7 +62,7 @@ var settings = map[string]string{
 	"time_zone": "'+00:00'",
 	// These are the shortest waits for a lock that MySQL allows, in seconds.
 	"innodb_lock_wait_timeout": "1", "lock_wait_timeout": "1",
-	// The server's own defaults for these could cut results short, let a delete pass over a foreign key, or leave a transaction open.
+	// Set the rest explicitly. The server's defaults could cut results short, skip foreign key checks, or leave a transaction open.
 	"sql_select_limit": "18446744073709551615", "group_concat_max_len": "16777216", "sql_safe_updates": "0", "foreign_key_checks": "1",
 	"autocommit": "1", "net_write_timeout": "600",
 }
@@ -132,7 +132,7 @@ func parseURL(text string) (config *mysql.Config, allowReplica bool, _ error) {
 			config.Net, config.Addr = "unix", value
 		case name == "replica" && value == "allow":
 			allowReplica = true
-		case name != "charset": // apps' URLs often have it, and Unrecall always uses utf8mb4
+		case name != "charset": // ignore charset, which apps' URLs often have: Unrecall always uses utf8mb4
 			return nil, false, errBadURL
 		}
 	}

@@ -38,7 +38,7 @@ func (s *session) foreignKeys(ctx context.Context) (keys []adapters.ForeignKey, 
 	for _, c := range columns {
 		fields[c[0]], toFields[c[0]] = append(fields[c[0]], c[1]), append(toFields[c[0]], c[2])
 	}
-	spelled := map[string]string{} // where the server ignores case, InnoDB has the names in lower case
+	spelled := map[string]string{} // maps a lower-case name, as InnoDB may store it, to the table's real name
 	if s.foldsNames {
 		tables, err := s.tables(ctx)
 		if err != nil {
@@ -72,7 +72,7 @@ func (s *session) tableSQL(ctx context.Context, name string) (sql string, here b
 	if !dotted {
 		return quote(name), true, nil
 	}
-	own, err := s.relations(ctx, "table_name = "+literal(name)) // a table's own name may hold a dot
+	own, err := s.relations(ctx, "table_name = "+literal(name)) // try the whole name first, since a table's name may hold a dot
 	if own != nil {
 		return quote(name), true, nil
 	}
@@ -95,7 +95,7 @@ func (s *Store) Schema(ctx context.Context) (schema adapters.Schema, err error) 
 		}
 		triggers, err := tx.triggers(ctx)
 		schema = sqlstore.SchemaOf(s.List, keys, sqlstore.Map(triggers, func(t trigger) string { return t.table }))
-		schema.Triggers = schema.Triggers || !tx.granted("TRIGGER") // without this right, triggers are hidden
+		schema.Triggers = schema.Triggers || !tx.granted("TRIGGER") // without this right triggers are hidden, so assume some
 		return err
 	})
 	return schema, err
@@ -107,7 +107,7 @@ func (s *session) Referred(ctx context.Context, t *table, keys []string, fk adap
 		return nil, err
 	}
 	rows, err := s.fetch(ctx, t, keys, false, " AND ("+sqlstore.ColumnList("t.", fk.ToFields)+") IN (SELECT "+sqlstore.ColumnList("c.", fk.Fields)+" FROM "+child+" c)")
-	if isMissing(err) { // the referring table was dropped after the schema was read
+	if isMissing(err) { // the referring table has been dropped, so no row refers to these keys
 		return nil, nil
 	}
 	return rows, err
@@ -129,7 +129,7 @@ type dependents struct {
 func (d *dependents) follow(ctx context.Context, parent, from string, depth int) error {
 	const deepestCascade = 15 // InnoDB's own limit
 	for _, fk := range d.keys {
-		// The server sets references to null by itself, unless its checks are off for a cycle.
+		// Skip SET NULL keys, which the server handles itself. It does not in WritingCycle mode, where its foreign key checks are off.
 		if fk.To != parent || fk.OnDelete == adapters.SetNull && d.mode != sqlstore.WritingCycle {
 			continue
 		}

@@ -27,7 +27,7 @@ func (s *session) granted(right string) (has bool) {
 		}
 		if on != "*" {
 			pattern := likeToRegexp.Replace(regexp.QuoteMeta(on[1 : len(on)-1]))
-			// PROCESS can only be granted on the whole server
+			// Skip a grant for another database. Also skip PROCESS here, which counts only when granted on the whole server.
 			if fits, _ := regexp.MatchString("^"+pattern+"$", s.store.database); !fits || right == "PROCESS" {
 				continue
 			}

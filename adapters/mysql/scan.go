@@ -99,7 +99,7 @@ func holdsAny(c *column, steps, values []string) string {
 	if slices.Contains(values, "") {
 		condition += " OR " + c.SQL + " IS NULL"
 	}
-	if c.Category == texts { // a text may hold a JSON list of owners
+	if c.Category == texts { // the column may hold a JSON list of owners, so also return every such list
 		condition += " OR " + c.SQL + " LIKE '[%'"
 	}
 	return condition
@@ -115,7 +115,8 @@ func (s *Store) Query(ctx context.Context, query string, visit func(*adapters.Re
 			}
 		}
 		err := tx.stream(ctx, "SELECT * FROM (\n"+strings.TrimRight(query, "; \t\r\n")+"\n) t", describe, l.Visitor(func(r *adapters.Record) error {
-			for i, f := range r.Fields { // MariaDB's JSON functions return plain text
+			// MariaDB returns JSON as plain text, so mark text that is a JSON array as JSON
+			for i, f := range r.Fields {
 				if f.Kind == adapters.Text && len(f.Value) > 0 && f.Value[0] == '[' && json.Valid(f.Value) {
 					r.Fields[i].Kind = adapters.JSON
 				}

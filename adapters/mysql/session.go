@@ -63,7 +63,7 @@ func (s *session) checkServer(ctx context.Context) error {
 	if s.grants, err = s.rows(ctx, "SHOW GRANTS"); err != nil {
 		return err
 	}
-	// With less than SELECT on the whole database, the catalog would leave out tables and columns without saying so.
+	// Require these rights on the whole database. With fewer, the catalog would silently leave out tables and columns.
 	if !s.granted("SELECT") || !s.granted("PROCESS") {
 		return s.lacksRights()
 	}

@@ -62,7 +62,7 @@ func (s *session) Describe(ctx context.Context, name string, collection names.En
 	switch {
 	case err != nil:
 		return nil, err
-	case i < 0: // the server ignores case, but foreign keys and exclusions are matched by the exact name
+	case i < 0: // the name differs only in case; reject it, since foreign keys and exclusions are matched exactly
 		return nil, adapters.Faultf(adapters.Missing, nil, "the catalog spells %s in another case; write it as SHOW TABLES does", name)
 	case found[i].kind == "VIEW":
 		return nil, adapters.Faultf(adapters.Unsupported, nil, "%s is a view; list the tables behind it", name)
@@ -112,7 +112,7 @@ func (s *session) describe(ctx context.Context, r relation, collection names.Ent
 	if err != nil {
 		return nil, err
 	}
-	// MariaDB adds the hidden column row_end to the indexes of a versioned table.
+	// Leave out the hidden column row_end, which MariaDB adds to the indexes of a versioned table.
 	keys := sqlstore.Map(indexes, func(row []string) []string {
 		return slices.DeleteFunc(strings.Split(row[0], "\x00"), func(name string) bool { return r.kind == versioned && t.Column(name) == nil })
 	})
@@ -145,7 +145,7 @@ func (t *table) at(keys []string) string {
 		}
 		var conditions []string
 		for i, c := range t.Key {
-			if c.Category != scalars && c.Base != "json" { // the text of a FLOAT does not equal the FLOAT
+			if c.Category != scalars && c.Base != "json" { // skip types such as FLOAT, whose text may not equal the stored value
 				conditions = append(conditions, c.SQL+" = "+operand(c, parts[i]))
 			}
 			if !t.pageable {

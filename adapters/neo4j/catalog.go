@@ -54,7 +54,7 @@ func (s *Store) checkServer(ctx context.Context) error {
 	switch code := status(err); {
 	case strings.HasSuffix(code, ".NotALeader"), strings.Contains(code, "ReadOnly"):
 		return adapters.Faultf(adapters.Denied, err, "the Neo4j server is a secondary or read-only, and may lack the latest records; use a neo4j:// url, and a database that takes writes")
-	case strings.HasSuffix(code, ".Forbidden"): // a dry run needs no right to write
+	case strings.HasSuffix(code, ".Forbidden"): // a read-only user is accepted, because a dry run does not write
 		return nil
 	}
 	return err
@@ -111,7 +111,7 @@ func (s *Store) listings(ctx context.Context, edges bool) ([]adapters.Listing, e
 // listingNames returns the names of the listings under which a record with these labels is counted.
 func listingNames(labels any) []string {
 	if list := texts(labels); len(list) > 0 {
-		// A relationship that is deleted during the count has an empty type.
+		// Drop the empty name, which Neo4j gives as the type of a relationship that was deleted during the count.
 		return slices.DeleteFunc(list, func(name string) bool { return name == "" })
 	}
 	return []string{adapters.AllNodes}

@@ -40,7 +40,7 @@ func newProperties(e element, record *adapters.Record, change adapters.Change) (
 		properties[field.Name] = value
 	}
 	for _, v := range change.Vectors {
-		// Neo4j accepts a vector of any length, but then silently drops the record from its vector index.
+		// Refuse a vector of another length. Neo4j would accept it, and then silently drop the record from its vector index.
 		if old, _ := e.properties[v.Name].([]any); len(v.Values) == 0 || len(old) > 0 && len(old) != len(v.Values) {
 			return nil, "the new vector is not as long as the old; configure the embedder that the app uses"
 		}

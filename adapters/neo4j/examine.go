@@ -82,7 +82,7 @@ func (s *Store) constraints(ctx context.Context) (findings []adapters.Finding, e
 		return nil
 	})
 	if strings.HasSuffix(status(err), ".Forbidden") {
-		return nil, nil // erasing does not need the right to see constraints
+		return nil, nil // skip this check, since erasing does not need the right to see constraints
 	}
 	return findings, err
 }

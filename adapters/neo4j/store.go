@@ -51,7 +51,7 @@ func Open(o adapters.Options) (*Store, error) {
 		return nil, errors.New("the Neo4j url holds credentials; give them as user and password")
 	}
 	if o.TLS != nil {
-		// The driver ignores a TLS config unless the scheme asks for a verified connection.
+		// Add +s (verified TLS) to the scheme, because the driver ignores a TLS config without it.
 		protocol, _, _ := strings.Cut(u.Scheme, "+")
 		u.Scheme = protocol + "+s"
 	}
@@ -100,7 +100,7 @@ type params = map[string]any
 func (s *Store) session(ctx context.Context) (bolt.SessionWithContext, func()) {
 	session := s.driver.NewSession(ctx, bolt.SessionConfig{DatabaseName: s.database, AccessMode: bolt.AccessModeWrite})
 	return session, func() {
-		// Closing rolls back, which must happen even when the caller has given up.
+		// Closing the session rolls it back, so close it even if the caller's context is cancelled.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(s.timeout, connectTimeout))
 		defer cancel()
 		_ = session.Close(ctx) // on failure the driver drops the connection, which also rolls back
@@ -114,7 +114,7 @@ func (s *Store) stream(ctx context.Context, query string, args params, visit fun
 	defer done()
 	wait, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
-	// In an explicit transaction, stopping early does not run the query to its end.
+	// Use an explicit transaction, so that stopping early does not make the server run the query to its end.
 	tx, err := session.BeginTransaction(wait)
 	if err != nil {
 		return fault(err)

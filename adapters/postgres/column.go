@@ -71,7 +71,7 @@ func kindOf(d sqlstore.Type) adapters.Kind {
 // wholeValue is the expression that gives the column's field.
 func wholeValue(c *column) string {
 	switch {
-	case c.Base == "_bytea": // as JSON, the elements would be in hex and could not be searched
+	case c.Base == "_bytea": // join the elements as bytes: as JSON they would be in hex, and could not be searched
 		return "(SELECT string_agg(e, decode('0a', 'hex')) FROM unnest(" + c.SQL + ") e)"
 	case nested(c.Type):
 		return "to_json(" + c.SQL + ")"

@@ -39,8 +39,8 @@ func (s *session) Delete(ctx context.Context, batches []*batch) ([]sqlstore.Effe
 				extra -= len(other.Records())
 			}
 		}
-		// With track_counts off, rely on the statement's own count. obstacle has checked that no trigger or cascade can
-		// run.
+		// With track_counts off, Postgres has no statistics on deleted rows, so use the DELETE's own row count. That is enough, because the
+		// function obstacle has checked that no trigger or cascade can run.
 		if !seen.counted && len(others) == 0 {
 			extra += count
 		} else if !seen.counted {

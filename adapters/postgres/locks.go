@@ -13,7 +13,7 @@ import (
 func (s *session) Lock(ctx context.Context, t *table, keys []string, withVectors bool) (sqlstore.Rows, error) {
 	if err := s.obstacle(ctx, t); err != nil {
 		return nil, err
-	} else if t.Derived { // a materialized view's rows cannot be locked
+	} else if t.Derived { // a materialized view's rows cannot be locked, so only read them
 		return s.Fetch(ctx, t, keys, withVectors)
 	}
 	if _, err := s.exec(ctx, "SAVEPOINT locking", nil); err != nil {
@@ -33,7 +33,7 @@ func (s *session) Lock(ctx context.Context, t *table, keys []string, withVectors
 
 // busy returns a Busy refusal that names the transactions which hold locks on the table.
 func (s *session) busy(ctx context.Context, t *table) error {
-	if s.conn.PgConn().TxStatus() == 'E' { // a failed transaction runs no further query
+	if s.conn.PgConn().TxStatus() == 'E' { // a failed transaction runs no further query, so start a new one
 		if _, err := s.exec(ctx, "ROLLBACK AND CHAIN", nil); err != nil {
 			return err
 		}

@@ -61,7 +61,7 @@ func ownerCondition(c *column, steps, owners []string, args *params) string {
 	}
 	// Cast the values and not the column, so that the column's index can be used.
 	condition := c.SQL + " = ANY(" + values + "::" + c.Cast + "[])"
-	if c.Category == "S" { // text may hold a JSON list of owners
+	if c.Category == "S" { // a text column may hold a JSON list of owners, so also return every such list
 		condition += " OR " + c.SQL + " LIKE '[%'"
 	}
 	return condition
@@ -78,6 +78,6 @@ func jsonCondition(c *column, steps []string, values string, args *params) strin
 	}
 	return strings.Join(append(conditions,
 		fmt.Sprintf("jsonb_typeof(%s) IN ('array', 'object')", at),
-		fmt.Sprintf("jsonb_typeof(%s) = 'number' AND (%[1]s)::text LIKE '%%.%%'", at), // 7.0 may be read as 7
+		fmt.Sprintf("jsonb_typeof(%s) = 'number' AND (%[1]s)::text LIKE '%%.%%'", at), // return all decimals, since 7.0 may mean the id 7
 		fmt.Sprintf("(%s) #>> '{}' = ANY(%s)", at, values)), " OR ")
 }

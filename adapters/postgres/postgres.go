@@ -70,7 +70,7 @@ func Open(options adapters.Options) (*Store, error) {
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
 	conn.RuntimeParams["client_encoding"] = "UTF8"
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "unrecall")
-	// The driver would ask the kernel for 8 kB at a time.
+	// Read through a larger buffer, because the driver would ask the kernel for only 8 kB at a time.
 	conn.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
 		return pgproto3.NewFrontend(bufio.NewReaderSize(r, 128<<10), w)
 	}

@@ -20,7 +20,7 @@ type stored struct {
 	OID   uint32
 	SQL   string
 	Bytes int64
-	// Objects is true if a column of it may point to large objects.
+	// Objects is true if a column of the table may point to large objects.
 	Objects bool
 }
 
@@ -102,7 +102,8 @@ const olderQuery = `
 // that they can see.
 func (s *Store) compact(ctx context.Context, step adapters.PurgeStep, relation stored, marks []string) error {
 	catalog := step.Collection == ""
-	// for a catalog, the old rows date from the last ANALYZE, so mark now
+	// Wait for the snapshots that are older than now, if no marks were given. Do the same for a system catalog: its old rows were deleted
+	// by the last ANALYZE, which may have run after the marks.
 	if catalog || slices.Contains(marks, "") || len(marks) == 0 {
 		now, err := s.Mark(ctx)
 		if marks = []string{now}; err != nil {

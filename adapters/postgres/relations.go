@@ -90,7 +90,7 @@ func (s *Store) Schema(ctx context.Context) (schema adapters.Schema, err error) 
 		if err != nil {
 			return err
 		}
-		seen := map[string]bool{} // partitions may each declare the same key
+		seen := map[string]bool{} // used to drop duplicates, since each partition may declare the same foreign key
 		for _, k := range keys {
 			for _, from := range tx.sides(holders, k.From, k.FromParts, k.Schema, k.Table) {
 				for _, to := range tx.sides(holders, k.To, k.ToParts, k.ToSchema, k.ToName) {

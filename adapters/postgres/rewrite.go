@@ -29,7 +29,7 @@ func (s *session) Update(ctx context.Context, t *table, old *adapters.Record, as
 		return nil, err
 	}
 	effects, err := s.sideEffects(ctx, seen)
-	own := seen.on(t) // a row that moves to another partition is deleted and inserted
+	own := seen.on(t) // moving a row to another partition counts as a delete and an insert, so subtract the inserts
 	return append(effects, sqlstore.Effect{Target: &t.Table, ExtraDeletes: own.Deleted - own.Inserted}), err
 }
 

@@ -114,7 +114,7 @@ func (s *session) cursor(ctx context.Context, sql string, args params, l *sqlsto
 	if _, err := s.exec(ctx, "DECLARE scan NO SCROLL CURSOR FOR "+sql, args); err != nil {
 		return err
 	}
-	// A fetch is gathered on the server before it is sent, and a large one spills to disk.
+	// Limit the rows of one FETCH, because the server gathers them before it sends them, and too many would spill to disk.
 	const largestFetch = 8000
 	for size := 100; ; {
 		began := time.Now()

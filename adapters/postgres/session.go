@@ -62,11 +62,11 @@ func (s *session) Commit(ctx context.Context) error {
 }
 
 func (s *session) Close(ctx context.Context) {
-	defer s.leased.Release() // Release closes a connection that is still in a transaction
+	defer s.leased.Release() // this also ends an open transaction, because Release then closes the connection
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
 	if s.mode == reading || s.mode == snapshot {
-		_ = s.Commit(ctx) // nothing was written, and monitoring would count a rollback as a failure
+		_ = s.Commit(ctx) // commit a read-only transaction, because monitoring would count a rollback as a failure
 	} else if s.conn.PgConn().TxStatus() != 'I' {
 		_, _ = s.conn.Exec(ctx, "ROLLBACK") // on failure the connection is closed, which also rolls back
 	}
@@ -77,7 +77,7 @@ type params [][]byte
 
 // add returns the placeholder of a new text parameter.
 func (p *params) add(value string) string {
-	*p = append(*p, append([]byte{}, value...)) // a nil slice would be sent as NULL
+	*p = append(*p, append([]byte{}, value...)) // copy into a non-nil slice, because nil would be sent as NULL
 	return fmt.Sprintf("$%d::text", len(*p))
 }
 

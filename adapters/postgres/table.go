@@ -110,7 +110,8 @@ func (s *session) describeColumns(ctx context.Context, t *table) error {
 	if err == nil {
 		err = t.ChooseKey(sqlstore.Map(indexes, func(i index) []string { return i.Columns })...)
 	}
-	// A parent's index says nothing about the tables that inherit from it.
+	// A unique index does not cover the tables that inherit from this one. So trust it only for a partitioned table ("p"), or for a table
+	// without children.
 	t.Unique = t.Unique && (t.kind == "p" || len(t.tree) == 1)
 	return err
 }

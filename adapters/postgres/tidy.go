@@ -91,7 +91,7 @@ func (s *session) analyze(ctx context.Context, t *table) error {
 			return err
 		}
 	}
-	// ANALYZE leaves the statistics of an emptied table as they were. Only Postgres 18 can clear them.
+	// ANALYZE keeps the old statistics of an emptied table, so they must be cleared. Only Postgres 18 and later can do that.
 	if able, err := s.exists(ctx, "SELECT WHERE current_setting('server_version_num')::int >= 180000", nil); !able {
 		return err
 	}

@@ -59,7 +59,7 @@ func (s *Store) Nearest(ctx context.Context, collection, _ string, vector adapte
 		}
 		var args params
 		order := byDistance(c, index, vector.Values, &args)
-		// An HNSW index returns at most ef_search rows, whatever the LIMIT.
+		// Raise ef_search to n, because an HNSW index returns at most that many rows, whatever the LIMIT.
 		if _, err := tx.exec(ctx, fmt.Sprint("SET LOCAL hnsw.ef_search = ", min(max(n, 40), 1000)), nil); err != nil {
 			return err
 		}
@@ -98,7 +98,7 @@ func byDistance(c *column, i *vectorIndex, values []float32, args *params) strin
 		return fmt.Sprintf("ORDER BY %s %s %s::%s", i.Expression, i.Operator, args.add(formatVector(sqlstore.Type{Base: i.Base}, values)), i.Cast)
 	case slices.Contains(vectorTypes, c.Base):
 		order := fmt.Sprintf("ORDER BY %s OPERATOR(%s.<=>) %s::%s", c.SQL, quote(c.Schema), args.add(formatVector(c.Type, values)), c.Cast)
-		if c.Base != "sparsevec" { // a column with no declared size may hold vectors of different lengths
+		if c.Base != "sparsevec" { // skip vectors of another length, which a column with no declared size may hold
 			order = fmt.Sprintf("AND %s.vector_dims(%s) = %d %s", quote(c.Schema), c.SQL, len(values), order)
 		}
 		return order
@@ -118,7 +118,7 @@ func (s *Store) ScanVectors(ctx context.Context, collection, _, name string, vis
 			return adapters.Faultf(adapters.Unsupported, nil, "%s of %s has an index, so it is searched through that", c.Name, t.Name)
 		}
 		kind, parse := adapters.Text, sqlstore.ParseList
-		if c.Base == "vector" { // its binary form is much quicker to read: a header of four bytes, then big-endian floats
+		if c.Base == "vector" { // read the binary form, which is much quicker: a four-byte header, then big-endian floats
 			var values []float32
 			kind, parse = adapters.Binary, func(raw []byte) ([]float32, bool) {
 				values = values[:0]

@@ -35,7 +35,7 @@ func (s *session) logStep(ctx context.Context) (adapters.PurgeStep, error) {
 // every segment.
 func (s *Store) overwriteLog(ctx context.Context) error {
 	const (
-		next     = "SELECT txid_current(); SELECT pg_switch_wal()" // a switch does nothing unless something was logged first
+		next     = "SELECT txid_current(); SELECT pg_switch_wal()" // txid_current logs a record, without which the switch does nothing
 		segments = `SELECT coalesce(min(name), ''), coalesce(max(name), ''), pg_walfile_name(pg_current_wal_insert_lsn() + 1) FROM pg_ls_waldir() WHERE name ~ '^[0-9A-F]{24}$'`
 	)
 	return s.outside(ctx, writeAheadLog, func(conn *pgxpool.Conn) (err error) {

@@ -71,8 +71,8 @@ func (s *Store) lacks(c *collection, blocks bool, what string) adapters.Finding 
 
 // examineRights queues commands in a transaction and never runs them. Redis checks rights when a command is queued.
 func (s *Store) examineRights(ctx context.Context, node *goredis.Client, c *collection) ([]adapters.Finding, error) {
-	// Use a separate client, so that the open transaction never reaches the pool. Turn off retries, which would really
-	// run a probe.
+	// Use a separate client, so that the open transaction never reaches the pool. Turn off retries, because a test command that is sent
+	// again outside the transaction would really run.
 	options := *node.Options()
 	options.MaxRetries = -1
 	client := goredis.NewClient(&options)

@@ -25,7 +25,8 @@ func (s *Store) PurgeSteps(ctx context.Context, _ adapters.Changes) (steps []ada
 	for i := 0; i < len(nodes) && err == nil; i++ {
 		var info map[string]string
 		info, err = persistence(ctx, nodes[i])
-		never := info["rdb_saves"] == "0" && info["rdb_last_load_keys_loaded"] == "0" // Redis 6 lacks these fields
+		// never is true if no snapshot was ever saved or loaded. Redis 6 lacks these fields, so it always gets a snapshot.
+		never := info["rdb_saves"] == "0" && info["rdb_last_load_keys_loaded"] == "0"
 		for _, file := range []persisted{appendOnly, snapshot} {
 			if file == appendOnly && info["aof_enabled"] == "1" || file == snapshot && !never {
 				step := adapters.PurgeStep{ID: nodes[i].Options().Addr + file.command, What: file.what, Lock: "nothing waits"}

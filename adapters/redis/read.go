@@ -120,7 +120,7 @@ func (r *reader) fetch(ctx context.Context, srv server, values []value, visit fu
 				again = append(again, value{key: v.key})
 			case err != nil:
 				return err
-			case !empty || v.kind == kindString || v.kind == kindStream: // only a string or a stream can exist and be empty
+			case !empty || v.kind == kindString || v.kind == kindStream: // an empty result means that the key is gone, except for a string or a stream
 				if err := visit(v); err != nil {
 					return err
 				}

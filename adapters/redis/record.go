@@ -68,7 +68,7 @@ func (r *reader) addHash(items []string) {
 			r.last.Vectors = append(r.last.Vectors, adapters.Vector{Name: name, Values: values})
 		}
 	}
-	// HSCAN gives fields in any order, and may repeat one.
+	// Sort the fields and drop duplicates, because HSCAN gives them in any order and may repeat one.
 	fields := r.last.Fields[1:]
 	slices.SortFunc(fields, func(a, b adapters.Field) int { return strings.Compare(a.Name, b.Name) })
 	fields = slices.CompactFunc(fields, func(a, b adapters.Field) bool { return a.Name == b.Name })

@@ -160,7 +160,7 @@ func rewriteHash(ctx context.Context, tx *goredis.Tx, v *value, change adapters.
 	if len(names) == 0 {
 		return commands, nil
 	}
-	// Since Redis 7.4 a field can have an expiry of its own, which HSET drops.
+	// Since Redis 7.4 a field can have its own expiry, which HSET drops. Read the expiries now, to set them again afterwards.
 	expiries, err := tx.HPExpireTime(ctx, v.key, names...).Result()
 	if err != nil && !goredis.HasErrorPrefix(err, "unknown command") {
 		return nil, err

@@ -86,16 +86,16 @@ func Open(opts adapters.Options) (*Store, error) {
 		Username: cmp.Or(opts.User, url.Username), Password: cmp.Or(opts.Password, url.Password),
 		DialTimeout: connectTimeout, DialerRetries: 1, ReadTimeout: timeout, WriteTimeout: timeout,
 		ContextTimeoutEnabled: true, PoolSize: 64, PoolTimeout: timeout,
-		// Retrying is the caller's job: a delete sent twice would be counted as absent.
+		// Do not let the driver retry. If it sent a delete twice, the second answer would report the key as absent.
 		MaxRetries: -1,
-		// One protocol version gives one shape of reply, whatever the server's version.
+		// Always use the protocol RESP2, so that replies have the same shape on every server version.
 		Protocol: 2, DisableIdentity: true,
 		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
 	}
 	seed := o.Simple()
 	seed.Network = url.Network
 	cluster := o.Cluster()
-	// A Valkey cluster has numbered databases, and the driver would use 0 whatever the URL says.
+	// Set the database number on each node. A Valkey cluster has numbered databases, but the driver would always use 0.
 	cluster.NewClient = func(node *goredis.Options) *goredis.Client {
 		node.DB = url.DB
 		return goredis.NewClient(node)

@@ -40,7 +40,7 @@ func (s *session) Update(ctx context.Context, t *table, old *adapters.Record, as
 	seen, set := newObserved(), sqlstore.Join(assignments, ", ", func(a sqlstore.Assignment) string { return a.Column.SQL + " = ?" })
 	err := s.watch(ctx, seen, t, "UPDATE "+quote(t.name)+" SET "+set+t.compare("="), append(values, t.locked[old.Key].handle...))
 	if t.fullText() && seen.deleted[t.name] > 0 {
-		seen.deleted[t.name]-- // a full-text table implements an update as a delete and an insert
+		seen.deleted[t.name]-- // do not count this delete: a full-text table updates a row by deleting and inserting it
 	}
 	return s.effects(ctx, seen), err
 }

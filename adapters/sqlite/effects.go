@@ -19,8 +19,7 @@ type observed struct {
 	targets map[string]*sqlstore.Table
 	deleted map[string]int
 	written map[string]string // the text of the rows written to excluded tables
-	// behind marks the full-text indexes that may still have the erased text: those that are excluded in the config,
-	// and from which some statement deleted nothing.
+	// behind holds the excluded full-text indexes from which a statement deleted nothing. They may still have the erased text.
 	behind map[string]bool
 }
 
@@ -80,7 +79,7 @@ func (s *session) effects(ctx context.Context, e *observed) (effects []sqlstore.
 func (s *session) Explain(ctx context.Context, t *table, err error) error {
 	switch code := code(err); {
 	case code == codes.SQLITE_CONSTRAINT_FOREIGNKEY, code == codes.SQLITE_CONSTRAINT_TRIGGER && strings.Contains(err.Error(), "FOREIGN KEY"):
-		// SQLite does not say which foreign key it was.
+		// SQLite does not say which foreign key failed, so name all the tables that refer to this one.
 		keys, err := s.foreignKeys(ctx)
 		tables := sqlstore.Map(referrers(keys, t.name), func(fk adapters.ForeignKey) string { return s.list.Label(fk.From) })
 		return cmp.Or(err, sqlstore.Breaks("a foreign key of "+cmp.Or(strings.Join(slices.Compact(tables), " or "), t.Name)))

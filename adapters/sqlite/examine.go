@@ -35,7 +35,7 @@ func (s *Store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 				h.Gap = r.gap(r.name)
 			}
 			h.Covered = h.Covered || tx.follows(r)
-			if r.fullText() && r.erasable() { // the rowid is usually the key of the original row
+			if r.fullText() && r.erasable() { // offer the rowid as a field, since it is usually the key of the original row
 				h.Fields = append(h.Fields, "rowid")
 			}
 			if r.vectors() {

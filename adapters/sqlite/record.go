@@ -152,7 +152,7 @@ func (s *session) fetch(ctx context.Context, t *table, key string, withVectors b
 		} else if blob, err := hex.DecodeString(strings.TrimPrefix(part, `\x`)); err == nil && strings.HasPrefix(part, `\x`) {
 			readings = append(readings, blob)
 		}
-		// sqlite-vec scans every row for a list, so pass only the value of the right type
+		// For a sqlite-vec key, pass a single value of the key's type. With a list of values, sqlite-vec would scan every row.
 		if t.vectors() && t.Key[i] == t.Columns[0] {
 			if readings = readings[len(readings)-1:]; textKeyPattern.MatchString(t.definition) {
 				readings[0] = part
@@ -162,7 +162,7 @@ func (s *session) fetch(ctx context.Context, t *table, key string, withVectors b
 		args = append(args, readings...)
 	}
 	rows, err := s.read(ctx, t, withVectors, " WHERE "+strings.Join(conditions, " AND "), args...)
-	// SQLite's own comparison also finds other spellings: 007 for 7, or ana for Ana under NOCASE.
+	// Keep only exact matches. SQLite's own comparison also finds other spellings: 007 for 7, or ana for Ana under NOCASE.
 	return slices.DeleteFunc(rows, func(r stored) bool { return r.Key != key }), err
 }
 

@@ -71,10 +71,10 @@ func (s *Store) Scan(ctx context.Context, collection string, scan adapters.Scan)
 
 func (s *session) nextPage(ctx context.Context, t *table, at *position) ([]stored, error) {
 	where := t.compare(">")
-	// A VACUUM or a migration, which both change the version, may have renumbered the rows.
+	// If the schema's version has changed, scan from the start again: a VACUUM or a migration may have renumbered the rows.
 	if at.Schema != s.version {
 		*at, where = position{Schema: s.version}, ""
-		if len(t.Collection.Key) > 0 { // only a key from the config can repeat; decode checks for nulls
+		if len(t.Collection.Key) > 0 { // check that a key from the config is unique, since no index may guarantee that
 			if err := t.CheckKey(ctx, s.Exists); err != nil {
 				return nil, err
 			}

@@ -77,7 +77,7 @@ func (s *session) Commit(ctx context.Context) error {
 }
 
 func (s *session) Close(ctx context.Context) {
-	// A plain ROLLBACK would fail after a commit, so open a savepoint first.
+	// Roll back, and keep the connection for reuse. The SAVEPOINT opens a transaction, because ROLLBACK would fail after a commit.
 	if sessions, _ := ctx.Value(s.store).(held); sessions != nil && sessions[s.mode] == nil && s.exec(ctx, "SAVEPOINT last; ROLLBACK") == nil {
 		sessions[s.mode], s.deleted = s, nil
 	} else {
@@ -99,7 +99,7 @@ func (s *Store) Mark(context.Context) (string, error) { return "now", nil }
 func (s *Store) AwaitWriters(ctx context.Context, _ string) error {
 	err := s.Transact(ctx, writing, "the file", func(*session) error { return nil })
 	if code(err)&0xff == codes.SQLITE_READONLY {
-		return nil // a delete will report the read-only file
+		return nil // ignore a read-only file here; a later delete reports it
 	}
 	return err
 }

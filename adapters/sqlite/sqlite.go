@@ -64,7 +64,7 @@ func Open(options adapters.Options) (*Store, error) {
 		return nil, fault(err, "the file")
 	}
 	db := sql.OpenDB(connector)
-	// A connection kept open would go on reading the old file after a backup is moved into its place.
+	// Keep no idle connections. An open one would go on reading the old file after a backup is moved into its place.
 	db.SetMaxIdleConns(0)
 	s := &Store{db: db, path: absolute}
 	s.List, s.Timeout, s.Begin, s.Translate = listOf(options), options.Timeout, s.begin, fault

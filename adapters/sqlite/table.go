@@ -17,8 +17,8 @@ type relation struct {
 	name, kind   string // table, view, virtual or shadow
 	withoutRowid bool
 	definition   string
-	// module is a virtual table's module, such as fts5. closed is true if we cannot open the virtual table, and of its
-	// shadow tables.
+	// module is a virtual table's module, such as fts5. closed is true for a virtual table that we cannot open, and for the internal
+	// (shadow) tables that hold its data.
 	module string
 	closed bool
 }

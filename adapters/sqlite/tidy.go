@@ -106,7 +106,7 @@ func (s *session) renewIndexes(ctx context.Context) (unchecked []string, err err
 // findIndexedCopy returns a Refusal if a full-text table that the config excludes was not updated by the change and
 // still has the erased text.
 func (s *session) findIndexedCopy(ctx context.Context, seen *observed, erased []string) error {
-	// A shorter excerpt could match another customer's text by chance.
+	// Use only excerpts of at least this length. A shorter one could match another customer's text by chance.
 	const shortest = 12
 	distinctive := slices.DeleteFunc(slices.Clone(erased), func(excerpt string) bool { return len(excerpt) < shortest })
 	for _, index := range s.copies {
@@ -118,7 +118,7 @@ func (s *session) findIndexedCopy(ctx context.Context, seen *observed, erased []
 			// Search for the separate words, since not every index supports phrases. The * allows for a last word that
 			// was cut short.
 			rows, err := s.rows(ctx, "SELECT * FROM "+quote(index)+"(?) LIMIT 100", `"`+strings.Join(words, `" "`)+`" *`)
-			if code(err) == codes.SQLITE_ERROR { // the index's tokenizer rejects this query
+			if code(err) == codes.SQLITE_ERROR { // skip an excerpt that the index's tokenizer rejects
 				continue
 			}
 			if err != nil || slices.ContainsFunc(rows, func(r row) bool { return r.has(distinctive[i]) }) {

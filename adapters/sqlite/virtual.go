@@ -33,7 +33,7 @@ func (s *session) describeVirtual(ctx context.Context, schema map[string]relatio
 			if err != nil && code(err)&0xff != codes.SQLITE_ERROR {
 				return err
 			}
-			r.module, r.closed = lower(found[1]), err != nil // only the app may have the module or the tokenizer
+			r.module, r.closed = lower(found[1]), err != nil // an error means that we lack the table's module or tokenizer
 			schema[key], modules[r.module] = r, true
 		}
 	}

@@ -95,7 +95,7 @@ func (s *Store) grpcPage(ctx context.Context, c *class, after address, limit int
 		Uses_127Api: true,
 	})
 	if status.Code(err) == codes.ResourceExhausted {
-		return nil, errNeedsREST // the page is larger than a message may be
+		return nil, errNeedsREST // the page is too large for a gRPC message, so read it over REST
 	}
 	if err != nil {
 		return nil, grpcFault(err)
@@ -104,7 +104,7 @@ func (s *Store) grpcPage(ctx context.Context, c *class, after address, limit int
 	for i, result := range reply.Results {
 		fields := result.GetProperties().GetNonRefProps().GetFields()
 		if len(fields) == 0 {
-			return nil, errNeedsREST // a supported server sends even null properties
+			return nil, errNeedsREST // fall back to REST: a supported server would send even null properties
 		}
 		objects[i] = object{ID: result.GetMetadata().GetId(), Properties: make(map[string]any, len(fields))}
 		for name, field := range fields {

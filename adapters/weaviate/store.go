@@ -97,7 +97,7 @@ func Open(o adapters.Options) (*Store, error) {
 func newHTTPClient(o adapters.Options) *http.Client {
 	return &http.Client{
 		Timeout: o.Timeout,
-		// Following a redirect would turn a DELETE into a GET that succeeds.
+		// Do not follow redirects, which would turn a DELETE into a GET that succeeds.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: transport{&http.Transport{
 			Proxy:               http.ProxyFromEnvironment,

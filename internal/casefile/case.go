@@ -40,7 +40,8 @@ type Case struct {
 	// Runs are the ids of the case's Temporal runs. Entry is the id of its latest receipt in the audit log.
 	Runs  []string
 	Entry string
-	// Pass is the latest search of all stores, and Round the latest planning. Revision counts changes to the subject.
+	// Pass is the number of the latest search of all stores, and Round the number of the latest planning run. Revision counts the changes
+	// to the subject's details, such as an added alias.
 	Pass, Round, Revision int
 	// LastItem is the highest number that an item has been given.
 	LastItem int
@@ -51,7 +52,8 @@ type Case struct {
 	// Digests is the key of the keyed digests, which all cases share.
 	Digests keyring.Key
 
-	// scope is the digest of the request's scope. kept is the case's Kept, encrypted with keptKey.
+	// scope is the digest of the request's scope. kept is the request and its subject (a Kept value), saved after the case has closed so
+	// that a later case can continue the request. It is encrypted with keptKey.
 	scope         *keyring.Digest
 	kept, keptKey []byte
 

@@ -29,14 +29,14 @@ func (c *Case) Close(ctx context.Context, status erasure.Status, entry string) e
 		if status.State == erasure.Planned {
 			expires = new(time.Now().Add(plannedKeyLasts))
 		}
-		// an expiry is not rechecked, since the next expiry deletes what came back
+		// Mark a verified case for rechecks, unless it only expired old records: the next expiry deletes any that come back.
 		rechecked := status.State.Verified() && (!c.Scoped() || !c.Status.Scope.Expired)
 		held, err := q.Close(ctx, query.CloseParams{ID: c.ID, Status: status, Entry: entry, KeyExpiresAt: expires, Erased: rechecked})
 		if err == nil {
 			err = c.settle(ctx, q, status)
 		}
 		if err == nil && status.State.Erased() {
-			err = q.ExpirePlans(ctx, c.ID) // the subject's dry runs hold copies of the erased data
+			err = q.ExpirePlans(ctx, c.ID) // expire the subject's dry runs, which hold copies of the erased data
 		}
 		switch {
 		case err != nil || status.State == erasure.Planned:
@@ -48,7 +48,7 @@ func (c *Case) Close(ctx context.Context, status erasure.Status, entry string) e
 				err = errors.Join(q.DropTurns(ctx, c.ID), q.DropNotes(ctx, query.DropNotesParams{CaseID: c.ID, Prefix: NoteVectors}),
 					q.DropNotes(ctx, query.DropNotesParams{CaseID: c.ID, Prefix: NoteCopies}))
 			}
-			// a changed item's saved text is out of date
+			// Keep the saved text of unfinished items only. Drop it for the state Changed too, where it is out of date.
 			needed := slices.DeleteFunc(plan.OpenStates(), func(s plan.State) bool { return s == plan.Changed })
 			return errors.Join(err, q.DropSettledBodies(ctx, query.DropSettledBodiesParams{CaseID: c.ID, Open: names(needed)}))
 		}

@@ -130,7 +130,7 @@ func (c *Case) each(ctx context.Context, f Filter, bodies bool, visit func(*plan
 
 func (c *Case) item(row query.ItemsRow) (it *plan.Item, body Body, err error) {
 	var facts sealedFacts
-	// A large case reads its facts many times, so they get a faster decoder.
+	// Use a faster JSON decoder for the facts, because a large case reads them many times.
 	if err = c.unsealWith(fastjson.Unmarshal, row.Facts, &facts); err == nil && row.Body != nil {
 		err = c.unseal(row.Body, &body)
 	}

@@ -24,7 +24,8 @@ func (c *Case) join(ctx context.Context, q *query.Queries, o *Opening) (k Kept, 
 	}
 	for _, e := range earlier {
 		s.Request = e.Status.RequestID()
-		// The legal deadline runs from the first filing that has one.
+		// Filing a request again must not restart the legal deadline. So take over the earlier case's deadline if it comes first, or if it
+		// was extended.
 		if was := e.Status; !was.DueAt.IsZero() && (s.DueAt.IsZero() || was.Extension != nil || s.Extension == nil && !was.DueAt.After(s.DueAt)) {
 			s.ReceivedAt, s.DueAt, s.Extension, s.Trigger = was.ReceivedAt, was.DueAt, was.Extension, was.Trigger
 		}
@@ -56,7 +57,7 @@ func (c *Case) earlierCases(ctx context.Context, q *query.Queries, o *Opening) (
 	who := identityOf(c.Digests, o.Request.Subject)
 	all, err := c.unmet(ctx, q, who, o.Follows)
 	at := slices.IndexFunc(all, func(e filed) bool {
-		unknown := e.ID == o.Follows && len(e.asked) == 0 && e.scope == nil // its request was refused, and has no usable subject
+		unknown := e.ID == o.Follows && len(e.asked) == 0 && e.scope == nil // the case to follow was refused, so it has no subject to compare
 		return unknown || c.sameScope(e.Case) || !c.Scoped() && e.isFor(who)
 	})
 	if err != nil || at < 0 {
@@ -85,7 +86,9 @@ func (k *Kept) inherit(who identity, earlier []filed) {
 		return
 	}
 	if e.Scoped() {
-		if !e.found.lacks(who, byName, byEmail, byPhone, "hash") { // otherwise the given owner is checked against the records
+		// Reuse the earlier case's owner, unless this request gives an id that the earlier case did not find. Such an owner is checked
+		// against the records instead.
+		if !e.found.lacks(who, byName, byEmail, byPhone, "hash") {
 			k.Parties, k.Notes = was, e.kept.Notes
 		}
 		return

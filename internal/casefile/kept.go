@@ -39,7 +39,7 @@ func (c *Case) keptIn(ctx context.Context, q *query.Queries) (k Kept, err error)
 		return k, err
 	}
 	err = errors.Join(c.note(ctx, q, noteRequest, c.asSealed(&k.Request)), c.note(ctx, q, noteParties, &k.Parties))
-	k.Parties.Others, k.Parties.Listed = nil, false // the next case reads the other customers again
+	k.Parties.Others, k.Parties.Listed = nil, false // do not save the other customers: the next case reads them again
 	if c.Scoped() && !c.Status.Scope.Expired {
 		k.Notes = map[string]json.RawMessage{}
 		for _, name := range []string{NoteLocated, NoteSaid} {

@@ -65,7 +65,7 @@ func (a identity) lacks(b identity, spared ...string) bool {
 // contradicts reports whether a different name or e-mail shows that b is someone else. A matching id alone does not
 // override that.
 func (a identity) contradicts(b identity) bool {
-	if a.agrees(b, byID) && a.agrees(b, byName, byEmail) { // with two matches, a mismatch is a misspelling or a second address
+	if a.agrees(b, byID) && a.agrees(b, byName, byEmail) { // the id and one more detail agree, so a mismatch is only a misspelling or a second address
 		return false
 	}
 	return a.differs(b, byName) || a.differs(b, byEmail)
@@ -86,7 +86,8 @@ func (e filed) isFor(who identity) bool {
 	if e.Scoped() || e.asked.contradicts(who) {
 		return false
 	}
-	// such a case may have had a mistyped id
+	// A case that was refused or found nothing may have had a mistyped id. So compare its e-mail, phone and name, and use its id only if
+	// the request gave nothing else.
 	if state := e.Status.State; state == erasure.Refused || state == erasure.NothingFound {
 		return e.asked.agrees(who, byEmail, byPhone, byName) || len(e.asked.all()) == len(e.asked[byID]) && e.asked.agrees(who, byID)
 	}

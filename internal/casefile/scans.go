@@ -16,8 +16,8 @@ import (
 type Scan struct {
 	ID                      int64
 	Destination, Collection string
-	// Reading counts how often the search has read this collection. Keys is how many record keys the scan looks for in
-	// every field.
+	// Reading counts how often this search has read the collection. Keys is the number of record keys that the scan looks for in every
+	// field.
 	Reading, Keys int
 	Cursor
 	Searched, Unreadable int
@@ -31,12 +31,12 @@ type Scan struct {
 type Cursor struct {
 	Range    []byte `json:"range"`
 	Position []byte `json:"position"`
-	// Links and Scopes count the links, and the owners and conversations, that the scan was given to follow. If more turn up, the
-	// collection is read again.
+	// Links counts the links that the scan was given to follow, and Scopes the owners and conversations. If the case later knows more of
+	// either, the collection is read again.
 	Links  int `json:"links,omitempty"`
 	Scopes int `json:"scopes,omitempty"`
-	// Joined counts likewise the keys found in the subject's join-table rows, and Held the records that only those rows
-	// refer to.
+	// Joined counts the keys found in the subject's join-table rows, and Held the records that only those rows refer to. As with Links, a
+	// higher count later means that the collection is read again.
 	Joined int `json:"joined,omitempty"`
 	Held   int `json:"held,omitempty"`
 	// Common are the name forms that matched too many records, such as a frequent first name. Passed counts the records

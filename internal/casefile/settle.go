@@ -21,7 +21,7 @@ func (c *Case) settle(ctx context.Context, q *query.Queries, status erasure.Stat
 	}
 	request, who, nothing := now.Status.RequestID(), identityOf(c.Digests, kept.Parties.Subject), status.State == erasure.NothingFound
 	met := status.State.Erased() || nothing && (c.Scoped() || c.RecheckOf != "")
-	if !met && nothing && len(who.sure()) > 0 { // nothing was found, perhaps because the subject was erased before
+	if !met && nothing && len(who.sure()) > 0 { // nothing was found, so the request is met if an earlier case erased the subject
 		if met, err = q.ErasedBefore(ctx, who.all()); err != nil {
 			return err
 		}
@@ -32,7 +32,7 @@ func (c *Case) settle(ctx context.Context, q *query.Queries, status erasure.Stat
 	case now.Status.Met || now.Status.Closure != nil:
 		err = q.DropKept(ctx, []string{c.ID})
 	case !nothing || !now.Status.DueAt.IsZero():
-		if status.Changed() == 0 && request == c.ID { // nothing was changed, so the scope's texts can be read again
+		if status.Changed() == 0 && request == c.ID { // no record was changed, so drop the saved texts: a later case can read them again
 			kept.Notes = nil
 		}
 		err = now.keep(ctx, q, kept)
@@ -52,7 +52,8 @@ func (c *Case) meet(ctx context.Context, q *query.Queries, kept Kept, erased boo
 	for _, e := range others {
 		switch theirs := e.Status.RequestID(); {
 		case theirs == request && !c.Scoped() && e.asked.contradicts(who) && !asked.agrees(e.asked, byName):
-			// e was for someone else and had this id by mistake, so its request stays open and this case gets its own
+			// The earlier case e had the same id by mistake, and was for another person. Leave e's request open, and record this case as a
+			// request of its own.
 			requests = slices.Insert(requests, 0, c.ID)
 		case theirs == request, c.sameScope(e.Case), whole && e.isFor(who) && e.found.agrees(who, byID, byEmail),
 			whole && e.Scoped() && e.Status.State != erasure.Refused && e.found.agrees(who, byID):

@@ -25,8 +25,8 @@ func (s *Service) inReview(ctx context.Context, id, alias string) (*view, string
 	if err != nil {
 		return nil, "", casefileError(err)
 	}
-	// Adding an alias can empty the queue until the new search ends, so Status.Pending is checked
-	// too.
+	// Refuse if the case is not in review. Check Status.Pending as well as the queue, because an added alias can empty the queue until the
+	// new search ends.
 	if v.Closed || len(waiting) == 0 && v.Status.Pending == 0 {
 		return nil, "", invalidf("the case is not in review; to erase another name, start a case for it")
 	}
@@ -153,10 +153,9 @@ func reviewed(items []*plan.Item, touched map[int]bool) (numbers []int) {
 func foundBy(alias casefile.Alias, items []*plan.Item, touched map[int]bool) (numbers []int, err error) {
 	earlier := map[[16]byte]bool{}
 	for _, it := range items {
-		// Adding the alias gave a new number to every queued item that contained it. So an older
-		// item that contains the alias joined the queue only because of the alias, and is dropped.
-		// Other undecided items can be dropped too: the next search finds them again if they match
-		// for another reason.
+		// Items up to alias.After were found before the alias was added. One that contains the alias and is undecided joined the queue only
+		// because of the alias, so drop it. (Items that were queued already got new numbers when the alias was added.) Newer undecided
+		// items can be dropped too: the next search finds them again if they match for another reason.
 		undecided := it.State == plan.Waiting || it.State == plan.Following || it.State == plan.Kept
 		switch touches := touched[it.N] || touched[it.Head()]; {
 		case it.N <= alias.After && touches && undecided && it.Class != "":
@@ -165,7 +164,7 @@ func foundBy(alias casefile.Alias, items []*plan.Item, touched map[int]bool) (nu
 			earlier[it.Ref] = earlier[it.Ref] || it.Class != ""
 		case !touches && undecided && it.Decision == "" && !earlier[it.Ref] && !it.Findings.Any(finding.Echo|finding.Copy):
 			numbers = append(numbers, it.N)
-		case !touches, it.Layer == config.Cache && it.Intended: // a deleted cache entry is no loss
+		case !touches, it.Layer == config.Cache && it.Intended: // neither blocks the withdrawal: a deleted cache entry is no loss
 		case it.Intended || it.State != plan.Changed && it.Decision != "" && it.Decision != erasure.Keep:
 			return nil, invalidf("the alias can no longer be withdrawn: %s has it, and has been decided or changed; keep what else it found", erasure.ItemID(it.Head()))
 		case !earlier[it.Ref]:

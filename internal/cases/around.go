@@ -74,7 +74,9 @@ func (v *view) around(ctx context.Context, heads []filed) (map[int][]filed, erro
 			return nil, err
 		}
 	}
-	touches := map[int][]int{} // for each edge, the heads whose decision covers one of its ends
+	// touches maps each edge to the items under review whose decision applies to one of the edge's two nodes. A node's Head is that item:
+	// the node itself, or the item whose decision the node follows.
+	touches := map[int][]int{}
 	numbers = nil
 	for _, node := range nodes {
 		for _, edge := range v.graph.Edges[node.N] {

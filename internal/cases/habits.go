@@ -47,7 +47,7 @@ func (s *Service) habits(ctx context.Context) (habits []Habit, err error) {
 			kinds, times[k] = append(kinds, k), map[string]bool{}
 		}
 		if row.Reworded || !plan.PolicyMay(row.Decision, is) {
-			row.Decision = erasure.Hold // no policy could do this, and Hold is never suggested below
+			row.Decision = erasure.Hold // no policy could make this decision; count it as Hold, which is never suggested below
 		}
 		decisions[k], times[k][row.Occasion] = append(decisions[k], row.Decision), true
 	}

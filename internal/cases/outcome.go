@@ -51,8 +51,7 @@ func (s *Service) follow(ctx context.Context, id string, decision erasure.Decisi
 		outcome.Accepted = slices.DeleteFunc(outcome.Accepted, func(item string) bool {
 			row := rows[erasure.ItemNumber(item)]
 			settled := settle(&outcome, item, decision, row, c.Closed)
-			// A deferred item waits for decisions on other items, so there is no point in waiting
-			// for it.
+			// Keep waiting only for an unsettled item that is not deferred. A deferred item cannot move until other items are decided.
 			moving = moving || !settled && row.State != plan.Deferred
 			return settled
 		})

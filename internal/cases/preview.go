@@ -185,8 +185,7 @@ func (v *view) effect(s scene, decision erasure.Decision) (effect Effect) {
 	copies := make([]*plan.Item, len(around))
 	for i, it := range around {
 		copies[i] = new(*it.Item)
-		// A ready item was planned from items that are not loaded here, so the planner must not
-		// change it.
+		// Mark a ready item as Intended, which makes the planner leave it alone. Its plan came from items that are not loaded here.
 		copies[i].Intended = it.State == plan.Ready
 	}
 	plan.Settle(append([]*plan.Item{&decided}, copies...), plan.Rules{Pass: v.Pass, Round: v.Round})
@@ -269,7 +268,7 @@ func (e Effect) Outcome() string {
 // linked records, without any of their text.
 func (v *view) outcomes(s scene, redact Effect) string {
 	all := []string{"redact " + redact.Outcome()}
-	if redact.Deleted || redact.Refusal != "" { // if redact keeps the record, anonymize keeps it too
+	if redact.Deleted || redact.Refusal != "" { // only then can anonymize differ: it keeps every record that redact keeps
 		all = append(all, "anonymize "+v.effect(s, erasure.Anonymize).Outcome())
 	}
 	for _, linked := range slices.Concat(redact.Derived, redact.Edges) {

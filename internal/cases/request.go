@@ -83,7 +83,7 @@ func (s *Service) CloseRequest(ctx context.Context, id, reason string, by erasur
 	for _, c := range all {
 		if err == nil && (!c.Closed || c.Status.State == erasure.Incomplete) {
 			if _, err = s.Stop(ctx, c.ID, by); errors.As(err, &InputError{}) {
-				err = nil // the case has just ended by itself
+				err = nil // the case has just ended by itself, so there is nothing to stop
 			}
 		}
 	}

@@ -85,15 +85,14 @@ func (s *Service) status(ctx context.Context, id string) (erasure.Status, bool, 
 		err = answer.Get(&status)
 	}
 	switch {
-	case fileErr != nil && (err != nil || status.Trigger == ""): // the workflow has not read its case yet
+	case fileErr != nil && (err != nil || status.Trigger == ""): // the casefile gave an error, and the workflow has no status either
 		return status, false, fileErr
-	case err != nil && c.Closed: // a new run that no worker has picked up yet
+	case err != nil && c.Closed: // a closed case has a new run that no worker has picked up, so show it as running
 		c.Status.State, c.Status.Why = erasure.Running, ""
 		return c.Status, false, nil
 	case err != nil:
 		return c.Status, false, nil
-	// The casefile learns of changes to the request, such as an extension, before the workflow
-	// does.
+	// Take the request's details from the casefile, which learns of changes such as an extension before the workflow does.
 	case fileErr == nil && status.Case == id:
 		if status.State.Closed() {
 			return s.ended(ctx, id)

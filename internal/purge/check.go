@@ -97,7 +97,7 @@ func (t *target) check(ctx context.Context, erased map[string][]residue.Sample, 
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(found.Files[path])), func(digest uint64) bool { return left[digest] })
 	})
 
-	sound := len(result.Problems) == 0 // a skipped compaction step may leave bytes that no sample covers
+	sound := len(result.Problems) == 0 // trust the search only if compaction had no problem: a skipped step may leave unsampled bytes
 	if found.Unreadable > 0 {
 		sound = false
 		problem(result, receipt.Count(found.Unreadable, "file")+" in its data_dir could not be read; let the worker read them all")
@@ -156,8 +156,8 @@ func (t *target) check(ctx context.Context, erased map[string][]residue.Sample, 
 func sift(erased map[string][]residue.Sample, seen, alive map[uint64]bool) (left map[uint64]bool, gone, again []string, doubtful int) {
 	left = map[uint64]bool{}
 	for _, id := range slices.Sorted(maps.Keys(erased)) {
-		// For each erased record: whether it has text that no live record has, and whether it
-		// shares any.
+		// For each erased record, records says whether it has text that no live record has, and shared says whether a live record has any
+		// of its samples.
 		records, shared := map[uint16]bool{}, map[uint16]bool{}
 		for _, s := range erased[id] {
 			records[s.Record], shared[s.Record] = records[s.Record] || !s.Vector && !alive[s.Digest], shared[s.Record] || alive[s.Digest]
@@ -201,7 +201,7 @@ func (t *target) controls(ctx context.Context, sampler residue.Sampler) (samples
 				keys[i] = records[i].Key
 			}
 			if err == nil && len(keys) > 0 {
-				records, err = t.store.Read(ctx, name, keys) // a scan leaves out the vectors
+				records, err = t.store.Read(ctx, name, keys) // read the records again by key, because a scan leaves out the vectors
 			}
 			if err != nil {
 				return nil, err

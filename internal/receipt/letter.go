@@ -241,7 +241,7 @@ func kept(e erasure.Exception, found bool) string {
 	case erasure.Untraced:
 		return "We could not look for every copy of the text in " + records + " of yours."
 	case erasure.Uneditable:
-		if e.Count == 0 { // a service or a manual step
+		if e.Count == 0 { // no count means that this is an outside service or a manual step
 			return "We did not pass this request on to the other services that we use, so it may remain there."
 		}
 		return "Some of it remains in conversations that we can only delete whole."

@@ -116,8 +116,7 @@ func Summary(r erasure.Receipt) (lines []string) {
 		if a.Changed > 0 {
 			when = "after " + Count(a.Changed, "record") + " had been deleted or rewritten"
 		}
-		// The count of changed records is exact only for an approval, during which the case is
-		// paused.
+		// Mention the count of changed records only for an approval. The case is paused then, so only that count is exact.
 		if a.Kind != erasure.DidApprove {
 			lines = append(lines, fmt.Sprintf("On %s, %s %s.", Moment(a.At), actor(a.Actor), what))
 		} else {

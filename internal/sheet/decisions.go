@@ -33,7 +33,7 @@ func Decisions(text, caseID string, check func(Decision) error) (decisions []Dec
 		case d.Decision == "":
 			undecided++
 			return nil
-		case of != "" && of != caseID: // ids such as m1 exist in every case
+		case of != "" && of != caseID: // reject it, because item ids such as m1 exist in every case
 			return fmt.Errorf("the row is from the sheet of another case, %.60q", of)
 		case erasure.ItemNumber(d.Item) == 0:
 			return errors.New("id is not an item id, such as m3")

@@ -40,7 +40,7 @@ func (s *server) apiStart(c call) error {
 		return invalid(fmt.Sprintf("the Idempotency-Key is over %d bytes", maxIdempotencyKey))
 	}
 	if key != "" {
-		key = fmt.Sprintf("api %q %s", c.name, key) // two apps may use the same key
+		key = fmt.Sprintf("api %q %s", c.name, key) // prefix the caller's name, because two apps may use the same key
 	}
 	status, created, err := s.service.Start(c.Context(), request, cases.Origin{Idempotency: key, Via: c.name})
 	if status.Case != "" {

@@ -92,7 +92,7 @@ func (s *server) showQueue(c call, status int, told *notice) error {
 	switch {
 	case over && told == nil:
 		return s.redirect(c, casePath(c.caseID()))
-	case over: // that was the last decision, and the case has already closed
+	case over: // the last decision has closed the case, so show its notice with an empty queue
 		q.Status.Case = c.caseID()
 	case err != nil:
 		return err

@@ -46,7 +46,7 @@ func Field(size int64, stamp string, open Opener) (adapters.Field, error) {
 	}
 	defer func() { _ = r.Close() }()
 	data, err := io.ReadAll(io.LimitReader(r, MaxWhole+1))
-	if len(data) > MaxWhole { // the file has grown since it was listed
+	if len(data) > MaxWhole { // the file has grown too large since it was listed, so report it as unread
 		return adapters.Unread(adapters.FieldValue, stamp), nil
 	}
 	if isText(data) {
@@ -101,7 +101,7 @@ func divide(r io.Reader, size int64, yield func([]byte) bool) (whole bool) {
 		if !yield(data[:end]) {
 			return true
 		}
-		if first && !isText(data[:end]) { // the rest of a video or an archive is not worth fetching
+		if first && !isText(data[:end]) { // stop if the first part is not text, as in a video or an archive
 			return false
 		}
 		start, cleanStart := boundary(data[:end-overlap])

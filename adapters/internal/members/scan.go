@@ -113,7 +113,8 @@ func (s *store) scanMember(ctx context.Context, m member, scan adapters.Scan) er
 	if err == nil || stopped != nil {
 		return cmp.Or(stopped, err)
 	}
-	// Ignore the error if the member was dropped during the scan. Stores report that in many different ways.
+	// Ignore the error if the app dropped this member (a table that the pattern matches) during the scan. Stores report that in many ways,
+	// so list the members again to find out.
 	if existing, lookUp := s.members(ctx, m.collection); lookUp == nil && !slices.Contains(existing, m.name) {
 		return nil
 	}

@@ -33,8 +33,8 @@ func (s *Store[S, T]) prepare(ctx context.Context, tx S, t T, keys []string, gua
 	if _, refused := errors.AsType[Refusal](obstacle); obstacle != nil && !refused {
 		return nil, obstacle
 	}
-	// A row that was not locked is absent, or is locked by someone else. A plain read tells which.
-	// Without a unique index, a key may have some rows of each kind.
+	// Lock returns no row that is absent or that someone else has locked. Read those keys without a lock, to tell the two apart. Without a
+	// unique index, read every key, because Lock may have returned only some of a key's rows.
 	var all Rows
 	if rest := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return t.Core().Unique && locked[key] != nil }); len(rest) > 0 {
 		var err error
@@ -50,7 +50,7 @@ func (s *Store[S, T]) prepare(ctx context.Context, tx S, t T, keys []string, gua
 		}
 		switch _, seen := b.Results[key]; {
 		case seen || rows == nil:
-		case len(rows) > 1 && t.Core().Key != nil: // without a key, identical rows count as one record
+		case len(rows) > 1 && t.Core().Key != nil: // refuse a key that matches several rows; a keyless table may have identical rows
 			b.Results[key] = result.Refused(t.Core().BadKey().Hint)
 		case !guard(&rows[0]):
 			b.Results[key] = adapters.Result{Outcome: adapters.Changed}

@@ -159,7 +159,7 @@ func NoTable(c adapters.Collection) error {
 
 // ColumnAt splits a path such as meta.user_id into a column, which may be nil, and the steps inside its value.
 func (t *Table) ColumnAt(path string) (*Column, []string) {
-	// A column's own name may hold dots, so the longest name wins.
+	// A column's own name may hold dots, so try the longest prefix of the path first.
 	steps := strings.Split(path, ".")
 	for n := len(steps); n > 0; n-- {
 		if c := t.Column(strings.Join(steps[:n], ".")); c != nil {

@@ -171,11 +171,11 @@ func (s *Search) file(ctx context.Context, path string, buffer []byte) (digests 
 		}
 		data := buffer[:kept+n]
 		look(data)
-		for first := 0; s.Form != nil && first < min(s.Width, len(data)); first++ { // a number may start at any byte
+		for first := 0; s.Form != nil && first < min(s.Width, len(data)); first++ { // try each offset, since a number may start at any byte
 			converted = s.Form(converted[:0], data[first:])
 			look(converted)
 		}
-		size, kept = size+int64(n), copy(buffer, data[max(0, len(data)-5*longest):]) // a sample may lie across two reads
+		size, kept = size+int64(n), copy(buffer, data[max(0, len(data)-5*longest):]) // keep the end: a sample may span two reads
 	}
 	return digests, size, nil
 }

@@ -65,7 +65,7 @@ func signers(ring keyring.Ring) []signer {
 	var all []signer
 	for _, root := range append([]keyring.Key{ring.Current}, ring.Old...) {
 		if len(root) == 0 {
-			continue // anyone could compute a signing key from an empty key
+			continue // skip an empty key, from which anyone could compute the signing key
 		}
 		private := ed25519.NewKeyFromSeed(root.Derive("audit signature"))
 		// Neither call can fail on a fixed name and a key of the right size.

@@ -41,7 +41,7 @@ func (l *Log) Verify(ctx context.Context, since []byte) (report Report, err erro
 				return err
 			}
 		}
-		if signed.N == 0 && len(l.signers) > 0 { // an empty log has no stored checkpoint
+		if signed.N == 0 && len(l.signers) > 0 { // an empty log has no stored checkpoint, so sign one now
 			report.Checkpoint, err = l.Sign(checkpointText(signed.Tree))
 		}
 		return err
@@ -58,7 +58,8 @@ func rebuild(ctx context.Context, tx pgx.Tx) (*tree, []PublicKey, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	t := &tree{rows: map[int64][]byte{}} // all rows are cached as they are read, so no transaction is needed
+	// The loop below adds each row's hashes to t.rows, so this tree never queries the database and its tx can stay nil.
+	t := &tree{rows: map[int64][]byte{}}
 	t.Hash, _ = tlog.TreeHash(0, t)
 	var (
 		replaced                  []PublicKey

@@ -62,7 +62,7 @@ func (e *exam) declared(c *config.Collection, h *adapters.Listing) bool {
 		return e.listings[of]
 	})
 	level, problem := Blocks, "%s has no field %s"
-	if shape == adapters.Documents { // the fields of documents are known only from a sample
+	if shape == adapters.Documents { // only warn, because the fields of documents are known only from a sample
 		level, problem = Warning, "no sampled document of %s has the field %s"
 	}
 	for _, m := range missing {
@@ -131,7 +131,7 @@ func (e *exam) source(ctx context.Context, c *config.Collection, source *config.
 	}
 	sources, complete, err := e.sources(ctx, source, keys)
 	switch {
-	case err != nil: // the checks of the source's own destination report the error
+	case err != nil: // say nothing here: the checks of the source's own destination report the error
 	case slices.ContainsFunc(keys, func(key string) bool { return sources[key] != nil }):
 		e.add(OK, c.Name, "links to "+source.Of.Ref(), "")
 	case complete || len(sources) == 0:

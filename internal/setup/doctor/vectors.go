@@ -19,7 +19,7 @@ const compared = 3
 // Redacting a record needs this, to compute its new vector.
 func (e *exam) vectors(ctx context.Context, c *config.Collection, sample []adapters.Record) {
 	if c.Layer == config.Cache || c.WholeConversation {
-		return // these records are deleted, and never redacted
+		return // no need to check: these records are deleted, so they never need a new vector
 	}
 	var keys []string
 	for i := range sample[:min(len(sample), 20)] {

@@ -43,7 +43,7 @@ func (d *drill) cleanUp(ctx context.Context) {
 				d.leave("retrieval still returns the %s; delete the user %s in the app", p.role, p.user)
 			}
 		}
-		found = d.inspect(ctx) // the question may have filled a cache
+		found = d.inspect(ctx) // inspect again, because asking the app may have filled a cache
 		left = d.sweep(ctx, found)
 	}
 	for _, p := range probes {

@@ -161,8 +161,8 @@ func (d *drill) search(ctx context.Context) {
 	var after *inspection
 	d.poll(ctx, func() bool {
 		after = d.inspect(ctx)
-		// Wait only after the app's own delete, which may run in the background. A closed case must
-		// be done.
+		// If the app did the delete, it may still be running in the background, so poll until the canary is gone. If a case did it, the
+		// case has closed, so inspect only once.
 		return d.config.Drill.Delete == nil || len(after.of(d.canary)) == 0
 	})
 	if ctx.Err() != nil {

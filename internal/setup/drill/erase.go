@@ -107,7 +107,7 @@ func (d *drill) cancel(ctx context.Context, id string, noWorker bool) {
 	ctx, stop := context.WithTimeout(ctx, cancelPatience)
 	defer stop()
 	if noWorker { // do not wait: the next worker to start closes the case
-		_ = d.service.Temporal.CancelWorkflow(ctx, id, "") // the report lists the case as open anyway
+		_ = d.service.Temporal.CancelWorkflow(ctx, id, "") // ignore an error: the report lists the case as open anyway
 	} else if status, err := d.service.Cancel(ctx, id, nil); err == nil || status.State != "" && status.State.Closed() && status.State != erasure.Incomplete {
 		return
 	}

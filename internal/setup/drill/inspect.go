@@ -119,7 +119,7 @@ func (in *inspection) widen(destination *config.Destination, listings []adapters
 		case h.Covered:
 		case shape == adapters.KeyPatterns:
 			add("*")
-		case shape == adapters.Labels: // every graph config already covers all relationships
+		case shape == adapters.Labels: // add only the nodes, since every graph config already covers all relationships
 			add(adapters.AllNodes)
 		case slices.Contains(h.Key, adapters.FieldTenant):
 			in.skip("%s/%s, which the config does not list, since reading it would wake its tenants", destination.Name, h.Name)

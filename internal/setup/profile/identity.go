@@ -83,7 +83,7 @@ func (t *Table) name() []string {
 	switch {
 	case run == nil:
 		return nil
-	case len(run) > 1 && run[at].halfName() && (!run[0].Most(unspaced) || run[0].familyName() && run[1].halfName()): // a surname may be several words
+	case len(run) > 1 && run[at].halfName() && (!run[0].Most(unspaced) || run[0].familyName() && run[1].halfName()): // the name is split over two columns
 		if at == 1 { // an e-mail address usually contains the given name, so put that first
 			return []string{run[1].Path, run[0].Path}
 		}

@@ -72,7 +72,7 @@ func (n *numbers) link(c *Column) *Link {
 		c.Pattern == "" && (c.Parent != nil || n.suffixed && !c.NamedAsID()) {
 		return nil
 	}
-	// If an English name pointed to a table, an earlier step would have linked it by name.
+	// Do not guess from the numbers if the column's name is English: had it pointed to a table, an earlier step would have linked it.
 	if stem := c.Stem(); len(stem) > 0 && (share(stem, english) == 1 || c.NamedAsID() && t.Column(strings.Join(stem, "_")) != nil) {
 		return nil
 	}

@@ -74,7 +74,7 @@ func (c *Column) candidates() (all []candidate) {
 				shape = cmp.Or(map[int]string{36: uuidPattern}[len(id)], fmt.Sprintf("[0-9a-f]{%d}", len(id)))
 				offer(word, "(%s)", shape)
 			} else if c.Object {
-				continue // in JSON, a short id may be only a mention, so take only random keys
+				continue // inside JSON, a short id may be only a mention, so accept only random ids such as UUIDs
 			}
 			if separator == "_" || separator == "-" {
 				offer(word, "%s(%s%s%s)", boundary, word, separator, shape)

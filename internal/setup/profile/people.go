@@ -117,7 +117,7 @@ func (t *Table) rankByName() Rank {
 		return 0
 	}
 	switch reachable := t.Email() != nil || t.personal(); {
-	case t.Is(staff) && reachable: // an "agents" table without contact details holds programs
+	case t.Is(staff) && reachable: // require contact details: an "agents" table without them holds programs
 		return Staff
 	case t.Is(anyUsers) && staff.Any(t.Noun()) && reachable:
 		return Staff
@@ -137,7 +137,8 @@ func (t *Table) personal() bool {
 // company.
 func (l *Link) employs() bool {
 	from, to := l.From.Table, l.To.Table
-	// A person's e-mail address is usually made from their name, and a company's is not.
+	// The target is a group if the column is named after it, or if its e-mail addresses are not made from its names. A person's address
+	// usually is made from their name.
 	group := to.Fits(l.From.Stem()) >= Short && to.English() || len(l.From.Values) > 0 && !slices.ContainsFunc(to.Columns, (*Column).inAddress)
 	return from.Rank != 0 && group && !l.samePerson() && (!l.From.Unique() || to.Email() == nil || from.Email() != nil)
 }
@@ -154,7 +155,7 @@ func (l *Link) belongs() bool {
 	case l.samePerson(), to.Rank == Staff, to.Rank < from.Rank && from.Email() != nil, from.Referenced && !from.English():
 		return false
 	case slices.Contains(l.From.Words, "owner"):
-		return slices.Contains(from.Noun(), "contact") || from.Rank != EndUsers // a customer's "owner" is their account manager
+		return slices.Contains(from.Noun(), "contact") || from.Rank != EndUsers // the "owner" of an end user is only their account manager
 	}
 	return from.Email() == nil || len(l.From.Values) > 0 || slices.Contains(from.Noun(), "contact")
 }

@@ -93,8 +93,8 @@ func (c *Column) typeByValues(tables []*Table) *Column {
 		isRole := by.Words[0] == "role" && authors.Has(stem[0])
 		switch {
 		case by.Words[0] == "scope" && stem[0] == "scope":
-			// Require several ids for a scope such as "user". With only one, scope_id just numbers
-			// the scopes.
+			// Accept a scope such as "user" only if it occurs with several scope_id values. With only one, scope_id is the scope's own
+			// number and not a person's id.
 			if slices.ContainsFunc(by.Values, func(value string) bool { return by.meansPerson(value) && len(c.beside(by, value)) > 1 }) {
 				return by
 			}

@@ -28,8 +28,8 @@ func findUnlisted(tables []*Table) {
 		for _, c := range t.Columns {
 			if c.Links == nil && c.Type == nil && !c.Prose && !c.Most(isRole) &&
 				(!t.People() || c.Pattern == "" && len(c.Stem()) > 0 && c.NamedAsID() && c != t.ID()) && (!listed || !c.Counters()) {
-				// Small numbers are left out above if the app has a table of people: they would be
-				// confused with its ids.
+				// c may hold the ids of people. If the app has a table of people, columns of small numbers are not added, because they
+				// would be confused with that table's ids.
 				open = append(open, c)
 			}
 		}

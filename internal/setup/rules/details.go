@@ -26,7 +26,7 @@ func Details(table, person string, fields []string) (details []string) {
 		case field == person || len(words) == 0:
 		case n > 0 && len(words) > n && slices.Equal(words[:n], stem):
 			is = words[len(words)-1] != "id" && (detail.Any(words[n:]) || remark.Any(words[n:]) || isAllDetails(words[n:]))
-		case device.Any(words), banking.Any(words) && !paid.Has(noun(table)): // without a prefix, these describe the record's owner
+		case device.Any(words), banking.Any(words) && !paid.Has(noun(table)): // skip: without a prefix, these describe the record's owner
 		case listed:
 			is = isDetail(words) || All(words, remark) && field != "title"
 		case addressed && len(words) > 1 && delivery.Has(words[0]):

@@ -23,8 +23,8 @@ func (a *app) guessConversations() {
 		if links = prefer(links, func(l *profile.Link) bool { return l.To.Table.Is(privateTalks) }); len(links) > 0 {
 			t.conversation, heads[a.byKey[links[0].To.Table]] = links[0].From, links[0].To
 		} else if ids := filter(t.Columns, func(c *profile.Column) bool {
-			// If the names are not English, take a repeated, unlinked id in a table of owned
-			// sentences.
+			// If the table's names are not English, guess from the data: in a table of sentences that all have an owner, an id that repeats
+			// and links to nothing is taken as the conversation's id.
 			turns := c.Field() && c.Unexplained() && !c.Unique() && !t.English() && t.alwaysOwned() && t.speaks()
 			return turns || c.Links == nil && !c.Unlisted && c != t.ID() && c.Pattern == "" && c.NamedAsID() && privateTalks.Ends(c.Stem())
 		}); len(ids) > 0 {
@@ -36,8 +36,8 @@ func (a *app) guessConversations() {
 	}
 	for head, id := range heads {
 		if !head.Covered && head.conversation == nil && (head.Is(privateTalks) && len(head.refers) == 0 || head.alwaysOwned()) {
-			// A chat's title is made from its messages, so it needs no order. A post comes before
-			// its replies.
+			// head is the table that the messages point to, such as chats or posts. A post is itself the first message, so guess its order
+			// field. A chat has only a title, and needs none.
 			if head.conversation = id; !head.Is(privateTalks) && (head.English() || head.speaks()) {
 				head.guessOrder()
 			}
@@ -95,12 +95,12 @@ func (t *table) converses(l *profile.Link, head *table) bool {
 		return head.alwaysOwned() || t.alwaysOwned()
 	case !head.English() && t.Relational() && t.speaks() && len(t.owner) > 0 && len(t.Vectors) == 0 &&
 		!l.From.Unique() && !slices.ContainsFunc(head.Columns, head.isAmount):
-		// The names are not English, but several people's sentences point to one record. Rule out a
-		// document's chunks, which have a single owner and repeat the document's text.
+		// The names are not English, so judge by the data: sentences that point to one record are a conversation. The exception is a
+		// document's chunks, where the parent has text too and all its chunks have one owner.
 		return !head.speaks() || !t.oneOwnerEach(l.From)
 	}
-	// Without a foreign key, only a conversation sends a customer's record to review when other
-	// people's records point to it.
+	// Both tables have owners, and no foreign key links them. Treat them as a conversation, because only then does a customer's record go
+	// to review when other people's records point to it.
 	return t.Relational() && l.ForeignKey == nil && head.alwaysOwned() && t.alwaysOwned() && t.source != nil && t.source.link == l &&
 		len(t.Vectors) == 0 && t.owner[0].Pattern == ""
 }

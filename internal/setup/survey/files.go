@@ -57,8 +57,7 @@ func (a *app) guessFiles(t *table, profiles []*profile.Table) {
 		t.folders = append(t.folders, &table{Table: &part, destination: t.destination, guess: guess{owner: t.owner, source: s}})
 	}
 	if rest = prefer(rest, func(s *source) bool { return s.of.reached() }); len(rest) > 0 {
-		// List every column that holds paths, so that a file is deleted only with the last row that
-		// names it.
+		// Make every column that holds paths a source, so that a file is deleted only when no remaining row has its path.
 		names := func(s *source) bool { return s.link == nil }
 		t.source, t.moreSources, t.otherSources = rest[0], filter(rest[1:], names), slices.DeleteFunc(rest[1:], names)
 	}

@@ -36,8 +36,8 @@ type guess struct {
 	// shared is the reason for writing `shared: true`, and doubt is the reason for leaving it
 	// unmapped.
 	shared, doubt string
-	// folders are the folders of a file store that get a config entry of their own, because one database column holds the paths
-	// of their files. In the config they come before the entry for the whole store, since the first match wins.
+	// folders has one table for each folder whose files belong to one database column, such as avatars/* for users.avatar. Each gets its
+	// own config entry, so that it can have its own source. They are written before the store's entry, since the first match wins.
 	folders []*table
 }
 

@@ -88,7 +88,7 @@ func (a *app) guessOwner(t *table) {
 	for _, m := range all {
 		switch {
 		case slices.ContainsFunc(t.owner, m.same):
-		case m.byEmail() && !m.keyed(): // the matcher finds e-mail addresses anyway
+		case m.byEmail() && !m.keyed(): // skip an e-mail field: the search finds e-mail addresses anyway
 		case !m.Field() && (m.role == profile.Holder || m.role == profile.Unknown) &&
 			slices.ContainsFunc(t.owner, func(owner selector) bool { return m.Agrees(owner.Column) }):
 		case m.link != nil || m.Field() && m.Tokens() || m.role != profile.Holder && m.role != profile.Unknown || len(t.owner) == 0:

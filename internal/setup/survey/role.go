@@ -23,7 +23,8 @@ func (a *app) guessRoles(t *table) {
 		if m.as == "" {
 			t.refers[i].as, t.refers[i].details = t.roleOf(m), t.detailsOf(m)
 		}
-		// If the table has no owner, list its content as details, so that a record goes to review.
+		// If the table has no owner, the record's content may be this person's. List the content as their details, which sends the record
+		// to review.
 		unread := m.role != profile.Creator && m.role != profile.Referred && !t.English()
 		theirs := t.unsure && !t.Tenant() && (unread || t.Is(events))
 		if t.unowned() && m.as == "" && (theirs || t.refers[i].as == config.About) {

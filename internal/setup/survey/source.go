@@ -141,8 +141,7 @@ func (a *app) widen(t *table) {
 		if joined != "" {
 			names = names.As(joined)
 		}
-		// Make the file name a source, so that the whole name is removed from the list with its
-		// file.
+		// Make the file name a source link. When the file is deleted, its whole name is then removed from the record's list of files.
 		of := t.source.of
 		if i := slices.IndexFunc(of.owner, func(s selector) bool { return s.Pattern != "" && names.Most(s.Whole.Holds) }); i >= 0 {
 			if up := of.source; up != nil && len(up.of.owner) > 0 && up.of.owner[0].Pattern != "" && names.Most(up.of.owner[0].Whole.Holds) {
@@ -168,9 +167,9 @@ func (a *app) parents(t *table) (all []*source) {
 		case l.ToPerson(), !of.reached(), of.ownerlessPreset() && t.declared == nil && len(t.owner) > 0, of != t &&
 			of.derivesFrom(t), t.attaches(of), pointers.Any(l.From.Words):
 		case slices.ContainsFunc(t.owner, func(s selector) bool { return s.Column == l.From.Whole }):
-		case of.People() && role != profile.Holder && role != profile.Author && (!of.PerTenant || len(l.From.Words) > 0): // the link uses a login, or an id within a tenant
-		case of.pattern() && !l.To.Distinctive(): // the key is ambiguous: every table of the pattern has a row 7
-		case len(of.Key) > 1 && l.To.Counters() && !l.To.Unique() && l.Composite() == nil: // the key is ambiguous: every tenant has a row 7
+		case of.People() && role != profile.Holder && role != profile.Author && (!of.PerTenant || len(l.From.Words) > 0): // skip: it only mentions a person
+		case of.pattern() && !l.To.Distinctive(): // skip an ambiguous key: every table of the pattern has a row 7
+		case len(of.Key) > 1 && l.To.Counters() && !l.To.Unique() && l.Composite() == nil: // skip an ambiguous key: every tenant has a row 7
 		case of == t && (l.ForeignKey != nil || len(t.owner) == 0):
 		default:
 			all = append(all, linkSource(l, of))
@@ -191,7 +190,7 @@ func (a *app) guessSource(t *table) bool {
 		case !t.Relational(), t.Tenant(), t.ID() != nil && s.Parent != nil && len(t.owner) > 0 && t.owner[0].Pattern == "":
 			return false
 		case !s.keyed():
-			return true // without a foreign key, only a source finds these records
+			return true // keep this source: without a foreign key, nothing else finds these records
 		case t.unsure, s.of.unsure && s.of.English(), len(t.owner) > 0 && t.owner[0].Filled():
 			return false
 		case s.link.OnDelete() == adapters.SetNull:
@@ -236,8 +235,8 @@ func (a *app) guessSource(t *table) bool {
 	t.otherSources = filter(all, func(s *source) bool {
 		return !slices.Contains(t.sources(), s) && (!s.keyed() || t.source == nil && len(t.owner) == 0)
 	})
-	// In a table with a source, a reference is cleared without review, so the record would stay but
-	// lose its author. Make the likely author an owner instead.
+	// In a table with a source, a `refers` field is cleared without review, so the record would stay and only lose its author. Move the
+	// fields that probably hold the author to `owner` instead.
 	if t.source != nil && t.unsure {
 		made := func(s selector) bool {
 			return s.role == profile.Creator || s.role == profile.Unknown && s.Field() && !t.English()
@@ -280,7 +279,7 @@ func (a *app) holder(t *table) bool {
 			case from.reached() && l.When == nil && l.From.Pattern == "" && !from.pattern():
 				holders = append(holders, &source{selector: selector{Column: l.To}, of: from, key: l.From})
 			case l.ForeignKey == nil:
-				return false // without a foreign key, nothing protects a row that this table still uses
+				return false // give up: no foreign key would stop us from deleting a row that the table from still uses
 			}
 		}
 	}

@@ -222,8 +222,8 @@ func markCovered(ctx context.Context, req Request, destinations []*destination) 
 			return fmt.Errorf("%s: %w", p.Name, err)
 		}
 		for _, t := range p.tables {
-			// Test for "not listed as uncovered", because a catalog leaves out the key patterns
-			// that are covered.
+			// t is covered by the config unless the catalog reports it as uncovered. Looking for a covered listing would not work, because
+			// a catalog omits the key patterns that are covered.
 			t.Covered = !slices.ContainsFunc(listings, func(h adapters.Listing) bool {
 				return !h.Covered && (h.Name == t.Name || slices.Contains(t.Members, h.Name))
 			})
