@@ -35,7 +35,7 @@ type class struct {
 	types    map[string]string // the data type of each property, by name
 }
 
-// reference is the type of a cross-reference, which the schema gives as the target's class name.
+// reference is our name for the type of every cross-reference. Weaviate's schema gives the target's class name instead.
 const reference = "reference"
 
 func newClass(schema *models.Class) *class {

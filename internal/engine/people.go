@@ -42,8 +42,8 @@ func (e *Engine) peopleResolvers() (resolvers []Resolver) {
 	return resolvers
 }
 
-// ResolveIDs reads a destination's people tables for rows that may be the subject's. The last call completes the
-// subject from the rows of all destinations, and refuses a subject that matches two people.
+// ResolveIDs reads a destination's people tables for rows that may be the subject's. It is called once for each
+// such destination. At the end it fills in the subject's id and details from all those rows, and refuses if they match two people.
 func (e *Engine) ResolveIDs(ctx context.Context, step Step) error {
 	if step.Destination != "" {
 		if err := e.readPeople(ctx, step); err != nil || len(e.peopleResolvers()) > 1 {

@@ -32,7 +32,8 @@ type pointer struct {
 	value string
 }
 
-// Add adds the seeds that an item gives for collection c. pass is the number of the current search pass.
+// Add notes the keys by which records in collection c may be linked to the item, for the next scan of c to look for.
+// pass is the number of the current search pass.
 func (s *Seeds) Add(g *Graph, c *config.Collection, it *plan.Item, pass int) {
 	f := &it.Facts
 	if it.Reused || it.State == plan.Changed || it.State == plan.Passed || f.EvidenceOnly {

@@ -265,8 +265,8 @@ func (j *judge) cutNodes(ctx context.Context) error {
 		if c.Layer != config.Edge {
 			continue
 		}
-		// Keep a node if one of its edges stays. For a node extracted from text (one with vectors), that edge must also have a source or
-		// another owner.
+		// Keep a node if one of its edges stays. A node with vectors was extracted from text, so a bare edge is not enough to keep
+		// it: the edge must derive from some record, or belong to another customer.
 		edges := newQuery(nil, func(r *adapters.Record) []string { return r.Ends }, slices.Collect(maps.Keys(nodes)))
 		err := j.lookUp(ctx, c, []query{edges}, func(edge row) {
 			for _, end := range edge.Ends {

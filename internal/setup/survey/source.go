@@ -259,8 +259,8 @@ func (t *table) namedAfter(first, second *table) bool {
 	return len(first.Noun()) > 0 && slices.Equal(t.Noun(), slices.Concat(first.Noun(), second.Noun()))
 }
 
-// shelves reports whether the table's rows may be a person's notes on someone else's work that they
-// saved, such as a post in their folder. The messages of a chat never count.
+// shelves reports whether the table's rows put something into a user's collection, as a bookmark puts another user's post into a
+// folder. shelf is the link to the folder, and kept is the link to the post. The messages of a chat never count.
 func (t *table) shelves(shelf, kept *source) bool {
 	return shelf.of.Is(shelves) && shelf.keyed() && kept.keyed() && !kept.of.Is(privateTalks) && !t.namedAfter(kept.of, shelf.of) && !t.onlyLinks()
 }
