@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 )
@@ -23,7 +25,7 @@ type history struct {
 }
 
 func (s *site) history(ctx context.Context, id string) (h history, err error) {
-	var began, firstScan time.Time
+	var began, firstScan, lastStep time.Time
 	var step int64
 	scans := map[int64]bool{}
 	for events := s.service.Temporal.GetWorkflowHistory(ctx, id, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
@@ -44,6 +46,20 @@ func (s *site) history(ctx context.Context, id string) (h history, err error) {
 			if scans[event.EventId] = scheduled.ActivityType.Name == "Identify"; scans[event.EventId] && firstScan.IsZero() {
 				firstScan = at
 			}
+		}
+		// A local activity's marker has the time at which it ended. It began when the step before it ended.
+		var local struct {
+			ActivityType string
+			ReplayTime   time.Time
+		}
+		if event.EventType == enums.EVENT_TYPE_WORKFLOW_TASK_STARTED {
+			lastStep = at
+		} else if converter.GetDefaultDataConverter().FromPayloads(event.GetMarkerRecordedEventAttributes().GetDetails()["data"], &local) == nil && local.ActivityType != "" {
+			if local.ActivityType == "Identify" {
+				firstScan = cmp.Or(firstScan, lastStep)
+				h.scanning = local.ReplayTime.Sub(firstScan)
+			}
+			lastStep = local.ReplayTime
 		}
 		if scans[event.GetActivityTaskCompletedEventAttributes().GetScheduledEventId()] {
 			h.scanning = at.Sub(firstScan)

@@ -33,7 +33,7 @@ func (t *table) row(work, took, baseline, figure, goal string, met bool) {
 // within adds a time that may be so many times its baseline.
 func (t *table) within(work string, took time.Duration, baseline string, base time.Duration, goal float64) {
 	ratio := took.Seconds() / base.Seconds()
-	t.row(work, seconds(took), baseline+", "+seconds(base), fmt.Sprintf("%.2f×", ratio), fmt.Sprintf("at most %g×", goal), ratio <= goal)
+	t.row(work, seconds(took), baseline+", "+seconds(base), fmt.Sprintf("%.2f×", ratio), fmt.Sprintf("at most %g×", goal), took > 0 && ratio <= goal)
 }
 
 // aside adds a time that has no goal.
