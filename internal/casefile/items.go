@@ -7,8 +7,6 @@ import (
 	"slices"
 	"unique"
 
-	fastjson "github.com/segmentio/encoding/json"
-
 	"unrecall/internal/casefile/internal/query"
 
 	"unrecall/adapters"
@@ -131,7 +129,7 @@ func (c *Case) each(ctx context.Context, f Filter, bodies bool, visit func(*plan
 func (c *Case) item(row query.ItemsRow) (it *plan.Item, body Body, err error) {
 	var facts sealedFacts
 	// Use a faster JSON decoder for the facts, because a large case reads them many times.
-	if err = c.unsealWith(fastjson.Unmarshal, row.Facts, &facts); err == nil && row.Body != nil {
+	if err = c.unseal(row.Facts, &facts); err == nil && row.Body != nil {
 		err = c.unseal(row.Body, &body)
 	}
 	if err == nil && row.Echoes != nil {

@@ -106,10 +106,6 @@ func (c *Case) seal(v any) ([]byte, error) {
 }
 
 func (c *Case) unseal(sealed []byte, into any) error {
-	return c.unsealWith(json.Unmarshal, sealed, into)
-}
-
-func (c *Case) unsealWith(unmarshal func([]byte, any) error, sealed []byte, into any) error {
 	if c.sealer == nil {
 		return ErrNoKey
 	}
@@ -117,5 +113,5 @@ func (c *Case) unsealWith(unmarshal func([]byte, any) error, sealed []byte, into
 	if err != nil {
 		return err
 	}
-	return unmarshal(plain, into)
+	return json.Unmarshal(plain, into)
 }
