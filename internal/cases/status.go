@@ -155,31 +155,37 @@ type Watch func(status erasure.Status, live bool)
 func (s *Service) Wait(ctx context.Context, id string, watch Watch) (erasure.Status, error) {
 	var status erasure.Status
 	var asked time.Time
-	for began := time.Now(); ; {
+	var err error
+	for began := time.Now(); err == nil; err = pause(ctx, began) {
 		// A Temporal query costs much more than reading the casefile. So query only once a second,
 		// or when the casefile shows that the case has stopped running.
-		if c, err := s.open(ctx, id); err != nil || c.Closed || c.Status.State != erasure.Running || time.Since(asked) >= time.Second {
-			var live bool
-			if status, live, err = s.Status(ctx, id); err != nil {
-				return status, err
-			}
-			if id = status.Case; live && status.State != erasure.Running {
-				if status.State.Closed() {
-					s.awaitEnd(ctx, id)
-				}
-				return status, nil
-			}
-			if time.Since(asked) >= time.Second {
-				if watch != nil && !asked.IsZero() {
-					watch(s.WithProgress(ctx, status), live)
-				}
-				asked = time.Now()
-			}
+		if time.Since(asked) < time.Second && s.storedAsRunning(ctx, id) {
+			continue
 		}
-		if err := pause(ctx, began); err != nil {
+		var live bool
+		if status, live, err = s.Status(ctx, id); err != nil {
 			return status, err
 		}
+		if id = status.Case; live && status.State != erasure.Running {
+			if status.State.Closed() {
+				s.awaitEnd(ctx, id)
+			}
+			return status, nil
+		}
+		if time.Since(asked) >= time.Second {
+			if watch != nil && !asked.IsZero() {
+				watch(s.WithProgress(ctx, status), live)
+			}
+			asked = time.Now()
+		}
 	}
+	return status, err
+}
+
+// storedAsRunning reports whether the casefile's copy of the status says that the case is running.
+func (s *Service) storedAsRunning(ctx context.Context, id string) bool {
+	c, err := s.open(ctx, id)
+	return err == nil && !c.Closed && c.Status.State == erasure.Running
 }
 
 // pause waits between polls: a tenth of the time waited so far, within bounds.

@@ -218,7 +218,7 @@ func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]
 	if review.All != "" {
 		covers := func(it *plan.Item) bool { return it.State == plan.Waiting && it.Round <= announced }
 		if !slices.ContainsFunc(covered, covers) { // nothing is waiting, so the review may be a repeat
-			if review.All == erasure.Echoes && slices.ContainsFunc(m.items, waitsAlone) {
+			if review.All == erasure.Echoes && slices.ContainsFunc(m.items, waitsWithDoubtfulCopy) {
 				return nil, nil, refused(errors.New("the copies that still wait may be someone else's own words, so decide each by its id"))
 			}
 			covers = repeats
@@ -254,8 +254,8 @@ func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]
 	return taken, repeated, outcome
 }
 
-// waitsAlone reports whether an item waits with a copy that a decision on all echoes does not cover.
-func waitsAlone(it *plan.Item) bool {
+// waitsWithDoubtfulCopy reports whether an item waits with a copy that a decision on all echoes does not cover.
+func waitsWithDoubtfulCopy(it *plan.Item) bool {
 	return it.State == plan.Waiting && it.Class == erasure.Uncertain && it.Findings.Any(finding.Apart)
 }
 

@@ -46,7 +46,7 @@ func (st *stage) carryOut(ctx context.Context, step plan.Step) error {
 		}
 		toRewrite = toRewrite[len(batch):]
 	}
-	// this includes items whose rewrite would leave nothing
+	// A rewrite that would leave nothing has changed its item's action to delete, so those items are included.
 	toDelete := slices.DeleteFunc(slices.Clone(step.Items), func(it *plan.Item) bool {
 		return it.Action != plan.Delete || it.State != plan.Ready && it.State != plan.Blocked
 	})

@@ -52,7 +52,7 @@ const noteParts = "parts"
 
 type savedParts struct {
 	plan.Parts
-	// Of is the result of basis at that time. If that has changed, the saved parts are out of date.
+	// Of is what basis returned when the parts were saved. If basis now returns something else, they are out of date.
 	Of string `json:"of"`
 }
 

@@ -45,7 +45,7 @@ func (e *Engine) StagedDelete(ctx context.Context, s Stage) (total int, err erro
 	}
 	st := &stage{open: o, Stage: s, texts: map[int][]uint32{}, sampled: map[string]int{}}
 	err = e.withSlot(ctx, s.Destination, func() (err error) {
-		total, err = st.all(ctx)
+		total, err = st.runRounds(ctx)
 		return err
 	})
 	if err == nil && !o.file.Scoped() { // with a scope, tidying is left to the next survey, to keep the deletion fast
@@ -54,7 +54,8 @@ func (e *Engine) StagedDelete(ctx context.Context, s Stage) (total int, err erro
 	return total, err
 }
 
-func (st *stage) all(ctx context.Context) (total int, err error) {
+// runRounds carries out the stage's items, and returns how many it finished. The caller holds a slot at the destination.
+func (st *stage) runRounds(ctx context.Context) (total int, err error) {
 	if err := cmp.Or(st.followHolds(ctx), st.beforeStage(ctx, st.Destination), st.eachOpen(ctx, st.remember)); err != nil {
 		return 0, err
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+
 	"unrecall/adapters"
 	"unrecall/internal/config"
 	"unrecall/internal/keyring"
@@ -48,13 +49,17 @@ func (st *stage) rewrite(ctx, stop context.Context, items []*plan.Item) error {
 		writes, err = b.intend(ctx, writes)
 	}
 	for _, w := range writes {
-		if err = cmp.Or(err, stop.Err()); err == nil && !b.bounced[w.item.N] && !b.bounced[w.item.Lead] {
+		if err = cmp.Or(err, stop.Err()); err == nil && !b.sentBack(w.item) {
 			err = b.write(ctx, w)
 		}
 	}
 	return cmp.Or(err, st.file.Finish(ctx, items))
 }
 
+// sentBack reports whether this batch has sent the item, or the item that it follows, back to review.
+func (b *rewriting) sentBack(it *plan.Item) bool { return b.bounced[it.N] || b.bounced[it.Lead] }
+
+// prepareAll reads the batch's records, and returns the writes that are to be made.
 func (b *rewriting) prepareAll(ctx context.Context) (writes []write, err error) {
 	relatives, err := b.relatives(ctx, b.items...)
 	if err != nil {
@@ -65,7 +70,7 @@ func (b *rewriting) prepareAll(ctx context.Context) (writes []write, err error) 
 		return nil, err
 	}
 	for _, it := range b.items {
-		if relatives[it.N].State != plan.Ready || b.bounced[it.N] || b.bounced[it.Lead] { // it has gone back to review with another item
+		if relatives[it.N].State != plan.Ready || b.sentBack(it) { // it has gone back to review with another item
 			it.Action = ""
 			continue
 		}

@@ -50,7 +50,7 @@ func Divide(items []*Item) (p Parts) {
 		for _, form := range it.Facts.Forms {
 			forms[form]++
 		}
-		for _, scope := range it.Facts.Scopes { // note the owners and conversations of certain matches, where uncertain name forms count too
+		for _, scope := range it.Facts.Scopes { // a certain match makes uncertain name forms count in records with the same owner or conversation
 			if it.Facts.Certain {
 				first[link{scopeSpace, scope}] = it.N
 			}
