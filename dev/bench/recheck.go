@@ -98,7 +98,7 @@ func (s *site) pastCase(ctx context.Context, n int) (id string, err error) {
 			Ref: record.Ref(c.Digests, collection, rowKey), Version: c.Digests.Digest("version", rowKey), Intended: true,
 			Verdict: plan.Verdict{State: plan.Ready, Class: erasure.Sole, Action: plan.Delete},
 		}
-		hits[i], planned[i] = casefile.Hit{Item: items[i]}, casefile.Planned{Item: items[i], Was: plan.Found}
+		hits[i], planned[i] = casefile.Hit{Item: items[i]}, casefile.Planned{N: i + 1, Standing: items[i].Standing(), Was: plan.Found}
 	}
 	if err := c.SaveHits(ctx, 1, hits, true); err != nil {
 		return "", err

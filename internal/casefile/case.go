@@ -45,6 +45,8 @@ type Case struct {
 	Pass, Round, Revision int
 	// LastItem is the highest number that an item has been given.
 	LastItem int
+	// Opened is when this handle was opened. Whatever is read through it is at least as new.
+	Opened Mark
 	// Config is the digest of the config that the workers use for this case.
 	Config string
 	// Status is as the workflow last published it.
@@ -182,7 +184,7 @@ func (f *File) open(ctx context.Context, q *query.Queries, digests keyring.Key, 
 	c := &Case{
 		ID: id, Subject: row.Subject, RecheckOf: row.RecheckOf, ReceivedAt: row.ReceivedAt, StartedAt: row.StartedAt, Closed: row.ClosedAt != nil,
 		Runs: row.Runs, Entry: row.Entry, Pass: row.Pass, Round: row.Round, Revision: row.Revision, Config: row.Config, Status: row.Status,
-		LastItem: row.LastItem, Digests: digests, scope: row.Scope, kept: row.Kept, keptKey: row.KeptKey, file: f,
+		LastItem: row.LastItem, Opened: Mark(row.Mark), Digests: digests, scope: row.Scope, kept: row.Kept, keptKey: row.KeptKey, file: f,
 	}
 	if c.Status.ReceivedAt = row.ReceivedAt.UTC(); err == nil {
 		err = json.Unmarshal(row.Stated, &c.Status)

@@ -56,9 +56,11 @@ func Open(url string, ring keyring.Ring) (*File, error) {
 	}
 	// Plan each statement afresh. A cached generic plan may date from before a case's rows arrived in bulk.
 	cfg.ConnConfig.RuntimeParams["plan_cache_mode"] = "force_custom_plan"
-	// The planner has no statistics on a new case, so it assumes one item and chooses nested loops. With thousands of
-	// items, those take quadratic time.
-	cfg.ConnConfig.RuntimeParams["enable_nestloop"], cfg.ConnConfig.RuntimeParams["jit"] = "off", "off"
+	// The planner has no statistics on a new case, so it assumes one item. It then chooses nested loops, or reads and sorts the
+	// whole case for each page of it. With thousands of items, both take quadratic time.
+	for _, setting := range []string{"enable_nestloop", "enable_bitmapscan", "enable_seqscan", "jit"} {
+		cfg.ConnConfig.RuntimeParams[setting] = "off"
+	}
 	f := &File{ring: ring}
 	if f.pool, err = pgxpool.NewWithConfig(context.Background(), cfg); err != nil {
 		return nil, err

@@ -3,6 +3,8 @@ package casefile_test
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -69,8 +71,8 @@ func (r *rig) items(c *casefile.Case) []*plan.Item {
 func (r *rig) planned(c *casefile.Case, state plan.State) {
 	var all []casefile.Planned
 	for _, it := range r.items(c) {
-		all = append(all, casefile.Planned{Item: it, Was: it.State})
-		it.Verdict = plan.Verdict{State: state, Class: erasure.Sole, Action: plan.Delete}
+		verdict := plan.Verdict{State: state, Class: erasure.Sole, Action: plan.Delete}
+		all = append(all, casefile.Planned{N: it.N, Standing: &plan.Standing{Verdict: verdict}, Was: it.State})
 	}
 	must(r.t, c.SavePlan(r.t.Context(), all, nil, nil))
 }
@@ -125,6 +127,49 @@ func TestAVersionKeepsItsNumberAndADeletedOneThatIsBackIsPlannedAgain(t *testing
 	r.are(c, "1:a:done 2:b:ready")
 	must(t, c.SaveHits(ctx, 2, []casefile.Hit{hit(c, "b", "two"), hit(c, "b", "edited"), hit(c, "a", "one")}, true))
 	r.are(c, "1:a:found 2:b:ready 3:b:found")
+}
+
+func TestItemsSinceAMarkHaveEveryLaterWrite(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	c := r.create()
+	must(t, c.SaveHits(ctx, 1, []casefile.Hit{hit(c, "a", "one"), hit(c, "b", "two")}, true))
+	// A write that began before the mark and ends after it must count too.
+	slow, err := r.file.Pool().Begin(ctx)
+	must(t, err)
+	_, err = slow.Exec(ctx, "UPDATE items SET seen = 2 WHERE case_id = $1 AND n = 2", c.ID)
+	must(t, err)
+	marked, err := r.file.Case(ctx, c.ID)
+	must(t, errors.Join(err, slow.Commit(ctx)))
+	must(t, c.SaveHits(ctx, 1, []casefile.Hit{hit(c, "c", "three")}, true))
+	items, err := c.Items(ctx, casefile.Filter{Since: marked.Opened})
+	if must(t, err); len(items) < 2 || items[len(items)-2].N != 2 || items[len(items)-1].N != 3 {
+		t.Errorf("got %d items, want the second and the third", len(items))
+	}
+}
+
+func TestItemsComeInOrderAcrossPages(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	c := r.create()
+	var hits []casefile.Hit
+	var odd []int
+	for n := 1; n <= 4500; n++ {
+		if hits = append(hits, hit(c, strconv.Itoa(n), "text")); n%2 == 1 {
+			odd = append(odd, n)
+		}
+	}
+	must(t, c.SaveHits(ctx, 1, hits, true))
+	for _, test := range []struct {
+		filter      casefile.Filter
+		count, last int
+	}{
+		{casefile.Filter{}, 4500, 4500}, {casefile.Filter{After: 500}, 4000, 4500}, {casefile.Filter{Limit: 2001}, 2001, 2001},
+		{casefile.Filter{Numbers: odd}, 2250, 4499}, {casefile.Filter{Numbers: odd, After: 4200, Limit: 2}, 2, 4203},
+	} {
+		items, err := c.Items(ctx, test.filter)
+		if must(t, err); len(items) != test.count || items[len(items)-1].N != test.last || !slices.IsSortedFunc(items, func(a, b *plan.Item) int { return a.N - b.N }) {
+			t.Errorf("got %d items, want %d that end with %d", len(items), test.count, test.last)
+		}
+	}
 }
 
 func TestALateAttemptCannotCarryOutWhatWaitsAgain(t *testing.T) {

@@ -3,8 +3,10 @@ package casefile
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
 	"slices"
+	"sync"
 	"unique"
 
 	"unrecall/internal/casefile/internal/query"
@@ -31,9 +33,15 @@ type Filter struct {
 	Newest bool
 	// Active leaves out the items that wait for review, or follow an item that does.
 	Active bool
+	// Since, if set, leaves out most of the items that have not been written since that mark. It leaves out none that have.
+	Since Mark
 	// After skips the items up to this number, and Limit is the most items to return.
 	After, Limit int
 }
+
+// Mark is a moment in the casefile's history. It is the id of the oldest transaction that was running then, so every
+// later write has that id or a higher one.
+type Mark string
 
 // Body is what a reviewer is shown of a record.
 type Body struct {
@@ -98,15 +106,13 @@ func (c *Case) each(ctx context.Context, f Filter, bodies bool, visit func(*plan
 	}
 	page := query.ItemsParams{
 		CaseID: c.ID, Destination: f.Destination, Collection: f.Collection, Layer: string(f.Layer), States: names(f.States), Numbers: f.Numbers,
-		Listed: f.Listed, Staying: f.Staying, Newest: f.Newest, After: f.After, Bodies: bodies, Most: itemsPage,
+		Listed: f.Listed, Staying: f.Staying, Newest: f.Newest, Since: string(f.Since), After: f.After, Bodies: bodies, Most: itemsPage,
 		Active: f.Active || f.Numbers == nil && f.States != nil && !slices.Contains(f.States, plan.Waiting) && !slices.Contains(f.States, plan.Following),
 	}
 	if bodies {
 		page.Most = bodiesPage
 	}
-	for left := cmp.Or(f.Limit, math.MaxInt); left > 0; left -= page.Most {
-		page.Most = min(page.Most, left)
-		rows, err := c.file.q.Items(ctx, page)
+	for rows, err := range c.pages(ctx, page, cmp.Or(f.Limit, math.MaxInt)) {
 		if err != nil {
 			return err
 		}
@@ -115,20 +121,47 @@ func (c *Case) each(ctx context.Context, f Filter, bodies bool, visit func(*plan
 			if err == nil {
 				err = visit(it, body)
 			}
-			if page.After = row.N; err != nil {
+			if err != nil {
 				return err
 			}
-		}
-		if len(rows) < page.Most {
-			break
 		}
 	}
 	return nil
 }
 
+// pages reads up to limit rows. It fetches each page while the caller works on the one before.
+func (c *Case) pages(ctx context.Context, page query.ItemsParams, limit int) iter.Seq2[[]query.ItemsRow, error] {
+	return func(yield func([]query.ItemsRow, error) bool) {
+		numbers := slices.Compact(slices.Sorted(slices.Values(page.Numbers)))
+		size := page.Most
+		var rows []query.ItemsRow
+		var err error
+		var more bool
+		fetch := func() {
+			if page.Most = min(page.Most, limit); page.Numbers != nil { // send only the numbers that this page can reach
+				page.Numbers = append([]int{}, numbers[:min(len(numbers), size)]...)
+				numbers = numbers[len(page.Numbers):]
+			}
+			rows, err = c.file.q.Items(ctx, page)
+			if limit -= len(rows); len(rows) > 0 {
+				page.After = rows[len(rows)-1].N
+			}
+			more = err == nil && limit > 0 && (len(numbers) > 0 || page.Numbers == nil && len(rows) == page.Most)
+		}
+		var fetching sync.WaitGroup
+		defer fetching.Wait()
+		for fetch(); more; fetching.Wait() {
+			fetched := rows
+			if fetching.Go(fetch); !yield(fetched, nil) {
+				return
+			}
+		}
+		yield(rows, err)
+	}
+}
+
 func (c *Case) item(row query.ItemsRow) (it *plan.Item, body Body, err error) {
 	var facts sealedFacts
-	// Use a faster JSON decoder for the facts, because a large case reads them many times.
 	if err = c.unseal(row.Facts, &facts); err == nil && row.Body != nil {
 		err = c.unseal(row.Body, &body)
 	}
@@ -153,6 +186,11 @@ func (c *Case) item(row query.ItemsRow) (it *plan.Item, body Body, err error) {
 
 func names(states []plan.State) []string {
 	return column(states, func(s plan.State) string { return string(s) })
+}
+
+// Unsettled returns the numbers of the items in which planning can still find or change anything: all but the finished deletions.
+func (c *Case) Unsettled(ctx context.Context) ([]int, error) {
+	return c.file.q.Unsettled(ctx, query.UnsettledParams{CaseID: c.ID, Findings: int64(plan.GapFindings)})
 }
 
 // Wording returns the reviewer's own text for an item, or nil.

@@ -7,6 +7,8 @@ import (
 
 	"unrecall/internal/casefile/internal/query"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/jackc/pgx/v5"
 
 	"unrecall/internal/erasure"
@@ -113,5 +115,8 @@ func (c *Case) unseal(sealed []byte, into any) error {
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(plain, into)
+	return jsonv2.Unmarshal(plain, into, asWritten)
 }
+
+// asWritten makes jsonv2 read what encoding/json wrote. It is twice as fast, and a large case reads its items many times.
+var asWritten = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))

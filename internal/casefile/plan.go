@@ -10,17 +10,19 @@ import (
 	"unrecall/internal/rewrite"
 )
 
-// Planned is an item with a new verdict or decision. Was is the state that the item had when it was read.
+// Planned is a new verdict or decision for item number N. Was is the state that the item had when it was read.
 type Planned struct {
-	*plan.Item
+	N int
+	*plan.Standing
 	Was plan.State
 	// Wording is a reviewer's own text, to store with the decision.
 	Wording *rewrite.Wording
 }
 
 // SavePlan stores verdicts, decisions, holds and a review's outcome in one transaction. It skips an item whose state
-// has changed since it was read. The items must be sorted by number.
+// has changed since it was read.
 func (c *Case) SavePlan(ctx context.Context, items []Planned, holds []Hold, answer *Answer) error {
+	slices.SortFunc(items, func(a, b Planned) int { return a.N - b.N })
 	return c.write(ctx, func(q *query.Queries) error {
 		for batch := range slices.Chunk(items, itemsPage) {
 			if err := c.saveVerdicts(ctx, q, batch); err != nil {
@@ -38,11 +40,6 @@ func (c *Case) SavePlan(ctx context.Context, items []Planned, holds []Hold, answ
 }
 
 func (c *Case) saveVerdicts(ctx context.Context, q *query.Queries, items []Planned) (err error) {
-	// The JSON field names of Verdict and Review match the columns of the table items.
-	type verdict struct {
-		plan.Verdict
-		plan.Review
-	}
 	p := query.SaveVerdictsParams{CaseID: c.ID, First: items[0].N, Last: items[len(items)-1].N, Wordings: make([][]byte, len(items))}
 	for i, it := range items {
 		p.Numbers, p.Was = append(p.Numbers, it.N), append(p.Was, string(it.Was))
@@ -52,7 +49,8 @@ func (c *Case) saveVerdicts(ctx context.Context, q *query.Queries, items []Plann
 			}
 		}
 	}
-	if p.Verdicts, err = json.Marshal(column(items, func(it Planned) verdict { return verdict{it.Verdict, it.Review} })); err != nil {
+	// The JSON field names of a Standing match the columns of the table items.
+	if p.Verdicts, err = json.Marshal(column(items, func(it Planned) *plan.Standing { return it.Standing })); err != nil {
 		return err
 	}
 	return q.SaveVerdicts(ctx, p)

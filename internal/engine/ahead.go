@@ -68,7 +68,7 @@ func (o *open) worthLookingAhead(ctx context.Context, all []*config.Collection) 
 // gatherOwned adds to g the texts of the records in a collection that belong to the subject alone.
 func (o *open) gatherOwned(ctx context.Context, s Search, g *copies.Gatherer, c *config.Collection) error {
 	owners := o.owners(o.Config.Destination(c.Destination))
-	scanners, err := o.scanners(ctx, s, nil)
+	scanners, err := o.scanners(ctx, s)
 	if err != nil || len(owners) == 0 {
 		return err
 	}

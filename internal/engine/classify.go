@@ -46,15 +46,18 @@ func (e *Engine) Classify(ctx context.Context, step Step, search int) (Plan, err
 			return Plan{}, err
 		}
 	}
-	m, err := o.manifest(ctx, step, need{whole: !sweep})
+	m, err := o.manifest(ctx, step, searched)
 	if err != nil {
 		return Plan{}, err
 	}
-	progress.Start(ctx, "classifying the items", 0).Add(len(m.items))
-	if err := m.settle(ctx, searched); err != nil {
+	each := m.eachPart
+	if sweep {
+		each = m.eachActivePart
+	}
+	if err := each(ctx, nil, m.settler(ctx)); err != nil {
 		return Plan{}, err
 	}
-	if err := m.commit(ctx, nil, nil); err != nil {
+	if err := m.commit(ctx, nil); err != nil {
 		return Plan{}, err
 	}
 	if err := m.noteGaps(ctx); err != nil {
@@ -66,13 +69,13 @@ func (e *Engine) Classify(ctx context.Context, step Step, search int) (Plan, err
 
 // needsApproval returns why a person must approve the plan, or "" if nobody must.
 func (m *manifest) needsApproval(sizes map[string]int) string {
-	large := plan.Large(m.items, sizes, m.Config.Limits.ApproveAbove)
+	large := m.unreviewed.Large(sizes, m.Config.Limits.ApproveAbove)
 	if m.parties.Guess == "" || m.step.Approved {
 		return large
 	}
 	why := m.parties.Guess
-	if at := slices.IndexFunc(m.items, func(it *plan.Item) bool { return it.Facts.Person && it.Facts.Owned }); at >= 0 {
-		why += "; check that item " + erasure.ItemID(m.items[at].N) + " is theirs"
+	if m.account != 0 {
+		why += "; check that item " + erasure.ItemID(m.account) + " is theirs"
 	}
 	if large != "" {
 		why += "; and " + large
@@ -80,65 +83,83 @@ func (m *manifest) needsApproval(sizes map[string]int) string {
 	return why
 }
 
-// settle plans the manifest, tries out what was newly decided, and plans again if that changed anything.
-func (m *manifest) settle(ctx context.Context, searched map[string]bool) error {
+// rules returns what the planning of this case depends on, besides its items.
+func (o *open) rules(ctx context.Context, step Step) (rules plan.Rules, err error) {
 	var unsaved common
-	if err := m.file.Note(ctx, noteCommon, &unsaved); err != nil {
-		return err
+	if err := o.file.Note(ctx, noteCommon, &unsaved); err != nil {
+		return rules, err
 	}
-	use, err := readerUseOf(ctx, m.file)
-	if err != nil {
-		return err
+	rules = plan.Rules{
+		Pass: step.Pass, Round: step.Round, Mixed: o.request.Policy(), Echoes: o.request.EchoPolicy(), Cautious: o.parties.Cautious,
+		ReviewCommon: o.reviewsCommon(), Common: unsaved.Forms,
 	}
-	rules := plan.Rules{
-		Pass: m.step.Pass, Round: m.step.Round, Mixed: m.request.Policy(), Echoes: m.request.EchoPolicy(), Cautious: m.parties.Cautious,
-		Reader: m.Reader != nil && (use.Since == 1 || m.request.Scope != nil && m.request.Scope.Topic != ""), ReviewCommon: m.reviewsCommon(), Searched: searched, Held: m.held,
-		Common: append(unsaved.Forms, m.common...),
+	if o.Reader != nil {
+		use, err := readerUseOf(ctx, o.file)
+		if rules.Reader = use.Since == 1 || o.request.Scope != nil && o.request.Scope.Topic != ""; err != nil {
+			return rules, err
+		}
 	}
-	if err := m.addPolicies(ctx, &rules); err != nil {
-		return err
+	if rules.Held, err = o.Casefile.Held(ctx, nil); err != nil {
+		return rules, err
 	}
-	gone, err := m.dropped(ctx, m.items)
+	return rules, o.addPolicies(ctx, &rules)
+}
+
+// settler returns a function that settles each batch, and shows the progress.
+func (m *manifest) settler(ctx context.Context) func(*batch) error {
+	meter := progress.Start(ctx, "classifying the items", 0)
+	return func(b *batch) error {
+		meter.Add(len(b.items))
+		return b.settle(ctx)
+	}
+}
+
+// settle plans the batch, tries out what was newly decided, and plans again if that changed anything.
+func (b *batch) settle(ctx context.Context) error {
+	gone, err := b.dropped(ctx, b.items)
 	if err != nil {
 		return err
 	}
 	for _, it := range gone {
 		it.Move(plan.Missed)
 	}
-	trials, cancel := context.WithTimeout(ctx, trialTimeout)
+	if b.trialsEnd.IsZero() {
+		b.trialsEnd = time.Now().Add(trialTimeout)
+	}
+	trials, cancel := context.WithDeadline(ctx, b.trialsEnd)
 	defer cancel()
 	tried := map[int]bool{}
 	for changed := true; changed; {
-		plan.Settle(m.items, rules)
-		changed = m.tryOut(trials, tried)
+		plan.Settle(b.items, b.rules)
+		changed = b.tryOut(trials, tried)
 	}
-	m.settled = true
+	b.settled = true
 	return nil
 }
 
 // addPolicies adds the config's review policies to the rules. No policy applies after an alias was added or a hold
 // released.
-func (m *manifest) addPolicies(ctx context.Context, rules *plan.Rules) error {
-	if len(m.Config.Policies) == 0 {
+func (o *open) addPolicies(ctx context.Context, rules *plan.Rules) error {
+	if len(o.Config.Policies) == 0 {
 		return nil
 	}
-	stored, err := m.file.Parties(ctx) // read the stored flag, since m.parties.Cautious is true in every recheck
+	stored, err := o.file.Parties(ctx) // read the stored flag, since o.parties.Cautious is true in every recheck
 	if err != nil || stored.Cautious {
 		return err
 	}
-	rules.Reviewed = map[plan.Policy]bool{plan.MixedPolicy: m.request.Mixed == "review", plan.EchoesPolicy: m.request.Echoes == "review"}
-	rules.Standing = slices.DeleteFunc(slices.Clone(m.Config.Policies), func(p config.Policy) bool { return !p.Covers(m.request.Trigger, m.file.RecheckOf != "") })
+	rules.Reviewed = map[plan.Policy]bool{plan.MixedPolicy: o.request.Mixed == "review", plan.EchoesPolicy: o.request.Echoes == "review"}
+	rules.Standing = slices.DeleteFunc(slices.Clone(o.Config.Policies), func(p config.Policy) bool { return !p.Covers(o.request.Trigger, o.file.RecheckOf != "") })
 	return nil
 }
 
 // tryOut rereads the records of newly decided items and computes their rewrites, without writing. This rejects an
 // outdated or impossible decision before anything is deleted.
-func (m *manifest) tryOut(ctx context.Context, tried map[int]bool) (changed bool) {
+func (b *batch) tryOut(ctx context.Context, tried map[int]bool) (changed bool) {
 	var due []*plan.Item
-	for _, it := range m.items {
+	for _, it := range b.items {
 		decided := it.Decision != "" || it.Action.Rewrites()
-		leftAlone := (it.State == plan.Kept || it.State == plan.Held) && m.before[it.N].State == plan.Waiting
-		if !leftAlone && (it.State != plan.Ready || m.before[it.N].State == plan.Ready) || !decided || it.Intended || tried[it.N] {
+		leftAlone := (it.State == plan.Kept || it.State == plan.Held) && b.before[it.N].State == plan.Waiting
+		if !leftAlone && (it.State != plan.Ready || b.before[it.N].State == plan.Ready) || !decided || it.Intended || tried[it.N] {
 			continue
 		}
 		due = append(due, it)
@@ -151,23 +172,23 @@ func (m *manifest) tryOut(ctx context.Context, tried map[int]bool) (changed bool
 	for _, it := range due {
 		tried[it.N] = true
 	}
-	for c, batch := range m.byCollection(due) {
-		records, err := m.read(ctx, c, batch)
+	for c, batch := range b.byCollection(due) {
+		records, err := b.read(ctx, c, batch)
 		if err == nil && len(records) < len(batch) {
-			records, err = m.read(ctx, c, batch) // read again before treating a record as gone
+			records, err = b.read(ctx, c, batch) // read again before treating a record as gone
 		}
 		if err == nil {
 			for _, it := range batch {
 				r := records[it.Facts.Key]
 				switch {
 				case it.State == plan.Found || it.State == plan.Changed: // already sent back with the item that it follows, so skip it
-				case m.followEdit(ctx, c, it, r, m.wordings[it.Head()]) != nil: // on an error, skip the item: the deletion step tries again
+				case b.followEdit(ctx, c, it, r, b.wordings[it.Head()]) != nil: // on an error, skip the item: the deletion step tries again
 				case r == nil && it.Action == plan.Delete: // the record is already gone, which is what was decided
-				case r == nil || !m.classified(c, it, r): // the record changed or is missing; the next search checks it
+				case r == nil || !b.classified(c, it, r): // the record changed or is missing; the next search checks it
 					changed = true
-					m.alter(c, it, r)
+					b.alter(c, it, r)
 				case it.Action.Rewrites():
-					changed = m.tryRewrite(ctx, c, it, r) || changed
+					changed = b.tryRewrite(ctx, c, it, r) || changed
 				}
 			}
 		}

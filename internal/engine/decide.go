@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -89,30 +90,61 @@ func (o *open) decide(ctx context.Context, step Step, signal Signal) (erasure.Ou
 		err = erasure.ErrGround
 	}
 	if err != nil {
-		outcome := refused(err)
-		return outcome, o.file.SavePlan(ctx, nil, nil, &casefile.Answer{Ticket: review.Ticket, Outcome: outcome})
+		return o.refuse(ctx, review, refused(err))
 	}
 
-	m, err := o.manifest(ctx, step, need{whole: review.All != "", items: erasure.ItemNumbers(review.Items)})
-	if err != nil {
-		return erasure.Outcome{}, err
+	d := &deciding{Ticket: ticket}
+	if d.placed, err = o.file.PlacedHolds(ctx); err != nil {
+		return d.outcome, err
 	}
-	placed, err := o.file.PlacedHolds(ctx)
-	if err != nil {
-		return erasure.Outcome{}, err
+	if err := d.cover(ctx, o.file, signal.Announced); err != nil {
+		return d.outcome, err
 	}
-	taken, repeated, outcome := m.apply(ticket, signal.Announced, placed)
-	undone, err := m.repeat(ctx, repeated, &outcome)
+	if len(d.covered) == 0 {
+		return o.refuse(ctx, review, d.outcome)
+	}
+	m, err := o.manifest(ctx, step, nil)
 	if err != nil {
-		return outcome, err
+		return d.outcome, err
+	}
+	if err := m.eachActivePart(ctx, d.covered, func(b *batch) error { return b.decide(ctx, d) }); err != nil {
+		return d.outcome, err
+	}
+	return d.outcome, m.commit(ctx, &casefile.Answer{Ticket: review.Ticket, Outcome: d.outcome})
+}
+
+// refuse answers a review of which nothing is taken.
+func (o *open) refuse(ctx context.Context, review erasure.Review, outcome erasure.Outcome) (erasure.Outcome, error) {
+	return outcome, o.file.SavePlan(ctx, nil, nil, &casefile.Answer{Ticket: review.Ticket, Outcome: outcome})
+}
+
+// deciding is a review while it is being applied.
+type deciding struct {
+	*casefile.Ticket
+	// placed are the case's holds, by item. covered are the numbers of the items that the review is about, in order.
+	placed  map[int]casefile.Hold
+	covered []int
+	// changes is true once the review has changed any item.
+	changes bool
+	outcome erasure.Outcome
+}
+
+// decide applies a review to the items of a batch that it covers, and plans the batch again.
+func (b *batch) decide(ctx context.Context, d *deciding) error {
+	outcome := &d.outcome
+	taken, repeated := b.apply(d)
+	undone, err := b.repeat(ctx, repeated, outcome)
+	if err != nil {
+		return err
 	}
 	taken = append(taken, undone...)
-	for again := len(taken) > 0; again; {
-		if err := m.settle(ctx, nil); err != nil {
-			return outcome, err
+	d.changes = d.changes || len(taken) > 0
+	for again := d.changes; again; {
+		if err := b.settle(ctx); err != nil {
+			return err
 		}
 		// A review with its own wording has exactly one item. Refuse the wording if the whole record would be deleted.
-		if again = taken[0].Reworded && taken[0].Action == plan.Delete && slices.Contains(plan.Before(plan.Bounced), taken[0].State); again {
+		if again = len(taken) > 0 && taken[0].Reworded && taken[0].Action == plan.Delete && slices.Contains(plan.Before(plan.Bounced), taken[0].State); again {
 			taken[0].Bounce("nothing of the record would stay, so the wording cannot be written; decide without one")
 		}
 	}
@@ -127,10 +159,11 @@ func (o *open) decide(ctx context.Context, step Step, signal Signal) (erasure.Ou
 			outcome.Refused = append(outcome.Refused, refusedItem(it.N, "the app has removed the record"))
 			it.Review = plan.Review{}
 		default:
-			take(&outcome, it)
+			take(outcome, it)
 		}
 	}
-	return outcome, m.commit(ctx, m.holds(review), &casefile.Answer{Ticket: review.Ticket, Outcome: outcome})
+	b.placeHolds(d.Review)
+	return nil
 }
 
 // take counts an item as decided. If it is still to be changed, it is listed in Accepted, so that the sender can wait
@@ -143,20 +176,20 @@ func take(outcome *erasure.Outcome, it *plan.Item) {
 
 // repeat handles items that already have this decision. It rereads the finished ones, since the app may have written
 // the data back, and returns those that are back unchanged, to be done again.
-func (m *manifest) repeat(ctx context.Context, items []*plan.Item, outcome *erasure.Outcome) (undone []*plan.Item, err error) {
+func (b *batch) repeat(ctx context.Context, items []*plan.Item, outcome *erasure.Outcome) (undone []*plan.Item, err error) {
 	back := map[int]bool{}
-	for c, batch := range m.byCollection(slices.DeleteFunc(slices.Clone(items), func(it *plan.Item) bool { return it.State != plan.Done || it.Reused })) {
-		records, err := m.read(ctx, c, batch)
+	for c, batch := range b.byCollection(slices.DeleteFunc(slices.Clone(items), func(it *plan.Item) bool { return it.State != plan.Done || it.Reused })) {
+		records, err := b.read(ctx, c, batch)
 		if err != nil {
 			return nil, err
 		}
 		for _, it := range batch {
 			switch r := records[it.Facts.Key]; {
-			case r == nil || m.version(c, r) == it.Expected:
-			case m.version(c, r) == it.Version:
+			case r == nil || b.version(c, r) == it.Expected:
+			case b.version(c, r) == it.Version:
 				it.Move(plan.Undone)
 				back[it.N], undone = true, append(undone, it)
-			case m.search(c).Again(r).Facts.Matches():
+			case b.search(c).Again(r).Facts.Matches():
 				back[it.N], outcome.Stale = true, append(outcome.Stale, erasure.ItemID(it.N))
 			}
 		}
@@ -177,60 +210,73 @@ func refusedItem(n int, why string) erasure.Refusal {
 	return erasure.Refusal{Signal: erasure.SignalReview, Item: erasure.ItemID(n), Why: why}
 }
 
-// covered returns the items that a review is about: those it lists, or all of a class.
-func (m *manifest) covered(review erasure.Review) (items []*plan.Item, unknown int) {
-	var numbers []int
-	for _, id := range append(slices.Clone(review.Items), review.ConversationOf) {
-		n := erasure.ItemNumber(id)
-		if it := m.byNumber[n]; id != "" && (it == nil || it.Class == "") {
-			return nil, n
-		}
-		numbers = append(numbers, n)
-	}
-	slices.Sort(numbers)
-	of := m.byNumber[erasure.ItemNumber(review.ConversationOf)]
-	for _, it := range m.items {
-		_, listed := slices.BinarySearch(numbers, it.N)
-		switch {
-		case review.All == "" && listed, review.All != "" && it.Class == review.All,
-			review.All == erasure.Echoes && it.IsEcho() && (of == nil || it.Conversation() == of.Conversation()):
-			items = append(items, it)
+// cover finds the items that the review is about: those it lists, or all of a class. If there are none, the outcome says why.
+func (d *deciding) cover(ctx context.Context, file *casefile.Case, announced int) error {
+	review := d.Review
+	known, conversation := map[int]bool{}, ""
+	ids := slices.DeleteFunc(append(slices.Clone(review.Items), review.ConversationOf), func(id string) bool { return id == "" })
+	if len(ids) > 0 {
+		err := file.EachItem(ctx, casefile.Filter{Numbers: erasure.ItemNumbers(ids), Listed: true}, func(it *plan.Item) {
+			if known[it.N] = true; it.N == erasure.ItemNumber(review.ConversationOf) {
+				conversation = it.Conversation()
+			}
+		})
+		if err != nil {
+			return err
 		}
 	}
-	return items, 0
+	for _, n := range erasure.ItemNumbers(ids) {
+		if !known[n] { // refuse the whole review, since other ids may be mistyped too and a deletion is final
+			d.outcome.Refused = []erasure.Refusal{refusedItem(n, "there is no such item, so nothing in this review was taken")}
+			return nil
+		}
+	}
+	if review.All == "" {
+		d.covered = slices.Sorted(maps.Keys(known))
+		return nil
+	}
+	var repeated []int
+	doubtful := false
+	err := file.EachItem(ctx, casefile.Filter{Listed: true}, func(it *plan.Item) {
+		switch doubtful = doubtful || waitsWithDoubtfulCopy(it); {
+		case it.Class != review.All && (review.All != erasure.Echoes || !it.IsEcho() || review.ConversationOf != "" && it.Conversation() != conversation):
+		case it.State == plan.Waiting && it.Round <= announced:
+			d.covered = append(d.covered, it.N)
+		case d.repeats(it):
+			repeated = append(repeated, it.N)
+		}
+	})
+	switch {
+	case len(d.covered) > 0:
+	case review.All == erasure.Echoes && doubtful:
+		d.outcome = refused(errors.New("the copies that still wait may be someone else's own words, so decide each by its id"))
+	case len(repeated) == 0:
+		d.outcome = refused(fmt.Errorf("no %s item was waiting when it arrived", strings.TrimSuffix(string(review.All), "es")))
+	default: // nothing is waiting, so the review is a repeat
+		d.covered = repeated
+	}
+	return err
+}
+
+// repeats reports whether an item already has the review's decision.
+func (d *deciding) repeats(it *plan.Item) bool {
+	if it.Decision != d.Review.Decision || it.State == plan.Changed || d.Wording != nil || it.Reworded {
+		return false
+	}
+	hold := d.placed[it.N]
+	until, _ := d.Review.Until() // Validate has checked the date
+	return it.Decision != erasure.Hold || hold.Ground == d.Review.Ground && hold.ReviewBy.Equal(until)
 }
 
 // apply gives the decision to the waiting items that the review covers. It returns those items, and the ones that
 // already had the decision.
-func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]casefile.Hold) (taken, repeated []*plan.Item, outcome erasure.Outcome) {
-	review := ticket.Review
-	reviewer := receipt.Person(m.Matcher, review.Reviewer)
-	until, _ := review.Until() // Validate has checked the date
-	repeats := func(it *plan.Item) bool {
-		hold := placed[it.N]
-		return it.Decision == review.Decision && it.State != plan.Changed && ticket.Wording == nil && !it.Reworded &&
-			(it.Decision != erasure.Hold || hold.Ground == review.Ground && hold.ReviewBy.Equal(until))
-	}
-	covered, unknown := m.covered(review)
-	if unknown != 0 { // refuse the whole review, since other ids may be mistyped too and a deletion is final
-		return nil, nil, erasure.Outcome{Refused: []erasure.Refusal{refusedItem(unknown, "there is no such item, so nothing in this review was taken")}}
-	}
-	if review.All != "" {
-		covers := func(it *plan.Item) bool { return it.State == plan.Waiting && it.Round <= announced }
-		if !slices.ContainsFunc(covered, covers) { // nothing is waiting, so the review may be a repeat
-			if review.All == erasure.Echoes && slices.ContainsFunc(m.items, waitsWithDoubtfulCopy) {
-				return nil, nil, refused(errors.New("the copies that still wait may be someone else's own words, so decide each by its id"))
-			}
-			covers = repeats
-		}
-		covered = slices.DeleteFunc(covered, func(it *plan.Item) bool { return !covers(it) })
-	}
-	if len(covered) == 0 {
-		return nil, nil, refused(fmt.Errorf("no %s item was waiting when it arrived", strings.TrimSuffix(string(review.All), "es")))
-	}
-	for _, it := range covered {
-		switch {
-		case repeats(it):
+func (b *batch) apply(d *deciding) (taken, repeated []*plan.Item) {
+	review, ticket, outcome := d.Review, d.Ticket, &d.outcome
+	reviewer := receipt.Person(b.Matcher, review.Reviewer)
+	for _, it := range b.items {
+		switch _, covered := slices.BinarySearch(d.covered, it.N); {
+		case !covered:
+		case d.repeats(it):
 			repeated = append(repeated, it)
 		case review.All != "" && review.All != erasure.Mixed && review.Decision == erasure.Keep && it.Likely():
 			outcome.Refused = append(outcome.Refused, refusedItem(it.N, "its owner tag matches the subject, or a key or a conversation ties it to them, so it is not kept with the rest; decide it by its id"))
@@ -243,7 +289,7 @@ func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]
 				Decision: review.Decision, DecidedBy: reviewer, Authenticated: ticket.Authenticated,
 				Reworded: ticket.Wording != nil, AcceptRisk: review.AcceptRisk && review.Decision == erasure.Anonymize,
 			}
-			m.wordings[it.N] = ticket.Wording
+			b.wordings[it.N] = ticket.Wording
 			taken = append(taken, it)
 		case it.State == plan.Changed:
 			outcome.Stale = append(outcome.Stale, erasure.ItemID(it.N))
@@ -251,7 +297,7 @@ func (m *manifest) apply(ticket *casefile.Ticket, announced int, placed map[int]
 			outcome.Refused = append(outcome.Refused, refusedItem(it.N, notWaiting(it)))
 		}
 	}
-	return taken, repeated, outcome
+	return taken, repeated
 }
 
 // waitsWithDoubtfulCopy reports whether an item waits with a copy that a decision on all echoes does not cover.
@@ -277,14 +323,13 @@ func notWaiting(it *plan.Item) string {
 	return fmt.Sprintf("it is %s, and does not wait for review", it.Class)
 }
 
-// holds returns the holds that a review places: one on each held item, and one on each item that follows a held item.
-func (m *manifest) holds(review erasure.Review) (holds []casefile.Hold) {
+// placeHolds adds the holds that a review places: one on each held item, and one on each item that follows a held item.
+func (b *batch) placeHolds(review erasure.Review) {
 	until, _ := review.Until() // Validate has checked the date
-	for _, it := range m.items {
-		head := m.byNumber[it.Head()]
-		if it.State == plan.Held && head.Decision == erasure.Hold && m.before[head.N].Decision == "" {
-			holds = append(holds, casefile.Hold{Ref: it.Ref, Item: head.N, Ground: review.Ground, ReviewBy: until})
+	for _, it := range b.items {
+		head := b.byNumber[it.Head()]
+		if it.State == plan.Held && head.Decision == erasure.Hold && b.before[head.N].Decision == "" {
+			b.holds = append(b.holds, casefile.Hold{Ref: it.Ref, Item: head.N, Ground: review.Ground, ReviewBy: until})
 		}
 	}
-	return holds
 }

@@ -192,11 +192,7 @@ func (l *echoFinder) settle(ctx context.Context, reading *reader.Reading, all []
 
 func (l *echoFinder) scanner(ctx context.Context, c *config.Collection) (*scanner, error) {
 	if l.scanners[c] == nil {
-		seeded := []*config.Collection{c}
-		if c.Layer == config.Cache { // a cache entry with a copy is deleted anyway, so its links are not needed
-			seeded = nil
-		}
-		scanners, err := l.open.scanners(ctx, l.in, seeded)
+		scanners, err := l.open.scanners(ctx, l.in)
 		if err != nil {
 			return nil, err
 		}

@@ -51,6 +51,7 @@ type Engine struct {
 	announced  atomic.Int64 // when this worker last announced its config, in Unix seconds
 	digestOnce sync.Once
 	digest     string
+	planBatch  int // replaces the constant in tests
 }
 
 // Refusal is an error that no retry can fix. Its text must contain no customer data.
@@ -84,6 +85,7 @@ type subject struct {
 	// probed holds the collections for which the embedder is known to produce the same vectors as the app.
 	probed  sync.Map
 	tracers tracerCache
+	trails  trailCache
 }
 
 // open is a case that has been opened for one step, with its key and its subject.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +13,6 @@ import (
 	"unrecall/internal/config"
 	"unrecall/internal/plan"
 	"unrecall/internal/progress"
-	"unrecall/internal/search/find"
 	"unrecall/internal/search/share"
 	"unrecall/internal/text/fingerprint"
 )
@@ -43,12 +41,7 @@ func (e *Engine) Identify(ctx context.Context, s Search) (items int, err error) 
 			return 0, err
 		}
 	}
-	seeded := slices.Collect(maps.Values(collections))
-	// a scan for copies needs links only in collections that have sources
-	if !slices.ContainsFunc(due, func(scan casefile.Scan) bool { return !scan.CopiesOnly() }) {
-		seeded = slices.DeleteFunc(seeded, func(c *config.Collection) bool { return len(c.Sources) == 0 })
-	}
-	scanners, err := o.scanners(ctx, s, seeded)
+	scanners, err := o.scanners(ctx, s)
 	if err != nil {
 		return 0, err
 	}
@@ -130,29 +123,23 @@ func runAll(ctx context.Context, ranges []*scanner) error {
 	return scans.Wait()
 }
 
-// scanners returns a function that makes a scanner for a collection. For the collections in of, the scanner also looks
-// for records linked to the items found so far.
-func (o *open) scanners(ctx context.Context, s Search, of []*config.Collection) (func(*config.Collection) (*scanner, error), error) {
-	graph := find.NewGraph(o.Config, o.parties.Ties)
-	seeds, _, err := o.gather(ctx, s, graph, of, false)
+// scanners returns a function that makes a scanner for a collection. The scanner also looks for records linked to the items found so far.
+func (o *open) scanners(ctx context.Context, s Search) (func(*config.Collection) (*scanner, error), error) {
+	trail, err := o.trail(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	var leads find.Leads
-	if err := o.file.Note(ctx, noteLeads, &leads); err != nil {
-		return nil, err
+	var planned leads
+	if len(trail.Joins.Theirs) > 0 {
+		if err := o.file.Note(ctx, noteLeads, &planned); err != nil {
+			return nil, err
+		}
 	}
 	customers, err := o.customers(ctx, s.Skipped)
 	return func(c *config.Collection) (*scanner, error) {
 		sc := &scanner{open: o, Search: o.search(c), in: s, meeting: customers.Meet(o.Party, o.parties.Others),
 			turns: map[string]casefile.Turn{}, forms: map[string]int{}, tried: map[string]int{}}
-		if seeds[c] != nil {
-			sc.Seeds = *seeds[c]
-		}
-		if c.Layer != config.Cache {
-			sc.Seeds.Follow(&leads)
-			sc.Seeds.Join(graph, c, &leads.Joins)
-		}
+		sc.Seeds = trail.Seeds(c, &planned.Joins)
 		if o.file.RecheckOf == "" {
 			return sc, nil
 		}

@@ -2,158 +2,129 @@ package engine
 
 import (
 	"context"
-	"crypto/subtle"
-	"fmt"
-	"maps"
-	"reflect"
 	"slices"
+	"time"
 
 	"unrecall/internal/casefile"
+	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
-	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
 	"unrecall/internal/rewrite"
 )
 
-// manifest holds a case's items while they are planned. During a review it may hold only the items that the review can
-// affect.
+// manifest is one round of planning. It goes through a case's items in batches, and keeps only what is to be saved and reported.
 type manifest struct {
 	*open
-	step     Step
+	step  Step
+	rules plan.Rules
+	// trialsEnd is when the round stops trying out decisions. It is zero until the first batch is planned.
+	trialsEnd time.Time
+
+	// parts.Of is empty unless the round covers the whole manifest. unplanned is true if a batch was only read, as happens if a review
+	// decides nothing.
+	parts     savedParts
+	unplanned bool
+	waiting   bool
+
+	changed []casefile.Planned
+	holds   []casefile.Hold
+	// moved are the waiting items whose redaction would now give another result.
+	moved      []int
+	gaps       []datamap.Gap
+	unreviewed plan.Unreviewed
+	// account is the first item that is the subject's own row in a people table, or 0.
+	account int
+}
+
+// batch is some whole parts of a manifest, which can be planned without the others.
+type batch struct {
+	*manifest
 	items    []*plan.Item
 	byNumber map[int]*plan.Item
-	before   map[int]*standing
+	before   map[int]*plan.Standing
 	wordings map[int]*rewrite.Wording
-	// held has the records that are under a legal hold from any case.
-	held map[keyring.Digest]bool
-	// whole is true if items has all of the case's items. If not, common has the name forms that are common in the
-	// whole manifest.
-	whole  bool
-	common []string
-	// settled is true once the items have been planned. It stays false if a review decided nothing.
-	settled bool
+	settled  bool
 }
 
-// standing is what planning can change in an item.
-type standing struct {
-	plan.Verdict
-	plan.Review
-}
-
-// need says which items to load. If whole is false, only the listed items, the active ones and those linked to them are
-// loaded.
-type need struct {
-	whole bool
-	items []int
-}
-
-// noteParts holds the manifest's groups of linked items (its parts), as of the last time that all items were planned.
-const noteParts = "parts"
-
-type savedParts struct {
-	plan.Parts
-	// Of is what basis returned when the parts were saved. If basis now returns something else, they are out of date.
-	Of string `json:"of"`
-}
-
-func (o *open) manifest(ctx context.Context, step Step, n need) (m *manifest, err error) {
+// manifest begins a round of planning. Searched has the collections that a search has just read whole.
+func (o *open) manifest(ctx context.Context, step Step, searched map[string]bool) (m *manifest, err error) {
 	if err := o.file.Advance(ctx, step.Pass, step.Round); err != nil {
 		return nil, err
 	}
-	m = &manifest{open: o, step: step, wordings: map[int]*rewrite.Wording{}}
-	if m.held, err = o.Casefile.Held(ctx, nil); err != nil {
-		return nil, err
-	}
-	if !n.whole {
-		if err := m.loadParts(ctx, n.items); err != nil {
-			return nil, err
-		}
-	}
-	if m.whole = m.items == nil; m.whole {
-		if m.items, err = o.file.Items(ctx, casefile.Filter{}); err != nil {
-			return nil, err
-		}
-	}
-	m.byNumber, m.before = make(map[int]*plan.Item, len(m.items)), make(map[int]*standing, len(m.items))
-	last := &standing{}
-	for _, it := range m.items {
-		if !last.equal(standing{it.Verdict, it.Review}) { // consecutive items are often equal, so share one value to save memory
-			last = &standing{it.Verdict, it.Review}
-		}
-		m.byNumber[it.N], m.before[it.N] = it, last
-	}
-	return m, nil
+	m = &manifest{open: o, step: step}
+	m.rules, err = o.rules(ctx, step)
+	m.rules.Searched = searched
+	return m, err
 }
 
-// basis returns a text that changes whenever a plan's inputs do: the item count, the pass, the subject, the config or
-// the holds.
-func (m *manifest) basis(lastItem int) string {
-	var holds keyring.Digest
-	for ref := range m.held {
-		subtle.XORBytes(holds[:], holds[:], ref[:])
+// work hands a batch of items to visit, and keeps what that changed.
+func (m *manifest) work(ctx context.Context, items []*plan.Item, visit func(*batch) error) error {
+	b := &batch{manifest: m, items: items, byNumber: make(map[int]*plan.Item, len(items)), before: make(map[int]*plan.Standing, len(items)), wordings: map[int]*rewrite.Wording{}}
+	standing := sharedStandings()
+	for _, it := range items {
+		b.byNumber[it.N], b.before[it.N] = it, standing(it)
 	}
-	return fmt.Sprint(lastItem, max(m.step.Pass, m.file.Pass), m.file.Revision, m.configDigest(), holds)
-}
-
-// loadParts loads the listed items, the items that are not waiting, and all items linked to those. It loads nothing if
-// the saved parts are out of date.
-func (m *manifest) loadParts(ctx context.Context, listed []int) error {
-	var saved savedParts
-	if err := m.file.Note(ctx, noteParts, &saved); err != nil || saved.Of != m.basis(m.file.LastItem) {
-		return err
-	}
-	items, err := m.file.Items(ctx, casefile.Filter{Active: true})
-	if err != nil {
+	if err := visit(b); err != nil {
 		return err
 	}
 	for _, it := range items {
-		listed = append(listed, it.N)
-	}
-	wanted := saved.With(listed)
-	resting := maps.Clone(wanted)
-	for _, it := range items {
-		delete(resting, it.N)
-	}
-	for numbers := range slices.Chunk(slices.Sorted(maps.Keys(resting)), deleteBatch) {
-		more, err := m.file.Items(ctx, casefile.Filter{Numbers: numbers})
-		if items = append(items, more...); err != nil {
-			return err
-		}
-	}
-	for _, it := range items { // give up if a running search has added an item or a link
-		if it.N > m.file.LastItem || slices.ContainsFunc(it.Mentioned(), func(n int) bool { return !wanted[n] }) {
-			return nil
-		}
-	}
-	slices.SortFunc(items, func(a, b *plan.Item) int { return a.N - b.N })
-	m.items, m.common = items, saved.Common
-	return nil
-}
-
-// save stores the verdicts that have changed. If all items were planned and some wait for review, it also stores the
-// parts for loadParts.
-func (m *manifest) save(ctx context.Context, holds []casefile.Hold, answer *casefile.Answer) error {
-	var changed []casefile.Planned
-	waiting := false
-	for _, it := range m.items {
 		if erasure.Automatic(it.DecidedBy) { // whoever set the automatic decision has accepted its risk
 			it.AcceptRisk = it.Decision == erasure.Anonymize && m.request.Trigger != erasure.Business
 		}
-		if was := m.before[it.N]; !was.equal(standing{it.Verdict, it.Review}) {
-			changed = append(changed, casefile.Planned{Item: it, Was: was.State, Wording: m.wordings[it.N]})
+		if was := b.before[it.N]; !it.Stands(was) {
+			m.changed = append(m.changed, casefile.Planned{N: it.N, Standing: standing(it), Was: was.State, Wording: b.wordings[it.N]})
 		}
-		waiting = waiting || it.State == plan.Waiting
+		if it.Facts.Person && it.Facts.Owned && (m.account == 0 || it.N < m.account) {
+			m.account = it.N
+		}
+		m.waiting, m.rules.Erasing = m.waiting || it.State == plan.Waiting, m.rules.Erasing || it.Erases()
+		m.parts.NoteWaiting(it)
 	}
-	if err := m.file.SavePlan(ctx, changed, holds, answer); err != nil || !m.whole || !waiting || !m.settled {
-		return err
-	}
-	return m.file.SetNote(ctx, noteParts, savedParts{plan.Divide(m.items), m.basis(m.items[len(m.items)-1].N)})
+	m.unplanned, m.gaps = m.unplanned || !b.settled, plan.AddGaps(m.gaps, items)
+	m.unreviewed.Add(items)
+	return b.noteMoved(ctx)
 }
 
-func (s standing) equal(t standing) bool {
-	if !slices.Equal(s.Why, t.Why) || !slices.Equal(s.Parents, t.Parents) || !slices.Equal(s.Targets, t.Targets) {
-		return false
+// sharedStandings returns a function that copies an item's standing. Consecutive items are often alike, and then share one copy.
+func sharedStandings() func(*plan.Item) *plan.Standing {
+	last := &plan.Standing{}
+	return func(it *plan.Item) *plan.Standing {
+		if !it.Stands(last) {
+			last = it.Standing()
+		}
+		return last
 	}
-	s.Why, s.Parents, s.Targets, t.Why, t.Parents, t.Targets = nil, nil, nil, nil, nil, nil
-	return reflect.DeepEqual(s, t)
+}
+
+// commit saves the plan. If redacting a waiting item would now give a different result, the item gets a new id, so that
+// a decision based on the old preview is refused.
+func (m *manifest) commit(ctx context.Context, answer *casefile.Answer) (err error) {
+	if len(m.moved) == 0 {
+		return m.save(ctx, answer)
+	}
+	slices.Sort(m.moved)
+	if err := m.file.Reissue(ctx, m.moved); err != nil {
+		return err
+	}
+	if err := m.save(ctx, nil); err != nil {
+		return err
+	}
+	again, err := m.manifest(ctx, m.step, nil)
+	if err != nil {
+		return err
+	}
+	*m = *again
+	if err := m.eachPart(ctx, nil, m.settler(ctx)); err != nil {
+		return err
+	}
+	return m.save(ctx, answer)
+}
+
+// save stores the verdicts that have changed, in one transaction. If all items were planned and some wait for review, it also stores
+// the parts for the reviews.
+func (m *manifest) save(ctx context.Context, answer *casefile.Answer) error {
+	if err := m.file.SavePlan(ctx, m.changed, m.holds, answer); err != nil || m.parts.Of == "" || !m.waiting || m.unplanned {
+		return err
+	}
+	return m.file.SetNote(ctx, noteParts, m.parts)
 }

@@ -95,12 +95,12 @@ func (o *open) takeOriginals(ctx context.Context, s Search) (tracing, error) {
 		return t, err
 	}
 	known := len(origins.Versions)
-	items, err := o.itemsToTake(ctx, s, t, origins.Undecided)
-	if err != nil {
+	before, undecided, sources := t, origins.Undecided, map[int]copies.Source{}
+	origins.Undecided = nil
+	if err := o.itemsToTake(ctx, s, t, undecided, func(items []*plan.Item) { maps.Copy(sources, origins.Sources(items)) }); err != nil {
 		return t, err
 	}
-	before, undecided := t, origins.Undecided
-	sources := origins.Sources(items)
+	slices.Sort(origins.Undecided)
 	if t.Round, t.LastItem = s.Round, o.file.LastItem; len(sources) == 0 && len(origins.Versions) == known && slices.Equal(origins.Undecided, undecided) {
 		return t, o.file.SetNote(ctx, noteTracing, t)
 	}
@@ -119,24 +119,33 @@ func (o *open) takeOriginals(ctx context.Context, s Search) (tracing, error) {
 	return t, o.file.DropNotes(ctx, before.prefix())
 }
 
-// itemsToTake returns the items that are new or were undecided at the last call, with their verdicts.
-func (o *open) itemsToTake(ctx context.Context, s Search, t tracing, undecided []int) ([]*plan.Item, error) {
-	if t.LastItem > 0 {
-		items, err := o.file.Items(ctx, casefile.Filter{After: t.LastItem})
-		if err == nil && len(undecided) > 0 {
-			var more []*plan.Item
-			more, err = o.file.Items(ctx, casefile.Filter{Numbers: undecided})
-			items = append(more, items...)
-		}
+// itemsToTake visits, in batches, the items that are new or were undecided at the last call, with their verdicts.
+func (o *open) itemsToTake(ctx context.Context, s Search, t tracing, undecided []int, visit func([]*plan.Item)) error {
+	numbers := slices.Clone(undecided)
+	for n := t.LastItem + 1; n <= o.file.LastItem; n++ {
+		numbers = append(numbers, n)
+	}
+	if len(numbers) == 0 {
+		return nil
+	}
+	if t.LastItem > 0 && len(numbers) <= o.batchSize() {
+		items, err := o.file.Items(ctx, casefile.Filter{Numbers: numbers})
 		if err != nil || !slices.ContainsFunc(items, func(it *plan.Item) bool { return it.State == plan.Found }) {
-			return items, err
+			visit(items)
+			return err
 		}
 	}
-	// Plan the manifest without saving it, since only planning shows which records are the subject's through links.
+	// Plan the items without saving that, since only planning shows which records are the subject's through links.
 	o.tracers.drop()
-	items, err := o.file.Items(ctx, casefile.Filter{})
-	plan.Settle(items, plan.Rules{Pass: s.Pass, Round: s.Round})
-	return items, err
+	d, err := o.divide(ctx)
+	if err != nil {
+		return err
+	}
+	return d.each(ctx, numbers, func(items []*plan.Item) error {
+		plan.Settle(items, plan.Rules{Pass: s.Pass, Round: s.Round, Common: d.parts.Common})
+		visit(items)
+		return nil
+	})
 }
 
 func (o *open) gatherOriginals(ctx context.Context, s Search, g *copies.Gatherer, sources map[int]copies.Source) error {

@@ -76,12 +76,12 @@ func (k related) reason(it *plan.Item, why string) string {
 }
 
 // tryRewrite computes a rewrite without writing it, and reports whether the plan must change.
-func (m *manifest) tryRewrite(ctx context.Context, c *config.Collection, it *plan.Item, r *adapters.Record) bool {
-	k := related{m.byNumber, m.wordings[it.Head()]}
-	if k.wording == nil && m.byNumber[it.Head()].Reworded {
+func (b *batch) tryRewrite(ctx context.Context, c *config.Collection, it *plan.Item, r *adapters.Record) bool {
+	k := related{b.byNumber, b.wordings[it.Head()]}
+	if k.wording == nil && b.byNumber[it.Head()].Reworded {
 		return false // the reviewer's text is not loaded here, so leave the check to the deletion step
 	}
-	result, _, err := m.prepare(ctx, c, it, r, k)
+	result, _, err := b.prepare(ctx, c, it, r, k)
 	if refused, ok := errors.AsType[Refusal](err); ok {
 		reason := k.reason(it, refused.Error())
 		k.blamed(it).Bounce(reason)

@@ -144,6 +144,7 @@ func (r *rig) configure(settings string, collections ...string) {
 		r.stores[d.Name] = &store{Store: r.db.Open(options)}
 	}
 	r.engine = &engine.Engine{Config: cfg, Casefile: r.file, Log: audit.New(r.file.Pool(), r.ring), Stores: r, Embedder: r.embedder}
+	r.engine.PlanInBatchesOf(3) // the end-to-end tests cover a manifest that fits in one batch
 }
 
 func (r *rig) Get(destination string) adapters.Store           { return r.stores[destination] }

@@ -158,10 +158,6 @@ func (e *Engine) FindInScope(ctx context.Context, s Search) (found Found, err er
 			return found, err
 		}
 	}
-	m, err := o.manifest(ctx, s.Step, need{whole: true})
-	if err != nil {
-		return found, err
-	}
 	searched, sizes, left := map[string]bool{}, map[string]int{}, outcome{SaidElsewhere: search.SaidElsewhere}
 	found.Read = map[string]Read{}
 	for _, c := range search.Collections {
@@ -170,18 +166,28 @@ func (e *Engine) FindInScope(ctx context.Context, s Search) (found Found, err er
 		found.Read[c.Destination] = Read{read.Searched + count.Searched, read.Unreadable + count.Unreadable}
 		left.Exceptions = append(left.Exceptions, receipt.Left(c, count.Uneditable, count.Undated, count.Overflow)...)
 	}
-	if n := search.Textless(); n > 0 && slices.ContainsFunc(m.items, func(it *plan.Item) bool { return it.Facts.Owned }) {
-		left.Exceptions = append(left.Exceptions, receipt.Textless(n))
+	if n := search.Textless(); n > 0 {
+		owned := false
+		if err := o.file.EachItem(ctx, casefile.Filter{}, func(it *plan.Item) { owned = owned || it.Facts.Owned }); err != nil {
+			return found, err
+		}
+		if owned {
+			left.Exceptions = append(left.Exceptions, receipt.Textless(n))
+		}
+	}
+	m, err := o.manifest(ctx, s.Step, searched)
+	if err != nil {
+		return found, err
+	}
+	if err := m.eachPart(ctx, nil, m.settler(ctx)); err != nil {
+		return found, err
 	}
 	if s.Purpose != ToFollowLinks {
 		if err := errors.Join(o.file.SetNote(ctx, noteOutcome, left), m.noteGaps(ctx)); err != nil {
 			return found, err
 		}
 	}
-	if err := m.settle(ctx, searched); err != nil {
-		return found, err
-	}
-	if err := m.commit(ctx, nil, nil); err != nil {
+	if err := m.commit(ctx, nil); err != nil {
 		return found, err
 	}
 	found.Tally, err = o.tally(ctx, o.file)

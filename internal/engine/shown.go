@@ -114,59 +114,32 @@ func (o *open) followEdits(ctx context.Context, c *config.Collection, hits []cas
 	return err
 }
 
-// commit saves the plan. If redacting a waiting item would now give a different result, the item gets a new id, so that
-// a decision based on the old preview is refused.
-func (m *manifest) commit(ctx context.Context, holds []casefile.Hold, answer *casefile.Answer) error {
-	moved, err := m.moved(ctx)
-	if err != nil {
-		return err
-	}
-	if len(moved) == 0 {
-		return m.save(ctx, holds, answer)
-	}
-	if err := m.file.Reissue(ctx, moved); err != nil {
-		return err
-	}
-	if err := m.save(ctx, holds, nil); err != nil {
-		return err
-	}
-	again, err := m.manifest(ctx, m.step, need{whole: true})
-	if err != nil {
-		return err
-	}
-	if err := again.settle(ctx, nil); err != nil {
-		return err
-	}
-	*m = *again
-	return m.save(ctx, nil, answer)
-}
-
-func (m *manifest) moved(ctx context.Context) (moved []int, err error) {
+// noteMoved finds the waiting items whose redaction would now give another result.
+func (b *batch) noteMoved(ctx context.Context) error {
 	var replanned []int
-	for _, it := range m.items {
-		if was := m.before[it.N]; was.State == plan.Waiting && it.State == plan.Waiting && !was.equal(standing{it.Verdict, was.Review}) {
+	for _, it := range b.items {
+		if was := b.before[it.N]; was.State == plan.Waiting && it.State == plan.Waiting && !it.Verdict.Equal(&was.Verdict) {
 			replanned = append(replanned, it.N)
 		}
 	}
 	if len(replanned) == 0 {
-		return nil, nil
+		return nil
 	}
-	err = m.file.EachBody(ctx, casefile.Filter{Numbers: replanned}, func(shown *plan.Item, body casefile.Body) error {
-		if m.redacted(*shown, &body.Record) != m.redacted(*m.byNumber[shown.N], &body.Record) {
-			moved = append(moved, shown.N)
+	return b.file.EachBody(ctx, casefile.Filter{Numbers: replanned}, func(shown *plan.Item, body casefile.Body) error {
+		if b.redacted(*shown, &body.Record) != b.redacted(*b.byNumber[shown.N], &body.Record) {
+			b.moved = append(b.moved, shown.N)
 		}
 		return nil
 	})
-	return moved, err
 }
 
 // redacted returns a text that describes the record after a redaction. It is used only for comparing.
-func (m *manifest) redacted(it plan.Item, r *adapters.Record) string {
-	c := m.Config.Collection(it.Destination, it.Collection)
+func (b *batch) redacted(it plan.Item, r *adapters.Record) string {
+	c := b.Config.Collection(it.Destination, it.Collection)
 	if it.Suppose(erasure.Redact); c == nil || !it.Action.Rewrites() {
 		return ""
 	}
-	result, err := rewrite.For(m.wanted, c, &it, m.byNumber, nil).Apply(r)
+	result, err := rewrite.For(b.wanted, c, &it, b.byNumber, nil).Apply(r)
 	if result.Empty {
 		return ""
 	}

@@ -13,7 +13,6 @@ import (
 	"unrecall/internal/config"
 	"unrecall/internal/datamap"
 	"unrecall/internal/erasure"
-	"unrecall/internal/plan"
 	"unrecall/internal/receipt"
 	"unrecall/internal/record"
 )
@@ -79,16 +78,15 @@ func (e *Engine) unnamedFiles(ctx context.Context, d *config.Destination) (gaps 
 // noteGaps saves a warning for the receipt about each gap in the config. A gap is something that the config leaves
 // unmapped, such as a field that seems to hold customers' ids.
 func (m *manifest) noteGaps(ctx context.Context) error {
-	if !m.whole {
+	if m.parts.Of == "" {
 		return nil
 	}
 	var gaps []datamap.Gap
 	for _, d := range m.Config.Destinations {
 		gaps = append(gaps, m.wanted.Gaps(d)...)
 	}
-	found := plan.Gaps(m.items)
 	// A gap can be found both in the store's schema and in a record. Keep the one from the record, which has more detail.
-	gaps = append(slices.DeleteFunc(gaps, func(g datamap.Gap) bool { return slices.ContainsFunc(found, g.Same) }), found...)
+	gaps = append(slices.DeleteFunc(gaps, func(g datamap.Gap) bool { return slices.ContainsFunc(m.gaps, g.Same) }), m.gaps...)
 	var before []erasure.Exception
 	if err := m.file.Note(ctx, noteUnmapped, &before); err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 
 	"unrecall/internal/casefile"
 	"unrecall/internal/config"
-	"unrecall/internal/plan"
 	"unrecall/internal/search/find"
 )
 
@@ -17,9 +16,14 @@ const (
 	maxRepeats = 20
 	// maxWave limits the activities of one wave in one destination, since Temporal limits pending activities and
 	// history size.
-	maxWave   = 16
+	maxWave = 16
+	// noteLeads holds the join rows' links as they were when the latest wave was planned.
 	noteLeads = "leads"
 )
+
+type leads struct {
+	Joins find.Joins `json:"joins,omitzero"`
+}
 
 // Wave is the scans that can run in parallel now. If there are none, and no survey or echo step is due, the search is
 // complete.
@@ -98,6 +102,7 @@ func (e *Engine) NextWave(ctx context.Context, s Search) (wave Wave, err error) 
 		}
 	}
 	o.tracers.drop()
+	o.trails.drop()
 	wave.Read = map[string]Read{}
 	for _, scan := range latest(scans) {
 		read := wave.Read[scan.Destination]
@@ -203,19 +208,13 @@ func (o *open) planScans(ctx context.Context, s Search, done []casefile.Scan, su
 // followLeads returns the scans that are due. Each collection is read once, and again if new items link into it. Then
 // conversations are checked for replies that repeat the subject, and the caches are read last.
 func (o *open) followLeads(ctx context.Context, s Search, all []*config.Collection, read map[string]reading, originals int) (scans []casefile.Scan, echoes bool, err error) {
-	graph := find.NewGraph(o.Config, o.parties.Ties)
-	stored := slices.DeleteFunc(slices.Clone(all), isCache)
-	seeds, leads, err := o.gather(ctx, s, graph, stored, len(stored) > 0)
+	trail, err := o.trail(ctx, s)
 	if err != nil {
 		return nil, false, err
 	}
-	for _, c := range all {
-		if seeds[c] == nil {
-			seeds[c] = &find.Seeds{}
-		}
-	}
+	leads := leads{trail.Joins}
 	joins := func(c *config.Collection) (int, int) {
-		joined, held := leads.Joins.In(graph, c)
+		joined, held := leads.Joins.In(trail.Graph, c)
 		return joined.Len(), held.Len()
 	}
 	again := func(c *config.Collection, r reading) bool {
@@ -227,15 +226,14 @@ func (o *open) followLeads(ctx context.Context, s Search, all []*config.Collecti
 		func(c *config.Collection, r reading) bool { return r.times == 0 && c.Layer != config.Cache },
 		func(c *config.Collection, r reading) bool {
 			joined, _ := joins(c)
-			return again(c, r) && (seeds[c].Len() > r.last.Links || joined > r.last.Joined)
+			return again(c, r) && (trail.Links(c) > r.last.Links || joined > r.last.Joined)
 		},
 		func(c *config.Collection, r reading) bool {
-			return again(c, r) && (r.tokens && len(leads.Tokens) > r.last.Keys || r.passed && len(leads.Scopes) > r.last.Scopes)
+			return again(c, r) && (r.tokens && len(trail.Tokens) > r.last.Keys || r.passed && len(trail.Scopes) > r.last.Scopes)
 		},
 		func(c *config.Collection, r reading) bool {
 			if !concluded {
-				concluded = true
-				leads.Joins.Conclude()
+				leads.Joins, concluded = leads.Joins.Concluded(), true
 			}
 			_, held := joins(c)
 			return again(c, r) && held > r.last.Held
@@ -257,14 +255,14 @@ func (o *open) followLeads(ctx context.Context, s Search, all []*config.Collecti
 		return s.Pass == 1 || read[c.Ref()].times > 0 || c.Layer == config.Edge || c.WholeConversation || c.OwnerOnly || isCache(c)
 	})
 	if len(wave) == 0 {
-		wave = graph.Wave(due)
+		wave = trail.Wave(due)
 	}
 	for _, c := range wave {
 		r := read[c.Ref()]
 		joined, held := joins(c)
 		scan := casefile.Scan{
-			Destination: c.Destination, Collection: c.Name, Reading: r.last.Reading + 1, Keys: max(len(leads.Tokens), r.last.Keys),
-			Cursor: casefile.Cursor{Links: max(seeds[c].Len(), r.last.Links), Scopes: max(len(leads.Scopes), r.last.Scopes),
+			Destination: c.Destination, Collection: c.Name, Reading: r.last.Reading + 1, Keys: max(len(trail.Tokens), r.last.Keys),
+			Cursor: casefile.Cursor{Links: max(trail.Links(c), r.last.Links), Scopes: max(len(trail.Scopes), r.last.Scopes),
 				Joined: max(joined, r.last.Joined), Held: max(held, r.last.Held)},
 		}
 		if s.Purpose != ToSweep && !c.OwnerOnly && r.originals < originals {
@@ -272,7 +270,7 @@ func (o *open) followLeads(ctx context.Context, s Search, all []*config.Collecti
 		}
 		scans = append(scans, scan)
 	}
-	if len(scans) > 0 && len(leads.Tokens)+len(leads.Scopes)+len(leads.Joins.Theirs) > 0 {
+	if len(scans) > 0 && len(leads.Joins.Theirs) > 0 {
 		err = o.file.SetNote(ctx, noteLeads, leads)
 	}
 	return scans, false, err
@@ -293,48 +291,3 @@ func inRanges(whole []casefile.Scan, surveys map[string]survey) (scans []casefil
 }
 
 func isCache(c *config.Collection) bool { return c.Layer == config.Cache }
-
-// gather returns, for each collection in to, the links into it from the manifest's items. If withLeads is true, it also
-// returns the keys, owners and conversations to look for in all collections.
-func (o *open) gather(ctx context.Context, s Search, graph *find.Graph, to []*config.Collection, withLeads bool) (map[*config.Collection]*find.Seeds, find.Leads, error) {
-	seeds, fed := map[*config.Collection]*find.Seeds{}, map[string][]*config.Collection{}
-	for _, c := range to {
-		seeds[c] = &find.Seeds{Flush: (c.Flush || c.FlushUnowned) && s.Purpose != ToVerify}
-	}
-	filters := []casefile.Filter{{}}
-	if all := o.Config.Collections(); len(to) <= 1 && !withLeads {
-		const mostQueries = 4
-		feeding := slices.DeleteFunc(all, func(from *config.Collection) bool { return len(to) == 0 || !graph.Feeds(from, to[0]) })
-		if len(feeding) <= mostQueries {
-			filters = nil
-			for _, from := range feeding {
-				filters = append(filters, casefile.Filter{Destination: from.Destination, Collection: from.Name})
-			}
-		}
-	}
-	var leads find.Leads
-	for _, filter := range filters {
-		filter.Active = s.Purpose == ToSweep // a waiting item's cache entries are swept once it has been decided
-		err := o.file.EachItem(ctx, filter, func(it *plan.Item) {
-			if withLeads {
-				leads.Add(o.wanted, it, s.Pass)
-			}
-			ref := it.CollectionRef()
-			if _, known := fed[ref]; !known {
-				from := graph.Collection(ref)
-				fed[ref] = slices.DeleteFunc(slices.Clone(to), func(c *config.Collection) bool { return from == nil || !graph.Feeds(from, c) })
-			}
-			for _, c := range fed[ref] {
-				// A cache entry filled after the sweep holds the rewritten text, so verification does not follow that
-				// link.
-				if fresh := s.Purpose == ToVerify && c.Layer == config.Cache && it.State == plan.Done && it.Action.Rewrites(); !fresh {
-					seeds[c].Add(graph, c, it, s.Pass)
-				}
-			}
-		})
-		if err != nil {
-			return nil, leads, err
-		}
-	}
-	return seeds, leads, nil
-}

@@ -53,13 +53,20 @@ func (s *settler) cacheEntry(it *Item, own ownFindings) Verdict {
 // erasing reports whether the plan changes anything, which is when caches are flushed.
 func (s *settler) erasing() bool {
 	if s.changes == nil {
-		changes := slices.ContainsFunc(s.items, func(it *Item) bool {
-			if it.Layer == config.Cache {
-				return it.Facts.Certain || it.Facts.Owned
+		s.changes = new(s.Erasing || slices.ContainsFunc(s.items, func(it *Item) bool {
+			if it.Layer != config.Cache {
+				s.settle(it)
 			}
-			return s.settle(it).acts()
-		})
-		s.changes = &changes
+			return it.Erases()
+		}))
 	}
 	return *s.changes
+}
+
+// Erases reports whether a planned item is a reason to flush the caches.
+func (it *Item) Erases() bool {
+	if it.Layer == config.Cache {
+		return it.Facts.Certain || it.Facts.Owned
+	}
+	return it.acts()
 }

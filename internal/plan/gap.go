@@ -35,8 +35,11 @@ func (f *Facts) has(tie Tie) bool {
 	return slices.ContainsFunc(f.Gaps, func(g Gap) bool { return g.Ties == tie })
 }
 
-// Gaps returns the gaps in the config that make, or made, any item of a planned manifest wait for review.
-func Gaps(items []*Item) (gaps []datamap.Gap) {
+// GapFindings are the findings of which a part needs one for AddGaps to find anything in it.
+const GapFindings = finding.Unmapped | finding.LastHolder
+
+// AddGaps adds the gaps in the config that make, or made, any of these planned items wait for review.
+func AddGaps(gaps []datamap.Gap, items []*Item) []datamap.Gap {
 	attached := map[link]bool{}
 	for _, it := range items {
 		for at := range it.Facts.eachLink {

@@ -4,6 +4,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"unrecall/internal/config"
 	"unrecall/internal/erasure"
@@ -68,6 +69,26 @@ type Review struct {
 	Empty bool `json:"empty"`
 	// Refusal says why the last decision, or the deletion, could not be carried out.
 	Refusal string `json:"refusal"`
+}
+
+// Standing is all that planning and reviews can change in an item.
+type Standing struct {
+	Verdict
+	Review
+}
+
+// Standing returns a copy of the item's verdict and review.
+func (it *Item) Standing() *Standing { return &Standing{it.Verdict, it.Review} }
+
+// Stands reports whether the item has this verdict and review.
+func (it *Item) Stands(s *Standing) bool {
+	return it.Review == s.Review && it.Verdict.Equal(&s.Verdict)
+}
+
+// Equal reports whether two verdicts are the same.
+func (v *Verdict) Equal(w *Verdict) bool {
+	return v.State == w.State && v.Class == w.Class && v.Action == w.Action && v.Findings == w.Findings && v.Lead == w.Lead && v.Round == w.Round &&
+		slices.Equal(v.Why, w.Why) && slices.Equal(v.Parents, w.Parents) && slices.Equal(v.Targets, w.Targets)
 }
 
 // Action is what is done to a record.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"hash/maphash"
 	"maps"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 
 // Parts divides a manifest into groups of items that cannot affect each other's verdicts. For example, a message and its
 // vector are one part, and an unrelated message is another. Settling one part gives the same verdicts as settling the
-// whole manifest, so a decision need not load a long queue.
+// whole manifest. So a decision need not load a long queue, and a large manifest need not fit in memory.
 type Parts struct {
 	// Groups holds the item numbers of each part that has more than one item.
 	Groups [][]int `json:"groups,omitempty"`
@@ -22,59 +23,136 @@ type Parts struct {
 	Common []string `json:"common,omitempty"`
 }
 
-// Divide returns the parts of a whole manifest that has been settled. It must follow every link that Settle follows.
-func Divide(items []*Item) (p Parts) {
-	sets := disjoint{}
-	newest := map[keyring.Digest]*Item{}
-	for _, it := range items {
-		other := newest[it.Ref]
-		if other != nil {
-			sets.join(other.N, it.N)
-		}
-		if other == nil || cmp.Or(it.Seen-other.Seen, it.N-other.N) > 0 {
-			newest[it.Ref] = it
-		}
-	}
-	first, forms := map[link]int{}, map[string]int{}
-	for _, it := range items {
-		offers(it, func(at link) {
-			if n, known := first[at]; known {
-				sets.join(n, it.N)
-			} else {
-				first[at] = it.N
-			}
-		})
-		if newest[it.Ref] != it {
-			continue
-		}
-		for _, form := range it.Facts.Forms {
-			forms[form]++
-		}
-		for _, scope := range it.Facts.Scopes { // a certain match makes uncertain name forms count in records with the same owner or conversation
-			if it.Facts.Certain {
-				first[link{scopeSpace, scope}] = it.N
-			}
-		}
-	}
-	for _, it := range items {
-		needs(it, func(at link) {
-			if n, known := first[at]; known {
-				sets.join(n, it.N)
-			}
-		})
-		for _, n := range it.Mentioned() {
-			sets.join(n, it.N)
-		}
-		if it.Layer == config.Cache && it.waits() {
-			p.Caches = append(p.Caches, it.N)
-		}
-	}
-	maps.DeleteFunc(forms, func(_ string, count int) bool { return count <= CommonAbove })
-	p.Groups, p.Common = sets.groups(), slices.Sorted(maps.Keys(forms))
-	return p
+// Divider works out a manifest's parts from its items, one at a time, and keeps only a few numbers for each. It must
+// follow every link that Settle follows. Links are kept as hashes: if two collide, two parts are merely planned together.
+type Divider struct {
+	// Erasing is true if an item shows, even before it is planned, that the case changes something. See Rules.Erasing.
+	Erasing bool
+
+	sets    disjoint
+	newest  map[keyring.Digest]version
+	offered map[uint64]int // the first item that offers each link
+	needed  []need
+	flushed map[int]bool
 }
 
-// The namespaces of the links that only Divide uses. They start with a zero byte, which no destination or
+// version is what counts only in the newest item of a record.
+type version struct {
+	n, seen int
+	forms   []string
+	// scopes are set for a certain match, which makes uncertain name forms count in records with the same owner or conversation.
+	scopes []uint64
+}
+
+type need struct {
+	link uint64
+	by   int
+}
+
+var linkSeed = maphash.MakeSeed()
+
+func (l link) hash() uint64 { return maphash.Comparable(linkSeed, l) }
+
+// NewDivider returns a Divider with no items.
+func NewDivider() *Divider {
+	return &Divider{sets: disjoint{}, newest: map[keyring.Digest]version{}, offered: map[uint64]int{}, flushed: map[int]bool{}}
+}
+
+// Add adds an item, whether or not it has been planned.
+func (d *Divider) Add(it *Item) {
+	f := &it.Facts
+	other, known := d.newest[it.Ref]
+	if known {
+		d.sets.join(other.n, it.N)
+	}
+	if !known || cmp.Or(it.Seen-other.seen, it.N-other.n) > 0 {
+		v := version{n: it.N, seen: it.Seen, forms: f.Forms}
+		for i := 0; i < len(f.Scopes) && f.Certain; i++ {
+			v.scopes = append(v.scopes, link{scopeSpace, f.Scopes[i]}.hash())
+		}
+		d.newest[it.Ref] = v
+	}
+	offers(it, func(at link) {
+		if n, known := d.offered[at.hash()]; known {
+			d.sets.join(n, it.N)
+		} else {
+			d.offered[at.hash()] = it.N
+		}
+	})
+	needs(it, func(at link) { d.needed = append(d.needed, need{at.hash(), it.N}) })
+	for _, n := range it.Mentioned() {
+		d.sets.join(n, it.N)
+	}
+	if f.Flush {
+		d.flushed[it.N] = true
+	}
+	if it.Layer == config.Cache || it.State == Done || it.State == Gone {
+		d.Erasing = d.Erasing || it.Erases()
+	}
+}
+
+// Parts returns the parts, without their Caches. Call it once, after the last Add.
+func (d *Divider) Parts() Parts {
+	forms := map[string]int{}
+	for _, v := range d.newest {
+		for _, form := range v.forms {
+			forms[form]++
+		}
+		for _, scope := range v.scopes {
+			d.offered[scope] = v.n
+		}
+	}
+	for _, wanted := range d.needed {
+		if n, known := d.offered[wanted.link]; known {
+			d.sets.join(n, wanted.by)
+		}
+	}
+	d.newest, d.offered, d.needed = nil, nil, nil
+	maps.DeleteFunc(forms, func(_ string, count int) bool { return count <= CommonAbove })
+	return Parts{Groups: d.sets.groups(), Common: slices.Sorted(maps.Keys(forms))}
+}
+
+// Batches packs the parts that have one of the wanted items into batches of about this size. A larger part is not split.
+func (d *Divider) Batches(parts Parts, wanted []int, size int) (batches [][]int) {
+	groups := map[int][]int{}
+	for _, group := range parts.Groups {
+		groups[d.sets.root(group[0])] = group
+	}
+	// A cache is flushed only if something else changes. While that is unknown, the parts that have an entry of it are planned
+	// after the others: first the linked ones, all together, and then the entries that are alone.
+	var first, alone [][]int
+	var linked []int
+	taken := map[int]bool{}
+	for i, n := range wanted {
+		part, root := wanted[i:i+1], d.sets.root(n)
+		if taken[root] {
+			continue
+		}
+		if groups[root] != nil {
+			part, taken[root] = groups[root], true
+		}
+		switch {
+		case d.Erasing || !slices.ContainsFunc(part, func(n int) bool { return d.flushed[n] }):
+			first = append(first, part)
+		case len(part) > 1:
+			linked = append(linked, part...)
+		default:
+			alone = append(alone, part)
+		}
+	}
+	if linked != nil {
+		first = append(first, linked)
+	}
+	for _, part := range append(first, alone...) {
+		if len(batches) == 0 || len(batches[len(batches)-1])+len(part) > size {
+			batches = append(batches, nil)
+		}
+		batches[len(batches)-1] = append(batches[len(batches)-1], part...)
+	}
+	return batches
+}
+
+// The namespaces of the links that only a Divider uses. They start with a zero byte, which no destination or
 // Link name does.
 const (
 	nodeSpace, wholeSpace                    = "\x00node ", "\x00whole "
@@ -133,6 +211,13 @@ func (it *Item) Mentioned() []int {
 		numbers = append(numbers, it.Lead)
 	}
 	return numbers
+}
+
+// NoteWaiting adds a planned item to Caches, if it belongs there.
+func (p *Parts) NoteWaiting(it *Item) {
+	if it.Layer == config.Cache && it.waits() {
+		p.Caches = append(p.Caches, it.N)
+	}
 }
 
 // With returns these item numbers, the waiting cache entries, and every item that shares a part with one of them.

@@ -35,7 +35,65 @@ func linkedItem(t *rapid.T, number, n int) Item {
 	if sometimes("holds a key") {
 		f.Keys = []int{rapid.IntRange(1, n).Draw(t, "key")}
 	}
+	for _, held := range other("joins") {
+		f.Joins = append(f.Joins, Pointer{Link: "parent", Value: held})
+	}
+	for _, on := range other("noted on") {
+		f.NotedOn = append(f.NotedOn, Pointer{Link: "parent", Value: on})
+	}
+	f.Ownerless, f.Heads = !f.Owned && !f.OtherOwner, sometimes("heads")
+	if sometimes("whole") {
+		f.Whole = fmt.Sprint(rapid.IntRange(1, 3).Draw(t, "thread"))
+	}
+	if sometimes("a later version") {
+		it.Ref, it.Version = [16]byte{byte(rapid.IntRange(1, number).Draw(t, "record"))}, [16]byte{byte(number)}
+	}
 	return it
+}
+
+func dividing(items []*Item) (*Divider, Parts) {
+	d := NewDivider()
+	for _, it := range items {
+		d.Add(it)
+	}
+	return d, d.Parts()
+}
+
+func TestSettlingInBatchesGivesTheVerdictsOfSettlingAll(t *testing.T) {
+	runs, split := 0, 0
+	rapid.Check(t, func(t *rapid.T) {
+		const n = 10
+		rules := Rules{Pass: 1, Round: 1, Common: []string{"1", "2", "3", "4", "5"}}
+		var whole, apart []*Item
+		var numbers []int
+		for number := 1; number <= n+2; number++ {
+			it := linkedItem(t, number, n)
+			if number > n { // entries of a flushed cache, to which nothing links
+				it.Layer, it.Facts.Flush, it.Facts.Whole, it.Ref = config.Cache, true, "", [16]byte{byte(number)}
+			}
+			whole, apart, numbers = append(whole, new(it)), append(apart, new(it)), append(numbers, number)
+		}
+		Settle(whole, rules)
+		d, parts := dividing(apart)
+		batches := d.Batches(parts, numbers, 2)
+		rules.Erasing = d.Erasing
+		for _, batch := range batches {
+			items := slices.DeleteFunc(slices.Clone(apart), func(it *Item) bool { return !slices.Contains(batch, it.N) })
+			Settle(items, rules)
+			rules.Erasing = rules.Erasing || slices.ContainsFunc(items, (*Item).Erases)
+		}
+		if runs++; len(batches) > 1 {
+			split++
+		}
+		for i, it := range whole {
+			if !apart[i].Stands(it.Standing()) {
+				t.Fatalf("item %d is %+v in the whole, and %+v in the batches %v", it.N, it.Verdict, apart[i].Verdict, batches)
+			}
+		}
+	})
+	if split < runs/2 {
+		t.Errorf("only %d runs of %d had several batches", split, runs)
+	}
 }
 
 func TestSettlingOnePartGivesTheVerdictsOfSettlingAll(t *testing.T) {
@@ -48,11 +106,12 @@ func TestSettlingOnePartGivesTheVerdictsOfSettlingAll(t *testing.T) {
 		for number := 1; number <= n; number++ {
 			whole = append(whole, new(linkedItem(t, number, n)))
 		}
+		_, parts := dividing(whole)
 		Settle(whole, rules)
 		Settle(whole, rules)
-		parts := Divide(whole)
 		var awake []int
 		for _, it := range whole {
+			parts.NoteWaiting(it)
 			if it.State == Waiting && rapid.IntRange(0, 3).Draw(t, "decided") == 0 {
 				it.Decision = rapid.SampledFrom([]erasure.Decision{erasure.Delete, erasure.Redact, erasure.Keep}).Draw(t, "decision")
 			}

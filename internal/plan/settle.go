@@ -31,6 +31,8 @@ type Rules struct {
 	ReviewCommon bool
 	// Common are the name forms that a scan found too often to record.
 	Common []string
+	// Erasing is true if items that are not among those being settled change something, so that caches are flushed.
+	Erasing bool
 	// Searched holds the collections, as destination/name, that this pass has just read whole.
 	Searched map[string]bool
 	// Held holds the records that are under a hold, from any case.

@@ -248,7 +248,9 @@ func TestLarge(t *testing.T) {
 		size, limit int
 		large       bool
 	}{{1002, 501, false}, {1002, 500, true}, {1001, 501, true}, {999, 501, false}} {
-		if why := plan.Large(m.items, map[string]int{"db/content": c.size}, c.limit); (why != "") != c.large {
+		var unreviewed plan.Unreviewed
+		unreviewed.Add(m.items)
+		if why := unreviewed.Large(map[string]int{"db/content": c.size}, c.limit); (why != "") != c.large {
 			t.Errorf("%+v: %q", c, why)
 		}
 	}

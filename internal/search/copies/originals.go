@@ -80,7 +80,7 @@ type Source struct {
 }
 
 // Sources returns, by item number, the items of a planned manifest whose texts have not been gathered yet. It
-// also marks the records that must not be reported as copies.
+// also marks the records that must not be reported as copies, and adds to Undecided.
 func (o *Origins) Sources(items []*plan.Item) map[int]Source {
 	if o.Versions == nil {
 		o.Versions, o.Conversations, o.Tags = map[uint64]origin{}, map[string]bool{}, map[string][]string{}
@@ -90,7 +90,6 @@ func (o *Origins) Sources(items []*plan.Item) map[int]Source {
 		own[it.N] = isOwn(it)
 	}
 	sources := map[int]Source{}
-	o.Undecided = nil
 	for _, it := range items {
 		f, key := &it.Facts, short(it.Ref, it.Version)
 		s := Source{Own: own[it.N] || own[it.Lead] && it.Class != "" && !f.OtherOwner}

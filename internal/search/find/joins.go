@@ -1,6 +1,7 @@
 package find
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -154,7 +155,7 @@ type Joins struct {
 	// Theirs is what the subject's join rows point to. From holds the collections of those rows.
 	Theirs Joined `json:"theirs,omitempty"`
 	From   Joined `json:"from,omitempty"`
-	// Alone is the part of Theirs that no other customer's row points to. Conclude sets it.
+	// Alone is the part of Theirs that no other customer's row points to. Concluded sets it.
 	Alone Joined `json:"alone,omitempty"`
 
 	others Joined
@@ -174,8 +175,9 @@ func (j *Joins) Add(it *plan.Item, pass int) {
 	}
 }
 
-// Conclude computes Alone. Call it once all other customers' join rows have been searched for.
-func (j *Joins) Conclude() {
+// Concluded returns a copy in which Alone is set. Call it once all other customers' join rows have been searched for.
+func (j Joins) Concluded() Joins {
+	j.Alone = nil
 	for link, values := range j.Theirs {
 		for value := range values {
 			if !j.others[link][value] {
@@ -183,6 +185,19 @@ func (j *Joins) Conclude() {
 			}
 		}
 	}
+	return j
+}
+
+func (j Joins) clone() Joins {
+	return Joins{Theirs: j.Theirs.clone(), From: j.From.clone(), others: j.others.clone()}
+}
+
+func (j Joined) clone() Joined {
+	j = maps.Clone(j)
+	for link, values := range j {
+		j[link] = maps.Clone(values)
+	}
+	return j
 }
 
 // In returns what to look for in a collection: the values that its rows may also point to (joined), and its
@@ -194,6 +209,3 @@ func (j *Joins) In(g *Graph, c *config.Collection) (joined, held Joined) {
 		return j.From[link][c.Ref()] || slices.Contains(g.parents[c], g.byRef[table])
 	}), j.Alone.those(own)
 }
-
-// Join adds the seeds that the join rows give for a collection.
-func (s *Seeds) Join(g *Graph, c *config.Collection, j *Joins) { s.joined, s.held = j.In(g, c) }

@@ -1,6 +1,7 @@
 package find
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -83,39 +84,15 @@ func (s *Seeds) Add(g *Graph, c *config.Collection, it *plan.Item, pass int) {
 	}
 }
 
-// Leads are the seeds that apply to every collection.
-type Leads struct {
-	Tokens Tokens `json:"tokens,omitempty"`
-	// Scopes are the other owners and the conversations of the certain matches. In their records, even a
-	// common form of the name counts.
-	Scopes map[string]bool `json:"scopes,omitempty"`
-	Joins  Joins           `json:"joins,omitzero"`
-
-	set *tokenSet
-}
-
-// Add adds an item's leads. pass is the number of the current search pass.
-func (l *Leads) Add(s *Subject, it *plan.Item, pass int) {
-	if l.Joins.Add(it, pass); it.Facts.EvidenceOnly {
-		return
+func (s *Seeds) clone() *Seeds {
+	clone := &Seeds{
+		sources: maps.Clone(s.sources), nodes: maps.Clone(s.nodes), wholes: maps.Clone(s.wholes), conversations: maps.Clone(s.conversations),
+		pointers: maps.Clone(s.pointers), holders: maps.Clone(s.holders), derived: slices.Clone(s.derived),
 	}
-	if l.Tokens == nil {
-		l.Tokens = Tokens{}
+	if s.keys != nil { // the lists of items are shared, since they are only ever appended to
+		clone.keys = &keySet{maps.Clone(s.keys.items), slices.Clone(s.keys.lengths), s.keys.short}
 	}
-	l.Tokens.Add(it)
-	for _, scope := range it.Facts.Scopes {
-		if it.Facts.Certain && !s.Matcher.Owns(scope) {
-			add(&l.Scopes, scope)
-		}
-	}
-}
-
-// Follow makes the search also look for the leads' tokens and scopes, in place of any earlier leads.
-func (s *Seeds) Follow(l *Leads) {
-	if l.set == nil {
-		l.set = newTokenSet(l.Tokens)
-	}
-	s.tokens, s.scopes = l.set, l.Scopes
+	return clone
 }
 
 func add[T comparable](set *map[T]bool, values ...T) {
@@ -127,7 +104,7 @@ func add[T comparable](set *map[T]bool, values ...T) {
 	}
 }
 
-// Len counts the links to follow. A collection is read again as long as this number grows.
+// Len counts the links to follow.
 func (s *Seeds) Len() int {
 	return len(s.sources) + len(s.nodes) + len(s.wholes) + len(s.conversations) + len(s.pointers) + len(s.holders)
 }

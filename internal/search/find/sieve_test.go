@@ -50,7 +50,9 @@ func TestNoShortCutLeavesOutARecordThatASearchWouldTake(t *testing.T) {
 				it.Facts.Key, it.Facts.Owned, it.Facts.Conversations = key, true, []string{fmt.Sprint("t", i)}
 				it.Facts.Links = map[datamap.Link][]string{"app/notes": {key}, "app/rows/(id)": {fmt.Sprint("p", i)}}
 				s.Seeds.Add(find.NewGraph(cfg, ties), c, it, 1)
-				s.Seeds.Follow(&find.Leads{Tokens: find.Tokens{fmt.Sprint(token, i): 1}})
+				trail := s.NewTrail(1, false, false)
+				trail.Tokens[fmt.Sprint(token, i)] = 1
+				s.Seeds = trail.Seeds(s.Collection, &trail.Joins)
 			}
 			searches = append(searches, s)
 		}

@@ -21,7 +21,7 @@ type Tokens map[string]int
 func (t Tokens) Add(it *plan.Item) {
 	going := it.Action == plan.Delete || it.Own() || !it.Facts.OtherOwner && it.State.Open() && it.State != plan.Changed
 	if it.Facts.Token != "" && going && !it.Reused {
-		t[it.Facts.Token] = it.N
+		t[it.Facts.Token] = max(t[it.Facts.Token], it.N)
 	}
 }
 

@@ -213,7 +213,7 @@ func (q *Queries) Note(ctx context.Context, arg NoteParams) ([]byte, error) {
 }
 
 const openCase = `-- name: OpenCase :one
-SELECT id, wrapped_key, key_expires_at, subject, kind, request, idempotency, recheck_of, received_at, started_at, closed_at, erased, runs, pass, round, last_item, revision, status, entry, config, stated, follows, typed_as, scope, kept, kept_key, coalesce(key_expires_at <= now(), false)::bool AS expired FROM cases WHERE id = $1
+SELECT id, wrapped_key, key_expires_at, subject, kind, request, idempotency, recheck_of, received_at, started_at, closed_at, erased, runs, pass, round, last_item, revision, status, entry, config, stated, follows, typed_as, scope, kept, kept_key, coalesce(key_expires_at <= now(), false)::bool AS expired, pg_snapshot_xmin(pg_current_snapshot())::text AS mark FROM cases WHERE id = $1
 `
 
 type OpenCaseRow struct {
@@ -244,6 +244,7 @@ type OpenCaseRow struct {
 	Kept         []byte
 	KeptKey      []byte
 	Expired      bool
+	Mark         string
 }
 
 func (q *Queries) OpenCase(ctx context.Context, id string) (OpenCaseRow, error) {
@@ -277,6 +278,7 @@ func (q *Queries) OpenCase(ctx context.Context, id string) (OpenCaseRow, error) 
 		&i.Kept,
 		&i.KeptKey,
 		&i.Expired,
+		&i.Mark,
 	)
 	return i, err
 }

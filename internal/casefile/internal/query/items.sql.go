@@ -257,9 +257,10 @@ FROM items i WHERE ($2::bool OR i.case_id = $3::text) AND i.n > $4
     AND ($7::text = '' OR i.layer::text = $7) AND ($8::text[] IS NULL OR i.state = ANY($8))
     AND ($9::int[] IS NULL OR i.n = ANY($9)) AND (NOT $10::bool OR i.class <> '')
     AND (NOT $2::bool OR i.shelf = $3::text || ' active') AND (NOT $11::bool OR i.action <> 'delete')
-    AND (NOT $12::bool OR i.n = (
+    AND ($12::text = '' OR age(i.xmin) <= age(nullif($12::text, '')::xid8::xid))
+    AND (NOT $13::bool OR i.n = (
         SELECT v.n FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id ORDER BY v.seen DESC, v.n DESC LIMIT 1))
-ORDER BY i.n LIMIT $13::int
+ORDER BY i.n LIMIT $14::int
 `
 
 type ItemsParams struct {
@@ -274,6 +275,7 @@ type ItemsParams struct {
 	Numbers     []int
 	Listed      bool
 	Staying     bool
+	Since       string
 	Newest      bool
 	Most        int
 }
@@ -328,6 +330,7 @@ func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error
 		arg.Numbers,
 		arg.Listed,
 		arg.Staying,
+		arg.Since,
 		arg.Newest,
 		arg.Most,
 	)
@@ -535,6 +538,35 @@ func (q *Queries) SaveVerdicts(ctx context.Context, arg SaveVerdictsParams) erro
 		arg.Verdicts,
 	)
 	return err
+}
+
+const unsettled = `-- name: Unsettled :many
+SELECT n FROM items WHERE case_id = $1 AND (state NOT IN ('done', 'gone') OR action <> 'delete' OR findings & $2::bigint <> 0) ORDER BY n
+`
+
+type UnsettledParams struct {
+	CaseID   string
+	Findings int64
+}
+
+func (q *Queries) Unsettled(ctx context.Context, arg UnsettledParams) ([]int, error) {
+	rows, err := q.db.Query(ctx, unsettled, arg.CaseID, arg.Findings)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int
+	for rows.Next() {
+		var n int
+		if err := rows.Scan(&n); err != nil {
+			return nil, err
+		}
+		items = append(items, n)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const waitingNumbers = `-- name: WaitingNumbers :many

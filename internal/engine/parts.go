@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/subtle"
+	"fmt"
+	"maps"
+	"slices"
+
+	"unrecall/internal/casefile"
+	"unrecall/internal/keyring"
+	"unrecall/internal/plan"
+)
+
+// planBatch is how many items are planned at a time, in about 30 MB.
+const planBatch = 20_000
+
+// noteParts holds the manifest's groups of linked items (its parts), as of the last time that all items were planned.
+const noteParts = "parts"
+
+type savedParts struct {
+	plan.Parts
+	// Of is what basis returned when the parts were found. If basis now returns something else, they are out of date.
+	Of string `json:"of"`
+}
+
+// basis returns a text that changes whenever a plan's inputs do: the item count, the pass, the subject, the config or
+// the holds.
+func (m *manifest) basis(lastItem int) string {
+	var holds keyring.Digest
+	for ref := range m.rules.Held {
+		subtle.XORBytes(holds[:], holds[:], ref[:])
+	}
+	return fmt.Sprint(lastItem, max(m.step.Pass, m.file.Pass), m.file.Revision, m.configDigest(), holds)
+}
+
+// division is a manifest that has been divided into parts.
+type division struct {
+	*open
+	*plan.Divider
+	parts plan.Parts
+	last  int // the highest item number
+	// all has the items if they fit in one batch.
+	all []*plan.Item
+}
+
+func (o *open) divide(ctx context.Context) (d *division, err error) {
+	d = &division{open: o, Divider: plan.NewDivider()}
+	err = o.file.EachItem(ctx, casefile.Filter{}, func(it *plan.Item) {
+		d.Add(it)
+		if d.last = it.N; max(d.last, o.file.LastItem) <= o.batchSize() {
+			d.all = append(d.all, it)
+		} else {
+			d.all = nil
+		}
+	})
+	d.parts = d.Parts()
+	return d, err
+}
+
+func (e *Engine) batchSize() int { return cmp.Or(e.planBatch, planBatch) }
+
+// each visits batches of whole parts, which between them have all the wanted items.
+func (d *division) each(ctx context.Context, wanted []int, visit func([]*plan.Item) error) error {
+	if d.all != nil {
+		return visit(d.all)
+	}
+	for _, numbers := range d.Batches(d.parts, wanted, d.batchSize()) {
+		items, err := d.file.Items(ctx, casefile.Filter{Numbers: numbers})
+		if err == nil {
+			err = visit(items)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eachPart visits the whole manifest in batches. It may leave out a part that has only finished deletions and none of the listed items.
+func (m *manifest) eachPart(ctx context.Context, listed []int, visit func(*batch) error) error {
+	wanted, err := m.file.Unsettled(ctx)
+	if m.parts.Of = m.basis(m.file.LastItem); err != nil || len(wanted)+len(listed) == 0 {
+		return err
+	}
+	d, err := m.divide(ctx)
+	if err != nil {
+		return err
+	}
+	m.parts = savedParts{d.parts, m.basis(d.last)}
+	m.rules.Common, m.rules.Erasing = append(m.rules.Common, d.parts.Common...), d.Erasing
+	wanted = slices.Compact(slices.Sorted(slices.Values(append(wanted, listed...))))
+	return d.each(ctx, wanted, func(items []*plan.Item) error { return m.work(ctx, items, visit) })
+}
+
+// eachActivePart is like eachPart, but leaves out the parts in which all items wait and none is listed, if it can.
+func (m *manifest) eachActivePart(ctx context.Context, listed []int, visit func(*batch) error) error {
+	var saved savedParts
+	if err := m.file.Note(ctx, noteParts, &saved); err != nil {
+		return err
+	}
+	if saved.Of == m.basis(m.file.LastItem) {
+		items, err := m.activeParts(ctx, saved.Parts, listed)
+		if err != nil {
+			return err
+		}
+		if items != nil {
+			m.rules.Common = append(m.rules.Common, saved.Common...)
+			return m.work(ctx, items, visit)
+		}
+	}
+	return m.eachPart(ctx, listed, visit)
+}
+
+// activeParts loads the listed items, the items that are not waiting, and all items linked to those. It returns nil if they do
+// not fit in a batch, or if a running search has added an item or a link.
+func (m *manifest) activeParts(ctx context.Context, parts plan.Parts, listed []int) ([]*plan.Item, error) {
+	items, err := m.file.Items(ctx, casefile.Filter{Active: true, Limit: planBatch + 1})
+	listed = slices.Clip(listed)
+	for _, it := range items {
+		listed = append(listed, it.N)
+	}
+	wanted := parts.With(listed)
+	if err != nil || len(wanted) > planBatch {
+		return nil, err
+	}
+	resting := maps.Clone(wanted)
+	for _, it := range items {
+		delete(resting, it.N)
+	}
+	if len(resting) > 0 {
+		more, err := m.file.Items(ctx, casefile.Filter{Numbers: slices.Collect(maps.Keys(resting))})
+		if items = append(items, more...); err != nil {
+			return nil, err
+		}
+	}
+	for _, it := range items {
+		if it.N > m.file.LastItem || slices.ContainsFunc(it.Mentioned(), func(n int) bool { return !wanted[n] }) {
+			return nil, nil
+		}
+	}
+	slices.SortFunc(items, func(a, b *plan.Item) int { return a.N - b.N })
+	return items, nil
+}
