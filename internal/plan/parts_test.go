@@ -69,7 +69,8 @@ func TestSettlingInBatchesGivesTheVerdictsOfSettlingAll(t *testing.T) {
 		for number := 1; number <= n+2; number++ {
 			it := linkedItem(t, number, n)
 			if number > n { // entries of a flushed cache, to which nothing links
-				it.Layer, it.Facts.Flush, it.Facts.Whole, it.Ref = config.Cache, true, "", [16]byte{byte(number)}
+				f := &it.Facts
+				it.Layer, it.Ref, f.Flush, f.Owned, f.Whole, f.Joins = config.Cache, [16]byte{byte(number)}, true, false, "", nil
 			}
 			whole, apart, numbers = append(whole, new(it)), append(apart, new(it)), append(numbers, number)
 		}
