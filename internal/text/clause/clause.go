@@ -75,6 +75,8 @@ type Sentence struct {
 	// Speaker is the name of the other party who speaks this sentence in a transcript, or empty. A label such
 	// as "Tobin:" is not part of the sentence.
 	Speaker string
+
+	names []Word
 }
 
 // Context is what the surrounding conversation says about a text.
@@ -96,30 +98,44 @@ type Text struct {
 
 // Read splits a plain text into sentences and clauses. Escapes must already be decoded.
 func Read(m *match.Matcher, text string, in Context) *Text {
-	t, all := &Text{Context: in, Text: text}, m.Sentences(text)
-	names, between := make([][]Word, len(all)), make([][]string, len(all))
-	speakers := t.takeLabels(all)
-	for i, s := range all {
-		names[i], between[i] = t.names(s)
+	t := Outline(m, text, in)
+	t.Split(m)
+	return t
+}
+
+// Outline is the first half of Read. It finds the sentences and their languages, but gives them no clauses.
+func Outline(m *match.Matcher, text string, in Context) *Text {
+	all := m.Sentences(text)
+	t := &Text{Context: in, Text: text, Sentences: make([]Sentence, len(all))}
+	between, speakers := make([][]string, len(all)), t.takeLabels(all)
+	for i, plain := range all {
+		t.Sentences[i] = Sentence{Sentence: plain, Speaker: speakers[i]}
+		t.Sentences[i].names, between[i] = t.names(plain)
 	}
 	t.Language = m.Languages().Of(in.Language, slices.Concat(between...)...)
-	for i, plain := range all {
-		s := Sentence{Sentence: plain, Language: t.Language, Speaker: speakers[i]}
-		if len(all) > 1 {
-			s.Language = m.Languages().Within(t.Language, between[i]...)
+	for i := range all {
+		if t.Sentences[i].Language = t.Language; len(all) > 1 {
+			t.Sentences[i].Language = m.Languages().Within(t.Language, between[i]...)
 		}
-		s.Clauses = t.split(&s, t.words(&s, names[i]))
-		for k, c := range s.Clauses {
-			for _, w := range c.Words {
-				s.Clauses[k].kinds |= w.Kind
+	}
+	return t
+}
+
+// Split is the second half of Read.
+func (t *Text) Split(m *match.Matcher) {
+	for i := range t.Sentences {
+		s := &t.Sentences[i]
+		s.Clauses = t.split(s, t.words(s, s.names))
+		for k := range s.Clauses {
+			c := &s.Clauses[k]
+			for w := range c.Words {
+				c.kinds |= c.Words[w].Kind
 			}
 		}
-		last := s.Clauses[len(s.Clauses)-1]
-		s.Question = strings.ContainsAny(text[last.End:s.End], "?？؟") || s.Language.Unspaced && len(last.Words) > 0 && last.last().Is(lang.Question)
-		t.Sentences = append(t.Sentences, s)
+		last := &s.Clauses[len(s.Clauses)-1]
+		s.Question = strings.ContainsAny(t.Text[last.End:s.End], "?？؟") || s.Language.Unspaced && len(last.Words) > 0 && last.last().Is(lang.Question)
 	}
 	t.resolve(m.Subject())
-	return t
 }
 
 // names returns the parties' names in a sentence, in order, and the texts between them.
@@ -155,7 +171,8 @@ func (t *Text) names(s match.Sentence) (names []Word, between []string) {
 }
 
 func (t *Text) words(s *Sentence, names []Word) (words []Word) {
-	var plain []lang.Word
+	words = make([]Word, 0, lang.Estimate(t.Text[s.Start:s.End]))
+	plain := make([]lang.Word, 0, cap(words))
 	for at := s.Start; ; at, names = names[0].End, names[1:] {
 		end := s.End
 		if len(names) > 0 {

@@ -15,7 +15,10 @@ var turnLabel = regexp.MustCompile(`^[\s>*_-]*(?:[\[(]?\d[\d:/., -]*(?:[AaPp][Mm
 
 func label(text string) string {
 	const longest = 120
-	return turnLabel.FindString(text[:min(len(text), longest)])
+	if text = text[:min(len(text), longest)]; !strings.ContainsAny(text, ":<") && !strings.Contains(text, "：") {
+		return "" // the expression is slow, and cannot match
+	}
+	return turnLabel.FindString(text)
 }
 
 func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }

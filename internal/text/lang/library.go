@@ -1,8 +1,11 @@
 package lang
 
 import (
+	"hash/maphash"
 	"maps"
 	"slices"
+	"strings"
+	"sync/atomic"
 
 	"github.com/blevesearch/bleve/v2/analysis"
 	// Each of these gives its stop words and its stemmer to the registry.
@@ -48,13 +51,29 @@ func libraryStopWords(code string) []string {
 func libraryStemmer(code string) func(string) string {
 	for _, variant := range []string{"_snowball", "_light", ""} {
 		if filter, err := registry.NewCache().TokenFilterNamed("stemmer_" + code + variant); err == nil {
-			return func(word string) string {
+			return remembering(func(word string) string {
 				if stems := filter.Filter(analysis.TokenStream{{Term: []byte(word)}}); len(stems) > 0 {
 					return string(stems[0].Term)
 				}
 				return word
-			}
+			})
 		}
 	}
 	return nil
+}
+
+// remembering keeps the stems of the latest words, since a few hundred words make up most of any text.
+func remembering(stem func(string) string) func(string) string {
+	var latest [4096]atomic.Pointer[[2]string]
+	seed := maphash.MakeSeed()
+	return func(word string) string {
+		slot := &latest[maphash.String(seed, word)%uint64(len(latest))]
+		pair := slot.Load()
+		if pair == nil || pair[0] != word {
+			word = strings.Clone(word) // so that the text that it came from is not kept
+			pair = &[2]string{word, stem(word)}
+			slot.Store(pair)
+		}
+		return pair[1]
+	}
 }

@@ -119,13 +119,14 @@ func (s *Set) choose(likely *Language, headStart int, pieces []string) *Language
 // names.
 func sample(pieces []string) (words []string) {
 	const enough = 60
+	words = make([]string, 0, enough/2)
 	for _, piece := range pieces {
 		last := 0
 		for start, end := range atoms(piece) {
 			word := piece[start:end]
 			first, _ := utf8.DecodeRuneInString(word)
 			opens := last == 0 || strings.ContainsFunc(piece[last:start], func(r rune) bool { return strings.ContainsRune(".!?", r) || unicode.IsControl(r) })
-			if last = end; (opens || !unicode.IsUpper(first)) && !strings.ContainsAny(word, "0123456789_.") {
+			if last = end; (opens || !unicode.IsUpper(first)) && !strings.ContainsFunc(word, func(r rune) bool { return r >= '0' && r <= '9' || r == '_' || r == '.' }) {
 				if words = append(words, fold(word)); len(words) == enough {
 					return words
 				}

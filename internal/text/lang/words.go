@@ -36,7 +36,24 @@ func unspaced(word string) *unicode.RangeTable {
 	return nil
 }
 
-func fold(word string) string { return strings.ToLower(norm.NFC.String(word)) }
+func fold(word string) string {
+	if !isASCII(word) {
+		word = norm.NFC.String(word)
+	}
+	return strings.ToLower(word)
+}
+
+func isASCII(word string) bool {
+	for i := range len(word) {
+		if word[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// Estimate returns roughly how many words a text has, for sizing a slice.
+func Estimate(text string) int { return strings.Count(text, " ") + 2 }
 
 func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 
@@ -49,13 +66,19 @@ func atoms(text string) iter.Seq2[int, int] {
 			if tokens.Value() == " " { // fast path: half of all tokens are spaces
 				continue
 			}
-			at := tokens.Start()
-			for part := range strings.FieldsFuncSeq(tokens.Value(), func(r rune) bool { return r == '\'' || r == '’' }) {
-				at += strings.Index(text[at:], part)
-				if strings.ContainsFunc(part, isLetterOrDigit) && !yield(at, at+len(part)) {
+			start, word := tokens.Start(), false
+			for i, r := range tokens.Value() {
+				if r != '\'' && r != '’' {
+					word = word || isLetterOrDigit(r)
+					continue
+				}
+				if word && !yield(start, tokens.Start()+i) {
 					return
 				}
-				at += len(part)
+				start, word = tokens.Start()+i+utf8.RuneLen(r), false
+			}
+			if word && !yield(start, tokens.End()) {
+				return
 			}
 		}
 	}
@@ -63,7 +86,7 @@ func atoms(text string) iter.Seq2[int, int] {
 
 // Words appends the words of text[from:to] to all.
 func (l *Language) Words(all []Word, text string, from, to int) []Word {
-	var plain []Word
+	plain := make([]Word, 0, Estimate(text[from:to]))
 	for start, end := range atoms(text[from:to]) {
 		plain = append(plain, Word{Start: from + start, End: from + end, Text: fold(text[from+start : from+end])})
 	}

@@ -4,6 +4,7 @@
 package match
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 	"unrecall/internal/text/lang"
 )
 
-// Matcher looks for one subject. It does not change after New, and is safe for concurrent use.
+// Matcher looks for one subject. It is safe for concurrent use.
 type Matcher struct {
 	party        Party
 	languages    *lang.Set // nil for the built-in ones
@@ -26,6 +27,8 @@ type Matcher struct {
 	phones     map[string][]phoneNeedle // other parties' phone numbers
 	otherWords map[string]bool          // distinctive words of other parties' names, folded, and their acronyms in capitals
 	smallWords map[string]bool          // the otherWords that count even in lower case
+
+	recent *recent
 }
 
 // New returns a matcher for subject and its contacts, with others as the directory. It skips
@@ -35,7 +38,7 @@ func New(subject Party, others []Party) *Matcher {
 		party:        subject,
 		organization: subject.Kind == Organization,
 		ids:          map[string]bool{}, words: map[string]bool{}, foreignIDs: map[string]bool{},
-		phones: map[string][]phoneNeedle{}, otherWords: map[string]bool{}, smallWords: map[string]bool{},
+		phones: map[string][]phoneNeedle{}, otherWords: map[string]bool{}, smallWords: map[string]bool{}, recent: &recent{seed: maphash.MakeSeed()},
 	}
 	var mine []needle
 	phones := map[string][]phoneNeedle{}
@@ -65,7 +68,7 @@ func New(subject Party, others []Party) *Matcher {
 // WithLanguages returns a matcher that knows these languages, or the built-in ones if the set is nil.
 func (m *Matcher) WithLanguages(set *lang.Set) *Matcher {
 	with := *m
-	with.languages = set
+	with.languages, with.recent = set, &recent{seed: maphash.MakeSeed()}
 	return &with
 }
 

@@ -2,9 +2,11 @@ package match
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"sort"
 	"strings"
+	"sync/atomic"
 
 	"unrecall/internal/text/lang"
 )
@@ -47,7 +49,24 @@ func (e *examination) language() *lang.Language {
 // an everyday word, like "timely" for Tim Ely.
 const minHandle = 8
 
+// recent holds a matcher's latest examinations, since a text is often skimmed, read and split into sentences in a row. A caller
+// takes an examination out while it uses it, so no two goroutines share one.
+type recent struct {
+	seed  maphash.Seed
+	slots [16]atomic.Pointer[examination]
+}
+
+func (r *recent) slot(text string) *atomic.Pointer[examination] {
+	return &r.slots[maphash.String(r.seed, text)%uint64(len(r.slots))]
+}
+
+// keep offers an examination, unchanged and no longer in use, to the next caller with the same text.
+func (e *examination) keep() { e.m.recent.slot(e.text).Store(e) }
+
 func (m *Matcher) examine(text string) *examination {
+	if e := m.recent.slot(text).Swap(nil); e != nil && e.text == text {
+		return e
+	}
 	e := &examination{m: m, text: text, words: splitWords(text), shouted: allCaps(text)}
 	e.findListed()
 	var found []Mention

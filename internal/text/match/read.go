@@ -43,7 +43,9 @@ func (m *Matcher) Read(value []byte) Reading {
 		case len(value) > PassageBytes || len(text) > PassageBytes:
 			m.readLong(&r, text)
 		case !m.isPlainToken(text):
-			r.add(m.examine(string(text)))
+			e := m.examine(string(text))
+			r.add(e)
+			e.keep()
 		}
 	})
 	if len(r.Others) < maxListed && (slices.Contains(r.Why, whyID) || slices.Contains(r.Why, whyEmail) || slices.Contains(r.Why, whyHash)) {
@@ -101,7 +103,9 @@ func (m *Matcher) Skim(value []byte) (r Reading) {
 		if len(text) > PassageBytes {
 			m.readLong(&r, text)
 		} else if text := string(text); m.hits(text) {
-			r.addMentions(m.examine(text))
+			e := m.examine(text)
+			r.addMentions(e)
+			e.keep()
 		}
 	})
 	return r

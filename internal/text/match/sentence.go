@@ -70,7 +70,7 @@ func (e *examination) sentences() []Sentence {
 			s.About, follows, contested = true, s.Mentions[0].Start < firstOther, s.Others
 			lastNamed = !s.Others && (!e.m.organization || s.Mentions[0].Contact > 0)
 			heads, quotes = e.isHeading(*s, words), !s.Others && e.opensQuote(*s)
-			s.doubt = nextField.MatchString(e.text[s.Start:s.End])
+			s.doubt = strings.ContainsAny(e.text[s.Start:s.End], `"'`) && nextField.MatchString(e.text[s.Start:s.End])
 			speaks = i+1 < len(all) && selfIntroduction.MatchString(e.text[max(s.Start, s.Mentions[0].Start-len(" my name is ")):s.Mentions[0].Start])
 			continue
 		}

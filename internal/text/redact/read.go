@@ -31,15 +31,20 @@ func Read(m *match.Matcher, value []byte) Reading {
 			if r.Unread || !hit && len(value) > match.PassageBytes || !slices.ContainsFunc(passage, func(b byte) bool { return b == ' ' || b >= utf8.RuneSelf }) {
 				continue
 			}
-			t := clause.Read(m, string(passage), clause.Context{})
-			if !hit {
+			// Splitting a text into clauses is slow, so do that only if the result can depend on them.
+			t := clause.Outline(m, string(passage), clause.Context{})
+			switch unread := slices.ContainsFunc(t.Sentences, func(s clause.Sentence) bool { return s.Unread() }); {
+			case unread && hit:
+				r.Unread, r.General = true, true
+			case unread:
+				t.Split(m)
 				r.Unread = slices.ContainsFunc(t.Sentences, func(s clause.Sentence) bool { return s.Unread() && t.OfCustomer(&s.Clauses[0]) })
-				continue
+			case hit && !r.General:
+				t.Split(m)
+				t.MarkSubject()
+				t.Settle()
+				r.General = slices.ContainsFunc(t.Sentences, func(s clause.Sentence) bool { return s.Prose && s.Stands() })
 			}
-			t.MarkSubject()
-			t.Settle()
-			r.Unread = slices.ContainsFunc(t.Sentences, func(s clause.Sentence) bool { return s.Unread() })
-			r.General = r.General || r.Unread || slices.ContainsFunc(t.Sentences, func(s clause.Sentence) bool { return s.Prose && s.Stands() })
 		}
 	})
 	return r
