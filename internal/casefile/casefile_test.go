@@ -172,6 +172,38 @@ func TestItemsComeInOrderAcrossPages(t *testing.T) {
 	}
 }
 
+func TestThePendingCountFollowsEveryMoveOfAnItem(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	c, other := r.create(), r.create()
+	pending := func(c *casefile.Case, want int) {
+		t.Helper()
+		tally, err := c.Tally(ctx)
+		if must(t, err); tally.Pending != want {
+			t.Errorf("%d items are counted as waiting, want %d", tally.Pending, want)
+		}
+	}
+	for _, c := range []*casefile.Case{c, other} {
+		must(t, c.SaveHits(ctx, 1, []casefile.Hit{hit(c, "a", "one"), hit(c, "b", "two"), hit(c, "c", "three"), hit(c, "d", "four")}, true))
+		r.planned(c, plan.Waiting)
+	}
+	// A transaction that has moved an item must not hold up another, and neither may be lost.
+	slow, err := r.file.Pool().Begin(ctx)
+	must(t, err)
+	_, err = slow.Exec(ctx, "UPDATE items SET state = 'kept' WHERE case_id = $1 AND n = 1", c.ID)
+	must(t, err)
+	altered := r.items(c)[1]
+	altered.Move(plan.Altered)
+	must(t, c.Finish(ctx, []*plan.Item{altered}))
+	pending(c, 3)
+	must(t, slow.Commit(ctx))
+	pending(c, 2)
+	must(t, c.Reissue(ctx, []int{3}))
+	pending(c, 1)
+	must(t, c.Close(ctx, erasure.Status{Case: c.ID, State: erasure.Cancelled}, "entry"))
+	pending(c, 0)
+	pending(other, 4)
+}
+
 func TestALateAttemptCannotCarryOutWhatWaitsAgain(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
 	c := r.create()

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,6 +22,8 @@ const (
 	candidateBatch = 50
 	// maxStays limits how many records that must stay are checked in each collection.
 	maxStays = 2000
+	// longSearch is the number of records above which a collection with too few controls is not read for more again in the same pass.
+	longSearch = 10_000
 )
 
 var errEnough = errors.New("enough")
@@ -30,6 +33,8 @@ type watched struct {
 	// Controls are records of other customers. Stays are records in the manifest that are not to be deleted.
 	Controls [][]byte `json:"controls"`
 	Stays    [][]byte `json:"stays"`
+	// Exhausted is the pass in which a long search found too few controls, or 0.
+	Exhausted int `json:"exhausted,omitempty"`
 	// Begun is true once a stage has started. Early counts the controls that the app had already deleted by then.
 	Begun bool `json:"begun,omitempty"`
 	Early int  `json:"early,omitempty"`
@@ -57,13 +62,16 @@ func (e *Engine) NoteControls(ctx context.Context, step Step) error {
 	if err != nil {
 		return err
 	}
-	noted := map[string]watched{}
+	noted, before := map[string]watched{}, map[string]watched{}
+	if err := o.file.Note(ctx, noteControls+d.Name, &before); err != nil {
+		return err
+	}
 	for _, c := range collections {
 		if c.Layer == config.Cache || d.Service() { // cache entries expire by themselves, and a service cannot list other customers
 			continue
 		}
-		var w watched
-		if w.Controls, err = o.controls(ctx, c); err != nil {
+		w, err := o.controls(ctx, c, step.Pass, before[c.Name])
+		if err != nil {
 			return err
 		}
 		if w.Stays, err = o.stays(ctx, c); err != nil {
@@ -74,22 +82,24 @@ func (e *Engine) NoteControls(ctx context.Context, step Step) error {
 	return o.file.SetNote(ctx, noteControls+d.Name, noted)
 }
 
-func (o *open) controls(ctx context.Context, c *config.Collection) (controls [][]byte, err error) {
-	search := o.search(c)
+// controls picks a few records of a collection that have nothing to do with the case.
+func (o *open) controls(ctx context.Context, c *config.Collection, pass int, before watched) (w watched, err error) {
+	search, read := o.search(c), 0
 	var candidates []string
 	sift := func() error {
 		listed, err := o.file.InManifest(ctx, o.refs(c, candidates))
 		for _, key := range candidates {
-			if len(controls) < controlsPerCollection && !listed[record.Ref(o.file.Digests, c, key)] {
-				controls = append(controls, []byte(key))
+			if len(w.Controls) < controlsPerCollection && !listed[record.Ref(o.file.Digests, c, key)] {
+				w.Controls = append(w.Controls, []byte(key))
 			}
 		}
-		if candidates = nil; err == nil && len(controls) == controlsPerCollection {
+		if candidates = nil; err == nil && len(w.Controls) == controlsPerCollection {
 			return errEnough
 		}
 		return err
 	}
-	err = o.Stores.Get(c.Destination).Scan(ctx, c.Name, adapters.Scan{Visit: func(r *adapters.Record) error {
+	visit := func(r *adapters.Record) error {
+		read++
 		if hit, _ := search.Screen(r); !hit {
 			candidates = append(candidates, r.Clone().Key)
 		}
@@ -97,14 +107,35 @@ func (o *open) controls(ctx context.Context, c *config.Collection) (controls [][
 			return sift()
 		}
 		return nil
-	}})
+	}
+	if before.Exhausted != pass || pass == 0 {
+		err = o.Stores.Get(c.Destination).Scan(ctx, c.Name, adapters.Scan{Visit: visit})
+	} else {
+		var records map[string]*adapters.Record
+		records, err = o.readKeys(ctx, c, keyStrings(before.Controls))
+		for _, r := range records {
+			err = cmp.Or(err, visit(r))
+		}
+		w.Exhausted = pass
+	}
 	if err == nil {
 		err = sift()
 	}
 	if errors.Is(err, errEnough) {
-		err = nil
+		return w, nil
 	}
-	return controls, err
+	if read > longSearch {
+		w.Exhausted = pass
+	}
+	return w, err
+}
+
+func keyStrings(noted [][]byte) []string {
+	keys := make([]string, len(noted))
+	for i, key := range noted {
+		keys[i] = string(key)
+	}
+	return keys
 }
 
 // checksCascades reports whether a store itself refuses a delete that would remove other records too.
@@ -227,10 +258,7 @@ func (o *open) checkControls(ctx context.Context, destination string) (Controls,
 
 // countLost counts the keys that are present, and those that are gone although no case deleted them.
 func (o *open) countLost(ctx context.Context, c *config.Collection, noted [][]byte) (present, lost int, err error) {
-	keys := make([]string, len(noted))
-	for i, key := range noted {
-		keys[i] = string(key)
-	}
+	keys := keyStrings(noted)
 	records, err := o.present(ctx, c, keys)
 	if err != nil {
 		return 0, 0, err

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -160,6 +161,8 @@ type store struct {
 	losesReply bool
 	triggers   bool
 	scans      map[string]int
+	// looks counts the scans that are not part of a search.
+	looks atomic.Int64
 	// large makes the catalog say that each table has a million rows.
 	large bool
 }
@@ -173,7 +176,9 @@ func (s *store) Catalog(ctx context.Context) ([]adapters.Listing, error) {
 }
 
 func (s *store) Scan(ctx context.Context, collection string, scan adapters.Scan) error {
-	if scan.Checkpoint != nil && s.scans != nil {
+	if scan.Checkpoint == nil {
+		s.looks.Add(1)
+	} else if s.scans != nil {
 		s.scans[collection]++
 	}
 	return s.Store.Scan(ctx, collection, scan)

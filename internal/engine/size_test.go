@@ -27,6 +27,25 @@ func TestACommonFormIsCountedAndNotSavedUnlessBesideACertainMatch(t *testing.T) 
 	}
 }
 
+func TestALargeTableWithFewControlsIsReadForThemOnce(t *testing.T) {
+	r := newRig(t, tables("notes id user_id body"), "name: notes, owner: user_id")
+	for i := range 10_100 {
+		r.put("notes", fmt.Sprintf("id=%d|user_id=u_%d|body=Lunch with Ilsa today.", i, 2000+i))
+	}
+	r.put("notes", "id=a|user_id=u_1002|body=Ilsa Varnhagen pays late. Tea is at four.", "id=b|user_id=u_1002|body=Ilsa Varnhagen rows. Bring chairs.", "id=control|user_id=u_1003|body=Nothing.")
+	c := r.erase(ilsa).waits("notes a other_owner", "notes b other_owner")
+	before := r.stores[r.engine.Config.Destinations[0].Name].looks.Load()
+	c.send(erasure.Delete, c.items(plan.Waiting)[0])
+	c.advance()
+	if n := r.stores[r.engine.Config.Destinations[0].Name].looks.Load() - before; n != 0 {
+		t.Errorf("one decision took %d scans", n)
+	}
+	c.decide(erasure.Delete)
+	if control := c.checks[c.brief.Destinations[0]].Control; control != erasure.ControlIntact {
+		t.Errorf("the control is %q", control)
+	}
+}
+
 func TestAWaveOfManyCollectionsIsBounded(t *testing.T) {
 	var definitions, collections []string
 	for i := range 100 {

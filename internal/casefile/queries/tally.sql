@@ -1,11 +1,11 @@
 -- name: Records :many
 -- Counts records by what happened to their versions. A successor is a further record deleted at the same key, except in
--- a cache. Waiting items are usually their record's only version, so they are counted from the index alone.
+-- a cache. Waiting items are usually their record's only version, so they are taken from queue_counts.
 WITH active AS (
     SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items a WHERE a.shelf = @case_id::text || ' active' AND class <> ''
 ), queued AS (
-    SELECT destination, split_part(shelf, ' ', 2) AS resting, count(*) AS items FROM items q
-    WHERE q.shelf IN (@case_id::text || ' waiting', @case_id::text || ' following') GROUP BY destination, shelf
+    SELECT destination, split_part(shelf, ' ', 2) AS resting, sum(items) AS items FROM queue_counts q
+    WHERE q.shelf IN (@case_id::text || ' waiting', @case_id::text || ' following') GROUP BY destination, shelf HAVING sum(items) > 0
 ), returned AS (
     SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items r
     WHERE EXISTS (SELECT FROM queued) AND r.ref = ANY(ARRAY(SELECT ref FROM active)) AND r.shelf || '' IN (@case_id::text || ' waiting', @case_id::text || ' following')
