@@ -41,9 +41,9 @@ func (s *session) Delete(ctx context.Context, batches []*batch) ([]sqlstore.Effe
 		}
 		// With track_counts off, Postgres has no statistics on deleted rows, so use the DELETE's own row count. That is enough, because the
 		// function obstacle has checked that no trigger or cascade can run.
-		if !seen.counted && len(others) == 0 {
+		if !s.counting && len(others) == 0 {
 			extra += count
-		} else if !seen.counted {
+		} else if !s.counting {
 			extra = 0
 		}
 		effects, err = append(effects, sqlstore.Effect{Target: &t.Table, ExtraDeletes: extra}), s.unlink(ctx, t, batches[i].Records())

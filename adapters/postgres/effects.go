@@ -19,7 +19,6 @@ type effect struct {
 // observed holds the effects of one statement on all tables. The targets are the tables that it was meant to change.
 type observed struct {
 	targets []*table
-	counted bool // false where track_counts is off
 	tables  []effect
 }
 
@@ -33,29 +32,21 @@ const effectsQuery = `
 	JOIN pg_namespace n ON n.oid = r.relnamespace
 	WHERE deleted + inserted + updated > 0 ORDER BY c.oid`
 
-func (s *session) counting(ctx context.Context) (bool, error) {
-	return s.exists(ctx, "SELECT WHERE current_setting('track_counts')::bool", nil)
-}
-
 // obstacle returns a Refusal if the effects of a change to the table could not be checked.
-func (s *session) obstacle(ctx context.Context, t *table) error {
+func (s *session) obstacle(t *table) error {
 	if slices.ContainsFunc(t.tree, func(m member) bool { return m.Kind == "f" }) {
 		return sqlstore.Refuse("%s has rows on another server, where cascades cannot be seen; make that server a destination of its own", t.Name)
 	}
-	counting, err := s.counting(ctx)
-	if err == nil && !counting && !t.Derived && slices.ContainsFunc(t.tree, func(m member) bool { return m.Reactive }) {
+	if !s.counting && !t.Derived && slices.ContainsFunc(t.tree, func(m member) bool { return m.Reactive }) {
 		return sqlstore.Refuse("track_counts is off, so what the triggers and cascades of %s do cannot be seen; turn it on", t.Name)
 	}
-	return err
+	return nil
 }
 
 // watch runs a statement and compares the row counters before and after. The counters do not start at zero, because
 // they can include the connection's earlier transactions.
 func (s *session) watch(ctx context.Context, sql string, args params, targets ...*table) (count int, e observed, err error) {
 	e.targets = targets
-	if e.counted, err = s.counting(ctx); err != nil {
-		return 0, e, err
-	}
 	before, err := lookUp[effect](ctx, s, effectsQuery)
 	if err != nil {
 		return 0, e, err

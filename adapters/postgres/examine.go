@@ -56,7 +56,7 @@ func (s *Store) Examine(ctx context.Context) ([]adapters.Finding, error) {
 }
 
 func (s *session) examineTriggers(ctx context.Context, t *table, f *sqlstore.Findings) error {
-	if err := f.AddRefusal(s.obstacle(ctx, t)); err != nil {
+	if err := f.AddRefusal(s.obstacle(t)); err != nil {
 		return err
 	}
 	// In tgtype, 8 is DELETE and 16 is UPDATE. In ev_type, 2 is UPDATE and 4 is DELETE.

@@ -11,7 +11,7 @@ import (
 
 // Lock uses a savepoint, so that the caller can still read the rows in this transaction if locking fails.
 func (s *session) Lock(ctx context.Context, t *table, keys []string, withVectors bool) (sqlstore.Rows, error) {
-	if err := s.obstacle(ctx, t); err != nil {
+	if err := s.obstacle(t); err != nil {
 		return nil, err
 	} else if t.Derived { // a materialized view's rows cannot be locked, so only read them
 		return s.Fetch(ctx, t, keys, withVectors)
@@ -21,8 +21,7 @@ func (s *session) Lock(ctx context.Context, t *table, keys []string, withVectors
 	}
 	rows, failure := s.fetch(ctx, t, keys, withVectors, " FOR UPDATE SKIP LOCKED")
 	if failure == nil {
-		_, err := s.exec(ctx, "RELEASE locking", nil)
-		return rows, err
+		return rows, nil // the commit releases the savepoint
 	} else if _, err := s.exec(ctx, "ROLLBACK TO locking", nil); err != nil {
 		return nil, failure
 	} else if hasCode(failure, "0A000") {

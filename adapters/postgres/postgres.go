@@ -111,7 +111,7 @@ const settings = `; SET LOCAL row_security = off; SET LOCAL statement_timeout = 
 
 // whichServer checks the server at the start of every transaction, since a pooler or a failover can switch servers at
 // any time.
-const whichServer = "; SELECT pg_is_in_recovery(), current_setting('server_version_num')::int >= 120000, pg_backend_pid()"
+const whichServer = "; SELECT pg_is_in_recovery(), current_setting('server_version_num')::int >= 120000, pg_backend_pid(), current_setting('track_counts')::bool"
 
 // These are the modes of transaction. The last two exist only for Postgres.
 const (

@@ -25,6 +25,8 @@ type session struct {
 	limit  time.Duration
 	// pooled is true behind a pooler, where the next transaction may not find a statement that this one prepares.
 	pooled bool
+	// counting is false where track_counts is off.
+	counting bool
 }
 
 func (s *Store) begin(ctx context.Context, mode sqlstore.Mode) (_ *session, err error) {
@@ -38,6 +40,7 @@ func (s *Store) begin(ctx context.Context, mode sqlstore.Mode) (_ *session, err 
 	results, err := tx.conn.PgConn().Exec(ctx, begins[mode]+fmt.Sprintf(settings, max(1, s.Timeout.Milliseconds()))).ReadAll()
 	if err == nil {
 		server := results[slices.IndexFunc(results, func(r *pgconn.Result) bool { return len(r.Rows) > 0 })].Rows[0]
+		tx.counting = string(server[3]) == "t"
 		switch tx.pooled = string(server[2]) != fmt.Sprint(tx.conn.PgConn().PID()); {
 		case string(server[0]) == "t":
 			err = errStandby

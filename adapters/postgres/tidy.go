@@ -97,8 +97,8 @@ func (s *session) analyze(ctx context.Context, t *table) error {
 	}
 	_, err := lookUp[struct{ Cleared bool }](ctx, s, `
 			SELECT pg_clear_attribute_stats(s.schemaname::text, s.tablename::text, s.attname::text, s.inherited) IS NOT NULL
-			FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-			JOIN pg_stats s ON s.schemaname = n.nspname AND s.tablename = c.relname
+			FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace,
+				LATERAL (SELECT * FROM pg_stats WHERE schemaname = n.nspname AND tablename = c.relname OFFSET 0) s
 			WHERE c.oid = ANY($1) AND c.reltuples = 0 AND (c.relkind = 'p' OR NOT s.inherited) AND has_table_privilege(c.oid, 'MAINTAIN')`, t.oids())
 	return err
 }

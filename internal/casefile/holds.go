@@ -60,9 +60,10 @@ func (f *File) Unheld(ctx context.Context) ([]string, error) { return f.q.Unheld
 // HeldIn returns each collection that has held records, under the name that it had when the hold was placed.
 func (f *File) HeldIn(ctx context.Context) ([]query.HeldInRow, error) { return f.q.HeldIn(ctx) }
 
-// Collections returns the collections in which the case has items, as destination/collection.
-func (c *Case) Collections(ctx context.Context) ([]string, error) {
-	return c.file.q.CaseCollections(ctx, c.ID)
+// Collections returns the collections in which the case has items, as destination/collection. Of the filter, only States and
+// Staying apply.
+func (c *Case) Collections(ctx context.Context, f Filter) ([]string, error) {
+	return c.file.q.CaseCollections(ctx, query.CaseCollectionsParams{CaseID: c.ID, States: names(f.States), Staying: f.Staying})
 }
 
 // CopyHold applies the holds on one record to another record too. Releasing a hold frees both.

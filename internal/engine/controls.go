@@ -62,6 +62,10 @@ func (e *Engine) NoteControls(ctx context.Context, step Step) error {
 	if err != nil {
 		return err
 	}
+	staying, err := o.mayHave(ctx, d, casefile.Filter{Staying: true})
+	if err != nil {
+		return err
+	}
 	noted, before := map[string]watched{}, map[string]watched{}
 	if err := o.file.Note(ctx, noteControls+d.Name, &before); err != nil {
 		return err
@@ -71,10 +75,10 @@ func (e *Engine) NoteControls(ctx context.Context, step Step) error {
 			continue
 		}
 		w, err := o.controls(ctx, c, step.Pass, before[c.Name])
-		if err != nil {
-			return err
+		if err == nil && staying(c) {
+			w.Stays, err = o.stays(ctx, c)
 		}
-		if w.Stays, err = o.stays(ctx, c); err != nil {
+		if err != nil {
 			return err
 		}
 		noted[c.Name] = w

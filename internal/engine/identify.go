@@ -49,9 +49,9 @@ func (e *Engine) Identify(ctx context.Context, s Search) (items int, err error) 
 	if err != nil {
 		return 0, err
 	}
-	var concerned []*config.Collection
+	unfinished := func(*config.Collection) bool { return false }
 	if s.Pass > 1 {
-		if concerned, err = o.concerned(ctx, e.Config.Destination(s.Destination)); err != nil {
+		if unfinished, err = o.mayHave(ctx, e.Config.Destination(s.Destination), casefile.Filter{States: plan.OpenStates()}); err != nil {
 			return 0, err
 		}
 	}
@@ -71,7 +71,7 @@ func (e *Engine) Identify(ctx context.Context, s Search) (items int, err error) 
 				ranges[i].watch = watch()
 			}
 		}
-		if sc := ranges[0]; first[due[0].Collection] == due[0].ID && slices.Contains(concerned, sc.Collection) && sc.Collection.Layer != config.Cache {
+		if sc := ranges[0]; first[due[0].Collection] == due[0].ID && unfinished(sc.Collection) && sc.Collection.Layer != config.Cache {
 			if err := o.withSlot(ctx, s.Destination, func() error { return sc.reread(ctx) }); err != nil {
 				return 0, err
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"unrecall/adapters"
+	"unrecall/internal/casefile"
 	"unrecall/internal/config"
 )
 
@@ -18,13 +19,23 @@ func (o *open) concerned(ctx context.Context, d *config.Destination) ([]*config.
 	if len(d.Collections) <= manyCollections {
 		return d.Collections, nil
 	}
-	found, err := o.file.Collections(ctx)
-	slices.Sort(found)
-	rest := slices.DeleteFunc(slices.Clone(d.Collections[manyCollections:]), func(c *config.Collection) bool {
-		_, has := slices.BinarySearch(found, c.Ref())
-		return !has
-	})
+	has, err := o.mayHave(ctx, d, casefile.Filter{})
+	rest := slices.DeleteFunc(slices.Clone(d.Collections[manyCollections:]), func(c *config.Collection) bool { return !has(c) })
 	return slices.Concat(d.Collections[:manyCollections], rest), err
+}
+
+// mayHave returns a function that is false for collections with no item that passes the filter. It saves a query for each
+// collection if the destination has many, and is otherwise always true.
+func (o *open) mayHave(ctx context.Context, d *config.Destination, filter casefile.Filter) (func(*config.Collection) bool, error) {
+	if len(d.Collections) <= manyCollections {
+		return func(*config.Collection) bool { return true }, nil
+	}
+	found, err := o.file.Collections(ctx, filter)
+	slices.Sort(found)
+	return func(c *config.Collection) bool {
+		_, has := slices.BinarySearch(found, c.Ref())
+		return has
+	}, err
 }
 
 // tablesOf indexes the catalog by table name. It returns nil unless the destination has many tables.

@@ -34,7 +34,7 @@ func (e *Engine) followHoldsOf(ctx context.Context, id string, held casefile.Fil
 	if err != nil {
 		return err
 	}
-	known, err := file.Collections(ctx)
+	known, err := file.Collections(ctx, casefile.Filter{})
 	if err != nil {
 		return err
 	}

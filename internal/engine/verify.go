@@ -101,12 +101,13 @@ func (o *open) awaitWriters(ctx context.Context, step Step) error {
 func (o *open) readBack(ctx context.Context, c *config.Collection, v *Verification) error {
 	filter := casefile.Filter{Destination: c.Destination, Collection: c.Name, States: []plan.State{plan.Done, plan.Gone}, Limit: deleteBatch}
 	meter := progress.Start(ctx, "reading back "+c.Ref(), 0)
-	for {
-		items, err := o.file.Items(ctx, filter)
-		if err != nil || len(items) == 0 {
+	for more := true; more; {
+		page, err := o.file.Items(ctx, filter)
+		if err != nil || len(page) == 0 {
 			return err
 		}
-		items = plan.Batch(items, deleteBatch)
+		items := plan.Batch(page, deleteBatch)
+		more = len(page) == filter.Limit || len(items) < len(page)
 		filter.After = items[len(items)-1].N
 		if err := o.Stores.Throttle(ctx, c.Destination, len(items)); err != nil {
 			return err
@@ -152,6 +153,7 @@ func (o *open) readBack(ctx context.Context, c *config.Collection, v *Verificati
 			return err
 		}
 	}
+	return nil
 }
 
 func hasShapes(r *adapters.Record, shapes map[string]shape.Shape) bool {

@@ -8,7 +8,7 @@ ON CONFLICT DO NOTHING;
 SELECT id, request FROM cases WHERE idempotency = @idempotency;
 
 -- name: OpenCase :one
-SELECT *, coalesce(key_expires_at <= now(), false)::bool AS expired, pg_snapshot_xmin(pg_current_snapshot())::text AS mark FROM cases WHERE id = @id;
+SELECT *, coalesce(key_expires_at <= now(), false)::bool AS expired, (txid_snapshot_xmin(txid_current_snapshot()) % 4294967296)::text AS mark FROM cases WHERE id = @id;
 
 -- name: Statuses :many
 SELECT status, stated FROM cases

@@ -32,7 +32,8 @@ UPDATE holds SET ground = @ground WHERE ground = @was::text AND ref IN (SELECT i
 SELECT DISTINCT i.case_id, i.destination, i.collection FROM holds h JOIN items i ON i.case_id = h.case_id AND i.ref = h.ref;
 
 -- name: CaseCollections :many
-SELECT DISTINCT (destination || '/' || collection)::text FROM items WHERE case_id = @case_id;
+SELECT DISTINCT (destination || '/' || collection)::text FROM items WHERE case_id = @case_id
+    AND (@states::text[] IS NULL OR state = ANY(@states)) AND (NOT @staying::bool OR action <> 'delete');
 
 -- name: CopyHold :exec
 INSERT INTO holds (ref, case_id, item, ground, review_by)

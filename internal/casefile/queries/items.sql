@@ -11,7 +11,7 @@ FROM items i WHERE (@active::bool OR i.case_id = @case_id::text) AND i.n > @afte
     AND (@layer::text = '' OR i.layer::text = @layer) AND (@states::text[] IS NULL OR i.state = ANY(@states))
     AND (@numbers::int[] IS NULL OR i.n = ANY(@numbers)) AND (NOT @listed::bool OR i.class <> '')
     AND (NOT @active::bool OR i.shelf = @case_id::text || ' active') AND (NOT @staying::bool OR i.action <> 'delete')
-    AND (@since::text = '' OR age(i.xmin) <= age(nullif(@since::text, '')::xid8::xid))
+    AND (@since::text = '' OR age(i.xmin) <= age(nullif(@since::text, '')::xid))
     AND (NOT @newest::bool OR i.n = (
         SELECT v.n FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id ORDER BY v.seen DESC, v.n DESC LIMIT 1))
 ORDER BY i.n LIMIT @most::int;

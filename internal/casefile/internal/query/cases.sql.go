@@ -213,7 +213,7 @@ func (q *Queries) Note(ctx context.Context, arg NoteParams) ([]byte, error) {
 }
 
 const openCase = `-- name: OpenCase :one
-SELECT id, wrapped_key, key_expires_at, subject, kind, request, idempotency, recheck_of, received_at, started_at, closed_at, erased, runs, pass, round, last_item, revision, status, entry, config, stated, follows, typed_as, scope, kept, kept_key, coalesce(key_expires_at <= now(), false)::bool AS expired, pg_snapshot_xmin(pg_current_snapshot())::text AS mark FROM cases WHERE id = $1
+SELECT id, wrapped_key, key_expires_at, subject, kind, request, idempotency, recheck_of, received_at, started_at, closed_at, erased, runs, pass, round, last_item, revision, status, entry, config, stated, follows, typed_as, scope, kept, kept_key, coalesce(key_expires_at <= now(), false)::bool AS expired, (txid_snapshot_xmin(txid_current_snapshot()) % 4294967296)::text AS mark FROM cases WHERE id = $1
 `
 
 type OpenCaseRow struct {

@@ -14,10 +14,17 @@ import (
 
 const caseCollections = `-- name: CaseCollections :many
 SELECT DISTINCT (destination || '/' || collection)::text FROM items WHERE case_id = $1
+    AND ($2::text[] IS NULL OR state = ANY($2)) AND (NOT $3::bool OR action <> 'delete')
 `
 
-func (q *Queries) CaseCollections(ctx context.Context, caseID string) ([]string, error) {
-	rows, err := q.db.Query(ctx, caseCollections, caseID)
+type CaseCollectionsParams struct {
+	CaseID  string
+	States  []string
+	Staying bool
+}
+
+func (q *Queries) CaseCollections(ctx context.Context, arg CaseCollectionsParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, caseCollections, arg.CaseID, arg.States, arg.Staying)
 	if err != nil {
 		return nil, err
 	}

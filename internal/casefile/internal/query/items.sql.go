@@ -257,7 +257,7 @@ FROM items i WHERE ($2::bool OR i.case_id = $3::text) AND i.n > $4
     AND ($7::text = '' OR i.layer::text = $7) AND ($8::text[] IS NULL OR i.state = ANY($8))
     AND ($9::int[] IS NULL OR i.n = ANY($9)) AND (NOT $10::bool OR i.class <> '')
     AND (NOT $2::bool OR i.shelf = $3::text || ' active') AND (NOT $11::bool OR i.action <> 'delete')
-    AND ($12::text = '' OR age(i.xmin) <= age(nullif($12::text, '')::xid8::xid))
+    AND ($12::text = '' OR age(i.xmin) <= age(nullif($12::text, '')::xid))
     AND (NOT $13::bool OR i.n = (
         SELECT v.n FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id ORDER BY v.seen DESC, v.n DESC LIMIT 1))
 ORDER BY i.n LIMIT $14::int
