@@ -12,8 +12,10 @@ import (
 const (
 	smallestRange = 4 << 20 // bytes; a smaller range is not worth its own activity
 	sampledBytes  = 4 << 20
-	// If rows are not stored in key order, each range reads every page of the table, so use only a few large ranges.
+	// If rows are not stored in key order, each range reads every page of the table, so use only a few large ranges. Two are worth it
+	// sooner, since the worker searches each range on one core.
 	smallestScatteredRange = 128 << 20
+	smallestScatteredHalf  = 16 << 20
 	mostScatteredRanges    = 4
 )
 
@@ -56,7 +58,7 @@ func (s *Store) Split(ctx context.Context, collection string, n int) ([]string, 
 			return err
 		}
 		if stored.Sweepable && !stored.Ordered {
-			n = min(n, mostScatteredRanges, int(stored.Bytes/smallestScatteredRange))
+			n = min(n, mostScatteredRanges, int(max(stored.Bytes/smallestScatteredRange, min(2, stored.Bytes/smallestScatteredHalf))))
 		}
 		if n = min(n, int(stored.Bytes/smallestRange)); n < 2 {
 			return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"maps"
 	"math"
 	"net"
 	"slices"
@@ -53,6 +54,17 @@ func (c *class) flat() bool {
 	return len(c.types) > 0
 }
 
+// plainVectors reports whether one gRPC request can return all of an object's vectors. It cannot return a multi-vector, nor an
+// unnamed vector beside named ones.
+func (c *class) plainVectors() bool {
+	for name := range c.VectorConfig {
+		if multi, _ := c.index(name)["multivector"].(map[string]any); multi["enabled"] == true || c.VectorIndexType != "" {
+			return false
+		}
+	}
+	return true
+}
+
 // errNeedsREST means that gRPC cannot return this page exactly, so it must be fetched with REST.
 var errNeedsREST = errors.New("this page needs REST")
 
@@ -85,15 +97,30 @@ func (s *Store) grpcNearest(ctx context.Context, c *class, tenant string, vector
 }
 
 func (s *Store) grpcPage(ctx context.Context, c *class, after address, limit int) ([]object, error) {
-	reply, err := s.grpcSearch(ctx, &pb.SearchRequest{
-		Collection:  c.name,
-		Tenant:      after.Tenant,
-		After:       after.ID,
-		Limit:       uint32(limit), //nolint:gosec // at most largestPage
-		Properties:  &pb.PropertiesRequest{ReturnAllNonrefProperties: true},
-		Metadata:    &pb.MetadataRequest{Uuid: true},
-		Uses_127Api: true,
+	return s.grpcObjects(ctx, &pb.SearchRequest{
+		Collection: c.name, Tenant: after.Tenant, After: after.ID, Limit: uint32(limit), //nolint:gosec // at most largestPage
+		Metadata: &pb.MetadataRequest{Uuid: true},
 	})
+}
+
+// grpcFind returns those of these objects that the index of UUIDs leads to.
+func (s *Store) grpcFind(ctx context.Context, c *class, tenant string, ids []string, vectors bool) ([]object, error) {
+	metadata := &pb.MetadataRequest{Uuid: true, Vector: vectors && len(c.VectorConfig) == 0}
+	if vectors {
+		metadata.Vectors = slices.Collect(maps.Keys(c.VectorConfig))
+	}
+	return s.grpcObjects(ctx, &pb.SearchRequest{
+		Collection: c.name, Tenant: tenant, Limit: uint32(len(ids)), Metadata: metadata, //nolint:gosec // at most batchSize
+		Filters: &pb.Filters{
+			Operator: pb.Filters_OPERATOR_CONTAINS_ANY, Target: &pb.FilterTarget{Target: &pb.FilterTarget_Property{Property: "_id"}},
+			TestValue: &pb.Filters_ValueTextArray{ValueTextArray: &pb.TextArray{Values: ids}},
+		},
+	})
+}
+
+func (s *Store) grpcObjects(ctx context.Context, request *pb.SearchRequest) ([]object, error) {
+	request.Properties, request.Uses_127Api = &pb.PropertiesRequest{ReturnAllNonrefProperties: true}, true
+	reply, err := s.grpcSearch(ctx, request)
 	if status.Code(err) == codes.ResourceExhausted {
 		return nil, errNeedsREST // the page is too large for a gRPC message, so read it over REST
 	}
@@ -107,6 +134,10 @@ func (s *Store) grpcPage(ctx context.Context, c *class, after address, limit int
 			return nil, errNeedsREST // fall back to REST: a supported server would send even null properties
 		}
 		objects[i] = object{ID: result.GetMetadata().GetId(), Properties: make(map[string]any, len(fields))}
+		objects[i].Vector = floats(result.GetMetadata().GetVectorBytes())
+		for _, vector := range result.GetMetadata().GetVectors() {
+			objects[i].Named = append(objects[i].Named, adapters.Vector{Name: vector.GetName(), Values: floats(vector.GetVectorBytes())})
+		}
 		for name, field := range fields {
 			value, exact := fromProto(field)
 			if !exact {
@@ -116,6 +147,12 @@ func (s *Store) grpcPage(ctx context.Context, c *class, after address, limit int
 		}
 	}
 	return objects, nil
+}
+
+func floats(data []byte) []float32 {
+	values := make([]float32, len(data)/4)
+	_, _ = binary.Decode(data, binary.LittleEndian, values) // the data is long enough
+	return values
 }
 
 // fromProto returns a value as REST would give it, and whether it is sure to be the same.

@@ -45,9 +45,22 @@ func (s *Store) Read(ctx context.Context, collection string, keys []string) ([]a
 // getAll returns those of the objects that exist.
 func (s *Store) getAll(ctx context.Context, c *class, tenant string, ids []string, vectors bool) ([]*object, error) {
 	objects := make([]*object, len(ids))
+	// One search is ten times cheaper than a request for each object. But it asks a single replica, and goes through an index. So each
+	// object that the search does not return, for whatever reason, is requested by itself.
+	if len(ids) > 1 && s.grpc != nil && c.flat() && !c.replicated() && (!vectors || c.plainVectors()) {
+		found, _ := s.grpcFind(ctx, c, tenant, ids, vectors)
+		for i := range found {
+			if at := slices.Index(ids, found[i].ID); at >= 0 {
+				objects[at] = &found[i]
+			}
+		}
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(readers)
 	for i, id := range ids {
+		if objects[i] != nil {
+			continue
+		}
 		group.Go(func() (err error) {
 			objects[i], err = s.get(ctx, c, address{tenant, id}, vectors)
 			return err

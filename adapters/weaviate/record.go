@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"unrecall/adapters"
 	"unrecall/adapters/internal/content"
@@ -20,6 +21,8 @@ type object struct {
 	Properties map[string]any             `json:"properties"`
 	Vector     []float32                  `json:"vector,omitempty"`
 	Vectors    map[string]json.RawMessage `json:"vectors,omitempty"`
+	// Named replaces Vectors in a gRPC result.
+	Named []adapters.Vector `json:"-"`
 }
 
 // vectors returns the object's plain vectors, and the name of a multi-vector if it has one.
@@ -30,6 +33,9 @@ func (o *object) vectors(c *class) (vectors []adapters.Vector, multi string) {
 		}
 	}
 	add("", o.Vector)
+	for _, v := range slices.SortedFunc(slices.Values(o.Named), func(a, b adapters.Vector) int { return strings.Compare(a.Name, b.Name) }) {
+		add(v.Name, v.Values)
+	}
 	for _, name := range slices.Sorted(maps.Keys(o.Vectors)) {
 		var values []float32
 		if json.Unmarshal(o.Vectors[name], &values) != nil {

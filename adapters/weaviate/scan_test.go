@@ -1,11 +1,15 @@
 package weaviate
 
 import (
+	"encoding/json"
 	"math"
 	"net/http"
+	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/google/uuid"
 	pb "github.com/weaviate/weaviate/grpc/generated/protocol/v1"
 
 	"unrecall/adapters"
@@ -63,6 +67,39 @@ func TestFlatTypesAreTheSameEveryWay(t *testing.T) {
 		t.Errorf("gRPC was not used: %v", err)
 	}
 	f.threeWays(f.put(object{Properties: m{"p_int": math.MaxInt64}}))
+}
+
+func TestABatchIsReadWithOneSearchAndOnlyTheAbsentAreRequested(t *testing.T) {
+	const own = `{"vectorizer":{"none":{}},"vectorIndexType":"hnsw"}`
+	for name, test := range map[string]struct {
+		schema string
+		object object
+	}{
+		"one vector":    {plain, object{Vector: []float32{0.25, -1}}},
+		"named vectors": {plain + `,"vectorConfig":{"b":` + own + `,"a":` + own + `,"unset":` + own + `}`, object{Vectors: map[string]json.RawMessage{"a": []byte("[1,0.5]"), "b": []byte("[0.1,2,3]")}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, test.schema)
+			test.object.Properties = m{"text": "Ilsa"}
+			keys := append(f.put(test.object, test.object, object{Properties: m{"text": "No vector."}}), uuid.NewString())
+			var requests atomic.Int32
+			server := httptest.NewServer(f.proxy(func(_ http.ResponseWriter, r *http.Request) bool {
+				if strings.Contains(r.URL.Path, "/objects/") {
+					requests.Add(1)
+				}
+				return false
+			}))
+			t.Cleanup(server.Close)
+			options := f.options(true)
+			options.URL = server.URL
+			got, err := open(t, options).Read(t.Context(), f.name, keys)
+			must(t, err)
+			want, err := f.open(false).Read(t.Context(), f.name, keys)
+			must(t, err)
+			equal(t, "the records", got, want)
+			equal(t, "records, and requests for single objects", []int{len(got), int(requests.Load())}, []int{3, 1})
+		})
+	}
 }
 
 const richTypes = `,{"name":"meta","dataType":["object"],"nestedProperties":[{"name":"who","dataType":["text"]},{"name":"n","dataType":["int"]}]},{"name":"friend","dataType":["#"]}]`
