@@ -1,38 +1,37 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
-	"unrecall/internal/erasure"
-	"unrecall/internal/plan"
-	"unrecall/internal/search/copies"
 	"unrecall/internal/search/share"
 )
 
 // aheadTimeout limits lookAhead. Anything that it has not read by then is left to the search.
 const aheadTimeout = 30 * time.Second
 
-// lookAhead fetches the subject's own texts before the first search, so that the search can look for copies in the same
-// pass. It is only an optimization: a text that it misses is picked up later.
+// lookAhead adds the subject's own records to the manifest before the first search. One reading of each collection can then also look
+// for their keys, their conversations and copies of their texts. It is only an optimization: the search finds whatever it misses.
 func (o *open) lookAhead(ctx context.Context, s Search, all []*config.Collection) (t tracing, err error) {
 	limited, cancel := context.WithTimeout(ctx, aheadTimeout)
 	defer cancel()
-	g := copies.Gather(o.Matcher, &copies.Origins{}, nil)
-	for _, c := range o.worthLookingAhead(limited, all) {
-		if o.gatherOwned(limited, s, g, c) != nil {
+	owned := o.worthLookingAhead(limited, all)
+	if len(owned) == 0 {
+		return t, ctx.Err()
+	}
+	for _, c := range owned {
+		if o.saveOwned(limited, s, c) != nil {
 			break // the scan will report the store's error
 		}
 	}
-	if len(g.Originals) == 0 {
-		return t, ctx.Err()
+	if o.file, err = o.Casefile.Case(ctx, s.Case); err != nil {
+		return t, err
 	}
-	g.Undecided = nil // these item numbers are temporary, and not those of the manifest
-	t = tracing{Edition: 1, Originals: len(g.Originals), Untraced: g.Untraced}
-	return t, o.saveOriginals(ctx, t, g)
+	return o.takeOriginals(ctx, s)
 }
 
 // worthLookingAhead returns the collections for lookAhead, or nil if it would not save time. All of the subject's texts
@@ -65,8 +64,8 @@ func (o *open) worthLookingAhead(ctx context.Context, all []*config.Collection) 
 	return nil
 }
 
-// gatherOwned adds to g the texts of the records in a collection that belong to the subject alone.
-func (o *open) gatherOwned(ctx context.Context, s Search, g *copies.Gatherer, c *config.Collection) error {
+// saveOwned adds to the manifest the records of a collection that belong to the subject alone.
+func (o *open) saveOwned(ctx context.Context, s Search, c *config.Collection) error {
 	owners := o.owners(o.Config.Destination(c.Destination))
 	scanners, err := o.scanners(ctx, s)
 	if err != nil || len(owners) == 0 {
@@ -76,32 +75,27 @@ func (o *open) gatherOwned(ctx context.Context, s Search, g *copies.Gatherer, c 
 	if err != nil {
 		return err
 	}
-	var records []*adapters.Record
-	bytes := 0
-	take := func() {
-		sc.meet(records...)
-		items := make([]*plan.Item, len(records))
-		for i, r := range records {
-			items[i] = sc.Again(r)
-			items[i].N = i + 1
+	save := func() error {
+		if err := sc.lookUpPeople(ctx); err != nil {
+			return err
 		}
-		plan.Settle(items, plan.Rules{Pass: s.Pass, Round: s.Round})
-		sources := g.Sources(items)
-		for i, it := range items {
-			if sources[it.N].Own && it.Facts.Owned && it.Class == erasure.Sole {
-				g.Take(it, sources[it.N], records[i], c)
+		sc.meet(sc.unread...)
+		for _, r := range sc.unread {
+			if item := sc.Again(r); item.Facts.Owned && !item.Facts.OtherOwner {
+				sc.add(item, *r)
 			}
 		}
-		records, bytes = nil, 0
+		sc.unread, sc.bytes = nil, 0
+		return sc.save(ctx)
 	}
-	defer take()
-	return share.Read(ctx, o.Stores, c, adapters.Scan{Owners: owners, Visit: func(r *adapters.Record) error {
-		if r.Size() > maxBody { // large records are left to the search
+	err = share.Read(ctx, o.Stores, c, adapters.Scan{Owners: owners, Visit: func(r *adapters.Record) error {
+		if r.Size() > maxBody || isStreamed(r) { // large records are left to the search
 			return nil
 		}
-		if records, bytes = append(records, new(r.Clone())), bytes+r.Size(); len(records) == hitBatch || bytes > hitBytes {
-			take()
+		if sc.unread, sc.bytes = append(sc.unread, new(r.Clone())), sc.bytes+r.Size(); len(sc.unread) < hitBatch && sc.bytes < hitBytes {
+			return nil
 		}
-		return nil
+		return save()
 	}})
+	return cmp.Or(err, save())
 }

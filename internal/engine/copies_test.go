@@ -244,6 +244,19 @@ func TestALargeTableOfOwnedRowsIsNotReadAgainForCopies(t *testing.T) {
 	}
 }
 
+func TestALargeTableOfOwnedRowsIsNotReadAgainForHerKeysOrConversations(t *testing.T) {
+	r := newRig(t, tables("messages id chat user_id body"), "name: messages, owner: user_id, conversation: chat")
+	r.stores["app"].large, r.stores["app"].scans = true, map[string]int{}
+	const hers, his = "7d444840-9dc0-11d1-b245-5ffdce74fad2", "id=3|chat=chat-b|user_id=u_1002|body=Order 550e8400-e29b-41d4-a716-446655440000 came."
+	r.put("messages", "id="+hers+"|chat=chat-a|user_id=u_1001|body=Hello.", "id=2|chat=chat-a|body=Hi.", his, "id=4|chat=chat-c|user_id=u_1003|body=See "+hers+" for that.")
+	c := r.erase(ilsa)
+	if n := r.stores["app"].scans["messages"]; n != 1 || len(c.items(plan.Waiting)) != 1 {
+		t.Errorf("the table was read %d times, want once, and the row with her key must wait\n%s", n, c.manifest())
+	}
+	c.decide(erasure.Delete).is(erasure.Erased)
+	r.holds("messages", his)
+}
+
 func TestVerificationFindsACopyMadeAfterHerOriginalsHaveGone(t *testing.T) {
 	r := traces(t)
 	r.put("notes", "id=1|user_id=u_1001|body="+confided)

@@ -266,7 +266,7 @@ func TestErasedIsTrueOnAnyApp(t *testing.T) {
 	o, ended := newOffice(t), map[erasure.State]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		w := newWorld(t, o)
-		w.before = w.act
+		w.before, w.stores["app"].large = w.act, rapid.Bool().Draw(t, "large tables")
 		c := w.erase(match.Party{Emails: ilsa.Emails})
 		defer func() { // the next app's case must not take up a request that this one leaves open
 			file, err := o.file.Case(ctx, c.step.Case)
