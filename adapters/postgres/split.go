@@ -22,6 +22,7 @@ const (
 // storage is how a table with a unique key lies on disk.
 type storage struct {
 	Bytes     int64
+	Toasted   int64  // the bytes of long values, which are stored apart from their rows
 	Pages     int    // the number of pages in the largest partition
 	Files     string // a hash of the file names, which changes on VACUUM FULL
 	Ordered   bool   // the rows are stored roughly in key order
@@ -32,6 +33,7 @@ type storage struct {
 func (s *session) storage(ctx context.Context, t *table) (storage, error) {
 	rows, err := lookUp[storage](ctx, s, `
 		SELECT coalesce(sum(pg_relation_size(o)), 0)::int8,
+			(SELECT coalesce(sum(pg_relation_size(reltoastrelid)), 0)::int8 FROM pg_class WHERE oid = ANY($1) AND reltoastrelid <> 0),
 			coalesce(max(pg_relation_size(o)), 0) / current_setting('block_size')::int,
 			md5(coalesce(string_agg(pg_relation_filepath(o), ' ' ORDER BY o), '')),
 			coalesce((SELECT bool_and(abs(correlation) > 0.9) FROM pg_stats WHERE schemaname = $2 AND tablename = $3 AND attname = $4), $5),
@@ -57,15 +59,16 @@ func (s *Store) Split(ctx context.Context, collection string, n int) ([]string, 
 		if err != nil {
 			return err
 		}
+		all := stored.Bytes + stored.Toasted
 		if stored.Sweepable && !stored.Ordered {
-			n = min(n, mostScatteredRanges, int(max(stored.Bytes/smallestScatteredRange, min(2, stored.Bytes/smallestScatteredHalf))))
+			n = min(n, mostScatteredRanges, int(max(all/smallestScatteredRange, min(2, all/smallestScatteredHalf))))
 		}
-		if n = min(n, int(stored.Bytes/smallestRange)); n < 2 {
+		if n = min(n, int(all/smallestRange)); n < 2 {
 			return nil
 		}
 		sql := fmt.Sprintf(`SELECT DISTINCT ON (t."$tile") %[1]s FROM (
 				SELECT %[1]s, ntile(%[2]d) OVER (ORDER BY %[1]s) AS "$tile" FROM %[3]s t TABLESAMPLE SYSTEM (%[4]g)) t
-			WHERE t."$tile" > 1 ORDER BY t."$tile", %[1]s`, t.KeyList(), n, t.sql, 100*sampledBytes/float64(stored.Bytes))
+			WHERE t."$tile" > 1 ORDER BY t."$tile", %[1]s`, t.KeyList(), n, t.sql, min(100, 100*sampledBytes/float64(stored.Bytes)))
 		var cuts [][]string
 		_, err = tx.stream(ctx, sql, nil, nil, func(values [][]byte) error {
 			cuts = append(cuts, sqlstore.Map(values, func(value []byte) string { return string(value) }))

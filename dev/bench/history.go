@@ -18,7 +18,7 @@ const activityQueue = enums.TASK_QUEUE_TYPE_ACTIVITY
 type history struct {
 	events int
 	took   time.Duration
-	// scanning lasts from the scheduling of the first scan to the end of the last.
+	// scanning lasts from the planning of the first scans, which may read the subject's own rows, to the end of the last scan.
 	scanning time.Duration
 	// shape says how many activities each step ran side by side.
 	shape []int
@@ -43,7 +43,7 @@ func (s *site) history(ctx context.Context, id string) (h history, err error) {
 				step, h.shape = scheduled.WorkflowTaskCompletedEventId, append(h.shape, 0)
 			}
 			h.shape[len(h.shape)-1]++
-			if scans[event.EventId] = scheduled.ActivityType.Name == "Identify"; scans[event.EventId] && firstScan.IsZero() {
+			if scans[event.EventId] = scheduled.ActivityType.Name == "Identify"; scheduled.ActivityType.Name == "NextWave" && firstScan.IsZero() {
 				firstScan = at
 			}
 		}
@@ -55,8 +55,10 @@ func (s *site) history(ctx context.Context, id string) (h history, err error) {
 		if event.EventType == enums.EVENT_TYPE_WORKFLOW_TASK_STARTED {
 			lastStep = at
 		} else if converter.GetDefaultDataConverter().FromPayloads(event.GetMarkerRecordedEventAttributes().GetDetails()["data"], &local) == nil && local.ActivityType != "" {
-			if local.ActivityType == "Identify" {
+			switch local.ActivityType {
+			case "NextWave":
 				firstScan = cmp.Or(firstScan, lastStep)
+			case "Identify":
 				h.scanning = local.ReplayTime.Sub(firstScan)
 			}
 			lastStep = local.ReplayTime

@@ -35,10 +35,10 @@ func (o *open) lookAhead(ctx context.Context, s Search, all []*config.Collection
 }
 
 // worthLookingAhead returns the collections for lookAhead, or nil if it would not save time. All of the subject's texts
-// must be in Postgres, which can filter by owner quickly, and some table must be large. It returns nil while other
-// cases run, since those share a scan.
+// must be in Postgres, which can filter by owner quickly, the subject must have an id, and some table must be large.
+// It returns nil while other cases run, since those share a scan.
 func (o *open) worthLookingAhead(ctx context.Context, all []*config.Collection) (owned []*config.Collection) {
-	if len(all) > manyCollections || !o.hub.Alone(o.file.ID) {
+	if len(all) > manyCollections || len(o.Party.AllIDs()) == 0 || !o.hub.Alone(o.file.ID) {
 		return nil
 	}
 	for _, c := range all {

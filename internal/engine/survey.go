@@ -116,7 +116,7 @@ type survey struct {
 	Config string `json:"config"`
 	// Ranges has, for each collection, the ranges that can be scanned in parallel.
 	Ranges map[string][][]byte `json:"ranges,omitempty"`
-	// Largest estimates the records in its largest collection. It is 0 if the catalog does not say.
+	// Largest estimates the records in its largest collection. It is 0 if the catalog does not say, or if a collection was worth splitting.
 	Largest int64 `json:"largest,omitempty"`
 }
 
@@ -170,6 +170,11 @@ func (e *Engine) look(ctx context.Context, d *config.Destination, v *view) error
 		}
 		if len(parts) > 1 {
 			e.ranges.Store(c, split{v.Ranges[c.Name], time.Now()})
+		}
+	}
+	for _, ranges := range v.Ranges {
+		if len(ranges) > 1 { // it is large in bytes, however few its records
+			v.Largest = 0
 		}
 	}
 	for _, l := range listings {

@@ -145,7 +145,7 @@ func Text(r *adapters.Record, path string) (string, bool) {
 // EachSelected is like Each, but takes selectors instead of a path.
 func EachSelected(r *adapters.Record, selectors []config.Selector, visit func(value string)) {
 	for _, s := range selectors {
-		if !applies(s, r) {
+		if len(s.Where) > 0 && !applies(s, r) {
 			continue
 		}
 		if s.Pattern == nil {
