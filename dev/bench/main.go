@@ -33,7 +33,7 @@ type bench struct {
 var rowNames = []string{"postgres", "mysql", "mariadb", "weaviate", "neo4j", "redis", "mongodb", "usual", "large", "recheck", "tenants", "listed", "members", "values", "sheet",
 	"crowd", "crowds", "directory", "echoes", "copies", "runs", "forget", "forgets", "purge",
 	"json", "english", "russian", "chinese", "meaning",
-	"queue", "talks", "deep", "decisions", "requests", "giant"}
+	"queue", "review", "talks", "deep", "decisions", "requests", "giant"}
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -132,6 +132,8 @@ func (b *bench) measure(ctx context.Context, row string) error {
 		return b.echoes(ctx)
 	case "queue":
 		return b.queue(ctx)
+	case "review":
+		return b.review(ctx)
 	case "talks":
 		return b.talks(ctx)
 	case "deep":

@@ -131,16 +131,18 @@ func (s *site) start(ctx context.Context, settings string) error {
 	if s.service, err = cases.Open(cfg, cases.Options{Environment: env}); err != nil {
 		return err
 	}
+	if !s.old { // an earlier release keeps its own casefile's format
+		if _, err := s.service.Casefile.Ready(ctx); err != nil {
+			return err
+		}
+	}
 	process := exec.CommandContext(ctx, s.worker, "--config", path) //nolint:gosec // the user's own flag
 	process.Env, process.Stdout, process.Stderr = env.Environ(), &s.output, &s.output
 	if err := process.Start(); err != nil {
 		return fmt.Errorf("%w; run make build", err)
 	}
 	s.process = process
-	if !s.old { // an earlier release keeps its own casefile's format
-		_, err = s.service.Casefile.Ready(ctx)
-	}
-	return errors.Join(err, s.awaitWorker(ctx))
+	return s.awaitWorker(ctx)
 }
 
 // awaitWorker keeps the worker's start out of the first timing.

@@ -21,15 +21,18 @@ UPDATE items SET decision = '', decided_by = '', authenticated = false
 WHERE items.case_id = @case_id AND n = ANY(@items::int[]) AND decision = 'hold';
 
 -- name: Unheld :many
-SELECT id FROM cases c WHERE wrapped_key IS NOT NULL AND key_expires_at IS NULL AND EXISTS (
-    SELECT FROM items i WHERE i.case_id = c.id AND i.state = 'held' AND i.lead = 0 AND NOT EXISTS (SELECT FROM holds h WHERE h.ref = i.ref))
+WITH sealed AS (SELECT id, started_at FROM cases WHERE wrapped_key IS NOT NULL AND key_expires_at IS NULL)
+SELECT id FROM sealed WHERE id IN (
+    SELECT i.case_id || '' FROM items i WHERE i.shelf = ANY(ARRAY(SELECT id || ' active' FROM sealed))
+        AND i.state = 'held' AND i.lead = 0 AND NOT EXISTS (SELECT FROM holds h WHERE h.ref = i.ref))
 ORDER BY started_at;
 
 -- name: Reground :exec
 UPDATE holds SET ground = @ground WHERE ground = @was::text AND ref IN (SELECT i.ref FROM items i WHERE i.case_id = @case_id);
 
 -- name: HeldIn :many
-SELECT DISTINCT i.case_id, i.destination, i.collection FROM holds h JOIN items i ON i.case_id = h.case_id AND i.ref = h.ref;
+SELECT DISTINCT i.case_id, i.destination, i.collection FROM holds h JOIN items i ON i.case_id || '' = h.case_id AND i.ref = h.ref
+WHERE i.ref = ANY(ARRAY(SELECT ref FROM holds));
 
 -- name: CaseCollections :many
 SELECT DISTINCT (destination || '/' || collection)::text FROM items WHERE case_id = @case_id

@@ -1,6 +1,8 @@
 -- A statement that changes an item's state is given the allowed earlier states, from the table in package plan.
 -- Comparing with case_id || '' stops the planner from using the primary key, which would read the whole case for each
 -- row.
+-- Nested loops are turned off (see Open), so a join reads the whole of each side unless that side has a condition of its own. That is
+-- why some joins repeat theirs as = ANY(ARRAY(...)). TestNoStepReadsALongQueueThatItDoesNotNeed checks it.
 
 -- name: Items :many
 SELECT n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt,
@@ -105,8 +107,8 @@ UPDATE items SET state = 'found', action = '', intended = false,
 WHERE shelf = @case_id::text || ' active' AND state = ANY(@before::text[]) AND (n = @n OR lead = @n);
 
 -- name: Reopen :exec
-UPDATE items SET state = 'found' WHERE case_id = @case_id AND state = ANY(@before::text[])
-    AND (n = ANY(@numbers::int[]) OR ref = ANY(@refs::uuid[]) AND action = 'delete' AND NOT reused);
+UPDATE items SET state = 'found' WHERE items.case_id = @case_id AND items.state = ANY(@before::text[]) AND items.n = ANY(@numbers::int[] || ARRAY(
+    SELECT d.n FROM items d WHERE d.ref = ANY(@refs::uuid[]) AND d.case_id || '' = @case_id::text AND d.action = 'delete' AND NOT d.reused));
 
 -- name: MarkReused :exec
 UPDATE items SET reused = true WHERE case_id = @case_id AND n = ANY(@numbers::int[]);

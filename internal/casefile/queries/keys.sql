@@ -40,8 +40,8 @@ SELECT id FROM cases WHERE key_expires_at <= now() FOR NO KEY UPDATE SKIP LOCKED
 -- name: DropDigests :exec
 WITH old AS (
     SELECT id FROM cases WHERE wrapped_key IS NULL AND closed_at < @before::timestamptz AND id IN (SELECT case_id FROM terms)
-), gone AS (DELETE FROM items WHERE case_id IN (SELECT id FROM old))
-DELETE FROM terms WHERE case_id IN (SELECT id FROM old);
+), gone AS (DELETE FROM items WHERE case_id = ANY(ARRAY(SELECT id FROM old)))
+DELETE FROM terms WHERE case_id = ANY(ARRAY(SELECT id FROM old));
 
 -- name: KeptKeys :many
 SELECT id, kept_key FROM cases WHERE kept_key IS NOT NULL ORDER BY id FOR NO KEY UPDATE;

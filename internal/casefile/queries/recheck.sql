@@ -9,6 +9,7 @@ WHERE recheck_of = '' AND (@root::text = '' OR id = @root) AND erased;
 SELECT root.id AS root, c.id AS case_id, ref, version, expected, class, state, action, findings, reused
 FROM cases root JOIN cases c ON root.id = coalesce(nullif(c.recheck_of, ''), c.id) JOIN items ON items.case_id = c.id
 WHERE root.recheck_of = '' AND (@root::text = '' OR root.id = @root) AND root.erased
+    AND (@root::text = '' OR items.case_id = ANY(ARRAY(SELECT r.id FROM cases r WHERE r.recheck_of = @root::text) || @root::text))
     AND destination = @destination AND collection = @collection AND state IN ('kept', 'done', 'gone')
 ORDER BY c.recheck_of <> '', c.started_at, n;
 

@@ -72,4 +72,5 @@ SELECT EXISTS (SELECT FROM signed_out WHERE session = @session);
 UPDATE cases p SET key_expires_at = now() WHERE p.key_expires_at > now() AND p.id IN (
     SELECT c.follows FROM cases c WHERE c.id = @erased
     UNION SELECT t.case_id FROM terms t JOIN terms u ON u.digest = t.digest
-    WHERE u.case_id = @erased AND (u.role = t.role AND u.role IN ('id', 'email') OR t.role = 'scope'));
+    WHERE u.case_id = @erased AND t.digest = ANY(ARRAY(SELECT o.digest FROM terms o WHERE o.case_id = @erased))
+        AND (u.role = t.role AND u.role IN ('id', 'email') OR t.role = 'scope'));

@@ -50,12 +50,14 @@ SELECT i.n FROM items i WHERE i.shelf = @case_id::text || ' active' AND i.lead =
 ORDER BY i.n;
 
 -- name: Predecessors :many
-SELECT i.n, max(v.n)::int AS earlier FROM items i JOIN items v ON v.ref = i.ref AND v.case_id || '' = i.case_id AND v.n < i.n AND v.state = 'changed' AND v.class <> ''
-WHERE i.case_id = @case_id AND i.n = ANY(@numbers::int[]) GROUP BY i.n;
+WITH asked AS (SELECT a.n, a.ref FROM items a WHERE a.case_id = @case_id AND a.n = ANY(@numbers::int[]))
+SELECT asked.n, max(v.n)::int AS earlier FROM asked JOIN items v ON v.ref = asked.ref AND v.n < asked.n
+WHERE v.ref = ANY(ARRAY(SELECT ref FROM asked)) AND v.case_id || '' = @case_id::text AND v.state = 'changed' AND v.class <> '' GROUP BY asked.n;
 
 -- name: LatestDecisions :many
 -- An occasion is a case and a planning round, which roughly identifies one review.
+WITH latest AS (SELECT id, status, recheck_of FROM cases ORDER BY started_at DESC LIMIT 50)
 SELECT DISTINCT i.destination, i.collection, i.class, i.why, i.findings::bigint AS findings, i.decision, i.decided_by, (i.wording IS NOT NULL)::bool AS reworded,
     coalesce(c.status->>'trigger', '')::text AS trigger, (c.recheck_of <> '')::bool AS recheck, (c.id || '/' || i.round)::text AS occasion
-FROM (SELECT id, status, recheck_of FROM cases ORDER BY started_at DESC LIMIT 50) c JOIN items i ON i.case_id = c.id
-WHERE i.decision <> '' AND i.state <> 'changed' ORDER BY 1, 2, 3, 4;
+FROM latest c JOIN items i ON i.case_id || '' = c.id
+WHERE i.shelf = ANY(ARRAY(SELECT id || ' active' FROM latest)) AND i.decision <> '' AND i.state <> 'changed' ORDER BY 1, 2, 3, 4;

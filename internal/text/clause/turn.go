@@ -15,10 +15,15 @@ var turnLabel = regexp.MustCompile(`^[\s>*_-]*(?:[\[(]?\d[\d:/., -]*(?:[AaPp][Mm
 
 func label(text string) string {
 	const longest = 120
-	if text = text[:min(len(text), longest)]; !strings.ContainsAny(text, ":<") && !strings.Contains(text, "：") {
-		return "" // the expression is slow, and cannot match
+	if text = text[:min(len(text), longest)]; !MayHaveTurns(text) {
+		return ""
 	}
 	return turnLabel.FindString(text)
+}
+
+// MayHaveTurns is a quick test that is false if a text has no speaker label, so that no sentence of it is a Turn.
+func MayHaveTurns(text string) bool {
+	return strings.ContainsAny(text, ":<") || strings.Contains(text, "：")
 }
 
 func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }

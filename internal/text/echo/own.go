@@ -40,7 +40,7 @@ func SubjectsTexts(m *match.Matcher, r Record, whole bool) (texts []string) {
 
 // turnsIn returns the sentences of a text that the subject is quoted as saying.
 func turnsIn(m *match.Matcher, text string) string {
-	if !m.MayMention([]byte(text)) {
+	if !clause.MayHaveTurns(text) || !m.MayMention([]byte(text)) {
 		return ""
 	}
 	var turns []string

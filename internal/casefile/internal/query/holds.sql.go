@@ -83,7 +83,8 @@ func (q *Queries) Held(ctx context.Context, refs []keyring.Digest) ([]keyring.Di
 }
 
 const heldIn = `-- name: HeldIn :many
-SELECT DISTINCT i.case_id, i.destination, i.collection FROM holds h JOIN items i ON i.case_id = h.case_id AND i.ref = h.ref
+SELECT DISTINCT i.case_id, i.destination, i.collection FROM holds h JOIN items i ON i.case_id || '' = h.case_id AND i.ref = h.ref
+WHERE i.ref = ANY(ARRAY(SELECT ref FROM holds))
 `
 
 type HeldInRow struct {
@@ -234,8 +235,10 @@ func (q *Queries) Release(ctx context.Context, arg ReleaseParams) error {
 }
 
 const unheld = `-- name: Unheld :many
-SELECT id FROM cases c WHERE wrapped_key IS NOT NULL AND key_expires_at IS NULL AND EXISTS (
-    SELECT FROM items i WHERE i.case_id = c.id AND i.state = 'held' AND i.lead = 0 AND NOT EXISTS (SELECT FROM holds h WHERE h.ref = i.ref))
+WITH sealed AS (SELECT id, started_at FROM cases WHERE wrapped_key IS NOT NULL AND key_expires_at IS NULL)
+SELECT id FROM sealed WHERE id IN (
+    SELECT i.case_id || '' FROM items i WHERE i.shelf = ANY(ARRAY(SELECT id || ' active' FROM sealed))
+        AND i.state = 'held' AND i.lead = 0 AND NOT EXISTS (SELECT FROM holds h WHERE h.ref = i.ref))
 ORDER BY started_at
 `
 

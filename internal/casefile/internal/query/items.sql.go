@@ -317,6 +317,8 @@ type ItemsRow struct {
 // A statement that changes an item's state is given the allowed earlier states, from the table in package plan.
 // Comparing with case_id || ” stops the planner from using the primary key, which would read the whole case for each
 // row.
+// Nested loops are turned off (see Open), so a join reads the whole of each side unless that side has a condition of its own. That is
+// why some joins repeat theirs as = ANY(ARRAY(...)). TestNoStepReadsALongQueueThatItDoesNotNeed checks it.
 func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error) {
 	rows, err := q.db.Query(ctx, items,
 		arg.Bodies,
@@ -423,8 +425,8 @@ func (q *Queries) MarkReused(ctx context.Context, arg MarkReusedParams) error {
 }
 
 const reopen = `-- name: Reopen :exec
-UPDATE items SET state = 'found' WHERE case_id = $1 AND state = ANY($2::text[])
-    AND (n = ANY($3::int[]) OR ref = ANY($4::uuid[]) AND action = 'delete' AND NOT reused)
+UPDATE items SET state = 'found' WHERE items.case_id = $1 AND items.state = ANY($2::text[]) AND items.n = ANY($3::int[] || ARRAY(
+    SELECT d.n FROM items d WHERE d.ref = ANY($4::uuid[]) AND d.case_id || '' = $1::text AND d.action = 'delete' AND NOT d.reused))
 `
 
 type ReopenParams struct {

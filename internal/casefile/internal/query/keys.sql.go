@@ -42,8 +42,8 @@ func (q *Queries) Close(ctx context.Context, arg CloseParams) (bool, error) {
 const dropDigests = `-- name: DropDigests :exec
 WITH old AS (
     SELECT id FROM cases WHERE wrapped_key IS NULL AND closed_at < $1::timestamptz AND id IN (SELECT case_id FROM terms)
-), gone AS (DELETE FROM items WHERE case_id IN (SELECT id FROM old))
-DELETE FROM terms WHERE case_id IN (SELECT id FROM old)
+), gone AS (DELETE FROM items WHERE case_id = ANY(ARRAY(SELECT id FROM old)))
+DELETE FROM terms WHERE case_id = ANY(ARRAY(SELECT id FROM old))
 `
 
 func (q *Queries) DropDigests(ctx context.Context, before time.Time) error {

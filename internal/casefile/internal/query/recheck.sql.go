@@ -86,6 +86,7 @@ const traces = `-- name: Traces :many
 SELECT root.id AS root, c.id AS case_id, ref, version, expected, class, state, action, findings, reused
 FROM cases root JOIN cases c ON root.id = coalesce(nullif(c.recheck_of, ''), c.id) JOIN items ON items.case_id = c.id
 WHERE root.recheck_of = '' AND ($1::text = '' OR root.id = $1) AND root.erased
+    AND ($1::text = '' OR items.case_id = ANY(ARRAY(SELECT r.id FROM cases r WHERE r.recheck_of = $1::text) || $1::text))
     AND destination = $2 AND collection = $3 AND state IN ('kept', 'done', 'gone')
 ORDER BY c.recheck_of <> '', c.started_at, n
 `

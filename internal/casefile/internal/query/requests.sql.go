@@ -61,7 +61,8 @@ const expirePlans = `-- name: ExpirePlans :exec
 UPDATE cases p SET key_expires_at = now() WHERE p.key_expires_at > now() AND p.id IN (
     SELECT c.follows FROM cases c WHERE c.id = $1
     UNION SELECT t.case_id FROM terms t JOIN terms u ON u.digest = t.digest
-    WHERE u.case_id = $1 AND (u.role = t.role AND u.role IN ('id', 'email') OR t.role = 'scope'))
+    WHERE u.case_id = $1 AND t.digest = ANY(ARRAY(SELECT o.digest FROM terms o WHERE o.case_id = $1))
+        AND (u.role = t.role AND u.role IN ('id', 'email') OR t.role = 'scope'))
 `
 
 func (q *Queries) ExpirePlans(ctx context.Context, erased string) error {

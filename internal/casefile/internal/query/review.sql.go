@@ -73,10 +73,11 @@ func (q *Queries) Forget(ctx context.Context, arg ForgetParams) error {
 }
 
 const latestDecisions = `-- name: LatestDecisions :many
+WITH latest AS (SELECT id, status, recheck_of FROM cases ORDER BY started_at DESC LIMIT 50)
 SELECT DISTINCT i.destination, i.collection, i.class, i.why, i.findings::bigint AS findings, i.decision, i.decided_by, (i.wording IS NOT NULL)::bool AS reworded,
     coalesce(c.status->>'trigger', '')::text AS trigger, (c.recheck_of <> '')::bool AS recheck, (c.id || '/' || i.round)::text AS occasion
-FROM (SELECT id, status, recheck_of FROM cases ORDER BY started_at DESC LIMIT 50) c JOIN items i ON i.case_id = c.id
-WHERE i.decision <> '' AND i.state <> 'changed' ORDER BY 1, 2, 3, 4
+FROM latest c JOIN items i ON i.case_id || '' = c.id
+WHERE i.shelf = ANY(ARRAY(SELECT id || ' active' FROM latest)) AND i.decision <> '' AND i.state <> 'changed' ORDER BY 1, 2, 3, 4
 `
 
 type LatestDecisionsRow struct {
@@ -205,8 +206,9 @@ func (q *Queries) PlanLines(ctx context.Context, arg PlanLinesParams) ([]PlanLin
 }
 
 const predecessors = `-- name: Predecessors :many
-SELECT i.n, max(v.n)::int AS earlier FROM items i JOIN items v ON v.ref = i.ref AND v.case_id || '' = i.case_id AND v.n < i.n AND v.state = 'changed' AND v.class <> ''
-WHERE i.case_id = $1 AND i.n = ANY($2::int[]) GROUP BY i.n
+WITH asked AS (SELECT a.n, a.ref FROM items a WHERE a.case_id = $1 AND a.n = ANY($2::int[]))
+SELECT asked.n, max(v.n)::int AS earlier FROM asked JOIN items v ON v.ref = asked.ref AND v.n < asked.n
+WHERE v.ref = ANY(ARRAY(SELECT ref FROM asked)) AND v.case_id || '' = $1::text AND v.state = 'changed' AND v.class <> '' GROUP BY asked.n
 `
 
 type PredecessorsParams struct {
