@@ -120,11 +120,10 @@ func (s *site) actions(ctx context.Context, v visitor, id string, size int) []ac
 		{"the case's page", ask(page, "", id)},
 		{"the plan's page", ask(page+"/plan", "", "memories")},
 		{"the queue's page, until it is grouped", func() error {
-			for {
+			for began := time.Now(); ; time.Sleep(time.Since(began) / 20) {
 				if html, err := v.ask(ctx, page+"/queue", "", "Referred by"); err != nil || !strings.Contains(html, `id="ungrouped"`) {
 					return err
 				}
-				time.Sleep(time.Second)
 			}
 		}},
 		{"the queue's page again", ask(page+"/queue", "", "Referred by")},

@@ -41,16 +41,24 @@ func (c *Case) SavePlan(ctx context.Context, items []Planned, holds []Hold, answ
 
 func (c *Case) saveVerdicts(ctx context.Context, q *query.Queries, items []Planned) (err error) {
 	p := query.SaveVerdictsParams{CaseID: c.ID, First: items[0].N, Last: items[len(items)-1].N, Wordings: make([][]byte, len(items))}
+	// The JSON field names match the columns of the table items.
+	type placed struct {
+		*plan.Standing
+		Place int `json:"n"`
+	}
+	var standings []placed
 	for i, it := range items {
-		p.Numbers, p.Was = append(p.Numbers, it.N), append(p.Was, string(it.Was))
+		if i == 0 || it.Standing != items[i-1].Standing {
+			standings = append(standings, placed{it.Standing, len(standings) + 1})
+		}
+		p.Numbers, p.Was, p.Places = append(p.Numbers, it.N), append(p.Was, string(it.Was)), append(p.Places, len(standings))
 		if it.Wording != nil {
 			if p.Wordings[i], err = c.seal(it.Wording); err != nil {
 				return err
 			}
 		}
 	}
-	// The JSON field names of a Standing match the columns of the table items.
-	if p.Verdicts, err = json.Marshal(column(items, func(it Planned) *plan.Standing { return it.Standing })); err != nil {
+	if p.Verdicts, err = json.Marshal(standings); err != nil {
 		return err
 	}
 	return q.SaveVerdicts(ctx, p)

@@ -64,8 +64,7 @@ func (s *Service) backlog(ctx context.Context, id string, by Grouping) (b backlo
 // group puts the ungrouped items into groups and saves the index. New items are compared only with
 // each other, so that a few new items do not cause the whole queue to be read again.
 func (b backlog) group(ctx context.Context) error {
-	g := grouper{forms: map[string]*cluster{}, buckets: map[bucket][]*cluster{}}
-	tied := map[int]ties{}
+	g, tied := grouper{}, map[int]ties{}
 	for batch := range slices.Chunk(b.ungrouped, groupingBatch) {
 		heads, err := b.load(ctx, batch)
 		if err != nil {
@@ -78,7 +77,10 @@ func (b backlog) group(ctx context.Context) error {
 		for _, s := range scenes {
 			form, set, lost := b.likeness(s)
 			b.index.ByText[s.head.N], b.index.ByForm[s.head.N] = g.place(int32(s.head.N), form, set)
-			b.index.Records[s.head.N], b.index.Losses[s.head.N], tied[s.head.N] = recordOf(s.head.Item), lost, tiesOf(s)
+			b.index.Records[s.head.N], b.index.Losses[s.head.N] = recordOf(s.head.Item), lost
+			if t := tiesOf(s); t.conversation != 0 || t.passages != nil {
+				tied[s.head.N] = t
+			}
 		}
 	}
 	for n, key := range bonds(tied) {

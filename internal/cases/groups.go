@@ -79,33 +79,31 @@ func words(text string, others []string) []uint64 {
 
 // grouper groups similar texts. It uses MinHash to find a few likely groups, and compares a new
 // text with the first text of each. So every member is similar to the first text of its group.
-type grouper struct {
-	forms   map[string]*cluster
-	buckets map[bucket][]*cluster
+type grouper map[string]*sameForm
+
+// sameForm is the latest items that have one form. Texts are compared only within it.
+type sameForm struct {
+	first   int32
+	size    int
+	buckets map[[2]uint64][]*cluster
 }
 
 type cluster struct {
 	first int32
-	size  int
 	words []uint64
 }
 
-type bucket struct {
-	form   int32
-	sketch [2]uint64
-}
-
-func (g *grouper) place(n int32, form string, words []uint64) (byText, byForm int32) {
-	same := g.forms[form]
+func (g grouper) place(n int32, form string, words []uint64) (byText, byForm int32) {
+	same := g[form]
 	if same == nil || same.size == erasure.MaxItems { // one review can list at most MaxItems items
-		same = &cluster{first: n}
-		g.forms[form] = same
+		same = &sameForm{first: n, buckets: map[[2]uint64][]*cluster{}}
+		g[form] = same
 	}
 	same.size++
-	var buckets [sketches]bucket
+	var buckets [sketches][2]uint64
 	for i := range buckets {
-		buckets[i] = bucket{same.first, [2]uint64{least(words, 2*i), least(words, 2*i+1)}}
-		for _, rival := range g.buckets[buckets[i]] {
+		buckets[i] = [2]uint64{least(words, 2*i), least(words, 2*i+1)}
+		for _, rival := range same.buckets[buckets[i]] {
 			if alike(words, rival.words) {
 				return rival.first, same.first
 			}
@@ -113,8 +111,8 @@ func (g *grouper) place(n int32, form string, words []uint64) (byText, byForm in
 	}
 	own := &cluster{first: n, words: words}
 	for _, b := range buckets {
-		if len(g.buckets[b]) < maxRivals {
-			g.buckets[b] = append(g.buckets[b], own)
+		if len(same.buckets[b]) < maxRivals {
+			same.buckets[b] = append(same.buckets[b], own)
 		}
 	}
 	return n, same.first

@@ -103,8 +103,8 @@ type members struct {
 	id      int
 	bond    Bond
 	numbers []int
-	// losses counts the members by the hash of the words that redaction removes from them.
-	losses map[uint32]int
+	// losses has each different hash of the words that redaction removes from a member.
+	losses []uint32
 }
 
 // grouped returns the backlog after grouping it. If that takes longer than groupingPatience, some
@@ -126,13 +126,15 @@ func (s *Service) Queue(ctx context.Context, id string, page QueuePage) (Queue, 
 	}
 	all := b.gather(page)
 	slices.SortStableFunc(all, func(a, b members) int { return len(b.numbers) - len(a.numbers) })
-	pages, shown := [][]members{nil}, 0
-	for _, m := range all {
-		if len(pages[len(pages)-1]) == groupsPerPage || shown >= shownPerPage {
-			pages, shown = append(pages, nil), 0
+	var pages [][]members
+	first, shown := 0, 0
+	for i := range all {
+		if i-first == groupsPerPage || shown >= shownPerPage {
+			pages, first, shown = append(pages, all[first:i]), i, 0
 		}
-		pages[len(pages)-1], shown = append(pages[len(pages)-1], m), shown+len(m.losses)
+		shown += len(all[i].losses)
 	}
+	pages = append(pages, all[first:])
 	q := Queue{
 		Status: b.Status, Subject: b.wanted.Party, Added: b.parties.Added, Waiting: len(b.waiting), Ungrouped: len(b.ungrouped),
 		Total: len(all), Pages: len(pages), Number: min(max(page.Number, 1), len(pages)),
@@ -185,7 +187,7 @@ func (b backlog) gather(page QueuePage) (all []members) {
 		}
 		return each
 	}
-	if b.index.ByText == nil {
+	if b.index.ByText == nil || len(b.ungrouped) == len(b.waiting) && page.Group == 0 {
 		return alone(b.waiting)
 	}
 	sharing := map[uint64]int{}
@@ -201,7 +203,7 @@ func (b backlog) gather(page QueuePage) (all []members) {
 			key, lost = bond, uint32(n)
 		}
 		place, known := at[key]
-		if !known || len(all[place].losses) == maxChanges && all[place].losses[lost] == 0 {
+		if !known || len(all[place].losses) == maxChanges && !slices.Contains(all[place].losses, lost) {
 			// The id comes from the group's key, so a link to the group still works after some
 			// members are decided.
 			id := int(key >> 2 % (1 << 30))
@@ -209,10 +211,12 @@ func (b backlog) gather(page QueuePage) (all []members) {
 				id = all[place].id + 1<<30
 			}
 			place, at[key] = len(all), len(all)
-			all = append(all, members{id: id, bond: bondOf(key), losses: map[uint32]int{}})
+			all = append(all, members{id: id, bond: bondOf(key)})
 		}
-		all[place].numbers = append(all[place].numbers, n)
-		all[place].losses[lost]++
+		m := &all[place]
+		if m.numbers = append(m.numbers, n); !slices.Contains(m.losses, lost) {
+			m.losses = append(m.losses, lost)
+		}
 	}
 	if page.Group == 0 {
 		return all

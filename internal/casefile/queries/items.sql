@@ -48,15 +48,15 @@ WITH sent AS (
 UPDATE cases SET last_item = last_item + (SELECT count(*) FROM added) WHERE id = @case_id::text;
 
 -- name: SaveVerdicts :exec
+-- Many items have the same verdict, so each verdict is sent once, with its place in the list as n.
 WITH sent AS (
-    SELECT unnest(@numbers::int[]) AS n, unnest(@was::text[]) AS was, unnest(@wordings::bytea[]) AS wording,
-        jsonb_array_elements(@verdicts::jsonb) AS verdict
+    SELECT unnest(@numbers::int[]) AS n, unnest(@was::text[]) AS was, unnest(@wordings::bytea[]) AS wording, unnest(@places::int[]) AS place
 )
 UPDATE items SET state = u.state, class = u.class, action = u.action, findings = u.findings, lead = u.lead, round = u.round,
     why = coalesce(u.why, '{}'), parents = coalesce(u.parents, '{}'), targets = coalesce(u.targets, '{}'),
     decision = u.decision, decided_by = u.decided_by, authenticated = u.authenticated, accept_risk = u.accept_risk,
     empty = u.empty, refusal = u.refusal, wording = CASE WHEN u.decision <> '' THEN coalesce(sent.wording, items.wording) END
-FROM sent, jsonb_populate_record(NULL::items, sent.verdict) u
+FROM sent JOIN jsonb_populate_recordset(NULL::items, @verdicts::jsonb) u ON u.n = sent.place
 WHERE items.case_id = @case_id AND items.n = sent.n AND items.n BETWEEN @first::int AND @last::int AND items.state = sent.was;
 
 -- name: Wording :one

@@ -508,14 +508,13 @@ func (q *Queries) SaveHits(ctx context.Context, arg SaveHitsParams) error {
 
 const saveVerdicts = `-- name: SaveVerdicts :exec
 WITH sent AS (
-    SELECT unnest($4::int[]) AS n, unnest($5::text[]) AS was, unnest($6::bytea[]) AS wording,
-        jsonb_array_elements($7::jsonb) AS verdict
+    SELECT unnest($5::int[]) AS n, unnest($6::text[]) AS was, unnest($7::bytea[]) AS wording, unnest($8::int[]) AS place
 )
 UPDATE items SET state = u.state, class = u.class, action = u.action, findings = u.findings, lead = u.lead, round = u.round,
     why = coalesce(u.why, '{}'), parents = coalesce(u.parents, '{}'), targets = coalesce(u.targets, '{}'),
     decision = u.decision, decided_by = u.decided_by, authenticated = u.authenticated, accept_risk = u.accept_risk,
     empty = u.empty, refusal = u.refusal, wording = CASE WHEN u.decision <> '' THEN coalesce(sent.wording, items.wording) END
-FROM sent, jsonb_populate_record(NULL::items, sent.verdict) u
+FROM sent JOIN jsonb_populate_recordset(NULL::items, $4::jsonb) u ON u.n = sent.place
 WHERE items.case_id = $1 AND items.n = sent.n AND items.n BETWEEN $2::int AND $3::int AND items.state = sent.was
 `
 
@@ -523,21 +522,24 @@ type SaveVerdictsParams struct {
 	CaseID   string
 	First    int
 	Last     int
+	Verdicts []byte
 	Numbers  []int
 	Was      []string
 	Wordings [][]byte
-	Verdicts []byte
+	Places   []int
 }
 
+// Many items have the same verdict, so each verdict is sent once, with its place in the list as n.
 func (q *Queries) SaveVerdicts(ctx context.Context, arg SaveVerdictsParams) error {
 	_, err := q.db.Exec(ctx, saveVerdicts,
 		arg.CaseID,
 		arg.First,
 		arg.Last,
+		arg.Verdicts,
 		arg.Numbers,
 		arg.Was,
 		arg.Wordings,
-		arg.Verdicts,
+		arg.Places,
 	)
 	return err
 }
