@@ -25,7 +25,7 @@ const (
 	closeTimeout   = 2 * time.Second
 	// softMemoryLimit makes the garbage collector run more often near this heap size. Otherwise the
 	// heap could double while a very large case is planned.
-	softMemoryLimit = 192 << 20
+	softMemoryLimit = 176 << 20
 )
 
 // run runs the worker until the context ends. It starts even if a store, the casefile or Temporal

@@ -8,11 +8,14 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"unrecall/adapters"
 	"unrecall/internal/erasure"
 )
 
@@ -38,6 +41,8 @@ type job struct {
 	load, prepare, run func(*site) error
 	// check reads the stores afterwards.
 	check func(*site) error
+	// hers, if set, picks the records that the job erases. The stores' own share of the time is then measured too.
+	hers func(*adapters.Record) bool
 }
 
 // halves does a job once with each release, each on a site of its own.
@@ -73,7 +78,10 @@ func (b *bench) halves(ctx context.Context, j job) error {
 	}
 	b.table.within(j.name, took[0], "release 2e01e6a", took[1], 0.5)
 	b.table.limited(j.name, peak[0])
-	return nil
+	if j.hers == nil {
+		return nil
+	}
+	return b.floor(ctx, j, took[1])
 }
 
 // say runs starter with some input, and returns what it printed. Exit code 3, which means that a person is needed, is no error.
@@ -151,6 +159,10 @@ func (b *bench) talks(ctx context.Context) error {
 				return []any{n, [16]byte(key("chat", chat)), sender, proseOf(others, 9)(n).text}, nil
 			}))
 			return err
+		},
+		hers: func(r *adapters.Record) bool {
+			n, _ := strconv.Atoi(r.Key) // the key is a number
+			return n/turns%customers == 0
 		},
 		check: counting(ctx, hers*(customers-1)*turns, "SELECT count(*) FROM messages"),
 	})
@@ -249,6 +261,9 @@ func (b *bench) giant(ctx context.Context) error {
 		name: sprintf("A subject with %d records in four stores", records), stores: allStores, run: erasing(ctx),
 		load: func(s *site) error {
 			return errors.Join(s.load(ctx, others, 0, among), s.load(ctx, own, 0, records/len(allStores)))
+		},
+		hers: func(r *adapters.Record) bool {
+			return slices.ContainsFunc(r.Fields, func(f adapters.Field) bool { return bytes.Contains(f.Value, []byte("Wielgórska")) })
 		},
 		check: func(s *site) error { return s.stream(ctx, among) },
 	})

@@ -109,7 +109,7 @@ func (g grouper) place(n int32, form string, words []uint64) (byText, byForm int
 			}
 		}
 	}
-	own := &cluster{first: n, words: words}
+	own := &cluster{first: n, words: slices.Clone(words)} // the clone has no spare room
 	for _, b := range buckets {
 		if len(same.buckets[b]) < maxRivals {
 			same.buckets[b] = append(same.buckets[b], own)

@@ -181,9 +181,10 @@ func (s *Service) Bonded(ctx context.Context, id, item string) (Group, error) {
 // gather puts the waiting items into groups. A group with over maxChanges different changes is
 // split.
 func (b backlog) gather(page QueuePage) (all []members) {
-	alone := func(numbers []int) (each []members) {
+	alone := func(numbers []int) []members {
+		each := make([]members, len(numbers))
 		for i, n := range numbers {
-			each = append(each, members{id: n, numbers: numbers[i : i+1]})
+			each[i] = members{id: n, numbers: numbers[i : i+1]}
 		}
 		return each
 	}
