@@ -41,3 +41,19 @@ func TestARecordThatTwoTablesHoldGoesWithTheLast(t *testing.T) {
 	r.erase(ilsa).is(erasure.Erased)
 	r.holds("blobs", "id=3|text=A kayak.")
 }
+
+func TestAnotherCustomersMemoryThatHasHisOwnFactIsReviewedAndNotDeletedWithARedaction(t *testing.T) {
+	const his = "Was charged twice for a portable headset."
+	for layer, name := range map[string]string{"content": "Ilsa Varnhagen", "embedding": "Ilsa"} {
+		t.Run(layer, func(t *testing.T) {
+			r := newRig(t, tables("messages id user_id body", "memories id user_id message body"), "name: messages, owner: user_id",
+				"name: memories, layer: "+layer+", owner: user_id, source: {field: message, of: messages}, vector: {of: body, column: v}")
+			r.put("messages", "id=1|user_id=u_1002|body=I was charged twice for my portable headset. Ilsa Varnhagen had a broken kettle.")
+			text := his + " " + name + " had a broken kettle."
+			r.embed("memories", "id=1|user_id=u_1002|message=1|body="+text, text)
+			r.erase(ilsa).waits("messages 1 other_owner").decide(erasure.Redact).waits("memories 1 repeats_source").decide(erasure.Redact).is(erasure.Erased)
+			r.holds("memories", "id=1|user_id=u_1002|message=1|body="+his)
+			r.embeds("memories", "1", his)
+		})
+	}
+}

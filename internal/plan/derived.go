@@ -249,7 +249,8 @@ func ofWhatStays(it, source *Item, class erasure.Class, merged bool) bool {
 		repeat.Shared(f.Words, from.Left) == 0 || class == erasure.Sole {
 		return false
 	}
-	return merged || class == erasure.Mixed && it.Layer == config.Embedding || class == "" && repeat.Shared(f.Words, from.Lost) == 0
+	inGraph := it.Layer == config.Node || it.Layer == config.Edge
+	return merged || class != "" && !inGraph || class == "" && repeat.Shared(f.Words, from.Lost) == 0
 }
 
 // otherSources reports whether the item names a source besides these.
