@@ -26,6 +26,8 @@ const (
 	// softMemoryLimit makes the garbage collector run more often near this heap size. Otherwise the
 	// heap could double while a very large case is planned.
 	softMemoryLimit = 176 << 20
+	// gcPercent lets a small heap grow further between collections than Go's 100, which spends a tenth of a search on them.
+	gcPercent = 300
 )
 
 // run runs the worker until the context ends. It starts even if a store, the casefile or Temporal
@@ -34,6 +36,9 @@ func run(ctx context.Context, cfg *config.Config, outdated func() bool) error {
 	slog.SetDefault(newLogger())
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(gcPercent)
+		}
 	}
 	sdk := sdkMetrics{series: new(sync.Map)}
 	service, err := cases.Open(cfg, cases.Options{Logger: slog.Default(), Metrics: sdk})

@@ -38,7 +38,7 @@ func (b *bench) queue(ctx context.Context) error {
 			defer func() {
 				err = errors.Join(err, s.service.Temporal.TerminateWorkflow(ctx, status.Case, "", "it has been measured"))
 			}()
-			deciding[i], err = s.decideSingly(ctx, status.Case, size)
+			deciding[i], err = s.decideSingly(ctx, status.Case)
 			return err
 		})
 		if err != nil {
@@ -49,16 +49,45 @@ func (b *bench) queue(ctx context.Context) error {
 	work, few := sprintf("One decision among %d waiting items", sizes[2]), sprintf("among %d", sizes[0])
 	b.table.within(work, deciding[2].took, few, deciding[0].took, 2)
 	b.table.within("The same, in the worker's CPU time", deciding[2].cpu, few, deciding[0].cpu, 2)
-	return nil
+	return b.afterMany(ctx, sizes[0], deciding[0])
+}
+
+// afterMany measures single decisions in a short queue, in a case that has already deleted many records.
+func (b *bench) afterMany(ctx context.Context, waiting int, alone cost) error {
+	deleted := b.scaled(25_000)
+	return b.at(ctx, []opener{openPostgres}, func(s *site) (err error) {
+		err = errors.Join(s.load(ctx, naming, 0, waiting), s.load(ctx, others, waiting, 2*deleted), s.load(ctx, proseOf(own, 12), 0, deleted))
+		if err := errors.Join(err, s.start(ctx, "")); err != nil {
+			return err
+		}
+		status, err := s.file(ctx, erasure.AwaitingReview)
+		if err != nil {
+			return err
+		}
+		defer func() {
+			err = errors.Join(err, s.service.Temporal.TerminateWorkflow(ctx, status.Case, "", "it has been measured"))
+		}()
+		deciding, err := s.decideSingly(ctx, status.Case)
+		b.table.within(sprintf("One decision among %d waiting items, after %d deletions", waiting, deleted), deciding.took, "after none", alone.took, 2)
+		return err
+	})
 }
 
 // decideSingly returns the mean cost of a decision, from sending it until it is carried out and the case waits again.
-func (s *site) decideSingly(ctx context.Context, id string, waiting int) (c cost, err error) {
+func (s *site) decideSingly(ctx context.Context, id string) (c cost, err error) {
 	const decisions = 12
+	file, err := s.service.Casefile.Case(ctx, id)
+	if err != nil {
+		return c, err
+	}
+	waiting, err := file.Waiting(ctx)
+	if err != nil {
+		return c, err
+	}
 	before, err := s.cpu()
 	began := time.Now()
 	for i := 0; i < decisions && err == nil; i++ {
-		review := erasure.Review{Reviewer: "bench", Decision: []erasure.Decision{erasure.Keep, erasure.Redact, erasure.Delete}[i%3], Items: []string{erasure.ItemID(1 + i*waiting/decisions)}}
+		review := erasure.Review{Reviewer: "bench", Decision: []erasure.Decision{erasure.Keep, erasure.Redact, erasure.Delete}[i%3], Items: []string{erasure.ItemID(waiting[i*len(waiting)/decisions])}}
 		var outcome erasure.Outcome
 		if outcome, err = s.service.Review(ctx, id, casefile.Ticket{Review: review}); err == nil && outcome.Taken != 1 {
 			err = fmt.Errorf("the decision was not taken: %+v", outcome)

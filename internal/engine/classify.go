@@ -52,7 +52,7 @@ func (e *Engine) Classify(ctx context.Context, step Step, search int) (Plan, err
 	}
 	each := m.eachPart
 	if sweep {
-		each = m.eachActivePart
+		each = m.eachChangedPart
 	}
 	if err := each(ctx, nil, m.settler(ctx)); err != nil {
 		return Plan{}, err

@@ -107,7 +107,7 @@ func (o *open) decide(ctx context.Context, step Step, signal Signal) (erasure.Ou
 	if err != nil {
 		return d.outcome, err
 	}
-	if err := m.eachActivePart(ctx, d.covered, func(b *batch) error { return b.decide(ctx, d) }); err != nil {
+	if err := m.eachChangedPart(ctx, d.covered, func(b *batch) error { return b.decide(ctx, d) }); err != nil {
 		return d.outcome, err
 	}
 	return d.outcome, m.commit(ctx, &casefile.Answer{Ticket: review.Ticket, Outcome: d.outcome})

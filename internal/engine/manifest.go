@@ -24,7 +24,8 @@ type manifest struct {
 	// decides nothing.
 	parts     savedParts
 	unplanned bool
-	waiting   bool
+	// waiting is true if an item waits for review, and erased if the case has already changed a record.
+	waiting, erased bool
 
 	changed []casefile.Planned
 	holds   []casefile.Hold
@@ -78,6 +79,7 @@ func (m *manifest) work(ctx context.Context, items []*plan.Item, visit func(*bat
 			m.account = it.N
 		}
 		m.waiting, m.rules.Erasing = m.waiting || it.State == plan.Waiting, m.rules.Erasing || it.Erases()
+		m.erased = m.erased || it.State == plan.Done && it.Erases()
 		m.parts.NoteWaiting(it)
 	}
 	m.unplanned, m.gaps = m.unplanned || !b.settled, plan.AddGaps(m.gaps, items)
@@ -120,11 +122,20 @@ func (m *manifest) commit(ctx context.Context, answer *casefile.Answer) (err err
 	return m.save(ctx, answer)
 }
 
-// save stores the verdicts that have changed, in one transaction. If all items were planned and some wait for review, it also stores
-// the parts for the reviews.
+// save stores the verdicts that have changed, in one transaction. While items wait for review, it also stores what lets the next
+// round plan only a few parts.
 func (m *manifest) save(ctx context.Context, answer *casefile.Answer) error {
-	if err := m.file.SavePlan(ctx, m.changed, m.holds, answer); err != nil || m.parts.Of == "" || !m.waiting || m.unplanned {
+	whole := m.parts.Of != ""
+	if err := m.file.SavePlan(ctx, m.changed, m.holds, answer); err != nil || m.unplanned || whole && !m.waiting {
 		return err
 	}
-	return m.file.SetNote(ctx, noteParts, m.parts)
+	if whole {
+		if err := m.file.SetNote(ctx, noteParts, m.parts); err != nil {
+			return err
+		}
+	}
+	if !m.erased {
+		return nil
+	}
+	return m.file.SetNote(ctx, noteRound, lastRound{m.file.Opened})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/subtle"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,6 +24,16 @@ type savedParts struct {
 	plan.Parts
 	// Of is what basis returned when the parts were found. If basis now returns something else, they are out of date.
 	Of string `json:"of"`
+}
+
+// noteRound holds a lastRound.
+const noteRound = "round"
+
+// lastRound is saved once the case has changed a record. Until then, a decision on any item can be what flushes the caches, so each
+// round plans all the items that do not wait.
+type lastRound struct {
+	// Since is when the last round of planning began to read.
+	Since casefile.Mark `json:"since"`
 }
 
 // basis returns a text that changes whenever a plan's inputs do: the item count, the pass, the subject, the config or
@@ -89,41 +100,46 @@ func (m *manifest) eachPart(ctx context.Context, listed []int, visit func(*batch
 		return err
 	}
 	m.parts = savedParts{d.parts, m.basis(d.last)}
-	m.rules.Common, m.rules.Erasing = append(m.rules.Common, d.parts.Common...), d.Erasing
+	m.rules.Common, m.rules.Erasing, m.erased = append(m.rules.Common, d.parts.Common...), d.Erasing, d.Erasing
 	wanted = slices.Compact(slices.Sorted(slices.Values(append(wanted, listed...))))
 	return d.each(ctx, wanted, func(items []*plan.Item) error { return m.work(ctx, items, visit) })
 }
 
-// eachActivePart is like eachPart, but leaves out the parts in which all items wait and none is listed, if it can.
-func (m *manifest) eachActivePart(ctx context.Context, listed []int, visit func(*batch) error) error {
+// eachChangedPart is like eachPart, but if it can, it visits only the parts that have a listed item or have changed since the last round.
+func (m *manifest) eachChangedPart(ctx context.Context, listed []int, visit func(*batch) error) error {
 	var saved savedParts
-	if err := m.file.Note(ctx, noteParts, &saved); err != nil {
+	var last lastRound
+	if err := errors.Join(m.file.Note(ctx, noteParts, &saved), m.file.Note(ctx, noteRound, &last)); err != nil {
 		return err
 	}
-	if saved.Of == m.basis(m.file.LastItem) {
-		items, err := m.activeParts(ctx, saved.Parts, listed)
-		if err != nil {
-			return err
-		}
-		if items != nil {
-			m.rules.Common = append(m.rules.Common, saved.Common...)
-			return m.work(ctx, items, visit)
-		}
+	if saved.Of != m.basis(m.file.LastItem) {
+		return m.eachPart(ctx, listed, visit)
 	}
-	return m.eachPart(ctx, listed, visit)
+	items, ok, err := m.changedParts(ctx, saved.Parts, last.Since, listed)
+	if err != nil {
+		return err
+	} else if !ok {
+		return m.eachPart(ctx, listed, visit)
+	}
+	m.erased = last.Since != ""
+	m.rules.Common, m.rules.Erasing = append(m.rules.Common, saved.Common...), m.erased
+	return m.work(ctx, items, visit)
 }
 
-// activeParts loads the listed items, the items that are not waiting, and all items linked to those. It returns nil if they do
-// not fit in a batch, or if a running search has added an item or a link.
-func (m *manifest) activeParts(ctx context.Context, parts plan.Parts, listed []int) ([]*plan.Item, error) {
-	items, err := m.file.Items(ctx, casefile.Filter{Active: true, Limit: planBatch + 1})
+// changedParts loads the listed items, those that have changed since the mark and do not wait, and all items linked to them. It gives
+// up if they are too many, or if a running search has added an item or a link.
+func (m *manifest) changedParts(ctx context.Context, parts plan.Parts, since casefile.Mark, listed []int) (items []*plan.Item, ok bool, err error) {
+	items, err = m.file.Items(ctx, casefile.Filter{Active: true, Since: since, Limit: planBatch + 1})
 	listed = slices.Clip(listed)
 	for _, it := range items {
 		listed = append(listed, it.N)
 	}
-	wanted := parts.With(listed)
-	if err != nil || len(wanted) > planBatch {
-		return nil, err
+	wanted, largest := parts.With(listed), 0
+	for _, group := range parts.Groups {
+		largest = max(largest, len(group))
+	}
+	if err != nil || len(items) > planBatch || len(wanted) > planBatch+largest {
+		return nil, false, err
 	}
 	resting := maps.Clone(wanted)
 	for _, it := range items {
@@ -132,14 +148,14 @@ func (m *manifest) activeParts(ctx context.Context, parts plan.Parts, listed []i
 	if len(resting) > 0 {
 		more, err := m.file.Items(ctx, casefile.Filter{Numbers: slices.Collect(maps.Keys(resting))})
 		if items = append(items, more...); err != nil {
-			return nil, err
+			return nil, false, err
 		}
 	}
 	for _, it := range items {
 		if it.N > m.file.LastItem || slices.ContainsFunc(it.Mentioned(), func(n int) bool { return !wanted[n] }) {
-			return nil, nil
+			return nil, false, nil
 		}
 	}
 	slices.SortFunc(items, func(a, b *plan.Item) int { return a.N - b.N })
-	return items, nil
+	return items, true, nil
 }

@@ -39,7 +39,8 @@ SELECT destination, count(DISTINCT ref)::int AS records FROM items
 WHERE shelf = @case_id::text || ' active' AND state = 'passed' AND seen = (SELECT pass FROM cases WHERE id = @case_id::text) GROUP BY 1;
 
 -- name: Progress :one
-SELECT (SELECT coalesce(sum(s.searched), 0) FROM scans s WHERE s.case_id = @case_id
+-- A search that has ended counts as nothing read, so that a later step does not show its count.
+SELECT (SELECT CASE WHEN bool_and(s.done) THEN 0 ELSE coalesce(sum(s.searched), 0) END FROM scans s WHERE s.case_id = @case_id
         AND s.search = (SELECT max(t.search) FROM scans t WHERE t.case_id = @case_id))::int AS searched,
     (count(*) FILTER (WHERE state = 'done'))::int AS done, (count(*) FILTER (WHERE state = 'ready'))::int AS ready
 FROM items WHERE items.shelf = @case_id::text || ' active' AND @deleting::bool;

@@ -82,7 +82,7 @@ func (q *Queries) PassedOver(ctx context.Context, caseID string) ([]PassedOverRo
 }
 
 const progress = `-- name: Progress :one
-SELECT (SELECT coalesce(sum(s.searched), 0) FROM scans s WHERE s.case_id = $1
+SELECT (SELECT CASE WHEN bool_and(s.done) THEN 0 ELSE coalesce(sum(s.searched), 0) END FROM scans s WHERE s.case_id = $1
         AND s.search = (SELECT max(t.search) FROM scans t WHERE t.case_id = $1))::int AS searched,
     (count(*) FILTER (WHERE state = 'done'))::int AS done, (count(*) FILTER (WHERE state = 'ready'))::int AS ready
 FROM items WHERE items.shelf = $1::text || ' active' AND $2::bool
@@ -99,6 +99,7 @@ type ProgressRow struct {
 	Ready    int
 }
 
+// A search that has ended counts as nothing read, so that a later step does not show its count.
 func (q *Queries) Progress(ctx context.Context, arg ProgressParams) (ProgressRow, error) {
 	row := q.db.QueryRow(ctx, progress, arg.CaseID, arg.Deleting)
 	var i ProgressRow
