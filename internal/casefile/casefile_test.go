@@ -157,12 +157,13 @@ func TestItemsComeInOrderAcrossPages(t *testing.T) {
 			odd = append(odd, n)
 		}
 	}
-	must(t, c.SaveHits(ctx, 1, hits, true))
+	must(t, errors.Join(c.SaveHits(ctx, 1, hits, true), r.create().SaveHits(ctx, 1, hits[:5], true), r.create().SaveHits(ctx, 1, hits[:5], true)))
 	for _, test := range []struct {
 		filter      casefile.Filter
 		count, last int
 	}{
 		{casefile.Filter{}, 4500, 4500}, {casefile.Filter{After: 500}, 4000, 4500}, {casefile.Filter{Limit: 2001}, 2001, 2001},
+		{casefile.Filter{Active: true, After: 1}, 4499, 4500},
 		{casefile.Filter{Numbers: odd}, 2250, 4499}, {casefile.Filter{Numbers: odd, After: 4200, Limit: 2}, 2, 4203},
 	} {
 		items, err := c.Items(ctx, test.filter)

@@ -18,6 +18,8 @@ import (
 // counts when it ends.
 func (r *rig) itemsRead() (n int) {
 	r.file.Close()
+	_, err := r.conn.Exec(r.t.Context(), "SELECT pg_stat_force_next_flush()") // the test's own connection stays open
+	must(r.t, err)
 	for others := 1; others > 0; time.Sleep(2 * time.Millisecond) {
 		must(r.t, r.conn.QueryRow(r.t.Context(), "SELECT count(*) - 1 FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend'").Scan(&others))
 	}
@@ -53,7 +55,10 @@ func TestNoStepReadsALongQueueThatItDoesNotNeed(t *testing.T) {
 		},
 		"listed items": func(o opened) error { return failure(o.long.Items(ctx, casefile.Filter{Numbers: some})) },
 		"active items": func(o opened) error { return failure(o.long.Items(ctx, casefile.Filter{Active: true})) },
-		"SaveHits":     func(o opened) error { return o.long.SaveHits(ctx, 1, hits[:2], true) },
+		"ready items": func(o opened) error {
+			return failure(o.long.Items(ctx, casefile.Filter{Destination: "app", States: []plan.State{plan.Ready}}))
+		},
+		"SaveHits": func(o opened) error { return o.long.SaveHits(ctx, 1, hits[:2], true) },
 		"SavePlan": func(o opened) error {
 			return o.long.SavePlan(ctx, []casefile.Planned{{N: 7, Standing: &plan.Standing{Verdict: plan.Verdict{State: plan.Kept}}, Was: plan.Waiting}}, nil, nil)
 		},
@@ -77,15 +82,18 @@ func TestNoStepReadsALongQueueThatItDoesNotNeed(t *testing.T) {
 		},
 		"closing a case, and expiring it": func(o opened) error { return closeAndExpire(ctx, o.File) },
 	}
-	for _, statement := range []string{"VACUUM items", "ANALYZE"} { // first with no statistics, as for a new case
-		_, err := r.conn.Exec(ctx, statement)
-		must(t, err)
+	const unplan, replan = "UPDATE items SET state = 'found' WHERE state = 'waiting'", "UPDATE items SET state = 'waiting' WHERE state = 'found'"
+	for _, statistics := range [][]string{{"none", "VACUUM items"}, {"outdated", unplan, "ANALYZE", replan, "VACUUM items"}, {"fresh", "ANALYZE"}} {
+		for _, statement := range statistics[1:] {
+			_, err := r.conn.Exec(ctx, statement)
+			must(t, err)
+		}
 		before := r.itemsRead()
 		for name, step := range steps {
 			must(t, step(opened{r.file, r.reopen(long), r.reopen(short)}))
 			after := r.itemsRead()
 			if after-before > size/10 {
-				t.Errorf("after %s, %s read %d rows", statement, name, after-before)
+				t.Errorf("%s read %d rows (statistics: %s)", name, after-before, statistics[0])
 			}
 			before = after
 		}

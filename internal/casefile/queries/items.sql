@@ -5,18 +5,20 @@
 -- why some joins repeat theirs as = ANY(ARRAY(...)). TestNoStepReadsALongQueueThatItDoesNotNeed checks it.
 
 -- name: Items :many
+-- Active items are asked for as a range of the index on shelf and n, which leaves the planner no other index to choose.
 SELECT n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt,
     state, class, action, findings, why, lead, parents, targets, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, echoes,
     (wording IS NOT NULL)::bool AS reworded, (CASE WHEN @bodies::bool THEN body END)::bytea AS body
-FROM items i WHERE (@active::bool OR i.case_id = @case_id::text) AND i.n > @after
+FROM items i WHERE CASE WHEN @active::bool THEN (i.shelf, i.n) > (@case_id::text || ' active', @after::int) AND i.shelf <= @case_id::text || ' active'
+        ELSE i.case_id = @case_id::text AND i.n > @after::int END
     AND (@destination::text = '' OR i.destination = @destination) AND (@collection::text = '' OR i.collection = @collection)
     AND (@layer::text = '' OR i.layer::text = @layer) AND (@states::text[] IS NULL OR i.state = ANY(@states))
     AND (@numbers::int[] IS NULL OR i.n = ANY(@numbers)) AND (NOT @listed::bool OR i.class <> '')
-    AND (NOT @active::bool OR i.shelf = @case_id::text || ' active') AND (NOT @staying::bool OR i.action <> 'delete')
+    AND (NOT @staying::bool OR i.action <> 'delete')
     AND (@since::text = '' OR age(i.xmin) <= age(nullif(@since::text, '')::xid))
     AND (NOT @newest::bool OR i.n = (
         SELECT v.n FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id ORDER BY v.seen DESC, v.n DESC LIMIT 1))
-ORDER BY i.n LIMIT @most::int;
+ORDER BY CASE WHEN @active::bool THEN i.shelf END, i.n LIMIT @most::int;
 
 -- name: Unsettled :many
 SELECT n FROM items WHERE case_id = @case_id AND (state NOT IN ('done', 'gone') OR action <> 'delete' OR findings & @findings::bigint <> 0) ORDER BY n;

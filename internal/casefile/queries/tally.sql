@@ -9,12 +9,19 @@ WITH active AS (
 ), returned AS (
     SELECT destination, collection, layer, ref, n, seen, state, action, findings FROM items r
     WHERE EXISTS (SELECT FROM queued) AND r.ref = ANY(ARRAY(SELECT ref FROM active)) AND r.shelf || '' IN (@case_id::text || ' waiting', @case_id::text || ' following')
+), versions AS (
+    SELECT * FROM active UNION ALL SELECT * FROM returned
+), repeated AS (
+    SELECT ref FROM versions GROUP BY ref HAVING count(*) > 1
 ), records AS (
     SELECT destination, collection, count(*) FILTER (WHERE state = 'done' AND action = 'delete' AND layer <> 'cache') AS deleted,
         (array_agg(state ORDER BY seen DESC, n DESC))[1]::text AS state,
         coalesce(array_agg(action) FILTER (WHERE state = 'done'), '{}')::text[] AS actions,
         (array_agg(findings ORDER BY seen DESC, n DESC))[1]::bigint AS findings
-    FROM (SELECT * FROM active UNION ALL SELECT * FROM returned) versions GROUP BY destination, collection, ref
+    FROM versions WHERE ref IN (SELECT ref FROM repeated) GROUP BY destination, collection, ref
+    UNION ALL -- most records have one version, and need no sorting
+    SELECT destination, collection, 0, state, CASE WHEN state = 'done' THEN ARRAY[action] ELSE '{}' END, findings
+    FROM versions v WHERE NOT EXISTS (SELECT FROM repeated WHERE repeated.ref = v.ref)
 )
 SELECT destination, collection, state, actions, findings, count(*)::int AS records, sum(greatest(deleted - 1, 0))::int AS successors
 FROM records GROUP BY 1, 2, 3, 4, 5

@@ -252,15 +252,16 @@ const items = `-- name: Items :many
 SELECT n, destination, collection, layer, ref, version, expected, pass, seen, intended, reused, rebuilt,
     state, class, action, findings, why, lead, parents, targets, round, decision, decided_by, authenticated, accept_risk, empty, refusal, facts, echoes,
     (wording IS NOT NULL)::bool AS reworded, (CASE WHEN $1::bool THEN body END)::bytea AS body
-FROM items i WHERE ($2::bool OR i.case_id = $3::text) AND i.n > $4
+FROM items i WHERE CASE WHEN $2::bool THEN (i.shelf, i.n) > ($3::text || ' active', $4::int) AND i.shelf <= $3::text || ' active'
+        ELSE i.case_id = $3::text AND i.n > $4::int END
     AND ($5::text = '' OR i.destination = $5) AND ($6::text = '' OR i.collection = $6)
     AND ($7::text = '' OR i.layer::text = $7) AND ($8::text[] IS NULL OR i.state = ANY($8))
     AND ($9::int[] IS NULL OR i.n = ANY($9)) AND (NOT $10::bool OR i.class <> '')
-    AND (NOT $2::bool OR i.shelf = $3::text || ' active') AND (NOT $11::bool OR i.action <> 'delete')
+    AND (NOT $11::bool OR i.action <> 'delete')
     AND ($12::text = '' OR age(i.xmin) <= age(nullif($12::text, '')::xid))
     AND (NOT $13::bool OR i.n = (
         SELECT v.n FROM items v WHERE v.ref = i.ref AND v.case_id || '' = i.case_id ORDER BY v.seen DESC, v.n DESC LIMIT 1))
-ORDER BY i.n LIMIT $14::int
+ORDER BY CASE WHEN $2::bool THEN i.shelf END, i.n LIMIT $14::int
 `
 
 type ItemsParams struct {
@@ -319,6 +320,7 @@ type ItemsRow struct {
 // row.
 // Nested loops are turned off (see Open), so a join reads the whole of each side unless that side has a condition of its own. That is
 // why some joins repeat theirs as = ANY(ARRAY(...)). TestNoStepReadsALongQueueThatItDoesNotNeed checks it.
+// Active items are asked for as a range of the index on shelf and n, which leaves the planner no other index to choose.
 func (q *Queries) Items(ctx context.Context, arg ItemsParams) ([]ItemsRow, error) {
 	rows, err := q.db.Query(ctx, items,
 		arg.Bodies,
