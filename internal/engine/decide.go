@@ -124,7 +124,7 @@ type deciding struct {
 	// placed are the case's holds, by item. covered are the numbers of the items that the review is about, in order.
 	placed  map[int]casefile.Hold
 	covered []int
-	// changes is true once the review has changed any item.
+	// changes is true if the review may change an item, so that every batch must be planned.
 	changes bool
 	outcome erasure.Outcome
 }
@@ -217,6 +217,7 @@ func (d *deciding) cover(ctx context.Context, file *casefile.Case, announced int
 	ids := slices.DeleteFunc(append(slices.Clone(review.Items), review.ConversationOf), func(id string) bool { return id == "" })
 	if len(ids) > 0 {
 		err := file.EachItem(ctx, casefile.Filter{Numbers: erasure.ItemNumbers(ids), Listed: true}, func(it *plan.Item) {
+			d.changes = d.changes || it.State == plan.Waiting
 			if known[it.N] = true; it.N == erasure.ItemNumber(review.ConversationOf) {
 				conversation = it.Conversation()
 			}
@@ -248,6 +249,7 @@ func (d *deciding) cover(ctx context.Context, file *casefile.Case, announced int
 	})
 	switch {
 	case len(d.covered) > 0:
+		d.changes = true
 	case review.All == erasure.Echoes && doubtful:
 		d.outcome = refused(errors.New("the copies that still wait may be someone else's own words, so decide each by its id"))
 	case len(repeated) == 0:
