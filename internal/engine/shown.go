@@ -118,7 +118,7 @@ func (o *open) followEdits(ctx context.Context, c *config.Collection, hits []cas
 func (b *batch) noteMoved(ctx context.Context) error {
 	var replanned []int
 	for _, it := range b.items {
-		if was := b.before[it.N]; was.State == plan.Waiting && it.State == plan.Waiting && !it.Verdict.Equal(&was.Verdict) {
+		if was := b.before[it.N]; was.State == plan.Waiting && it.State == plan.Waiting && !it.HasVerdict(&was.Verdict) {
 			replanned = append(replanned, it.N)
 		}
 	}

@@ -82,11 +82,12 @@ func (it *Item) Standing() *Standing { return &Standing{it.Verdict, it.Review} }
 
 // Stands reports whether the item has this verdict and review.
 func (it *Item) Stands(s *Standing) bool {
-	return it.Review == s.Review && it.Verdict.Equal(&s.Verdict)
+	return it.Review == s.Review && it.HasVerdict(&s.Verdict)
 }
 
-// Equal reports whether two verdicts are the same.
-func (v *Verdict) Equal(w *Verdict) bool {
+// HasVerdict reports whether the item has this verdict.
+func (it *Item) HasVerdict(w *Verdict) bool {
+	v := &it.Verdict
 	return v.State == w.State && v.Class == w.Class && v.Action == w.Action && v.Findings == w.Findings && v.Lead == w.Lead && v.Round == w.Round &&
 		slices.Equal(v.Why, w.Why) && slices.Equal(v.Parents, w.Parents) && slices.Equal(v.Targets, w.Targets)
 }
