@@ -172,13 +172,13 @@ func (b *batch) tryOut(ctx context.Context, tried map[int]bool) (changed bool) {
 	for _, it := range due {
 		tried[it.N] = true
 	}
-	for c, batch := range b.byCollection(due) {
-		records, err := b.read(ctx, c, batch)
-		if err == nil && len(records) < len(batch) {
-			records, err = b.read(ctx, c, batch) // read again before treating a record as gone
+	for c, group := range b.byCollection(due) {
+		records, err := b.read(ctx, c, group)
+		if err == nil && len(records) < len(group) {
+			records, err = b.read(ctx, c, group) // read again before treating a record as gone
 		}
 		if err == nil {
-			for _, it := range batch {
+			for _, it := range group {
 				r := records[it.Facts.Key]
 				switch {
 				case it.State == plan.Found || it.State == plan.Changed: // already sent back with the item that it follows, so skip it

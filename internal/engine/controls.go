@@ -22,7 +22,7 @@ const (
 	candidateBatch = 50
 	// maxStays limits how many records that must stay are checked in each collection.
 	maxStays = 2000
-	// longSearch is the number of records above which a collection with too few controls is not read for more again in the same pass.
+	// If a search for controls reads more than longSearch records and finds too few, the rest of the pass reuses the ones that it found.
 	longSearch = 10_000
 )
 

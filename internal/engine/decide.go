@@ -178,12 +178,12 @@ func take(outcome *erasure.Outcome, it *plan.Item) {
 // the data back, and returns those that are back unchanged, to be done again.
 func (b *batch) repeat(ctx context.Context, items []*plan.Item, outcome *erasure.Outcome) (undone []*plan.Item, err error) {
 	back := map[int]bool{}
-	for c, batch := range b.byCollection(slices.DeleteFunc(slices.Clone(items), func(it *plan.Item) bool { return it.State != plan.Done || it.Reused })) {
-		records, err := b.read(ctx, c, batch)
+	for c, group := range b.byCollection(slices.DeleteFunc(slices.Clone(items), func(it *plan.Item) bool { return it.State != plan.Done || it.Reused })) {
+		records, err := b.read(ctx, c, group)
 		if err != nil {
 			return nil, err
 		}
-		for _, it := range batch {
+		for _, it := range group {
 			switch r := records[it.Facts.Key]; {
 			case r == nil || b.version(c, r) == it.Expected:
 			case b.version(c, r) == it.Version:

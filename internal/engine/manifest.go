@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"unrecall/internal/casefile"
@@ -104,7 +103,6 @@ func (m *manifest) commit(ctx context.Context, answer *casefile.Answer) (err err
 	if len(m.moved) == 0 {
 		return m.save(ctx, answer)
 	}
-	slices.Sort(m.moved)
 	if err := m.file.Reissue(ctx, m.moved); err != nil {
 		return err
 	}

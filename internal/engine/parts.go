@@ -29,8 +29,8 @@ type savedParts struct {
 // noteRound holds a lastRound.
 const noteRound = "round"
 
-// lastRound is saved once the case has changed a record. Until then, a decision on any item can be what flushes the caches, so each
-// round plans all the items that do not wait.
+// lastRound lets a round of planning skip the items that have not changed. It is saved only once the case has changed a record, because
+// the first change flushes the caches, and so affects entries that have not changed themselves.
 type lastRound struct {
 	// Since is when the last round of planning began to read.
 	Since casefile.Mark `json:"since"`

@@ -35,7 +35,7 @@ func (f *Facts) has(tie Tie) bool {
 	return slices.ContainsFunc(f.Gaps, func(g Gap) bool { return g.Ties == tie })
 }
 
-// GapFindings are the findings of which a part needs one for AddGaps to find anything in it.
+// GapFindings are the findings that AddGaps looks at. It adds nothing for items that have neither.
 const GapFindings = finding.Unmapped | finding.LastHolder
 
 // AddGaps adds the gaps in the config that make, or made, any of these planned items wait for review.

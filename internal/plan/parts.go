@@ -26,7 +26,7 @@ type Parts struct {
 // Divider works out a manifest's parts from its items, one at a time, and keeps only a few numbers for each. It must
 // follow every link that Settle follows. Links are kept as hashes: if two collide, two parts are merely planned together.
 type Divider struct {
-	// Erasing is true if an item shows, even before it is planned, that the case changes something. See Rules.Erasing.
+	// Erasing is true if the caches are sure to be flushed: a record was already changed, or a cache entry is the subject's.
 	Erasing bool
 
 	sets    disjoint
@@ -36,7 +36,7 @@ type Divider struct {
 	flushed map[int]bool
 }
 
-// version is what counts only in the newest item of a record.
+// version holds a record's name forms and scopes. Only those of the record's newest item count.
 type version struct {
 	n, seen int
 	forms   []string
@@ -118,8 +118,8 @@ func (d *Divider) Batches(parts Parts, wanted []int, size int) (batches [][]int)
 	for _, group := range parts.Groups {
 		groups[d.sets.root(group[0])] = group
 	}
-	// A cache is flushed only if something else changes. While that is unknown, the parts that have an entry of it are planned
-	// after the others: first the linked ones, all together, and then the entries that are alone.
+	// A cache with `flush` is emptied only if the case changes something else. Unless d.Erasing already says so, its entries must be
+	// planned last: first the parts that include such an entry, in one batch, and then the entries that are linked to nothing.
 	var first, alone [][]int
 	var linked []int
 	taken := map[int]bool{}

@@ -47,9 +47,6 @@ func (g *Graph) point(from, to *config.Collection, link datamap.Link) {
 	}
 }
 
-// Collection returns the collection that is named as destination/name, or nil.
-func (g *Graph) Collection(ref string) *config.Collection { return g.byRef[ref] }
-
 // follows reports whether c should be read after from.
 func (g *Graph) follows(c, from *config.Collection) bool {
 	return c.DerivesFrom(from) || slices.Contains(g.parents[c], from) ||

@@ -104,11 +104,6 @@ func add[T comparable](set *map[T]bool, values ...T) {
 	}
 }
 
-// Len counts the links to follow.
-func (s *Seeds) Len() int {
-	return len(s.sources) + len(s.nodes) + len(s.wholes) + len(s.conversations) + len(s.pointers) + len(s.holders)
-}
-
 func (s *Seeds) linked(r *adapters.Record, c *config.Collection) bool {
 	return s.sources != nil && anyIn(record.Sources(r, c), s.sources) ||
 		s.nodes != nil && anyIn(r.Ends, s.nodes) ||

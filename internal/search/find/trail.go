@@ -9,8 +9,8 @@ import (
 	"unrecall/internal/plan"
 )
 
-// Trail is what the items of a manifest lead to, for one search to follow. It only grows, and adding an item twice does no harm.
-// Once it is in use it must not be changed: add to a Clone instead.
+// Trail holds the keys and links of a manifest's items, which one search then looks for in the stores. Adding an item twice does no harm.
+// Running scans read it, so do not change a trail that has been handed out: add to a Clone instead.
 type Trail struct {
 	*Graph
 	// Tokens and Scopes apply to every collection but the caches. Scopes are the other owners and the conversations of the certain
@@ -24,15 +24,16 @@ type Trail struct {
 	verifying, sweeping bool
 	seeds               map[*config.Collection]*Seeds
 	fed                 map[[2]string][]*config.Collection // by destination and collection
-	once                *sync.Once
-	set                 *tokenSet
+	// set is built from Tokens when the first scan needs it.
+	set  *tokenSet
+	once sync.Once
 }
 
 // NewTrail returns an empty trail for a search in this pass. A search that is sweeping reads only the caches.
 func (s *Subject) NewTrail(pass int, verifying, sweeping bool) *Trail {
 	return &Trail{
 		Graph: NewGraph(s.Config, s.Ties), Tokens: Tokens{}, subject: s, pass: pass, verifying: verifying, sweeping: sweeping,
-		seeds: map[*config.Collection]*Seeds{}, fed: map[[2]string][]*config.Collection{}, once: new(sync.Once),
+		seeds: map[*config.Collection]*Seeds{}, fed: map[[2]string][]*config.Collection{},
 	}
 }
 
@@ -66,7 +67,7 @@ func (t *Trail) Add(it *plan.Item) {
 func (t *Trail) feeds(it *plan.Item) []*config.Collection {
 	at := [2]string{it.Destination, it.Collection}
 	if _, known := t.fed[at]; !known {
-		from := t.Collection(it.CollectionRef())
+		from := t.byRef[it.CollectionRef()]
 		t.fed[at] = slices.DeleteFunc(t.subject.Config.Collections(), func(c *config.Collection) bool {
 			return from == nil || t.sweeping && c.Layer != config.Cache || !t.Feeds(from, c)
 		})
@@ -78,7 +79,7 @@ func (t *Trail) feeds(it *plan.Item) []*config.Collection {
 func (t *Trail) Clone() *Trail {
 	clone := &Trail{
 		Graph: t.Graph, Tokens: maps.Clone(t.Tokens), Scopes: maps.Clone(t.Scopes), Joins: t.Joins.clone(), subject: t.subject, pass: t.pass,
-		verifying: t.verifying, sweeping: t.sweeping, seeds: map[*config.Collection]*Seeds{}, fed: maps.Clone(t.fed), once: new(sync.Once),
+		verifying: t.verifying, sweeping: t.sweeping, seeds: map[*config.Collection]*Seeds{}, fed: maps.Clone(t.fed),
 	}
 	for c, seeds := range t.seeds {
 		clone.seeds[c] = seeds.clone()
@@ -88,10 +89,11 @@ func (t *Trail) Clone() *Trail {
 
 // Links counts the links into a collection. It is read again as long as this number grows.
 func (t *Trail) Links(c *config.Collection) int {
-	if t.seeds[c] == nil {
+	s := t.seeds[c]
+	if s == nil {
 		return 0
 	}
-	return t.seeds[c].Len()
+	return len(s.sources) + len(s.nodes) + len(s.wholes) + len(s.conversations) + len(s.pointers) + len(s.holders)
 }
 
 // Seeds returns what a scan of a collection looks for. Joins are as they were when the scan was planned.
