@@ -61,7 +61,7 @@ func concurrentUse(t *testing.T, h Harness) {
 			if err != nil || !found {
 				t.Errorf("a scan beside deletes passed over the bystander: %v", err)
 			}
-			if _, err := x.Store.Delete(t.Context(), x.Collection, batch, accept); err != nil {
+			if _, err := (Patient{x.Store}).Delete(t.Context(), x.Collection, batch, accept); err != nil {
 				t.Errorf("Delete: %v", err)
 			}
 		})
@@ -75,7 +75,7 @@ func concurrentUse(t *testing.T, h Harness) {
 
 func (x *trial) rewrite(key string, guard adapters.Guard, change adapters.Change, want adapters.Outcome) {
 	x.t.Helper()
-	result, err := x.Store.Rewrite(x.t.Context(), x.Collection, key, guard, change)
+	result, err := Patient{x.Store}.Rewrite(x.t.Context(), x.Collection, key, guard, change)
 	if err != nil || result.Outcome != want {
 		x.t.Fatalf("Rewrite of %q gave %+v, %v; want outcome %d", key, result, err, want)
 	}

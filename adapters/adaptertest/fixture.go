@@ -108,7 +108,7 @@ func (x *trial) read(keys ...string) []adapters.Record {
 // delete deletes the keys and checks each outcome. If want is shorter than keys, its last value applies to the rest.
 func (x *trial) delete(keys []string, guard adapters.Guard, want ...adapters.Outcome) {
 	x.t.Helper()
-	results, err := x.Store.Delete(x.t.Context(), x.Collection, keys, guard)
+	results, err := Patient{x.Store}.Delete(x.t.Context(), x.Collection, keys, guard)
 	if err != nil || len(results) != len(keys) {
 		x.t.Fatalf("Delete gave %d results for %d keys: %v", len(results), len(keys), err)
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"unrecall/adapters"
+	"unrecall/adapters/adaptertest"
 )
 
 func TestDeleteThatKeepsTheRowIsRefused(t *testing.T) {
@@ -153,15 +154,34 @@ func TestALockedRowIsPassedOver(t *testing.T) {
 	d := newDatabase(t, memories+"CREATE TABLE tags (memory int REFERENCES memories ON DELETE CASCADE); INSERT INTO memories VALUES (4, 'Ilsa'); INSERT INTO tags VALUES (4)")
 	d.exec("BEGIN; SELECT FROM memories WHERE id = 3 FOR UPDATE; SELECT FROM tags FOR UPDATE")
 	store := d.open(adapters.Options{}, "memories")
-	results := append(remove(t, store, "memories", "1", "3", "4"), rewrite(t, store, "memories", "3", set("body", "x"))...)
+	results, err := store.Delete(t.Context(), "memories", []string{"1", "3", "4"}, accept)
+	equal(t, err, nil)
+	rewritten, err := store.Rewrite(t.Context(), "memories", "3", accept, set("body", "x"))
+	equal(t, err, nil)
 	d.exec("ROLLBACK")
 	outcomes(t, results[:1], "done")
-	for _, r := range results[1:] {
+	for _, r := range append(results[1:], rewritten) {
 		if r.Outcome != adapters.Busy || !strings.Contains(r.Reason, "holds a lock") {
 			t.Errorf("got %+v, want it busy", r)
 		}
 	}
 	d.want("SELECT id FROM memories", "2", "3", "4")
+}
+
+func TestARowThatWasBusyGoesOnceTheLockHasEnded(t *testing.T) {
+	d := newDatabase(t, memories+"CREATE TABLE replies (memory int REFERENCES memories ON DELETE SET NULL); INSERT INTO replies VALUES (1), (2)")
+	d.exec("BEGIN; LOCK replies IN SHARE MODE")
+	tries := 0
+	results, err := adaptertest.Patient{Store: d.open(adapters.Options{}, "memories")}.Delete(t.Context(), "memories", []string{"1"}, func(*adapters.Record) bool {
+		if tries++; tries == 2 {
+			d.exec("ROLLBACK")
+		}
+		return true
+	})
+	equal(t, err, nil)
+	outcomes(t, results, "done")
+	d.want("SELECT id FROM memories", "2", "3")
+	d.want("TABLE replies", "2", "NULL")
 }
 
 func TestALargeObjectGoesWithTheLastRowThatPointsToIt(t *testing.T) {

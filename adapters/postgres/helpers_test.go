@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"unrecall/adapters"
+	"unrecall/adapters/adaptertest"
 )
 
 func accept(*adapters.Record) bool { return true }
@@ -51,7 +52,7 @@ func keyWith(t *testing.T, store adapters.Store, collection, body string) string
 
 func remove(t *testing.T, store adapters.Store, collection string, keys ...string) []adapters.Result {
 	t.Helper()
-	results, err := store.Delete(t.Context(), collection, keys, accept)
+	results, err := adaptertest.Patient{Store: store}.Delete(t.Context(), collection, keys, accept)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,7 +61,7 @@ func remove(t *testing.T, store adapters.Store, collection string, keys ...strin
 
 func rewrite(t *testing.T, store adapters.Store, collection, key string, change adapters.Change) []adapters.Result {
 	t.Helper()
-	result, err := store.Rewrite(t.Context(), collection, key, accept, change)
+	result, err := adaptertest.Patient{Store: store}.Rewrite(t.Context(), collection, key, accept, change)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -91,8 +91,9 @@ start_postgres() {
 		(cd "$state" && ${as[@]+"${as[@]}"} "$conda/bin/initdb" -D "$state/postgres" -U unrecall -E UTF8 --no-locale \
 			-A scram-sha-256 --pwfile "$state/postgres.password" >>"$state/postgres.log")
 	fi
+	# Autovacuum locks a catalog while it shrinks it, and the tests drop enough tables for that to make a delete busy.
 	launch postgres ${as[@]+"${as[@]}"} "$conda/bin/postgres" -D "$state/postgres" -p "$postgres_port" \
-		-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=400 -c shared_buffers=512MB
+		-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=400 -c shared_buffers=512MB -c vacuum_truncate=off
 }
 
 start_redis() {
