@@ -100,6 +100,20 @@ type Result struct {
 	Reason  string
 }
 
+// Edit is one record's rewrite, with the arguments of Store.Rewrite.
+type Edit struct {
+	Key    string
+	Guard  Guard
+	Change Change
+}
+
+// BatchRewriter is a store that can rewrite several records for the cost of one commit.
+type BatchRewriter interface {
+	// RewriteTogether makes the edits in order, in one transaction, and checks each as Rewrite does. If the outcome is
+	// not Done, it has changed nothing, and Rewrite can tell which of the edits was in the way.
+	RewriteTogether(ctx context.Context, collection string, edits []Edit) (Result, error)
+}
+
 // Nearest is a store that searches by vector.
 type Nearest interface {
 	// Nearest returns the keys of up to n records closest to the vector, through the index that an app would query.

@@ -27,6 +27,8 @@ type Harness struct {
 	Vector string
 	// Many is a number of records that is larger than one page of the adapter's scans. Zero means 2,350.
 	Many int
+	// Batches is true if the store is a BatchRewriter.
+	Batches bool
 	// Lacks names what does not apply to this store.
 	Lacks []Feature
 }
@@ -105,6 +107,12 @@ func Run(t *testing.T, h Harness) {
 		if h.has(test.needs) {
 			t.Run(test.name, func(t *testing.T) { test.run(t, h) })
 		}
+	}
+	if h.Batches {
+		t.Run("RewriteTogetherIsAllOrNothing", func(t *testing.T) { allOrNothing(t, h) })
+	}
+	if h.Batches && h.has(Members) {
+		t.Run("RewriteTogetherKeepsToOneMember", func(t *testing.T) { oneMember(t, h) })
 	}
 }
 

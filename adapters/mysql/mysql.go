@@ -47,6 +47,7 @@ type Store struct {
 var _ interface {
 	adapters.Store
 	adapters.Relational
+	adapters.BatchRewriter
 	adapters.Querier
 	adapters.Tidier
 	adapters.Examiner

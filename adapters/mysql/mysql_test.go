@@ -151,7 +151,7 @@ func conformance(t *testing.T, server *testenv.MySQLServer) {
 				return fixture(d, adapters.Collection{Name: table, Key: shape.key, Owner: []string{"owner"}, Vectors: []string{"embedding"}})
 			}
 			adaptertest.Run(t, adaptertest.Harness{
-				Vector: "embedding", Lacks: shape.lacks, Many: shape.many,
+				Vector: "embedding", Batches: true, Lacks: shape.lacks, Many: shape.many,
 				New: func(t *testing.T) adaptertest.Fixture { return create(newDatabase(t, server, ""), "memories") },
 				Group: func(t *testing.T) adaptertest.Group {
 					d := newDatabase(t, server, "")

@@ -121,7 +121,7 @@ func TestConformance(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			adaptertest.Run(t, adaptertest.Harness{
-				Vector: "embedding",
+				Vector: "embedding", Batches: true,
 				New: func(t *testing.T) adaptertest.Fixture {
 					return fixture(newDatabase(t, `CREATE TABLE "Memories" (part int DEFAULT 1, id text, owner text, text text, note text, embedding vector(3), `+shape.ddl), "Memories", shape.key)
 				},

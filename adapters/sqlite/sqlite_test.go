@@ -143,7 +143,7 @@ func TestConformance(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			adaptertest.Run(t, adaptertest.Harness{
-				Vector: "embedding",
+				Vector: "embedding", Batches: true,
 				New: func(t *testing.T) adaptertest.Fixture {
 					return fixture(newFile(t, "CREATE TABLE memories (part DEFAULT 1, id TEXT, owner TEXT, text TEXT, note TEXT, embedding TEXT, "+shape.ddl), "memories", shape.key)
 				},

@@ -26,6 +26,8 @@ type meddler struct {
 	// onDelete stands around each delete, and onRewrite before each rewrite.
 	onDelete  func(collection string, keys []string, carryOn deleteKeys) ([]adapters.Result, error)
 	onRewrite func(collection string) error
+	// afterRewrites is called once a batch of rewrites has been committed, and its error replaces the store's reply.
+	afterRewrites func() error
 	// hides says whether a read is to find nothing.
 	hides func() bool
 }
@@ -72,6 +74,18 @@ func (s meddledStore) Rewrite(ctx context.Context, collection, key string, guard
 		}
 	}
 	return s.Store.Rewrite(ctx, collection, key, guard, change)
+}
+
+func (s meddledStore) RewriteTogether(ctx context.Context, collection string, edits []adapters.Edit) (adapters.Result, error) {
+	store, ok := s.Store.(adapters.BatchRewriter)
+	if !ok || s.onRewrite != nil { // that hook needs the rewrites one by one
+		return adapters.Result{Outcome: adapters.Refused}, nil
+	}
+	result, err := store.RewriteTogether(ctx, collection, edits)
+	if result.Outcome == adapters.Done && s.afterRewrites != nil {
+		err = s.afterRewrites()
+	}
+	return result, err
 }
 
 func (s meddledStore) Nearest(ctx context.Context, collection, key string, vector adapters.Vector, n int) ([]string, error) {

@@ -15,7 +15,8 @@ import (
 	"unrecall/internal/search/find"
 )
 
-// rewriteBatch is how many rewrites are recorded in the casefile together. Each holds a Postgres lock there meanwhile.
+// rewriteBatch is how many rewrites are recorded in the casefile together, and made in one transaction if the store has
+// those. Each holds a Postgres lock in the casefile meanwhile.
 const rewriteBatch = 50
 
 // write is a rewrite that has been worked out, and has yet to be made.
@@ -48,10 +49,8 @@ func (st *stage) rewrite(ctx, stop context.Context, items []*plan.Item) error {
 	if err == nil {
 		writes, err = b.intend(ctx, writes)
 	}
-	for _, w := range writes {
-		if err = cmp.Or(err, stop.Err()); err == nil && !b.sentBack(w.item) {
-			err = b.write(ctx, w)
-		}
+	if err = cmp.Or(err, stop.Err()); err == nil {
+		err = b.writeAll(ctx, stop, writes)
 	}
 	return cmp.Or(err, st.file.Finish(ctx, items))
 }
@@ -139,21 +138,65 @@ func (b *rewriting) intend(ctx context.Context, writes []write) ([]write, error)
 	}), err
 }
 
-func (b *rewriting) write(ctx context.Context, w write) error {
-	it, change := w.item, w.result.Change
-	// A field that is too large to load was not edited, so still call the store, which must remove that field or
-	// refuse.
-	if len(change.Set)+len(change.Clear)+len(change.Vectors) == 0 && !isStreamed(w.before) {
-		it.Move(plan.Finished)
-		return nil
+// writeAll makes the writes together if the store can. If it cannot, or any record is in the way, it makes them one by one.
+func (b *rewriting) writeAll(ctx, stop context.Context, all []write) error {
+	var writes []write
+	var edits []adapters.Edit
+	var before, left []*adapters.Record
+	for _, w := range all {
+		switch change := w.result.Change; {
+		case b.sentBack(w.item):
+		// A field that is too large to load was not edited, so still call the store, which must remove that field or refuse.
+		case len(change.Set)+len(change.Clear)+len(change.Vectors) > 0 || isStreamed(w.before):
+			writes, before, left = append(writes, w), append(before, w.before), append(left, w.left())
+			edits = append(edits, adapters.Edit{Key: w.item.Facts.Key, Guard: b.unchanged(b.c, w.before, change), Change: change})
+		default:
+			w.item.Move(plan.Finished)
+		}
 	}
-	if err := b.noteBytes(ctx, b.c, []*adapters.Record{w.before}, &w.result); err != nil {
+	if err := b.noteBytes(ctx, b.c, before, left); err != nil {
 		return err
 	}
-	result, err := b.Stores.Get(b.c.Destination).Rewrite(ctx, b.c.Name, it.Facts.Key, b.unchanged(b.c, w.before, change), change)
-	if err != nil {
-		return err
+	store := b.Stores.Get(b.c.Destination)
+	if batcher, ok := store.(adapters.BatchRewriter); ok && len(edits) > 1 {
+		result, err := batcher.RewriteTogether(ctx, b.c.Name, edits)
+		if err != nil {
+			return err
+		}
+		if result.Outcome == adapters.Done {
+			for _, w := range writes {
+				w.item.Move(plan.Finished)
+			}
+			return nil
+		}
 	}
+	for i, e := range edits {
+		if b.sentBack(writes[i].item) {
+			continue
+		}
+		result, err := store.Rewrite(ctx, b.c.Name, e.Key, e.Guard, e.Change)
+		if err == nil {
+			err = cmp.Or(b.note(ctx, writes[i], result), stop.Err())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// left returns what stays of the record's old contents.
+func (w write) left() *adapters.Record {
+	left := w.result.After
+	if len(w.result.Change.Vectors) > 0 {
+		left.Vectors = nil
+	}
+	return &left
+}
+
+// note gives an item the state that follows from the store's answer.
+func (b *rewriting) note(ctx context.Context, w write, result adapters.Result) error {
+	it := w.item
 	switch it.Intended = result.Outcome == adapters.Done; result.Outcome {
 	case adapters.Refused:
 		return b.bounce(ctx, w, b.safeReason(result.Reason))

@@ -104,17 +104,40 @@ func (s *store) Delete(ctx context.Context, collection string, keys []string, gu
 }
 
 func (s *store) Rewrite(ctx context.Context, collection, key string, guard adapters.Guard, change adapters.Change) (adapters.Result, error) {
-	moves := slices.Contains(change.Clear, adapters.FieldCollection) ||
-		slices.ContainsFunc(change.Set, func(f adapters.Field) bool { return f.Name == adapters.FieldCollection })
+	return s.RewriteTogether(ctx, collection, []adapters.Edit{{Key: key, Guard: guard, Change: change}})
+}
+
+// RewriteTogether refuses several edits unless they are all in one member, and the source is a BatchRewriter.
+func (s *store) RewriteTogether(ctx context.Context, collection string, edits []adapters.Edit) (adapters.Result, error) {
+	var keys []string
+	for _, e := range edits {
+		keys = append(keys, e.Key)
+	}
+	batcher, batches := s.Source.(adapters.BatchRewriter)
 	outcome := adapters.Result{Outcome: adapters.Absent}
-	err := s.each(ctx, collection, []string{key}, func(ctx context.Context, p *part) (err error) {
-		if moves && !p.itself() {
-			outcome = result.Refused("a record cannot be moved out of its table or class; delete the record instead")
-			return nil
+	err := s.each(ctx, collection, keys, func(ctx context.Context, p *part) (err error) {
+		own := make([]adapters.Edit, len(p.keys))
+		for i, at := range p.at {
+			own[i] = adapters.Edit{Key: p.keys[i], Guard: p.guard(edits[at].Guard), Change: edits[at].Change}
 		}
-		outcome, err = s.Source.Rewrite(ctx, p.name, p.keys[0], p.guard(guard), change)
+		switch {
+		case !p.itself() && slices.ContainsFunc(own, moves):
+			outcome = result.Refused("a record cannot be moved out of its table or class; delete the record instead")
+		case len(edits) == 1:
+			outcome, err = s.Source.Rewrite(ctx, p.name, own[0].Key, own[0].Guard, own[0].Change)
+		case batches && len(own) == len(edits):
+			outcome, err = batcher.RewriteTogether(ctx, p.name, own)
+		default:
+			outcome = result.Refused("these records cannot be rewritten in one transaction; rewrite them one by one")
+		}
 		outcome.Reason = p.mask(outcome.Reason)
 		return err
 	})
 	return outcome, err
+}
+
+// moves reports whether an edit changes the field that names the record's member.
+func moves(e adapters.Edit) bool {
+	return slices.Contains(e.Change.Clear, adapters.FieldCollection) ||
+		slices.ContainsFunc(e.Change.Set, func(f adapters.Field) bool { return f.Name == adapters.FieldCollection })
 }

@@ -17,6 +17,7 @@ const mostFixes = 3
 
 var _ interface {
 	adapters.Relational
+	adapters.BatchRewriter
 	adapters.Querier
 	adapters.Tidier
 	adapters.Examiner

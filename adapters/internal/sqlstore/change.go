@@ -197,16 +197,27 @@ type Assignment struct {
 
 // Rewrite updates one row, and rolls the update back if it did less or more than was asked.
 func (s *Store[S, T]) Rewrite(ctx context.Context, collection, key string, guard adapters.Guard, change adapters.Change) (adapters.Result, error) {
+	return s.RewriteTogether(ctx, collection, []adapters.Edit{{Key: key, Guard: guard, Change: change}})
+}
+
+// RewriteTogether updates all the rows or none. It locks and checks each row just before its update, since a trigger on
+// an earlier row may have changed it.
+func (s *Store[S, T]) RewriteTogether(ctx context.Context, collection string, edits []adapters.Edit) (adapters.Result, error) {
 	outcome := adapters.Result{Outcome: adapters.Absent}
-	err := s.InTable(ctx, Writing, collection, func(tx S, t T) error {
-		b, err := s.prepare(ctx, tx, t, []string{key}, guard, true)
-		if err != nil {
-			return err
+	err := s.InTable(ctx, Writing, collection, func(tx S, t T) (failure error) {
+		for i := 0; i < len(edits) && failure == nil; i++ {
+			e := edits[i]
+			b, err := s.prepare(ctx, tx, t, []string{e.Key}, e.Guard, true)
+			if err != nil {
+				return err
+			}
+			if outcome = result.InOrder([]string{e.Key}, b.Results)[0]; outcome.Outcome != adapters.Done {
+				return nil
+			}
+			failure = s.update(ctx, tx, t, &b.Rows[e.Key][0], e.Change)
 		}
-		if outcome = result.InOrder([]string{key}, b.Results)[0]; outcome.Outcome == adapters.Done {
-			outcome, err = s.finish(ctx, tx, t, s.update(ctx, tx, t, &b.Rows[key][0], change))
-		}
-		return err
+		outcome, failure = s.finish(ctx, tx, t, failure)
+		return failure
 	})
 	if err != nil {
 		return adapters.Result{}, err

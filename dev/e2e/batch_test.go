@@ -1,0 +1,52 @@
+package e2e
+
+import (
+	"sync/atomic"
+	"testing"
+
+	"unrecall/adapters"
+	"unrecall/internal/erasure"
+)
+
+// newBatch has three memories of Tobin's that mention Ilsa. They are rewritten in one transaction.
+func newBatch(t *testing.T, statements string) *tables {
+	p := newTables(t, statements)
+	for _, id := range []string{"a", "b", "c"} {
+		p.remember(id, "tobin", bothMet)
+	}
+	return p
+}
+
+func TestABatchOfRewritesWhoseReplyIsLostIsCountedOnce(t *testing.T) {
+	t.Parallel()
+	p := newBatch(t, "")
+	var batches atomic.Int32
+	p.meddle(appWith(), &meddler{afterRewrites: func() error {
+		batches.Add(1)
+		return adapters.Faultf(adapters.Unreachable, nil, "the reply was lost")
+	}})
+	p.tallies(p.erase(erasure.Erased, forIlsa("--mixed", "redact")...), "app verified 4/1/3")
+	p.remembers("a|tobin|"+bothMetRedacted, "b|tobin|"+bothMetRedacted, "c|tobin|"+bothMetRedacted)
+	if n := batches.Load(); n != 1 {
+		t.Errorf("%d batches were committed, want 1", n)
+	}
+}
+
+func TestARefusedRewriteHoldsBackNoOtherInItsBatch(t *testing.T) {
+	t.Parallel()
+	p := newBatch(t, "ALTER TABLE memories ADD CHECK (id <> 'b' OR content NOT LIKE '[%')")
+	p.configure(appWith())
+	p.waitingAre(p.erase(erasure.AwaitingReview, forIlsa("--mixed", "redact")...).Case, "b mixed")
+	p.remembers("a|tobin|"+bothMetRedacted, "b|tobin|"+bothMet, "c|tobin|"+bothMetRedacted)
+}
+
+func TestARewriteKeepsWhatATriggerAddedEarlierInItsBatch(t *testing.T) {
+	t.Parallel()
+	const added = " The gate code is new."
+	p := newBatch(t, `CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			UPDATE memories SET content = content || '`+added+`' WHERE id IN ('a', 'b', 'c') AND content NOT LIKE '%gate%'; RETURN NULL; END $$;
+		CREATE TRIGGER note AFTER UPDATE ON memories FOR EACH ROW WHEN (pg_trigger_depth() = 0) EXECUTE FUNCTION note()`)
+	p.configure(appWith())
+	p.erase(erasure.Erased, forIlsa("--mixed", "redact")...)
+	p.remembers("a|tobin|"+bothMetRedacted+added, "b|tobin|"+bothMetRedacted+added, "c|tobin|"+bothMetRedacted+added)
+}
