@@ -113,16 +113,7 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 				doomed[it.Facts.Key], present[it.N] = it, it
 			}
 		}
-		if err := st.sampleVectors(ctx, c, records, doomed); err != nil {
-			return err
-		}
-		var going []*adapters.Record
-		for _, it := range batch {
-			if doomed[it.Facts.Key] != nil {
-				going = append(going, records[it.Facts.Key])
-			}
-		}
-		if err := st.noteBytes(ctx, c, going, nil); err != nil {
+		if err := st.sample(ctx, c, batch, records, doomed); err != nil {
 			return err
 		}
 	}
@@ -135,6 +126,8 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 		_, found := slices.BinarySearch(intended, it.N)
 		return !found
 	})
+	st.deleting.Lock()
+	defer st.deleting.Unlock()
 	results, err := st.remove(ctx, items, cycle)
 	for i, result := range results {
 		if result.Outcome == adapters.Busy {
@@ -145,6 +138,22 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 		items[i].Refusal, items[i].Intended = st.safeReason(result.Reason), result.Outcome == adapters.Done
 	}
 	return err
+}
+
+// sample keeps what verification and a purge will look for, of the records that are about to be deleted.
+func (st *stage) sample(ctx context.Context, c *config.Collection, batch []*plan.Item, records map[string]*adapters.Record, doomed map[string]*plan.Item) error {
+	st.sampling.Lock()
+	defer st.sampling.Unlock()
+	if err := st.sampleVectors(ctx, c, records, doomed); err != nil {
+		return err
+	}
+	var going []*adapters.Record
+	for _, it := range batch {
+		if doomed[it.Facts.Key] != nil {
+			going = append(going, records[it.Facts.Key])
+		}
+	}
+	return st.noteBytes(ctx, c, going, nil)
 }
 
 // withNewChildren returns the keys that a searched table still refers to with ON DELETE SET NULL. The children that the

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"unrecall/adapters"
 	"unrecall/internal/casefile"
@@ -34,6 +35,8 @@ type stage struct {
 	busy string
 	// sampled counts the records of each collection whose bytes have been noted for a purge.
 	sampled map[string]int
+	// Two steps may overlap, but they sample and delete in turn. So they never meet each other's locks in the store.
+	sampling, deleting sync.Mutex
 }
 
 // StagedDelete deletes and rewrites a stage's items, by exact key and in batches, and returns how
@@ -108,27 +111,36 @@ func (st *stage) round(ctx context.Context) (done, blocked int, err error) {
 		return 0, 0, err
 	}
 	meter := progress.Start(ctx, "deleting and rewriting in "+st.Destination, len(due))
-	for _, step := range steps {
-		whole, taken := len(step.Items), map[int]bool{}
-		for _, it := range step.Items {
-			taken[it.N] = due[it.N] && (step.Cycle || st.childrenDone(it, children, taken))
+	for len(steps) > 0 {
+		n := 1
+		for n < len(steps) && st.overlap(steps[n-1], steps[n], children) {
+			n++
 		}
-		step.Items = slices.DeleteFunc(step.Items, func(it *plan.Item) bool { return !taken[it.N] || !st.childrenDone(it, children, taken) })
-		if len(step.Items) == 0 || step.Cycle && len(step.Items) < whole {
-			continue
-		}
-		if err := st.run(ctx, step); err != nil {
-			return done, blocked, err
-		}
-		meter.Add(len(step.Items))
-		for _, it := range step.Items {
-			switch it.State {
-			case plan.Done:
-				done++
-			case plan.Blocked:
-				blocked++
+		var ready []plan.Step
+		for _, step := range steps[:n] {
+			whole, taken := len(step.Items), map[int]bool{}
+			for _, it := range step.Items {
+				taken[it.N] = due[it.N] && (step.Cycle || st.childrenDone(it, children, taken))
+			}
+			step.Items = slices.DeleteFunc(step.Items, func(it *plan.Item) bool { return !taken[it.N] || !st.childrenDone(it, children, taken) })
+			if len(step.Items) > 0 && (!step.Cycle || len(step.Items) == whole) {
+				ready = append(ready, step)
 			}
 		}
+		if err := st.runOverlapping(ctx, ready, meter); err != nil {
+			return done, blocked, err
+		}
+		for _, step := range ready {
+			for _, it := range step.Items {
+				switch it.State {
+				case plan.Done:
+					done++
+				case plan.Blocked:
+					blocked++
+				}
+			}
+		}
+		steps = steps[n:]
 	}
 	return done, blocked, nil
 }

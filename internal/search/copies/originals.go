@@ -103,6 +103,8 @@ func (o *Origins) Sources(items []*plan.Item) map[int]Source {
 		switch was := o.Versions[key]; {
 		case it.State == plan.Changed && was == exempt: // the app edited an exempt record, so exempt all its versions
 			o.Versions[short(it.Ref, keyring.Digest{})] = exempt
+		case it.Layer == config.Cache && f.Owned && !f.OtherOwner: // it is deleted whatever it holds
+			o.Versions[key] = exempt
 		case it.Layer == config.Cache: // skip caches: cached search results may hold other people's words, which are not originals
 		case f.Retained && (s.Own || f.Emptied):
 			o.Versions[key] = exempt
