@@ -110,19 +110,24 @@ func (x *trial) split(n int) []string {
 func (x *trial) resumes() {
 	x.t.Helper()
 	seen, position := map[string]adapters.Record{}, ""
-	err := x.Store.Scan(x.t.Context(), x.Collection, adapters.Scan{
+	scan := adapters.Scan{
 		Visit: func(r *adapters.Record) error {
 			seen[r.Key] = r.Clone()
 			return nil
 		},
 		Checkpoint: func(p string) error {
-			if len(seen) == 0 {
+			if position = p; len(seen) == 0 {
 				return nil
 			}
-			position = p
 			return errStop
 		},
-	})
+	}
+	err := x.Store.Scan(x.t.Context(), x.Collection, scan)
+	if err == nil && position != "" { // a store may give later positions only to a scan that has been interrupted once
+		clear(seen)
+		scan.Resume = position
+		err = x.Store.Scan(x.t.Context(), x.Collection, scan)
+	}
 	if !same(err, errStop) {
 		x.t.Fatalf("a scan of %d records gave %v, want its checkpoint's error as it is", len(x.rows), err)
 	}

@@ -86,10 +86,15 @@ func resumedScans(t *testing.T, s site) {
 	for _, name := range []string{"plain", "collated", "clustered"} {
 		s.put(name, docs...)
 		store, position, first := s.open(name), "", []string{}
-		err := store.Scan(t.Context(), name, adapters.Scan{
-			Visit:      func(r *adapters.Record) error { first = append(first, r.Key); return nil },
-			Checkpoint: func(p string) error { position = p; return io.EOF },
-		})
+		interrupt := func() error {
+			return store.Scan(t.Context(), name, adapters.Scan{
+				Resume:     position,
+				Visit:      func(r *adapters.Record) error { first = append(first, r.Key); return nil },
+				Checkpoint: func(p string) error { position = p; return io.EOF },
+			})
+		}
+		equal(t, name+": a first scan's position comes before its records", []any{errors.Is(interrupt(), io.EOF), len(first)}, []any{true, 0})
+		err := interrupt()
 		resumed := func() int { return len(adaptertest.Collect(t, store, name, adapters.Scan{Resume: position})) }
 		equal(t, name+": stopped, and the rest", []any{errors.Is(err, io.EOF), resumed()}, []any{true, n - len(first)})
 		deletes(t, store, name, first[len(first)-1], accept, adapters.Done)

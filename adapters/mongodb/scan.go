@@ -31,6 +31,11 @@ func (s *Store) Scan(ctx context.Context, name string, scan adapters.Scan) error
 	}
 	d, started := decoder{collection: c}, false
 	visit := func(p page) (err error) {
+		if !started && scan.Resume == "" && p.cursor != 0 && scan.Checkpoint != nil {
+			if err := scan.Checkpoint(interrupted); err != nil {
+				return err
+			}
+		}
 		started = true
 		keys := make([]string, len(p.docs))
 		for i, doc := range p.docs {
@@ -66,6 +71,10 @@ func (s *Store) Scan(ctx context.Context, name string, scan adapters.Scan) error
 	return err
 }
 
+// interrupted is the position of a scan that began without resume tokens, and so must start over. Tokens double the server's
+// work, so a scan asks for them only once it has been interrupted.
+const interrupted = "start over"
+
 // incarnation is the prefix of a scan position. It changes after a restart, a failover or a re-created collection,
 // because old positions are then invalid.
 func (c *collection) incarnation() string {
@@ -79,6 +88,9 @@ func (c *collection) finds(position string) []bson.D {
 		return []bson.D{command("find", c.Name)}
 	}
 	plain := command("find", c.Name, "hint", command("$natural", 1))
+	if position == "" {
+		return []bson.D{plain}
+	}
 	withTokens := slices.Concat(plain, command("$_requestResumeToken", true))
 	text, current := strings.CutPrefix(position, c.incarnation())
 	if token, err := hex.DecodeString(text); current && err == nil {

@@ -193,9 +193,15 @@ func newStream(stores Stores, members []*member, waiting func() bool) *stream {
 func (s *stream) run(ctx context.Context) error {
 	first := s.riders[0]
 	s.began, s.marked = time.Now(), time.Now()
+	// opening is the last position that came before any record. It is always saved, since the store may give no other.
+	opening, begun := "", false
 	err := Read(ctx, s.stores, first.Search.Collection, adapters.Scan{
 		Range: first.Range, Resume: first.Resume, Owners: first.Owners, Having: first.Having,
 		Visit: func(r *adapters.Record) error {
+			if !begun && opening != "" {
+				s.mark(Mark{Position: opening})
+			}
+			begun = true
 			if s.visit(r); s.left == 0 {
 				return errEmpty
 			}
@@ -207,7 +213,7 @@ func (s *stream) run(ctx context.Context) error {
 			return nil
 		},
 		Checkpoint: func(position string) error {
-			if time.Since(s.marked) >= markEvery+time.Duration(s.left-1)*markEach {
+			if opening = position; time.Since(s.marked) >= markEvery+time.Duration(s.left-1)*markEach {
 				s.mark(Mark{Position: position})
 			}
 			return nil

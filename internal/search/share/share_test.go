@@ -231,3 +231,31 @@ func TestRareHitsComeInOrderAndBeforeTheMarkThatPassesThem(t *testing.T) {
 		}
 	})
 }
+
+// opener is a store whose only position comes before its first record.
+type opener struct{ *table }
+
+func (o opener) Get(string) adapters.Store { return o }
+
+func (o opener) Scan(ctx context.Context, name string, scan adapters.Scan) error {
+	if err := errors.Join(scan.Checkpoint("passed over"), scan.Checkpoint("opening")); err != nil {
+		return err
+	}
+	scan.Checkpoint = func(string) error { return nil }
+	return o.table.Scan(ctx, name, scan)
+}
+
+func TestAPositionBeforeTheFirstRecordIsSavedAtOnce(t *testing.T) {
+	notes := opener{newTable(3, 1)}
+	var marks []share.Mark
+	err := notes.hub.Scan(t.Context(), notes, share.Scan{
+		Case: "case", Search: find.NewSubject(&config.Config{}, match.Party{ID: "nobody"}, nil, datamap.Ties{}).In(notes.notes, nil),
+		Mark: func(m share.Mark) error {
+			marks = append(marks, m)
+			return nil
+		},
+	})
+	if want := []share.Mark{{Position: "opening"}, {Read: 3, Done: true}}; err != nil || !slices.Equal(marks, want) {
+		t.Errorf("got %+v and %v, want %+v", marks, err, want)
+	}
+}
