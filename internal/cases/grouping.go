@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"unrecall/internal/casefile"
 )
 
@@ -74,10 +76,10 @@ func (b backlog) group(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for _, s := range scenes {
-			form, set, lost := b.likeness(s)
-			b.index.ByText[s.head.N], b.index.ByForm[s.head.N] = g.place(int32(s.head.N), form, set)
-			b.index.Records[s.head.N], b.index.Losses[s.head.N] = recordOf(s.head.Item), lost
+		for i, like := range iter.Map(scenes, b.likeness) { // it tries a redaction of each item, so use every core
+			s := scenes[i]
+			b.index.ByText[s.head.N], b.index.ByForm[s.head.N] = g.place(int32(s.head.N), like.form, like.words)
+			b.index.Records[s.head.N], b.index.Losses[s.head.N] = recordOf(s.head.Item), like.lost
 			if t := tiesOf(s); t.conversation != 0 || t.passages != nil {
 				tied[s.head.N] = t
 			}

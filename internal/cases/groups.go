@@ -24,19 +24,27 @@ const (
 	maxRivals = 8
 )
 
-// likeness returns what an item is grouped by. form must be equal within a group. set has the
-// hashes of the item's words, which must mostly be equal; for an echo it has the hash of the
-// conversation instead. lost is a hash of the words that redaction removes.
-func (v *view) likeness(s scene) (form string, set []uint64, lost uint32) {
+// likeness is what an item is grouped by.
+type likeness struct {
+	// form must be equal within a group.
+	form string
+	// words has the hashes of the item's words, which must mostly be equal. For an echo it has the hash of the conversation instead.
+	words []uint64
+	// lost is a hash of the words that redaction removes.
+	lost uint32
+}
+
+// likeness may be called for several scenes at once.
+func (v *view) likeness(s *scene) likeness {
 	it := s.head.Item
 	if s.head.body.Excerpt != "" || len(s.edits) > 0 {
-		return erasure.ItemID(it.N), nil, 0
+		return likeness{form: erasure.ItemID(it.N)}
 	}
-	redact, text := v.effect(s, erasure.Redact), strings.Join(record.Texts(&s.head.body.Record, v.collection(it)), "\n")
+	redact, text := v.effect(*s, erasure.Redact), strings.Join(record.Texts(&s.head.body.Record, v.collection(it)), "\n")
 	if it.OnlyEchoes() && it.Refusal == "" {
-		return "echo" + v.outcomes(s, redact), []uint64{checksum(it.Conversation())}, loss(redact, text)
+		return likeness{"echo" + v.outcomes(*s, redact), []uint64{checksum(it.Conversation())}, loss(redact, text)}
 	}
-	return v.form(it, text) + "\x00" + v.outcomes(s, redact), words(text, it.Facts.Others), loss(redact, text)
+	return likeness{v.form(it, text) + "\x00" + v.outcomes(*s, redact), words(text, it.Facts.Others), loss(redact, text)}
 }
 
 func checksum(text string) uint64 {

@@ -223,6 +223,9 @@ func (l *Language) ending(word string) string {
 
 // spells reports whether every letter of a lower-case word is in the language's alphabet.
 func (l *Language) spells(word string) bool {
+	if isASCII(word) && slices.Contains(l.scripts, unicode.Latin) {
+		return true
+	}
 	return !strings.ContainsFunc(word, func(r rune) bool {
 		return unicode.IsLetter(r) && r != 'ー' && r != '々' &&
 			(!unicode.In(r, l.scripts...) || r > unicode.MaxASCII && unicode.Is(unicode.Latin, r) && !strings.ContainsRune(l.letters, r))
