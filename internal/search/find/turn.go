@@ -103,10 +103,13 @@ func position(r *adapters.Record, c *config.Collection) (at float64, isTime bool
 	if text == "" {
 		at, _ = Moment(ownKey(r))
 	}
-	if changed, ok := Moment(named(edited)); isTime && ok {
-		return max(at, changed), true
+	if !isTime {
+		return at, false
 	}
-	return at, isTime
+	if changed, ok := Moment(named(edited)); ok {
+		at = max(at, changed)
+	}
+	return at, true
 }
 
 // Moment parses a time in any common unit or format, as seconds since 1970. A number that is too small to be

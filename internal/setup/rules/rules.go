@@ -7,9 +7,10 @@ package rules
 
 import (
 	_ "embed"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -117,14 +118,20 @@ func singular(word string) string {
 	return word
 }
 
-var word = regexp.MustCompile(`\p{Lu}*[\p{Ll}\p{Lo}\p{M}\d]+|\p{Lu}+`)
-
-// Words divides a name in snake_case, camelCase or with dots.
-func Words(name string) []string {
+// Words divides a name in snake_case, camelCase or with dots. A word is a run of capitals, of small letters and digits, or of the
+// first and then the second. A search calls it for the fields of each record that it finds, so it uses no regexp.
+func Words(name string) (all []string) {
 	const longest = 200
-	all := word.FindAllString(name[:min(len(name), longest)], -1)
-	for i := range all {
-		all[i] = strings.ToLower(all[i])
+	small := func(r rune) bool { return r >= '0' && r <= '9' || unicode.In(r, unicode.Ll, unicode.Lo, unicode.M) }
+	for name = name[:min(len(name), longest)]; name != ""; {
+		rest := strings.TrimLeftFunc(strings.TrimLeftFunc(name, unicode.IsUpper), small)
+		if len(rest) < len(name) {
+			all = append(all, strings.ToLower(name[:len(name)-len(rest)]))
+		} else {
+			_, size := utf8.DecodeRuneInString(name)
+			rest = name[size:]
+		}
+		name = rest
 	}
 	return all
 }

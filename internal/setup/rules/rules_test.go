@@ -1,7 +1,12 @@
 package rules_test
 
 import (
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"unrecall/internal/setup/rules"
 )
@@ -19,4 +24,19 @@ func TestEachRuleFitsItsExamples(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestWordsDividesANameAsItsPatternDoes(t *testing.T) {
+	pattern := regexp.MustCompile(`\p{Lu}*[\p{Ll}\p{Lo}\p{M}\d]+|\p{Lu}+`)
+	rapid.Check(t, func(t *rapid.T) {
+		name := rapid.StringOf(rapid.SampledFrom([]rune("abAB19_. éÉЖж中ǅ٣\u0301"))).Draw(t, "name")
+		name = name[:min(len(name), 200)]
+		var want []string
+		for _, word := range pattern.FindAllString(name, -1) {
+			want = append(want, strings.ToLower(word))
+		}
+		if got := rules.Words(name); !slices.Equal(got, want) {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	})
 }
