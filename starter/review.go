@@ -23,7 +23,10 @@ func newReviewCommand(a *app) *cobra.Command {
 		Short: "Decide items that also concern someone else",
 		Long: `Decide items that also concern someone else.
 
-With no decision, it walks through the waiting items, and shows what each decision would do.`,
+With no decision, it walks through the waiting items, and shows what each decision would do.
+
+A decision also covers the records that were made from an item, such as its vector or an extracted
+fact. After redact, a copy is redacted too, and a record that says the same in other words is deleted.`,
 		Example: `  starter review CASE
   starter review CASE --decision redact m3 m7
   starter review CASE --decision keep --all uncertain

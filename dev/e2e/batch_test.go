@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"errors"
+	"fmt"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"unrecall/adapters"
 	"unrecall/internal/erasure"
@@ -49,4 +52,36 @@ func TestARewriteKeepsWhatATriggerAddedEarlierInItsBatch(t *testing.T) {
 	p.configure(appWith())
 	p.erase(erasure.Erased, forIlsa("--mixed", "redact")...)
 	p.remembers("a|tobin|"+bothMetRedacted+added, "b|tobin|"+bothMetRedacted+added, "c|tobin|"+bothMetRedacted+added)
+}
+
+func TestTheNextBatchOfDeletesIsCheckedEarlyOnlyWithASecondSlot(t *testing.T) {
+	t.Parallel()
+	for slots, want := range map[int]int{1: 500, 2: 1000} {
+		t.Run(fmt.Sprint(slots), func(t *testing.T) {
+			t.Parallel()
+			p := newTables(t, `INSERT INTO memories SELECT n, 'ilsa', md5(n::text) FROM generate_series(1, 1199) n;
+				INSERT INTO memories SELECT n, 'tobin', md5(n::text) FROM generate_series(2001, 4000) n`)
+			var deleting, calls atomic.Int32
+			p.meddle(appWith()+fmt.Sprint("    concurrency: ", slots), &meddler{onDelete: func(_ string, keys []string, carryOn deleteKeys) ([]adapters.Result, error) {
+				defer deleting.Add(-1)
+				if deleting.Add(1) > 1 {
+					t.Error("two batches are being deleted at once")
+				}
+				results, err := carryOn(keys)
+				if calls.Add(1) > 1 {
+					return results, err
+				}
+				intended := 0
+				for began := time.Now(); time.Since(began) < time.Second/2 || intended < want && time.Since(began) < 30*time.Second; time.Sleep(20 * time.Millisecond) {
+					err = errors.Join(err, p.casefile.QueryRow(t.Context(), "SELECT count(*) FROM items WHERE intended").Scan(&intended))
+				}
+				if err != nil || intended != want {
+					t.Errorf("%d deletes were intended during the first batch, want %d: %v", intended, want, err)
+				}
+				return nil, adapters.Faultf(adapters.Unreachable, nil, "the reply was lost")
+			}})
+			p.tallies(p.erase(erasure.Erased, forIlsa()...), "app verified 1200/1200/0")
+			p.has("SELECT concat(owner, ' ', count(*)) FROM memories GROUP BY owner", "tobin 2001")
+		})
+	}
 }

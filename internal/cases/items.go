@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
-	"strings"
 
 	"unrecall/adapters"
 	"unrecall/internal/casefile"
@@ -172,30 +171,4 @@ func (v *view) owners(it *plan.Item, r *adapters.Record) []string {
 
 func (v *view) collection(it *plan.Item) *config.Collection {
 	return cmp.Or(v.config.Collection(it.Destination, it.Collection), &config.Collection{})
-}
-
-// text returns a record's texts, one on each line and the main text first. It adds a graph edge's
-// type, and any single-word value (such as an id) that mentions the subject.
-func (v *view) text(r *adapters.Record, c *config.Collection) string {
-	texts := record.Texts(r, c)
-	lines := append([]string{record.Main(r, c, texts)}, texts...)
-	owners := record.Select(r, c.Owner)
-	for i := range r.Fields {
-		f := &r.Fields[i]
-		if slices.ContainsFunc(c.Twins, func(t config.Twin) bool { return t.Field == f.Name }) {
-			continue
-		}
-		for _, text := range match.Texts(record.Searched(r, f, c)) {
-			bare := !strings.Contains(text, " ") && !slices.Contains(owners, text)
-			if f.Name == adapters.FieldType || bare && len(v.matcher.Find(text)) > 0 {
-				lines = append(lines, text)
-			}
-		}
-	}
-	seen := map[string]bool{"": true}
-	return strings.ToValidUTF8(strings.Join(slices.DeleteFunc(lines, func(line string) bool {
-		repeat := seen[line]
-		seen[line] = true
-		return repeat
-	}), "\n"), "\uFFFD")
 }

@@ -12,6 +12,7 @@ import (
 	"unrecall/adapters/memory"
 	"unrecall/dev/embedder"
 	"unrecall/internal/embed"
+	"unrecall/internal/engine"
 	"unrecall/internal/erasure"
 	"unrecall/internal/plan"
 	"unrecall/internal/text/match"
@@ -267,6 +268,12 @@ func TestErasedIsTrueOnAnyApp(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := newWorld(t, o)
 		w.before, w.stores["app"].large = w.act, rapid.Bool().Draw(t, "large tables")
+		other := w.newWorker(w.engine.Config) // two workers take turns, so what each remembers of the search goes stale
+		w.onWave = func(engine.Wave) {
+			if rapid.Bool().Draw(t, "the other worker") {
+				w.engine, other = other, w.engine
+			}
+		}
 		c := w.erase(match.Party{Emails: ilsa.Emails})
 		defer func() { // the next app's case must not take up a request that this one leaves open
 			file, err := o.file.Case(ctx, c.step.Case)

@@ -144,8 +144,14 @@ func (r *rig) configure(settings string, collections ...string) {
 		}
 		r.stores[d.Name] = &store{Store: r.db.Open(options)}
 	}
-	r.engine = &engine.Engine{Config: cfg, Casefile: r.file, Log: audit.New(r.file.Pool(), r.ring), Stores: r, Embedder: r.embedder}
-	r.engine.PlanInBatchesOf(3) // the end-to-end tests cover a manifest that fits in one batch
+	r.engine = r.newWorker(cfg)
+}
+
+// newWorker returns an engine that remembers nothing, as another worker's would.
+func (r *rig) newWorker(cfg *config.Config) *engine.Engine {
+	e := &engine.Engine{Config: cfg, Casefile: r.file, Log: audit.New(r.file.Pool(), r.ring), Stores: r, Embedder: r.embedder}
+	e.PlanInBatchesOf(3) // the end-to-end tests cover a manifest that fits in one batch
+	return e
 }
 
 func (r *rig) Get(destination string) adapters.Store           { return r.stores[destination] }

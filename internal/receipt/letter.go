@@ -180,6 +180,9 @@ func searchedBy(known []string) string {
 			lacked = append(lacked, "your "+detail[1])
 		}
 	}
+	if last := len(had) - 1; last > 1 {
+		had = []string{strings.Join(had[:last], ", "), had[last]}
+	}
 	switch text := "We searched by " + strings.Join(had, " and ") + "."; {
 	case len(had) == 0:
 		return ""
