@@ -8,6 +8,7 @@ import (
 
 	"unrecall/adapters"
 	"unrecall/internal/config"
+	"unrecall/internal/datamap"
 	"unrecall/internal/keyring"
 	"unrecall/internal/plan"
 	"unrecall/internal/search/find"
@@ -90,7 +91,7 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 		if err != nil {
 			return err
 		}
-		parents, err := st.withNewChildren(ctx, c, slices.Collect(maps.Keys(records)), cycle)
+		parents, err := st.withNewChildren(ctx, c, batch, items)
 		if err != nil {
 			return err
 		}
@@ -116,6 +117,9 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 		if err := st.sample(ctx, c, batch, records, doomed); err != nil {
 			return err
 		}
+	}
+	if cycle && slices.ContainsFunc(items, func(it *plan.Item) bool { return it.State == plan.Changed }) {
+		return nil // the others cannot go without it
 	}
 	intended, err := st.file.Intend(ctx, slices.Collect(maps.Keys(present)))
 	if err != nil || len(intended) == 0 {
@@ -156,15 +160,27 @@ func (st *stage) sample(ctx context.Context, c *config.Collection, batch []*plan
 	return st.noteBytes(ctx, c, going, nil)
 }
 
-// withNewChildren returns the keys that a searched table still refers to with ON DELETE SET NULL. The children that the
-// search found are already handled, so these are new. Deleting the parent would remove the only link by which to find
-// them.
-func (st *stage) withNewChildren(ctx context.Context, c *config.Collection, keys []string, cycle bool) (parents []string, err error) {
+// withNewChildren returns the keys in a batch that a searched table still refers to with ON DELETE SET NULL. The children that the
+// search found are already handled, so these are new. Deleting the parent would remove the only link by which to find them.
+// A record is not checked for a foreign key by which another of the step's items, or the record itself, refers to it.
+func (st *stage) withNewChildren(ctx context.Context, c *config.Collection, batch, step []*plan.Item) (parents []string, err error) {
 	store, ok := st.Stores.Get(c.Destination).(adapters.Relational)
 	for _, fk := range st.parties.Ties.Schemas[c.Destination].ForeignKeys {
 		child := st.Config.Collection(c.Destination, fk.From)
-		if !ok || cycle || fk.OnDelete != adapters.SetNull || fk.To != c.Name || child == nil || child == c || child.OwnerOnly || child.Layer == config.Cache {
+		if !ok || fk.OnDelete != adapters.SetNull || fk.To != c.Name || child == nil || child.OwnerOnly || child.Layer == config.Cache {
 			continue
+		}
+		link, known := datamap.LinkOf(c.Destination, fk), map[string]bool{}
+		for _, it := range step {
+			for _, p := range it.Facts.Pointers {
+				known[p.Value] = known[p.Value] || p.Link == link && it.Collection == fk.From
+			}
+		}
+		var keys []string
+		for _, it := range batch {
+			if !slices.ContainsFunc(it.Facts.Links[link], func(value string) bool { return known[value] }) {
+				keys = append(keys, it.Facts.Key)
+			}
 		}
 		more, err := store.Referenced(ctx, fk, keys)
 		if parents = append(parents, more...); err != nil {

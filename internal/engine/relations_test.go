@@ -210,17 +210,46 @@ func TestAJoinedListOfSourcesLosesHersAndHerSentence(t *testing.T) {
 	}
 }
 
+// lateRow has the app write a row just before the content is deleted.
+func (r *rig) lateRow(table, row string) {
+	r.before = func(step string) {
+		if step == "delete content" {
+			r.before = nil
+			r.put(table, row)
+		}
+	}
+}
+
 func TestARowWrittenJustBeforeItsOwnerIsDeletedIsNotOrphaned(t *testing.T) {
 	r := newRig(t, tables(users, "notes id user_id>?users body"), people, "name: notes, owner: user_id")
 	r.put("users", her, him)
 	r.put("notes", "id=1|user_id=u_1002|body=Kayaks tip.")
-	r.before = func(step string) {
-		if step == "delete content" {
-			r.before = nil
-			r.put("notes", "id=2|user_id=u_1001|body=I have lupus.")
-		}
-	}
+	r.lateRow("notes", "id=2|user_id=u_1001|body=I have lupus.")
 	r.erase(ilsa).is(erasure.Erased)
 	r.holds("notes", "id=1|user_id=u_1002|body=Kayaks tip.")
 	r.holds("users", him)
+}
+
+func TestALateRowIsNotOrphanedWhenItsOwnerIsInACycle(t *testing.T) {
+	for _, arrow := range []string{">", ">?"} {
+		t.Run(arrow, func(t *testing.T) {
+			r := newRig(t, tables(users+" chat_id"+arrow+"chats", "chats id user_id"+arrow+"users", "notes id user_id>?users body"), people, "name: chats, owner: user_id", owned)
+			r.db.PutTogether(map[string][]memory.Row{"users": {row(her + "|chat_id=c1"), row(him)}, "chats": {row("id=c1|user_id=u_1001")}})
+			r.put("notes", "id=1|user_id=u_1002|body=Kayaks tip.")
+			r.lateRow("notes", "id=2|user_id=u_1001|body=I have lupus.")
+			r.erase(ilsa).is(erasure.Erased)
+			r.holds("notes", "id=1|user_id=u_1002|body=Kayaks tip.")
+			r.holds("chats")
+			r.holds("users", him)
+		})
+	}
+}
+
+func TestALateRowIsNotOrphanedFromItsSourceInTheSameTable(t *testing.T) {
+	r := newRig(t, tables("notes id user_id made_from>?notes body"), "name: notes, owner: user_id, source: {field: made_from, of: notes}")
+	r.put("notes", "id=1|user_id=u_1002|body=Kayaks tip.", "id=2|user_id=u_1001|body=I have lupus.",
+		"id=3|user_id=u_1001|made_from=3|body=I row.", "id=4|user_id=u_1001|made_from=3|body=Rows.")
+	r.lateRow("notes", "id=5|made_from=2|body=Is chronically ill.")
+	r.erase(ilsa).is(erasure.Erased)
+	r.holds("notes", "id=1|user_id=u_1002|body=Kayaks tip.")
 }
