@@ -286,6 +286,8 @@ func (b *batch) apply(d *deciding) (taken, repeated []*plan.Item) {
 			outcome.Refused = append(outcome.Refused, refusedItem(it.N, "it repeats what the subject said, so it is not kept with the likenesses of their name; decide it by its id, or with all the echoes"))
 		case review.All != "" && review.Decision != erasure.Keep && review.Decision != erasure.Hold && it.Facts.Numbered:
 			outcome.Refused = append(outcome.Refused, refusedItem(it.N, "only a number ties it to the subject, and that may be a team's or another table's id, so it is not changed with the rest; decide it by its id"))
+		case review.All == erasure.Uncertain && review.Decision != erasure.Keep && review.Decision != erasure.Hold && it.Facts.NamesakesAccount():
+			outcome.Refused = append(outcome.Refused, refusedItem(it.N, "it is another person's account, and the name in it may be their own, so it is not changed with the rest; decide it by its id"))
 		case it.State == plan.Waiting && it.Decision == "":
 			it.Review = plan.Review{
 				Decision: review.Decision, DecidedBy: reviewer, Authenticated: ticket.Authenticated,

@@ -6,6 +6,7 @@ import (
 
 	"unrecall/internal/config"
 	"unrecall/internal/erasure"
+	"unrecall/internal/plan"
 )
 
 func (c *run) decidedBy(want ...string) {
@@ -69,4 +70,23 @@ func TestOnlyAPolicyForRechecksDecidesALateWrite(t *testing.T) {
 	r.put("notes", "id=2|user_id=u_1001|body=Likes coffee.", "id=3|body=Ilsa Varnhagen is new here.")
 	r.begin(r.recheck(c)[0]).waits("notes 3 name").decide(erasure.Keep).decidedBy("lead keep 1", "policy: late writes delete 1")
 	r.holds("notes", "id=his|user_id=u_1002|body=Likes jazz.", "id=3|body=Ilsa Varnhagen is new here.")
+}
+
+func TestANamesakesAccountIsChangedOnlyByItsId(t *testing.T) {
+	const sven = "id=u_1002|first_name=Sven|last_name=Varnhagen"
+	r := newRig(t, tables("users id first_name last_name", "notes id user_id body"), people, "name: notes, owner: user_id")
+	r.put("users", "id=u_1001|first_name=Ilsa|last_name=Varnhagen", sven)
+	r.put("notes", "id=n|user_id=u_1003|body=Ms Varnhagen pays late. Tea is at four.")
+	r.engine.Config.Policies = []config.Policy{{Name: "all", Triggers: []string{"business"}, Decision: "redact"}}
+	if waiting := r.erase(ilsa, dryRun).items(plan.Waiting); len(waiting) != 1 || waiting[0].Collection != "users" {
+		t.Errorf("under a policy, %d items wait; want the account alone", len(waiting))
+	}
+	r.engine.Config.Policies = nil
+	c := r.erase(ilsa)
+	if refused := c.review(erasure.Review{All: erasure.Uncertain, Decision: erasure.Redact}); len(refused) != 1 {
+		t.Errorf("got the refusals %v, want one for the account", refused)
+	}
+	c.advance().decide(erasure.Keep).is(erasure.Erased)
+	r.holds("users", sven)
+	r.holds("notes", "id=n|user_id=u_1003|body=Tea is at four.")
 }

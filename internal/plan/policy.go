@@ -24,7 +24,8 @@ func (s *settler) standing(it *Item, rule Rule, is finding.Set) {
 	why := explain(&it.Facts, Verdict{Class: rule.Class, Findings: is})
 	for _, p := range s.Standing {
 		if decision := erasure.Decision(p.Decision); p.Fits(it.CollectionRef(), string(rule.Class), why) {
-			if PolicyMay(decision, is|finding.If(it.Facts.Owned, finding.Sure)) {
+			harmsNamesake := rule.Class == erasure.Uncertain && decision != erasure.Keep && it.Facts.NamesakesAccount()
+			if PolicyMay(decision, is|finding.If(it.Facts.Owned, finding.Sure)) && !harmsNamesake {
 				it.Decision, it.DecidedBy = decision, erasure.ByStanding+p.Name
 			}
 			return

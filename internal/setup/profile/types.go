@@ -65,6 +65,23 @@ func (c *Column) findType(tables []*Table) {
 	}
 }
 
+// ownID reports whether a JSON member is the id of its own object, as in the message {"id": 7, "type": "human"}. Its type
+// then says what the object is, and not what the id points to. Such ids never repeat, and are either the record's key or no table's.
+func (c *Column) ownID(tables []*Table) bool {
+	const fewest = 10
+	if c.Parent == nil || c.NamesPerson() || len(c.Values) < fewest || !c.Unique() {
+		return false
+	}
+	return c.Table.ID() != nil && c.Agrees(c.Table.ID()) || !slices.ContainsFunc(tables, func(t *Table) bool {
+		meant := t.Rank != 0 || !c.Counters() || slices.ContainsFunc(c.Type.Values, func(value string) bool { return c.Type.tableOf(value, tables) == t })
+		if t == c.Table || t.ID() == nil || !meant { // small numbers are some table's keys by chance
+			return false
+		}
+		part, _ := t.ID().covers(c.Values)
+		return part >= 0.5 || part > 0 && !c.Counters()
+	})
+}
+
 // typeBefore returns the field just before a column of numbers, if that field is the column's type.
 // Its name does not matter: each of its values must name a table that has the ids in the same rows.
 func (c *Column) typeBefore(tables []*Table) *Column {
@@ -176,7 +193,8 @@ func (c *Column) tableOf(value string, tables []*Table) (best *Table) {
 
 // resolveType links a column such as owner_id to one table for each value of its type column.
 func (c *Column) resolveType(tables []*Table) {
-	if c.Type == nil {
+	if c.Type == nil || c.ownID(tables) {
+		c.Type = nil
 		return
 	}
 	people := slices.DeleteFunc(slices.Clone(tables), func(t *Table) bool { return t.Rank == 0 })

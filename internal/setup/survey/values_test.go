@@ -2,6 +2,7 @@ package survey_test
 
 import (
 	"database/sql"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -203,4 +204,20 @@ func TestAnIdWhoseTypeNeverMeansAPersonGetsNoRole(t *testing.T) {
 		CREATE TABLE zones (id int PRIMARY KEY);
 		INSERT INTO runs SELECT n, 'u_100' || n % 4, gen_random_uuid(), 'agent', 'I would like a short answer.' FROM generate_series(1, 12) n`,
 		"runs owner: [user_id]")
+}
+
+func TestAMessagesOwnIdIsNoPersonsWhateverItsType(t *testing.T) {
+	const message = `jsonb_build_object('data', jsonb_build_object('id', %s, 'type', (ARRAY['human', 'ai', 'user'])[n %% 3 + 1], 'content', 'I would like a short answer.'))`
+	schema, want := `
+		CREATE TABLE users (id int PRIMARY KEY, email text); INSERT INTO users SELECT n, n || '@v.example' FROM generate_series(1, 40) n;
+		CREATE TABLE threads (id int PRIMARY KEY, user_id int REFERENCES users); INSERT INTO threads SELECT n, n FROM generate_series(1, 5) n;
+		CREATE TABLE events (id int PRIMARY KEY, payload jsonb);
+		INSERT INTO events SELECT 100 + n, jsonb_build_object('object', jsonb_build_object('type', 'user', 'id', n)) FROM generate_series(1, 30) n;`,
+		[]string{"events owner: [{field: payload.object.id, where: {payload.object.type: [user]}}]"}
+	for table, id := range map[string]string{"keyed_messages": "n::text", "numbered_messages": "n + 100", "named_messages": "'lc_' || gen_random_uuid()"} {
+		schema += fmt.Sprintf(`CREATE TABLE %s (id int PRIMARY KEY, thread_id int NOT NULL REFERENCES threads, message jsonb);
+			INSERT INTO %[1]s SELECT n, n %% 5 + 1, %s FROM generate_series(1, 30) n;`, table, fmt.Sprintf(message, id))
+		want = append(want, table+" conversation: thread_id order: id source: {field: thread_id, of: threads}")
+	}
+	expectEntries(t, schema, want...)
 }

@@ -49,7 +49,7 @@ func TestClauses(t *testing.T) {
 		{"Tobin Marsh heard from Ilsa Varnhagen that her son was expelled.", ""},
 		{"@ilsavarnhagen sorry about the bees. I sold my kayak.", "I sold my kayak."},
 		{"Name: Ilsa Varnhagen\nStreet: 4 Quay Road\nName: Tobin Marsh\nBoat: kayak", "Name: Tobin Marsh\nBoat: kayak"},
-		{`{"a":{"first_name":"Ilsa","last_name":"Varnhagen","age":34},"b":{"name":{"family":"Varnhagen","given":"Ilsa"},"age":34},"c":1}`, `{"c":1}`},
+		{`{"a":{"first_name":"Ilsa","last_name":"Varnhagen","age":34},"b":{"name":{"family":"Varnhagen","given":"Ilsa"},"age":34},"c":1}`, `{"a":{},"b":{},"c":1}`},
 		{`{"created_by":"u_1001","theme":"dark"}`, `{"created_by":"","theme":"dark"}`},
 		{"Hi Ilsa! How are your bees? I bought a kayak.", "Hi! I bought a kayak."},
 		{"Thanks Ilsa, I bought a kayak.", "Thanks, I bought a kayak."},

@@ -173,7 +173,9 @@ func (d document) children(n *decode.Node, v voice) []outcome {
 		case n.Kind == '[' && n.End > 0 && d.isSubjectsRow(c):
 			*o = d.value(c, own)
 		default:
-			*o = d.value(c, v)
+			if *o = d.value(c, v); o.gone && c.Kind == '{' && n.Kind == '{' && !isMap(n) { // an app may require the member, so only empty it
+				*o = outcome{edits: emptied(c), empty: true}
+			}
 			o.gone = o.gone || o.empty && len(o.edits) > 0 && (n.Kind == '[' && n.End > 0 || c.Kind == '"' && isMap(n))
 		}
 	}

@@ -15,6 +15,8 @@ func TestAroundAMentionAClauseWithItsOwnSubjectStays(t *testing.T) {
 		{"Ilsa Varnhagen has lupus. It rained in York.", "It rained in York."},
 		{"Ilsa Varnhagen has lupus. It flared up in May. I row.", "I row."},
 		{"I play the piano and Ilsa Varnhagen has asthma.", "I play the piano."},
+		{"My kayak broke in Kyoto and Ilsa Varnhagen is taking methotrexate.", "My kayak broke in Kyoto."},
+		{"I rowed with Tobin Marsh and Ilsa Varnhagen last week.", "I rowed with Tobin Marsh and [removed] last week."},
 		{"The shop closes at five, and Ilsa Varnhagen has asthma.", "The shop closes at five."},
 		{"Meine Vermieterin Ilsa Varnhagen ist pleite. Sie hat hohe Schulden. Ich lerne Geige.", "Ich lerne Geige."},
 		{"Ich lerne Geige, aber Ilsa Varnhagen hat Schulden. Es regnete in Kiel.", "Ich lerne Geige. Es regnete in Kiel."},
