@@ -104,6 +104,9 @@ func (c *Column) Rows(value string) []int { return c.rows[value] }
 // Filled reports whether every sampled record has a value.
 func (c *Column) Filled() bool { return len(c.cells) == c.Table.Rows }
 
+// Sparse reports whether most of the sampled records have no value.
+func (c *Column) Sparse() bool { return 2*len(c.cells) < c.Table.Rows }
+
 // Unique reports whether no sampled value repeats.
 func (c *Column) Unique() bool { return !c.List && len(c.Values) == len(c.cells) }
 

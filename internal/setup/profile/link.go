@@ -254,7 +254,7 @@ func (t *Table) extends(other *Table) bool {
 // byRole links a column such as created_by, which holds a person but does not name a table, to the
 // table of people that its values fit best.
 func (c *Column) byRole(tables []*Table) *Link {
-	named := c.NamesPerson() || c.afterPerson()
+	named := c.NamesPerson() || c.afterPerson() || idPrefixes.Has(strings.ToLower(c.word))
 	// If the values are not small numbers, a match with people's ids is enough, whatever the
 	// column's name.
 	byValues := len(c.Values) > 0 && !c.Counters() && !c.Prose

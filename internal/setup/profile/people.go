@@ -106,10 +106,15 @@ func (t *Table) onlyLists(tables []*Table, incoming map[*Table][]*Link) bool {
 	})
 }
 
+var recollections = rules.Get("recollection")
+
 // Tenant reports whether the table's rows are groups of people, such as teams or workspaces. A
 // membership table, such as user_groups with a link to groups, does not count.
 func (t *Table) Tenant() bool {
-	return t.groups || t.Is(tenants) && (!anyUsers.Any(t.Noun()) || !slices.ContainsFunc(t.Links(), func(l *Link) bool { return l.To.Table.Is(tenants) }))
+	noun := t.Noun()
+	// A store that is named after what it holds, such as message_store or vector_store, is no shop.
+	storage := len(noun) > 1 && noun[len(noun)-1] == "store" && (recollections.Any(noun) || ofVectors.Any(noun))
+	return t.groups || t.Is(tenants) && !storage && (!anyUsers.Any(noun) || !slices.ContainsFunc(t.Links(), func(l *Link) bool { return l.To.Table.Is(tenants) }))
 }
 
 func (t *Table) rankByName() Rank {

@@ -221,3 +221,16 @@ func TestAMessagesOwnIdIsNoPersonsWhateverItsType(t *testing.T) {
 	}
 	expectEntries(t, schema, want...)
 }
+
+func TestAChatIsOwnedByTheIdInItsNameAndNotByAnAddressThatItQuotes(t *testing.T) {
+	expectEntries(t, `
+		CREATE TABLE users (id int PRIMARY KEY, email text); INSERT INTO users SELECT n, n || '@v.example' FROM generate_series(1, 40) n;
+		CREATE TABLE threads (id int PRIMARY KEY, user_id int REFERENCES users); INSERT INTO threads SELECT n, n FROM generate_series(1, 5) n;
+		CREATE TABLE messages (id int PRIMARY KEY, thread_id int NOT NULL REFERENCES threads, message jsonb);
+		INSERT INTO messages SELECT n, n % 5 + 1, '{"content": "I would like a short answer."}' FROM generate_series(1, 30) n;
+		INSERT INTO messages VALUES (31, 1, '{"content": "This is the contact that I found.", "result": {"email": "7@v.example"}}');
+		CREATE TABLE message_store (id int PRIMARY KEY, session_id text, body text);
+		INSERT INTO message_store SELECT n, 'u' || n % 5 + 1 || '_chat' || n % 2, 'I would like a short answer.' FROM generate_series(1, 30) n`,
+		"messages conversation: thread_id order: id source: {field: thread_id, of: threads}",
+		`message_store owner: [{field: session_id, pattern: '(?:^|[\W_])u(\d+)'}] conversation: session_id order: id`)
+}
