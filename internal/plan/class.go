@@ -66,7 +66,9 @@ func (s *settler) possible(f *Facts) bool {
 func (f *Facts) namesake() bool { return slices.Contains(f.Matched, "shared_name") }
 
 // NamesakesAccount reports whether the record is another person's row in a table of people, and may only share a name with the subject.
-func (f *Facts) NamesakesAccount() bool { return f.Person && f.OtherOwner && !f.Certain && len(f.Forms) > 0 }
+func (f *Facts) NamesakesAccount() bool {
+	return f.Person && f.OtherOwner && !f.Certain && len(f.Forms) > 0
+}
 
 // OnlyPossible reports whether a record's only link to the subject is uncertain name forms, none of them a
 // full name or address.
