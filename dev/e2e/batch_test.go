@@ -1,11 +1,13 @@
 package e2e
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"go.temporal.io/sdk/activity"
 
 	"unrecall/adapters"
 	"unrecall/internal/erasure"
@@ -56,13 +58,18 @@ func TestARewriteKeepsWhatATriggerAddedEarlierInItsBatch(t *testing.T) {
 
 func TestTheNextBatchOfDeletesIsCheckedEarlyOnlyWithASecondSlot(t *testing.T) {
 	t.Parallel()
-	for slots, want := range map[int]int{1: 500, 2: 1000} {
+	for slots, want := range map[int]int32{1: 1, 2: 2} {
 		t.Run(fmt.Sprint(slots), func(t *testing.T) {
 			t.Parallel()
 			p := newTables(t, `INSERT INTO memories SELECT n, 'ilsa', md5(n::text) FROM generate_series(1, 1199) n;
 				INSERT INTO memories SELECT n, 'tobin', md5(n::text) FROM generate_series(2001, 4000) n`)
-			var deleting, calls atomic.Int32
-			p.meddle(appWith()+fmt.Sprint("    concurrency: ", slots), &meddler{onDelete: func(_ string, keys []string, carryOn deleteKeys) ([]adapters.Result, error) {
+			var begun, deleting, calls atomic.Int32
+			count := func(ctx context.Context) {
+				if activity.IsActivity(ctx) && activity.GetInfo(ctx).ActivityType.Name == "StagedDelete" {
+					begun.Add(1)
+				}
+			}
+			p.meddle(appWith()+fmt.Sprint("    concurrency: ", slots), &meddler{onBatch: count, onDelete: func(_ string, keys []string, carryOn deleteKeys) ([]adapters.Result, error) {
 				defer deleting.Add(-1)
 				if deleting.Add(1) > 1 {
 					t.Error("two batches are being deleted at once")
@@ -71,12 +78,11 @@ func TestTheNextBatchOfDeletesIsCheckedEarlyOnlyWithASecondSlot(t *testing.T) {
 				if calls.Add(1) > 1 {
 					return results, err
 				}
-				intended := 0
-				for began := time.Now(); time.Since(began) < time.Second/2 || intended < want && time.Since(began) < 30*time.Second; time.Sleep(20 * time.Millisecond) {
-					err = errors.Join(err, p.casefile.QueryRow(t.Context(), "SELECT count(*) FROM items WHERE intended").Scan(&intended))
+				for began := time.Now(); time.Since(began) < time.Second/2 || begun.Load() < want && time.Since(began) < 30*time.Second; {
+					time.Sleep(20 * time.Millisecond)
 				}
-				if err != nil || intended != want {
-					t.Errorf("%d deletes were intended during the first batch, want %d: %v", intended, want, err)
+				if n := begun.Load(); err != nil || n != want {
+					t.Errorf("%d batches had begun during the first, want %d: %v", n, want, err)
 				}
 				return nil, adapters.Faultf(adapters.Unreachable, nil, "the reply was lost")
 			}})

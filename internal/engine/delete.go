@@ -51,13 +51,13 @@ func (st *stage) carryOut(ctx context.Context, step plan.Step) error {
 	toDelete := slices.DeleteFunc(slices.Clone(step.Items), func(it *plan.Item) bool {
 		return it.Action != plan.Delete || it.State != plan.Ready && it.State != plan.Blocked
 	})
-	return uninterrupted(ctx, func(ctx context.Context) error {
+	return uninterrupted(ctx, func(longer context.Context) error {
 		if whole := !step.Cycle || len(toDelete) == len(step.Items); whole && len(toDelete) > 0 {
-			if err := st.delete(ctx, toDelete, step.Cycle); err != nil {
+			if err := st.delete(longer, ctx, toDelete, step.Cycle); err != nil {
 				return err
 			}
 		}
-		return st.file.Finish(ctx, step.Items)
+		return st.file.Finish(longer, step.Items)
 	})
 }
 
@@ -81,8 +81,8 @@ func uninterrupted(ctx context.Context, do func(context.Context) error) error {
 	return do(batch)
 }
 
-// delete deletes records of one collection, or all of a cycle at once.
-func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) error {
+// delete deletes records of one collection, or all of a cycle at once. It deletes nothing if stop is cancelled before its turn comes.
+func (st *stage) delete(ctx, stop context.Context, items []*plan.Item, cycle bool) error {
 	present := map[int]*plan.Item{}
 	for c, batch := range st.byCollection(items) {
 		// Read first, and record the intent to delete only for records that exist. That keeps the counts exact after a
@@ -121,6 +121,11 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 	if cycle && slices.ContainsFunc(items, func(it *plan.Item) bool { return it.State == plan.Changed }) {
 		return nil // the others cannot go without it
 	}
+	st.deleting.Lock()
+	defer st.deleting.Unlock()
+	if err := stop.Err(); err != nil {
+		return err
+	}
 	intended, err := st.file.Intend(ctx, slices.Collect(maps.Keys(present)))
 	if err != nil || len(intended) == 0 {
 		return err
@@ -130,8 +135,6 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool) err
 		_, found := slices.BinarySearch(intended, it.N)
 		return !found
 	})
-	st.deleting.Lock()
-	defer st.deleting.Unlock()
 	results, err := st.remove(ctx, items, cycle)
 	for i, result := range results {
 		if result.Outcome == adapters.Busy {
