@@ -22,7 +22,7 @@ import (
 
 func TestDeployedBehindPgBouncer(t *testing.T) {
 	p := newTables(t, `CREATE TABLE notes (id int PRIMARY KEY, memory text REFERENCES memories, body text);
-	INSERT INTO notes SELECT n, CASE WHEN n <= 3 THEN 'hers' ELSE 'his' END, repeat('Rain. ', 300) FROM generate_series(1, 6000) n`)
+	INSERT INTO notes SELECT n, CASE WHEN n <= 3 THEN 'hers' ELSE 'his' END, repeat(CASE WHEN n <= 3 THEN 'Snow. ' ELSE 'Rain. ' END, 300) FROM generate_series(1, 6000) n`)
 	p.remember("shared", "tobin", bothMet)
 	p.env["APP_URL"] = testenv.PgBouncer(t, p.env["APP_URL"])
 	p.configure(appWith("{name: public.notes, source: {field: memory, of: app/public.memories}}"))
