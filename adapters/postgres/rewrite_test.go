@@ -97,3 +97,13 @@ func TestNearest(t *testing.T) {
 		})
 	}
 }
+
+func TestASlowBatchOfRewritesGivesUpItsLocks(t *testing.T) {
+	t.Parallel()
+	d := newDatabase(t, memories+trigger("AFTER UPDATE ON memories", "PERFORM pg_sleep(2.1); RETURN NULL"))
+	edits := []adapters.Edit{{Key: "1", Guard: accept, Change: set("body", "new")}, {Key: "3", Guard: accept, Change: set("body", "new")}}
+	result, err := d.open(adapters.Options{}, "memories").RewriteTogether(t.Context(), "memories", edits)
+	equal(t, err, nil)
+	outcomes(t, []adapters.Result{result}, "one by one")
+	d.want("SELECT id FROM memories WHERE body <> 'new' FOR UPDATE NOWAIT", "1", "2", "3")
+}

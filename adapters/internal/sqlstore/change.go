@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"unrecall/adapters"
 	"unrecall/adapters/internal/result"
@@ -200,12 +201,19 @@ func (s *Store[S, T]) Rewrite(ctx context.Context, collection, key string, guard
 	return s.RewriteTogether(ctx, collection, []adapters.Edit{{Key: key, Guard: guard, Change: change}})
 }
 
+// longestHold is how long a batch of rewrites may hold its rows' locks before it gives up, as when a slow trigger runs on each.
+const longestHold = 2 * time.Second
+
 // RewriteTogether updates all the rows or none. It locks and checks each row just before its update, since a trigger on
 // an earlier row may have changed it.
 func (s *Store[S, T]) RewriteTogether(ctx context.Context, collection string, edits []adapters.Edit) (adapters.Result, error) {
 	outcome := adapters.Result{Outcome: adapters.Absent}
 	err := s.InTable(ctx, Writing, collection, func(tx S, t T) (failure error) {
-		for i := 0; i < len(edits) && failure == nil; i++ {
+		for i, began := 0, time.Now(); i < len(edits) && failure == nil; i++ {
+			if time.Since(began) > longestHold {
+				failure = Refuse("these rewrites would keep the app waiting; make them one by one")
+				break
+			}
 			e := edits[i]
 			b, err := s.prepare(ctx, tx, t, []string{e.Key}, e.Guard, true)
 			if err != nil {
