@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -21,8 +22,8 @@ const (
 	batchGrace   = 1500 * time.Millisecond
 )
 
-// carryOut deletes or rewrites each item of a step, and stores the item's new state.
-func (st *stage) carryOut(ctx context.Context, step plan.Step) error {
+// carryOut deletes or rewrites each item of a step, and stores the item's new state. It calls await before it deletes anything.
+func (st *stage) carryOut(ctx context.Context, step plan.Step, await func() error) error {
 	held, err := st.Casefile.Held(ctx, refsOf(step.Items)) // another case may have placed a hold since these were planned
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func (st *stage) carryOut(ctx context.Context, step plan.Step) error {
 	})
 	return uninterrupted(ctx, func(longer context.Context) error {
 		if whole := !step.Cycle || len(toDelete) == len(step.Items); whole && len(toDelete) > 0 {
-			if err := st.delete(longer, ctx, toDelete, step.Cycle); err != nil {
+			if err := st.delete(longer, toDelete, step.Cycle, func() error { return cmp.Or(await(), ctx.Err()) }); err != nil {
 				return err
 			}
 		}
@@ -81,8 +82,8 @@ func uninterrupted(ctx context.Context, do func(context.Context) error) error {
 	return do(batch)
 }
 
-// delete deletes records of one collection, or all of a cycle at once. It deletes nothing if stop is cancelled before its turn comes.
-func (st *stage) delete(ctx, stop context.Context, items []*plan.Item, cycle bool) error {
+// delete deletes records of one collection, or all of a cycle at once. Once it has checked them, it goes on only if await succeeds.
+func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool, await func() error) error {
 	present := map[int]*plan.Item{}
 	for c, batch := range st.byCollection(items) {
 		// Read first, and record the intent to delete only for records that exist. That keeps the counts exact after a
@@ -114,17 +115,15 @@ func (st *stage) delete(ctx, stop context.Context, items []*plan.Item, cycle boo
 				doomed[it.Facts.Key], present[it.N] = it, it
 			}
 		}
+		if err := await(); err != nil {
+			return err
+		}
 		if err := st.sample(ctx, c, batch, records, doomed); err != nil {
 			return err
 		}
 	}
 	if cycle && slices.ContainsFunc(items, func(it *plan.Item) bool { return it.State == plan.Changed }) {
 		return nil // the others cannot go without it
-	}
-	st.deleting.Lock()
-	defer st.deleting.Unlock()
-	if err := stop.Err(); err != nil {
-		return err
 	}
 	intended, err := st.file.Intend(ctx, slices.Collect(maps.Keys(present)))
 	if err != nil || len(intended) == 0 {
@@ -149,8 +148,6 @@ func (st *stage) delete(ctx, stop context.Context, items []*plan.Item, cycle boo
 
 // sample keeps what verification and a purge will look for, of the records that are about to be deleted.
 func (st *stage) sample(ctx context.Context, c *config.Collection, batch []*plan.Item, records map[string]*adapters.Record, doomed map[string]*plan.Item) error {
-	st.sampling.Lock()
-	defer st.sampling.Unlock()
 	if err := st.sampleVectors(ctx, c, records, doomed); err != nil {
 		return err
 	}

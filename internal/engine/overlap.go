@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/sourcegraph/conc/pool"
@@ -23,18 +25,30 @@ func (st *stage) overlap(a, b plan.Step, children map[int][]*plan.Item) bool {
 		!slices.ContainsFunc(schema.ForeignKeys, func(fk adapters.ForeignKey) bool { return fk.To == collection })
 }
 
-// runOverlapping runs steps that may overlap. It runs two at a time once the destination has a second slot free.
+// runOverlapping runs steps that may overlap. Once the destination has a second slot free, each step is read and checked while the one
+// before it is deleted. The deletes themselves stay in order, so they never meet each other's locks in the store.
 func (st *stage) runOverlapping(ctx context.Context, steps []plan.Step, meter *progress.Meter) error {
-	var next atomic.Int64
-	work := func() error {
-		for i := int(next.Add(1)) - 1; i < len(steps); i = int(next.Add(1)) - 1 {
-			if err := st.run(ctx, steps[i]); err != nil {
-				next.Store(int64(len(steps)))
+	// finish[i] runs step i unless it has begun, and returns its error when it has ended.
+	finish := make([]func() error, len(steps))
+	for i, step := range steps {
+		before := func() error { return nil }
+		if i > 0 {
+			before = finish[i-1]
+		}
+		finish[i] = sync.OnceValue(func() error {
+			if err := cmp.Or(st.run(ctx, step, before), before()); err != nil {
 				return err
 			}
-			meter.Add(len(steps[i].Items))
+			meter.Add(len(step.Items))
+			return nil
+		})
+	}
+	var next atomic.Int64
+	work := func() (err error) {
+		for i := int(next.Add(1)) - 1; i < len(steps) && err == nil; i = int(next.Add(1)) - 1 {
+			err = finish[i]()
 		}
-		return nil
+		return err
 	}
 	if len(steps) < 2 {
 		return work()

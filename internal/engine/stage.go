@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"unrecall/adapters"
 	"unrecall/internal/casefile"
@@ -35,8 +34,6 @@ type stage struct {
 	busy string
 	// sampled counts the records of each collection whose bytes have been noted for a purge.
 	sampled map[string]int
-	// Two steps may overlap, but they sample and delete in turn. So they never meet each other's locks in the store.
-	sampling, deleting sync.Mutex
 }
 
 // StagedDelete deletes and rewrites a stage's items, by exact key and in batches, and returns how
@@ -150,7 +147,7 @@ func (st *stage) childrenDone(it *plan.Item, children map[int][]*plan.Item, take
 	return !slices.ContainsFunc(children[it.N], func(c *plan.Item) bool { return c.State != plan.Done && c.State != plan.Gone && !taken[c.N] })
 }
 
-func (st *stage) run(ctx context.Context, step plan.Step) error {
+func (st *stage) run(ctx context.Context, step plan.Step, await func() error) error {
 	for _, it := range step.Items {
 		if _, err := st.collection(it.Destination, it.Collection); err != nil {
 			return err
@@ -159,7 +156,7 @@ func (st *stage) run(ctx context.Context, step plan.Step) error {
 	if err := st.Stores.Throttle(ctx, st.Destination, len(step.Items)); err != nil {
 		return err
 	}
-	return st.carryOut(ctx, step)
+	return st.carryOut(ctx, step, await)
 }
 
 // confirmSources rereads the source records that these items derive from. If the app has changed a source, it may no
