@@ -105,12 +105,14 @@ start_redis() {
 start_temporal() {
 	# The first two dynamic settings and the pragmas take an activity from about 100 ms to about 20 ms.
 	# One partition a queue, and fewer collections, spare it work when many workers come and go.
+	# Temporal would put off deleting a closed run until its queue is acknowledged that far, which takes minutes when it is busy.
 	launch temporal env GOGC=400 "$conda/bin/temporal" server start-dev --ip 127.0.0.1 --port "$temporal_port" \
 		--ui-port "$temporal_ui_port" --http-port $((base + 12)) --metrics-port $((base + 13)) \
 		--db-filename "$state/temporal.db" --log-level error \
 		--dynamic-config-value history.transferProcessorMaxPollRPS=2000 \
 		--dynamic-config-value system.enableActivityEagerExecution=true \
 		--dynamic-config-value matching.numTaskqueueReadPartitions=1 --dynamic-config-value matching.numTaskqueueWritePartitions=1 \
+		--dynamic-config-value history.transferProcessorEnsureCloseBeforeDelete=false \
 		--sqlite-pragma journal_mode=WAL --sqlite-pragma synchronous=NORMAL
 }
 
