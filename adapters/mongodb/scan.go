@@ -71,8 +71,8 @@ func (s *Store) Scan(ctx context.Context, name string, scan adapters.Scan) error
 	return err
 }
 
-// interrupted is the position of a scan that began without resume tokens, and so must start over. Tokens double the server's
-// work, so a scan asks for them only once it has been interrupted.
+// Resume tokens double the server's work, so a first scan does not ask for them. It saves interrupted as its only position.
+// A scan that resumes from that position starts over, with tokens.
 const interrupted = "start over"
 
 // incarnation is the prefix of a scan position. It changes after a restart, a failover or a re-created collection,

@@ -22,7 +22,8 @@ const (
 	batchGrace   = 1500 * time.Millisecond
 )
 
-// carryOut deletes or rewrites each item of a step, and stores the item's new state. It calls await before it deletes anything.
+// carryOut deletes or rewrites each item of a step, and stores the item's new state. Before it deletes, it calls await, which
+// waits for the previous step to end and returns that step's error.
 func (st *stage) carryOut(ctx context.Context, step plan.Step, await func() error) error {
 	held, err := st.Casefile.Held(ctx, refsOf(step.Items)) // another case may have placed a hold since these were planned
 	if err != nil {
@@ -82,7 +83,8 @@ func uninterrupted(ctx context.Context, do func(context.Context) error) error {
 	return do(batch)
 }
 
-// delete deletes records of one collection, or all of a cycle at once. Once it has checked them, it goes on only if await succeeds.
+// delete deletes records of one collection, or all of a cycle at once. It reads and checks them first, and then calls await as
+// carryOut describes.
 func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool, await func() error) error {
 	present := map[int]*plan.Item{}
 	for c, batch := range st.byCollection(items) {
@@ -123,7 +125,7 @@ func (st *stage) delete(ctx context.Context, items []*plan.Item, cycle bool, awa
 		}
 	}
 	if cycle && slices.ContainsFunc(items, func(it *plan.Item) bool { return it.State == plan.Changed }) {
-		return nil // the others cannot go without it
+		return nil // a cycle is deleted whole or not at all
 	}
 	intended, err := st.file.Intend(ctx, slices.Collect(maps.Keys(present)))
 	if err != nil || len(intended) == 0 {
@@ -162,7 +164,7 @@ func (st *stage) sample(ctx context.Context, c *config.Collection, batch []*plan
 
 // withNewChildren returns the keys in a batch that a searched table still refers to with ON DELETE SET NULL. The children that the
 // search found are already handled, so these are new. Deleting the parent would remove the only link by which to find them.
-// A record is not checked for a foreign key by which another of the step's items, or the record itself, refers to it.
+// If a record's known child is in the same step, the store cannot tell that child from a new one, so that foreign key is not checked for it.
 func (st *stage) withNewChildren(ctx context.Context, c *config.Collection, batch, step []*plan.Item) (parents []string, err error) {
 	store, ok := st.Stores.Get(c.Destination).(adapters.Relational)
 	for _, fk := range st.parties.Ties.Schemas[c.Destination].ForeignKeys {

@@ -28,7 +28,7 @@ func (st *stage) overlap(a, b plan.Step, children map[int][]*plan.Item) bool {
 // runOverlapping runs steps that may overlap. Once the destination has a second slot free, each step is read and checked while the one
 // before it is deleted. The deletes themselves stay in order, so they never meet each other's locks in the store.
 func (st *stage) runOverlapping(ctx context.Context, steps []plan.Step, meter *progress.Meter) error {
-	// finish[i] runs step i unless it has begun, and returns its error when it has ended.
+	// The first call of finish[i] runs step i. Any later call waits for the step to end, and returns the same error.
 	finish := make([]func() error, len(steps))
 	for i, step := range steps {
 		before := func() error { return nil }

@@ -113,17 +113,7 @@ func (st *stage) round(ctx context.Context) (done, blocked int, err error) {
 		for n < len(steps) && st.overlap(steps[n-1], steps[n], children) {
 			n++
 		}
-		var ready []plan.Step
-		for _, step := range steps[:n] {
-			whole, taken := len(step.Items), map[int]bool{}
-			for _, it := range step.Items {
-				taken[it.N] = due[it.N] && (step.Cycle || st.childrenDone(it, children, taken))
-			}
-			step.Items = slices.DeleteFunc(step.Items, func(it *plan.Item) bool { return !taken[it.N] || !st.childrenDone(it, children, taken) })
-			if len(step.Items) > 0 && (!step.Cycle || len(step.Items) == whole) {
-				ready = append(ready, step)
-			}
-		}
+		ready := st.ready(steps[:n], due, children)
 		if err := st.runOverlapping(ctx, ready, meter); err != nil {
 			return done, blocked, err
 		}
@@ -140,6 +130,21 @@ func (st *stage) round(ctx context.Context) (done, blocked int, err error) {
 		steps = steps[n:]
 	}
 	return done, blocked, nil
+}
+
+// ready trims each step to the items that are due and wait for no child. It drops a cycle that would lose an item.
+func (st *stage) ready(steps []plan.Step, due map[int]bool, children map[int][]*plan.Item) (ready []plan.Step) {
+	for _, step := range steps {
+		whole, taken := len(step.Items), map[int]bool{}
+		for _, it := range step.Items {
+			taken[it.N] = due[it.N] && (step.Cycle || st.childrenDone(it, children, taken))
+		}
+		step.Items = slices.DeleteFunc(step.Items, func(it *plan.Item) bool { return !taken[it.N] || !st.childrenDone(it, children, taken) })
+		if len(step.Items) > 0 && (!step.Cycle || len(step.Items) == whole) {
+			ready = append(ready, step)
+		}
+	}
+	return ready
 }
 
 // childrenDone reports whether all of an item's children are done, or are in the same step. If not, the item must wait.

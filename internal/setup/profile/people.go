@@ -112,7 +112,7 @@ var recollections = rules.Get("recollection")
 // membership table, such as user_groups with a link to groups, does not count.
 func (t *Table) Tenant() bool {
 	noun := t.Noun()
-	// A store that is named after what it holds, such as message_store or vector_store, is no shop.
+	// "Store" usually means a shop, which is a tenant. In message_store or vector_store it means storage.
 	storage := len(noun) > 1 && noun[len(noun)-1] == "store" && (recollections.Any(noun) || ofVectors.Any(noun))
 	return t.groups || t.Is(tenants) && !storage && (!anyUsers.Any(noun) || !slices.ContainsFunc(t.Links(), func(l *Link) bool { return l.To.Table.Is(tenants) }))
 }

@@ -65,8 +65,8 @@ func (c *Column) findType(tables []*Table) {
 	}
 }
 
-// ownID reports whether a JSON member is the id of its own object, as in the message {"id": 7, "type": "human"}. Its type
-// then says what the object is, and not what the id points to. Such ids never repeat, and are either the record's key or no table's.
+// ownID reports whether a JSON member is the id of its own object, as in the message {"id": 7, "type": "human"}. The type
+// then describes the object, and the id points to nobody. Such ids never repeat. They equal the record's own key, or match no other table's keys.
 func (c *Column) ownID(tables []*Table) bool {
 	const fewest = 10
 	if c.Parent == nil || c.NamesPerson() || len(c.Values) < fewest || !c.Unique() {

@@ -113,7 +113,7 @@ func picks(selectors []config.Selector, path string) bool {
 func (a *app) owners(t *table, all []selector) []selector {
 	all = filter(all, func(m selector) bool {
 		inObject := m.Pattern != "" && m.Whole.Object // an id inside JSON text may be only a mention
-		// So may an address that only a few records have in their JSON, such as a contact in a tool's result.
+		// An e-mail address that few records have in their JSON is probably quoted, like a contact in a tool's result.
 		stray := m.Parent != nil && m.byEmail() && m.Sparse()
 		return m.role != profile.Referred && (m.link == nil || m.link.ToPerson()) && !inObject && !stray && !a.looksAfter(t, m) && !t.keptForTeam(m)
 	})

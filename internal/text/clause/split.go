@@ -101,8 +101,8 @@ func (t *Text) boundary(l *lang.Language, before, rest []Word, stated bool) (ski
 	case next.Is(lang.Which|lang.That) && (comma && (!own || l.CapitalizesNouns) || !next.Is(lang.A) && t.gap(next, &rest[1]) != ", " && (isSubject(&rest[1]) || !next.Is(lang.It|lang.The))):
 		return 0, dependent, true
 	case own && (comma || skip > 0):
-		// Do not split between two names, as in "Tobin said Ilsa and Lene left" or a list of names. A name after a preposition
-		// cannot begin the next verb's grammatical subject, so do split "I live in Lyon and Ilsa has asthma".
+		// Do not split between two names, as in "Tobin said Ilsa and Lene left" or a list of names. But do split if the first
+		// name follows a preposition and the second has a verb, as in "I live in Lyon and Ilsa has asthma".
 		governed := len(before) > 2 && before[len(before)-2].Is(lang.Preposition) && skip > 0 && len(head) > 1 && head[1].Is(verb) && !head[1].Is(lang.Participle)
 		return skip, independent, !isParty(last) || !isParty(&head[0]) || governed || comma && (skip > 0 || !head[0].Name || len(head) > 1 && head[1].Is(verb))
 	case head[0].Is(lang.Which) && skip > 0, head[0].Is(lang.Participle) && (comma || skip > 0) && !last.Is(lang.Participle) && len(head) > 1 && !head[1].Is(lang.And), comma && next.Is(lang.Preposition) && rest[1].Name:
